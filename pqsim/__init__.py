@@ -1,0 +1,1 @@
+"""A discrete-event simulator for capacity planning of Oracle parallel query."""

@@ -1,0 +1,1 @@
+"""The simulation: hardware and Oracle processes on SimPy."""

@@ -1,0 +1,1 @@
+"""The processes that ask devices for work: sessions, coordinators and query servers."""

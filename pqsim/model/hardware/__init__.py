@@ -1,0 +1,1 @@
+"""Devices: each says how long the work asked of it takes."""

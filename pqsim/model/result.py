@@ -1,0 +1,257 @@
+"""What a simulation found. Plain frozen records, in true seconds and bytes whatever was sampled."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Execution:
+    """One run of a statement."""
+
+    job: str
+    statement: str
+    status: str  # done, an ORA- code, or unfinished if an overloaded run was stopped
+    requested_dop: int
+    dop: int  # 1 when serial
+    dop_reason: str
+    servers: int  # 0 when serial
+    start_s: float
+    queued_s: float
+    elapsed_s: float  # queueing and retries included
+    cpu_s: float
+    rows: float  # that the plan's last step produced
+    read_bytes: float  # temp apart
+    written_bytes: float  # temp apart
+    temp_written_bytes: float
+    temp_read_bytes: float
+    interconnect_bytes: float
+    peak_temp_bytes: float
+    peak_memory_bytes: float
+    retries: int
+    weight: float  # how many executions it stands for: above 1 only where a job has too many to simulate each
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """A job's executions together. Times are of those that succeeded, after the warm-up of a steady job."""
+
+    name: str
+    executions: float
+    failed: float
+    downgraded: float
+    start_s: float
+    end_s: float
+    throughput_per_s: float
+    mean_s: float
+    uncertainty_s: float  # of the mean, either way, at about 95% confidence
+    p50_s: float
+    p95_s: float
+    p99_s: float
+    mean_queued_s: float
+    p50_queued_s: float
+    p95_queued_s: float
+    p99_queued_s: float
+    overloaded: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    """A deadline or response time that the scenario asks for."""
+
+    job: str
+    measure: str  # deadline, mean, p50, p95 or p99
+    limit_s: float
+    actual_s: float
+    met: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Device:
+    """One CPU, disk, controller, adapter, direction of a link, or lock."""
+
+    name: str  # such as node0.cpu or array.disk3
+    kind: str  # cpu, disk, controller, adapter, interconnect, storage_cpu, latch or lock
+    group: str  # like devices share one: "CPUs", "array disks", "array controllers"
+    utilization: float  # from the first job's start to the end
+    requests: float
+    moved_bytes: float
+    mean_service_s: float  # queueing apart
+    mean_wait_s: float
+    seek_share: float  # of a spinning disk's busy time, spent positioning
+
+
+@dataclass(frozen=True, slots=True)
+class Limit:
+    """Something that set the pace for a share of the statements' elapsed time."""
+
+    kind: str  # a device kind, or coordinator, memory, writer, startup or queue
+    name: str  # in words, such as "scratch disks"
+    share: float
+
+
+@dataclass(frozen=True, slots=True)
+class Headroom:
+    """The resource that would limit next, and the most that relieving the bottleneck could gain before it does."""
+
+    kind: str
+    name: str
+    utilization: float
+    speedup: float
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """A cause that the measures show, in a sentence."""
+
+    cause: str  # a stable word, such as seeks, spill, skew or downgrade
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Spill:
+    """A work area that did not fit, in the server that had most to hold."""
+
+    statement: str
+    step: str
+    written_bytes: float  # by all servers
+    passes: int
+    area_bytes: float  # what a server had
+    one_pass_bytes: float  # what it would need for one pass
+    needed_bytes: float  # and for none
+    cure: str  # the parameter settings that would give it that
+
+
+@dataclass(frozen=True, slots=True)
+class TablespaceIo:
+    """Traffic to one tablespace, before mirroring or parity."""
+
+    name: str
+    reads: float
+    read_bytes: float
+    writes: float
+    written_bytes: float
+
+
+@dataclass(frozen=True, slots=True)
+class PlanLine:
+    """A line of a SQL Monitor-like table."""
+
+    id: int
+    operation: str
+    name: str
+    rows: float
+    cpu_s: float
+    read_bytes: float
+    written_bytes: float
+    memory_bytes: float
+    temp_bytes: float
+    start_s: float  # from the execution's start
+    active_s: float
+
+
+@dataclass(frozen=True, slots=True)
+class QueueTraffic:
+    """A row of V$PQ_TQSTAT."""
+
+    dfo_number: int
+    tq_id: int
+    server_type: str  # Producer or Consumer
+    process: str
+    instance: int
+    num_rows: float
+    bytes: float
+    waits: float
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """One process's part in one phase of an execution: a bar of a Gantt chart."""
+
+    process: str  # QC, or a server such as P003
+    node: int
+    activity: str  # such as "scan sales"
+    start_s: float  # from the execution's start
+    end_s: float
+    cpu_s: float
+
+
+@dataclass(frozen=True, slots=True)
+class Monitor:
+    """A close look at the longest execution of one statement in one job."""
+
+    job: str
+    statement: str
+    start_s: float
+    lines: tuple[PlanLine, ...]
+    spans: tuple[Span, ...]
+    pq_tqstat: tuple[QueueTraffic, ...]
+    pq_sesstat: dict[str, float]
+
+
+@dataclass(frozen=True, slots=True)
+class Server:
+    """A row of V$PQ_SLAVE, with totals."""
+
+    slave_name: str
+    instance: int
+    status: str
+    sessions: float
+    busy_s: float
+    idle_s: float
+    cpu_s: float
+    msgs_sent: float
+    msgs_rcvd: float
+
+
+@dataclass(frozen=True, slots=True)
+class PoolSample:
+    """The server pool from this moment until the next sample."""
+
+    time_s: float
+    busy_servers: int
+    queued_statements: int
+
+
+@dataclass(frozen=True, slots=True)
+class Assumption:
+    """An input that the scenario did not give and that this result rests on."""
+
+    key: str
+    value: str
+    basis: str  # such as "a guess" or "the default in 7.3"
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """One scenario, simulated."""
+
+    elapsed_s: float
+    uncertainty_s: float  # from sampling and chance, either way, at about 95% confidence; not from assumed inputs
+    bottleneck: str  # the kind that set the pace for longest
+    limits: tuple[Limit, ...]  # largest first
+    headroom: Headroom | None
+    findings: tuple[Finding, ...]
+    seed: int
+    exact: bool  # every request was simulated, by request or because there were few
+    sampled_share: float  # of the requests, in the largest sample
+    peak_temp_bytes: float
+    peak_memory_bytes: float  # on the fullest node, SGA included
+    jobs: tuple[Job, ...]
+    targets: tuple[Target, ...]
+    executions: tuple[Execution, ...]
+    devices: tuple[Device, ...]
+    waits_s: dict[str, float]  # all processes' time by Oracle's wait event, "CPU" included, largest first
+    spills: tuple[Spill, ...]
+    tablespaces: tuple[TablespaceIo, ...]
+    monitors: tuple[Monitor, ...]
+    pq_sysstat: dict[str, float]
+    pq_slave: tuple[Server, ...]
+    pool: tuple[PoolSample, ...]
+    assumed: tuple[Assumption, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result as `pqsim run --format json` prints it."""
+        fields = asdict(self, dict_factory=lambda pairs: {k: list(v) if isinstance(v, tuple) else v for k, v in pairs})
+        return {"format_version": FORMAT_VERSION, **fields}

@@ -1,0 +1,1 @@
+"""The scenario: frozen, typed models, and how they are read from YAML."""

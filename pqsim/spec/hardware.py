@@ -1,0 +1,144 @@
+"""The machine: nodes, CPUs, memory, storage and the links between them."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from pqsim.spec.base import Spec
+from pqsim.spec.units import Capacity, Count, Hertz, Number, Rate, Seconds, Share, Size
+
+
+class Part(Spec):
+    """Something bought. A catalogue name serves in its place."""
+
+    price: Number | None = None
+    """What one costs; wins over `prices`."""
+    source: str | None = None
+    """Where its figures come from."""
+
+
+class Cpu(Spec):
+    """The processors of one node."""
+
+    cores: Count = Field(default=4, gt=0)
+    """Physical cores."""
+    threads_per_core: Count = Field(default=1, gt=0)
+    """Hardware threads."""
+    clock_hz: Hertz = 2.5e9
+    """Turns the cycles of `costs` into time."""
+    thread_yield: Share = 0.25
+    """Extra work that a core does with all its threads busy. A guess."""
+    memory_bus_load: Number = 0.5
+    """Demand on the memory bus with every core at full speed, as a multiple of what it can carry. A guess."""
+    time_slice_s: Seconds = Field(default=0.01, gt=0)
+    """How long a process runs before it gives way to a waiting one. A guess."""
+
+
+class Disk(Part):
+    """A spinning disk if it has `rpm`, otherwise flash."""
+
+    capacity_bytes: Capacity = 10**12
+    """Decimal, as on the data sheet."""
+    transfer_rate_bytes_per_s: Rate
+    """Sustained reads."""
+    write_rate_bytes_per_s: Rate | None = None
+    """Sustained writes; by default the same."""
+    rpm: Count | None = Field(default=None, gt=0)
+    """Spindle speed."""
+    average_seek_s: Seconds | None = None
+    """Mean seek between random places; by default one revolution, a guess."""
+    track_seek_s: Seconds | None = None
+    """Shortest seek; by default a sixth of the average, a guess."""
+    full_seek_s: Seconds | None = None
+    """Longest seek; by default 1.9 times the average, a guess."""
+    overhead_s: Seconds = 0.0005
+    """A spinning disk's command time for a request that does not continue the last. A guess."""
+    read_ahead_bytes: Size | None = None
+    """How far an idle spinning disk reads on; by default two revolutions' worth, a guess."""
+    latency_s: Seconds = 0.0001
+    """Flash: time to the first byte. The default is a guess."""
+    write_latency_s: Seconds | None = None
+    """Flash: the same for writes; by default `latency`."""
+    iops: Number | None = Field(default=None, gt=0)
+    """Flash: most reads a second; by default no limit."""
+    write_iops: Number | None = Field(default=None, gt=0)
+    """Flash: most writes a second; by default `iops`."""
+
+
+class Adapter(Part):
+    """A node's path to all its storage."""
+
+    bandwidth_bytes_per_s: Rate
+    """Shared by reads and writes."""
+    iops: Number | None = Field(default=None, gt=0)
+    """Most requests a second; by default no limit."""
+
+
+class Controller(Adapter):
+    """A bus or array controller in front of some disks."""
+
+    write_cache_bytes: Size = 0
+    """Writes are acknowledged from this cache while it has room."""
+
+
+class Interconnect(Part):
+    """A node's link to the other nodes."""
+
+    bandwidth_bytes_per_s: Rate = 1.25e9
+    """Per node, each way."""
+    latency_s: Seconds = 0.00005
+    """One way."""
+
+
+class Storage(Spec):
+    """A group of like disks. Counts are per node under `mpp`, or if `local`."""
+
+    disks: Count = Field(default=1, gt=0)
+    """How many."""
+    disk: Disk
+    """What each is."""
+    controllers: Count = Field(default=1, gt=0)
+    """How many."""
+    controller: Controller | None = None
+    """What each is; by default controllers set no limit."""
+    attach: Literal["round_robin", "blocks"] | tuple[int, ...] = "round_robin"
+    """Disk i is on controller i mod n, or neighbours share one, or a list gives each disk's controller."""
+    local: bool = False
+    """In a cluster: every node has such a group to itself."""
+    offload: Cpu | None = None
+    """Processors behind each controller that filter direct scans (smart scan)."""
+
+
+class Hardware(Spec):
+    """Like nodes and their storage."""
+
+    architecture: Literal["smp", "cluster", "mpp"] = "smp"
+    """One node, nodes that share the disks, or nodes that each have their own."""
+    nodes: Count = Field(default=1, gt=0)
+    """Each runs one instance."""
+    cpu: Cpu = Cpu()
+    """Per node."""
+    memory_bytes: Size = Field(default=16 * 2**30, gt=0)
+    """Per node."""
+    interconnect: Interconnect = Interconnect()
+    """Per node."""
+    adapter: Adapter | None = None
+    """Per node; by default it sets no limit."""
+    storage: dict[str, Storage] = Field(min_length=1)
+    """Named groups of disks."""
+    swap: str | None = None
+    """The storage group whose first disk takes paging; by default the first group."""
+
+    def is_local(self, group: str) -> bool:
+        """Whether each node has its own copy of a storage group."""
+        return self.architecture == "mpp" or self.storage[group].local
+
+
+class Prices(Spec):
+    """What one of each costs, as paid."""
+
+    core: Number | None = None
+    disk: Number | None = None
+    controller: Number | None = None
+    node: Number | None = None
+    memory_gib: Number | None = None

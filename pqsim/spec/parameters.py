@@ -1,0 +1,111 @@
+"""The init.ora parameters that pqsim models, in Oracle's own units. An absent one takes its release's default."""
+
+from typing import Literal
+
+from pydantic import ConfigDict, Field
+
+from pqsim.spec.base import Spec
+from pqsim.spec.units import Count, Size
+
+
+class SessionParameters(Spec):
+    """Parameters that a job may set for its own sessions."""
+
+    model_config = ConfigDict(alias_generator=None)
+
+    unmodelled: dict[str, str] = Field(default_factory=dict)
+    """Real Oracle parameters that were given and have no effect here."""
+
+    db_file_multiblock_read_count: Count | None = Field(default=None, gt=0)
+    """Blocks in a scan's read, up to the operating system's limit."""
+    workarea_size_policy: Literal["auto", "manual"] | None = None
+    """Whether work areas follow `pga_aggregate_target` or the area sizes."""
+    sort_area_size: Size | None = Field(default=None, gt=0)
+    """Memory for one sort in one server."""
+    sort_area_retained_size: Size | None = None
+    """What a sort keeps in memory while its rows are fetched."""
+    hash_area_size: Size | None = Field(default=None, gt=0)
+    """Memory for one hash join in one server."""
+    sort_direct_writes: bool | Literal["auto"] | None = None
+    """Whether spills bypass the buffer cache (7.2 and 7.3)."""
+    sort_write_buffers: Count | None = Field(default=None, gt=0)
+    """Buffers for direct spills."""
+    sort_write_buffer_size: Size | None = Field(default=None, gt=0)
+    """The size of each."""
+    sort_read_fac: Count | None = Field(default=None, gt=0)
+    """The fewest blocks in a merge read."""
+    smm_max_size: Count | None = Field(default=None, gt=0, alias="_smm_max_size")
+    """The ceiling on one automatic work area, in KB."""
+    smm_px_max_size: Count | None = Field(default=None, gt=0, alias="_smm_px_max_size")
+    """The ceiling on one work area over all its servers, in KB."""
+    hash_join_enabled: bool | None = None
+    """If false, hash joins run as sort-merge joins."""
+    always_anti_join: Literal["nested_loops", "hash"] | None = None
+    """How NOT IN runs."""
+    parallel_degree_policy: Literal["manual", "limited", "auto", "adaptive"] | None = None
+    """Whether Auto DOP, statement queuing and in-memory parallel execution apply."""
+    parallel_degree_limit: Literal["cpu", "io", "auto"] | Count | None = None
+    """The cap on Auto DOP."""
+    parallel_min_degree: Count | None = Field(default=None, gt=0)
+    """The floor on Auto DOP."""
+    parallel_min_time_threshold: Literal["auto"] | Count | None = None
+    """Auto DOP leaves a statement serial below this many seconds."""
+    parallel_min_percent: Count | None = Field(default=None, le=100)
+    """With less of its DOP than this, a statement fails with ORA-12827."""
+    parallel_force_local: bool | None = None
+    """Keeps servers on the coordinator's node."""
+
+
+class Parameters(SessionParameters):
+    """Parameters of each instance."""
+
+    compatible: str | None = None
+    """Below 7.1.5, parallel scans go through the buffer cache."""
+    cpu_count: Count | None = Field(default=None, gt=0)
+    """CPUs as Oracle counts them; by default cores x threads."""
+    processes: Count | None = Field(default=None, gt=0)
+    """Caps the server pool."""
+    db_block_size: Size | None = Field(default=None, ge=512, le=65536)
+    """Bytes in a block."""
+    db_block_buffers: Count | None = Field(default=None, gt=0)
+    """The buffer cache, in blocks."""
+    db_cache_size: Size | None = None
+    """The buffer cache, in bytes."""
+    db_block_lru_latches: Count | None = Field(default=None, gt=0)
+    """Latches on the buffer cache."""
+    db_writer_processes: Count | None = Field(default=None, gt=0)
+    """Processes that write the cache's dirty blocks."""
+    shared_pool_size: Size | None = None
+    """Holds the message buffers."""
+    sga_target: Size | None = None
+    """The whole SGA."""
+    memory_target: Size | None = None
+    """SGA and PGA together."""
+    pga_aggregate_target: Size | None = None
+    """The budget that automatic work areas share."""
+    pga_aggregate_limit: Size | None = None
+    """Past this, a statement fails with ORA-04036; 0 is no limit."""
+    disk_asynch_io: bool | None = None
+    """Whether a process can work while its direct reads and writes are in flight."""
+    filesystemio_options: Literal["none", "asynch", "directio", "setall"] | None = None
+    """How cooked files are opened."""
+    parallel_max_servers: Count | None = None
+    """The most query servers."""
+    parallel_min_servers: Count | None = None
+    """Servers started with the instance."""
+    parallel_server_idle_time: Count | None = None
+    """Minutes before an idle server above the minimum exits."""
+    parallel_servers_target: Count | None = None
+    """Busy servers beyond which statements queue."""
+    parallel_threads_per_cpu: Count | None = Field(default=None, gt=0)
+    """Default DOP for each CPU."""
+    parallel_adaptive_multi_user: bool | None = None
+    """Cuts the DOP as the instance fills."""
+    parallel_execution_message_size: Size | None = Field(default=None, gt=0)
+    """Bytes in a table queue's message."""
+    parallel_default_scansize: Count | None = Field(default=None, gt=0)
+    """Before 7.3: blocks for each server of the default DOP."""
+    parallel_default_max_scans: Count | None = Field(default=None, gt=0)
+    """Before 7.3: the cap on the default DOP."""
+    recovery_parallelism: Count | None = None
+    """Oracle 7: the DOP of a recovery that names none."""

@@ -1,0 +1,345 @@
+"""Statements and the steps of their plans."""
+
+from typing import Any, ClassVar, Literal
+
+from pydantic import Field, model_validator
+
+from pqsim.spec.base import Spec
+from pqsim.spec.database import Degree
+from pqsim.spec.units import Count, Number, Seconds, Share, Size
+
+
+class Skew(Spec):
+    """How unevenly keys fall. With none of these, every server gets the same."""
+
+    hot_key_share: Share = 0
+    """Rows that have the one most popular key (or NULL)."""
+    zipf: Number = 0
+    """The exponent of a Zipf law over the keys."""
+    distinct_keys: Degree | None = None
+    """How many keys there are; by default very many."""
+
+
+class Operation(Spec):
+    """What every step takes."""
+
+    shorthand: ClassVar[str | None] = None
+    """The key that a bare value stands for, as in `scan: sales`."""
+    is_source: ClassVar[bool] = False
+    """A plan starts with a source, and has no other."""
+
+    cpu_time_s: Seconds | None = None
+    """Replaces the step's estimated CPU: the total over all servers. Messages and spills cost extra."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _expand_shorthand(cls, value: Any) -> Any:
+        return {cls.shorthand: value} if cls.shorthand and not isinstance(value, dict | cls) else value
+
+
+class Projection(Operation):
+    """A step that may pass on narrower or wider rows."""
+
+    row_size_bytes: Size | None = Field(default=None, gt=0)
+    """Bytes of each row passed on; by default all that it has."""
+
+
+class Scan(Projection):
+    """A full scan of a table, or a fast full scan of an index."""
+
+    shorthand = "table"
+    is_source = True
+
+    table: str | None = None
+    """What is read."""
+    index: str | None = None
+    """Read this covering index instead."""
+    selectivity: Share = 1
+    """Rows kept, of those read."""
+    partitions: Degree | None = None
+    """Pruning leaves only this many, the last ones."""
+    granules: Literal["block", "partition", "fixed"] = "block"
+    """Block ranges or whole partitions taken as servers come free, or one fixed range for each."""
+    clustered: bool = False
+    """The rows kept lie together at the end of the table."""
+    serial: bool = False
+    """The coordinator reads it, even in a parallel plan."""
+    offload: bool = True
+    """Use smart scan where the storage has it."""
+
+
+class IndexLookup(Projection):
+    """Rows fetched one at a time, by one process."""
+
+    is_source = True
+
+    table: str | None = None
+    """A random block of it is read for each row; by default the index's table."""
+    index: str | None = None
+    """If named, its blocks are read too."""
+    rows: Count = 1
+    """How many."""
+    covering: bool = False
+    """The index has every column, so the table is not read."""
+
+
+class IndexRangeScan(Projection):
+    """Rows in key order from a range of an index, by one process."""
+
+    shorthand = "index"
+    is_source = True
+
+    index: str
+    """What is read."""
+    selectivity: Share = 1
+    """The share of its keys in the range."""
+    covering: bool = False
+    """The index has every column, so the table is not read."""
+
+
+class Filter(Projection):
+    """A predicate or an expression, evaluated where the rows are."""
+
+    selectivity: Share = 1
+    """Rows kept."""
+
+
+class Aggregate(Operation):
+    """Totals without GROUP BY: one row."""
+
+
+class GroupBy(Projection):
+    """GROUP BY or DISTINCT."""
+
+    groups: Degree = 1000
+    """Rows that come out."""
+    pushdown: bool | None = None
+    """Servers group their own rows before sending them; by default where that at least halves them."""
+    skew: Skew = Skew()
+    """Of the rows sent."""
+
+
+class RangeSort(Operation):
+    """A step that cuts its keys into ranges, one for each server, and sorts them."""
+
+    sample_rows: Degree | None = None
+    """Keys sampled to choose the ranges; by default they come out even."""
+    skew: Skew = Skew()
+    """Of the sort keys."""
+
+
+class Sort(RangeSort):
+    """ORDER BY. The coordinator then drains one server at a time."""
+
+
+class Join(Projection):
+    """Joins the rows so far to those of another plan."""
+
+    build: tuple["Step", ...] = Field(min_length=1)
+    """The other plan, which runs first."""
+    distribution: Literal["hash", "broadcast", "partition_wise", "hybrid"] = "hash"
+    """How matching rows reach the same server."""
+    skew: Skew = Skew()
+    """Of the probe rows."""
+    selectivity: Share = 1
+    """Probe rows that are kept."""
+    fanout: Number = Field(default=1, ge=1)
+    """Rows that come out for each one kept."""
+
+
+class HashJoin(Join):
+    """A hybrid hash join."""
+
+    anti: bool = False
+    """Keeps the probe rows that have no match."""
+    bloom_filter: bool = False
+    """Scanners drop probe rows that cannot match before they send them."""
+
+
+class MergeJoin(Join):
+    """Sorts both inputs and merges them."""
+
+
+class NestedLoops(Projection):
+    """Looks each row up in another table, where the row is."""
+
+    shorthand = "index"
+
+    table: str | None = None
+    """What is looked up; by default the index's table."""
+    index: str | None = None
+    """If named, its blocks are read too."""
+    fanout: Number = 1
+    """Rows found for each lookup."""
+    covering: bool = False
+    """The index has every column, so the table is not read."""
+
+
+class NotIn(Operation):
+    """NOT IN: a serial filter that rescans a table for each row, or a hash anti-join if `always_anti_join` says so."""
+
+    shorthand = "table"
+
+    table: str
+    """The subquery's table."""
+    selectivity: Share = 0.5
+    """Rows kept: those with no match."""
+
+
+class UnionAll(Operation):
+    """Several plans one after another, as in a partition view."""
+
+    shorthand = "branches"
+    is_source = True
+
+    branches: tuple[tuple["Step", ...], ...] = Field(min_length=1)
+    """The plans."""
+
+
+class Redistribute(Operation):
+    """Sends the rows to the other server set. After a serial step, this starts a new DFO tree."""
+
+    shorthand = "distribution"
+
+    distribution: Literal["round_robin", "hash", "range"] = "round_robin"
+    """Round-robin ignores the keys."""
+    skew: Skew = Skew()
+    """Of the keys."""
+
+
+class Serial(Operation):
+    """Every row passes through the coordinator, as for ROWNUM."""
+
+    selectivity: Share = 1
+    """Rows kept."""
+
+
+class Change(Operation):
+    """A step that writes to the database."""
+
+    unrecoverable: bool = False
+    """UNRECOVERABLE or NOLOGGING: direct writes make no redo."""
+
+
+class CreateTable(Change):
+    """CREATE TABLE AS SELECT."""
+
+    shorthand = "tablespace"
+
+    tablespace: str | None = None
+    """Where the new table goes; by default where tables do."""
+
+
+class CreateIndex(Change, RangeSort):
+    """Builds an index from the rows so far: a scan of its table or, for a rebuild, of itself."""
+
+    shorthand = "index"
+
+    index: str
+    """One of `database.indexes`."""
+
+
+class Dml(Change):
+    """Changes a row of a table for each row so far, and maintains its indexes."""
+
+    shorthand = "table"
+
+    table: str
+    """What is changed."""
+    parallel: bool | None = None
+    """Whether parallel DML is enabled; by default it is, if the release has it. If not, the coordinator does it."""
+
+
+class Insert(Dml):
+    """INSERT ... SELECT."""
+
+    direct: bool | None = None
+    """Writes above the high-water mark, past the cache; by default when parallel."""
+
+
+class Update(Dml):
+    """UPDATE."""
+
+
+class Delete(Dml):
+    """DELETE."""
+
+
+class Load(Change):
+    """SQL*Loader, with as many loaders as the DOP. They take no servers from the pool."""
+
+    is_source = True
+
+    table: str
+    """What is loaded."""
+    size_bytes: Size = Field(gt=0)
+    """How much."""
+    direct: bool = True
+    """Direct path, which maintains no index in parallel; otherwise conventional inserts."""
+    input: str | None = None
+    """The tablespace whose disks hold the input files; by default reading them takes no time."""
+
+
+class Recover(Operation):
+    """Media recovery: one process reads redo and the servers apply it."""
+
+    is_source = True
+
+    redo_bytes: Size = Field(gt=0)
+    """How much there is to apply."""
+    tablespace: str | None = None
+    """What is recovered; by default where tables go."""
+
+
+class Step(Spec):
+    """One operation, under its name."""
+
+    scan: Scan | None = None
+    index_lookup: IndexLookup | None = None
+    index_range_scan: IndexRangeScan | None = None
+    union_all: UnionAll | None = None
+    filter: Filter | None = None
+    aggregate: Aggregate | None = None
+    group_by: GroupBy | None = None
+    sort: Sort | None = None
+    hash_join: HashJoin | None = None
+    merge_join: MergeJoin | None = None
+    nested_loops: NestedLoops | None = None
+    not_in: NotIn | None = None
+    redistribute: Redistribute | None = None
+    serial: Serial | None = None
+    create_table: CreateTable | None = None
+    create_index: CreateIndex | None = None
+    insert: Insert | None = None
+    update: Update | None = None
+    delete: Delete | None = None
+    load: Load | None = None
+    recover: Recover | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _expand_bare_name(cls, value: Any) -> Any:
+        return {value: {}} if isinstance(value, str) else value
+
+    @property
+    def name(self) -> str:
+        """The operation's key, such as `hash_join`."""
+        return next(iter(self.model_fields_set))
+
+    @property
+    def operation(self) -> Operation:
+        operation: Operation = getattr(self, self.name)
+        return operation
+
+
+class Statement(Spec):
+    """A plan and its hints."""
+
+    plan: tuple[Step, ...] = Field(min_length=1)
+    """Steps in the order that rows flow."""
+    dop: Degree | Literal["default", "auto", "manual"] | None = None
+    """As a PARALLEL hint; absent, the session's and then the tables' degree applies."""
+    instances: Degree | Literal["default"] | None = None
+    """Oracle 7: the nodes that each run `dop` servers. Absent, `dop` is the total over all nodes."""
+    queuing: bool | None = None
+    """The STATEMENT_QUEUING or NO_STATEMENT_QUEUING hint."""

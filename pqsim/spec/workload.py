@@ -1,0 +1,90 @@
+"""Who runs the statements, and when."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from pqsim.spec.base import Spec
+from pqsim.spec.database import Degree
+from pqsim.spec.parameters import SessionParameters
+from pqsim.spec.units import Count, Frequency, Indices, Moment, Number, Rate, Seconds, Share, Window
+
+
+class Target(Spec):
+    """Response times that a job should keep to."""
+
+    mean_s: Seconds | None = None
+    p50_s: Seconds | None = None
+    p95_s: Seconds | None = None
+    p99_s: Seconds | None = None
+
+
+class Retry(Spec):
+    """What a session does after ORA-12827 or ORA-07454."""
+
+    after_s: Seconds = Field(default=60, gt=0)
+    """It waits this long and tries again."""
+    times: Count = Field(default=100, le=10_000)
+    """Then it gives up."""
+
+
+class Background(Spec):
+    """Load known only by its totals. It arrives at random and does not slow down when the machine is busy."""
+
+    cpu: Share = Field(default=0, lt=1)
+    """The share of each node's CPU."""
+    iops: Number = 0
+    """Random single-block reads a second."""
+    throughput_bytes_per_s: Rate | None = None
+    """Multiblock reads, on top of those."""
+    tablespace: str | None = None
+    """What is read; by default where tables go."""
+
+
+class Job(Spec):
+    """Sessions or arrivals that run a statement or a mix, or else background load.
+
+    A job with arrivals, think time or background load and no `repeat`, `duration` or `window` lasts as long as the
+    other jobs, or an hour if none of them ends.
+    """
+
+    statement: str | None = None
+    """What it runs."""
+    mix: dict[str, Annotated[Number, Field(gt=0)]] | None = None
+    """Or statements by weight, drawn for each execution."""
+    background: Background | None = None
+    """Or load without statements."""
+    sessions: Degree = 1
+    """Sessions that each run one execution after another."""
+    think_time_s: Seconds | None = None
+    """Their mean pause before each execution, exponentially distributed."""
+    arrivals_per_s: Frequency | None = None
+    """Or random (Poisson) arrivals, each in a session of its own."""
+    repeat: Degree | None = None
+    """Executions for each session, or arrivals in all. By default one, unless the job runs for a time."""
+    start_s: Moment = 0
+    """When it may start. The simulation starts at midnight."""
+    duration_s: Seconds | None = Field(default=None, gt=0)
+    """How long it goes on starting executions."""
+    window_s: Window | None = None
+    """Or both as times of day."""
+    after: tuple[str, ...] = ()
+    """Jobs that must end first."""
+    deadline_s: Seconds | None = None
+    """The time allowed from its start to its last end."""
+    target: Target = Target()
+    """Response times to keep to."""
+    nodes: Indices | None = None
+    """The nodes of its service; by default all."""
+    parameters: SessionParameters = SessionParameters()
+    """ALTER SESSION."""
+    force_parallel: Degree | Literal["default"] | None = None
+    """ALTER SESSION FORCE PARALLEL."""
+    temp_tablespace: str | None = None
+    """By default the first that is temp."""
+    consumer_group: str | None = None
+    """One of `database.consumer_groups`."""
+    retry: Retry | None = None
+    """By default a statement that gets too few servers just fails."""
+    hold_cursor_s: Seconds = 0
+    """How long the client leaves each cursor open, keeping its servers."""

@@ -1,0 +1,1 @@
+"""Studies vary a scenario and simulate each variation."""
