@@ -1,8 +1,14 @@
 """What every part of a scenario has in common."""
 
 import re
+from functools import cache
+from types import NoneType, UnionType
+from typing import Annotated, Any, ClassVar, Literal, Union, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic.fields import FieldInfo
+
+from pqsim.spec.errors import KeyProblem, unknown
 
 _UNIT_SUFFIX = re.compile(r"_(bytes_per_s|per_s|bytes|cycles|hz|s)$")
 
@@ -17,7 +23,89 @@ class Spec(BaseModel):
         frozen=True,
         extra="forbid",
         allow_inf_nan=False,
+        coerce_numbers_to_str=True,
         alias_generator=lambda name: _UNIT_SUFFIX.sub("", name),
         use_attribute_docstrings=True,
         defer_build=True,
     )
+
+    shorthand: ClassVar[str | None] = None
+    """The key that a bare value stands for, as in `scan: sales`."""
+
+    @classmethod
+    def long_form(cls, value: Any) -> Any:
+        """A shorthand as the mapping that it stands for; anything else as it is."""
+        return {cls.shorthand: value} if cls.shorthand and isinstance(value, str | list | tuple) else value
+
+    @classmethod
+    def prepare(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """A model's chance to rewrite its keys before they are checked."""
+        return given
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_keys(cls, value: Any) -> Any:
+        value = cls.long_form(value)
+        if not isinstance(value, dict):
+            return value
+        given = {}
+        for key, item in cls.prepare(value).items():
+            if key not in fields(cls):
+                raise KeyProblem(str(key), unknown("key", str(key), fields(cls)))
+            if isinstance(item, str) and item.lower() in _choices_by_key(cls)[key]:
+                item = item.lower()
+            if item is not None:
+                given[key] = item
+        return given
+
+    def given(self, *keys: str) -> list[str]:
+        """Those of some YAML keys that were given a value and not left to their default."""
+        own = type(self).model_fields
+        written = {own[name].alias or name for name in self.model_fields_set if getattr(self, name) is not None}
+        return [key for key in keys if key in written]
+
+    def as_written(self) -> dict[str, Any]:
+        """What was given, as a mapping that validates to an equal model: YAML keys, and values with their units."""
+        return self.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude_none=True)
+
+
+@cache
+def fields(model: type[BaseModel]) -> dict[str, FieldInfo]:
+    """A model's fields by their YAML keys."""
+    model.model_rebuild()  # Models are built on first use, and until then a forward reference is only a name.
+    return {field.alias or name: field for name, field in model.model_fields.items()}
+
+
+def members(kind: Any) -> list[Any]:
+    """The types that an annotation allows, None apart."""
+    if get_origin(kind) is Annotated:
+        return members(get_args(kind)[0])
+    if get_origin(kind) in (Union, UnionType):
+        return [member for argument in get_args(kind) for member in members(argument)]
+    return [] if kind is NoneType else [kind]
+
+
+def choices(kind: Any) -> list[str]:
+    """The words that an annotation allows."""
+    return [word for member in members(kind) if get_origin(member) is Literal for word in get_args(member)]
+
+
+def is_model(kind: Any) -> bool:
+    return isinstance(kind, type) and issubclass(kind, Spec)
+
+
+def kind_under(kind: Any, key: str) -> Any:
+    """The type of what a model, mapping or list holds under a key; `Any` if there is no telling."""
+    if is_model(kind) and key in fields(kind):
+        inner = fields(kind)[key].annotation
+    elif get_origin(kind) in (dict, tuple):
+        inner = get_args(kind)[get_origin(kind) is dict]
+    else:
+        return Any
+    allowed = members(inner)
+    return allowed[0] if len(allowed) == 1 else inner
+
+
+@cache
+def _choices_by_key(model: type[BaseModel]) -> dict[str, list[str]]:
+    return {key: choices(field.annotation) for key, field in fields(model).items()}

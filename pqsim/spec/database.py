@@ -4,11 +4,16 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from pqsim.spec import limits
 from pqsim.spec.base import Spec
 from pqsim.spec.parameters import Parameters
-from pqsim.spec.units import Count, Indices, Number, Rate, Seconds, Share, Size
+from pqsim.spec.units import Count, Indices, Number, Rate, Seconds, Share, Size, Version
 
 Degree = Annotated[Count, Field(gt=0)]
+Dop = Annotated[Degree, Field(le=limits.DOP)]
+NodeCount = Annotated[Degree, Field(le=limits.NODES)]
+PartitionCount = Annotated[Degree, Field(le=limits.PARTITIONS)]
+Weight = Annotated[Number, Field(gt=0)]
 
 
 class Tablespace(Spec):
@@ -59,15 +64,15 @@ class Table(Spec):
     """By default the uncompressed size over the rows. Give it where deletes have left blocks empty."""
     tablespace: str | None = None
     """By default the first that is not temp, redo or undo."""
-    degree: Degree | Literal["default"] = 1
+    degree: Dop | Literal["default"] = 1
     """Its PARALLEL clause."""
-    instances: Degree | Literal["default"] | None = None
+    instances: NodeCount | Literal["default"] | None = None
     """Oracle 7: the nodes that each run `degree` servers."""
     cache: bool = False
     """Its CACHE clause."""
     compression: Number = Field(default=1, ge=1)
     """Uncompressed size over size on disk."""
-    partitions: Degree | tuple[Annotated[Number, Field(gt=0)], ...] = 1
+    partitions: PartitionCount | Annotated[tuple[Weight, ...], Field(min_length=1)] = 1
     """How many equal partitions, or the relative size of each."""
 
 
@@ -95,7 +100,7 @@ class ConsumerGroup(Spec):
 
     shares: Degree = 1
     """Its weight when the next queued statement is drawn."""
-    degree_limit: Degree | None = None
+    degree_limit: Dop | None = None
     """PARALLEL_DEGREE_LIMIT_P1."""
     server_limit: Share = 1
     """PARALLEL_SERVER_LIMIT: the share of the servers target past which it queues."""
@@ -119,7 +124,7 @@ class IoCalibration(Spec):
 class Database(Spec):
     """One database, with an instance on each node."""
 
-    release: str = "19"
+    release: Version = "19"
     """7.1, 7.2, 7.3, 11.2, 12.2, 19 or 23; any other is taken as the nearest."""
     parameters: Parameters = Parameters()
     """init.ora, per instance."""

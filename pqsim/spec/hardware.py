@@ -1,28 +1,51 @@
 """The machine: nodes, CPUs, memory, storage and the links between them."""
 
-from typing import Literal
+from itertools import pairwise
+from typing import Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from pqsim.spec import limits
 from pqsim.spec.base import Spec
+from pqsim.spec.catalogue import catalogue
+from pqsim.spec.errors import KeyProblem, unknown
 from pqsim.spec.units import Capacity, Count, Hertz, Number, Rate, Seconds, Share, Size
+
+_SPINNING_KEYS = ("track_seek", "average_seek", "full_seek", "overhead", "read_ahead")
+_FLASH_KEYS = ("latency", "write_latency", "iops", "write_iops")
 
 
 class Part(Spec):
     """Something bought. A catalogue name serves in its place."""
+
+    shorthand = "part"
 
     price: Number | None = None
     """What one costs; wins over `prices`."""
     source: str | None = None
     """Where its figures come from."""
 
+    @classmethod
+    def listed(cls) -> dict[str, dict[str, Any]]:
+        """The catalogue's parts of this kind."""
+        return catalogue()[cls.__name__.lower()]
+
+    @classmethod
+    def prepare(cls, given: dict[str, Any]) -> dict[str, Any]:
+        changes = dict(given)
+        if (name := changes.pop("part", None)) is None:
+            return changes
+        if (figures := cls.listed().get(str(name).lower())) is None:
+            raise ValueError(unknown(f"catalogue {cls.__name__.lower()}", str(name), cls.listed()))
+        return figures | changes
+
 
 class Cpu(Spec):
     """The processors of one node."""
 
-    cores: Count = Field(default=4, gt=0)
+    cores: Count = Field(default=4, gt=0, le=limits.CORES)
     """Physical cores."""
-    threads_per_core: Count = Field(default=1, gt=0)
+    threads_per_core: Count = Field(default=1, gt=0, le=limits.THREADS_PER_CORE)
     """Hardware threads."""
     clock_hz: Hertz = 2.5e9
     """Turns the cycles of `costs` into time."""
@@ -63,6 +86,23 @@ class Disk(Part):
     """Flash: most reads a second; by default no limit."""
     write_iops: Number | None = Field(default=None, gt=0)
     """Flash: most writes a second; by default `iops`."""
+
+    @property
+    def foreign_keys(self) -> tuple[str, ...]:
+        """The keys that only the other kind of disk has."""
+        return _FLASH_KEYS if self.rpm else _SPINNING_KEYS
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if foreign := self.given(*self.foreign_keys):
+            kind = "flash, but this disk has an" if self.rpm else "spinning disks, but this one has no"
+            raise KeyProblem(foreign[0], f"is for {kind} 'rpm'; remove what does not apply, or set it to null")
+        seeks_s = {"track_seek": self.track_seek_s, "average_seek": self.average_seek_s, "full_seek": self.full_seek_s}
+        given = [(key, seek_s) for key, seek_s in seeks_s.items() if seek_s is not None]
+        for (shorter, shorter_s), (longer, longer_s) in pairwise(given):
+            if shorter_s >= longer_s:
+                raise KeyProblem(shorter, f"must be less than {longer!r}")
+        return self
 
 
 class Adapter(Part):
@@ -108,13 +148,22 @@ class Storage(Spec):
     offload: Cpu | None = None
     """Processors behind each controller that filter direct scans (smart scan)."""
 
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if isinstance(self.attach, tuple):
+            if len(self.attach) != self.disks:
+                raise KeyProblem("attach", f"must list a controller for each of {self.disks} disks")
+            if strays := [index for index in self.attach if index not in range(self.controllers)]:
+                raise KeyProblem("attach", f"there is no controller {strays[0]}: they are 0..{self.controllers - 1}")
+        return self
+
 
 class Hardware(Spec):
     """Like nodes and their storage."""
 
     architecture: Literal["smp", "cluster", "mpp"] = "smp"
     """One node, nodes that share the disks, or nodes that each have their own."""
-    nodes: Count = Field(default=1, gt=0)
+    nodes: Count = Field(default=1, gt=0, le=limits.NODES)
     """Each runs one instance."""
     cpu: Cpu = Cpu()
     """Per node."""
@@ -132,6 +181,21 @@ class Hardware(Spec):
     def is_local(self, group: str) -> bool:
         """Whether each node has its own copy of a storage group."""
         return self.architecture == "mpp" or self.storage[group].local
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.architecture == "smp" and self.nodes > 1:
+            raise KeyProblem("nodes", "an smp has one node; set 'architecture' to cluster or mpp")
+        if self.swap is not None and self.swap not in self.storage:
+            raise KeyProblem("swap", unknown("storage group", self.swap, self.storage))
+        for devices in ("disks", "controllers"):
+            total = 0
+            for name, group in self.storage.items():
+                total += getattr(group, devices) * (self.nodes if self.is_local(name) else 1)
+                if total > limits.DISKS:
+                    problem = f"takes the machine past the limit of {limits.DISKS:,} {devices}"
+                    raise KeyProblem(f"storage.{name}.{devices}", problem)
+        return self
 
 
 class Prices(Spec):

@@ -1,11 +1,14 @@
 """The init.ora parameters that pqsim models, in Oracle's own units. An absent one takes its release's default."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, SerializerFunctionWrapHandler, model_serializer
 
-from pqsim.spec.base import Spec
-from pqsim.spec.units import Count, Size
+from pqsim.spec import limits
+from pqsim.spec.base import Spec, fields
+from pqsim.spec.errors import KeyProblem, unknown
+from pqsim.spec.units import Count, Kilobytes, Size, Version
+from pqsim.spec.unmodelled import NAMES, is_unmodelled
 
 
 class SessionParameters(Spec):
@@ -34,9 +37,9 @@ class SessionParameters(Spec):
     """The size of each."""
     sort_read_fac: Count | None = Field(default=None, gt=0)
     """The fewest blocks in a merge read."""
-    smm_max_size: Count | None = Field(default=None, gt=0, alias="_smm_max_size")
+    smm_max_size: Kilobytes | None = Field(default=None, gt=0, alias="_smm_max_size")
     """The ceiling on one automatic work area, in KB."""
-    smm_px_max_size: Count | None = Field(default=None, gt=0, alias="_smm_px_max_size")
+    smm_px_max_size: Kilobytes | None = Field(default=None, gt=0, alias="_smm_px_max_size")
     """The ceiling on one work area over all its servers, in KB."""
     hash_join_enabled: bool | None = None
     """If false, hash joins run as sort-merge joins."""
@@ -46,7 +49,7 @@ class SessionParameters(Spec):
     """Whether Auto DOP, statement queuing and in-memory parallel execution apply."""
     parallel_degree_limit: Literal["cpu", "io", "auto"] | Count | None = None
     """The cap on Auto DOP."""
-    parallel_min_degree: Count | None = Field(default=None, gt=0)
+    parallel_min_degree: Count | None = Field(default=None, gt=0, le=limits.DOP)
     """The floor on Auto DOP."""
     parallel_min_time_threshold: Literal["auto"] | Count | None = None
     """Auto DOP leaves a statement serial below this many seconds."""
@@ -55,11 +58,35 @@ class SessionParameters(Spec):
     parallel_force_local: bool | None = None
     """Keeps servers on the coordinator's node."""
 
+    @classmethod
+    def prepare(cls, given: dict[str, Any]) -> dict[str, Any]:
+        modelled: dict[str, Any] = {}
+        unmodelled: dict[str, str] = {}
+        for key, value in given.items():
+            name = str(key).lower()
+            if name in modelled or name in unmodelled:
+                raise KeyProblem(name, "is given twice, in different letter case")
+            if name in fields(cls) and name != "unmodelled":
+                modelled[name] = value
+            elif name in fields(Parameters) and name != "unmodelled":
+                raise KeyProblem(name, "is an instance parameter, not a session's; move it to database.parameters")
+            elif not is_unmodelled(name):
+                raise KeyProblem(name, unknown("Oracle parameter", name, [*_modelled_names(), *sorted(NAMES)]))
+            elif value is not None:
+                unmodelled[name] = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+        return modelled | {"unmodelled": unmodelled or None}
+
+    @model_serializer(mode="wrap", when_used="json")
+    def _write_unmodelled_among_the_rest(self, write: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        written: dict[str, Any] = write(self)
+        written.pop("unmodelled", None)
+        return written | self.unmodelled
+
 
 class Parameters(SessionParameters):
     """Parameters of each instance."""
 
-    compatible: str | None = None
+    compatible: Version | None = None
     """Below 7.1.5, parallel scans go through the buffer cache."""
     cpu_count: Count | None = Field(default=None, gt=0)
     """CPUs as Oracle counts them; by default cores x threads."""
@@ -89,9 +116,9 @@ class Parameters(SessionParameters):
     """Whether a process can work while its direct reads and writes are in flight."""
     filesystemio_options: Literal["none", "asynch", "directio", "setall"] | None = None
     """How cooked files are opened."""
-    parallel_max_servers: Count | None = None
+    parallel_max_servers: Count | None = Field(default=None, le=limits.SERVERS)
     """The most query servers."""
-    parallel_min_servers: Count | None = None
+    parallel_min_servers: Count | None = Field(default=None, le=limits.SERVERS)
     """Servers started with the instance."""
     parallel_server_idle_time: Count | None = None
     """Minutes before an idle server above the minimum exits."""
@@ -107,5 +134,9 @@ class Parameters(SessionParameters):
     """Before 7.3: blocks for each server of the default DOP."""
     parallel_default_max_scans: Count | None = Field(default=None, gt=0)
     """Before 7.3: the cap on the default DOP."""
-    recovery_parallelism: Count | None = None
+    recovery_parallelism: Count | None = Field(default=None, le=limits.DOP)
     """Oracle 7: the DOP of a recovery that names none."""
+
+
+def _modelled_names() -> list[str]:
+    return [name for name in fields(Parameters) if name != "unmodelled"]

@@ -2,10 +2,11 @@
 
 from typing import Any, ClassVar, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from pqsim.spec.base import Spec
-from pqsim.spec.database import Degree
+from pqsim.spec.database import Degree, Dop, NodeCount
+from pqsim.spec.errors import KeyProblem, unknown
 from pqsim.spec.units import Count, Number, Seconds, Share, Size
 
 
@@ -23,18 +24,11 @@ class Skew(Spec):
 class Operation(Spec):
     """What every step takes."""
 
-    shorthand: ClassVar[str | None] = None
-    """The key that a bare value stands for, as in `scan: sales`."""
     is_source: ClassVar[bool] = False
     """A plan starts with a source, and has no other."""
 
     cpu_time_s: Seconds | None = None
     """Replaces the step's estimated CPU: the total over all servers. Messages and spills cost extra."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _expand_shorthand(cls, value: Any) -> Any:
-        return {cls.shorthand: value} if cls.shorthand and not isinstance(value, dict | cls) else value
 
 
 class Projection(Operation):
@@ -316,10 +310,19 @@ class Step(Spec):
     load: Load | None = None
     recover: Recover | None = None
 
-    @model_validator(mode="before")
     @classmethod
-    def _expand_bare_name(cls, value: Any) -> Any:
+    def long_form(cls, value: Any) -> Any:
         return {value: {}} if isinstance(value, str) else value
+
+    @classmethod
+    def prepare(cls, given: dict[str, Any]) -> dict[str, Any]:
+        if len(given) != 1:
+            found = " and ".join(map(str, given)) or "none"
+            raise ValueError(f"a step has exactly one operation, with its keys indented under it; this has {found}")
+        [(name, keys)] = given.items()
+        if name not in cls.model_fields:
+            raise KeyProblem(str(name), unknown("operation", str(name), cls.model_fields))
+        return {name: {} if keys is None else keys}
 
     @property
     def name(self) -> str:
@@ -337,9 +340,9 @@ class Statement(Spec):
 
     plan: tuple[Step, ...] = Field(min_length=1)
     """Steps in the order that rows flow."""
-    dop: Degree | Literal["default", "auto", "manual"] | None = None
+    dop: Dop | Literal["default", "auto", "manual"] | None = None
     """As a PARALLEL hint; absent, the session's and then the tables' degree applies."""
-    instances: Degree | Literal["default"] | None = None
+    instances: NodeCount | Literal["default"] | None = None
     """Oracle 7: the nodes that each run `dop` servers. Absent, `dop` is the total over all nodes."""
     queuing: bool | None = None
     """The STATEMENT_QUEUING or NO_STATEMENT_QUEUING hint."""

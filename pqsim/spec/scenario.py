@@ -1,15 +1,28 @@
 """A whole scenario."""
 
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Self
 
-from pydantic import Field
+from pydantic import AfterValidator, Field, PrivateAttr, model_validator
 
+from pqsim.spec import checks, limits
 from pqsim.spec.base import Spec
 from pqsim.spec.costs import Costs
 from pqsim.spec.database import Database
+from pqsim.spec.document import as_text
 from pqsim.spec.hardware import Hardware, Prices
 from pqsim.spec.plan import Statement
 from pqsim.spec.workload import Job
+
+Settings = Annotated[dict[str, Any], AfterValidator(lambda settings: as_text(settings))]
+"""Dotted keys and their values."""
+
+
+@dataclass
+class Provenance:
+    """Where a scenario was written. Two scenarios that differ only in this are equal."""
+
+    origins: dict[str, str] = field(default_factory=dict, compare=False)
 
 
 class Scenario(Spec):
@@ -24,6 +37,17 @@ class Scenario(Spec):
     workload: dict[str, Job] = Field(default_factory=dict)
     """Jobs by name; absent, each statement runs once, one after another."""
     costs: Costs = Costs()
-    variants: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    variants: dict[str, Settings] = Field(default_factory=dict, max_length=limits.VARIANTS)
     """Named alternatives, each a set of dotted keys and their values."""
     prices: Prices = Prices()
+
+    _provenance: Provenance = PrivateAttr(default_factory=Provenance)
+
+    @property
+    def provenance(self) -> Provenance:
+        return self._provenance
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        checks.check(self)
+        return self

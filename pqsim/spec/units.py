@@ -1,65 +1,275 @@
-"""Quantities as DBAs write them, read into bytes, seconds and plain numbers."""
+"""Quantities as DBAs write them, read into bytes, seconds and plain numbers, and written back without loss."""
 
 import re
-from collections.abc import Callable
+import unicodedata
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import lru_cache
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field, GetCoreSchemaHandler
+from pydantic_core import CoreSchema, core_schema
 
-_DECIMAL = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12, "p": 10**15}
-_BINARY = {prefix: 1024**power for power, prefix in enumerate(_DECIMAL)}
-_SIZES = {p + suffix: n for p, n in _BINARY.items() for suffix in ("", "b", "ib")}
-_CAPACITIES = _SIZES | {p + suffix: n for p, n in _DECIMAL.items() for suffix in ("", "b")}
-_RATES = {f"{unit}/s": n for unit, n in _CAPACITIES.items() if unit} | {f"{p}bit/s": n / 8 for p, n in _DECIMAL.items()}
-_TIMES = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1, "min": 60, "h": 3600, "d": 86400}
+from pqsim.spec import limits
+from pqsim.spec.errors import quoted
 
+DAY_S = 86400
 
-def _reader(units: dict[str, Any], example: str, whole: bool = False) -> Callable[[object], float]:
-    def read(value: object) -> float:
-        match = re.fullmatch(r"([\d.]+(?:e[-+]?\d+)?)\s*(.*)", str(value).strip().lower())
-        if not match or match[2] not in units:
-            raise ValueError(f"cannot read {value!r}: write it like {example}")
-        number = float(match[1]) * units[match[2]]
-        return round(number) if whole else number
+_DECIMAL = {prefix: Decimal(1000**power) for power, prefix in enumerate(("", "k", "m", "g", "t", "p"))}
+_BINARY = {prefix: Decimal(1024**power) for power, prefix in enumerate(_DECIMAL)}
+_COUNTS = _DECIMAL | {"thousand": _DECIMAL["k"], "million": _DECIMAL["m"], "billion": _DECIMAL["g"]}
+_SIZES = {p + suffix: n for p, n in _BINARY.items() for suffix in ("", "b", "ib", "byte", "bytes")}
+_CAPACITIES = _SIZES | {p + suffix: n for p, n in _DECIMAL.items() for suffix in ("", "b", "byte", "bytes")}
+_BITS = {p + suffix: n / 8 for p, n in _DECIMAL.items() for suffix in ("bit", "bits")}
+_TIMES = {
+    name: Decimal(seconds)
+    for seconds, names in {
+        "1e-9": "ns nsec nanosecond nanoseconds",
+        "1e-6": "us \N{GREEK SMALL LETTER MU}s usec microsecond microseconds",
+        "1e-3": "ms msec millisecond milliseconds",
+        "1": "s sec secs second seconds",
+        "60": "m min mins minute minutes",
+        "3600": "h hr hrs hour hours",
+        "86400": "d day days",
+        "604800": "week weeks",
+    }.items()
+    for name in names.split()
+}
 
-    return read
-
-
-def _time_of_day_s(value: object) -> float:
-    hours, minutes = str(value).split(":")
-    return int(hours) * 3600 + int(minutes) * 60
-
-
-def _window(value: object) -> tuple[float, float]:
-    start_s, end_s = map(_time_of_day_s, str(value).split("-"))
-    return start_s, end_s if end_s > start_s else end_s + 86400
-
-
-def _indices(value: object) -> object:
-    if isinstance(value, list | tuple):
-        return value
-    first, _, last = str(value).partition("..")
-    return range(int(first), int(last or first) + 1)
+_NUMBER_AND_UNIT = re.compile(r"([-+]?\.?\d[\d.,_ ]*(?:[eE][-+]?\d{1,3})?)\s*(\D*)")
+_PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_GROUPED_NUMBER = re.compile(r"[-+]?[1-9]\d{0,2}([,_ ])\d{3}(\1\d{3})*(\.\d+)?")
+_TIME_OF_DAY = re.compile(r"(\d{1,2}):([0-5]\d)(?::([0-5]\d))?")
 
 
-_seconds = _reader(_TIMES, "8 ms")
+@dataclass(frozen=True, eq=False)
+class _Quantity:
+    """One kind of number with its units."""
 
-Size = Annotated[int, BeforeValidator(_reader(_SIZES, "64k", whole=True)), Field(ge=0)]
+    noun: str
+    example: str
+    scale_of: Callable[[str], Decimal | None]
+    """What one of a unit is worth; None if this kind has no such unit."""
+    written_in: tuple[str, ...]
+    """The units to write, in order of preference. One has a scale of 1."""
+    whole: bool = False
+
+    def read(self, value: object) -> float:
+        return _read(self, _tidy(value))
+
+    def write(self, value: Any) -> Any:
+        # In a union such as `Count | Literal["auto"]`, the other members' values come through here too.
+        return _write(self, value) if isinstance(value, int | float) else value
+
+
+def _tidy(value: object) -> str:
+    """Text with no-break spaces, the micro sign and the like in their plain forms."""
+    return " ".join(unicodedata.normalize("NFKC", str(value)).split())
+
+
+# Cached because a sweep writes and reads the same scenario again for every point.
+@lru_cache(maxsize=4096)
+def _read(kind: _Quantity, text: str) -> float:
+    match = _NUMBER_AND_UNIT.fullmatch(text) if len(text) < 100 else None
+    if not match:
+        raise ValueError(f"{quoted(text)} is not {kind.noun}: write it like {kind.example}")
+    digits, unit = match[1].strip(), match[2]
+    number = _number(digits)
+    scale = kind.scale_of(unit) if unit or number else Decimal(1)  # Zero is the same in every unit.
+    if scale is None:
+        fault = f"is not {kind.noun}" if unit else "needs a unit"
+        raise ValueError(f"{quoted(text)} {fault}: write it like {kind.example}")
+    number *= scale
+    if number < 0:
+        raise ValueError(f"{quoted(text)} must not be negative")
+    if number > limits.MAGNITUDE or 0 < number < 1 / limits.MAGNITUDE:
+        raise ValueError(f"{quoted(text)} is beyond what pqsim can simulate")
+    if not kind.whole:
+        return float(number)
+    if not unit and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", digits):
+        raise ValueError(f"{quoted(text)} is ambiguous: write {digits.replace('.', '')} if the point marks thousands")
+    if number < 1000 and number % 1:  # Larger ones are rounded: 1.1k is 1126.4 bytes.
+        raise ValueError(f"{quoted(text)} is not a whole number: write it like {kind.example}")
+    return round(number)
+
+
+def _number(digits: str) -> Decimal:
+    if _PLAIN_NUMBER.fullmatch(digits):
+        return Decimal(digits)
+    if _GROUPED_NUMBER.fullmatch(digits):
+        return Decimal(re.sub("[,_ ]", "", digits))
+    if re.fullmatch(r"\d+,\d+", digits):
+        raise ValueError(f"{quoted(digits)} is ambiguous: write {digits.replace(',', '.')} for a decimal fraction")
+    raise ValueError(f"{quoted(digits)} is ambiguous: write it with one decimal point at most and no other marks")
+
+
+@lru_cache(maxsize=4096)
+def _write(kind: _Quantity, value: float) -> str:
+    """The value in the largest unit that gives it exactly in a few digits."""
+    for unit in kind.written_in:
+        number = value / float(kind.scale_of(unit.strip()) or 1)
+        text = f"{number:.6g}{unit}"
+        short = re.fullmatch(r"\d+(\.\d{1,2})?", f"{number:.6g}")
+        if number >= 1 and short and _read(kind, text) == value:
+            return text
+    base = next(unit for unit in kind.written_in if kind.scale_of(unit.strip()) == 1)
+    return f"{value!r}".removesuffix(".0") + base
+
+
+def _any_case(units: Mapping[str, Decimal]) -> Callable[[str], Decimal | None]:
+    return lambda unit: units.get(unit.lower())
+
+
+def _split_ratio(unit: str) -> tuple[str, Decimal | None]:
+    """`MB/s` or `MB per second` as what flows and the seconds that it takes."""
+    amount, _, time = re.sub(r"(?i)\bper\b", "/", unit).partition("/")
+    return amount.strip(), _TIMES.get(time.strip().lower())
+
+
+def _rate_scale(unit: str) -> Decimal | None:
+    amount, time_s = _split_ratio(re.sub(r"(?i)ps$", "/s", unit))
+    # Only here does letter case carry meaning, so a unit typed all in one case may mean either.
+    if re.fullmatch(r"[kmgt]b(/.*|ps)|[KMGT]BPS", unit):
+        prefix = unit[0].upper()
+        raise ValueError(f"{quoted(unit)} is ambiguous: write {prefix}B/s for bytes or {prefix}bit/s for bits")
+    if re.fullmatch("[kKMGT]?b", amount):
+        amount += "it"
+    size = _BITS.get(amount.lower()) or _CAPACITIES.get(amount.lower())
+    return size / time_s if amount and size and time_s else None
+
+
+def _frequency_scale(unit: str) -> Decimal | None:
+    amount, time_s = _split_ratio(unit)
+    count = _COUNTS.get(amount.lower())
+    return count / time_s if count and time_s else None
+
+
+_SIZE = _Quantity("a size", "64k or 16G", _any_case(_SIZES), ("P", "T", "G", "M", "k", ""), whole=True)
+_CAPACITY = _Quantity(
+    "a size", "600 GB", _any_case(_CAPACITIES), (" PB", " TB", " GB", " TiB", " GiB", " MB", " B"), whole=True
+)
+_RATE = _Quantity("a rate", "180 MB/s or 10 Gbit/s", _rate_scale, (" GB/s", " MB/s", " MiB/s", " kB/s", " B/s"))
+_SECONDS = _Quantity("a time", "8 ms, 30 s or 2 h", _any_case(_TIMES), (" h", " min", " s", " ms", " us", " ns"))
+_HERTZ = _Quantity(
+    "a clock rate", "2.6 GHz", _any_case({p + "hz": n for p, n in _DECIMAL.items()}), (" GHz", " MHz", " Hz")
+)
+_COUNT = _Quantity("a count", "16 or 40M", _any_case(_COUNTS), ("T", "G", "M", ""), whole=True)
+_KILOBYTES = _Quantity("a number of KB", "102400", {"": Decimal(1)}.get, ("",), whole=True)
+_NUMBER = _Quantity("a number", "1.5 or 400k", _any_case(_COUNTS), ("G", "M", ""))
+_SHARE = _Quantity("a share", "10% or 0.1", {"": Decimal(1), "%": Decimal("0.01")}.get, ("%", ""))
+_FREQUENCY = _Quantity("a frequency", "5/s or 100/min", _frequency_scale, ("/s", "/min", "/h", "/d"))
+
+
+def _read_share(value: object) -> float:
+    share = _SHARE.read(value)
+    if share > 1:
+        fix = f": write {share:g}% or {share / 100:g}" if share <= 100 and "%" not in str(value) else ""
+        raise ValueError(f"{quoted(value)} is more than 100%{fix}")
+    return share
+
+
+def _read_seconds(value: object) -> float:
+    """`90 min`, `1 h 30 min`, or `01:30:00` as SQL*Plus prints it."""
+    text = _tidy(value)
+    if clock := re.fullmatch(r"(\d{1,4}):([0-5]\d):([0-5]\d(?:\.\d+)?)", text):
+        return int(clock[1]) * 3600 + int(clock[2]) * 60 + float(clock[3])
+    if re.fullmatch(r"(\d{1,4} ?[a-zA-Z]{1,7} ?){2,4}", text):
+        return sum(map(_SECONDS.read, re.findall(r"\d+ ?[a-zA-Z]+", text)))
+    return _SECONDS.read(text)
+
+
+def _read_moment(value: object) -> float:
+    text = _tidy(value)
+    if ":" not in text:
+        return _read_seconds(text)
+    clock = _TIME_OF_DAY.fullmatch(text)
+    if not clock or (moment_s := int(clock[1]) * 3600 + int(clock[2]) * 60 + int(clock[3] or 0)) > DAY_S:
+        raise ValueError(f"{quoted(text)} is not a time of day: write it like 22:00")
+    return moment_s
+
+
+def _read_window(value: object) -> tuple[float, float]:
+    ends = re.split("-|\N{EN DASH}|\\.\\.| to ", _tidy(value))
+    if len(ends) != 2 or not all(":" in end for end in ends):
+        raise ValueError(f"{quoted(value)} is not a window: write it like 08:00-18:00")
+    start_s, end_s = (_read_moment(end) % DAY_S for end in ends)
+    return start_s, end_s if end_s > start_s else end_s + DAY_S
+
+
+def _write_window(window_s: tuple[float, float]) -> str:
+    seconds = (round(moment_s) % DAY_S for moment_s in window_s)
+    return "-".join(f"{s // 3600:02}:{s // 60 % 60:02}:{s % 60:02}".removesuffix(":00") for s in seconds)
+
+
+def _read_indices(value: object) -> tuple[int, ...]:
+    indices: list[int] = []
+    for item in value if isinstance(value, list | tuple | range) else str(value).split(","):
+        match = re.fullmatch(r"(\d{1,9})(?: ?(?:\.\.|-) ?(\d{1,9}))?", _tidy(item))
+        if not match or not (run := range(int(match[1]), int(match[2] or match[1]) + 1)):
+            raise ValueError(f"{quoted(item)} is not a number from 0 or a rising range: write it like 0..11 or [0, 2]")
+        if len(indices) + len(run) > limits.DISKS:
+            raise ValueError(f"names more than the limit of {limits.DISKS:,}")
+        indices += run
+    if not indices:
+        raise ValueError("must not be empty")
+    seen: set[int] = set()
+    for index in indices:
+        if index in seen:
+            raise ValueError(f"{index} is given twice")
+        seen.add(index)
+    return tuple(indices)
+
+
+def _write_indices(indices: tuple[int, ...]) -> str | list[int]:
+    is_range = len(indices) > 1 and indices == tuple(range(indices[0], indices[0] + len(indices)))
+    return f"{indices[0]}..{indices[-1]}" if is_range else list(indices)
+
+
+def _read_version(value: object) -> str:
+    text = _tidy(value)
+    if not re.fullmatch(r"(?i)\d{1,2}(\.\d{1,3}){0,5} ?(i|g|c|ai)?( ?r\d)?", text):
+        raise ValueError(f"{quoted(text)} is not an Oracle version: write it like 7.3, 11.2.0.4 or 19c")
+    return text
+
+
+@dataclass(frozen=True)
+class _Written:
+    """Tells pydantic how a type is read, how it is written in JSON mode, and what an editor should allow."""
+
+    title: str
+    read: Callable[[object], object]
+    write: Callable[[Any], object]
+    json_types: tuple[str, ...] = ("string", "number")
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        writer = core_schema.plain_serializer_function_ser_schema(self.write, when_used="json")
+        return core_schema.no_info_before_validator_function(self.read, handler(source), serialization=writer)
+
+    def __get_pydantic_json_schema__(self, schema: CoreSchema, handler: object) -> dict[str, Any]:
+        return {"title": self.title, "type": list(self.json_types)}
+
+
+Size = Annotated[int, _Written("size", _SIZE.read, _SIZE.write)]
 """Bytes, binary however spelt."""
-Capacity = Annotated[int, BeforeValidator(_reader(_CAPACITIES, "600 GB", whole=True)), Field(gt=0)]
+Capacity = Annotated[int, Field(gt=0), _Written("capacity", _CAPACITY.read, _CAPACITY.write)]
 """Bytes, as data sheets mean them."""
-Rate = Annotated[float, BeforeValidator(_reader(_RATES, "180 MB/s")), Field(gt=0)]
+Rate = Annotated[float, Field(gt=0), _Written("rate", _RATE.read, _RATE.write, ("string",))]
 """Bytes a second."""
-Seconds = Annotated[float, BeforeValidator(_seconds), Field(ge=0)]
-Moment = Annotated[float, BeforeValidator(lambda v: _time_of_day_s(v) if ":" in str(v) else _seconds(v))]
+Seconds = Annotated[float, _Written("time", _read_seconds, _SECONDS.write)]
+Moment = Annotated[float, _Written("time or time of day", _read_moment, _SECONDS.write)]
 """Seconds from the start of the simulation, which is midnight: `10 s` or `22:00`."""
-Window = Annotated[tuple[float, float], BeforeValidator(_window)]
+Window = Annotated[tuple[float, float], _Written("window", _read_window, _write_window, ("string",))]
 """Two moments; the second falls on the next day if need be."""
-Hertz = Annotated[float, BeforeValidator(_reader({p + "hz": n for p, n in _DECIMAL.items()}, "2.6 GHz")), Field(gt=0)]
-Count = Annotated[int, BeforeValidator(_reader(_DECIMAL, "40M", whole=True)), Field(ge=0)]
-Number = Annotated[float, BeforeValidator(_reader(_DECIMAL, "1.5")), Field(ge=0)]
-Share = Annotated[float, BeforeValidator(_reader({"": 1, "%": 0.01}, "10%")), Field(ge=0, le=1)]
-Frequency = Annotated[float, BeforeValidator(_reader({f"/{u}": 1 / n for u, n in _TIMES.items()}, "5/s")), Field(gt=0)]
+Hertz = Annotated[float, Field(gt=0), _Written("clock rate", _HERTZ.read, _HERTZ.write, ("string",))]
+Count = Annotated[int, _Written("count", _COUNT.read, _COUNT.write)]
+Kilobytes = Annotated[int, _Written("count", _KILOBYTES.read, _KILOBYTES.write)]
+"""For parameters that Oracle counts in KB, where `100M` would be misread a thousandfold."""
+Number = Annotated[float, _Written("number", _NUMBER.read, _NUMBER.write)]
+Share = Annotated[float, _Written("share", _read_share, _SHARE.write)]
+Frequency = Annotated[float, Field(gt=0), _Written("frequency", _FREQUENCY.read, _FREQUENCY.write, ("string",))]
 """Events a second."""
-Indices = Annotated[tuple[int, ...], BeforeValidator(_indices)]
+Version = Annotated[str, _Written("version", _read_version, lambda text: text)]
+"""Text that starts with Oracle's version number: `7.3`, `11.2.0.4`, `19c`."""
+Indices = Annotated[tuple[int, ...], _Written("indices", _read_indices, _write_indices, ("string", "integer", "array"))]
 """Numbers from zero: `0..11` or a list."""

@@ -1,13 +1,27 @@
 """Who runs the statements, and when."""
 
-from typing import Annotated, Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from pqsim.spec import limits
 from pqsim.spec.base import Spec
-from pqsim.spec.database import Degree
+from pqsim.spec.database import Degree, Dop, Weight
+from pqsim.spec.errors import KeyProblem
 from pqsim.spec.parameters import SessionParameters
 from pqsim.spec.units import Count, Frequency, Indices, Moment, Number, Rate, Seconds, Share, Window
+
+_ONLY_FOR_STATEMENTS = (
+    *("sessions", "think_time", "arrivals", "repeat", "deadline", "target", "parameters", "force_parallel"),
+    *("temp_tablespace", "consumer_group", "retry", "hold_cursor"),
+)
+_RULED_OUT_BY = {
+    "statement": ("mix", "background"),
+    "mix": ("background",),
+    "background": _ONLY_FOR_STATEMENTS,
+    "arrivals": ("sessions", "think_time"),
+    "window": ("start", "duration"),
+}
 
 
 class Target(Spec):
@@ -50,7 +64,7 @@ class Job(Spec):
 
     statement: str | None = None
     """What it runs."""
-    mix: dict[str, Annotated[Number, Field(gt=0)]] | None = None
+    mix: dict[str, Weight] | None = Field(default=None, min_length=1)
     """Or statements by weight, drawn for each execution."""
     background: Background | None = None
     """Or load without statements."""
@@ -60,7 +74,7 @@ class Job(Spec):
     """Their mean pause before each execution, exponentially distributed."""
     arrivals_per_s: Frequency | None = None
     """Or random (Poisson) arrivals, each in a session of its own."""
-    repeat: Degree | None = None
+    repeat: Degree | None = Field(default=None, le=limits.REPEATS)
     """Executions for each session, or arrivals in all. By default one, unless the job runs for a time."""
     start_s: Moment = 0
     """When it may start. The simulation starts at midnight."""
@@ -78,7 +92,7 @@ class Job(Spec):
     """The nodes of its service; by default all."""
     parameters: SessionParameters = SessionParameters()
     """ALTER SESSION."""
-    force_parallel: Degree | Literal["default"] | None = None
+    force_parallel: Dop | Literal["default"] | None = None
     """ALTER SESSION FORCE PARALLEL."""
     temp_tablespace: str | None = None
     """By default the first that is temp."""
@@ -88,3 +102,22 @@ class Job(Spec):
     """By default a statement that gets too few servers just fails."""
     hold_cursor_s: Seconds = 0
     """How long the client leaves each cursor open, keeping its servers."""
+
+    @property
+    def is_open_ended(self) -> bool:
+        """Whether it lasts as long as the other jobs."""
+        is_steady = self.background or self.arrivals_per_s or self.think_time_s is not None
+        return bool(is_steady) and not (self.repeat or self.duration_s or self.window_s)
+
+    @classmethod
+    def prepare(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return given | {"after": [given["after"]]} if isinstance(given.get("after"), str) else given
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not self.given("statement", "mix", "background"):
+            raise ValueError("a job needs a statement, a mix or background load")
+        for key in self.given(*_RULED_OUT_BY):
+            if clashes := self.given(*_RULED_OUT_BY[key]):
+                raise KeyProblem(clashes[0], f"cannot go with {key!r}; remove one, or set it to null")
+        return self

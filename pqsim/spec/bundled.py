@@ -1,0 +1,56 @@
+"""The scenarios and experiments that ship with pqsim, found by name."""
+
+from pathlib import Path
+from typing import Literal
+
+from pqsim.spec.errors import InputError, nearest
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+# A wheel holds the folders inside the package; a checkout has them beside it.
+ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
+CATALOGUE = ROOT / "configs" / "parts.yaml"
+
+Folder = Literal["configs", "experiments"]
+
+
+def files(*folders: Folder) -> dict[str, Path]:
+    """Bundled files by name, such as `smp-1996` or, in a subfolder, `rules/stripe-size`; by default all of them."""
+    return {
+        path.relative_to(ROOT / folder).with_suffix("").as_posix(): path
+        for folder in folders or ("configs", "experiments")
+        for path in sorted((ROOT / folder).rglob("*.yaml"))
+        if path != CATALOGUE
+    }
+
+
+def names(*folders: Folder) -> list[str]:
+    return list(files(*folders))
+
+
+def find(name: str | Path, beside: Path = Path()) -> Path:
+    """The file that a path or a bundled name stands for. A real file, relative to the folder `beside`, wins."""
+    path = beside / name
+    try:
+        if path.exists() and not path.is_dir():
+            return path
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    bundled = files()
+    wanted = Path(name).as_posix().removesuffix(".yaml")
+    if wanted in bundled:
+        return bundled[wanted]
+    matches = [file for file in bundled.values() if file.as_posix().endswith(f"/{wanted}.yaml")]
+    if len(matches) == 1:
+        return matches[0]
+    if path.is_dir():
+        raise InputError(f"{path}: is a folder; name a YAML file")
+    neighbours = [str(Path(name).with_name(file.name)) for file in path.parent.glob("*.y*ml")]
+    meant = nearest(str(name), [*neighbours, *bundled])
+    advice = f"did you mean {meant!r}?" if meant else f"the bundled machines are {', '.join(names('configs'))}"
+    raise InputError(f"{path}: no such file or bundled name; {advice}")
+
+
+def label(path: Path) -> str:
+    """How messages name a file: a bundled one without the folder that pqsim is installed in."""
+    is_bundled = any(path.is_relative_to(ROOT / folder) for folder in ("configs", "experiments"))
+    return path.relative_to(ROOT).as_posix() if is_bundled else str(path)

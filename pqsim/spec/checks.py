@@ -1,0 +1,136 @@
+"""Checks between the sections of a scenario: what one refers to, another must have."""
+
+from collections.abc import Collection, Iterator
+from graphlib import CycleError, TopologicalSorter
+from typing import TYPE_CHECKING
+
+from pqsim.spec import limits
+from pqsim.spec.base import Spec
+from pqsim.spec.errors import KeyProblem, unknown
+from pqsim.spec.plan import Change, Join, Operation, Recover, Scan, Step, UnionAll
+
+if TYPE_CHECKING:
+    from pqsim.spec.scenario import Scenario
+
+
+def check(scenario: "Scenario") -> None:
+    """Raises a `KeyProblem` for the first fault."""
+    _check_database(scenario)
+    for name, statement in scenario.statements.items():
+        for key, operation in _operations(statement.plan, f"statements.{name}.plan"):
+            _check_references(scenario, key, operation)
+            _check_segment(scenario, key, operation)
+    _check_jobs(scenario)
+    _check_job_order(scenario)
+
+
+def _check_name(key: str, noun: str, name: str | None, valid: Collection[str]) -> None:
+    if name is not None and name not in valid:
+        raise KeyProblem(key, unknown(noun, name, valid))
+
+
+def _check_indices(key: str, noun: str, indices: tuple[int, ...] | None, count: int) -> None:
+    if indices and max(indices) >= count:
+        raise KeyProblem(key, f"there is no {noun} {max(indices)}: the last is {count - 1}, as numbers start from 0")
+
+
+def _check_references(scenario: "Scenario", key: str, part: Spec) -> None:
+    """A key that names something is called the same wherever it stands."""
+    database = scenario.database
+    referents: dict[str, tuple[str, Collection[str]]] = {
+        "storage": ("storage group", scenario.hardware.storage),
+        "table": ("table", database.tables),
+        "index": ("index", database.indexes),
+        "tablespace": ("tablespace", database.tablespaces),
+        "temp_tablespace": ("tablespace", database.tablespaces),
+        "input": ("tablespace", database.tablespaces),
+        "consumer_group": ("consumer group", database.consumer_groups),
+        "statement": ("statement", scenario.statements),
+    }
+    for name, (noun, valid) in referents.items():
+        if name in part.model_fields_set:
+            _check_name(f"{key}.{name}", noun, getattr(part, name), valid)
+
+
+def _check_database(scenario: "Scenario") -> None:
+    hardware, database = scenario.hardware, scenario.database
+    for name, tablespace in database.tablespaces.items():
+        key = f"database.tablespaces.{name}"
+        _check_references(scenario, key, tablespace)
+        group = hardware.storage[tablespace.storage or next(iter(hardware.storage))]
+        _check_indices(f"{key}.disks", "disk", tablespace.disks, group.disks)
+        _check_indices(f"{key}.nodes", "node", tablespace.nodes, hardware.nodes)
+    for name, table in database.tables.items():
+        _check_references(scenario, f"database.tables.{name}", table)
+    for name, index in database.indexes.items():
+        _check_references(scenario, f"database.indexes.{name}", index)
+
+
+def _operations(plan: tuple[Step, ...], plan_key: str, is_inner: bool = False) -> Iterator[tuple[str, Operation]]:
+    """Every operation of a plan and of the plans inside it, checked for its place."""
+    for position, step in enumerate(plan):
+        key, operation = f"{plan_key}.{position}.{step.name}", step.operation
+        if position == 0 and not operation.is_source:
+            raise KeyProblem(key, "a plan must start with a source of rows, such as scan")
+        if position > 0 and operation.is_source:
+            raise KeyProblem(key, "only a plan's first step can be a source; put this in a join's build or a union_all")
+        if isinstance(operation, Change | Recover) and (is_inner or position < len(plan) - 1):
+            raise KeyProblem(key, "passes on no rows, so it must be the statement's last step")
+        yield key, operation
+        if isinstance(operation, Join):
+            yield from _operations(operation.build, f"{key}.build", is_inner=True)
+        if isinstance(operation, UnionAll):
+            for number, branch in enumerate(operation.branches):
+                if not branch:
+                    raise KeyProblem(f"{key}.branches.{number}", "must not be empty")
+                yield from _operations(branch, f"{key}.branches.{number}", is_inner=True)
+
+
+def _check_segment(scenario: "Scenario", key: str, operation: Operation) -> None:
+    """An operation that reads a table, an index or both."""
+    if not {"table", "index"} <= type(operation).model_fields.keys():
+        return
+    given = dict(operation)
+    table, index = given["table"], given["index"]
+    if table is None and index is None:
+        raise KeyProblem(key, "needs a table or an index")
+    if given.get("covering") and index is None:
+        raise KeyProblem(f"{key}.covering", "needs an index")
+    owner = table if index is None else scenario.database.indexes[index].table
+    if table not in (None, owner):
+        raise KeyProblem(f"{key}.index", f"{index!r} is an index of {owner!r}, not of {table!r}")
+    if isinstance(operation, Scan) and operation.partitions:
+        partitions = scenario.database.tables[owner].partitions
+        count = len(partitions) if isinstance(partitions, tuple) else partitions
+        if operation.partitions > count:
+            raise KeyProblem(f"{key}.partitions", f"the table {owner!r} has only {count}")
+
+
+def _check_jobs(scenario: "Scenario") -> None:
+    sessions = 0
+    for name, job in scenario.workload.items():
+        key = f"workload.{name}"
+        _check_references(scenario, key, job)
+        if job.background:
+            _check_references(scenario, f"{key}.background", job.background)
+        for statement in job.mix or ():
+            _check_name(f"{key}.mix.{statement}", "statement", statement, scenario.statements)
+        _check_indices(f"{key}.nodes", "node", job.nodes, scenario.hardware.nodes)
+        sessions += job.sessions
+        if sessions > limits.SESSIONS:
+            raise KeyProblem(f"{key}.sessions", f"takes the workload past the limit of {limits.SESSIONS:,} sessions")
+
+
+def _check_job_order(scenario: "Scenario") -> None:
+    jobs = scenario.workload
+    for name, job in jobs.items():
+        for earlier in job.after:
+            _check_name(f"workload.{name}.after", "job", earlier, jobs)
+            if jobs[earlier].is_open_ended:
+                problem = f"{earlier!r} lasts as long as the other jobs; give it a repeat, a duration or a window"
+                raise KeyProblem(f"workload.{name}.after", problem)
+    try:
+        TopologicalSorter({name: job.after for name, job in jobs.items()}).prepare()
+    except CycleError as error:
+        cycle = error.args[1][::-1]
+        raise KeyProblem(f"workload.{cycle[0]}.after", f"goes round in a cycle: {' after '.join(cycle)}") from None

@@ -1,0 +1,198 @@
+"""YAML read as text, lists and mappings, with the line of every key.
+
+Nothing is converted here: `7.10`, `off` and `08` stay as typed until a field that knows what it wants reads them.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import charset_normalizer
+import yaml
+
+from pqsim.spec import bundled, limits
+from pqsim.spec.base import Spec
+from pqsim.spec.errors import InputError, quoted
+
+_TAG = "tag:yaml.org,2002:"
+_PLAIN_TAGS = {_TAG + name for name in ("map", "seq", "str", "int", "float", "bool", "null", "timestamp", "value")}
+
+
+@dataclass
+class Document:
+    """A mapping that is not yet validated."""
+
+    data: dict[str, Any] = field(default_factory=dict)
+    origins: dict[str, str] = field(default_factory=dict)
+    """Where each dotted key was set, as `file:line`. The key "" names the file."""
+
+    def take(self, *keys: str) -> "Document":
+        """Moves some top-level keys, those that are present, to a document of their own."""
+        return Document({key: self.data.pop(key) for key in keys if key in self.data}, dict(self.origins))
+
+
+def read_yaml(path: Path) -> Document:
+    """One file, as it stands: `extends` is not followed."""
+    label = bundled.label(path)
+    try:
+        with path.open("rb") as file:
+            content = file.read(limits.FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{label}: {error.strerror}") from None
+    if len(content) > limits.FILE_BYTES:
+        raise InputError(f"{label}: is larger than the limit of {limits.FILE_BYTES // 2**20} MiB")
+    text = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if text is None:
+        raise InputError(f"{label}: is not a text file; save it as UTF-8")
+    data, origins = parse_yaml(str(text), label)
+    if not isinstance(data, dict):
+        fault = "is empty" if data is None else "is not a YAML mapping"
+        raise InputError(f"{label}:1: {fault}; it should have keys such as 'hardware:'")
+    return Document(data, origins | {"": label})
+
+
+def parse_yaml(text: str, label: str) -> tuple[Any, dict[str, str]]:
+    """Any YAML value, and the origin of each dotted key in it."""
+    reader = _Reader(label)
+    try:
+        reader.check_size(text)
+        root = yaml.compose(text, yaml.CSafeLoader)
+    except yaml.MarkedYAMLError as error:
+        raise InputError(_syntax_problem(error, text, label)) from None
+    except yaml.reader.ReaderError as error:
+        line = text.encode()[: error.position].count(b"\n") + 1
+        raise InputError(f"{label}:{line}: has a control character; save it as plain UTF-8 text") from None
+    return (reader.value(root, "", 0) if root else None), reader.origins
+
+
+def as_text(value: Any, key: str = "") -> Any:
+    """A Python value in the form that YAML is read into."""
+    if isinstance(value, Spec):
+        value = value.as_written()
+    if isinstance(value, Mapping):
+        names = (canonical(key, str(name)) for name in value)
+        return {name: as_text(item, child(key, name)) for name, item in zip(names, value.values(), strict=True)}
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return [as_text(item) for item in value]
+    return None if value is None else str(value)
+
+
+def child(key: str, name: object) -> str:
+    return f"{key}.{name}" if key else str(name)
+
+
+def canonical(parent: str, name: str) -> str:
+    """A key as it is compared. Only Oracle's parameters come in any letter case."""
+    return name.lower() if parent.endswith(".parameters") else name
+
+
+def walk(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
+    """A value and everything inside it, each with its dotted key."""
+    yield key, value
+    if isinstance(value, dict | list):
+        for name, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from walk(item, child(key, name))
+
+
+def _syntax_problem(error: yaml.MarkedYAMLError, text: str, label: str) -> str:
+    line = error.problem_mark.line if error.problem_mark else 0
+    problem = f"{label}:{line + 1}: not valid YAML: "
+    if re.match(r" *\t", "".join(text.splitlines()[line : line + 1])):
+        return problem + "indent with spaces, not tabs"
+    if error.context and error.context_mark:
+        return f"{problem}{error.problem} ({error.context}, line {error.context_mark.line + 1})"
+    return f"{problem}{error.problem}"
+
+
+class _Reader:
+    """Turns PyYAML's nodes into plain values. Every use of an alias gets its own copy."""
+
+    def __init__(self, label: str) -> None:
+        self._label = label
+        self.origins: dict[str, str] = {}
+
+    def check_size(self, text: str) -> None:
+        """Works on the event stream, because composing recurses in C and expanding aliases can take for ever."""
+        total = 0
+        sizes: dict[str | None, int] = {}
+        unclosed: list[tuple[str | None, int]] = []
+        for event in yaml.parse(text, yaml.CSafeLoader):
+            if isinstance(event, yaml.CollectionStartEvent):
+                unclosed.append((event.anchor, total))
+            elif isinstance(event, yaml.CollectionEndEvent):
+                anchor, total_before = unclosed.pop()
+                sizes[anchor] = total - total_before
+            elif isinstance(event, yaml.AliasEvent):
+                if any(event.anchor == anchor for anchor, _ in unclosed):
+                    raise self._error(event, "", f"the alias *{event.anchor} is inside its own anchor")
+                total += sizes.get(event.anchor, 0)
+            total += not isinstance(event, yaml.CollectionEndEvent)
+            self._check_depth(event, len(unclosed))
+            if total > limits.VALUES:
+                raise self._error(event, "", f"has more than the limit of {limits.VALUES:,} values, aliases expanded")
+
+    def value(self, node: yaml.Node, key: str, depth: int) -> Any:
+        self._check_depth(node, depth)
+        if node.tag not in _PLAIN_TAGS:
+            raise self._error(node, key, f"the tag {quoted(node.tag)} is not supported")
+        if isinstance(node, yaml.ScalarNode):
+            return None if node.tag == _TAG + "null" else node.value
+        if isinstance(node, yaml.SequenceNode):
+            return [self._item(item, item, child(key, index), depth) for index, item in enumerate(node.value)]
+        entries = self._entries(node, key, depth)
+        return {name: self._item(place, item, child(key, name), depth) for name, (place, item) in entries.items()}
+
+    def _item(self, place: yaml.Node, node: yaml.Node, key: str, depth: int) -> Any:
+        self.origins[key] = self._where(place)
+        return self.value(node, key, depth + 1)
+
+    def _entries(self, node: yaml.Node, key: str, depth: int) -> dict[str, tuple[yaml.Node, yaml.Node]]:
+        """A mapping's key and value nodes by name, with what `<<` brings in."""
+        self._check_depth(node, depth)
+        if not isinstance(node, yaml.MappingNode):
+            raise self._error(node, key, "'<<' takes a mapping or a list of mappings")
+        inherited: dict[str, tuple[yaml.Node, yaml.Node]] = {}
+        own: dict[str, tuple[yaml.Node, yaml.Node]] = {}
+        for name_node, item in _rejoin_numbers(node):
+            if name_node.tag == _TAG + "merge":
+                for source in item.value if isinstance(item, yaml.SequenceNode) else [item]:
+                    for name, entry in self._entries(source, key, depth + 1).items():
+                        inherited.setdefault(name, entry)
+                continue
+            if not (isinstance(name_node.value, str) and name_node.value and name_node.value.isprintable()):
+                raise self._error(name_node, key, "a key must be plain, printable text")
+            name = canonical(key, name_node.value)
+            if name in own:
+                first_line = own[name][0].start_mark.line + 1
+                raise self._error(name_node, child(key, name), f"duplicate key, first given on line {first_line}")
+            own[name] = name_node, item
+        return inherited | own
+
+    def _check_depth(self, place: yaml.Node | yaml.Event, depth: int) -> None:
+        if depth > limits.NESTING:
+            raise self._error(place, "", f"is nested deeper than the limit of {limits.NESTING} levels")
+
+    def _where(self, place: Any) -> str:
+        return f"{self._label}:{place.start_mark.line + 1}"
+
+    def _error(self, place: yaml.Node | yaml.Event, key: str, problem: str) -> InputError:
+        return InputError(": ".join(filter(None, (self._where(place), key, problem))))
+
+
+def _rejoin_numbers(mapping: yaml.MappingNode) -> list[tuple[yaml.Node, yaml.Node]]:
+    """YAML reads `{rows: 1,000}` as `rows: 1` and a key `000` with no value. This puts the number together again."""
+    pairs: list[tuple[yaml.Node, yaml.Node]] = []
+    for name, item in mapping.value:
+        last = pairs[-1][1] if pairs and mapping.flow_style and item.value == "" else None
+        if (
+            isinstance(last, yaml.ScalarNode)
+            and name.start_mark.index == last.end_mark.index + 1
+            and re.match(r"\d", str(name.value))
+        ):
+            whole = yaml.ScalarNode(_TAG + "str", f"{last.value},{name.value}", last.start_mark, name.end_mark)
+            pairs[-1] = pairs[-1][0], whole
+        else:
+            pairs.append((name, item))
+    return pairs

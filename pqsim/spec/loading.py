@@ -1,0 +1,153 @@
+"""Scenarios from files and settings, and back to text. Every fault in the input is an `InputError`."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import yaml
+
+from pqsim.spec.base import Spec
+from pqsim.spec.document import Document, child, walk
+from pqsim.spec.errors import InputError, invalid, origin_of, unknown
+from pqsim.spec.hardware import Disk
+from pqsim.spec.merging import apply, read
+from pqsim.spec.plan import Step
+from pqsim.spec.scenario import Scenario
+from pqsim.spec.validation import validate
+
+DEFAULT = "default"
+"""The origin of a value that nobody gave."""
+UNSET = "unset"
+"""How `resolved` writes a key that has no value: it is off, or follows from other keys or from the release."""
+
+
+class Resolved(NamedTuple):
+    key: str
+    value: str
+    origin: str
+
+
+def load(*files: str | Path, overrides: Mapping[str, Any] | None = None) -> Scenario:
+    """Files or bundled names merged in order, and then settings as for `override`."""
+    return build(read(*files), overrides)
+
+
+def build(document: Document, overrides: Mapping[str, Any] | None = None) -> Scenario:
+    """The second half of `load`, for a caller that has taken its own keys out of what `read` returned."""
+    scenario = _changed(document, overrides or {})
+    for name in scenario.variants:
+        try:
+            variant(scenario, name)
+        except InputError:
+            if not overrides:
+                raise
+            # A passing `--set` that a variant does not fit is no fault in the files.
+            _variant(scenario, name, document)
+    return scenario
+
+
+def override(scenario: Scenario, settings: Mapping[str, Any]) -> Scenario:
+    """A scenario with some dotted keys changed, in order, and validated again.
+
+    A value is a Python value or text as typed after `--set KEY=`. As between files, a mapping merges, a list replaces
+    and None deletes. The key `dop` sets every statement's.
+    """
+    return _changed(_document(scenario), settings)
+
+
+def variant(scenario: Scenario, name: str) -> Scenario:
+    """One of a scenario's named alternatives. It has no variants of its own."""
+    if name not in scenario.variants:
+        raise invalid(scenario, "variants", unknown("variant", name, scenario.variants))
+    return _variant(scenario, name, _document(scenario))
+
+
+def origins(scenario: Scenario) -> dict[str, str]:
+    """`file:line` or `--set` for every value given, by dotted key; `Python` where a scenario was built there."""
+    known = scenario.provenance.origins
+    return {key: origin_of(known, key) or "Python" for key, _ in _leaves(scenario.as_written())}
+
+
+def resolved(scenario: Scenario) -> list[Resolved]:
+    """Every dotted key with its value, written as a user would write it, and its origin or `DEFAULT`."""
+    given = origins(scenario)
+    everything = scenario.model_dump(mode="json", by_alias=True)
+    idle = set(_idle_keys(scenario, ""))
+    return [
+        Resolved(key, _for_people(value), given.get(key, DEFAULT))
+        for key, value in _leaves(everything)
+        if key not in idle and value != {}
+    ]
+
+
+def dump(scenario: Scenario) -> str:
+    """One YAML file that loads to an equal scenario. It holds what was given, and leaves defaults as defaults."""
+    return yaml.dump(
+        scenario.as_written(), Dumper=_Dumper, sort_keys=False, allow_unicode=True, default_flow_style=None, width=120
+    )
+
+
+def _document(scenario: Scenario) -> Document:
+    return Document(scenario.as_written(), scenario.provenance.origins)
+
+
+def _changed(document: Document, settings: Mapping[str, Any], places: Mapping[str, str] | None = None) -> Scenario:
+    document = Document(document.data, dict(document.origins))
+    apply(document, settings, places)
+    scenario = validate(Scenario, document)
+    scenario.provenance.origins = document.origins
+    return scenario
+
+
+def _variant(scenario: Scenario, name: str, document: Document) -> Scenario:
+    settings = scenario.variants[name]
+    places = {key: origin_of(document.origins, f"variants.{name}.{key}") or "Python" for key in settings}
+    try:
+        return _changed(document, {**settings, "variants": None}, places)
+    except InputError as error:
+        raise InputError(f"{error} (in the variant {name!r})") from None
+
+
+def _leaves(data: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Single values, empty mappings, and lists of single values, which count as one."""
+    inside_list = None
+    for key, value in walk(data):
+        if key.rpartition(".")[0] == inside_list or (isinstance(value, dict) and value):
+            continue
+        if isinstance(value, list):
+            if any(isinstance(item, dict | list) for item in value):
+                continue
+            inside_list = key
+        yield key, value
+
+
+def _idle_keys(value: object, key: str) -> Iterator[str]:
+    """Keys that mean nothing where they stand: the operations that a step is not, a spinning disk's flash keys."""
+    if isinstance(value, Step):
+        yield from (child(key, name) for name, operation in value if operation is None)
+    if isinstance(value, Disk):
+        yield from (child(key, name) for name in value.foreign_keys)
+    if isinstance(value, Spec | dict | tuple):
+        for name, item in enumerate(value) if isinstance(value, tuple) else dict(value).items():
+            yield from _idle_keys(item, child(key, name))
+
+
+def _for_people(value: object) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_for_people, value))}]"
+    if isinstance(value, bool):
+        return str(value).lower()
+    return UNSET if value is None else str(value)
+
+
+class _Dumper(yaml.SafeDumper):
+    """Leaves `16` unquoted, though it is text here. Every other reader of YAML takes it for the same number."""
+
+    def represent_text(self, text: str) -> yaml.ScalarNode:
+        is_integer = text.isascii() and text.isdigit() and (text == "0" or not text.startswith("0"))
+        # YAML folds the rarer line breaks unless they are escaped.
+        style = None if text.isprintable() else '"'
+        return self.represent_scalar(f"tag:yaml.org,2002:{'int' if is_integer else 'str'}", text, style)
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)

@@ -1,0 +1,180 @@
+"""Later files and dotted settings laid over earlier ones: mappings merge, lists replace, null deletes."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, get_origin
+
+from pqsim.spec import bundled, limits
+from pqsim.spec.base import fields, is_model, kind_under
+from pqsim.spec.document import Document, as_text, canonical, child, parse_yaml, read_yaml, walk
+from pqsim.spec.errors import InputError, located, quoted, unknown
+from pqsim.spec.hardware import Part
+from pqsim.spec.scenario import Scenario
+
+SET = "--set"
+"""The origin of a setting that no file holds."""
+
+
+def read(*files: str | Path) -> Document:
+    """Files or bundled names merged in order, each after those that it extends."""
+    if not files:
+        raise InputError("name at least one scenario file")
+    merged = Document()
+    seen: set[Path] = set()
+    for file in files:
+        _add_file(merged, bundled.find(file), (), seen)
+    return merged
+
+
+def apply(document: Document, settings: Mapping[str, Any], origins: Mapping[str, str] | None = None) -> None:
+    """Changes a scenario's document by dotted keys. `origins` says where each setting was written, if in a file."""
+    for key, value in settings.items():
+        origin = (origins or {}).get(key, SET)
+        if not all(key.split(".")) or not key.isprintable() or key.count(".") > limits.NESTING:
+            raise InputError(f"{origin}: {quoted(key)} is not a dotted key such as hardware.cpu.cores")
+        statements = document.data.get("statements")
+        if key == "dop":
+            names = statements if isinstance(statements, dict) else {}
+            paths = [["statements", name, "dop"] for name in names]
+        else:
+            paths = [key.split(".")]
+        setting = _Setting(document.origins, _typed(value, key, origin), origin)
+        for path in paths:
+            document.data = setting.put(Scenario, document.data, "", path)
+
+
+def _add_file(merged: Document, path: Path, chain: tuple[Path, ...], seen: set[Path]) -> None:
+    layer = read_yaml(path)
+    seen.add(path.resolve())
+    chain = (*chain, path)
+    extends = layer.data.pop("extends", None) or []
+    for name in extends if isinstance(extends, list) else [extends]:
+        try:
+            parent = _find_parent(name, chain, seen)
+        except InputError as error:
+            raise located(layer.origins, "extends", str(error)) from None
+        # Merging a shared base a second time would undo what the first file to extend it changed.
+        if parent.resolve() not in seen:
+            _add_file(merged, parent, chain, seen)
+    merged.data = _merge(Scenario, merged.data, layer.data, "", merged.origins)
+    merged.origins = layer.origins | merged.origins | {"": layer.origins[""]}
+
+
+def _find_parent(name: object, chain: tuple[Path, ...], seen: set[Path]) -> Path:
+    if not isinstance(name, str) or not name.isprintable():
+        raise InputError("must be a list of files or bundled names")
+    parent = bundled.find(name, beside=chain[-1].parent)
+    if any(parent.samefile(link) for link in chain):
+        raise InputError("goes round in a cycle: " + " -> ".join(map(bundled.label, (*chain, parent))))
+    if len(chain) > limits.EXTENDS_DEPTH:
+        raise InputError(f"goes deeper than the limit of {limits.EXTENDS_DEPTH} files")
+    if len(seen) >= limits.FILES:
+        raise InputError(f"brings in more than the limit of {limits.FILES} files")
+    return parent
+
+
+def _merge(kind: Any, old: Any, new: Any, key: str, origins: dict[str, str]) -> Any:
+    """`new` laid over `old`, whose replaced values lose their origins."""
+    opened = kind.long_form(old) if is_model(kind) else old
+    is_another_part = is_model(kind) and issubclass(kind, Part) and isinstance(new, dict) and "part" in new
+    if not (isinstance(opened, dict) and isinstance(new, dict)) or is_another_part:
+        _forget(old, key, origins)
+        return new
+    merged = dict(opened)
+    for name, item in new.items():
+        if item is None and merged.get(name) is not None:
+            _forget(merged.pop(name), child(key, name), origins)
+        else:
+            # A null with nothing to delete stays, so that validation notices if its key is misspelt.
+            merged[name] = _merge(kind_under(kind, name), merged.get(name), item, child(key, name), origins)
+    return merged
+
+
+def _forget(value: Any, key: str, origins: dict[str, str]) -> None:
+    for inner_key, _ in walk(value, key):
+        origins.pop(inner_key, None)
+
+
+def _typed(value: Any, key: str, origin: str) -> Any:
+    """Text is read as YAML only where it looks like it, so that `50% #1` or `a: b` needs no quotes."""
+    if isinstance(value, str):
+        value = value.strip()
+        if value.startswith(("[", "{", '"', "'")) or value in ("null", "Null", "NULL", "~"):
+            value, _ = parse_yaml(value, f"{origin} {key}")
+    return as_text(value, key.lower())
+
+
+class _Setting:
+    """One value on its way down a dotted key. What it passes through is copied, never changed."""
+
+    def __init__(self, origins: dict[str, str], value: Any, origin: str) -> None:
+        self._origins = origins
+        self._value = value
+        self._origin = origin
+
+    def put(self, kind: Any, node: Any, key: str, path: list[str]) -> Any:
+        node = kind.long_form(node) if is_model(kind) else node
+        if isinstance(node, list):
+            return self._put_in_list(kind, node, key, path)
+        if node is None and (is_model(kind) or get_origin(kind) is dict or kind is Any):
+            node = {}
+        if not isinstance(node, dict):
+            raise self._error(key, f"has no key {quoted(path[0])} inside it; set it as a whole")
+        name, rest = self._name(kind, node, key, path)
+        inner_key = child(key, name)
+        if rest:
+            self._origins.setdefault(inner_key, self._origin)
+            inner = node.get(name) or _default_entries(kind, name)
+            return node | {name: self.put(kind_under(kind, name), inner, inner_key, rest)}
+        merged = _merge(kind, node, {name: self._value}, key, self._origins)
+        self._claim(inner_key)
+        return merged
+
+    def _name(self, kind: Any, node: dict[str, Any], key: str, path: list[str]) -> tuple[str, list[str]]:
+        """The next key on the path, and the rest of the path."""
+        if get_origin(kind) is not dict:
+            return canonical(key, path[0]), path[1:]
+        for length in range(len(path), 0, -1):  # A name may have dots of its own, as in `sh.sales`.
+            if (name := ".".join(path[:length])) in node:
+                return name, path[length:]
+        if len(path) > 1 or (is_model(kind_under(kind, path[0])) and not isinstance(self._value, dict)):
+            advice = f" (to add one, set {child(key, 'NAME')} to a whole mapping)"
+            raise self._error(child(key, ".".join(path)), unknown("name", path[0], node) + advice)
+        return path[0], []
+
+    def _put_in_list(self, kind: Any, node: list[Any], key: str, path: list[str]) -> list[Any]:
+        if path[0] not in map(str, range(len(node))):
+            raise self._error(child(key, path[0]), f"no such item; the list has {len(node)}, numbered from 0")
+        index, inner_key = int(path[0]), child(key, path[0])
+        if path[1:]:
+            items = [self.put(kind_under(kind, path[0]), node[index], inner_key, path[1:])]
+        elif self._value is None:
+            items = []
+            self._close_up(node, key, index)
+        else:
+            items = [self._value]
+            _forget(node[index], inner_key, self._origins)
+            self._claim(inner_key)
+        return [*node[:index], *items, *node[index + 1 :]]
+
+    def _close_up(self, node: list[Any], key: str, deleted: int) -> None:
+        """Renumbers the origins of the items after a deleted one."""
+        _forget(node[deleted], child(key, deleted), self._origins)
+        for index in range(deleted + 1, len(node)):
+            old, new = child(key, index), child(key, index - 1)
+            for inner_key, _ in walk(node[index], old):
+                if inner_key in self._origins:
+                    self._origins[new + inner_key.removeprefix(old)] = self._origins.pop(inner_key)
+
+    def _claim(self, key: str) -> None:
+        for inner_key, _ in walk(self._value, key):
+            self._origins.setdefault(inner_key, self._origin)
+
+    def _error(self, key: str, problem: str) -> InputError:
+        return InputError(f"{self._origin}: {key}: {problem}")
+
+
+def _default_entries(kind: Any, name: str) -> dict[str, Any] | None:
+    """What a mapping holds when no file gives it: a setting may change the default tablespace."""
+    default = fields(kind)[name].default if is_model(kind) and name in fields(kind) else None
+    return as_text(default) if isinstance(default, dict) else None

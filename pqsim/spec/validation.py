@@ -1,0 +1,81 @@
+"""A document validated as a model, with pydantic's findings turned into one located message."""
+
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from pqsim.spec.base import Spec, choices, kind_under, members
+from pqsim.spec.document import Document, child
+from pqsim.spec.errors import KeyProblem, located, nearest, quoted
+
+Model = TypeVar("Model", bound=Spec)
+
+_EXPECTED = {
+    "model_type": "a mapping of keys to values",
+    "dict_type": "a mapping of names to values",
+    "tuple_type": "a list",
+    "list_type": "a list",
+    "string_type": "a name or other text",
+    "bool_type": "true or false",
+    "bool_parsing": "true or false",
+    "int_type": "a whole number",
+    "int_parsing": "a whole number",
+}
+_BOUNDS = {
+    "greater_than": "more than {gt}",
+    "greater_than_equal": "at least {ge}",
+    "less_than": "less than {lt}",
+    "less_than_equal": "within the limit of {le}",
+}
+
+
+def validate(model: type[Model], document: Document) -> Model:
+    """The model, or an `InputError` with the file, line and key of the first thing wrong."""
+    try:
+        return model.model_validate(document.data)
+    except ValidationError as error:
+        findings = error.errors(include_url=False)
+    key, kind = _subject(model, findings[0])
+    # A union reports once for each of its members. The one that got furthest is the one that the user meant.
+    rivals = [finding for finding in findings[: len(members(kind))] if _subject(model, finding)[0] == key]
+    finding = max(rivals, key=lambda it: (len(it["loc"]), it["type"] not in ("tuple_type", "literal_error")))
+    cause = finding.get("ctx", {}).get("error")
+    if isinstance(cause, KeyProblem):
+        raise located(document.origins, child(key, cause.key), cause.problem)
+    raise located(document.origins, key, _problem(finding, choices(kind)))
+
+
+def _subject(model: type[Spec], finding: ErrorDetails) -> tuple[str, Any]:
+    """The dotted key that a finding is about, and its type."""
+    key = ""
+    kind: Any = model
+    for name in finding["loc"]:
+        if len(members(kind)) > 1:  # What follows is pydantic's name for a member of the union.
+            break
+        key, kind = child(key, name), kind_under(kind, str(name))
+    return key, kind
+
+
+def _problem(finding: ErrorDetails, words: list[str]) -> str:
+    fault, value, context = finding["type"], finding["input"], finding.get("ctx", {})
+    shown = "a mapping" if isinstance(value, dict) else "a list" if isinstance(value, list) else quoted(value)
+    if fault == "missing":
+        return "is required"
+    if value is None:
+        return "has no value, and there is nothing of that name to delete"
+    if fault == "too_short":
+        return "must not be empty"
+    if fault == "too_long":
+        return f"has more than the limit of {context['max_length']:,}"
+    if fault in _BOUNDS:
+        bounds = {name: f"{bound:,}".removesuffix(".0") for name, bound in context.items()}
+        return f"must be {_BOUNDS[fault].format(**bounds)}, not {shown}"
+    meant = nearest(value, words) if isinstance(value, str) else None
+    advice = f"; did you mean {meant!r}?" if meant else ""
+    if fault == "literal_error":
+        return f"must be one of {', '.join(words)}, not {shown}{advice}"
+    if fault in _EXPECTED:
+        return f"must be {' or '.join([_EXPECTED[fault], *words])}, not {shown}{advice}"
+    problem = str(context.get("error", finding["msg"]))
+    return problem + (advice or (f", or as {' or '.join(words)}" if words and "write it like" in problem else ""))
