@@ -1,0 +1,130 @@
+# Parts that a scenario may name in place of their figures:
+#   disk: barracuda-4lp
+#   disk: {part: barracuda-4lp, capacity: 4.3 GB}
+#
+# `transfer_rate` is what a long read sustains, averaged over the platter. That is less than the media rate and less
+# than a data sheet's maximum. For 1990s drives it is guessed at two thirds of the media rate, the ratio of the RZ26,
+# for which both are known. For later drives it is guessed at four fifths of the maximum.
+
+disk:
+  rz26:
+    capacity: 1.05 GB
+    rpm: 5360
+    track_seek: 1.01 ms
+    average_seek: 10.5 ms
+    full_seek: 19.1 ms
+    transfer_rate: 1.8 MB/s
+    source: DEC RZ26. Mechanics from DiskSim's model of the drive; rate as measured in 1993 for the AlphaSort paper.
+  hp-c3323a:
+    capacity: 1.05 GB
+    rpm: 5396
+    track_seek: 1.18 ms
+    average_seek: 9.53 ms
+    full_seek: 18.12 ms
+    transfer_rate: 3 MB/s
+    source: HP C3323A. Mechanics from DiskSim's model of the drive; the rate is a guess from its media rate.
+  barracuda-4lp:
+    capacity: 2.1 GB
+    rpm: 7200
+    track_seek: 1.94 ms
+    average_seek: 9.33 ms
+    full_seek: 16.68 ms
+    transfer_rate: 6.8 MB/s
+    source: Seagate ST32171W. Mechanics from DiskSim's model of the drive; the rate is a guess from its media rate.
+  cheetah-9lp:
+    capacity: 9.11 GB
+    rpm: 10045
+    track_seek: 0.83 ms
+    average_seek: 5.47 ms
+    full_seek: 10.63 ms
+    transfer_rate: 12.5 MB/s
+    source: Seagate ST39102LW. Mechanics from DiskSim's model of the drive; the rate is a guess from its media rate.
+  cheetah-15k5:
+    capacity: 300 GB
+    rpm: 15000
+    average_seek: 4 ms
+    transfer_rate: 100 MB/s
+    source: Seagate Cheetah 15K.5, second-hand from the OSTEP textbook; the rate is a guess from its 125 MB/s maximum.
+  barracuda-1tb:
+    capacity: 1 TB
+    rpm: 7200
+    average_seek: 9 ms
+    transfer_rate: 84 MB/s
+    source: Seagate Barracuda SATA, second-hand from the OSTEP textbook; the rate is a guess from its 105 MB/s.
+  pm893:
+    capacity: 3.84 TB
+    latency: 120 us
+    iops: 98k
+    write_iops: 30k
+    transfer_rate: 550 MB/s
+    write_rate: 520 MB/s
+    source: Samsung PM893 SATA SSD, the maker's figures at second hand. Latency and capacity are guesses.
+  pm9a3:
+    capacity: 3.84 TB
+    latency: 80 us
+    iops: 900k
+    write_iops: 200k
+    transfer_rate: 6500 MB/s
+    write_rate: 3500 MB/s
+    source: Samsung PM9A3 U.2 NVMe SSD, launch figures as reported by heise.de. Latency and capacity are guesses.
+  aws-gp3:
+    latency: 2 ms
+    iops: 3000
+    transfer_rate: 125 MiB/s
+    source: EBS gp3 with its included limits, from the Amazon EC2 User Guide of June 2023. Latency is a guess.
+  aws-gp3-max:
+    latency: 2 ms
+    iops: 16000
+    transfer_rate: 1000 MiB/s
+    source: EBS gp3 fully provisioned, from the Amazon EC2 User Guide of June 2023. Latency is a guess.
+  aws-io2-max:
+    latency: 500 us
+    iops: 256k
+    transfer_rate: 4000 MiB/s
+    source: EBS io2 Block Express fully provisioned, from the Amazon EC2 User Guide of June 2023. Latency is a guess.
+  oci-balanced:
+    latency: 1 ms
+    iops: 25k
+    transfer_rate: 480 MB/s
+    source: A 1 TB OCI block volume at 10 VPU, from Oracle's Block Volume documentation. Latency is a guess.
+
+controller: &buses
+  fast-scsi: {bandwidth: 10 MB/s, source: "Fast SCSI, nominal rate."}
+  fast-wide-scsi: {bandwidth: 20 MB/s, source: "Fast Wide SCSI, nominal rate."}
+  ultra-wide-scsi: {bandwidth: 40 MB/s, source: "Ultra Wide SCSI, nominal rate."}
+  ultra2-wide-scsi: {bandwidth: 80 MB/s, source: "Ultra2 Wide SCSI, nominal rate."}
+  ultra160-scsi: {bandwidth: 160 MB/s, source: "Ultra160 SCSI, nominal rate."}
+  ultra320-scsi: {bandwidth: 320 MB/s, source: "Ultra320 SCSI, nominal rate."}
+  sata-3: {bandwidth: 600 MB/s, source: "SATA at 6 Gbit/s, less its 8b/10b coding."}
+  sas-2-x4: {bandwidth: 2400 MB/s, source: "Four SAS lanes at 6 Gbit/s, less their 8b/10b coding."}
+  sas-3-x4: {bandwidth: 4800 MB/s, source: "Four SAS lanes at 12 Gbit/s, less their 8b/10b coding."}
+  fc-4g: {bandwidth: 400 MB/s, source: "4GFC Fibre Channel, nominal rate."}
+  fc-8g: {bandwidth: 800 MB/s, source: "8GFC Fibre Channel, nominal rate."}
+  fc-16g: {bandwidth: 1600 MB/s, source: "16GFC Fibre Channel, nominal rate."}
+  fc-32g: {bandwidth: 3200 MB/s, source: "32GFC Fibre Channel, nominal rate."}
+  pcie-3-x4: {bandwidth: 32 Gbit/s, source: "Four lanes of PCIe 3.0, nominal rate."}
+  pcie-4-x4: {bandwidth: 64 Gbit/s, source: "Four lanes of PCIe 4.0, nominal rate."}
+  pcie-5-x4: {bandwidth: 128 Gbit/s, source: "Four lanes of PCIe 5.0, nominal rate."}
+
+adapter:
+  <<: *buses
+  aws-r6i-8xlarge: {bandwidth: 1250 MB/s, iops: 40k, source: &ebs "EBS limits in the Amazon EC2 User Guide of June 2023."}
+  aws-r6i-16xlarge: {bandwidth: 2500 MB/s, iops: 80k, source: *ebs}
+  aws-r6i-32xlarge: {bandwidth: 5000 MB/s, iops: 160k, source: *ebs}
+  aws-r5b-8xlarge: {bandwidth: 2500 MB/s, iops: 86667, source: *ebs}
+  aws-r5b-24xlarge: {bandwidth: 7500 MB/s, iops: 260k, source: *ebs}
+
+interconnect:
+  ipsc-2:
+    bandwidth: 2.8 MB/s
+    latency: 0.72 ms
+    source: Intel iPSC/2, from DeWitt et al., The Gamma Database Machine Project (1990). Latency is from a 50-byte message.
+  switch-1996: {bandwidth: 35 MB/s, latency: 200 us, source: "A guess at the switch of a mid-1990s MPP."}
+  fast-ethernet: {bandwidth: 100 Mbit/s, latency: 500 us, source: &nominal "Nominal rate. Latency is a guess."}
+  1gbe: {bandwidth: 1 Gbit/s, latency: 100 us, source: *nominal}
+  10gbe: {bandwidth: 10 Gbit/s, latency: 50 us, source: *nominal}
+  25gbe: {bandwidth: 25 Gbit/s, latency: 30 us, source: *nominal}
+  100gbe: {bandwidth: 100 Gbit/s, latency: 10 us, source: *nominal}
+  infiniband-ddr: {bandwidth: 16 Gbit/s, latency: 15 us, source: &data "Data rate of a 4x link. Latency is a guess."}
+  infiniband-qdr: {bandwidth: 32 Gbit/s, latency: 10 us, source: *data}
+  infiniband-edr: {bandwidth: 100 Gbit/s, latency: 5 us, source: *nominal}
