@@ -21,7 +21,7 @@ disk:
     track_seek: 1.18 ms
     average_seek: 9.53 ms
     full_seek: 18.12 ms
-    transfer_rate: 3 MB/s
+    transfer_rate: 3.1 MB/s
     source: HP C3323A. Mechanics from DiskSim's model of the drive; the rate is a guess from its media rate.
   barracuda-4lp:
     capacity: 2.1 GB
@@ -37,7 +37,7 @@ disk:
     track_seek: 0.83 ms
     average_seek: 5.47 ms
     full_seek: 10.63 ms
-    transfer_rate: 12.5 MB/s
+    transfer_rate: 12.3 MB/s
     source: Seagate ST39102LW. Mechanics from DiskSim's model of the drive; the rate is a guess from its media rate.
   cheetah-15k5:
     capacity: 300 GB

@@ -22,6 +22,8 @@ class Costs(Spec):
     """One more predicate. Optimizer."""
     decompress_cycles: Number = 100
     """Expanding a compressed row. A guess."""
+    compress_cycles: Number = 1000
+    """Compressing a row. A guess."""
     aggregate_cycles: Number = 0
     """Adding a row to a total. The optimizer charges nothing beyond reading it."""
     compare_cycles: Number = 46

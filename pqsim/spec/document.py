@@ -18,6 +18,9 @@ from pqsim.spec.errors import InputError, quoted
 
 _TAG = "tag:yaml.org,2002:"
 _PLAIN_TAGS = {_TAG + name for name in ("map", "seq", "str", "int", "float", "bool", "null", "timestamp", "value")}
+# Text pasted from a web page has no-break spaces where YAML needs plain ones: in indents and after colons.
+_PASTED_SPACES = re.compile(r"^[- \xa0]+|:\xa0+", re.MULTILINE)
+_ADVICE_BY_LINE_START = {r" *\t": "indent with spaces, not tabs", "```": "remove the Markdown fence"}
 
 
 @dataclass
@@ -46,7 +49,7 @@ def read_yaml(path: Path) -> Document:
     text = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if text is None:
         raise InputError(f"{label}: is not a text file; save it as UTF-8")
-    data, origins = parse_yaml(str(text), label)
+    data, origins = parse_yaml(_PASTED_SPACES.sub(lambda run: run[0].replace("\xa0", " "), str(text)), label)
     if not isinstance(data, dict):
         fault = "is empty" if data is None else "is not a YAML mapping"
         raise InputError(f"{label}:1: {fault}; it should have keys such as 'hardware:'")
@@ -99,8 +102,9 @@ def walk(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
 def _syntax_problem(error: yaml.MarkedYAMLError, text: str, label: str) -> str:
     line = error.problem_mark.line if error.problem_mark else 0
     problem = f"{label}:{line + 1}: not valid YAML: "
-    if re.match(r" *\t", "".join(text.splitlines()[line : line + 1])):
-        return problem + "indent with spaces, not tabs"
+    for start, advice in _ADVICE_BY_LINE_START.items():
+        if re.match(start, "".join(text.splitlines()[line : line + 1])):
+            return problem + advice
     if error.context and error.context_mark:
         return f"{problem}{error.problem} ({error.context}, line {error.context_mark.line + 1})"
     return f"{problem}{error.problem}"

@@ -32,15 +32,13 @@ def apply(document: Document, settings: Mapping[str, Any], origins: Mapping[str,
         origin = (origins or {}).get(key, SET)
         if not all(key.split(".")) or not key.isprintable() or key.count(".") > limits.NESTING:
             raise InputError(f"{origin}: {quoted(key)} is not a dotted key such as hardware.cpu.cores")
-        statements = document.data.get("statements")
+        value = _typed(value, key, origin)
         if key == "dop":
-            names = statements if isinstance(statements, dict) else {}
-            paths = [["statements", name, "dop"] for name in names]
-        else:
-            paths = [key.split(".")]
-        setting = _Setting(document.origins, _typed(value, key, origin), origin)
-        for path in paths:
-            document.data = setting.put(Scenario, document.data, "", path)
+            statements = document.data.get("statements")
+            if not isinstance(statements, dict):
+                continue  # Validation will say what is wrong with them.
+            key, value = "statements", {name: {"dop": value} for name in statements if statements[name]}
+        document.data = _Setting(document.origins, value, origin).put(Scenario, document.data, "", key.split("."))
 
 
 def _add_file(merged: Document, path: Path, chain: tuple[Path, ...], seen: set[Path]) -> None:

@@ -203,8 +203,10 @@ def _write_window(window_s: tuple[float, float]) -> str:
 
 
 def _read_indices(value: object) -> tuple[int, ...]:
+    if re.fullmatch(r"[1-9]\d{0,8}", text := _tidy(value)):
+        raise ValueError(f"{text} is ambiguous: write 0..{int(text) - 1} for that many, or [{text}] for that one")
     indices: list[int] = []
-    for item in value if isinstance(value, list | tuple | range) else str(value).split(","):
+    for item in value if isinstance(value, list | tuple | range) else text.split(","):
         match = re.fullmatch(r"(\d{1,9})(?: ?(?:\.\.|-) ?(\d{1,9}))?", _tidy(item))
         if not match or not (run := range(int(match[1]), int(match[2] or match[1]) + 1)):
             raise ValueError(f"{quoted(item)} is not a number from 0 or a rising range: write it like 0..11 or [0, 2]")

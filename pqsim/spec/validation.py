@@ -78,4 +78,4 @@ def _problem(finding: ErrorDetails, words: list[str]) -> str:
     if fault in _EXPECTED:
         return f"must be {' or '.join([_EXPECTED[fault], *words])}, not {shown}{advice}"
     problem = str(context.get("error", finding["msg"]))
-    return problem + (advice or (f", or as {' or '.join(words)}" if words and "write it like" in problem else ""))
+    return f"{problem}, or as {' or '.join(words)}" if words and "write it like" in problem else problem
