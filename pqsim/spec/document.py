@@ -125,6 +125,10 @@ class _Reader:
         for event in yaml.parse(text, yaml.CSafeLoader):
             if isinstance(event, yaml.CollectionStartEvent):
                 unclosed.append((event.anchor, total))
+                total += 1
+            elif isinstance(event, yaml.ScalarEvent):
+                sizes[event.anchor] = 1 + len(event.value) // 100
+                total += sizes[event.anchor]
             elif isinstance(event, yaml.CollectionEndEvent):
                 anchor, total_before = unclosed.pop()
                 sizes[anchor] = total - total_before
@@ -132,7 +136,6 @@ class _Reader:
                 if any(event.anchor == anchor for anchor, _ in unclosed):
                     raise self._error(event, "", f"the alias *{event.anchor} is inside its own anchor")
                 total += sizes.get(event.anchor, 0)
-            total += not isinstance(event, yaml.CollectionEndEvent)
             self._check_depth(event, len(unclosed))
             if total > limits.VALUES:
                 raise self._error(event, "", f"has more than the limit of {limits.VALUES:,} values, aliases expanded")
@@ -149,6 +152,8 @@ class _Reader:
         return {name: self._item(place, item, child(key, name), depth) for name, (place, item) in entries.items()}
 
     def _item(self, place: yaml.Node, node: yaml.Node, key: str, depth: int) -> Any:
+        if len(key) > limits.KEY_LENGTH:
+            raise self._error(place, quoted(key), f"is longer than the limit of {limits.KEY_LENGTH} characters")
         self.origins[key] = self._where(place)
         return self.value(node, key, depth + 1)
 

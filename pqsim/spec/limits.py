@@ -2,8 +2,10 @@
 
 FILE_BYTES = 8 * 2**20
 NESTING = 64
+KEY_LENGTH = 400
+"""Characters in a whole dotted key."""
 VALUES = 500_000
-"""Keys and values in one file, with its aliases expanded."""
+"""Keys and values in one file, with its aliases expanded. Long text counts once for each 100 characters."""
 EXTENDS_DEPTH = 16
 FILES = 256
 VARIANTS = 256

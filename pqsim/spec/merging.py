@@ -32,7 +32,7 @@ def apply(document: Document, settings: Mapping[str, Any], origins: Mapping[str,
         origin = (origins or {}).get(key, SET)
         if not all(key.split(".")) or not key.isprintable() or key.count(".") > limits.NESTING:
             raise InputError(f"{origin}: {quoted(key)} is not a dotted key such as hardware.cpu.cores")
-        value = _typed(value, key, origin)
+        value = as_text(_typed(value, key) if origin == SET else value, key.lower())
         if key == "dop":
             statements = document.data.get("statements")
             if not isinstance(statements, dict):
@@ -93,13 +93,13 @@ def _forget(value: Any, key: str, origins: dict[str, str]) -> None:
         origins.pop(inner_key, None)
 
 
-def _typed(value: Any, key: str, origin: str) -> Any:
+def _typed(value: Any, key: str) -> Any:
     """Text is read as YAML only where it looks like it, so that `50% #1` or `a: b` needs no quotes."""
-    if isinstance(value, str):
-        value = value.strip()
-        if value.startswith(("[", "{", '"', "'")) or value in ("null", "Null", "NULL", "~"):
-            value, _ = parse_yaml(value, f"{origin} {key}")
-    return as_text(value, key.lower())
+    if not isinstance(value, str):
+        return value
+    text = value.strip().encode(errors="replace").decode()  # A command line may hold bytes that are not text.
+    is_yaml = text.startswith(("[", "{", '"', "'")) or text in ("null", "Null", "NULL", "~")
+    return parse_yaml(text, f"{SET} {key}")[0] if is_yaml else text
 
 
 class _Setting:

@@ -132,6 +132,8 @@ def test_limits_on_a_file(refusal):
     doubling = "a0: &a0 [1]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(50))
     assert "limit of 500,000 values" in refusal(doubling)
     assert "inside its own anchor" in refusal("a: &a [*a]")
+    assert "limit of 400 characters" in refusal("k" * 401 + ": 1")
+    assert "limit of 500,000 values" in refusal(f"a: &a {'k' * 100_000}\nb: [{'*a, ' * 500}]")
 
 
 def test_a_file_may_hold_other_keys_beside_a_scenario(write):
