@@ -29,6 +29,7 @@ class Execution:
     interconnect_bytes: float
     peak_temp_bytes: float
     peak_memory_bytes: float
+    message_buffer_bytes: float  # shared pool, on each of its instances
     retries: int
     weight: float  # how many executions it stands for: above 1 only where a job has too many to simulate each
 

@@ -60,6 +60,8 @@ class Costs(Spec):
     """Starting any execution. A guess."""
     enlist_server_cycles: Number = 1e6
     """The coordinator's work to enlist one server and send it the plan. A guess."""
+    server_parse_cycles: Number = 2e6
+    """That server's own work to join the statement. A guess."""
     connect_cycles: Number = 10000
     """Connecting one producer to one consumer. A guess."""
     burst_variation: Share = Field(default=0.3, lt=1)

@@ -1,5 +1,6 @@
 """Statements and the steps of their plans."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any, ClassVar, Literal
 
 from pydantic import Field
@@ -346,3 +347,14 @@ class Statement(Spec):
     """Oracle 7: the nodes that each run `dop` servers. Absent, `dop` is the total over all nodes."""
     queuing: bool | None = None
     """The STATEMENT_QUEUING or NO_STATEMENT_QUEUING hint."""
+
+
+def operations(steps: Iterable[Step]) -> Iterator[Operation]:
+    """Every operation of a plan, those of its subplans included."""
+    for step in steps:
+        yield (operation := step.operation)
+        if isinstance(operation, Join):
+            yield from operations(operation.build)
+        elif isinstance(operation, UnionAll):
+            for branch in operation.branches:
+                yield from operations(branch)

@@ -1,0 +1,223 @@
+"""One execution of a statement, as its query coordinator leads it."""
+
+import math
+from collections import Counter
+from collections.abc import Generator
+from typing import Any
+
+import simpy
+
+from pqsim.model.execution.database import Database
+from pqsim.model.execution.phases import PhaseRun
+from pqsim.model.execution.pool import Grant
+from pqsim.model.execution.process import ON_CPU, Process, Steps
+from pqsim.model.hardware.device import Cause
+from pqsim.model.sample_size import pace_limit
+from pqsim.model.sampling import JobClock
+from pqsim.oracle.layout import Segment
+from pqsim.oracle.program import Allocation, Line, Placement, Program, Stage
+from pqsim.oracle.site import Cursor
+from pqsim.oracle.workareas import memory_bound_bytes
+
+QUEUE = Cause("queue", "waiting for servers")
+START_UP = Cause("startup", "start-up")
+
+
+class Coordinator:
+    """Gets servers and memory, runs the phases, and gives everything back. Times are on its job's clock."""
+
+    def __init__(self, database: Database, cursor: Cursor, clock: JobClock, home: int) -> None:
+        self.database, self.cursor, self.clock, self._home = database, cursor, clock, home
+        self.status = "unfinished"
+        self.grant = Grant(Placement(home), "still queued")
+        self.program: Program | None = None
+        self.phases: list[PhaseRun] = []
+        self.true_start_s, self.start_s = database.clock.now_s(), clock.now_s()
+        self.queued_s = self.cpu_s = self.leading_cpu_s = self.interconnect_bytes = 0.0
+        self.temp_bytes = self.peak_temp_bytes = self.pga_bytes = 0.0
+        self.retries, self.steps = 0, 0.0
+        self.rivals = 1  # statements with work areas on its instances at its start, itself included
+        self.is_queued = True
+        self.waits_s: Counter[str] = Counter()
+        self.causes_s: Counter[Cause] = Counter()
+        self.io: dict[tuple[Line, str, bool, bool], list[float]] = {}  # by line, tablespace, is temp, is a write
+        self._segments: dict[Allocation, Segment] = {}
+
+    def run(self) -> Steps:
+        database, job = self.database, self.cursor.job
+        yield from self._get_servers()
+        if self.grant.error:
+            self.status = self.grant.error
+            return
+        yield from self._get_memory()
+        assert self.program
+        error = self._take_memory(self.program, 1)
+        if not error:
+            yield from self._start_up()
+            error = yield from self._run_phases(self.program)
+        self._take_memory(self.program, -1)
+        for allocation in list(self._segments):
+            self._free(allocation)
+        for instance in database.instances:
+            instance.wanted_areas.pop(self, None)
+        self.status = error or "done"
+        if job.hold_cursor_s and not error:
+            grant = self.grant
+            self.clock.sleep(job.hold_cursor_s).callbacks.append(lambda _: database.pool.release(grant))
+        else:
+            database.pool.release(self.grant)
+
+    def processes_for(self, stage: Stage) -> list[Process]:
+        assert self.program
+        if stage.server_set:
+            slaves = self.grant.sets[self.program.sets[stage.server_set][0] % len(self.grant.sets)]
+            return [Process(self, slave.name, slave.node) for slave in slaves]
+        if len(stage.nodes) > 1:
+            return [Process(self, f"loader {number}", node) for number, node in enumerate(stage.nodes)]
+        return [Process(self, "QC", self._home, is_bottleneck_alone=bool(self.grant.sets))]
+
+    def segment(self, target: Segment | Allocation) -> Segment:
+        return self._segments[target] if isinstance(target, Allocation) else target
+
+    def count_io(
+        self, line: Line, target: Segment | Allocation, write: bool, requests: float, size_bytes: float
+    ) -> None:
+        is_temp = isinstance(target, Allocation) and target.is_temp
+        totals = self.io.setdefault((line, target.tablespace, is_temp, write), [0, 0])
+        totals[0] += requests
+        totals[1] += size_bytes
+
+    def _get_servers(self) -> Steps:
+        retry = self.cursor.job.retry
+        while True:
+            self.grant = yield from self.database.pool.admit(self.cursor, self._home, self.clock)
+            if not (self.grant.error and retry and self.retries < retry.times):
+                break
+            self.retries += 1
+            yield self.clock.sleep(retry.after_s)
+        self.queued_s, self.is_queued = self.clock.now_s() - self.start_s, False
+        if self.queued_s:
+            self.waits_s["retrying" if self.retries else "resmgr:pq queued"] = self.causes_s[QUEUE] = self.queued_s
+
+    def _get_memory(self) -> Steps:
+        """Sizes its work areas beside those that the instances have now. They keep that size to the end."""
+        database, settings, placement = self.database, self.cursor.settings, self.grant.placement
+        self.program = self.cursor.program(placement)
+        if not (self.program.peak_areas and settings.auto_work_areas):
+            return
+        for node, areas in self.program.peak_areas.items():
+            database.instances[node].wanted_areas[self] = areas
+        yield database.env.timeout(0)  # so that statements which start together see each other
+        wanted = [database.instances[node].wanted_areas.values() for node in self.program.peak_areas]
+        self.rivals = max(map(len, wanted))
+        bound_bytes = min(
+            memory_bound_bytes((size for areas in each for size in areas), settings.pga_target_bytes) for each in wanted
+        )
+        if bound_bytes < math.inf:
+            # Two figures are enough, and let executions share a compiled program.
+            unit_bytes = 2 ** (math.floor(math.log2(bound_bytes)) - 6)
+            self.program = self.cursor.program(placement, bound_bytes // unit_bytes * unit_bytes)
+
+    def _take_memory(self, program: Program, sign: int) -> str | None:
+        """Takes its peak for its whole length, or gives it back. Returns the error if an instance is past a limit."""
+        database, settings, error = self.database, self.cursor.settings, None
+        self.pga_bytes = sum(program.memory_bytes.values())
+        for node, size_bytes in program.memory_bytes.items():
+            database.machine.nodes[node].memory.take(sign * size_bytes)
+            database.instances[node].pga_bytes += sign * size_bytes
+            if 0 < settings.pga_limit_bytes < database.instances[node].pga_bytes:
+                error = "ORA-04036"
+        for node in set(program.placement.servers) if program.sets else ():
+            database.instances[node].message_buffer_bytes += sign * program.message_buffer_bytes
+            if 0 < settings.message_pool_bytes < database.instances[node].message_buffer_bytes:
+                error = "ORA-04031"
+        return error
+
+    def _start_up(self) -> Steps:
+        """Servers that the pool lacks are started one after another on each node, and then each is enlisted."""
+        database, costs = self.database, self.database.scenario.costs
+        if not self.grant.sets:
+            return
+        process = Process(self, "QC", self._home)
+        if self.grant.started:
+            yield self.clock.sleep(self.grant.started * costs.server_start_s)
+            process.waited("os thread startup")
+        database.sampler.limit(self.clock, 1)
+        yield from process.compute(self.grant.servers * costs.enlist_server_cycles / database.clock_hz, 1)
+        database.sampler.release(self.clock, 1)
+        process.finish()
+        self._count(process)
+        self.causes_s[START_UP] += process.end_s - process.start_s
+
+    def _run_phases(self, program: Program) -> Generator[simpy.Event, Any, str | None]:
+        sampler, tally = self.database.sampler, self.database.tally
+        for number, phase in enumerate(program.phases):
+            for allocation in phase.allocations:
+                if not self._allocate(allocation, program.placement):
+                    return allocation.error
+            run = PhaseRun(self, phase)
+            steps = run.steps
+            pace = pace_limit(phase, steps, program, sampler.lots)
+            sampler.limit(self.clock, pace)
+            yield from run.run()
+            sampler.release(self.clock, pace)
+            self.steps += steps / pace
+            tally.steps += steps / pace
+            tally.true_steps += steps * self.clock.stands_for
+            self._count_phase(run)
+            needed = {allocation for later in program.phases[number + 1 :] for allocation in later.allocations}
+            for allocation in set(phase.allocations) - needed:
+                if allocation.is_temp:
+                    self._free(allocation)
+        return None
+
+    def _allocate(self, allocation: Allocation, placement: Placement) -> bool:
+        if allocation in self._segments or not allocation.size_bytes:
+            return True
+        nodes = placement.servers or (placement.coordinator,)
+        segment = self.database.space.allocate(allocation.tablespace, allocation.size_bytes, set(nodes))
+        if segment:
+            self._segments[allocation] = segment
+            self._count_temp(allocation, 1)
+        return segment is not None
+
+    def _free(self, allocation: Allocation) -> None:
+        """A segment that was built is dropped too, so that every execution finds the same database."""
+        if segment := self._segments.pop(allocation, None):
+            self.database.space.release(segment)
+            self._count_temp(allocation, -1)
+
+    def _count_temp(self, allocation: Allocation, sign: int) -> None:
+        tally = self.database.tally
+        self.temp_bytes += sign * allocation.is_temp * allocation.size_bytes
+        tally.temp_bytes += sign * allocation.is_temp * allocation.size_bytes
+        self.peak_temp_bytes = max(self.peak_temp_bytes, self.temp_bytes)
+        tally.peak_temp_bytes = max(tally.peak_temp_bytes, tally.temp_bytes)
+
+    def _count_phase(self, run: PhaseRun) -> None:
+        """The process that waited least for the others set the pace, so the phase's time goes to its causes."""
+        self.phases.append(run)
+        duration_s = run.end_s - run.start_s
+        rivals = [Counter(process.causes_s) for processes in run.processes for process in processes]
+        if run.phase.in_turn:
+            rivals.append(sum(rivals[: len(run.processes[0])], Counter()))
+        cpu_s = [[process.cpu_s for process in processes] for processes in run.processes]
+        self.leading_cpu_s += max(*map(max, cpu_s), run.phase.in_turn * sum(cpu_s[0]))
+        leader = max(rivals, key=Counter.total)
+        for cause, time_s in leader.items():
+            if time_s:
+                self.causes_s[cause] += duration_s * time_s / leader.total()
+        idle_s = {"PX Deq: Execute Reply": duration_s, "PX Deq: Execution Msg": duration_s * self.grant.servers}
+        for process in (process for processes in run.processes for process in processes):
+            self._count(process)
+            idle_s["PX Deq: Execute Reply" if process.name == "QC" else "PX Deq: Execution Msg"] -= (
+                process.end_s - process.start_s
+            )
+        if self.grant.sets:
+            self.waits_s.update(idle_s)
+
+    def _count(self, process: Process) -> None:
+        self.cpu_s += process.cpu_s
+        self.waits_s.update(process.waits_s)
+        queued_s = max(0, process.waits_s[ON_CPU] - process.cpu_s)
+        self.waits_s.update({ON_CPU: -queued_s, "CPU queue": queued_s})

@@ -1,0 +1,97 @@
+"""What all sessions share during one run."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cache
+from random import Random
+
+import simpy
+
+from pqsim.model.execution.background import BackgroundLoad
+from pqsim.model.execution.buffer_cache import BufferCache, Writer
+from pqsim.model.execution.places import Pieces
+from pqsim.model.execution.pool import Pool
+from pqsim.model.hardware.device import Cause, Device
+from pqsim.model.hardware.machine import Machine
+from pqsim.model.hardware.stream import Stream
+from pqsim.model.sampling import Sampler
+from pqsim.oracle.layout import Segment
+from pqsim.oracle.program import Io
+from pqsim.oracle.settings import Settings
+from pqsim.oracle.site import Site
+
+
+@dataclass(eq=False)
+class Instance:
+    """One node's share of the database."""
+
+    settings: Settings
+    latches: Device
+    writer: Writer
+    swap: Segment
+    wanted_areas: dict[object, list[float]] = field(default_factory=dict)  # by execution, in bytes
+    pga_bytes: float = 0
+    message_buffer_bytes: float = 0
+    logs: dict[Segment, Stream] = field(default_factory=dict)
+
+
+class Tally:
+    """Totals over all executions, each counted as many times as it stands for."""
+
+    def __init__(self) -> None:
+        self.waits_s: defaultdict[str, float] = defaultdict(float)
+        self.causes_s: defaultdict[Cause, float] = defaultdict(float)
+        self.io: defaultdict[str, list[float]] = defaultdict(lambda: [0.0] * 4)
+        self.temp_bytes = self.peak_temp_bytes = self.peak_paged_share = 0.0
+        self.steps = self.true_steps = 0.0
+        self.leading_cpu_s = 0.0  # of the busiest process in each phase
+
+    def count_io(self, tablespace: str, write: bool, requests: float, size_bytes: float) -> None:
+        totals = self.io[tablespace]
+        totals[2 * write] += requests
+        totals[2 * write + 1] += size_bytes
+
+
+class Database:
+    """The machine, the instances on it, and the clocks."""
+
+    def __init__(self, site: Site, seed: str, lots: float) -> None:
+        self.site, self.scenario, self._seed = site, site.scenario, seed
+        settings, hardware = site.settings, site.scenario.hardware
+        self.env = simpy.Environment()
+        self.sampler = Sampler(self.env, lots)
+        self.clock, self.clock_hz = self.sampler.clock, hardware.cpu.clock_hz
+        self.burst_random, self.place_random = self.rng("bursts").random, self.rng("places").random
+        self.machine = Machine(self.env, site.scenario, site.layout, self.rng)
+        self.space = site.dictionary.space.copy()
+        self.space_lock = Device("ST lock", "lock", "the ST lock")
+        self.writer_batch = site.scenario.costs.writer_batch if settings.async_io else 1
+        self.instances = [
+            Instance(settings, Device(f"node{n}.latches", "latch", "cache latches"), Writer(self), site.layout.swap(n))
+            for n in range(hardware.nodes)
+        ]
+        for node in self.machine.nodes:
+            node.memory.take(settings.sga_bytes)
+        self.pool = Pool(self)
+        self.cache = BufferCache(settings.cache_bytes * hardware.nodes)
+        if settings.cache_is_sized:
+            self._warm_cache()
+        self.background: list[BackgroundLoad] = []
+        self.pieces = cache(Pieces)
+        self.tally = Tally()
+
+    def rng(self, name: str) -> Random:
+        """A stream of its own for each source of chance, so that adding one leaves the others' draws alone."""
+        return Random(f"{self._seed} {name}")
+
+    def transfer(self, stream: Stream, write: bool, size_bytes: float, requests: int, share: float) -> float:
+        """Issues requests now, and returns when they end."""
+        for load in self.background:
+            load.catch_up()
+        return stream.transfer(self.env.now, write, size_bytes, requests, share, share * self.clock.pace)
+
+    def _warm_cache(self) -> None:
+        programs = [cursor.alone for cursors in self.site.cursors.values() for cursor in cursors.values()]
+        stages = [stage for program in programs for phase in program.phases for stage in phase.stages]
+        errands = [demand.errand for stage in stages for demand in stage.demands]
+        self.cache.warm(list({e.cached: 0 for e in errands if isinstance(e, Io) and e.cached and e.order == "random"}))

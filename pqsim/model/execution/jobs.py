@@ -1,0 +1,190 @@
+"""Jobs: the sessions and arrivals that start executions, and when they stop."""
+
+import math
+from collections.abc import Callable
+from itertools import accumulate
+
+import simpy
+
+from pqsim.model.execution.background import BackgroundLoad
+from pqsim.model.execution.coordinator import Coordinator
+from pqsim.model.execution.database import Database
+from pqsim.model.execution.process import Steps
+from pqsim.model.sample_size import executions_wanted
+from pqsim.model.sampling import JobClock
+
+DEFAULT_HORIZON_S = 3600.0
+MOST_AT_ONCE = 2000  # executions of one open job; past this it is overloaded, whatever its horizon
+_NEVER_THINNED = 100  # executions
+
+Record = Callable[[Coordinator, float], None]
+"""Takes an execution that has ended, and how many it stands for."""
+
+
+class JobRun:
+    def __init__(self, database: Database, name: str, clock: JobClock, expected: float, record: Record) -> None:
+        self._database, self.name, self._clock, self._record = database, name, clock, record
+        self.spec = spec = database.site.jobs[name]
+        self._cursors = list(database.site.cursors[name].values())
+        self._weights = list(accumulate(spec.mix.values())) if spec.mix else [1.0]
+        self._nodes = tuple(spec.nodes or range(len(database.instances)))
+        self.start_s, self.end_s = spec.window_s or (spec.start_s, math.inf)
+        self.due_from_s = self.start_s
+        is_timed = bool(spec.window_s or spec.duration_s)
+        self.is_steady = is_timed or bool(spec.arrivals_per_s) or spec.think_time_s is not None
+        self._repeat = spec.repeat or (math.inf if self.is_steady else 1)
+        self._total = self._repeat * spec.sessions
+        self._expected = self._total if self._total < math.inf and not is_timed else expected
+        self._may_thin = self._total > _NEVER_THINNED and not database.sampler.is_exact
+        self.is_random = bool(spec.arrivals_per_s or spec.think_time_s or spec.mix) or self._total > _NEVER_THINNED
+        self.started = 0.0  # executions, in truth
+        self.is_overloaded = False
+        self.live: dict[Coordinator, float] = {}
+        self._backlog: list[int] = []  # as each arrival found it
+        self._steps, self._finished, self._most_live = 0.0, 0, spec.sessions
+        self._stop, self._drained = database.env.event(), database.env.event()
+        self.ended = database.env.event()
+        database.sampler.thin(clock, name, 1)
+
+    def stop(self, _: object = None) -> None:
+        """Starts no more executions."""
+        if not self._stop.triggered:
+            self._stop.succeed()
+            self._database.sampler.thin(self._clock, self.name, 1)
+
+    def run(self, before: list[simpy.Event]) -> Steps:
+        database, spec = self._database, self.spec
+        env, clock = database.env, database.clock
+        if before:
+            yield env.all_of(before)
+        if self.start_s > clock.now_s():
+            yield clock.sleep(self.start_s - clock.now_s()) | self._stop
+        self.start_s = clock.now_s()
+        if (stop_s := min(self.end_s, self.start_s + (spec.duration_s or math.inf))) <= self.start_s:
+            self.stop()
+        elif stop_s < math.inf:
+            clock.sleep(stop_s - self.start_s).callbacks.append(self.stop)
+        if spec.background:
+            load = BackgroundLoad(database, self.name, spec.background, self._nodes)
+            yield self._stop
+            load.stop()
+        elif spec.arrivals_per_s:
+            env.process(self._arrive(spec.arrivals_per_s))
+            yield self._stop
+            self.is_overloaded = _keeps_growing(self._backlog)
+            if self.live and not self.is_overloaded:
+                yield self._drained
+        else:
+            env.process(self._run_sessions())
+            yield self._stop
+            if self.live:
+                yield self._drained
+        self.end_s = clock.now_s()
+        self.ended.succeed()
+
+    def _run_sessions(self) -> Steps:
+        env = self._database.env
+        yield env.all_of([env.process(self._session(number)) for number in range(self.spec.sessions)])
+        self.stop()
+
+    def _session(self, number: int) -> Steps:
+        database, think_time_s = self._database, self.spec.think_time_s
+        rng, home = database.rng(f"{self.name} session {number}"), self._nodes[number % len(self._nodes)]
+        memory, done = database.machine.nodes[home].memory, 0
+        retained_bytes = 0.0
+        # A thinned job's sessions share out its executions, as each stands for many.
+        while self._has_more() and (self._may_thin or done < self._repeat):
+            since = self._times()
+            self._thin()
+            self.started += (planned := self._stands_for())
+            if think_time_s:
+                yield self._clock.sleep(rng.expovariate(1 / think_time_s))
+                if self._stop.triggered:
+                    break
+            memory.take(-retained_bytes)
+            execution = self._execution(rng.random(), home, planned)
+            yield from execution.run()
+            weight = self._weight(since)
+            self.started += weight - planned
+            self._finish(execution, weight)
+            memory.take(retained_bytes := execution.program.retained_bytes if execution.program else 0)
+            done += 1
+            if execution.status != "done" and self._times() == since:
+                # A session that fails at once would otherwise try for ever without time passing.
+                yield self._clock.sleep(1 if self._repeat == math.inf else 0)
+        memory.take(-retained_bytes)
+
+    def _arrive(self, arrivals_per_s: float) -> Steps:
+        rng = self._database.rng(f"{self.name} arrivals")
+        while self._has_more() and len(self.live) < MOST_AT_ONCE:
+            since = self._times()
+            self._thin()
+            yield self._clock.sleep(rng.expovariate(arrivals_per_s))
+            if self._stop.triggered:
+                return
+            self.started += (weight := self._weight(since))
+            self._backlog.append(len(self.live))
+            execution = self._execution(rng.random(), self._nodes[len(self._backlog) % len(self._nodes)], weight)
+            self._database.env.process(self._run_one(execution, weight))
+        self.stop()
+
+    def _run_one(self, execution: Coordinator, weight: float) -> Steps:
+        yield from execution.run()
+        self._finish(execution, weight)
+
+    def _execution(self, chance: float, home: int, weight: float) -> Coordinator:
+        cursor = next(c for c, w in zip(self._cursors, self._weights, strict=True) if chance * self._weights[-1] <= w)
+        execution = Coordinator(self._database, cursor, self._clock, home)
+        self.live[execution] = weight
+        self._most_live = max(self._most_live, len(self.live))
+        return execution
+
+    def _finish(self, execution: Coordinator, weight: float) -> None:
+        del self.live[execution]
+        self._steps += execution.steps
+        self._finished += 1
+        if not self.ended.triggered:
+            self._record(execution, weight)
+        if self._stop.triggered and not self.live and not self._drained.triggered:
+            self._drained.succeed()
+
+    def unfinished(self) -> None:
+        """Records the executions that an overloaded job left behind."""
+        for execution, weight in self.live.items():
+            self._record(execution, weight)
+
+    def _has_more(self) -> bool:
+        return not self._stop.triggered and self.started < self._total - 0.5
+
+    def _times(self) -> tuple[float, float]:
+        return self._database.clock.now_s(), self._clock.now_s()
+
+    def _stands_for(self) -> float:
+        return self._database.clock.pace / self._clock.pace
+
+    def _weight(self, since: tuple[float, float]) -> float:
+        """True time over the job's own, since a moment."""
+        true_s, own_s = (now_s - since_s for now_s, since_s in zip(self._times(), since, strict=True))
+        if self._clock.stands_for == 1 and abs(true_s - own_s) <= 1e-9 * since[0] + 1e-6 * own_s:
+            return 1
+        return max(1, true_s / own_s) if own_s else self._clock.stands_for
+
+    def _thin(self) -> None:
+        """Thins more as executions add up, and less as a fixed number of them runs out."""
+        if self._may_thin and self._finished:
+            sampler = self._database.sampler
+            wanted = executions_wanted(self._steps / self._finished, self._most_live, sampler.lots)
+            most = min(
+                max(3 * self.started, self._expected) / wanted, (self._total - self.started) / self._most_live / 2
+            )
+            # Whole powers of the root of two, so that the pace seldom changes.
+            sampler.thin(self._clock, self.name, 2 ** (math.floor(2 * math.log2(most)) / 2) if most >= 2 else 1)
+
+
+def _keeps_growing(backlog: list[int]) -> bool:
+    """Whether a queue grew throughout, by more than chance explains."""
+    if len(backlog) < 20:
+        return False
+    quarter = len(backlog) // 4
+    second, last = (sum(backlog[n * quarter : (n + 1) * quarter]) / quarter for n in (1, 3))
+    return backlog[-1] >= MOST_AT_ONCE - 1 or (last > 1.5 * second and backlog[-1] > math.sqrt(len(backlog)) + 5)

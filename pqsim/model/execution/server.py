@@ -1,0 +1,51 @@
+"""The one loop that every process runs, whatever the operation."""
+
+import math
+from collections.abc import Sequence
+
+from pqsim.model.execution.errands import Errand
+from pqsim.model.execution.process import Process, Steps
+from pqsim.model.execution.sources import Source
+from pqsim.model.execution.table_queue import Outlet
+
+
+def serve(
+    process: Process,
+    source: Source,
+    setup_s: float,
+    cpu_s_per_byte: float,
+    errands: Sequence[Errand],
+    outlet: Outlet | None,
+) -> Steps:
+    """Takes a lot of input, works on it, does the I/O that goes with it, and passes rows on, until none is left."""
+    clock, random = process.clock, process.database.burst_random
+    variation = process.database.scenario.costs.burst_variation
+    # A lot is worked through in slices, so that no errand falls due more than once in each.
+    slices_per_byte = max((errand.batches_per_byte for errand in errands), default=0)
+    owed_s = setup_s / clock.pace
+    pace = clock.pace
+    while lot := (yield from source.fetch()):
+        true_bytes, sampled_bytes, wanted = lot
+        pace = true_bytes / sampled_bytes
+        slices = math.ceil(sampled_bytes * wanted * slices_per_byte - 1e-6) or 1
+        work_s = sampled_bytes * (source.cpu_s_per_byte + wanted * cpu_s_per_byte) / slices
+        slice_bytes = sampled_bytes * wanted / slices
+        for later in range(slices - 1, -1, -1):
+            # Bursts vary, as real ones do, by putting some work off until the next. The total stays exact.
+            owed_s += work_s
+            burst_s = owed_s * (1 - 2 * variation * random() / (1 + variation)) if later or source.has_more else owed_s
+            if burst_s:
+                owed_s -= burst_s
+                yield from process.compute(burst_s, pace)
+            for errand in errands:
+                if errand.accrue(slice_bytes, pace):
+                    yield from errand.run()
+            if outlet and slice_bytes:
+                yield from outlet.send(slice_bytes, pace)
+    if owed_s:
+        yield from process.compute(owed_s, pace)
+    for errand in errands:
+        yield from errand.finish()
+    if outlet:
+        outlet.close()
+    process.finish()

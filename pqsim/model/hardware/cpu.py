@@ -1,0 +1,134 @@
+"""A node's processors, shared equally among the processes that are ready to run."""
+
+import math
+from collections.abc import Generator
+from heapq import heappop, heappush
+from itertools import count
+
+import simpy
+
+from pqsim.model.hardware.device import Device
+from pqsim.spec import hardware
+
+
+class Cpu(Device):
+    """Processor sharing. Left out: priorities, affinity, NUMA and turbo clocks.
+
+    Every running burst gains work at the same speed, so one counter, `_progress_s`, serves for them all, and a burst
+    is just the value of it at which the burst is done.
+    """
+
+    def __init__(self, env: simpy.Environment, name: str, spec: hardware.Cpu, switch_cycles: float) -> None:
+        super().__init__(name, "cpu", "CPUs")
+        self._env = env
+        self._threads = threads = spec.cores * spec.threads_per_core
+        running = range(threads + 1)
+        self._outputs = [output(spec, n) for n in running]
+        self.capacity = self._outputs[-1]
+        self._time_sliced = self.capacity / (1 + switch_cycles / spec.clock_hz / spec.time_slice_s)
+        slowdowns = _bus_slowdowns(spec)
+        self._slowdowns = [slowdowns[min(n, spec.cores)] for n in running]
+        self._progress_s = self._since_s = 0.0
+        self._goals_s: list[float] = []
+        self._waiters: list[tuple[float, int, simpy.Event]] = []
+        self._order = count()
+        self._timer_at_s = math.inf
+        self._crowded_at_s = -1.0
+        self._background = self.background_s = 0.0
+        self.add_background(0)
+
+    def add_background(self, share: float) -> None:
+        """Open-loop work takes its share of a processor-sharing server, however many others compete."""
+        self._advance(self._env.now)
+        self._background += share
+        self._left = max(0.01, 1 - self._background)
+        self._speeds = [
+            min(self._outputs[n], self._left * self.capacity) / n if n else 1 for n in range(self._threads + 1)
+        ]
+        self._uncrowded = sum(speed == 1 for speed in self._speeds) - 1
+        self._crowded_at_s = self._env.now if share else self._crowded_at_s
+        self._set_timer()
+
+    def run(self, work_s: float, weight: float) -> Generator[simpy.Event, None, float]:
+        """Does work that would take one idle core `work_s`. Returns the time on CPU, as the system would report it."""
+        env, goals_s = self._env, self._goals_s
+        start_s = env.now
+        self._advance(start_s)
+        running = len(goals_s) + 1
+        threads = running if running < self._threads else self._threads
+        work_s *= self._slowdowns[threads]
+        goal_s = self._progress_s + work_s
+        heappush(goals_s, goal_s)
+        self.requests += weight
+        self.busy_s += weight * work_s
+        if running > self._uncrowded:
+            self._crowded_at_s = start_s
+        else:
+            # Usually nobody gets in the way, and one event is enough.
+            yield env.timeout(work_s)
+            if self._crowded_at_s < start_s:
+                return work_s
+            self._advance(env.now)
+        if goal_s > self._progress_s:
+            done = env.event()
+            heappush(self._waiters, (goal_s, next(self._order), done))
+            self._set_timer()
+            yield done
+        self.wait_s += weight * (env.now - start_s - work_s)
+        return work_s * threads / self._outputs[threads]
+
+    def _speed(self, running: int) -> float:
+        return self._speeds[running] if running <= self._threads else self._left * self._time_sliced / running
+
+    def _advance(self, now_s: float) -> None:
+        goals_s = self._goals_s
+        while goals_s:
+            speed = self._speed(len(goals_s))
+            end_s = self._since_s + (goals_s[0] - self._progress_s) / speed
+            if end_s > now_s * (1 + 1e-14):
+                self._progress_s += (now_s - self._since_s) * speed
+                break
+            self._since_s, self._progress_s = end_s, heappop(goals_s)
+        self._since_s = now_s
+
+    def _set_timer(self, _: object = None) -> None:
+        """SimPy cannot cancel a timer, so one that would ring too early is left to ring."""
+        if self._waiters:
+            at_s = self._env.now
+            if self._waiters[0][0] > self._progress_s:
+                at_s = max(
+                    at_s, self._since_s + (self._goals_s[0] - self._progress_s) / self._speed(len(self._goals_s))
+                )
+            if at_s < self._timer_at_s:
+                self._timer_at_s = at_s
+                self._env.timeout(at_s - self._env.now, at_s).callbacks.append(self._ring)
+
+    def _ring(self, timer: simpy.Event) -> None:
+        if timer.value != self._timer_at_s:
+            return
+        self._timer_at_s = math.inf
+        self._advance(self._env.now)
+        done = None
+        while self._waiters and self._waiters[0][0] <= self._progress_s:
+            done = heappop(self._waiters)[2].succeed()
+        if done:
+            # The process will probably start another burst at once, which would outdate a timer set now.
+            done.callbacks.append(self._set_timer)
+        else:
+            self._set_timer()
+
+
+def output(spec: hardware.Cpu, threads: int) -> float:
+    """The work that this many busy threads do, in cores."""
+    extra = max(0, threads - spec.cores)
+    return min(threads, spec.cores) + spec.thread_yield * extra / max(1, spec.threads_per_core - 1)
+
+
+def _bus_slowdowns(spec: hardware.Cpu) -> list[float]:
+    """For each number of busy cores, how much longer work takes: mean value analysis of cores queuing for one bus."""
+    on_bus = min(1, spec.memory_bus_load / spec.cores)
+    slowdowns, queued = [1.0], 0.0
+    for cores in range(1, spec.cores + 1):
+        slowdowns.append(1 + on_bus * queued)
+        queued = cores * on_bus * (1 + queued) / slowdowns[-1]
+    return slowdowns

@@ -1,0 +1,119 @@
+"""How a run simulates only some of the requests: it slows the clock, not the devices.
+
+At a pace of k, a simulated second stands for k true seconds and a request for k requests. Each request keeps its
+true size and service time, so queues, seeks and back-pressure behave as they really would.
+
+The pace changes as work comes and goes. Each running phase names the fastest pace that still leaves it a fair
+sample, and the slowest of those holds. A job with many executions is also thinned: one execution stands for b, and
+the job's own clock, on which its responses are measured, runs at k / b. In an exact run the pace is always 1.
+"""
+
+import math
+from collections import Counter
+from heapq import heappop, heappush
+from itertools import count
+
+import simpy
+
+
+class Clock:
+    """True time, as read from simulated time at a changing pace."""
+
+    def __init__(self, env: simpy.Environment, pace: float = 1) -> None:
+        self._env = env
+        self.pace = pace
+        self._read_s, self._read_at_s = 0.0, env.now
+        self._alarms: list[tuple[float, int, simpy.Event]] = []
+        self._order = count()
+        self._timer_at_s = math.inf
+
+    def now_s(self) -> float:
+        return self._read_s + (self._env.now - self._read_at_s) * self.pace
+
+    def sleep(self, delay_s: float) -> simpy.Event:
+        alarm = self._env.event()
+        heappush(self._alarms, (self.now_s() + delay_s, next(self._order), alarm))
+        self._set_timer()
+        return alarm
+
+    def set_pace(self, pace: float) -> None:
+        if pace != self.pace:
+            self._read_s, self._read_at_s, self.pace = self.now_s(), self._env.now, pace
+            self._set_timer()
+
+    def _next_at_s(self) -> float:
+        return self._read_at_s + (self._alarms[0][0] - self._read_s) / self.pace if self._alarms else math.inf
+
+    def _set_timer(self) -> None:
+        if (at_s := self._next_at_s()) < self._timer_at_s:
+            self._timer_at_s = at_s
+            self._env.timeout(max(0, at_s - self._env.now), at_s).callbacks.append(self._ring)
+
+    def _ring(self, timer: simpy.Event) -> None:
+        if timer.value == self._timer_at_s:
+            while self._next_at_s() <= self._timer_at_s:
+                heappop(self._alarms)[2].succeed()
+            self._timer_at_s = math.inf
+            self._set_timer()
+
+
+class JobClock(Clock):
+    """A job's own time, and the limits that its running phases put on the pace."""
+
+    def __init__(self, env: simpy.Environment, pace: float) -> None:
+        super().__init__(env, pace)
+        self.thinning: dict[str, float] = {}  # what each job on this clock would accept
+        self.limits: Counter[float] = Counter()
+
+    @property
+    def stands_for(self) -> float:
+        return min(self.thinning.values(), default=1)
+
+
+class Sampler:
+    """Sets the pace. `lots` is the size of the sample: about how many steps of work each busy server takes."""
+
+    def __init__(self, env: simpy.Environment, lots: float) -> None:
+        self._env = env
+        self.lots = lots
+        self.clock = Clock(env)
+        self.top_pace = 1.0
+        self._job_clocks: list[JobClock] = []
+
+    @property
+    def is_exact(self) -> bool:
+        return self.lots == math.inf
+
+    @property
+    def fewest_lots(self) -> float:
+        """A process with little to do still does it in this many steps, so that it overlaps with the others."""
+        return 32 if self.is_exact else self.lots / 4
+
+    def job_clock(self) -> JobClock:
+        self._job_clocks.append(JobClock(self._env, self.clock.pace))
+        return self._job_clocks[-1]
+
+    def thin(self, clock: JobClock, job: str, stands_for: float) -> None:
+        if clock.thinning.get(job) != stands_for:
+            clock.thinning[job] = stands_for
+            self._set_pace()
+
+    def limit(self, clock: JobClock, pace: float) -> None:
+        """Keeps a job's clock at or below a pace until `release`."""
+        clock.limits[pace] += 1
+        if clock.limits[pace] == 1:
+            self._set_pace()
+
+    def release(self, clock: JobClock, pace: float) -> None:
+        clock.limits[pace] -= 1
+        if not clock.limits[pace]:
+            del clock.limits[pace]
+            self._set_pace()
+
+    def _set_pace(self) -> None:
+        paces = (min(clock.limits) * clock.stands_for for clock in self._job_clocks if clock.limits)
+        pace = min(paces, default=self.clock.pace)
+        self.top_pace = max(self.top_pace, pace)
+        self.clock.set_pace(pace)
+        for clock in self._job_clocks:
+            clock.set_pace(max(1, pace / clock.stands_for))

@@ -1,0 +1,106 @@
+"""How busy each device was, which of them set the pace, and what did not fit in memory."""
+
+from pqsim.model import result
+from pqsim.model.execution.coordinator import Coordinator
+from pqsim.model.hardware.cpu import Cpu
+from pqsim.model.hardware.device import Device
+from pqsim.model.run import Run
+from pqsim.oracle import workareas
+
+
+def devices(run: Run) -> tuple[result.Device, ...]:
+    database = run.database
+    locks = [database.space_lock, *(instance.latches for instance in database.instances)]
+    return tuple(
+        _device(device, run.active_s) for device in database.machine.devices + [d for d in locks if d.requests]
+    )
+
+
+def _device(device: Device, active_s: float) -> result.Device:
+    busy_s = device.busy_s / device.capacity + device.background_s if isinstance(device, Cpu) else device.busy_s
+    requests = device.requests or 1
+    return result.Device(
+        name=device.name,
+        kind=device.cause.kind,
+        group=device.cause.name,
+        # An overloaded device is booked past the end of the run.
+        utilization=min(1, busy_s / active_s) if active_s else 0,
+        requests=round(device.requests),
+        moved_bytes=round(device.moved_bytes),
+        mean_service_s=(device.busy_s + device.latency_s) / requests,
+        mean_wait_s=max(0, device.wait_s / requests),
+        seek_share=device.seek_s / (device.busy_s or 1),
+    )
+
+
+def limits(run: Run) -> tuple[result.Limit, ...]:
+    causes_s = run.database.tally.causes_s
+    total_s = sum(causes_s.values())
+    found = [result.Limit(*cause, time_s / total_s) for cause, time_s in causes_s.items() if time_s > 1e-4 * total_s]
+    return tuple(sorted(found, key=lambda limit: -limit.share))
+
+
+def bottleneck(found: tuple[result.Limit, ...]) -> str:
+    kinds = dict.fromkeys(limit.kind for limit in found)
+    return max(kinds, key=lambda kind: sum(limit.share for limit in found if limit.kind == kind), default="none")
+
+
+def headroom(run: Run, found: tuple[result.Limit, ...], measured: tuple[result.Device, ...]) -> result.Headroom | None:
+    """Were the first limit gone, the busiest of the other resources would still need its own time.
+
+    That may be a device, or the busiest process of each phase on its one core.
+    """
+    if not found:
+        return None
+    first = found[0]
+    others = [device for device in measured if device.group != first.name and device.utilization > 0]
+    rivals = [result.Headroom(d.kind, d.group, d.utilization, 1 / d.utilization) for d in others]
+    busy = run.database.tally.leading_cpu_s / sum(run.database.tally.causes_s.values())
+    if first.kind not in ("cpu", "coordinator") and busy:
+        rivals.append(result.Headroom("cpu", "the busiest process's CPU", min(1, busy), max(1, 1 / busy)))
+    best = max(rivals, key=lambda rival: rival.utilization, default=None)
+    if best and 0 < 1 - first.share > best.utilization:
+        # What held up the rest of the time is untouched by the cure.
+        busiest = max((d.utilization for d in measured if d.group == found[1].name), default=found[1].share)
+        return result.Headroom(found[1].kind, found[1].name, busiest, 1 / (1 - first.share))
+    return best
+
+
+def spills(run: Run) -> tuple[result.Spill, ...]:
+    return tuple(spill for execution in run.longest for spill in _spills(execution))
+
+
+def _spills(execution: Coordinator) -> list[result.Spill]:
+    assert execution.program
+    program, settings, found = execution.program, execution.cursor.settings, []
+    # What would let this statement's areas all fit, with as many statements beside it as there were.
+    total_bytes = execution.rivals * max(
+        (
+            sum(float(area.needed_bytes.max()) * area.nodes.count(node) for area in program.areas)
+            for node in program.peak_areas
+        ),
+        default=0,
+    )
+    for area in program.areas:
+        if area.passes:
+            needed_bytes = float(area.needed_bytes.max())
+            cure = workareas.cure(area.kind, needed_bytes, settings, len(area.nodes), total_bytes)
+            found.append(
+                result.Spill(
+                    statement=execution.cursor.name,
+                    step=area.line.operation,
+                    written_bytes=round(execution.io.get((area.line, area.temp.tablespace, True, True), (0, 0))[1]),
+                    passes=area.passes,
+                    area_bytes=round(area.limit_bytes),
+                    one_pass_bytes=round(workareas.one_pass_bytes(area.kind, needed_bytes, settings)),
+                    needed_bytes=round(needed_bytes),
+                    cure=", ".join(f"{name} = {_as_typed(name, value)}" for name, value in cure.items()),
+                )
+            )
+    return found
+
+
+def _as_typed(name: str, value: int) -> str:
+    """As init.ora takes it. The hidden ceilings are plain numbers of KB."""
+    units = {} if name.startswith("_") else {"G": 2**30, "M": 2**20, "K": 2**10}
+    return next((f"{value // size}{unit}" for unit, size in units.items() if value % size == 0), str(value))

@@ -1,0 +1,80 @@
+"""A job's response times, and how far chance could have moved them."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pqsim.model.execution.jobs import JobRun
+from pqsim.model.result import Execution, Job, Target
+
+_WARM_UP_SHARE = 0.1  # of a steady job's simulated executions
+_FEWEST_FOR_WARM_UP = 30
+_BATCHES = 10
+# Student's t at 97.5%, for 1 to 9 degrees of freedom.
+_T = (12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26)
+
+
+def summarize(job: JobRun, executions: list[Execution]) -> Job:
+    done = sorted((e for e in executions if e.status == "done"), key=lambda e: e.start_s)
+    # Sessions that start together meet a cold machine and each other, as they never will again.
+    is_steady = job.is_steady and len(done) >= _FEWEST_FOR_WARM_UP
+    measured = done[int(len(done) * _WARM_UP_SHARE) :] if is_steady else done
+    weights = np.array([e.weight for e in measured] or [1.0])
+    elapsed_s = np.array([e.elapsed_s for e in measured] or [0.0])
+    queued_s = np.array([e.queued_s for e in measured] or [0.0])
+    p50_s, p95_s, p99_s = _percentiles(elapsed_s, weights)
+    p50_queued_s, p95_queued_s, p99_queued_s = _percentiles(queued_s, weights)
+    span_s = job.end_s - job.start_s
+    return Job(
+        name=job.name,
+        executions=round(sum(e.weight for e in executions)),
+        failed=round(sum(e.weight for e in executions if e.status.startswith("ORA-"))),
+        downgraded=round(sum(e.weight for e in done if e.dop < e.requested_dop)),
+        start_s=job.start_s,
+        end_s=job.end_s,
+        throughput_per_s=sum(e.weight for e in done) / span_s if span_s else 0,
+        mean_s=float(np.average(elapsed_s, weights=weights)),
+        uncertainty_s=_margin_s(elapsed_s, weights) if job.is_random else 0,
+        p50_s=p50_s,
+        p95_s=p95_s,
+        p99_s=p99_s,
+        mean_queued_s=float(np.average(queued_s, weights=weights)),
+        p50_queued_s=p50_queued_s,
+        p95_queued_s=p95_queued_s,
+        p99_queued_s=p99_queued_s,
+        overloaded=job.is_overloaded,
+    )
+
+
+def targets(job: JobRun, summary: Job) -> list[Target]:
+    """A job whose executions failed or piled up meets none, however quick the rest were."""
+    measures = {
+        "deadline": (job.spec.deadline_s, summary.end_s - job.due_from_s),
+        "mean": (job.spec.target.mean_s, summary.mean_s),
+        "p50": (job.spec.target.p50_s, summary.p50_s),
+        "p95": (job.spec.target.p95_s, summary.p95_s),
+        "p99": (job.spec.target.p99_s, summary.p99_s),
+    }
+    sound = not (summary.failed or summary.overloaded)
+    return [
+        Target(job.name, measure, limit_s, actual_s, sound and actual_s <= limit_s)
+        for measure, (limit_s, actual_s) in measures.items()
+        if limit_s is not None
+    ]
+
+
+def _percentiles(times_s: NDArray[np.float64], weights: NDArray[np.float64]) -> list[float]:
+    order = times_s.argsort()
+    shares = weights[order].cumsum() / weights.sum()
+    return [float(times_s[order[np.searchsorted(shares, share - 1e-9)]]) for share in (0.5, 0.95, 0.99)]
+
+
+def _margin_s(times_s: NDArray[np.float64], weights: NDArray[np.float64]) -> float:
+    """By batch means, since neighbouring executions are alike."""
+    batches = min(_BATCHES, len(times_s))
+    if batches < 2:
+        return 0
+    errors = (times_s - np.average(times_s, weights=weights)) * weights / weights.sum()
+    variance = sum(batch.sum() ** 2 for batch in np.array_split(errors, batches)) * batches / (batches - 1)
+    return _T[batches - 2] * math.sqrt(variance)

@@ -1,0 +1,85 @@
+"""The state of one compilation, and the table of rules."""
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from pqsim.oracle.dictionary import Dictionary
+from pqsim.oracle.program import Line, PerServer, Phase, Placement, ServerSet
+from pqsim.oracle.settings import Settings
+from pqsim.spec.plan import Operation, Step
+from pqsim.spec.scenario import Scenario
+from pqsim.spec.workload import Job
+
+if TYPE_CHECKING:
+    from pqsim.oracle.compile.flow import Flow
+
+Rule = TypeVar("Rule", bound=Callable[["Flow", Any], None])
+
+_RULES: dict[type[Operation], Callable[["Flow", Any], None]] = {}
+
+
+def compiles(*operations: type[Operation]) -> Callable[[Rule], Rule]:
+    """Registers the rule for some operations."""
+
+    def register(rule: Rule) -> Rule:
+        _RULES.update(dict.fromkeys(operations, rule))
+        return rule
+
+    return register
+
+
+class Compiler:
+    """What the rules may look up, and the phases and plan lines that they have made."""
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        dictionary: Dictionary,
+        settings: Settings,
+        job: Job,
+        placement: Placement,
+        bound_bytes: float,
+    ) -> None:
+        self.scenario, self.dictionary, self.settings, self.job = scenario, dictionary, settings, job
+        self.placement, self.bound_bytes = placement, bound_bytes
+        self.costs, self.release, self.dop = scenario.costs, settings.release, placement.dop
+        self.phases: list[Phase] = []
+        self.lines: list[Line] = []
+        self.key = ""  # of the step being compiled
+        self.own_charges: list[tuple[Line, PerServer]] = []  # what that step's cpu_time would replace
+
+    def apply(self, flow: "Flow", steps: Iterable[Step], key: str) -> None:
+        """Runs the rule of each step."""
+        outer_key = self.key
+        for number, step in enumerate(steps):
+            self.key = f"{key}.{number}.{step.name}"
+            self.run(flow, step.operation)
+        self.key = outer_key
+
+    def run(self, flow: "Flow", operation: Operation) -> None:
+        outer_charges, self.own_charges = self.own_charges, []
+        _RULES[type(operation)](flow, operation)
+        estimated_cycles = sum(float(cycles.sum()) for _, cycles in self.own_charges)
+        for line, cycles in self.own_charges:
+            if operation.cpu_time_s is not None and estimated_cycles:
+                cycles *= operation.cpu_time_s * self.scenario.hardware.cpu.clock_hz / estimated_cycles
+            line.cycles += float(cycles.sum())
+        self.own_charges = outer_charges
+
+    def line(self, operation: str, name: str = "") -> Line:
+        self.lines.append(Line(operation, name))
+        return self.lines[-1]
+
+    def nodes(self, server_set: ServerSet | None) -> tuple[int, ...]:
+        return self.placement.servers if server_set else (self.placement.coordinator,)
+
+    def require(self, feature: str, key: str = "") -> None:
+        self.release.require(feature, f"{self.key}.{key}" if key else self.key)
+
+    def is_asynchronous(self, tablespace: str) -> bool:
+        """Cooked files need the file system's help."""
+        raw = self.scenario.database.tablespaces[tablespace].files == "raw"
+        return self.settings.async_io and (raw or self.settings.filesystem_io in ("asynch", "setall"))
+
+    def block_cycles(self) -> float:
+        return self.costs.block_cycles + self.costs.block_byte_cycles * self.settings.block_bytes

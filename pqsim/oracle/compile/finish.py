@@ -1,0 +1,90 @@
+"""A whole statement: its plan, the rows' way to the client, and what it needs from the instance."""
+
+from collections import Counter
+
+from pqsim.oracle.admission import message_buffer_bytes
+from pqsim.oracle.compile.compiler import Compiler
+from pqsim.oracle.compile.exchanges import gather
+from pqsim.oracle.compile.flow import Flow, overhead
+from pqsim.oracle.program import Area, Io, Phase, Program, ServerSet
+from pqsim.spec.plan import CreateIndex, CreateTable, Dml
+
+
+def compile_statement(compiler: Compiler, name: str) -> Program:
+    flow = Flow(compiler)
+    compiler.apply(flow, compiler.scenario.statements[name].plan, f"statements.{name}.plan")
+    last = compiler.scenario.statements[name].plan[-1].operation
+    rows = float(flow.rows.sum()) if flow.branches else compiler.lines[-1].rows
+    if flow.branches:
+        gather(flow, "fetch")
+        line = compiler.line("SELECT STATEMENT")
+        for branch in flow.branches:
+            overhead(branch.stage, line, branch.rows * compiler.costs.fetch_row_cycles)
+            branch.phase.lines.append(line)
+        flow.keep(line, 1)
+        flow.close()
+
+    phases, settings, placement = compiler.phases, compiler.settings, compiler.placement
+    lifetimes = _lifetimes(phases)
+    live = [[area for area, span in lifetimes.items() if number in span] for number in range(len(phases))]
+    fullest = max(range(len(phases)), key=lambda number: sum(area.held_bytes.sum() for area in live[number]))
+    peak_areas: dict[int, list[float]] = {}
+    for area in live[fullest]:
+        for node, held_bytes in zip(area.nodes, area.held_bytes.tolist(), strict=True):
+            peak_areas.setdefault(node, []).append(held_bytes)
+    memory_bytes = _buffer_bytes(phases[fullest])
+    memory_bytes.update({node: sum(areas) for node, areas in peak_areas.items()})
+
+    sets = _number_sets(phases)
+    # Each process parses the statement before the first stage that it runs.
+    for stage in {stage.server_set: stage for phase in reversed(phases) for stage in phase.stages}.values():
+        stage.setup_cycles += compiler.costs.server_parse_cycles if stage.server_set else compiler.costs.call_cycles
+    trees = len({tree for _, tree in sets.values()})
+    own_sorts = [area for area in lifetimes if area.kind == "sort" and len(area.nodes) == 1]
+    return Program(
+        placement,
+        tuple(phases),
+        tuple(compiler.lines),
+        tuple(lifetimes),
+        sets,
+        "DDL" if isinstance(last, CreateTable | CreateIndex) else "DML" if isinstance(last, Dml) else "Queries",
+        rows,
+        peak_areas,
+        dict(memory_bytes),
+        0 if settings.auto_work_areas else sum(min(area.held_bytes[0], settings.retained_bytes) for area in own_sorts),
+        message_buffer_bytes(placement.dop, trees, len(set(placement.servers)) or 1, settings.message_bytes),
+    )
+
+
+def _lifetimes(phases: list[Phase]) -> dict[Area, range]:
+    spans: dict[Area, range] = {}
+    for number, phase in enumerate(phases):
+        for area in phase.areas:
+            spans[area] = range(spans[area].start if area in spans else number, number + 1)
+    return spans
+
+
+def _buffer_bytes(phase: Phase) -> Counter[int]:
+    """Direct I/O needs private buffers, and twice as many to overlap with work."""
+    by_node: Counter[int] = Counter()
+    for stage in phase.stages:
+        ios = [demand.errand for demand in stage.demands if isinstance(demand.errand, Io)]
+        each_bytes = sum(io.request_bytes * io.batch * (1 + io.asynchronous) for io in ios if not io.by_writer)
+        if stage.scan and stage.scan.through_cache == "no":
+            each_bytes += stage.scan.read_bytes * stage.scan.depth * (1 + stage.scan.asynchronous)
+        for node in stage.nodes:
+            by_node[node] += each_bytes
+    return by_node
+
+
+def _number_sets(phases: list[Phase]) -> dict[ServerSet, tuple[int, int]]:
+    sets: dict[ServerSet, tuple[int, int]] = {}
+    trees = 0
+    for stage in (stage for phase in phases for stage in phase.stages):
+        if stage.server_set:
+            server_set = stage.server_set = stage.server_set.identity
+            if server_set not in sets:
+                twin = sets.get(server_set.opposite())
+                trees += twin is None
+                sets[server_set] = len(sets), twin[1] if twin else trees
+    return sets

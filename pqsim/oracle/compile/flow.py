@@ -1,0 +1,141 @@
+"""Rows on their way through a plan, and the basic things that can be done to them."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from pqsim.oracle.compile.compiler import Compiler
+from pqsim.oracle.distribution import even_shares
+from pqsim.oracle.program import Demand, Hold, Io, Line, PerServer, Phase, ServerSet, Stage
+
+# Keeps a step that the estimate finds free in proportion to its rows, for cpu_time to scale.
+_LEAST_CYCLES = 1e-9
+
+
+@dataclass
+class Branch:
+    """A phase that is still growing, and the rows that have reached its end."""
+
+    phase: Phase
+    rows: PerServer
+    join_input: tuple[Line, PerServer] | None = None  # a join that received its probe rows, and the bytes that matched
+
+    @property
+    def stage(self) -> Stage:
+        return self.phase.stages[-1]
+
+
+class Flow:
+    """Rows at one server set, or at the coordinator.
+
+    They may come in several branches, one after another: those of a UNION ALL, or a join's spilled partitions.
+    """
+
+    def __init__(self, compiler: Compiler) -> None:
+        self.compiler = compiler
+        self.branches: list[Branch] = []
+        self.server_set: ServerSet | None = None
+        self.row_bytes = 0.0
+        self.is_ordered = False
+
+    @property
+    def rows(self) -> PerServer:
+        return np.asarray(sum(branch.rows for branch in self.branches))
+
+    @property
+    def nodes(self) -> tuple[int, ...]:
+        """Where each process that has the rows is."""
+        return self.branches[0].stage.nodes
+
+    def subplan(self) -> "Flow":
+        return Flow(self.compiler)
+
+    def start(self, rows: PerServer, activity: str, nodes: tuple[int, ...] = ()) -> Branch:
+        """Adds a branch whose processes have the rows themselves."""
+        nodes = nodes or self.compiler.nodes(self.server_set)
+        stage = Stage(self.server_set, nodes, rows * self.row_bytes, rows, activity)
+        self.branches.append(Branch(Phase([stage]), rows))
+        return self.branches[-1]
+
+    def close(self) -> None:
+        """Ends every branch: a blocking operation has all its rows."""
+        self.compiler.phases += [branch.phase for branch in self.branches]
+        self.branches, self.is_ordered = [], False
+
+    def charge(self, line: Line, row_cycles: float | PerServer) -> None:
+        """The operation's own work on each row."""
+        for branch in self.branches:
+            self.charge_branch(branch, line, branch.rows * np.maximum(row_cycles, _LEAST_CYCLES))
+
+    def charge_branch(self, branch: Branch, line: Line, cycles: PerServer) -> None:
+        branch.stage.charges.append(cycles)
+        branch.phase.lines.append(line)
+        self.compiler.own_charges.append((line, cycles))
+
+    def keep(self, line: Line, share: float | PerServer, row_bytes: float | None = None) -> None:
+        """What comes out of an operation for each row that went in."""
+        for branch in self.branches:
+            branch.rows = branch.rows * share
+        self.row_bytes = row_bytes or self.row_bytes
+        line.rows = float(self.rows.sum())
+
+    def demand(self, branch: Branch, line: Line, errand: Io | Hold, counts: PerServer) -> None:
+        if counts.any():
+            branch.stage.demands.append(Demand(errand, counts, line))
+            branch.phase.lines.append(line)
+
+    def through_cache(self, branch: Branch, line: Line, blocks: PerServer) -> None:
+        """Each block needs a buffer, found under a latch."""
+        costs = self.compiler.costs
+        self.demand(branch, line, Hold("cache latch", cycles=costs.latch_cycles), blocks)
+        branch.stage.page_touches += float(blocks.sum())
+
+    def send(self, to: ServerSet | None, shares: PerServer, method: str, activity: str, copies: int = 1) -> None:
+        """Passes the rows through a table queue. Their branches must be able to: see `exchange`."""
+        line = self.compiler.line(f"PX SEND {method}")
+        nodes = self.compiler.nodes(to)
+        for branch in self.branches:
+            producer, sent_rows = branch.stage, branch.rows * copies
+            producer.sent_rows, producer.sent_bytes, producer.queue = sent_rows, sent_rows * self.row_bytes, line
+            branch.rows, branch.join_input = shares * sent_rows.sum(), None
+            consumer = Stage(to, nodes, branch.rows * self.row_bytes, branch.rows, activity)
+            overhead(producer, line, sent_rows * self._message_cycles(producer.nodes, nodes, shares))
+            overhead(consumer, line, branch.rows * self._message_cycles(nodes, producer.nodes, sent_rows))
+            producer.setup_cycles += len(nodes) * self.compiler.costs.connect_cycles
+            branch.phase.stages.append(consumer)
+            branch.phase.lines.append(line)
+            branch.phase.in_turn |= self.is_ordered and to is None
+        self.server_set, self.is_ordered = to, False
+        line.rows = float(self.rows.sum())
+
+    def even(self) -> PerServer:
+        """Equal shares for a server set."""
+        return even_shares(self.compiler.dop)
+
+    def _message_cycles(self, nodes: tuple[int, ...], peers: tuple[int, ...], weights: PerServer) -> PerServer:
+        """For each row, at each process of one end of a table queue."""
+        costs, remote = self.compiler.costs, remote_shares(nodes, peers, weights)
+        per_message = (1 - remote) * costs.message_cycles + remote * costs.remote_message_cycles
+        per_byte = costs.copy_byte_cycles + per_message / self.compiler.settings.message_bytes
+        return costs.send_row_cycles + self.row_bytes * per_byte
+
+
+def overhead(stage: Stage, line: Line, cycles: PerServer) -> None:
+    """CPU for messages and spills, which `cpu_time` leaves alone."""
+    stage.charges.append(cycles)
+    line.cycles += float(cycles.sum())
+
+
+def remote_shares(nodes: tuple[int, ...], peers: tuple[int, ...], weights: PerServer) -> PerServer:
+    """For each process, the share of its traffic that is with peers on other nodes."""
+    by_node: Counter[int] = Counter()
+    for node, weight in zip(peers, weights.tolist(), strict=True):
+        by_node[node] += weight
+    total = sum(by_node.values())
+    return np.array([1 - by_node[node] / total if total else 0.0 for node in nodes])
+
+
+def ratio(part: PerServer, whole: PerServer) -> PerServer:
+    """Zero where the whole is."""
+    return np.asarray(np.divide(part, whole, out=np.zeros(len(whole)), where=whole > 0))

@@ -1,0 +1,217 @@
+"""Rules for the steps that read tables and indexes."""
+
+import numpy as np
+
+from pqsim.oracle.compile.compiler import Compiler, compiles
+from pqsim.oracle.compile.exchanges import exchange, gather
+from pqsim.oracle.compile.flow import Branch, Flow
+from pqsim.oracle.dictionary import Stored
+from pqsim.oracle.distribution import even_shares
+from pqsim.oracle.program import Io, Line, PerServer, ServerSet, TableScan
+from pqsim.spec import plan
+from pqsim.spec.errors import invalid
+
+_IN_MEMORY_SHARE = 0.8  # of the caches together: the most that in-memory parallel execution was seen to use
+
+
+@compiles(plan.Scan)
+def scan(flow: Flow, step: plan.Scan) -> None:
+    compiler, costs, settings = flow.compiler, flow.compiler.costs, flow.compiler.settings
+    dictionary, database = compiler.dictionary, compiler.scenario.database
+    stored = dictionary.indexes[step.index] if step.index else dictionary.tables[str(step.table)]
+    table = None if step.index else database.tables[stored.name]
+    partitions = _pruned(compiler, step, stored)
+    segment = stored.segment.tail(sum(partitions))
+    parallel = compiler.dop > 1 and not step.serial
+    shares = even_shares(compiler.dop if parallel else 1)
+    rows = stored.rows * sum(partitions)
+
+    line = compiler.line("INDEX FAST FULL SCAN" if step.index else "TABLE ACCESS FULL", stored.name)
+    through_cache = _use_of_cache(compiler, segment.size_bytes, parallel, bool(table and table.cache))
+    direct = through_cache == "no"
+    ahead = direct and compiler.release.has("asynchronous read-ahead") and compiler.is_asynchronous(segment.tablespace)
+    space = database.tablespaces[segment.tablespace]
+    # A read stops at the end of an extent.
+    read_bytes = settings.read_bytes if space.pctincrease else min(settings.read_bytes, space.next_bytes)
+    blocks = segment.size_bytes / settings.block_bytes
+    compressed = bool(table and table.compression > 1)
+    row_cycles = blocks * compiler.block_cycles() + rows * (costs.row_cycles + compressed * costs.decompress_cycles)
+    io_cycles = segment.size_bytes / read_bytes * costs.io_cycles + (not direct) * blocks * costs.cache_block_cycles
+    if space.files == "cooked" and settings.filesystem_io not in ("directio", "setall"):
+        io_cycles += segment.size_bytes * costs.copy_byte_cycles
+
+    flow.server_set, flow.row_bytes = ServerSet() if parallel else None, step.row_size_bytes or stored.row_bytes
+    storage = compiler.scenario.hardware.storage
+    offloaded = step.offload and direct and storage[space.storage or next(iter(storage))].offload is not None
+    returned_share = min(1, rows * step.selectivity * flow.row_bytes / segment.size_bytes) if offloaded else 1
+    cycles = shares * (io_cycles + (rows * step.selectivity * costs.row_cycles if offloaded else row_cycles))
+    compiler.own_charges.append((line, cycles))
+
+    branch = flow.start(shares * rows, f"scan {stored.name}")
+    branch.phase.lines.append(line)
+    branch.stage.input_bytes = shares * segment.size_bytes
+    whole = {"block": (), "fixed": tuple(shares), "partition": tuple(p / sum(partitions) for p in partitions)}
+    branch.stage.scan = TableScan(
+        stored,
+        segment,
+        line,
+        whole[step.granules] if parallel else (1.0,),
+        read_bytes,
+        costs.read_depth if ahead else 1,
+        ahead,
+        through_cache,
+        cycles,
+        step.selectivity if step.clustered and step.selectivity else 1,
+        row_cycles if offloaded else 0,
+        returned_share,
+    )
+    if not direct:
+        flow.through_cache(branch, line, shares * blocks)
+    flow.keep(line, step.selectivity)
+
+
+def _pruned(compiler: Compiler, step: plan.Scan, stored: Stored) -> tuple[float, ...]:
+    if step.granules == "partition":
+        compiler.require("partition granules", "granules")
+    if step.partitions is None:
+        return stored.partitions
+    compiler.require("partition pruning", "partitions")
+    if step.partitions > len(stored.partitions):
+        problem = f"{stored.name} has only {len(stored.partitions)}"
+        raise invalid(compiler.scenario, f"{compiler.key}.partitions", problem)
+    return stored.partitions[-step.partitions :]
+
+
+def _use_of_cache(compiler: Compiler, size_bytes: float, parallel: bool, is_cache_table: bool) -> str:
+    """Small and CACHE tables stay in the cache. Larger ones are read direct where they can be, or else pass through."""
+    settings = compiler.settings
+    if size_bytes <= settings.small_table_bytes or is_cache_table:
+        return "kept"
+    if parallel and settings.policy in ("auto", "adaptive"):
+        caches_bytes = settings.cache_bytes * len(set(compiler.placement.servers))
+        if size_bytes <= _IN_MEMORY_SHARE * caches_bytes:
+            return "kept"
+    return "no" if settings.direct_reads and (parallel or not compiler.release.is_oracle7) else "passing"
+
+
+@compiles(plan.IndexLookup)
+def index_lookup(flow: Flow, step: plan.IndexLookup) -> None:
+    table, index = _table_and_index(flow.compiler, step.table, step.index)
+    flow.row_bytes = step.row_size_bytes or (index if index and step.covering else table).row_bytes
+    line = flow.compiler.line("INDEX UNIQUE SCAN" if step.covering else "TABLE ACCESS BY INDEX ROWID", table.name)
+    branch = flow.start(np.array([float(step.rows)]), f"look up {table.name}")
+    _look_up(flow, branch, line, index, None if step.covering else table, branch.rows, 1)
+    flow.keep(line, 1)
+
+
+@compiles(plan.IndexRangeScan)
+def index_range_scan(flow: Flow, step: plan.IndexRangeScan) -> None:
+    table, index = _table_and_index(flow.compiler, None, step.index)
+    flow.row_bytes = step.row_size_bytes or (index if index and step.covering else table).row_bytes
+    line = flow.compiler.line("INDEX RANGE SCAN", step.index)
+    rows = table.rows * step.selectivity
+    branch = flow.start(np.array([rows]), f"range scan {step.index}")
+    _look_up(flow, branch, line, index, None if step.covering else table, np.ones(1), rows)
+    flow.keep(line, 1)
+
+
+@compiles(plan.NestedLoops)
+def nested_loops(flow: Flow, step: plan.NestedLoops) -> None:
+    table, index = _table_and_index(flow.compiler, step.table, step.index)
+    line = flow.compiler.line("NESTED LOOPS", step.index or table.name)
+    for branch in flow.branches:
+        _look_up(flow, branch, line, index, None if step.covering else table, branch.rows, step.fanout)
+    found = index if index and step.covering else table
+    flow.keep(line, step.fanout, step.row_size_bytes or flow.row_bytes + found.row_bytes)
+
+
+def _table_and_index(compiler: Compiler, table: str | None, index: str | None) -> tuple[Stored, Stored | None]:
+    dictionary = compiler.dictionary
+    if index is None:
+        return dictionary.tables[str(table)], None
+    return dictionary.tables[table or compiler.scenario.database.indexes[index].table], dictionary.indexes[index]
+
+
+def _look_up(
+    flow: Flow, branch: Branch, line: Line, index: Stored | None, table: Stored | None, probes: PerServer, fanout: float
+) -> None:
+    """Each probe descends the index, whose branch blocks are cached, walks `fanout` entries, and visits their rows."""
+    compiler = flow.compiler
+    gets, clustering = np.zeros(len(probes)), 0.0
+    if index:
+        more_leaves = max(0, fanout - 1) * index.size_bytes / compiler.settings.block_bytes / max(1, index.rows)
+        read_blocks(flow, branch, line, index, probes)
+        read_blocks(flow, branch, line, index, probes * more_leaves, in_order=True)
+        gets += probes * (index.height + more_leaves)
+        clustering = compiler.scenario.database.indexes[index.name].clustering
+    if table:
+        # Rows that follow the index's order still move on to a new block when one is used up.
+        blocks_per_row = min(1, table.size_bytes / compiler.settings.block_bytes / max(1, table.rows))
+        more_rows = probes * max(0, fanout - 1)
+        scattered, following = (
+            probes * min(1, fanout) + more_rows * (1 - clustering),
+            more_rows * clustering * blocks_per_row,
+        )
+        read_blocks(flow, branch, line, table, scattered)
+        read_blocks(flow, branch, line, table, following, in_order=True)
+        gets += scattered + following
+    flow.charge_branch(branch, line, gets * compiler.block_cycles() + probes * fanout * compiler.costs.row_cycles)
+
+
+def read_blocks(
+    flow: Flow, branch: Branch, line: Line, stored: Stored, blocks: PerServer, in_order: bool = False
+) -> None:
+    """Single blocks through the cache. The process waits for each that is not there."""
+    order = "sequential" if in_order else "random"
+    io = Io(
+        stored.segment, False, flow.compiler.settings.block_bytes, "db file sequential read", order=order, cached=stored
+    )
+    flow.demand(branch, line, io, blocks)
+    flow.through_cache(branch, line, blocks)
+
+
+def filter_by_rescans(flow: Flow, step: plan.NotIn) -> None:
+    """NOT IN as a FILTER: the coordinator scans the subquery's table for each row, stopping half way on a match."""
+    compiler, settings = flow.compiler, flow.compiler.settings
+    table = compiler.dictionary.tables[step.table]
+    gather(flow, "filter")
+    line = compiler.line("FILTER", table.name)
+    scans = step.selectivity + (1 - step.selectivity) / 2
+    kept = (
+        _use_of_cache(compiler, table.size_bytes, False, compiler.scenario.database.tables[step.table].cache) == "kept"
+    )
+    io = Io(
+        table.segment,
+        False,
+        settings.read_bytes,
+        "db file scattered read",
+        order="sequential",
+        cached=table if kept else None,
+    )
+    for branch in flow.branches:
+        flow.demand(branch, line, io, branch.rows * scans * table.size_bytes / settings.read_bytes)
+    blocks = table.size_bytes / settings.block_bytes
+    flow.charge(line, scans * (blocks * compiler.block_cycles() + table.rows * compiler.costs.row_cycles))
+    flow.keep(line, step.selectivity)
+
+
+@compiles(plan.UnionAll)
+def union_all(flow: Flow, step: plan.UnionAll) -> None:
+    compiler = flow.compiler
+    parts = [flow.subplan() for _ in step.branches]
+    for number, (part, steps) in enumerate(zip(parts, step.branches, strict=True)):
+        compiler.apply(part, steps, f"{compiler.key}.branches.{number}")
+        if not compiler.release.has("parallel UNION ALL"):
+            gather(part, "union all")
+    flow.server_set = next((part.server_set for part in parts if part.server_set), None)
+    for part in parts:
+        if flow.server_set and part.server_set:
+            part.server_set.become(flow.server_set)
+        elif flow.server_set:
+            exchange(part, flow.even(), "ROUND-ROBIN", "union all", flow.server_set)
+        flow.branches += part.branches
+    rows = [float(part.rows.sum()) for part in parts]
+    flow.row_bytes = float(np.average([part.row_bytes for part in parts], weights=rows if any(rows) else None))
+    line = compiler.line("UNION-ALL")
+    flow.charge(line, 0)
+    flow.keep(line, 1)

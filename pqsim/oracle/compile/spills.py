@@ -1,0 +1,139 @@
+"""Work areas in a flow, and the temp I/O of what they cannot hold."""
+
+from functools import cache
+
+import numpy as np
+
+from pqsim.oracle import workareas
+from pqsim.oracle.compile.flow import Branch, Flow, overhead, ratio
+from pqsim.oracle.extents import extents_for, management
+from pqsim.oracle.program import Allocation, Area, Hold, Io, Line, PerServer
+from pqsim.oracle.workareas import Kind
+
+
+class WorkArea:
+    """One operation's work areas: what each process must hold, and so what it spills."""
+
+    def __init__(self, flow: Flow, line: Line, kind: Kind, rows: PerServer, row_bytes: float) -> None:
+        compiler = self._compiler = flow.compiler
+        self._flow, self._line, self._kind = flow, line, kind
+        settings = compiler.settings
+        needed_bytes = rows * self.stored_bytes(row_bytes)
+        limit_bytes = workareas.area_bytes(kind, settings, len(rows), compiler.bound_bytes)
+        overflow = cache(workareas.sort_overflow if kind == "sort" else workareas.hash_overflow)
+        overflows = [overflow(data_bytes, limit_bytes, settings) for data_bytes in needed_bytes.tolist()]
+        self.share = np.array([each.share for each in overflows], dtype=float)
+        self.passes = np.array([each.passes for each in overflows], dtype=float)
+        self._worst = overflows[int(needed_bytes.argmax())]
+        tablespace = compiler.job.temp_tablespace or compiler.dictionary.temp_tablespace
+        temp = Allocation(tablespace, "ORA-01652", is_temp=True, line=line)
+        self.area = Area(kind, line, flow.nodes, needed_bytes, limit_bytes, self._worst.passes, temp)
+        self._spilled_bytes = np.zeros(len(rows))
+
+    @property
+    def spills(self) -> bool:
+        return self.area.passes > 0
+
+    def only_once(self) -> None:
+        """For a plain buffer, which has nothing to merge or split."""
+        self.passes = np.minimum(self.passes, 1)
+        self.area.passes = min(self.area.passes, 1)
+
+    def stored_bytes(self, row_bytes: float) -> float:
+        return row_bytes + self._compiler.costs.row_overhead_bytes
+
+    def take(self, flow: Flow, size_bytes: PerServer) -> None:
+        """A flow's rows, of this size together, pass into the area, and its share of them goes on to temp."""
+        rows, spilled_bytes = flow.rows, size_bytes * self.share
+        for branch in flow.branches:
+            self.use(branch)
+            branch.stage.page_touches += float(branch.rows.sum())
+            self._write(branch, spilled_bytes * ratio(branch.rows, rows))
+        if self.spills:
+            self._spilled_bytes = self._spilled_bytes + spilled_bytes
+            take_space(flow, self.area.temp, spilled_bytes)
+
+    def use(self, branch: Branch) -> None:
+        """The area stays in memory, and its spill in temp, while a branch runs."""
+        branch.phase.areas.append(self.area)
+        if self.spills:
+            branch.phase.allocations.append(self.area.temp)
+
+    def extra_passes(self, flow: Flow) -> Branch | None:
+        """A phase that merges runs, or splits partitions, until one more reading will do. The flow must be closed."""
+        if self.area.passes < 2:
+            return None
+        activity = "merge runs" if self._kind == "sort" else "split partitions"
+        branch = flow.start(np.zeros(len(self.passes)), activity, self.area.nodes)
+        self.rewrite(branch)
+        flow.close()
+        return branch
+
+    def rewrite(self, branch: Branch) -> None:
+        """A branch makes every pass over the spill but the last."""
+        moved_bytes = self._spilled_bytes * np.maximum(0, self.passes - 1)
+        self.use(branch)
+        self._read(branch, moved_bytes)
+        self._write(branch, moved_bytes)
+
+    def read_back(self, flow: Flow, rows: PerServer, activity: str) -> Branch:
+        """Adds a branch of rows that come out of the area as its spill is read for the last time."""
+        branch = flow.start(rows, activity, self.area.nodes)
+        branch.phase.lines.append(self._line)
+        self.use(branch)
+        self._read(branch, self._spilled_bytes)
+        return branch
+
+    def _read(self, branch: Branch, size_bytes: PerServer) -> None:
+        compiler = self._compiler
+        branch.stage.input_bytes = np.maximum(branch.stage.input_bytes, size_bytes)
+        direct = compiler.settings.direct_spills
+        ahead = direct and compiler.release.has("asynchronous read-ahead") and self._is_asynchronous()
+        event = "direct path read temp" if direct else "db file scattered read"
+        depth = compiler.costs.read_depth if ahead else 1
+        self._move(branch, Io(self.area.temp, False, self._worst.read_bytes, event, depth, ahead), size_bytes)
+
+    def _write(self, branch: Branch, size_bytes: PerServer) -> None:
+        settings = self._compiler.settings
+        if settings.direct_spills:
+            # Half the buffers fill while the other half are written.
+            batch = (
+                max(1, settings.write_buffers // 2) if settings.release.is_oracle7 else self._compiler.costs.read_depth
+            )
+            overlaps = self._is_asynchronous() and settings.write_buffers > 1
+            io = Io(
+                self.area.temp, True, self._worst.write_bytes, "direct path write temp", batch, overlaps, "sequential"
+            )
+        else:
+            io = Io(self.area.temp, True, settings.block_bytes, "free buffer waits", order="sequential", by_writer=True)
+        self._move(branch, io, size_bytes)
+
+    def _move(self, branch: Branch, io: Io, size_bytes: PerServer) -> None:
+        costs, settings = self._compiler.costs, self._compiler.settings
+        requests = size_bytes / io.request_bytes
+        self._flow.demand(branch, self._line, io, requests)
+        cycles = requests * costs.io_cycles + size_bytes * costs.copy_byte_cycles
+        if not settings.direct_spills:
+            blocks = size_bytes / settings.block_bytes
+            self._flow.through_cache(branch, self._line, blocks)
+            cycles += blocks * costs.cache_block_cycles
+        overhead(branch.stage, self._line, cycles)
+
+    def _is_asynchronous(self) -> bool:
+        return self._compiler.is_asynchronous(self.area.temp.tablespace)
+
+
+def take_space(flow: Flow, allocation: Allocation, size_bytes: PerServer, skip_initial: bool = False) -> None:
+    """Each process takes extents of its own as its rows arrive."""
+    compiler = flow.compiler
+    space = compiler.scenario.database.tablespaces[allocation.tablespace]
+    extents = np.array(
+        [extents_for(each_bytes, space, skip_initial) for each_bytes in size_bytes.tolist()], dtype=float
+    )
+    allocation.size_bytes += float(extents[:, 1].sum())
+    rows = flow.rows
+    for branch in flow.branches:
+        branch.phase.allocations.append(allocation)
+        if management(space, compiler.release) == "dictionary":
+            hold = Hold("space transaction", hold_s=compiler.costs.extent_s)
+            flow.demand(branch, allocation.line, hold, extents[:, 0] * ratio(branch.rows, rows))

@@ -1,0 +1,94 @@
+"""The data dictionary: each table's and index's size, and its place on disk."""
+
+import math
+from dataclasses import dataclass
+
+from pqsim.oracle.layout import Layout, Segment, Space
+from pqsim.spec.database import Index, Table
+from pqsim.spec.display import format_size
+from pqsim.spec.errors import invalid
+from pqsim.spec.scenario import Scenario
+
+ROWID_BYTES = 6
+_ENTRY_OVERHEAD_BYTES = 5  # an index entry's header, lengths and slot
+_INDEX_FILL = 0.9  # PCTFREE 10
+_DEFAULT_ROW_BYTES = 100
+_SCRATCH_BYTES = 2**26
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Stored:
+    """A table or an index."""
+
+    name: str
+    segment: Segment
+    rows: float
+    row_bytes: float  # of a row or entry, uncompressed
+    partitions: tuple[float, ...]  # the share of each
+    height: int = 0  # of an index, its leaves included
+
+    @property
+    def size_bytes(self) -> float:
+        return self.segment.size_bytes
+
+
+class Dictionary:
+    """Tables and then indexes, laid down in the order that the scenario names them."""
+
+    def __init__(self, scenario: Scenario, layout: Layout, block_bytes: int) -> None:
+        self._scenario = scenario
+        self._block_bytes = block_bytes
+        self.space = Space(layout)
+        spaces = scenario.database.tablespaces
+        permanent = [name for name, space in spaces.items() if not (space.temp or space.redo or space.undo)]
+        self.default_tablespace = (permanent or list(spaces))[0]
+        self.temp_tablespace = next((name for name in spaces if spaces[name].temp), self.default_tablespace)
+        self.tables = {name: self._table(name, table) for name, table in scenario.database.tables.items()}
+        self.indexes = {name: self._index(name, index) for name, index in scenario.database.indexes.items()}
+        self.redo = self.scratch(next((name for name in spaces if spaces[name].redo), self.default_tablespace))
+        self.undo = self.scratch(next((name for name in spaces if spaces[name].undo), self.default_tablespace))
+
+    def scratch(self, tablespace: str) -> Segment:
+        return self.space.scratch(tablespace, _SCRATCH_BYTES)
+
+    def contents(self, tablespace: str | None) -> Segment:
+        """Everything in a tablespace, as one segment."""
+        name = tablespace or self.default_tablespace
+        segments = [s.segment for s in (*self.tables.values(), *self.indexes.values()) if s.segment.tablespace == name]
+        if not segments:
+            return self.scratch(name)
+        pieces = tuple(piece for segment in segments for piece in segment.pieces)
+        return Segment(name, pieces, sum(segment.size_bytes for segment in segments), spread=False)
+
+    def _table(self, name: str, table: Table) -> Stored:
+        data_bytes = table.size_bytes * table.compression
+        rows = data_bytes / (table.row_size_bytes or _DEFAULT_ROW_BYTES) if table.rows is None else table.rows
+        sizes = (1.0,) * table.partitions if isinstance(table.partitions, int) else table.partitions
+        total = sum(sizes)
+        tablespace = table.tablespace or self.default_tablespace
+        segment = self._allocate(f"database.tables.{name}.size", tablespace, table.size_bytes)
+        row_bytes = table.row_size_bytes or data_bytes / max(1, rows)
+        return Stored(name, segment, rows, row_bytes, tuple(size / total for size in sizes))
+
+    def _index(self, name: str, index: Index) -> Stored:
+        table = self.tables[index.table]
+        entry_bytes = index.key_size_bytes + ROWID_BYTES + _ENTRY_OVERHEAD_BYTES
+        size_bytes = table.rows * entry_bytes / _INDEX_FILL
+        if index.kind == "bitmap":
+            # A bit a row for each key; runs of zeros compress, leaving about two bytes a row at worst (a guess).
+            keys = index.distinct_keys or table.rows
+            size_bytes = (table.rows * min(keys / 8, 2) + keys * (entry_bytes + ROWID_BYTES)) / _INDEX_FILL
+        size_bytes = max(self._block_bytes, round(size_bytes))
+        fan_out = max(2, self._block_bytes / entry_bytes)
+        height = 1 + math.ceil(math.log(size_bytes / self._block_bytes, fan_out))
+        segment = self._allocate(f"database.indexes.{name}", index.tablespace or table.segment.tablespace, size_bytes)
+        partitions = table.partitions if index.local else (1.0,)
+        return Stored(name, segment, table.rows, index.key_size_bytes + ROWID_BYTES, partitions, height)
+
+    def _allocate(self, key: str, tablespace: str, size_bytes: float) -> Segment:
+        segment = self.space.allocate(tablespace, size_bytes)
+        if segment is None:
+            free = format_size(self.space.free_bytes(tablespace))
+            problem = f"{format_size(size_bytes)} does not fit in tablespace {tablespace}, which has {free} free"
+            raise invalid(self._scenario, key, problem)
+        return segment

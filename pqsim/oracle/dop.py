@@ -1,0 +1,130 @@
+"""The DOP that a statement asks for, by the rules of Oracle's VLDB and Partitioning Guide and Oracle7 Tuning."""
+
+import math
+from typing import NamedTuple
+
+from pqsim.oracle.dictionary import Dictionary, Stored
+from pqsim.oracle.settings import MB, Settings
+from pqsim.spec import plan
+from pqsim.spec.database import IoCalibration, Table
+from pqsim.spec.scenario import Scenario
+from pqsim.spec.workload import Job
+
+# What 12c is believed to assume of one process's CPU.
+_CPU_BYTES_PER_S = 1000 * MB
+_CPU_ROWS_PER_S = 1e6
+
+
+class Request(NamedTuple):
+    """A DOP, the reason for it, and how many instances may run it."""
+
+    dop: int
+    reason: str
+    instances: int
+
+
+class DopRules:
+    """The rules, for one statement in one job."""
+
+    def __init__(
+        self, scenario: Scenario, dictionary: Dictionary, settings: Settings, job: Job, statement: plan.Statement
+    ) -> None:
+        self._scenario, self._dictionary, self._settings = scenario, dictionary, settings
+        self._job, self._statement = job, statement
+        self._instances = 1 if settings.force_local else len(job.nodes or range(scenario.hardware.nodes))
+        self._tables: list[Table] = []
+        self._scanned: list[tuple[Stored, float]] = []  # with the share that pruning leaves
+        for operation in plan.operations(statement.plan):
+            if isinstance(operation, plan.Scan) and not operation.serial:
+                stored = (
+                    dictionary.indexes[operation.index] if operation.index else dictionary.tables[str(operation.table)]
+                )
+                self._scanned.append((stored, sum(stored.partitions[-(operation.partitions or 0) :])))
+                table = scenario.database.indexes[operation.index].table if operation.index else stored.name
+                self._tables.append(scenario.database.tables[table])
+
+    def request(self) -> Request:
+        dop, reason = self._degree()
+        instances = self._statement.instances or next((t.instances for t in self._tables if t.instances), None)
+        nodes = self._instances
+        if instances is not None:
+            nodes = nodes if instances == "default" else min(instances, nodes)
+            if self._settings.release.is_oracle7 and dop > 1:
+                dop, reason = dop * nodes, f"{reason}, {dop} on each of {nodes} instances"
+        group = self._scenario.database.consumer_groups.get(self._job.consumer_group or "")
+        if group and group.degree_limit and dop > group.degree_limit:
+            dop, reason = group.degree_limit, f"{reason}, cut from {dop} by the consumer group's degree limit"
+        return Request(dop, reason, nodes)
+
+    def _degree(self) -> tuple[int, str]:
+        hint, forced, policy = self._statement.dop, self._job.force_parallel, self._settings.policy
+        source = self._statement.plan[0].operation
+        if isinstance(hint, int):
+            return hint, "hint"
+        if isinstance(source, plan.Recover):
+            return self._recovery_dop(source, hint)
+        if hint == "default":
+            return self._default_dop(), "hint for the default DOP"
+        if hint == "auto":
+            return self._auto_dop()
+        if hint is None and forced is not None:
+            return self._default_dop() if forced == "default" else forced, "session"
+        if hint is None and policy in ("auto", "adaptive"):
+            return self._auto_dop()
+        degree = max((table.degree for table in self._tables if table.degree != "default"), default=1)
+        if any(table.degree == "default" for table in self._tables):
+            if hint is None and policy == "limited":
+                return self._auto_dop()
+            if self._default_dop() > degree:
+                return self._default_dop(), "table degree DEFAULT"
+        return degree, "table degree" if degree > 1 else "no hint or table degree"
+
+    def _recovery_dop(self, recover: plan.Recover, hint: str | None) -> tuple[int, str]:
+        if not self._settings.release.is_oracle7:
+            return self._settings.cpu_count, "CPU count"
+        if hint == "default":
+            files = {piece.file for piece in self._dictionary.contents(recover.tablespace).pieces}
+            return 2 * len(files), "twice the datafiles"
+        return max(1, self._settings.recovery_dop), "recovery_parallelism"
+
+    def _default_dop(self) -> int:
+        settings = self._settings
+        if not settings.release.is_oracle7:
+            return settings.instance_dop * self._instances
+        if settings.release.number == 7.3:
+            # With INSTANCES, the degree is for each of them.
+            named = self._statement.instances or any(table.instances for table in self._tables)
+            disks = max((stored.segment.disks for stored, _ in self._scanned), default=1)
+            return min(settings.cpu_count * (1 if named else self._instances), disks)
+        blocks = max((stored.size_bytes for stored, _ in self._scanned), default=0) / settings.block_bytes
+        return int(max(1, min(blocks / settings.scan_blocks, settings.max_scans or math.inf)))
+
+    def _auto_dop(self) -> tuple[int, str]:
+        """Oracle publishes no formula. This one gives each server the threshold's worth of the serial time."""
+        settings = self._settings
+        calibration = self._scenario.database.io_calibration or IoCalibration()
+        scanned_bytes = sum(stored.size_bytes * share for stored, share in self._scanned)
+        serial_s = scanned_bytes / calibration.max_pmbps_bytes_per_s
+        if settings.release.number > 12:
+            rows = sum(stored.rows * share for stored, share in self._scanned)
+            serial_s = max(serial_s, scanned_bytes / _CPU_BYTES_PER_S, rows / _CPU_ROWS_PER_S)
+        if serial_s < settings.threshold_s:
+            return 1, "Auto DOP: below the time threshold"
+        dop = max(2, settings.min_degree, math.ceil(serial_s / (settings.threshold_s or 10)))
+        limit = self._degree_limit(calibration)
+        return (limit, "Auto DOP: the degree limit") if dop > limit else (dop, "Auto DOP")
+
+    def _degree_limit(self, calibration: IoCalibration) -> int:
+        limit = self._settings.degree_limit
+        if limit != "io":
+            return max(1, limit) if isinstance(limit, int) else self._default_dop()
+        total_bytes_per_s = calibration.max_mbps_bytes_per_s or self._data_sheet_bytes_per_s()
+        return max(1, int(total_bytes_per_s / calibration.max_pmbps_bytes_per_s))
+
+    def _data_sheet_bytes_per_s(self) -> float:
+        hardware, total = self._scenario.hardware, 0.0
+        for name, group in hardware.storage.items():
+            controllers = group.controllers * group.controller.bandwidth_bytes_per_s if group.controller else math.inf
+            copies = hardware.nodes if hardware.is_local(name) else 1
+            total += copies * min(controllers, group.disks * group.disk.transfer_rate_bytes_per_s)
+        return total

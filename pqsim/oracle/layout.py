@@ -1,0 +1,246 @@
+"""Where bytes lie: tablespaces as datafiles on disks, and segments as pieces of those datafiles."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+from pqsim.oracle.release import Release
+from pqsim.spec.database import Tablespace
+from pqsim.spec.errors import invalid
+from pqsim.spec.hardware import Hardware, Storage
+from pqsim.spec.scenario import Scenario
+
+_COPIES = {"none": 1, "mirror": 2, "triple": 3, "raid5": 1}
+
+
+@dataclass(frozen=True, slots=True)
+class Drive:
+    """One disk of the machine."""
+
+    name: str
+    group: str
+    node: int | None  # None if every node reaches it
+    controller: str
+    capacity_bytes: int
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Datafile:
+    """A file dealt in units over columns of drives. A column is a drive and its mirrors."""
+
+    columns: tuple[tuple[int, ...], ...]
+    unit_bytes: int
+    node: int | None
+    parity: bool
+
+    @property
+    def bytes_per_column(self) -> float:
+        """What each byte of the file takes up in each column."""
+        return 1 / (len(self.columns) - self.parity)
+
+    def footprint(self) -> dict[int, float]:
+        """What each byte of the file takes up on each drive."""
+        shares: dict[int, float] = {}
+        for column in self.columns:
+            for drive in column:
+                shares[drive] = shares.get(drive, 0) + self.bytes_per_column
+        return shares
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Piece:
+    """The part of a segment that is in one datafile."""
+
+    file: Datafile
+    size_bytes: float
+    start_bytes: float  # how far into its drives it begins
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Segment:
+    """A table, an index or a spill, in address order."""
+
+    tablespace: str
+    pieces: tuple[Piece, ...]
+    size_bytes: float
+    spread: bool  # over its datafiles evenly, rather than filling one after another
+
+    def tail(self, share: float) -> "Segment":
+        """Its last partitions, each laid out as the whole is."""
+        pieces, skip_bytes = [], self.size_bytes * (1 - share)
+        for piece in self.pieces:
+            cut_bytes = piece.size_bytes * (1 - share) if self.spread else min(piece.size_bytes, skip_bytes)
+            skip_bytes -= cut_bytes
+            if cut_bytes < piece.size_bytes:
+                start_bytes = piece.start_bytes + cut_bytes * piece.file.bytes_per_column
+                pieces.append(Piece(piece.file, piece.size_bytes - cut_bytes, start_bytes))
+        return replace(self, pieces=tuple(pieces), size_bytes=self.size_bytes * share)
+
+    @property
+    def disks(self) -> int:
+        return len({column[0] for piece in self.pieces for column in piece.file.columns})
+
+
+class Layout:
+    """The machine's drives, and each tablespace's datafiles on them."""
+
+    def __init__(self, scenario: Scenario, release: Release) -> None:
+        self._scenario = scenario
+        self.tablespaces = scenario.database.tablespaces
+        self.default_unit_bytes = 2**16 if release.is_oracle7 else 2**20
+        self.drives = _drives(scenario.hardware)
+        self._numbers: dict[tuple[str, int | None], list[int]] = {}
+        for number, drive in enumerate(self.drives):
+            self._numbers.setdefault((drive.group, drive.node), []).append(number)
+        self.files = {name: self._datafiles(name, space) for name, space in self.tablespaces.items()}
+
+    def group(self, tablespace: str) -> str:
+        return self.tablespaces[tablespace].storage or next(iter(self._scenario.hardware.storage))
+
+    def swap(self, node: int) -> Segment:
+        """A node's paging area: the end of one disk, outside any tablespace."""
+        hardware = self._scenario.hardware
+        group = hardware.swap or next(iter(hardware.storage))
+        owner = node if hardware.is_local(group) else None
+        numbers = self._numbers[group, owner]
+        drive = numbers[node % len(numbers) if owner is None else 0]
+        size_bytes = min(hardware.memory_bytes, self.drives[drive].capacity_bytes)
+        file = Datafile(((drive,),), self.default_unit_bytes, owner, parity=False)
+        piece = Piece(file, size_bytes, self.drives[drive].capacity_bytes - size_bytes)
+        return Segment("(swap)", (piece,), size_bytes, spread=False)
+
+    def _datafiles(self, name: str, space: Tablespace) -> list[Datafile]:
+        hardware, group = self._scenario.hardware, self.group(name)
+        owners = (space.nodes or range(hardware.nodes)) if hardware.is_local(group) else (None,)
+        chosen = space.disks or range(hardware.storage[group].disks)
+        parity, copies = space.redundancy == "raid5", _COPIES[space.redundancy]
+        width = self._width(name, space, len(chosen))
+        files = []
+        for owner in owners:
+            drives = [self._numbers[group, owner][disk] for disk in chosen]
+            # A drive's copies are on its next neighbours, as ASM has partners.
+            columns = [tuple(drives[(i + c) % len(drives)] for c in range(copies)) for i in range(len(drives))]
+            unit_bytes = space.stripe_size_bytes or self.default_unit_bytes
+            files += [
+                Datafile(tuple(columns[first : first + width]), unit_bytes, owner, parity)
+                for first in range(0, len(drives), width)
+            ]
+        return files
+
+    def _width(self, name: str, space: Tablespace, disks: int) -> int:
+        """Disks under each datafile."""
+        key, parity = f"database.tablespaces.{name}", space.redundancy == "raid5"
+        if space.striping != "both":
+            width = disks if space.striping in ("os", "asm") else 1
+        else:
+            width = space.width or next((w for w in range(3 if parity else 2, disks) if disks % w == 0), disks)
+        if disks % width:
+            raise invalid(self._scenario, f"{key}.width", f"{disks} disks do not make whole stripe sets of {width}")
+        if parity and width < 3:
+            problem = "RAID 5 needs os, both or asm striping, over at least 3 disks"
+            raise invalid(self._scenario, f"{key}.redundancy", problem)
+        if disks < _COPIES[space.redundancy]:
+            problem = f"{space.redundancy} needs at least {_COPIES[space.redundancy]} disks"
+            raise invalid(self._scenario, f"{key}.redundancy", problem)
+        return width
+
+
+class Space:
+    """How full each drive and tablespace is. Tablespaces that share a drive draw on the same free space."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self.drive_bytes = [0.0] * len(layout.drives)
+        self.tablespace_bytes = dict.fromkeys(layout.tablespaces, 0.0)
+
+    def copy(self) -> "Space":
+        space = Space(self._layout)
+        space.drive_bytes, space.tablespace_bytes = self.drive_bytes.copy(), self.tablespace_bytes.copy()
+        return space
+
+    def free_bytes(self, tablespace: str, nodes: Collection[int] = ()) -> float:
+        """The largest segment that would fit."""
+        return sum(self._room(tablespace, self._files(tablespace, nodes)))
+
+    def allocate(self, tablespace: str, size_bytes: float, nodes: Collection[int] = ()) -> Segment | None:
+        """A new segment, or None if it does not fit. It keeps to the own disks of `nodes`, if they have any."""
+        files = self._files(tablespace, nodes)
+        room = self._room(tablespace, files)
+        if size_bytes > sum(room) + 1:
+            return None
+        spread = self._layout.tablespaces[tablespace].striping != "none"
+        pieces, left_bytes = [], size_bytes
+        for file, room_bytes in zip(files, room, strict=True):
+            piece_bytes = size_bytes / len(files) if spread else min(left_bytes, room_bytes)
+            left_bytes -= piece_bytes
+            if piece_bytes > 0:
+                pieces.append(Piece(file, piece_bytes, self._start_bytes(file)))
+        segment = Segment(tablespace, tuple(pieces), size_bytes, spread)
+        self._book(segment, 1)
+        return segment
+
+    def release(self, segment: Segment) -> None:
+        self._book(segment, -1)
+
+    def scratch(self, tablespace: str, size_bytes: float) -> Segment:
+        """A small area that is written over and over, such as a redo log, and takes no space worth counting."""
+        spread = self._layout.tablespaces[tablespace].striping != "none"
+        files = self._layout.files[tablespace][: None if spread else 1]
+        pieces = tuple(Piece(file, size_bytes / len(files), self._start_bytes(file)) for file in files)
+        return Segment(tablespace, pieces, size_bytes, spread)
+
+    def _start_bytes(self, file: Datafile) -> float:
+        return max(self.drive_bytes[column[0]] for column in file.columns)
+
+    def _files(self, tablespace: str, nodes: Collection[int]) -> list[Datafile]:
+        files = self._layout.files[tablespace]
+        return [file for file in files if file.node in nodes] or files
+
+    def _room(self, tablespace: str, files: list[Datafile]) -> list[float]:
+        """What each file could take of a new segment."""
+        spec = self._layout.tablespaces[tablespace]
+        quota_bytes = (spec.size_bytes or float("inf")) - self.tablespace_bytes[tablespace]
+        free = [drive.capacity_bytes - used for drive, used in zip(self._layout.drives, self.drive_bytes, strict=True)]
+        if spec.striping != "none":
+            shares = [0.0] * len(free)
+            for file in files:
+                for drive, share in file.footprint().items():
+                    shares[drive] += share
+            each_bytes = min(free_bytes / share for free_bytes, share in zip(free, shares, strict=True) if share)
+            return [min(each_bytes, quota_bytes / len(files))] * len(files)
+        room = []
+        for file in files:
+            room.append(min(quota_bytes, *(free[drive] for drive in file.columns[0])))
+            quota_bytes -= room[-1]
+            for drive in file.columns[0]:
+                free[drive] -= room[-1]
+        return room
+
+    def _book(self, segment: Segment, sign: int) -> None:
+        self.tablespace_bytes[segment.tablespace] += sign * segment.size_bytes
+        for piece in segment.pieces:
+            for drive, share in piece.file.footprint().items():
+                self.drive_bytes[drive] += sign * share * piece.size_bytes
+
+
+def _drives(hardware: Hardware) -> list[Drive]:
+    drives = []
+    for group, storage in hardware.storage.items():
+        for node in range(hardware.nodes) if hardware.is_local(group) else (None,):
+            prefix = group if node is None else f"node{node}.{group}"
+            drives += [
+                Drive(
+                    f"{prefix}.disk{disk}",
+                    group,
+                    node,
+                    f"{prefix}.controller{_controller_of(storage, disk)}",
+                    storage.disk.capacity_bytes,
+                )
+                for disk in range(storage.disks)
+            ]
+    return drives
+
+
+def _controller_of(storage: Storage, disk: int) -> int:
+    if isinstance(storage.attach, tuple):
+        return storage.attach[disk]
+    return disk * storage.controllers // storage.disks if storage.attach == "blocks" else disk % storage.controllers

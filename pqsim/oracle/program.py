@@ -1,0 +1,204 @@
+"""A compiled statement: phases that run one after another, each a chain of stages joined by table queues.
+
+A stage says how much work each of its processes has in all. The one server loop then does that work in step with
+the stage's input, whatever the operation was.
+"""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pqsim.oracle.dictionary import Stored
+from pqsim.oracle.layout import Segment
+
+PerServer = NDArray[np.float64]
+"""A number for each process of a stage."""
+
+
+class Placement(NamedTuple):
+    """The nodes that an execution runs on."""
+
+    coordinator: int
+    servers: tuple[int, ...] = ()  # for each server of a set; empty when serial
+
+    @property
+    def dop(self) -> int:
+        return len(self.servers) or 1
+
+
+@dataclass(eq=False)
+class Line:
+    """A line of the plan, with its totals over all servers."""
+
+    operation: str
+    name: str = ""
+    rows: float = 0
+    cycles: float = 0
+
+
+@dataclass(eq=False)
+class Allocation:
+    """Space that is taken when a phase first needs it: a spill, or a segment being built."""
+
+    tablespace: str
+    error: str  # the ORA- code if it does not fit
+    is_temp: bool
+    line: Line
+    size_bytes: float = 0
+
+
+@dataclass(eq=False)
+class Area:
+    """The work areas of one operation, one in each process."""
+
+    kind: Literal["sort", "hash"]
+    line: Line
+    nodes: tuple[int, ...]
+    needed_bytes: PerServer
+    limit_bytes: float
+    passes: int
+    temp: Allocation
+
+    @property
+    def held_bytes(self) -> PerServer:
+        return np.minimum(self.needed_bytes, self.limit_bytes)
+
+
+@dataclass(frozen=True, eq=False)
+class Io:
+    """Reads or writes that go with a stage's rows."""
+
+    target: Segment | Allocation
+    write: bool
+    request_bytes: int
+    wait_event: str
+    batch: int = 1  # requests issued together
+    asynchronous: bool = False  # the process works on while they are in flight
+    order: Literal["random", "sequential", "log"] = "random"  # a log is one stream that all processes share
+    cached: Stored | None = None  # blocks of this that the buffer cache holds are not read
+    by_writer: bool = False  # the process only dirties buffers, and the database writer writes them
+
+
+@dataclass(frozen=True, eq=False)
+class Hold:
+    """A lock or latch that a stage takes again and again."""
+
+    lock: Literal["space transaction", "cache latch"]
+    cycles: float = 0
+    hold_s: float = 0
+
+
+class Demand(NamedTuple):
+    """How often each process of a stage does something."""
+
+    errand: Io | Hold
+    counts: PerServer
+    line: Line
+
+
+@dataclass(frozen=True, eq=False)
+class TableScan:
+    """Granules of a segment, as a stage's source."""
+
+    stored: Stored
+    segment: Segment  # what pruning left of it
+    line: Line
+    shares: tuple[float, ...]  # of granules that are read whole; empty for block granules
+    read_bytes: int
+    depth: int
+    asynchronous: bool
+    through_cache: Literal["no", "passing", "kept"]
+    cycles: PerServer  # the scan's own, which every block costs whether or not its rows are wanted
+    wanted_share: float  # the rows kept all lie in this last share of the segment
+    offload_cycles: float  # spent in the storage, in all
+    returned_share: float  # of the bytes read, that travel on from the controller
+
+
+class ServerSet:
+    """One of the two sets of a DFO tree. Subplans start with their own, and a join makes them the same."""
+
+    def __init__(self) -> None:
+        self._same_as: ServerSet | None = None
+        self._opposite: ServerSet | None = None
+
+    @property
+    def identity(self) -> "ServerSet":
+        server_set = self
+        while server_set._same_as:
+            server_set = server_set._same_as
+        return server_set
+
+    def opposite(self) -> "ServerSet":
+        me = self.identity
+        if me._opposite is None:
+            me._opposite = ServerSet()
+            me._opposite._opposite = me
+        return me._opposite.identity
+
+    def become(self, other: "ServerSet") -> None:
+        pairs = (self.identity, other.identity), (self.opposite(), other.opposite())
+        for mine, theirs in pairs:
+            if mine is not theirs:
+                mine._same_as = theirs
+
+
+@dataclass(eq=False)
+class Stage:
+    """What one server set, or the coordinator, does during a phase.
+
+    Its source is a scan, the table queue from the stage before it, or else rows that it holds or fetches itself.
+    """
+
+    server_set: ServerSet | None  # None for the coordinator, or for loaders
+    nodes: tuple[int, ...]
+    input_bytes: PerServer
+    input_rows: PerServer
+    activity: str
+    scan: TableScan | None = None
+    charges: list[PerServer] = field(default_factory=list)  # cycles
+    demands: list[Demand] = field(default_factory=list)
+    page_touches: float = 0  # random touches of pageable memory, by all processes
+    sent_bytes: PerServer | None = None
+    sent_rows: PerServer | None = None
+    queue: Line | None = None  # the PX SEND that it ends in
+    setup_cycles: float = 0  # of each process, before its first row
+
+    @cached_property
+    def cycles(self) -> list[float]:
+        """Each process's CPU work, a scan's own apart. Read it only once the plan is compiled."""
+        return np.asarray(sum(self.charges, np.zeros(len(self.nodes)))).tolist()  # type: ignore[no-any-return]
+
+
+@dataclass(eq=False)
+class Phase:
+    """Stages that run at the same time."""
+
+    stages: list[Stage]
+    areas: list[Area] = field(default_factory=list)
+    allocations: list[Allocation] = field(default_factory=list)
+    lines: list[Line] = field(default_factory=list)
+    in_turn: bool = False  # the first stage's servers run one at a time, to keep their rows in order
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    """A statement compiled for one placement and one memory bound."""
+
+    placement: Placement
+    phases: tuple[Phase, ...]
+    lines: tuple[Line, ...]
+    areas: tuple[Area, ...]
+    sets: dict[ServerSet, tuple[int, int]]  # each set's number, and its DFO tree's
+    kind: str  # Queries, DML or DDL, as V$PQ_SYSSTAT counts it
+    rows: float
+    peak_areas: dict[int, list[float]]  # by node: the work areas held at the fullest moment
+    memory_bytes: dict[int, float]  # by node: those, and I/O buffers
+    retained_bytes: float  # that the session keeps afterwards
+    message_buffer_bytes: float  # on each node that has servers
+
+    @property
+    def trees(self) -> int:
+        return len({tree for _, tree in self.sets.values()})

@@ -1,0 +1,99 @@
+"""Oracle's releases, and the features that each has."""
+
+import re
+
+from pqsim.spec.errors import invalid
+from pqsim.spec.scenario import Scenario
+
+RELEASES = (7.1, 7.2, 7.3, 11.2, 12.2, 19, 23)
+
+# The first modelled release with each feature. Oracle 7's are from Gurry, "Oracle's Parallel Offerings".
+SINCE = {
+    "parallel CREATE TABLE AS SELECT": 7.2,
+    "UNRECOVERABLE": 7.2,
+    "direct sort writes": 7.2,
+    "round-robin datafiles": 7.2,
+    "hash join": 7.3,
+    "parallel UNION ALL": 7.3,
+    "bitmap indexes": 7.3,
+    "partition pruning": 7.3,
+    "TEMPORARY tablespaces": 7.3,
+    "node affinity": 7.3,
+    "asynchronous read-ahead": 7.3,
+    "Auto DOP": 11.2,
+    "statement queuing": 11.2,
+    "Resource Manager": 11.2,
+    "FORCE PARALLEL": 11.2,
+    "parallel DML": 11.2,
+    "direct-path insert": 11.2,
+    "Bloom filters": 11.2,
+    "several DFO trees": 11.2,
+    "locally managed extents": 11.2,
+    "table compression": 11.2,
+    "partition granules": 11.2,
+    "hybrid distribution": 12.2,
+    "the ADAPTIVE policy": 12.2,
+}
+
+# The first and last modelled release in which a parameter has an effect; any other has one in all.
+PARAMETER_RELEASES = {
+    **dict.fromkeys(("parallel_default_scansize", "parallel_default_max_scans"), (7.1, 7.2)),
+    **dict.fromkeys(("sort_direct_writes", "sort_write_buffers", "sort_write_buffer_size"), (7.2, 7.3)),
+    **dict.fromkeys(("sort_read_fac", "parallel_server_idle_time"), (7.1, 7.3)),
+    **dict.fromkeys(
+        ("hash_area_size", "hash_join_enabled", "always_anti_join", "parallel_min_percent", "db_block_lru_latches"),
+        (7.3, 23),
+    ),
+    **dict.fromkeys(
+        (
+            "workarea_size_policy",
+            "pga_aggregate_target",
+            "sga_target",
+            "memory_target",
+            "db_cache_size",
+            "smm_max_size",
+            "smm_px_max_size",
+            "parallel_degree_policy",
+            "parallel_degree_limit",
+            "parallel_min_time_threshold",
+            "parallel_force_local",
+            "parallel_servers_target",
+            "parallel_threads_per_cpu",
+            "parallel_adaptive_multi_user",
+        ),
+        (11.2, 23),
+    ),
+    "pga_aggregate_limit": (12.2, 23),
+    "parallel_min_degree": (19, 23),
+}
+
+
+class Release:
+    """The modelled release nearest to the one that a scenario names."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self._scenario = scenario
+        match = re.match(r"(?:oracle)?\s*(\d+)(?:\.(\d))?", scenario.database.release.strip(), re.IGNORECASE)
+        if not match or int(match[1]) < 7:
+            known = ", ".join(map(str, RELEASES))
+            raise invalid(scenario, "database.release", f"not a release with parallel query; write one of {known}")
+        # A bare 7 or 11 means the last of its line.
+        named = float(f"{match[1]}.{match[2] or 3}")
+        # Releases 8 to 10 have the parameters and plans of 11.2, not those of Oracle 7.
+        self.number: float = min((r for r in RELEASES if (r < 8) == (named < 8)), key=lambda r: abs(r - named))
+        self.is_oracle7 = self.number < 8
+        self.is_nearest = int(self.number) != int(match[1]) or (
+            self.number < 13 and f"{match[1]}.{match[2]}" != str(self)
+        )
+
+    def __str__(self) -> str:
+        return str(self.number)
+
+    def has(self, feature: str) -> bool:
+        return self.number >= SINCE[feature]
+
+    def require(self, feature: str, key: str) -> None:
+        """Refuses a scenario whose `key` asks for a feature that this release lacks."""
+        if not self.has(feature):
+            problem = f"release {self} lacks {feature}; set database.release to {SINCE[feature]} or later"
+            raise invalid(self._scenario, key, problem)

@@ -1,0 +1,164 @@
+"""The value that each init.ora parameter has in a session: as given, or its release's default.
+
+Defaults are from Oracle's Database Reference and Oracle7 Tuning, except where marked as a guess.
+"""
+
+from typing import Any, TypeVar
+
+from pqsim.oracle.release import PARAMETER_RELEASES, Release
+from pqsim.spec.errors import invalid
+from pqsim.spec.parameters import SessionParameters
+from pqsim.spec.scenario import Scenario
+
+KB, MB, GB = 2**10, 2**20, 2**30
+_BACKGROUND_PROCESSES = 15  # what PROCESSES keeps back from the pool, as in the 11.2 Reference
+
+T = TypeVar("T")
+
+
+class Settings:
+    """Parameters in bytes and seconds. `defaults` lists those that were not given, with value and basis."""
+
+    def __init__(self, scenario: Scenario, release: Release, job: str | None = None) -> None:
+        self.release = release
+        self.defaults: dict[str, tuple[Any, str]] = {}
+        self._given = _given(scenario, release, "database.parameters", scenario.database.parameters)
+        if job in scenario.workload:
+            self._given |= _given(scenario, release, f"workload.{job}.parameters", scenario.workload[job].parameters)
+        cpu = scenario.hardware.cpu
+        self.cpu_count = self._get("cpu_count", cpu.cores * cpu.threads_per_core, "cores x threads")
+        self._resolve_io()
+        self._resolve_sga()
+        self._resolve_work_areas(scenario.hardware.memory_bytes)
+        self._resolve_pool()
+        self._resolve_dop()
+        self.process_bytes = scenario.costs.process_memory_bytes or (512 * KB if release.is_oracle7 else 4 * MB)
+
+    def _get(self, name: str, default: T, basis: str = "") -> T:
+        if name in self._given:
+            value: T = self._given[name]
+            return value
+        if applies(name, self.release):
+            self.defaults[name] = default, basis or f"the default in {self.release}"
+        return default
+
+    def _resolve_io(self) -> None:
+        old = self.release.is_oracle7
+        self.block_bytes = self._get("db_block_size", 2 * KB if old else 8 * KB)
+        most_bytes = 64 * KB if old else MB  # the operating system's limit
+        blocks = self._get("db_file_multiblock_read_count", max(1, most_bytes // self.block_bytes))
+        self.read_bytes = max(1, min(blocks, most_bytes // self.block_bytes)) * self.block_bytes
+        self.async_io = self._get("disk_asynch_io", True)
+        self.filesystem_io = self._get("filesystemio_options", "none")
+        compatible = [int(part) for part in str(self._given.get("compatible", "99")).split(".") if part.isdigit()]
+        self.direct_reads = not [7] <= compatible < [7, 1, 5] or compatible == [7]
+
+    def _resolve_sga(self) -> None:
+        old, given = self.release.is_oracle7, self._given
+        sga_bytes = given.get("sga_target") or given.get("memory_target", 0) * 6 // 10
+        self.cache_is_sized = bool(sga_bytes or given.get("db_cache_size") or "db_block_buffers" in given)
+        if old or "db_block_buffers" in given:
+            self.cache_bytes = self._get("db_block_buffers", 200, "a guess") * self.block_bytes
+        elif sga_bytes:
+            # Under a target, a cache size is only a minimum.
+            share_bytes = sga_bytes * 7 // 10
+            self.cache_bytes = max(share_bytes, self._get("db_cache_size", share_bytes, "a guess: 70% of the SGA"))
+        else:
+            least_bytes = max(48 * MB, 4 * MB * self.cpu_count)
+            self.cache_bytes = self._get("db_cache_size", least_bytes) or least_bytes
+        shared_pool_bytes: int = given.get("shared_pool_size", 0)
+        self.sga_bytes: int = max(sga_bytes, self.cache_bytes + shared_pool_bytes)
+        # Zero is no limit: an SGA target, or a pool of unknown size, makes room for message buffers.
+        self.message_pool_bytes = 0 if sga_bytes else shared_pool_bytes
+        self.small_table_bytes = self.cache_bytes // 50
+        self.latches = self._get(
+            "db_block_lru_latches", max(1, self.cpu_count // 2) if self.release.number > 7.2 else 1
+        )
+        self.writers = self._get("db_writer_processes", 1 if old else max(1, self.cpu_count // 8))
+
+    def _resolve_work_areas(self, memory_bytes: int) -> None:
+        old, given = self.release.is_oracle7, self._given
+        if given.get("memory_target"):
+            pga = given["memory_target"] * 4 // 10, "a guess: 40% of memory_target"
+        elif given.get("sga_target"):
+            pga = max(10 * MB, self.sga_bytes // 5), "20% of the SGA"
+        else:
+            pga = max(10 * MB, memory_bytes // 10), "a guess: 20% of an SGA of half the memory"
+        self.pga_target_bytes: int = self._get("pga_aggregate_target", *pga) or pga[0]
+        switched_off = old or (given.get("pga_aggregate_target") == 0 and not given.get("memory_target"))
+        self.auto_work_areas = self._get("workarea_size_policy", "manual" if switched_off else "auto") == "auto"
+        self.area_ceiling_bytes = self._get("smm_max_size", area_ceiling_bytes(self.pga_target_bytes) // KB) * KB
+        self.px_ceiling_bytes = self._get("smm_px_max_size", self.pga_target_bytes // 2 // KB) * KB
+        limit_bytes = max(2 * GB, 2 * self.pga_target_bytes, 3 * MB * given.get("processes", 0))
+        self.pga_limit_bytes = self._get("pga_aggregate_limit", limit_bytes if self.release.number > 12 else 0)
+
+        self.sort_area_bytes = self._get("sort_area_size", 64 * KB)
+        self.retained_bytes = self._get("sort_area_retained_size", self.sort_area_bytes) or self.sort_area_bytes
+        self.hash_area_bytes = self._get("hash_area_size", 2 * self.sort_area_bytes)
+        self.merge_read_bytes = self._get("sort_read_fac", 5, "a guess") * self.block_bytes
+        self.write_buffers = self._get("sort_write_buffers", 2)
+        self.write_buffer_bytes = self._get("sort_write_buffer_size", 32 * KB)
+        direct: bool | str = self._get("sort_direct_writes", "auto" if self.release.number == 7.3 else not old)
+        self.direct_spills = self.sort_area_bytes >= 640 * KB if direct == "auto" else bool(direct)
+        self.buffers_in_sort_area = direct == "auto" and self.direct_spills
+
+    def _resolve_pool(self) -> None:
+        old, given = self.release.is_oracle7, self._given
+        threads = self._get("parallel_threads_per_cpu", 2 if 8 < self.release.number < 18 else 1)
+        self.instance_dop = threads * self.cpu_count
+        users = (
+            4
+            if given.get("sga_target") or given.get("memory_target")
+            else 2
+            if given.get("pga_aggregate_target")
+            else 1
+        )
+        self.max_servers = self._get("parallel_max_servers", 5 if old else 5 * self.instance_dop * users)
+        if "processes" in given:
+            self.max_servers = min(self.max_servers, max(0, given["processes"] - _BACKGROUND_PROCESSES))
+        # From 12.1 a minimum below the default is ignored.
+        floor = 2 * self.instance_dop if self.release.number > 12 else 0
+        self.min_servers = min(self.max_servers, max(floor, self._get("parallel_min_servers", floor)))
+        self.servers_target = min(self.max_servers, self._get("parallel_servers_target", 2 * self.instance_dop * users))
+        self.idle_s = 60 * self._get("parallel_server_idle_time", 5, "a guess")
+        self.min_percent = self._get("parallel_min_percent", 0)
+        self.adaptive = self._get("parallel_adaptive_multi_user", self.release.number == 11.2)
+        self.message_bytes = self._get("parallel_execution_message_size", 2 * KB if old else 16 * KB)
+
+    def _resolve_dop(self) -> None:
+        self.policy = self._get("parallel_degree_policy", "manual")
+        self.degree_limit: str | int = self._get("parallel_degree_limit", "cpu")
+        self.min_degree = self._get("parallel_min_degree", 1)
+        threshold: str | int = self._get("parallel_min_time_threshold", "auto")
+        self.threshold_s = 10 if isinstance(threshold, str) else threshold
+        self.force_local = self._get("parallel_force_local", False)
+        self.scan_blocks = self._get("parallel_default_scansize", 100, "a guess")
+        self.max_scans: int | None = self._given.get("parallel_default_max_scans")
+        self.recovery_dop: int = self._given.get("recovery_parallelism", 0)
+        self.hash_joins = self._get("hash_join_enabled", self.release.has("hash join"))
+        self.anti_join = self._get("always_anti_join", "nested_loops" if self.release.is_oracle7 else "hash")
+
+
+def area_ceiling_bytes(pga_target_bytes: float) -> int:
+    """The default _smm_max_size, as Antognini measured it; the 1 GB ceiling is a guess."""
+    return int(min(GB, max(min(pga_target_bytes / 5, 100 * MB), pga_target_bytes / 10)))
+
+
+def applies(name: str, release: Release) -> bool:
+    """Whether a release heeds a parameter. Real files keep obsolete ones, so those are unused rather than wrong."""
+    first, last = PARAMETER_RELEASES.get(name, (0, 99))
+    return first <= release.number <= last
+
+
+def _given(scenario: Scenario, release: Release, key: str, parameters: SessionParameters) -> dict[str, Any]:
+    given = {name: value for name, value in parameters if value is not None}
+    for name in given:
+        first = PARAMETER_RELEASES.get(name, (0, 99))[0]
+        # Switching a feature off asks for nothing that an older release lacks.
+        if release.number < first and given[name] not in (0, "manual", "nested_loops"):
+            spelt = type(parameters).model_fields[name].alias or name
+            problem = f"release {release} lacks this parameter; remove it, or set database.release to {first} or later"
+            raise invalid(scenario, f"{key}.{spelt}", problem)
+    if given.get("parallel_degree_policy") == "adaptive":
+        release.require("the ADAPTIVE policy", f"{key}.parallel_degree_policy")
+    return {name: value for name, value in given.items() if applies(name, release)}

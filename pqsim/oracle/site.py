@@ -1,0 +1,86 @@
+"""A scenario as Oracle would see it: release, layout, dictionary, and each job's statements ready to compile."""
+
+import math
+
+from pqsim.oracle.compile import Compiler, compile_statement
+from pqsim.oracle.dictionary import Dictionary
+from pqsim.oracle.dop import DopRules, Request
+from pqsim.oracle.layout import Layout
+from pqsim.oracle.program import Placement, Program
+from pqsim.oracle.release import Release
+from pqsim.oracle.settings import Settings
+from pqsim.spec.scenario import Scenario
+from pqsim.spec.workload import Job
+
+
+class Cursor:
+    """One statement in one job: the DOP that it asks for, and its program for whatever it then gets."""
+
+    def __init__(self, site: "Site", job_name: str, name: str, settings: Settings) -> None:
+        self._site = site
+        self.job_name, self.name, self.settings = job_name, name, settings
+        self.job, statement = site.jobs[job_name], site.scenario.statements[name]
+        self.nodes = tuple(self.job.nodes or range(site.scenario.hardware.nodes))
+        self._programs: dict[tuple[Placement, float], Program] = {}
+        self.request = DopRules(site.scenario, site.dictionary, settings, self.job, statement).request()
+
+        nodes = self.nodes[: self.request.instances]
+        servers = tuple(nodes[server % len(nodes)] for server in range(self.request.dop))
+        self.alone = self.program(Placement(nodes[0], servers if len(servers) > 1 else ()))
+        """The program on an idle machine with servers enough."""
+        self.sets = len(self.alone.sets)
+        if self.request.dop > 1 and all(len(stage.nodes) == 1 for phase in self.alone.phases for stage in phase.stages):
+            self.request = Request(1, "no step of the plan can run in parallel", 1)
+        if statement.queuing:
+            site.release.require("statement queuing", f"statements.{name}.queuing")
+        if statement.dop == "auto":
+            site.release.require("Auto DOP", f"statements.{name}.dop")
+        self.queues = settings.policy in ("auto", "adaptive") if statement.queuing is None else statement.queuing
+
+    def program(self, placement: Placement, bound_bytes: float = math.inf) -> Program:
+        if (placement, bound_bytes) not in self._programs:
+            site = self._site
+            compiler = Compiler(site.scenario, site.dictionary, self.settings, self.job, placement, bound_bytes)
+            self._programs[placement, bound_bytes] = compile_statement(compiler, self.name)
+        return self._programs[placement, bound_bytes]
+
+
+class Site:
+    """Everything that is known before the clock starts. Building it refuses whatever could not run."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario = scenario
+        self.release = Release(scenario)
+        self._require_features()
+        self.settings = Settings(scenario, self.release)
+        self.layout = Layout(scenario, self.release)
+        self.dictionary = Dictionary(scenario, self.layout, self.settings.block_bytes)
+        self.jobs = scenario.workload or _one_after_another(scenario)
+        self.cursors: dict[str, dict[str, Cursor]] = {}
+        for name, job in self.jobs.items():
+            settings = Settings(scenario, self.release, name) if job.parameters.model_fields_set else self.settings
+            statements = job.mix or ([job.statement] if job.statement else [])
+            self.cursors[name] = {statement: Cursor(self, name, statement, settings) for statement in statements}
+
+    def _require_features(self) -> None:
+        database, require = self.scenario.database, self.release.require
+        if database.consumer_groups:
+            require("Resource Manager", "database.consumer_groups")
+        for name, space in database.tablespaces.items():
+            if space.extents in ("temporary", "local"):
+                feature = "locally managed extents" if space.extents == "local" else "TEMPORARY tablespaces"
+                require(feature, f"database.tablespaces.{name}.extents")
+        for name, table in database.tables.items():
+            if table.compression > 1:
+                require("table compression", f"database.tables.{name}.compression")
+        for name, index in database.indexes.items():
+            if index.kind == "bitmap":
+                require("bitmap indexes", f"database.indexes.{name}.kind")
+        for name, job in self.scenario.workload.items():
+            if job.force_parallel:
+                require("FORCE PARALLEL", f"workload.{name}.force_parallel")
+
+
+def _one_after_another(scenario: Scenario) -> dict[str, Job]:
+    names = list(scenario.statements)
+    return {name: Job(statement=name, after=tuple(names[:number][-1:])) for number, name in enumerate(names)}
