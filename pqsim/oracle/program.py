@@ -16,6 +16,10 @@ from pqsim.oracle.layout import Segment
 
 PerServer = NDArray[np.float64]
 """A number for each process of a stage."""
+Order = Literal["random", "sequential", "log"]
+"""Where requests go. A log is one sequential stream that all processes share."""
+CacheUse = Literal["no", "passing", "kept"]
+"""Whether a scan reads direct, passes through the buffer cache, or leaves its blocks there."""
 
 
 class Placement(NamedTuple):
@@ -77,7 +81,7 @@ class Io:
     wait_event: str
     batch: int = 1  # requests issued together
     asynchronous: bool = False  # the process works on while they are in flight
-    order: Literal["random", "sequential", "log"] = "random"  # a log is one stream that all processes share
+    order: Order = "random"
     cached: Stored | None = None  # blocks of this that the buffer cache holds are not read
     by_writer: bool = False  # the process only dirties buffers, and the database writer writes them
 
@@ -110,7 +114,7 @@ class TableScan:
     read_bytes: int
     depth: int
     asynchronous: bool
-    through_cache: Literal["no", "passing", "kept"]
+    through_cache: CacheUse
     cycles: PerServer  # the scan's own, which every block costs whether or not its rows are wanted
     wanted_share: float  # the rows kept all lie in this last share of the segment
     offload_cycles: float  # spent in the storage, in all

@@ -100,8 +100,8 @@ class Disk(Part):
         seeks_s = {"track_seek": self.track_seek_s, "average_seek": self.average_seek_s, "full_seek": self.full_seek_s}
         given = [(key, seek_s) for key, seek_s in seeks_s.items() if seek_s is not None]
         for (shorter, shorter_s), (longer, longer_s) in pairwise(given):
-            if shorter_s >= longer_s:
-                raise KeyProblem(shorter, f"must be less than {longer!r}")
+            if shorter_s > longer_s:
+                raise KeyProblem(shorter, f"must not exceed {longer!r}")
         return self
 
 

@@ -11,7 +11,7 @@ from pqsim.oracle.compile.spills import take_space
 from pqsim.oracle.dictionary import Stored
 from pqsim.oracle.distribution import even_shares
 from pqsim.oracle.layout import Segment
-from pqsim.oracle.program import Allocation, Io, Line, PerServer, ServerSet
+from pqsim.oracle.program import Allocation, Io, Line, Order, PerServer, ServerSet
 from pqsim.spec import plan
 
 _REDO_PER_BLOCK_CHANGE_BYTES = 300  # a guess
@@ -146,7 +146,7 @@ def _write_blocks(
 
 def _change_rows(flow: Flow, line: Line, table: Stored, is_new: bool) -> None:
     """Through the cache. New rows fill blocks in turn; rows that were found dirty each block that holds one."""
-    compiler, block_bytes = flow.compiler, flow.compiler.settings.block_bytes
+    block_bytes = flow.compiler.settings.block_bytes
     rows, table_blocks = float(flow.rows.sum()), table.size_bytes / block_bytes
     blocks = rows * table.row_bytes / block_bytes if is_new else table_blocks * -np.expm1(-rows / table_blocks)
     for branch in flow.branches:
@@ -189,7 +189,7 @@ def _log_changes(flow: Flow, line: Line, new_bytes: float, old_bytes: float) -> 
 def _dirty(
     flow: Flow, branch: Branch, line: Line, target: Segment | Allocation, blocks: PerServer, in_order: bool
 ) -> None:
-    order = "sequential" if in_order else "random"
+    order: Order = "sequential" if in_order else "random"
     io = Io(target, True, flow.compiler.settings.block_bytes, "free buffer waits", order=order, by_writer=True)
     flow.demand(branch, line, io, blocks)
     flow.through_cache(branch, line, blocks)

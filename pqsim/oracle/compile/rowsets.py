@@ -90,7 +90,7 @@ def _pushes_down(flow: Flow, step: plan.GroupBy, seen: PerServer) -> bool:
 
 
 def _group(flow: Flow, groups: PerServer, row_bytes: int | None) -> None:
-    """Oracle 7 finds a row's group by comparisons, later releases by hashing. Groups that don't fit spill their rows."""
+    """Oracle 7 finds a row's group by comparing, later releases by hashing. Groups that don't fit spill their rows."""
     compiler, costs = flow.compiler, flow.compiler.costs
     by_sorting = compiler.release.is_oracle7
     line = compiler.line("SORT GROUP BY" if by_sorting else "HASH GROUP BY")

@@ -7,7 +7,7 @@ from pqsim.oracle.compile.exchanges import exchange, gather
 from pqsim.oracle.compile.flow import Branch, Flow
 from pqsim.oracle.dictionary import Stored
 from pqsim.oracle.distribution import even_shares
-from pqsim.oracle.program import Io, Line, PerServer, ServerSet, TableScan
+from pqsim.oracle.program import CacheUse, Io, Line, Order, PerServer, ServerSet, TableScan
 from pqsim.spec import plan
 from pqsim.spec.errors import invalid
 
@@ -82,7 +82,7 @@ def _pruned(compiler: Compiler, step: plan.Scan, stored: Stored) -> tuple[float,
     return stored.partitions[-step.partitions :]
 
 
-def _use_of_cache(compiler: Compiler, size_bytes: float, parallel: bool, is_cache_table: bool) -> str:
+def _use_of_cache(compiler: Compiler, size_bytes: float, parallel: bool, is_cache_table: bool) -> CacheUse:
     """Small and CACHE tables stay in the cache. Larger ones are read direct where they can be, or else pass through."""
     settings = compiler.settings
     if size_bytes <= settings.small_table_bytes or is_cache_table:
@@ -162,7 +162,7 @@ def read_blocks(
     flow: Flow, branch: Branch, line: Line, stored: Stored, blocks: PerServer, in_order: bool = False
 ) -> None:
     """Single blocks through the cache. The process waits for each that is not there."""
-    order = "sequential" if in_order else "random"
+    order: Order = "sequential" if in_order else "random"
     io = Io(
         stored.segment, False, flow.compiler.settings.block_bytes, "db file sequential read", order=order, cached=stored
     )
