@@ -1,0 +1,6 @@
+"""`python -m pqsim`."""
+
+from pqsim.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="pqsim")

@@ -1,0 +1,49 @@
+"""Notes and progress, on stderr."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+
+import click
+
+from pqsim.report.document import printable
+from pqsim.spec.display import format_seconds
+
+_LOG_EVERY_S = 5
+
+
+def say(text: str) -> None:
+    click.echo(printable(text), err=True)
+
+
+def note_unused(unused: Mapping[str, str]) -> None:
+    for key, reason in unused.items():
+        say(f"Note: {key} is unused: {reason}")
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[int, int], None]]:
+    """A callback that moves a bar on a terminal, and writes a line now and then to a log."""
+    if not sys.stderr.isatty():
+        yield _logger()
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("Simulating")
+        yield lambda done, total: bar.update(task, completed=done, total=total if total > 1 else None)
+
+
+def _logger() -> Callable[[int, int], None]:
+    started_s = logged_s = time.monotonic()
+
+    def log(done: int, total: int) -> None:
+        nonlocal logged_s
+        if total > 1 and (done == total or time.monotonic() > logged_s + _LOG_EVERY_S):
+            logged_s = time.monotonic()
+            say(f"Simulated {done} of {total} in {format_seconds(logged_s - started_s)}")
+
+    return log

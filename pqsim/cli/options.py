@@ -1,0 +1,71 @@
+"""Options that commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+COMMAND_LINE = "pqsim.command_line"
+"""The key, in a context's `meta`, of the command as it was typed."""
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _pairs(ctx: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for text in texts:
+        key, equals, value = (part.strip() for part in text.partition("="))
+        if not key or not equals:
+            raise click.BadParameter(f"{text!r} is not {option.metavar}")
+        if key in pairs and option.name == "vary":
+            raise click.BadParameter(f"{key!r} is varied twice; give all its values together")
+        pairs[key] = value
+    return pairs
+
+
+files = click.argument("files", metavar="SCENARIO...", nargs=-1, required=True)
+dop = click.option("--dop", metavar="N", help="The DOP of every statement: a number, default or auto.")
+dops = click.option("--dop", metavar="DOPS", help="DOPs to try for every statement, such as 1,2,4 or 1..32.")
+settings = click.option(
+    "--set",
+    "settings",
+    metavar="KEY=VALUE",
+    multiple=True,
+    callback=_pairs,
+    help="Change a dotted key, as in hardware.cpu.cores=16. May be repeated.",
+)
+vary = click.option(
+    "--vary",
+    metavar="KEY=A,B",
+    multiple=True,
+    callback=_pairs,
+    help="Values to try for a dotted key, such as 64k,1M or 2..8. May be repeated.",
+)
+by = click.option("--by", metavar="JOB", help="Judge by this job's mean response instead of the elapsed time.")
+_output = click.option(
+    "-o", "--output", metavar="DIR", type=click.Path(path_type=Path), help="Write a report, charts and data here."
+)
+form = click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "json", "csv"], case_sensitive=False),
+    default="table",
+    help="What to print.",
+)
+_detail = click.option("--detail", is_flag=True, help="Print every table of the report.")
+_seed = click.option("--seed", metavar="N", type=click.IntRange(0), default=0, help="The same seed, the same numbers.")
+_exact = click.option("--exact", is_flag=True, help="Simulate every request, not a sample. Slower.")
+_jobs = click.option("--jobs", metavar="N", type=click.IntRange(1), help="Processes to use; by default one a core.")
+
+
+def reporting(command: F) -> F:
+    """The options of every command that simulates, which are the fields of an `Invocation`."""
+    return _output(form(_detail(_seed(_exact(_jobs(command))))))
+
+
+def with_dop(settings: dict[str, str], dop: str | None) -> dict[str, str]:
+    """`--dop` goes first, so that `--set` can make an exception for one statement."""
+    if dop is not None and ("," in dop or ".." in dop):
+        raise click.BadParameter("takes one value here; `pqsim sweep` tries several", param_hint="--dop")
+    return settings if dop is None else {"dop": dop} | settings

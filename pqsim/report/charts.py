@@ -1,0 +1,116 @@
+"""Charts as plain data. Describing one costs nothing; `pqsim.report.drawing` draws it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+MAX_SERIES = 8  # that the palette can tell apart
+MAX_PANELS = 6
+
+
+@dataclass(frozen=True, kw_only=True)
+class Chart:
+    name: str
+    """Its file's name, without the suffix. Never a user's text."""
+    title: str
+    """The finding."""
+    subtitle: str
+    """What is plotted."""
+
+
+@dataclass(frozen=True)
+class Series:
+    """A line. Those with the same label look the same in every panel."""
+
+    label: str
+    x: Sequence[float]
+    y: Sequence[float]
+    """NaN leaves a gap."""
+    error: Sequence[float] | None = None
+    guide: bool = False
+    """A reference, such as the ideal, which may run off the chart."""
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A point singled out. A failed one has no true height, so it is drawn at the top."""
+
+    kind: Literal["knee", "downgraded", "failed"]
+    label: str
+    x: float
+    y: float = 0
+
+
+@dataclass(frozen=True)
+class Panel:
+    series: Sequence[Series]
+    marks: Sequence[Mark] = ()
+    title: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lines(Chart):
+    panels: Sequence[Panel]
+    x_label: str
+    y_label: str
+    x_ticks: Mapping[float, str] = field(default_factory=dict)
+    log_x: bool = False
+    log_y: bool = False
+    y_max: float | None = None
+    steps: bool = False
+    """Counts that hold until the next point."""
+
+
+@dataclass(frozen=True)
+class Bar:
+    label: str
+    value: float
+    text: str = ""
+    error: float = 0
+    group: str = ""
+    """Bars of one group share a colour, named in the legend."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bars(Chart):
+    """A few horizontal bars, each with its text."""
+
+    bars: Sequence[Bar]
+    x_label: str
+    x_max: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Columns(Chart):
+    """Many upright bars, in panels by title."""
+
+    panels: Mapping[str, Sequence[Bar]]
+    x_label: str
+    y_label: str
+    y_max: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class HeatMap(Chart):
+    x_label: str
+    y_label: str
+    value_label: str
+    columns: Sequence[str]
+    rows: Sequence[str]
+    values: Sequence[Sequence[float]]
+    """By row. NaN is a cell without a value."""
+    texts: Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Stretch:
+    row: str
+    activity: str
+    start: float
+    end: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gantt(Chart):
+    stretches: Sequence[Stretch]
+    x_label: str

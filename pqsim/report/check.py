@@ -1,0 +1,83 @@
+"""A scenario as pqsim understood it."""
+
+from dataclasses import asdict
+from typing import Any
+
+from pqsim.model.result import FORMAT_VERSION
+from pqsim.oracle.survey import DiskUse, Survey
+from pqsim.report.document import Document, Section, Table
+from pqsim.report.words import counted, percent
+from pqsim.spec.display import format_size
+from pqsim.spec.loading import DEFAULT, UNSET, Resolved, resolved
+from pqsim.spec.scenario import Scenario
+
+
+def values(scenario: Scenario, survey: Survey) -> list[Resolved]:
+    """Every key's value and origin, with what follows from the release or from other keys filled in."""
+    by_key = {each.key: each for each in resolved(scenario)}
+    for key, (value, basis) in survey.defaults.items():
+        if key not in by_key or by_key[key].origin == DEFAULT:
+            by_key[key] = Resolved(key, value, basis)
+    return list(by_key.values())
+
+
+def check_document(title: str, scenario: Scenario, survey: Survey) -> Document:
+    counts = [counted(len(survey.disks), "disk"), counted(len(scenario.statements), "statement")]
+    counts += [counted(len(scenario.variants), "variant")] * bool(scenario.variants)
+    counts += [counted(len(survey.unused), "unused setting")]
+    everything = values(scenario, survey)
+    sections = [
+        Section(
+            top,
+            [
+                Table.of(
+                    (each for each in everything if each.key.split(".")[0] == top and each.value != UNSET),
+                    {
+                        "Key": lambda each: each.key.partition(".")[2] or each.key,
+                        "Value": lambda each: each.value,
+                        "From": lambda each: each.origin,
+                    },
+                    most=len(everything),
+                )
+            ],
+        )
+        for top in dict.fromkeys(each.key.split(".")[0] for each in everything)
+    ]
+    unused = Table.of(survey.unused, {"Key": str, "Why": survey.unused.__getitem__})
+    return Document(
+        title,
+        [f"{title} is valid: {', '.join(counts)}."],
+        [*sections, Section("Unused settings", [unused]), Section("Tablespaces on disks", [_disk_map(survey)])],
+    )
+
+
+def check_dict(scenario: Scenario, survey: Survey) -> dict[str, Any]:
+    """The same, as `--format json` prints it."""
+    return {
+        "format_version": FORMAT_VERSION,
+        "values": [each._asdict() for each in values(scenario, survey)],
+        "unused": survey.unused,
+        "disks": [asdict(disk) for disk in survey.disks],
+    }
+
+
+def _disk_map(survey: Survey) -> Table:
+    """A row for each controller's disks that hold the same."""
+    alike: dict[object, list[DiskUse]] = {}
+    for disk in survey.disks:
+        group = disk.name.rpartition("disk")[0]
+        alike.setdefault((group, disk.controller, disk.tablespaces, format_size(disk.used_bytes)), []).append(disk)
+
+    def names(disks: list[DiskUse]) -> str:
+        return ", ".join([disks[0].name, *(disk.name.rpartition("disk")[2] for disk in disks[1:])])
+
+    return Table.of(
+        alike.values(),
+        {
+            "Controller": lambda disks: disks[0].controller,
+            "Disks": names,
+            "Tablespaces": lambda disks: ", ".join(disks[0].tablespaces) or "none",
+            "Used on each": lambda disks: format_size(disks[0].used_bytes),
+            "Full": lambda disks: percent(disks[0].used_bytes / disks[0].capacity_bytes),
+        },
+    )

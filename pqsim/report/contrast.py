@@ -1,0 +1,79 @@
+"""Why one run was quicker than another, from their own measures."""
+
+from collections.abc import Callable, Iterator
+from statistics import fmean
+
+from pqsim.model.result import Device, Result
+from pqsim.report.words import limit, percent
+from pqsim.spec.display import format_seconds, format_size
+from pqsim.studies.measures import device_groups, downgraded, total
+
+_NOTABLE = 1.2  # a ratio between two measures that is worth a sentence
+_TOTALS: dict[str, tuple[str, Callable[[float], str]]] = {
+    "temp_written_bytes": ("It spills {} to temp, against {}.", format_size),
+    "interconnect_bytes": ("It sends {} over the interconnect, against {}.", format_size),
+    "read_bytes": ("It reads {}, against {}.", format_size),
+    "queued_s": ("Its statements queue for {} in all, against {}.", format_seconds),
+    "cpu_s": ("It needs {} of CPU time, against {}.", format_seconds),
+}
+
+
+def reasons(quick: Result, slow: Result) -> list[str]:
+    """Sentences that each set a measure of the quick run ("it") against the slow one's."""
+    if limit(quick) == limit(slow):
+        limits = f"Both are limited by {limit(slow)}."
+    else:
+        limits = f"It is limited by {limit(quick)}, and the other by {limit(slow)}."
+    return [limits, *_at_the_bottleneck(quick, slow), *_servers(quick, slow), *_work(quick, slow), *_waits(quick, slow)]
+
+
+def _at_the_bottleneck(quick: Result, slow: Result) -> Iterator[str]:
+    """How the devices that hold the slow run back fare in the quick one."""
+    name = limit(slow)
+    ours, theirs = device_groups(quick).get(name), device_groups(slow).get(name)
+    if not ours or not theirs or not _busy(ours) or not _busy(theirs):
+        return
+    if _sharing(ours) > _NOTABLE * _sharing(theirs):
+        yield f"It spreads the load on the {name} over {_sharing(ours):.0f} of them, against {_sharing(theirs):.0f}."
+    elif _busy(ours) > _NOTABLE * _busy(theirs):
+        busy = [percent(fmean(device.utilization for device in group)) for group in (ours, theirs)]
+        yield f"It keeps the {name} {busy[0]} busy, against {busy[1]}."
+    seeking = [sum(d.seek_share * d.utilization for d in group) / _busy(group) for group in (ours, theirs)]
+    if seeking[1] > seeking[0] + 0.1:
+        yield f"The {name} spend {percent(seeking[0])} of their busy time seeking, against {percent(seeking[1])}."
+    elif _busy(theirs) * slow.elapsed_s > _NOTABLE * _busy(ours) * quick.elapsed_s and ours[0].kind != "cpu":
+        work_s = _busy(ours) * quick.elapsed_s, _busy(theirs) * slow.elapsed_s
+        yield f"The {name} are busy for {format_seconds(work_s[0])} in all, against {format_seconds(work_s[1])}."
+
+
+def _servers(quick: Result, slow: Result) -> Iterator[str]:
+    dops = [max((execution.dop for execution in result.executions), default=1) for result in (quick, slow)]
+    if dops[0] != dops[1]:
+        yield f"It runs at DOP {dops[0]}, against {dops[1]}."
+    if downgraded(slow) > downgraded(quick):
+        yield f"{downgraded(quick):,.0f} of its executions are downgraded, against {downgraded(slow):,.0f}."
+
+
+def _work(quick: Result, slow: Result) -> Iterator[str]:
+    for measure, (sentence, show) in _TOTALS.items():
+        ours, theirs = total(quick, measure), total(slow, measure)
+        if theirs > _NOTABLE * ours:
+            yield sentence.format(show(ours), show(theirs))
+
+
+def _waits(quick: Result, slow: Result) -> Iterator[str]:
+    # A process waiting on a table queue is waiting for another process, so that is a symptom and not a cause.
+    events = [event for event in slow.waits_s if event != "CPU" and not event.startswith(("PX Deq", "parallel query"))]
+    if event := max(events, key=lambda event: slow.waits_s[event] - quick.waits_s.get(event, 0), default=None):
+        ours_s, theirs_s = quick.waits_s.get(event, 0), slow.waits_s[event]
+        if theirs_s > _NOTABLE * ours_s and theirs_s > 0.05 * sum(slow.waits_s.values()):
+            yield f"Its processes wait {format_seconds(ours_s)} for {event}, against {format_seconds(theirs_s)}."
+
+
+def _busy(group: list[Device]) -> float:
+    return sum(device.utilization for device in group)
+
+
+def _sharing(group: list[Device]) -> float:
+    """How many devices as busy as the busiest would do the group's work."""
+    return _busy(group) / max(device.utilization for device in group)

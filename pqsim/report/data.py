@@ -1,0 +1,29 @@
+"""Results for other programs: CSV and JSON."""
+
+import csv
+import io
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pqsim.report.document import printable
+
+
+def to_csv(rows: Sequence[Mapping[str, Any]]) -> str:
+    """A column for every key of any row, in order of first appearance."""
+    columns = list(dict.fromkeys(key for row in rows for key in row))
+    text = io.StringIO()
+    lines: list[Sequence[Any]] = [columns, *([row.get(column) for column in columns] for row in rows)]
+    csv.writer(text, lineterminator="\n").writerows(map(_cell, line) for line in lines)
+    return text.getvalue()
+
+
+def to_json(value: object) -> str:
+    return json.dumps(value, indent=2) + "\n"
+
+
+def _cell(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    # A spreadsheet would run such a cell as a formula; the apostrophe makes it text.
+    return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + printable(value)

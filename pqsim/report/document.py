@@ -1,0 +1,98 @@
+"""What a command has to say, described once for both the terminal and HTML."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self, TypeVar
+
+from pqsim.report.charts import Chart
+
+T = TypeVar("T")
+
+# Control characters, which a terminal obeys and XML refuses, and the marks that reverse the direction of text.
+_UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    """The text with anything that is not just text spelt out as an escape."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+@dataclass(frozen=True)
+class Column:
+    header: str
+    cells: Sequence[str]
+
+    @property
+    def is_numeric(self) -> bool:
+        """Whether it is aligned to the right and kept on one line."""
+        return all(len(cell) < 28 for cell in self.cells) and (
+            sum(cell[0].isdigit() for cell in self.cells if cell) * 2 > sum(map(bool, self.cells))
+        )
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: Sequence[Column]
+    caption: str = ""
+    note: str = ""
+
+    @classmethod
+    def of(
+        cls, records: Iterable[T], cells: Mapping[str, Callable[[T], str]], caption: str = "", most: int = 1000
+    ) -> Self:
+        """A row for each of the first `most` records, and a column for each header that has something to show."""
+        records = list(records)
+        columns = [Column(header, [cell(record) for record in records[:most]]) for header, cell in cells.items()]
+        note = f"And {len(records) - most:,} more." if len(records) > most else ""
+        return cls([column for column in columns if any(column.cells)], caption, note)
+
+    def noting(self, note: str) -> Self:
+        return replace(self, note=f"{self.note} {note}".strip())
+
+    @property
+    def rows(self) -> list[tuple[str, ...]]:
+        return list(zip(*(column.cells for column in self.columns), strict=True))
+
+    def __bool__(self) -> bool:
+        return bool(self.columns)
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: Sequence[str]
+
+    def __bool__(self) -> bool:
+        return bool(self.items)
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Text to be copied as it stands."""
+
+    text: str
+
+
+Block = str | Bullets | Table | Listing | Chart
+"""A string is a paragraph. A terminal shows no charts."""
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block | None]
+    """Those that are None or empty are left out, and so is a section with nothing else."""
+    detail: bool = False
+    """A terminal shows it only on request."""
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    answer: Sequence[str]
+    """The headline, then what qualifies it."""
+    sections: Sequence[Section]
+
+    @property
+    def charts(self) -> list[Chart]:
+        return [block for section in self.sections for block in section.blocks if isinstance(block, Chart)]

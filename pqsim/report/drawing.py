@@ -1,0 +1,295 @@
+"""Draws charts with matplotlib, in one style."""
+
+import io
+import math
+import re
+import textwrap
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from functools import singledispatch
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib import style, ticker
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import LogNorm
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.patches import Patch
+
+from pqsim.report.charts import Bars, Chart, Columns, Gantt, HeatMap, Lines, Mark, Series
+from pqsim.report.document import printable
+
+_WIDTH_IN = 8.0
+_INK, _MUTED, _RULE = "#1c2530", "#56616e", "#e3e6ea"
+# Okabe and Ito's palette for the colour-blind, with a wine for its yellow, which is faint on white.
+_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#56b4e9", "#cc79a7", "#333333", "#882255")
+_MARKERS = "os^DvPX*"
+_MARKS: dict[str, dict[str, Any]] = {
+    "knee": {"marker": "o", "markersize": 14, "markerfacecolor": "none", "markeredgewidth": 1.5},
+    "downgraded": {"marker": "v", "markersize": 11, "markerfacecolor": "none", "markeredgewidth": 0.8},
+    "failed": {"marker": "x", "markersize": 8, "markeredgewidth": 2},
+}
+_STYLE: dict[Any, Any] = {
+    "text.parse_math": False,  # a $ in a name is a $
+    "svg.fonttype": "none",
+    "font.size": 10.5,
+    "font.sans-serif": ["DejaVu Sans", "Verdana"],
+    "text.color": _INK,
+    "axes.labelcolor": _MUTED,
+    "axes.edgecolor": _MUTED,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.titlesize": 10.5,
+    "axes.titlelocation": "left",
+    "grid.color": _RULE,
+    "xtick.color": _MUTED,
+    "ytick.color": _MUTED,
+    "legend.frameon": False,
+    "legend.fontsize": 10,
+}
+
+Legend = dict[str, Artist]
+
+
+class Picture(NamedTuple):
+    png: bytes
+    svg: str
+    """An element to put inside HTML."""
+
+
+def draw(chart: Chart) -> Picture:
+    with style.context(["default", _STYLE, {"svg.hashsalt": chart.name}]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser has the fonts that the PNG lacks
+        figure = Figure(layout="constrained")
+        _frame(figure, chart, _plot(chart, figure))
+        png, svg = io.BytesIO(), io.StringIO()
+        figure.savefig(png, format="png", dpi=150, pil_kwargs={"compress_level": 3})
+        figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+    element = svg.getvalue()[svg.getvalue().index("<svg") :]
+    # Every figure gives its groups the same ids, which one page may not repeat.
+    return Picture(png.getvalue(), re.sub(r'<g id="[^"]*"', "<g", element))
+
+
+def _frame(figure: Figure, chart: Chart, legend: Legend) -> None:
+    """Makes room for the titles above the plot and the legend below it, and lays the figure out once."""
+    title, subtitle = _wrap(chart.title, 68), _wrap(chart.subtitle, 98)
+    title_in = 0.18 + 0.22 * len(title.splitlines())
+    top_in = title_in + 0.17 * len(subtitle.splitlines()) + 0.1
+    labels = [_short(label, 88) for label in legend]
+    columns = max(1, min(len(labels), 96 // (max(map(len, labels), default=0) + 7)))
+    bottom_in = 0.22 * math.ceil(len(labels) / columns) + 0.15
+    height_in = figure.get_figheight() + top_in + bottom_in
+    figure.set_size_inches(_WIDTH_IN, height_in)
+    figure.text(0.02, 1 - 0.14 / height_in, title, va="top", fontsize=12.5, fontweight="bold")
+    figure.text(0.02, 1 - title_in / height_in, subtitle, va="top", fontsize=10, color=_MUTED)
+    if legend:
+        figure.legend(list(legend.values()), labels, loc="lower center", ncols=columns, columnspacing=1.4)
+    rect = (0.015, bottom_in / height_in, 0.96, 1 - (top_in + bottom_in) / height_in)
+    ConstrainedLayoutEngine(rect=rect).execute(figure)
+    figure.set_layout_engine(None)  # or each format would be laid out and drawn twice more
+
+
+@singledispatch
+def _plot(chart: Chart, figure: Figure) -> Legend:
+    """Draws the chart's axes, and sets the figure's height to what they need."""
+    raise NotImplementedError(type(chart))
+
+
+@_plot.register
+def _lines(chart: Lines, figure: Figure) -> Legend:
+    all_axes = _panels(figure, [panel.title for panel in chart.panels], chart.x_label, chart.y_label)
+    data = [series for panel in chart.panels for series in panel.series if not series.guide]
+    styles = _numbered(series.label for series in data)
+    top = max((y for series in data for y in series.y if math.isfinite(y)), default=0) or 1
+    lines: Legend = {}
+    marks: Legend = {}
+    for axes, panel in zip(all_axes, chart.panels, strict=True):
+        lines |= {series.label: _line(axes, series, styles.get(series.label, 0), chart) for series in panel.series}
+        marks |= {mark.label: _mark(axes, mark) for mark in panel.marks}
+        if chart.log_x:
+            axes.set_xscale("log")
+        if chart.x_ticks:
+            _label_some(axes.xaxis, chart.x_ticks, room=80 // _across(len(all_axes)), even=not chart.log_x)
+        if chart.log_y:
+            axes.set_yscale("log")
+            _label_log(axes.yaxis)
+        else:
+            axes.set_ylim(0, (chart.y_max or top * 1.1) * 1.04)
+            axes.yaxis.set_major_locator(ticker.MaxNLocator(6, steps=[1, 2, 5, 10], integer=chart.steps))
+    legend = lines | marks
+    legend.pop("", None)
+    return legend
+
+
+def _line(axes: Axes, series: Series, number: int, chart: Lines) -> Artist:
+    if series.guide:
+        return axes.plot(series.x, series.y, color=_MUTED, linestyle=(0, (4, 3)), linewidth=1.1)[0]
+    colour = _colour(number)
+    if chart.steps:
+        axes.fill_between(series.x, series.y, step="post", color=colour, alpha=0.12, linewidth=0)
+        return axes.step(series.x, series.y, where="post", color=colour, linestyle=("-", "--")[number % 2])[0]
+    if series.error:
+        y = np.array(series.y)
+        axes.fill_between(series.x, y - series.error, y + series.error, color=colour, alpha=0.16, linewidth=0)
+    marker, size = _MARKERS[number % len(_MARKERS)], 5 if len(chart.panels) == 1 else 3.5
+    every = max(1, len(series.x) // 32)
+    return axes.plot(series.x, series.y, color=colour, linewidth=1.8, marker=marker, markersize=size, markevery=every)[
+        0
+    ]
+
+
+def _mark(axes: Axes, mark: Mark) -> Artist:
+    y, transform = (0.97, axes.get_xaxis_transform()) if mark.kind == "failed" else (mark.y, axes.transData)
+    return axes.plot([mark.x], [y], linestyle="none", color=_INK, transform=transform, zorder=4, **_MARKS[mark.kind])[0]
+
+
+@_plot.register
+def _bars(chart: Bars, figure: Figure) -> Legend:
+    labels = [_wrap(_short(bar.label, 72), 38) for bar in chart.bars]
+    figure.set_figheight(0.75 + len(labels) * (0.42 if any("\n" in label for label in labels) else 0.32))
+    axes = figure.add_subplot(xlabel=chart.x_label)
+    groups = _numbered(bar.group for bar in chart.bars)
+    for y, bar in enumerate(chart.bars):
+        axes.barh(y, bar.value, height=0.66, xerr=bar.error or None, color=_colour(groups[bar.group]), ecolor=_INK)
+        end = (bar.value + bar.error, y)
+        axes.annotate(printable(bar.text), end, (5, 0), textcoords="offset points", va="center", fontsize=10)
+    axes.set_yticks(range(len(labels)), labels, color=_INK)
+    axes.set_ylim(len(labels) - 0.4, -0.6)
+    axes.set_xlim(0, chart.x_max or max(bar.value + bar.error for bar in chart.bars) * 1.2 or 1)
+    axes.tick_params(axis="y", length=0)
+    axes.grid(axis="x")
+    return _swatches(groups)
+
+
+@_plot.register
+def _columns(chart: Columns, figure: Figure) -> Legend:
+    all_axes = _panels(figure, list(chart.panels), chart.x_label, chart.y_label)
+    groups = _numbered(bar.group for bars in chart.panels.values() for bar in bars)
+    top = max(bar.value for bars in chart.panels.values() for bar in bars) or 1
+    for axes, bars in zip(all_axes, chart.panels.values(), strict=True):
+        half = 0.4 if len(bars) < 100 else 0.5
+        boxes = [_box(x - half, x + half, 0, bar.value) for x, bar in enumerate(bars)]
+        axes.add_collection(PolyCollection(boxes, facecolors=[_colour(groups[bar.group]) for bar in bars]))
+        axes.set(xlim=(-0.7, len(bars) - 0.3), ylim=(0, (chart.y_max or top) * 1.04))
+        _label_some(axes.xaxis, {x: bar.label for x, bar in enumerate(bars)}, room=80 // _across(len(all_axes)))
+    return _swatches(groups)
+
+
+@_plot.register
+def _heat_map(chart: HeatMap, figure: Figure) -> Legend:
+    figure.set_figheight(max(2.2, 0.8 + 0.34 * len(chart.rows)))
+    axes = figure.add_subplot(xlabel=_short(chart.x_label, 70))
+    axes.set_ylabel(_wrap(_short(chart.y_label, 60), round(figure.get_figheight() * 9)))
+    values = np.ma.masked_invalid(chart.values)
+    # At least a factor of 1.5 from end to end, or noise would be coloured like a finding.
+    norm = LogNorm(values.min(), max(values.max(), values.min() * 1.5))
+    mesh = axes.pcolormesh(values, cmap="YlGnBu", norm=norm, edgecolors="white", linewidth=0.5)
+    rows = [_short(row, 34) for row in chart.rows]
+    room = 88 - max(map(len, rows))
+    widest = max(len(text) for row in chart.texts for text in row)
+    size = min(10, 9.6 * room / len(chart.columns) / (widest + 1))
+    for (y, x), text in np.ndenumerate(np.array(chart.texts)):
+        dark = math.isfinite(chart.values[y][x]) and norm(values[y, x]) > 0.55
+        if size >= 6:
+            axes.text(x + 0.5, y + 0.5, text, ha="center", va="center", size=size, color="white" if dark else _INK)
+    _label_some(axes.xaxis, {x + 0.5: label for x, label in enumerate(chart.columns)}, room - 10)
+    axes.set_yticks(np.arange(len(rows)) + 0.5, rows, color=_INK)
+    axes.invert_yaxis()
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    scale = figure.colorbar(mesh, label=_wrap(chart.value_label, 22), pad=0.02, aspect=figure.get_figheight() * 6)
+    _label_log(scale.ax.yaxis)
+    return {}
+
+
+@_plot.register
+def _gantt(chart: Gantt, figure: Figure) -> Legend:
+    rows = _numbered(stretch.row for stretch in chart.stretches)
+    activities = _numbered(stretch.activity for stretch in sorted(chart.stretches, key=lambda s: s.start))
+    figure.set_figheight(0.9 + 0.22 * min(len(rows), 24))
+    axes = figure.add_subplot(xlabel=chart.x_label)
+    boxes = [_box(s.start, s.end, rows[s.row] - 0.38, rows[s.row] + 0.38) for s in chart.stretches]
+    axes.add_collection(PolyCollection(boxes, facecolors=[_colour(activities[s.activity]) for s in chart.stretches]))
+    axes.set(xlim=(0, max(s.end for s in chart.stretches) * 1.01 or 1), ylim=(len(rows) - 0.4, -0.6))
+    every = math.ceil(len(rows) / 26)
+    axes.set_yticks(range(0, len(rows), every), [_short(row, 20) for row in rows][::every], size=9)
+    axes.tick_params(axis="y", length=0)
+    axes.grid(axis="x")
+    return _swatches(activities)
+
+
+def _panels(figure: Figure, titles: Sequence[str], x_label: str, y_label: str) -> list[Axes]:
+    """Small multiples on one vertical scale."""
+    across = _across(len(titles))
+    down = math.ceil(len(titles) / across)
+    figure.set_figheight(3.7 if len(titles) == 1 else 0.6 + 2.3 * down)
+    panels: list[Axes] = []
+    for number, title in enumerate(titles):
+        axes = figure.add_subplot(down, across, number + 1, sharey=panels[0] if panels else None)
+        axes.set_title(_wrap(_short(title, 160 // across), 80 // across))
+        axes.grid(axis="y")
+        axes.yaxis.set_major_formatter(_plain_number)
+        axes.tick_params(labelleft=number % across == 0)
+        axes.set_ylabel(_wrap(y_label, 40 if len(titles) == 1 else 24) if number % across == 0 else "")
+        axes.set_xlabel(_wrap(_short(x_label, 80), 84 // across) if number >= len(titles) - across else "")
+        panels.append(axes)
+    return panels
+
+
+def _across(panels: int) -> int:
+    return 2 if panels == 4 else min(panels, 3)
+
+
+def _label_some(axis: Axis, labels: Mapping[float, str], room: int, even: bool = True) -> None:
+    """Labels as many places as fit in `room` characters."""
+    texts = {x: _short(label, max(10, room // len(labels) - 1)) for x, label in labels.items()}
+    place = (lambda x: x) if even else math.log
+    gap = (place(max(texts)) - place(min(texts))) * (max(map(len, texts.values())) + 1) / room
+    kept: list[float] = []
+    for x in sorted(texts):
+        if not kept or place(x) - place(kept[-1]) >= gap:
+            kept.append(x)
+    axis.set_ticks(kept, [texts[x] for x in kept])
+    axis.set_minor_locator(ticker.NullLocator())
+
+
+def _label_log(axis: Axis) -> None:
+    low, high = axis.get_view_interval()
+    axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)) if high > 6 * low else ticker.MaxNLocator(4))
+    axis.set_major_formatter(_plain_number)
+    axis.set_minor_locator(ticker.NullLocator())
+
+
+def _plain_number(value: float, position: float) -> str:
+    return f"{value:,.10g}"
+
+
+def _box(left: float, right: float, bottom: float, top: float) -> list[tuple[float, float]]:
+    return [(left, bottom), (left, top), (right, top), (right, bottom)]
+
+
+def _numbered(names: Iterable[str]) -> dict[str, int]:
+    return {name: number for number, name in enumerate(dict.fromkeys(names))}
+
+
+def _colour(number: int) -> str:
+    return _COLOURS[number % len(_COLOURS)]
+
+
+def _swatches(groups: Mapping[str, int]) -> Legend:
+    return {name: Patch(color=_colour(number)) for name, number in groups.items() if name}
+
+
+def _short(text: str, width: int) -> str:
+    """Cut in the middle, because long labels tend to differ at their ends."""
+    text = printable(text).replace("\n", " ")
+    return text if len(text) <= width else f"{text[: width // 2]}…{text[width // 2 - width + 1 :]}"
+
+
+def _wrap(text: str, width: int) -> str:
+    return textwrap.fill(printable(text), width, max_lines=3, placeholder="…")

@@ -1,0 +1,199 @@
+"""One simulation, explained: the answer, then its causes, then the evidence."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+from pqsim.model.result import Device, Execution, Result
+from pqsim.report import run_charts
+from pqsim.report.document import Bullets, Document, Section, Table
+from pqsim.report.provenance import assumptions
+from pqsim.report.views import detail_sections
+from pqsim.report.words import counted, digits, estimate, limit, listed, percent, size_or_blank, times
+from pqsim.spec.display import format_rate, format_seconds, format_size
+from pqsim.studies.measures import DONE, OVERLOADED, device_groups, downgraded, status, total
+
+_MOST_EXECUTIONS = 8  # listed one by one
+_LEAST_SHARE = 0.005  # of a wait event worth a line
+_LITTLE_GAIN = 1.1
+
+
+def run_document(title: str, result: Result) -> Document:
+    memory = f"Peak memory {format_size(result.peak_memory_bytes)} on the fullest node, SGA included"
+    temp = f"peak temp {format_size(result.peak_temp_bytes)}" if result.peak_temp_bytes else "no temp used"
+    return Document(
+        title,
+        answer(result),
+        [
+            Section("Findings", [Bullets([finding.text for finding in result.findings])]),
+            Section("Targets", [_targets(result)]),
+            Section("Devices", [_devices(result), run_charts.disk_load({"": result})]),
+            Section("Where the processes' time went", [run_charts.waits(result), _waits(result)]),
+            Section("Memory and temp", [f"{memory}; {temp}.", _spills(result)]),
+            Section("Jobs", [_jobs(result)]),
+            Section("Executions", [_executions(result), *run_charts.servers(result)]),
+            assumptions([result]),
+            *detail_sections(result),
+        ],
+    )
+
+
+def answer(result: Result) -> list[str]:
+    """How long it took, what limited it, and what would limit it next."""
+    return [sentence for sentence in (_headline(result), _verdict(result), _limits(result), _next(result)) if sentence]
+
+
+def _headline(result: Result) -> str:
+    time = estimate(result.elapsed_s, result.uncertainty_s)
+    if status(result) == OVERLOADED:
+        jobs = listed(job.name for job in result.jobs if job.overloaded) or "the workload"
+        return f"Overloaded: the machine cannot keep up with {jobs}. The run ended after {time}."
+    if status(result) != DONE:
+        failed, executions = sum(job.failed for job in result.jobs), sum(job.executions for job in result.jobs)
+        errors = listed(dict.fromkeys(e.status for e in result.executions if e.status.startswith("ORA-")))
+        return f"{failed:,.0f} of {counted(executions, 'execution')} failed with {errors}. The run ended after {time}."
+    return f"Takes {time}, limited by {limit(result)}."
+
+
+def _verdict(result: Result) -> str:
+    missed = sum(not target.met for target in result.targets)
+    sentences = []
+    if result.targets:
+        sentences.append(f"{missed} of {counted(len(result.targets), 'target')} missed." if missed else "Targets met.")
+    if downgraded(result):
+        sentences.append(f"{counted(downgraded(result), 'execution')} got a lower DOP than asked for.")
+    return " ".join(sentences)
+
+
+def _limits(result: Result) -> str:
+    shares = [f"{each.name} for {percent(each.share)}" for each in result.limits if each.share >= 0.05]
+    return f"The pace was set by {listed(shares)} of the time." if len(shares) > 1 else ""
+
+
+def _next(result: Result) -> str:
+    if (headroom := result.headroom) is None:
+        return ""
+    next_limit = f"Next would be {headroom.name}, {percent(headroom.utilization)} busy"
+    if headroom.speedup < _LITTLE_GAIN:
+        return f"{next_limit}: so close behind that relieving {limit(result)} alone would gain little."
+    return f"{next_limit}: relieving {limit(result)} could make it at most {times(headroom.speedup)} faster."
+
+
+def _targets(result: Result) -> Table:
+    return Table.of(
+        result.targets,
+        {
+            "Job": lambda t: t.job,
+            "Measure": lambda t: t.measure,
+            "Target": lambda t: format_seconds(t.limit_s),
+            "Simulated": lambda t: format_seconds(t.actual_s),
+            "Of target": lambda t: percent(t.actual_s / t.limit_s) if t.limit_s else "",
+            "Verdict": lambda t: "met" if t.met else "MISSED",
+        },
+    )
+
+
+def _devices(result: Result) -> Table:
+    def per_request(group: Sequence[Device], measure: str) -> str:
+        requests = sum(d.requests for d in group)
+        return format_seconds(sum(getattr(d, measure) * d.requests for d in group) / requests) if requests else ""
+
+    def seeking(group: Sequence[Device]) -> str:
+        seeks = sum(d.seek_share * d.utilization for d in group)
+        return percent(seeks / sum(d.utilization for d in group)) if seeks else ""
+
+    def rate(group: Sequence[Device]) -> str:
+        moved_bytes = sum(d.moved_bytes for d in group)
+        return format_rate(moved_bytes / busy_s) if moved_bytes and busy_s else ""
+
+    busy_s = result.elapsed_s - min((job.start_s for job in result.jobs), default=0)
+    groups = [group for group in device_groups(result).values() if any(d.utilization for d in group)]
+    return Table.of(
+        sorted(groups, key=lambda group: -max(d.utilization for d in group)),
+        {
+            "Group": lambda group: group[0].group,
+            "Count": lambda group: str(len(group)),
+            "Busy": lambda group: percent(fmean(d.utilization for d in group)),
+            "Busiest": lambda group: percent(max(d.utilization for d in group)),
+            "Service": lambda group: per_request(group, "mean_service_s"),
+            "Queueing": lambda group: per_request(group, "mean_wait_s"),
+            "Seeking": seeking,
+            "Throughput": rate,
+        },
+    )
+
+
+def _waits(result: Result) -> Table:
+    total_s = sum(result.waits_s.values())
+    return Table.of(
+        (event for event, time_s in result.waits_s.items() if time_s > _LEAST_SHARE * total_s),
+        {
+            "Event": str,
+            "Time": lambda event: format_seconds(result.waits_s[event]),
+            "Share": lambda event: percent(result.waits_s[event] / total_s),
+        },
+    )
+
+
+def _spills(result: Result) -> Table:
+    return Table.of(
+        result.spills,
+        {
+            "Spill": lambda s: f"{s.statement}: {s.step}",
+            "Written": lambda s: format_size(s.written_bytes),
+            "Passes": lambda s: str(s.passes),
+            "Area": lambda s: format_size(s.area_bytes),
+            "For one pass": lambda s: format_size(s.one_pass_bytes),
+            "For no spill": lambda s: format_size(s.needed_bytes),
+            "To avoid it": lambda s: s.cure,
+        },
+        most=10,
+    )
+
+
+def _jobs(result: Result) -> Table | None:
+    if len(result.executions) <= len(result.jobs):
+        return None  # the executions say it all
+    return Table.of(
+        result.jobs,
+        {
+            "Job": lambda j: j.name + " (overloaded)" * j.overloaded,
+            "Runs": lambda j: f"{j.executions:,.0f}",
+            "Failed": lambda j: f"{j.failed:,.0f}" if j.failed else "",
+            "An hour": lambda j: digits(j.throughput_per_s * 3600),
+            "Mean": lambda j: estimate(j.mean_s, j.uncertainty_s) if j.mean_s else "",
+            "p95": lambda j: format_seconds(j.p95_s) if j.mean_s else "",
+            "Queued": lambda j: format_seconds(j.mean_queued_s) if j.mean_queued_s else "",
+            "Ends at": lambda j: format_seconds(j.end_s),
+        },
+    )
+
+
+def _executions(result: Result) -> Table:
+    """A row for each execution or, when there are many, for each set that fared alike."""
+    many = len(result.executions) > _MOST_EXECUTIONS
+    queued, troubled = total(result, "queued_s") > 0, status(result) != DONE
+    sets: dict[object, list[Execution]] = {}
+    for number, e in enumerate(result.executions):
+        sets.setdefault((e.job, e.statement, e.status, e.requested_dop, e.dop) if many else number, []).append(e)
+
+    def mean(executions: list[Execution], measure: str) -> float:
+        return fmean([getattr(e, measure) for e in executions], [e.weight for e in executions])
+
+    table = Table.of(
+        sets.values(),
+        {
+            "Statement": lambda s: s[0].statement if s[0].job == s[0].statement else f"{s[0].job}: {s[0].statement}",
+            "Runs": lambda s: f"{sum(e.weight for e in s):,.0f}" if many else "",
+            "Status": lambda s: s[0].status if troubled else "",
+            "DOP asked": lambda s: str(s[0].requested_dop),
+            "DOP given": lambda s: str(s[0].dop),
+            "Servers": lambda s: str(s[0].servers),
+            "Queued": lambda s: format_seconds(mean(s, "queued_s")) if queued else "",
+            "Elapsed": lambda s: format_seconds(mean(s, "elapsed_s")),
+            "CPU": lambda s: format_seconds(mean(s, "cpu_s")),
+            "Read": lambda s: size_or_blank(mean(s, "read_bytes")),
+            "Why that DOP": lambda s: s[0].dop_reason,
+        },
+        most=20,
+    )
+    return table.noting("Means over the executions that fared alike; --format json lists each." if many else "")

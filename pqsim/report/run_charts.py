@@ -1,0 +1,146 @@
+"""The charts of one run."""
+
+from collections.abc import Mapping
+from statistics import fmean
+
+from pqsim.model.result import Monitor, QueueTraffic, Result
+from pqsim.report.charts import MAX_PANELS, Bar, Bars, Chart, Columns, Gantt, Lines, Panel, Series, Stretch
+from pqsim.report.words import TimeUnit, counted, percent, times
+from pqsim.spec.display import format_seconds
+
+_MOST_EVENTS = 8
+_MOST_SAMPLES = 1000
+_UNEVEN = 1.25  # the most over the mean, past which a spread is called uneven
+
+
+def waits(result: Result) -> Bars | None:
+    total_s = sum(result.waits_s.values())
+    if not total_s:
+        return None
+    events = [(event, time_s) for event, time_s in result.waits_s.items() if time_s > total_s / 200][:_MOST_EVENTS]
+    first, first_s = events[0]
+    return Bars(
+        name="waits",
+        title=f"{percent(first_s / total_s)} of the time went {'on' if first == 'CPU' else 'waiting for'} {first}",
+        subtitle="Time by wait event, summed over the coordinators and their servers",
+        bars=[Bar(event, 100 * time_s / total_s, format_seconds(time_s)) for event, time_s in events],
+        x_label="Share of all processes' time (%)",
+    )
+
+
+def disk_load(results: Mapping[str, Result]) -> Columns | None:
+    """A panel for each result, by title. The first is the one that the chart's title speaks of."""
+    disks = {title: [d for d in result.devices if d.kind == "disk"] for title, result in results.items()}
+    (title, first), *others = disks.items()
+    if not any(disk.utilization for disk in first):
+        return None
+    busiest = max(first, key=lambda disk: disk.utilization)
+    peers = [disk.utilization for disk in first if disk.group == busiest.group]
+    if busiest.utilization > _UNEVEN * fmean(peers):
+        finding = f"One disk is {percent(max(peers))} busy, while the {busiest.group} average {percent(fmean(peers))}"
+    else:
+        finding = f"The {busiest.group} share the load evenly, at about {percent(fmean(peers))} busy"
+    return Columns(
+        name="disks",
+        title=finding + f" ({title})" * bool(others),
+        subtitle="Share of the run for which each disk was busy" + f", at {title}" * bool(title and not others),
+        panels={
+            title * bool(others): [
+                Bar(disk.name.rpartition("disk")[2], 100 * disk.utilization, group=disk.group) for disk in panel
+            ]
+            for title, panel in disks.items()
+        },
+        x_label="Disk",
+        y_label="Busy (%)",
+        y_max=100,
+    )
+
+
+def servers(result: Result) -> list[Chart | None]:
+    """What the servers of the longest execution did, and the pool over the whole run."""
+    monitors = [monitor for monitor in result.monitors if monitor.spans]
+    longest = max(monitors, key=lambda monitor: max(span.end_s for span in monitor.spans), default=None)
+    return [_gantt(longest), _rows(longest), _pool(result)] if longest else [_pool(result)]
+
+
+def _gantt(monitor: Monitor) -> Gantt:
+    spans = sorted(monitor.spans, key=lambda span: (span.process != "QC", span.node, len(span.process), span.process))
+    end_s = max(span.end_s for span in spans)
+    unit = TimeUnit.fitting(end_s)
+    several_nodes = len({span.node for span in spans}) > 1
+    working = [span for span in spans if span.process != "QC"] or spans
+    phases_s = {
+        activity: max(s.end_s for s in working if s.activity == activity)
+        - min(s.start_s for s in working if s.activity == activity)
+        for activity in dict.fromkeys(span.activity for span in working)
+    }
+    phase = max(phases_s, key=phases_s.__getitem__)
+    return Gantt(
+        name="gantt",
+        title=f"The longest phase, {phase}, lasts {unit.number(phases_s[phase])} of {unit.text(end_s)}",
+        subtitle=f"What each process works on in {monitor.statement}, waits included. QC is the coordinator.",
+        stretches=[
+            Stretch(
+                f"node {span.node} " * several_nodes + span.process,
+                span.activity,
+                span.start_s / unit.seconds,
+                span.end_s / unit.seconds,
+            )
+            for span in spans
+        ],
+        x_label=f"Time from the execution's start ({unit.name})",
+    )
+
+
+def _rows(monitor: Monitor) -> Columns | None:
+    sides: dict[str, list[QueueTraffic]] = {}
+    several_trees = len({row.dfo_number for row in monitor.pq_tqstat}) > 1
+    for row in monitor.pq_tqstat:
+        if row.process != "QC":
+            side = f"{row.server_type.lower()}s of TQ {row.tq_id}" + f" in DFO {row.dfo_number}" * several_trees
+            sides.setdefault(side, []).append(row)
+    rows = {side: sum(row.num_rows for row in traffic) for side, traffic in sides.items()}
+    # Skew among a handful of rows, such as one total from each server, means nothing.
+    large = [side for side in sides if rows[side] > max(rows.values()) / 100]
+    if not large:
+        return None
+    skew = {side: max(row.num_rows for row in sides[side]) * len(sides[side]) / rows[side] for side in large}
+    worst = sorted(large, key=skew.__getitem__, reverse=True)[:MAX_PANELS]
+    uneven = f"One of the {worst[0]} handles {times(skew[worst[0]])} its fair share of the rows"
+    most = max(row.num_rows for row in monitor.pq_tqstat if row.process != "QC")
+    scale, unit = next(each for each in ((1e9, " (billions)"), (1e6, " (millions)"), (0, "")) if most >= each[0])
+    return Columns(
+        name="rows",
+        title=uneven if skew[worst[0]] > _UNEVEN else "Rows are spread evenly over the servers",
+        subtitle=f"Rows that each server sends into or takes from a table queue (TQ) in {monitor.statement}",
+        panels={
+            side[0].upper() + side[1:]: [Bar(row.process, row.num_rows / (scale or 1)) for row in sides[side]]
+            for side in large
+            if side in worst
+        },
+        x_label="Server",
+        y_label=f"Rows{unit}",
+    )
+
+
+def _pool(result: Result) -> Lines | None:
+    if not any(sample.busy_servers or sample.queued_statements for sample in result.pool):
+        return None
+    unit = TimeUnit.fitting(result.elapsed_s)
+    stride = len(result.pool) // _MOST_SAMPLES + 1
+    # Thinned by peaks, which are what a pool is sized by.
+    chunks = [result.pool[first : first + stride] for first in range(0, len(result.pool), stride)]
+    x = [chunk[0].time_s / unit.seconds for chunk in chunks]
+    x.append(max(x[-1], result.elapsed_s / unit.seconds))
+    busy = [max(sample.busy_servers for sample in chunk) for chunk in [*chunks, chunks[-1]]]
+    queued = [max(sample.queued_statements for sample in chunk) for chunk in [*chunks, chunks[-1]]]
+    queue = f"up to {counted(max(queued), 'statement')} in the queue" if any(queued) else "no statement queued"
+    return Lines(
+        name="pool",
+        title=f"Up to {counted(max(busy), 'server')} in use, and {queue}",
+        subtitle="The server pool and the statement queue, over all instances",
+        panels=[Panel([Series("Servers in use", x, busy), Series("Statements queued", x, queued)])],
+        x_label=f"Time ({unit.name})",
+        y_label="Count",
+        steps=True,
+    )

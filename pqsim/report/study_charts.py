@@ -1,0 +1,213 @@
+"""The charts of a study."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from pqsim.report.charts import MAX_PANELS, MAX_SERIES, Bar, Bars, Columns, HeatMap, Lines, Mark, Panel, Series
+from pqsim.report.run_charts import disk_load
+from pqsim.report.telling import Telling
+from pqsim.report.words import limit, listed, times, trouble
+from pqsim.studies.grid import Outcome
+from pqsim.studies.measures import DONE, device_groups, downgraded, status
+from pqsim.studies.ranking import KNEE_SHARE, Knee
+
+_MOST_BARS = 24
+_MOST_HEAT_ROWS = 32
+_WIDE_RANGE = 12  # from the least to the most, past which a scale is logarithmic
+
+
+@dataclass(frozen=True)
+class Line:
+    """Outcomes that differ only in the key along the horizontal axis."""
+
+    name: str
+    outcomes: list[Outcome]
+    knee: Knee | None
+
+
+@dataclass(frozen=True)
+class Plot:
+    """A study laid out as lines along one key."""
+
+    telling: Telling
+    key: str
+    lines: list[Line]
+
+    @property
+    def values(self) -> list[object]:
+        return [outcome.settings[self.key] for outcome in self.lines[0].outcomes]
+
+    @property
+    def x(self) -> list[float]:
+        """Whole numbers in rising order stand at their own places; other values are spaced evenly."""
+        numbers: list[float] = [value for value in self.values if isinstance(value, int)]
+        return numbers if sorted(numbers) == self.values else list(range(len(self.values)))
+
+    def quickest(self, most: int) -> list[Line]:
+        """The lines that reach the shortest times, in their own order."""
+        ranks = {id(outcome): rank for rank, outcome in enumerate(self.telling.ranking())}
+        best = [min(ranks[id(outcome)] for outcome in line.outcomes) for line in self.lines]
+        return [line for line, rank in zip(self.lines, best, strict=True) if rank in sorted(best)[:most]]
+
+    def of_all(self, most: int) -> str:
+        return f" Shows the {most} quickest of {len(self.lines):,} combinations." * (len(self.lines) > most)
+
+    def chart(self, name: str, title: str, subtitle: str, y_label: str, panels: list[Panel], **scale: float) -> Lines:
+        return Lines(
+            name=name,
+            title=title,
+            subtitle=subtitle,
+            panels=panels,
+            x_label="Degree of parallelism (DOP)" if self.key == "dop" else self.telling.key(self.key),
+            y_label=y_label,
+            x_ticks=dict(zip(self.x, map(str, self.values), strict=True)),
+            # Doublings crowd together at the left of an even scale.
+            log_x=self.x[0] > 0 and len(self.x) > 3 and self.x[-1] - self.x[-2] > 8 * (self.x[1] - self.x[0]),
+            log_y=bool(scale.get("log_y")),
+            y_max=scale.get("y_max"),
+        )
+
+    def panel(self, y: Callable[[Outcome], float], error: Callable[[Outcome], float]) -> Panel:
+        """A measure along each line, with knees, downgrades and failures marked."""
+        series, marks = [], []
+        for line in self.quickest(MAX_SERIES):
+            heights = [y(o) if status(o.result) == DONE else math.nan for o in line.outcomes]
+            knee = f" (knee at {knee_words(line.knee)})" if line.knee and line.name else ""
+            series.append(Series(line.name + knee, self.x, heights, [error(o) for o in line.outcomes]))
+            for x, height, outcome in zip(self.x, heights, line.outcomes, strict=True):
+                if status(outcome.result) != DONE:
+                    marks.append(Mark("failed", f"No result: {status(outcome.result)}", x))
+                elif downgraded(outcome.result):
+                    marks.append(Mark("downgraded", "Ran at a lower DOP than asked for", x, height))
+                if line.knee and outcome is line.knee.outcome:
+                    marks.append(Mark("knee", f"Knee: lowest DOP within {KNEE_SHARE:.0%} of the best", x, height))
+        return Panel(series, marks)
+
+
+def knee_words(knee: Knee) -> str:
+    return f"DOP {knee.dop}" if knee.lowest_dop == knee.dop else f"DOP {knee.lowest_dop} to {knee.dop}"
+
+
+def elapsed(plot: Plot, title: str) -> Lines:
+    telling, study = plot.telling, plot.telling.study
+    unit_s = telling.unit.seconds
+    panel = plot.panel(lambda o: study.time(o).value_s / unit_s, lambda o: study.time(o).uncertainty_s / unit_s)
+    heights = [y for series in panel.series for y in series.y if y > 0]
+    log_y = max(heights) > _WIDE_RANGE * min(heights)
+    guides = []
+    serial = study.ranked[0].serial
+    if study.curves and serial and status(serial) == DONE:
+        ideal = [study.yardstick.time(serial).value_s / unit_s / dop for dop in plot.x]
+        guides = [Series("Ideal" + " for the quickest" * (len(plot.lines) > 1), plot.x, ideal, guide=True)]
+    subtitle = f"Lower is better{'; the scale is logarithmic' * log_y}. Shading is the uncertainty."
+    panels = [Panel([*panel.series, *guides], panel.marks)]
+    return plot.chart("elapsed", title, subtitle + plot.of_all(MAX_SERIES), telling.measure_label, panels, log_y=log_y)
+
+
+def speedup(plot: Plot) -> Lines | None:
+    study = plot.telling.study
+    ratios = {id(o): ratio for o in study.ranked if (ratio := study.yardstick.speedup(o))}
+    if not study.curves or not ratios:
+        return None
+
+    def error(outcome: Outcome) -> float:
+        if outcome.serial is None or outcome.serial is outcome.result or id(outcome) not in ratios:
+            return 0
+        both = study.time(outcome), study.yardstick.time(outcome.serial)
+        return ratios[id(outcome)] * math.hypot(*(time.uncertainty_s / time.value_s for time in both))
+
+    panel = plot.panel(lambda o: ratios.get(id(o), math.nan), error)
+    most = max(ratios.values())
+    rising = not any(line.knee for line in plot.lines) and most > 1.5
+    title = f"Parallel execution is {'up to' if rising else 'at most'} {times(most)} as fast as serial"
+    subtitle = "Each line against its own serial time. Higher is better." + plot.of_all(MAX_SERIES)
+    dense = [plot.x[0] + (plot.x[-1] - plot.x[0]) * (step / 60) ** 2 for step in range(61)]  # curved on a log scale
+    panels = [Panel([*panel.series, Series("Ideal", dense, dense, guide=True)], panel.marks)]
+    y_max = max(most * 1.1, min(most * 1.4, plot.x[-1]))
+    return plot.chart("speedup", title, subtitle, "Speed-up (times serial)", panels, y_max=y_max)
+
+
+def utilization(plot: Plot) -> Lines:
+    lines = plot.quickest(MAX_PANELS)
+    busy = [
+        [
+            {name: 100 * max(d.utilization for d in group) for name, group in device_groups(o.result).items()}
+            for o in line.outcomes
+        ]
+        for line in lines
+    ]
+    peaks: Counter[str] = Counter()
+    for points in busy:
+        for point in points:
+            peaks |= Counter({name: round(value) for name, value in point.items()})
+    groups = [name for name, peak in peaks.most_common(MAX_SERIES) if peak >= 2]
+    panels = [
+        Panel([Series(name, plot.x, [point.get(name, math.nan) for point in points]) for name in groups], (), line.name)
+        for line, points in zip(lines, busy, strict=True)
+    ]
+    best = plot.telling.study.ranked[0]
+    title = f"At its quickest, the run is limited by {limit(best.result)}"
+    subtitle = "Utilisation of the busiest device of each kind, over the whole run." + plot.of_all(MAX_PANELS)
+    return plot.chart("utilization", title, subtitle, "Busy (%)", panels, y_max=100)
+
+
+def heat_map(plot: Plot) -> HeatMap | None:
+    telling, study = plot.telling, plot.telling.study
+    keys = study.grid.others(plot.key)
+    if not keys:
+        return None
+    lines = plot.quickest(_MOST_HEAT_ROWS)
+    ranked = {id(outcome): study.time(outcome).value_s / telling.unit.seconds for outcome in study.ranked}
+    ratio = max(ranked.values()) / min(ranked.values())
+    starred = " * marks a downgrade." * any(downgraded(outcome.result) for outcome in study.outcomes)
+    failed = " A dash did not complete." * (len(ranked) < len(study.outcomes))
+    return HeatMap(
+        name="heatmap",
+        title=f"The worst combination takes {times(ratio)} as long as the best"
+        if study.beaten
+        else "No combination is materially quicker than another",
+        subtitle=f"{telling.measure_label}; lighter is quicker.{starred}{failed}{plot.of_all(_MOST_HEAT_ROWS)}",
+        x_label=telling.key(plot.key),
+        y_label=", ".join(map(telling.key, keys)),
+        value_label=telling.measure_label,
+        columns=[str(value) for value in plot.values],
+        rows=[", ".join(str(line.outcomes[0].settings[key]) for key in keys) for line in lines],
+        values=[[ranked.get(id(outcome), math.nan) for outcome in line.outcomes] for line in lines],
+        texts=[
+            [telling.cell(outcome) if id(outcome) in ranked else "-" for outcome in line.outcomes] for line in lines
+        ],
+    )
+
+
+def ranking_bars(telling: Telling, title: str) -> Bars:
+    study, unit_s = telling.study, telling.unit.seconds
+
+    def bar(outcome: Outcome) -> Bar:
+        if status(outcome.result) != DONE:
+            return Bar(telling.name(outcome), 0, f"No result: {trouble(outcome.result)}")
+        time = study.time(outcome)
+        text = telling.unit.text(time.value_s) + "*" * bool(downgraded(outcome.result))
+        group = f"Limited by {limit(outcome.result)}"
+        return Bar(telling.name(outcome), time.value_s / unit_s, text, time.uncertainty_s / unit_s, group)
+
+    shown = telling.ranking()[:_MOST_BARS]
+    notes = [
+        "Shorter is better",
+        "whiskers are the uncertainty",
+        "* marks a downgrade" * any(downgraded(outcome.result) for outcome in shown),
+        f"these are the {_MOST_BARS} quickest of {len(study.outcomes):,}" * (len(study.outcomes) > _MOST_BARS),
+    ]
+    return Bars(
+        name="elapsed",
+        title=title.rstrip("."),
+        subtitle=f"{listed(filter(None, notes))}.",
+        bars=[bar(outcome) for outcome in shown],
+        x_label=telling.measure_label,
+    )
+
+
+def disk_loads(telling: Telling, outcomes: Sequence[Outcome]) -> Columns | None:
+    """The load on each disk in the first few of these outcomes."""
+    return disk_load({telling.name(outcome): outcome.result for outcome in outcomes[:MAX_PANELS]})

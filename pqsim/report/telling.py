@@ -1,0 +1,127 @@
+"""A study in words: what its points are called, and the sentences and tables that every study's report shares."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from pqsim.model.result import FORMAT_VERSION
+from pqsim.report.document import Table
+from pqsim.report.words import TimeUnit, counted, limit, listed, percent, size_or_blank, times, trouble
+from pqsim.studies.grid import RIVAL, VARIANT, Outcome
+from pqsim.studies.measures import DONE, downgraded, status, total
+from pqsim.studies.study import Study
+
+
+@dataclass(frozen=True)
+class Telling:
+    study: Study
+
+    @cached_property
+    def unit(self) -> TimeUnit:
+        """The unit of all the study's times."""
+        return TimeUnit.fitting(self.study.time((self.study.ranked or self.study.outcomes)[0]).value_s)
+
+    @property
+    def measure(self) -> str:
+        """What the points are judged by."""
+        job = self.study.yardstick.job
+        return f"Mean response of {job}" if job else "Elapsed time"
+
+    @property
+    def measure_label(self) -> str:
+        return f"{self.measure} ({self.unit.name})"
+
+    def key(self, key: str) -> str:
+        """The shortest ending of a dotted key that is clear among the study's keys."""
+        if key == "dop":
+            return "DOP"
+        parts = key.split(".")
+        # A tablespace's or a storage group's setting means little without its owner's name.
+        least = 2 if len(parts) > 2 and parts[-2] not in ("parameters", "cpu") else 1
+        endings = (".".join(parts[-length:]) for length in range(least, len(parts)))
+        others = [other for other in self.study.grid.axes if other != key]
+        return next((ending for ending in endings if not any(other.endswith(ending) for other in others)), key)
+
+    def setting(self, key: str, value: Any) -> str:
+        if key in (RIVAL, VARIANT):
+            return str(value)
+        return f"DOP {value}" if key == "dop" else f"{self.key(key)}={value}"
+
+    def name(self, outcome: Outcome, keys: Sequence[str] | None = None) -> str:
+        """An outcome by its values of these keys; by default, of all that take several."""
+        keys = (self.study.grid.others() or list(self.study.grid.axes)) if keys is None else keys
+        return ", ".join(self.setting(key, outcome.settings[key]) for key in sorted(keys, key=lambda key: key == "dop"))
+
+    def estimate(self, outcome: Outcome) -> str:
+        return self.unit.estimate(*self.study.time(outcome))
+
+    def cell(self, outcome: Outcome) -> str:
+        """The time as a bare number, starred if downgraded; or why there is none."""
+        if status(outcome.result) != DONE:
+            return status(outcome.result)
+        return self.unit.number(self.study.time(outcome).value_s) + "*" * bool(downgraded(outcome.result))
+
+    def caveats(self) -> list[str]:
+        """What a reader must know before trusting the ranking."""
+        outcomes = self.study.outcomes
+        of_all = f"of {counted(len(outcomes), 'point')}"
+        failures = Counter(status(o.result) for o in outcomes if status(o.result) != DONE)
+        sentences = [
+            f"{count} {of_all} {'failed with ' * what.startswith('ORA-') or 'ended '}{what} and cannot win."
+            for what, count in failures.items()
+        ]
+        if count := sum(bool(downgraded(o.result)) for o in outcomes):
+            sentences.append(f"{count} {of_all} ran with a lower DOP than asked for.")
+        if count := sum(not all(target.met for target in o.result.targets) for o in outcomes):
+            best = self.study.ranked[:1]
+            also = ", the quickest among them" * any(not t.met for o in best for t in o.result.targets)
+            sentences.append(f"{count} {of_all} missed a target{also}.")
+        if self.study.yardstick.job:
+            sentences.append(f"Times are the mean response of job {self.study.yardstick.job}; --by names another.")
+        return [" ".join(sentences)] if sentences else []
+
+    def ranking(self) -> list[Outcome]:
+        """Every outcome: those that did their work, quickest first, and then the rest."""
+        ranked = {id(outcome) for outcome in self.study.ranked}
+        return self.study.ranked + [outcome for outcome in self.study.outcomes if id(outcome) not in ranked]
+
+    def points(self, outcomes: Sequence[Outcome], most: int = 1000) -> Table:
+        """A row for each outcome."""
+
+        def busiest(outcome: Outcome, kind: str) -> str:
+            return percent(max((d.utilization for d in outcome.result.devices if d.kind == kind), default=0))
+
+        def missed(outcome: Outcome) -> list[str]:
+            return [f"{t.job} missed its {t.measure}" for t in outcome.result.targets if not t.met]
+
+        grid, speedup = self.study.grid, self.study.yardstick.speedup
+        return Table.of(
+            outcomes,
+            {self.key(key): lambda o, key=key: str(o.settings[key]) for key in grid.others() or grid.axes}
+            | {
+                self.measure: lambda o: self.estimate(o) if status(o.result) == DONE else "",
+                "Speed-up": lambda o: times(ratio) if (ratio := speedup(o)) else "",
+                "Limited by": lambda o: limit(o.result) if status(o.result) == DONE else "",
+                "CPU": lambda o: busiest(o, "cpu"),
+                "Busiest disk": lambda o: busiest(o, "disk"),
+                "Spilled": lambda o: size_or_blank(total(o.result, "temp_written_bytes")),
+                "Note": lambda o: listed(filter(None, [trouble(o.result), *missed(o)])),
+            },
+            most=most,
+        )
+
+    def to_dict(self, answer: Sequence[str]) -> dict[str, Any]:
+        """The study as `--format json` prints it."""
+        study = self.study
+        return {
+            "format_version": FORMAT_VERSION,
+            "answer": " ".join(answer),
+            "keys": list(study.grid.axes),
+            "judged_by": f"jobs.{study.yardstick.job}.mean_s" if study.yardstick.job else "elapsed_s",
+            "winner": study.winner.settings if study.winner else None,
+            "leaders": [outcome.settings for outcome in study.leaders],
+            "knees": [curve.knee.outcome.settings for curve in study.curves if curve.knee],
+            "points": study.rows(),
+        }

@@ -1,0 +1,104 @@
+"""Numbers and names as a report words them."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, Self
+
+from pqsim.model.result import Result
+from pqsim.spec.display import format_seconds, format_size
+from pqsim.studies.measures import DONE, downgraded, status
+
+_SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1, "min": 60, "h": 3600, "d": 86400}
+
+
+class TimeUnit(NamedTuple):
+    """One unit for all the times that are to be compared."""
+
+    name: str
+    seconds: float
+
+    @classmethod
+    def fitting(cls, seconds: float) -> Self:
+        """The unit that this time is shown in everywhere else."""
+        name = format_seconds(seconds).split()[1]
+        return cls(name, _SECONDS[name])
+
+    def number(self, seconds: float) -> str:
+        return digits(seconds / self.seconds)
+
+    def text(self, seconds: float) -> str:
+        return f"{self.number(seconds)} {self.name}"
+
+    def estimate(self, seconds: float, uncertainty_s: float) -> str:
+        """A time and its uncertainty, to the two or three digits that the uncertainty leaves meaningful."""
+        value, uncertainty = seconds / self.seconds, uncertainty_s / self.seconds
+        if not value or not uncertainty:
+            return self.text(seconds)
+        place = min(max(_place(uncertainty), _place(value) - 2), _place(value) - 1)
+        uncertainty = math.ceil(round(uncertainty / 10**place, 6)) * 10**place
+        return f"{_rounded(value, place)} ± {_rounded(uncertainty, place)} {self.name}"
+
+
+def estimate(seconds: float, uncertainty_s: float) -> str:
+    return TimeUnit.fitting(seconds).estimate(seconds, uncertainty_s)
+
+
+def digits(value: float, count: int = 3) -> str:
+    """To so many significant digits, without an exponent."""
+    return _rounded(value, _place(float(f"{value:.{count}g}")) - count + 1) if value else "0"
+
+
+def percent(share: float) -> str:
+    return f"{share:.0%}"
+
+
+def times(ratio: float) -> str:
+    return f"{ratio:.1f}x" if ratio < 10 else f"{ratio:,.0f}x"
+
+
+def faster(quick_s: float, slow_s: float) -> str:
+    """Completes "... than the other": "2.5x faster" or, where that would round to nothing, "8% faster"."""
+    ratio = slow_s / quick_s
+    return f"{times(ratio) if ratio >= 1.5 else percent(ratio - 1)} faster"
+
+
+def size_or_blank(size_bytes: float) -> str:
+    return format_size(size_bytes) if size_bytes else ""
+
+
+def counted(number: float, noun: str, plural: str = "") -> str:
+    return f"{number:,.0f} {noun if round(number) == 1 else plural or noun + 's'}"
+
+
+def listed(items: Iterable[str], most: int = 4) -> str:
+    """ "a, b and c", with a count in place of those past `most`."""
+    items = list(items)
+    if len(items) > most:
+        items[most - 1 :] = [f"{len(items) - most + 1:,} others"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def spread(values: Sequence[Any]) -> str:
+    """ "4", or "4 to 8"."""
+    return str(min(values)) if min(values) == max(values) else f"{min(values)} to {max(values)}"
+
+
+def limit(result: Result) -> str:
+    """What set the pace for longest, in words."""
+    return result.limits[0].name if result.limits else result.bottleneck
+
+
+def trouble(result: Result) -> str:
+    """Why a result's time is not what it seems; empty if it is."""
+    if status(result) != DONE:
+        return status(result)
+    given = [execution.dop for execution in result.executions if execution.dop < execution.requested_dop]
+    return f"downgraded to DOP {spread(given)}" if downgraded(result) and given else ""
+
+
+def _place(value: float) -> int:
+    return math.floor(math.log10(abs(value)))
+
+
+def _rounded(value: float, place: int) -> str:
+    return f"{round(value, -place):,.{max(0, -place)}f}"

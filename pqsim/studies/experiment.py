@@ -1,0 +1,53 @@
+"""An experiment file: a scenario's keys, with a title and what to sweep beside them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from pqsim.spec.base import Spec, fields
+from pqsim.spec.errors import origin_of
+from pqsim.spec.loading import build
+from pqsim.spec.merging import read
+from pqsim.spec.scenario import Scenario
+from pqsim.spec.validation import validate
+from pqsim.studies.axes import Axis, read_axis
+
+
+class Design(Spec):
+    """The keys that an experiment adds to a scenario."""
+
+    title: str | None = None
+    """The question that it answers: its report's heading."""
+    sweep: dict[str, str | list[Any]] = Field(default_factory=dict)
+    """For `dop`, `variant` or a dotted key: a list of values, or text as typed after `--vary KEY=`."""
+    by: str | None = None
+    """The job whose mean response is to be judged, in place of the elapsed time."""
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """A plain scenario file is an experiment that sweeps nothing."""
+
+    design: Design
+    scenario: Scenario
+    axes: list[Axis]
+
+
+def load_experiment(*files: str | Path, overrides: Mapping[str, Any] | None = None) -> Experiment:
+    """Files or bundled names merged in order. A key that `overrides` sets is held there, and not swept."""
+    document = read(*files)
+    design = validate(Design, document.take(*fields(Design)))
+    axes = [
+        read_axis(key, values, origin_of(document.origins, f"sweep.{key}") or "sweep")
+        for key, values in design.sweep.items()
+        if key not in (overrides or {})
+    ]
+    return Experiment(design, build(document, overrides), axes)
+
+
+def load(*files: str | Path, overrides: Mapping[str, Any] | None = None) -> Scenario:
+    """The scenario in some files or bundled names, merged in order, with `dop` or dotted keys then overridden."""
+    return load_experiment(*files, overrides=overrides).scenario

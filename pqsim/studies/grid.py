@@ -1,0 +1,153 @@
+"""A grid of scenarios: laid out and validated first, then simulated."""
+
+import itertools
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+from pqsim.model.result import Result
+from pqsim.oracle.survey import survey
+from pqsim.spec.document import Document
+from pqsim.spec.errors import InputError
+from pqsim.spec.loading import build, variant
+from pqsim.spec.merging import apply
+from pqsim.spec.scenario import Scenario
+from pqsim.studies.axes import MAX_POINTS, Axis, is_dop
+from pqsim.studies.executor import Executor
+
+RIVAL = "scenario"
+"""The key whose values are rival scenarios' names."""
+VARIANT = "variant"
+"""The key whose values are the names of a scenario's variants."""
+BASE = "base"
+"""The variant that changes nothing."""
+
+Settings = dict[str, Any]
+"""A value for each varied key."""
+
+
+@dataclass(frozen=True)
+class Point:
+    """One scenario of a grid."""
+
+    settings: Settings
+    scenario: Scenario
+    unused: dict[str, str]
+    """Why each setting that has no effect here has none."""
+
+
+@dataclass(frozen=True)
+class Outcome(Point):
+    """A point, simulated."""
+
+    result: Result
+    serial: Result | None = None
+    """The same point at DOP 1, if the DOP is varied."""
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Every combination of the axes' values."""
+
+    axes: dict[str, list[Any]]
+    """Each key's values."""
+    points: list[Point]
+    baselines: list[Point]
+    """Serial points that speed-up needs and that the axes lack."""
+
+    @property
+    def dop_key(self) -> str | None:
+        return next(filter(is_dop, self.axes), None)
+
+    @property
+    def scenarios(self) -> list[Scenario]:
+        """All that must be simulated."""
+        return [point.scenario for point in self.points + self.baselines]
+
+    @property
+    def unused(self) -> dict[str, str]:
+        """Settings that have no effect at any of a rival's points."""
+        return {
+            key: reason
+            for points in group(self.points, [RIVAL])
+            for key, reason in points[0].unused.items()
+            if all(key in point.unused for point in points)
+        }
+
+    def others(self, *keys: str | None) -> list[str]:
+        """The keys with several values, apart from these."""
+        return [key for key, values in self.axes.items() if key not in keys and len(values) > 1]
+
+
+P = TypeVar("P", bound=Point)
+
+
+def lay_out(scenarios: Scenario | Mapping[str, Scenario], axes: Iterable[Axis]) -> Grid:
+    """The grid over one scenario and its variants, or over rivals by name. Raises InputError if any point is bad.
+
+    An axis replaces an earlier one with the same key.
+    """
+    by_key = {axis.key: axis for axis in axes}
+    values = {key: axis.values for key, axis in by_key.items()}
+    origins = {key: axis.origin for key, axis in by_key.items()}
+    if not isinstance(scenarios, Scenario):
+        values = {RIVAL: list(scenarios)} | values
+    elif scenarios.variants:
+        values.setdefault(VARIANT, list(dict.fromkeys([BASE, *scenarios.variants])))
+    if (size := math.prod(map(len, values.values()))) > MAX_POINTS:
+        raise InputError(f"{size:,} points are more than the {MAX_POINTS:,} that a study may have; vary fewer values")
+
+    def points(values: dict[str, list[Any]]) -> list[Point]:
+        combinations = itertools.product(*values.values())
+        return [_point(scenarios, dict(zip(values, each, strict=True)), origins) for each in combinations]
+
+    grid = Grid(values, points(values), [])
+    if grid.dop_key and 1 not in values[grid.dop_key]:
+        return replace(grid, baselines=points(values | {grid.dop_key: [1]}))
+    return grid
+
+
+def simulate_grid(grid: Grid, executor: Executor) -> list[Outcome]:
+    """An outcome for each point, in order, without the per-process detail that would fill memory in a large grid."""
+    results = [replace(result, monitors=(), pq_slave=(), pool=()) for result in executor.run(grid.scenarios)]
+    simulated = list(zip(grid.points + grid.baselines, results, strict=True))
+    others = grid.others(grid.dop_key)
+    serial = {
+        _identity(point, others): result
+        for point, result in simulated
+        if grid.dop_key and point.settings[grid.dop_key] == 1
+    }
+    return [
+        Outcome(point.settings, point.scenario, point.unused, result, serial.get(_identity(point, others)))
+        for point, result in simulated[: len(grid.points)]
+    ]
+
+
+def group(points: Iterable[P], keys: list[str]) -> list[list[P]]:
+    """The points that agree on these keys, together, in order of first appearance."""
+    groups: dict[tuple[str, ...], list[P]] = {}
+    for point in points:
+        groups.setdefault(_identity(point, keys), []).append(point)
+    return list(groups.values())
+
+
+def _identity(point: Point, keys: list[str]) -> tuple[str, ...]:
+    return tuple(str(point.settings.get(key)) for key in keys)  # as text, because a value may be a list
+
+
+def _point(scenarios: Scenario | Mapping[str, Scenario], settings: Settings, origins: Mapping[str, str]) -> Point:
+    changes = dict(settings)
+    scenario = scenarios if isinstance(scenarios, Scenario) else scenarios[changes.pop(RIVAL)]
+    name = str(changes.pop(VARIANT, BASE))
+    try:
+        if name != BASE or name in scenario.variants:
+            scenario = variant(scenario, name)
+        document = Document(scenario.as_written(), dict(scenario.provenance.origins))
+        document.take("variants")  # a point need not suit the other variants
+        apply(document, changes, origins)
+        scenario = build(document)
+        return Point(settings, scenario, survey(scenario).unused)
+    except InputError as error:
+        where = ", ".join(f"{key}={value}" for key, value in settings.items())
+        raise InputError(f"{error} (at {where})") from None

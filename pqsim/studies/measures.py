@@ -1,0 +1,59 @@
+"""A result as one flat row: the columns of results.csv."""
+
+from typing import Any
+
+from pqsim.model.result import Device, Result
+
+DONE = "done"
+OVERLOADED = "overloaded"
+
+_TOTALS = ("cpu_s", "queued_s", "read_bytes", "written_bytes", "temp_written_bytes", "interconnect_bytes")
+_PER_JOB = ("mean_s", "uncertainty_s", "p50_s", "p95_s", "p99_s", "mean_queued_s", "throughput_per_s", "end_s")
+_JOB_COUNTS = ("executions", "failed", "downgraded")
+
+
+def status(result: Result) -> str:
+    """`done` if all the work was, or else the first ORA- code or `overloaded`."""
+    error = next((e.status for e in result.executions if e.status.startswith("ORA-")), None)
+    unfinished = any(job.overloaded for job in result.jobs) or any(e.status != DONE for e in result.executions)
+    return error or (OVERLOADED if unfinished else DONE)
+
+
+def downgraded(result: Result) -> float:
+    """How many executions got a lower DOP than they asked for."""
+    return sum(job.downgraded for job in result.jobs)
+
+
+def total(result: Result, measure: str) -> float:
+    """A field of the executions, summed over all that they stand for."""
+    return float(sum(getattr(execution, measure) * execution.weight for execution in result.executions))
+
+
+def device_groups(result: Result) -> dict[str, list[Device]]:
+    """Like devices together, by the name of their group."""
+    groups: dict[str, list[Device]] = {}
+    for device in result.devices:
+        groups.setdefault(device.group, []).append(device)
+    return groups
+
+
+def measures(result: Result) -> dict[str, Any]:
+    """The measures of one result, `elapsed_s` first."""
+    kinds = dict.fromkeys(device.kind for device in result.devices)
+    return {
+        "elapsed_s": result.elapsed_s,
+        "uncertainty_s": result.uncertainty_s,
+        "status": status(result),
+        "bottleneck": result.bottleneck,
+        "max_dop": max((execution.dop for execution in result.executions), default=0),
+        "max_servers": max((execution.servers for execution in result.executions), default=0),
+        "failed": sum(job.failed for job in result.jobs),
+        "downgraded": downgraded(result),
+        "targets_missed": sum(not target.met for target in result.targets),
+        **{measure: total(result, measure) for measure in _TOTALS},
+        "spill_passes": max((spill.passes for spill in result.spills), default=0),
+        "peak_temp_bytes": result.peak_temp_bytes,
+        "peak_memory_bytes": result.peak_memory_bytes,
+        **{f"{kind}_utilization": max(d.utilization for d in result.devices if d.kind == kind) for kind in kinds},
+        **{f"jobs.{job.name}.{name}": getattr(job, name) for job in result.jobs for name in _PER_JOB + _JOB_COUNTS},
+    }

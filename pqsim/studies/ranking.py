@@ -1,0 +1,97 @@
+"""Which outcome is best, and where more DOP stops paying. Neither is named inside the results' uncertainty."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pqsim.model.result import Result
+from pqsim.spec.scenario import Scenario
+from pqsim.studies.grid import Outcome
+from pqsim.studies.measures import DONE, status
+
+MATERIAL_SHARE = 0.02  # a smaller difference is no reason to change anything, however certain it is
+KNEE_SHARE = 0.10  # the knee is the lowest DOP this close to the best time
+
+
+class Time(NamedTuple):
+    """A time and its uncertainty either way."""
+
+    value_s: float
+    uncertainty_s: float
+
+    @property
+    def low_s(self) -> float:
+        return self.value_s - self.uncertainty_s
+
+    @property
+    def high_s(self) -> float:
+        return self.value_s + self.uncertainty_s
+
+    def beats(self, other: "Time") -> bool:
+        """Whether this is shorter by more than both uncertainties, and by enough to matter."""
+        return self.high_s < other.low_s and self.value_s * (1 + MATERIAL_SHARE) < other.value_s
+
+
+@dataclass(frozen=True)
+class Knee:
+    """The lowest DOP whose time is close to the best."""
+
+    outcome: Outcome
+    dop: int
+    lowest_dop: int
+    """The lowest DOP whose time cannot be told from the knee's: the knee itself where the curve is sharp."""
+
+
+@dataclass(frozen=True)
+class Yardstick:
+    """The time that outcomes are judged by: the whole run's, or one job's mean response."""
+
+    job: str | None = None
+
+    def time(self, result: Result) -> Time:
+        if self.job is None:
+            return Time(result.elapsed_s, result.uncertainty_s)
+        return next(Time(job.mean_s, job.uncertainty_s) for job in result.jobs if job.name == self.job)
+
+    def speedup(self, outcome: Outcome) -> float | None:
+        """Serial time over this outcome's, if both did all their work."""
+        if outcome.serial is None or status(outcome.serial) != DONE or not self.ranked([outcome]):
+            return None
+        return self.time(outcome.serial).value_s / self.time(outcome.result).value_s
+
+    def ranked(self, outcomes: Sequence[Outcome]) -> list[Outcome]:
+        """Those that did all their work, quickest first. One that failed early is quick, but is no answer."""
+        done = [o for o in outcomes if status(o.result) == DONE and self.time(o.result).value_s > 0]
+        return sorted(done, key=lambda o: self.time(o.result).value_s)
+
+    def knee(self, curve: Sequence[Outcome], dop_key: str) -> Knee | None:
+        """The knee of outcomes that differ only in a whole-number DOP; None unless the curve surely flattens."""
+        by_dop = {o.settings[dop_key]: o for o in self.ranked(curve)}
+        times = {dop: self.time(by_dop[dop].result) for dop in sorted(by_dop)}
+        if not times:
+            return None
+        best = min(times.values())
+        dop = next(dop for dop, time in times.items() if time.value_s <= best.value_s * (1 + KNEE_SHARE))
+        # Near its end even a straight line is within 10% of its best. Flat means that, at the worst of the
+        # uncertainty, going on to the highest DOP gains less than the square root of the ideal.
+        later_s = min((time.low_s for later, time in times.items() if later > dop), default=0)
+        if times[dop].high_s >= later_s * math.sqrt(max(times) / dop):
+            return None
+        return Knee(by_dop[dop], dop, next(d for d, time in times.items() if not times[dop].beats(time)))
+
+
+def natural_yardstick(outcomes: Sequence[Outcome]) -> Yardstick:
+    """Elapsed time, unless the clock sets that: then the mean response of the job with the longest executions."""
+    shared = set.intersection(*({job.name for job in o.result.jobs if job.executions} for o in outcomes))
+    jobs = [job for job in outcomes[0].result.jobs if job.name in shared]
+    if jobs and all(_runs_by_the_clock(o.scenario) for o in outcomes):
+        return Yardstick(max(jobs, key=lambda job: job.mean_s).name)
+    return Yardstick()
+
+
+def _runs_by_the_clock(scenario: Scenario) -> bool:
+    jobs = scenario.workload.values()
+    if any(job.duration_s or job.window_s or (job.arrivals_per_s and job.repeat) for job in jobs):
+        return True
+    return bool(jobs) and all(not j.repeat and (j.arrivals_per_s or j.think_time_s or j.background) for j in jobs)

@@ -1,0 +1,82 @@
+"""A grid, simulated and judged: what `sweep` and `compare` report."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from pqsim.spec.errors import InputError, unknown
+from pqsim.studies.executor import Executor
+from pqsim.studies.grid import Grid, Outcome, group, simulate_grid
+from pqsim.studies.measures import measures
+from pqsim.studies.ranking import Knee, Time, Yardstick, natural_yardstick
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Outcomes that differ only in their DOP, lowest first."""
+
+    outcomes: list[Outcome]
+    knee: Knee | None
+
+
+@dataclass(frozen=True)
+class Study:
+    """A grid, its outcomes in the same order, and what they are judged by."""
+
+    grid: Grid
+    outcomes: list[Outcome]
+    yardstick: Yardstick
+
+    @cached_property
+    def ranked(self) -> list[Outcome]:
+        return self.yardstick.ranked(self.outcomes)
+
+    @cached_property
+    def leaders(self) -> list[Outcome]:
+        """The quickest and all that it does not beat. There is a winner only if this is one outcome."""
+        return [outcome for outcome in self.ranked if not self.time(self.ranked[0]).beats(self.time(outcome))]
+
+    @cached_property
+    def beaten(self) -> list[Outcome]:
+        """Those that are materially slower than the quickest, nearest first."""
+        return [outcome for outcome in self.ranked if self.time(self.ranked[0]).beats(self.time(outcome))]
+
+    @property
+    def winner(self) -> Outcome | None:
+        return self.leaders[0] if len(self.leaders) == 1 else None
+
+    @cached_property
+    def curves(self) -> list[Curve]:
+        """A curve for each combination of the other keys; none unless the DOP takes several whole numbers."""
+        key = self.grid.dop_key
+        if key is None or key not in self.grid.others() or not all(isinstance(v, int) for v in self.grid.axes[key]):
+            return []
+        return [
+            Curve(sorted(outcomes, key=lambda o: o.settings[key]), self.yardstick.knee(outcomes, key))
+            for outcomes in group(self.outcomes, self.grid.others(key))
+        ]
+
+    def time(self, outcome: Outcome) -> Time:
+        return self.yardstick.time(outcome.result)
+
+    def rows(self) -> list[dict[str, Any]]:
+        """A row for each point: the varied keys, then the measures, with speed-up where the DOP is varied."""
+        return [
+            outcome.settings
+            | {"elapsed_s": outcome.result.elapsed_s}
+            | ({"speedup": self.yardstick.speedup(outcome)} if outcome.serial else {})
+            | measures(outcome.result)
+            for outcome in self.outcomes
+        ]
+
+
+def conduct(grid: Grid, executor: Executor, by: str | None = None) -> Study:
+    """Simulates a grid, to be judged by the mean response of the job `by`, or else by what suits the workload."""
+    for point in grid.points:
+        jobs = [
+            name for name, job in point.scenario.workload.items() if not job.background
+        ] or point.scenario.statements
+        if by is not None and by not in jobs:
+            raise InputError(f"by: {unknown('job', by, jobs)}")
+    outcomes = simulate_grid(grid, executor)
+    return Study(grid, outcomes, Yardstick(by) if by else natural_yardstick(outcomes))
