@@ -1,7 +1,6 @@
 """One execution of a statement, as its query coordinator leads it."""
 
 import math
-from collections import Counter
 from collections.abc import Generator
 from typing import Any
 
@@ -10,7 +9,8 @@ import simpy
 from pqsim.model.execution.database import Database
 from pqsim.model.execution.phases import PhaseRun
 from pqsim.model.execution.pool import Grant
-from pqsim.model.execution.process import ON_CPU, Process, Steps
+from pqsim.model.execution.process import Process, Steps
+from pqsim.model.execution.time_sheet import TimeSheet
 from pqsim.model.hardware.device import Cause
 from pqsim.model.sample_size import pace_limit
 from pqsim.model.sampling import JobClock
@@ -33,13 +33,12 @@ class Coordinator:
         self.program: Program | None = None
         self.phases: list[PhaseRun] = []
         self.true_start_s, self.start_s = database.clock.now_s(), clock.now_s()
-        self.queued_s = self.cpu_s = self.leading_cpu_s = self.interconnect_bytes = 0.0
+        self.queued_s = self.interconnect_bytes = 0.0
         self.temp_bytes = self.peak_temp_bytes = self.pga_bytes = 0.0
         self.retries, self.steps = 0, 0.0
         self.rivals = 1  # statements with work areas on its instances at its start, itself included
         self.is_queued = True
-        self.waits_s: Counter[str] = Counter()
-        self.causes_s: Counter[Cause] = Counter()
+        self.time = TimeSheet()
         self.io: dict[tuple[Line, str, bool, bool], list[float]] = {}  # by line, tablespace, is temp, is a write
         self._segments: dict[Allocation, Segment] = {}
 
@@ -97,7 +96,8 @@ class Coordinator:
             yield self.clock.sleep(retry.after_s)
         self.queued_s, self.is_queued = self.clock.now_s() - self.start_s, False
         if self.queued_s:
-            self.waits_s["retrying" if self.retries else "resmgr:pq queued"] = self.causes_s[QUEUE] = self.queued_s
+            self.time.waits_s["retrying" if self.retries else "resmgr:pq queued"] = self.queued_s
+            self.time.causes_s[QUEUE] = self.queued_s
 
     def _get_memory(self) -> Steps:
         """Sizes its work areas beside those that the instances have now. They keep that size to the end."""
@@ -146,8 +146,8 @@ class Coordinator:
         yield from process.compute(self.grant.servers * costs.enlist_server_cycles / database.clock_hz, 1)
         database.sampler.release(self.clock, 1)
         process.finish()
-        self._count(process)
-        self.causes_s[START_UP] += process.end_s - process.start_s
+        self.time.add_process(process)
+        self.time.causes_s[START_UP] += process.end_s - process.start_s
 
     def _run_phases(self, program: Program) -> Generator[simpy.Event, Any, str | None]:
         sampler, tally = self.database.sampler, self.database.tally
@@ -164,7 +164,8 @@ class Coordinator:
             self.steps += steps / pace
             tally.steps += steps / pace
             tally.true_steps += steps * self.clock.stands_for
-            self._count_phase(run)
+            self.phases.append(run)
+            self.time.add_phase(run, self.grant.servers)
             needed = {allocation for later in program.phases[number + 1 :] for allocation in later.allocations}
             for allocation in set(phase.allocations) - needed:
                 if allocation.is_temp:
@@ -193,31 +194,3 @@ class Coordinator:
         tally.temp_bytes += sign * allocation.is_temp * allocation.size_bytes
         self.peak_temp_bytes = max(self.peak_temp_bytes, self.temp_bytes)
         tally.peak_temp_bytes = max(tally.peak_temp_bytes, tally.temp_bytes)
-
-    def _count_phase(self, run: PhaseRun) -> None:
-        """The process that waited least for the others set the pace, so the phase's time goes to its causes."""
-        self.phases.append(run)
-        duration_s = run.end_s - run.start_s
-        rivals = [Counter(process.causes_s) for processes in run.processes for process in processes]
-        if run.phase.in_turn:
-            rivals.append(sum(rivals[: len(run.processes[0])], Counter()))
-        cpu_s = [[process.cpu_s for process in processes] for processes in run.processes]
-        self.leading_cpu_s += max(*map(max, cpu_s), run.phase.in_turn * sum(cpu_s[0]))
-        leader = max(rivals, key=Counter.total)
-        for cause, time_s in leader.items():
-            if time_s:
-                self.causes_s[cause] += duration_s * time_s / leader.total()
-        idle_s = {"PX Deq: Execute Reply": duration_s, "PX Deq: Execution Msg": duration_s * self.grant.servers}
-        for process in (process for processes in run.processes for process in processes):
-            self._count(process)
-            idle_s["PX Deq: Execute Reply" if process.name == "QC" else "PX Deq: Execution Msg"] -= (
-                process.end_s - process.start_s
-            )
-        if self.grant.sets:
-            self.waits_s.update(idle_s)
-
-    def _count(self, process: Process) -> None:
-        self.cpu_s += process.cpu_s
-        self.waits_s.update(process.waits_s)
-        queued_s = max(0, process.waits_s[ON_CPU] - process.cpu_s)
-        self.waits_s.update({ON_CPU: -queued_s, "CPU queue": queued_s})

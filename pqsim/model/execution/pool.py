@@ -1,6 +1,6 @@
 """The instances' query servers, and the statements that queue for them."""
 
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Generator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -73,7 +73,7 @@ class Pool:
         self._group_busy: Counter[str | None] = Counter()
         self._queues: dict[str | None, deque[_Ticket]] = {}
         self._next: deque[_Ticket] | None = None
-        self.statistics: Counter[str] = Counter()
+        self.statistics: defaultdict[str, float] = defaultdict(float)
         self.samples = [PoolSample(0, 0, 0)]
         for node in range(len(self.slaves)):
             for _ in range(self._settings.min_servers):

@@ -18,11 +18,11 @@ class Recorder:
         for (_, tablespace, is_temp, write), (requests, size_bytes) in execution.io.items():
             moved_bytes[2 * is_temp + write] += size_bytes
             tally.count_io(tablespace, write, weight * requests, weight * size_bytes)
-        for event, time_s in execution.waits_s.items():
+        for event, time_s in execution.time.waits_s.items():
             tally.waits_s[event] += weight * time_s
-        for cause, time_s in execution.causes_s.items():
+        for cause, time_s in execution.time.causes_s.items():
             tally.causes_s[cause] += weight * time_s
-        tally.leading_cpu_s += weight * execution.leading_cpu_s
+        tally.leading_cpu_s += weight * execution.time.leading_cpu_s
         if execution.grant.sets:
             self._count_servers(execution, weight)
         key = cursor.job_name, cursor.name
@@ -40,7 +40,7 @@ class Recorder:
                 start_s=execution.true_start_s,
                 queued_s=elapsed_s if execution.is_queued else execution.queued_s,
                 elapsed_s=elapsed_s,
-                cpu_s=execution.cpu_s,
+                cpu_s=execution.time.cpu_s,
                 rows=program.rows if program and execution.status == "done" else 0,
                 read_bytes=round(moved_bytes[0]),
                 written_bytes=round(moved_bytes[1]),

@@ -79,7 +79,7 @@ def _plan_lines(execution: Coordinator, program: Program) -> tuple[PlanLine, ...
                 operation=line.operation,
                 name=line.name,
                 rows=round(line.rows),
-                cpu_s=execution.cpu_s * line.cycles / cycles,
+                cpu_s=execution.time.cpu_s * line.cycles / cycles,
                 read_bytes=round(moved_bytes[line, False]),
                 written_bytes=round(moved_bytes[line, True]),
                 memory_bytes=round(sum(float(area.held_bytes.sum()) for area in areas)),
