@@ -10,9 +10,9 @@ from pqsim.model.summary.responses import summarize
 from pqsim.oracle.site import Site
 from pqsim.spec.scenario import Scenario
 
-_FIRST_LOTS = 40
+_FIRST_LOTS = 54
 _GROWTH = 3
-_AGREEMENT = 0.03  # between the last two samples
+_AGREEMENT = 0.025  # between the last two samples
 _CHANCE = 0.06  # the widest 95% interval on a job's mean that is good enough
 _MOST_STEPS = 100_000  # no larger sample follows one that took this many
 _LEAST_UNCERTAINTY = 0.01  # two samples can agree by luck

@@ -157,7 +157,7 @@ class Coordinator:
                     return allocation.error
             run = PhaseRun(self, phase)
             steps = run.steps
-            pace = pace_limit(phase, steps, program, sampler.lots)
+            pace = pace_limit(phase, steps, sampler.lots)
             sampler.limit(self.clock, pace)
             yield from run.run()
             sampler.release(self.clock, pace)
