@@ -7,4 +7,3 @@ statements:
 
 sweep:
   database.tablespaces.users.stripe_size: [16k, 32k, 64k, 128k, 256k, 1M, 4M]
-  dop: [1, 4, 12]

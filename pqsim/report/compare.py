@@ -1,12 +1,11 @@
 """Rivals side by side: the winner and why, or that there is none."""
 
-from pqsim.report.contrast import reasons
-from pqsim.report.document import Bullets, Column, Document, Section, Table
+from pqsim.report.document import Column, Document, Section, Table
 from pqsim.report.provenance import assumptions
 from pqsim.report.study_charts import disk_loads, ranking_bars
 from pqsim.report.telling import Telling
-from pqsim.report.words import counted, estimate, faster, listed, percent
-from pqsim.studies.measures import device_groups
+from pqsim.report.words import TimeUnit, ends, limit, listed, percent
+from pqsim.studies.measures import NEGLIGIBLE_SHARE, device_groups
 from pqsim.studies.study import Study
 
 _MOST_RIVALS = 6  # that fit across a table
@@ -20,7 +19,7 @@ def compare_document(title: str, study: Study) -> Document:
         [headline, *rest, *telling.caveats()],
         [
             Section("Ranking", [ranking_bars(telling, headline), telling.points(telling.ranking())]),
-            why(telling),
+            Section("Why", [telling.contrast(study.ranked[0], other) for other in ends(study.beaten)]),
             Section("Jobs", [_jobs(telling)]),
             Section("Devices", [_devices(telling), disk_loads(telling, telling.ranking())]),
             assumptions((outcome.result for outcome in study.outcomes), detail=True),
@@ -33,46 +32,46 @@ def verdict(telling: Telling) -> list[str]:
     study = telling.study
     if not study.ranked:
         return ["Nothing ran to completion."]
-    best, leaders, beaten = study.ranked[0], study.leaders, study.beaten
-    margins = [
-        f"{faster(study.time(best).value_s, study.time(o).value_s)} than {telling.name(o)} ({telling.estimate(o)})"
-        for o in beaten[:1] + beaten[1:][-1:]
-    ]
+    best, leaders = study.ranked[0], study.leaders
+    margins = telling.margins({telling.apart([other, best])[0][0]: other for other in ends(study.beaten)})
     if study.winner:
-        alone = "It is the only one that ran to completion."
-        headline = f"{telling.name(best)} wins, at {telling.estimate(best)}."
-        return [headline, f"That is {listed(margins)}." if margins else alone]
-    span = telling.unit.number(study.time(best).value_s), telling.unit.text(study.time(leaders[-1]).value_s)
-    names = listed(map(telling.name, leaders), most=3) if beaten or len(leaders) < 4 else counted(len(leaders), "point")
-    tie = f"They take {span[0]} to {span[1]}: too close to matter, or to tell from the results' uncertainty."
-    return [f"No material difference between {names}.", tie + f" That is {listed(margins)}." * bool(margins)]
-
-
-def why(telling: Telling) -> Section:
-    """What sets the quickest apart from the nearest that it beats, and from the slowest."""
-    study = telling.study
-    beaten = study.beaten
-    blocks: list[str | Bullets] = []
-    for other in beaten[:1] + beaten[1:][-1:]:
-        best = study.ranked[0]
-        blocks += [f"{telling.name(best)} against {telling.name(other)}:", Bullets(reasons(best.result, other.result))]
-    return Section("Why", blocks)
+        return [
+            f"The winner is {telling.name(best)}: {telling.outcome(best)}, limited by {limit(best.result)}.",
+            f"That is {margins}." if margins else "It is the only one that ran to completion.",
+        ]
+    names, common = telling.apart(leaders)
+    between = listed(names) if len(names) <= 3 else f"the {len(names)}" + " quickest" * bool(study.beaten)
+    span = " to ".join(dict.fromkeys(telling.unit.text(study.time(outcome).value_s) for outcome in ends(leaders)))
+    if common:
+        opening = [f"The quickest have {common}: {span}.", f"There is no material difference between {between}."]
+    else:
+        loser = "".join(f"; {telling.name(outcome)} is slowest" for outcome in study.beaten[-1:])
+        opening = [
+            f"No material difference between {between}{loser}.",
+            f"The leaders take {span}: too close to matter, or to tell apart given their uncertainty.",
+        ]
+    return [*opening, f"Of those, {names[0]} is limited by {limit(best.result)}{f', and {margins}' * bool(margins)}."]
 
 
 def _jobs(telling: Telling) -> Table | None:
     """A rival that wins overall may do so at one job's expense."""
+    jobs = {telling.name(o): [job for job in o.result.jobs if job.mean_s] for o in telling.study.ranked}
+    if all(len(each) < 2 for each in jobs.values()):
+        return None
+    units = {job.name: TimeUnit.fitting(job.mean_s) for each in jobs.values() for job in each}
     means = {
-        telling.name(o): {job.name: estimate(job.mean_s, job.uncertainty_s) for job in o.result.jobs if job.mean_s}
-        for o in telling.ranking()
+        rival: {job.name: units[job.name].estimate(job.mean_s, job.uncertainty_s) for job in each}
+        for rival, each in jobs.items()
     }
-    table = _across("Job", means, "Mean response")
-    return table if table and len(table.rows) > 1 else None
+    return _across("Job", means, "Mean response")
 
 
 def _devices(telling: Telling) -> Table:
     busiest = {
         telling.name(o): {
-            name: percent(max(d.utilization for d in group)) for name, group in device_groups(o.result).items()
+            name: percent(most)
+            for name, group in device_groups(o.result).items()
+            if (most := max(device.utilization for device in group)) > NEGLIGIBLE_SHARE
         }
         for o in telling.ranking()
     }

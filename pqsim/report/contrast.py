@@ -1,14 +1,14 @@
 """Why one run was quicker than another, from their own measures."""
 
 from collections.abc import Callable, Iterator
-from statistics import fmean
 
 from pqsim.model.result import Device, Result
 from pqsim.report.words import limit, percent
 from pqsim.spec.display import format_seconds, format_size
-from pqsim.studies.measures import device_groups, downgraded, total
+from pqsim.studies.measures import device_groups, downgraded, is_idle, total
 
 _NOTABLE = 1.2  # a ratio between two measures that is worth a sentence
+_NOTABLE_SHARE = 0.1
 _TOTALS: dict[str, tuple[str, Callable[[float], str]]] = {
     "temp_written_bytes": ("It spills {} to temp, against {}.", format_size),
     "interconnect_bytes": ("It sends {} over the interconnect, against {}.", format_size),
@@ -24,26 +24,27 @@ def reasons(quick: Result, slow: Result) -> list[str]:
         limits = f"Both are limited by {limit(slow)}."
     else:
         limits = f"It is limited by {limit(quick)}, and the other by {limit(slow)}."
-    return [limits, *_at_the_bottleneck(quick, slow), *_servers(quick, slow), *_work(quick, slow), *_waits(quick, slow)]
+    return [limits, *_devices(quick, slow), *_servers(quick, slow), *_work(quick, slow), *_waits(quick, slow)]
 
 
-def _at_the_bottleneck(quick: Result, slow: Result) -> Iterator[str]:
+def _devices(quick: Result, slow: Result) -> Iterator[str]:
     """How the devices that hold the slow run back fare in the quick one."""
-    name = limit(slow)
-    ours, theirs = device_groups(quick).get(name), device_groups(slow).get(name)
-    if not ours or not theirs or not _busy(ours) or not _busy(theirs):
-        return
-    if _sharing(ours) > _NOTABLE * _sharing(theirs):
-        yield f"It spreads the load on the {name} over {_sharing(ours):.0f} of them, against {_sharing(theirs):.0f}."
-    elif _busy(ours) > _NOTABLE * _busy(theirs):
-        busy = [percent(fmean(device.utilization for device in group)) for group in (ours, theirs)]
-        yield f"It keeps the {name} {busy[0]} busy, against {busy[1]}."
+    for name in (each.name for each in slow.limits if each.share > _NOTABLE_SHARE):
+        ours, theirs = device_groups(quick).get(name, []), device_groups(slow).get(name, [])
+        if _busy(ours) and _busy(theirs):
+            yield from _group(name, ours, theirs, _busy(ours) * quick.elapsed_s, _busy(theirs) * slow.elapsed_s)
+
+
+def _group(
+    name: str, ours: list[Device], theirs: list[Device], our_work_s: float, their_work_s: float
+) -> Iterator[str]:
+    if round(_sharing(ours)) > _NOTABLE * round(_sharing(theirs)):
+        yield f"It spreads the load over {_sharing(ours):.0f} of the {name}, against {_sharing(theirs):.0f}."
     seeking = [sum(d.seek_share * d.utilization for d in group) / _busy(group) for group in (ours, theirs)]
-    if seeking[1] > seeking[0] + 0.1:
+    if seeking[1] > seeking[0] + _NOTABLE_SHARE:
         yield f"The {name} spend {percent(seeking[0])} of their busy time seeking, against {percent(seeking[1])}."
-    elif _busy(theirs) * slow.elapsed_s > _NOTABLE * _busy(ours) * quick.elapsed_s and ours[0].kind != "cpu":
-        work_s = _busy(ours) * quick.elapsed_s, _busy(theirs) * slow.elapsed_s
-        yield f"The {name} are busy for {format_seconds(work_s[0])} in all, against {format_seconds(work_s[1])}."
+    elif their_work_s > _NOTABLE * our_work_s and ours[0].kind != "cpu":  # CPU time has a sentence of its own
+        yield f"The {name} are busy for {format_seconds(our_work_s)} in all, against {format_seconds(their_work_s)}."
 
 
 def _servers(quick: Result, slow: Result) -> Iterator[str]:
@@ -62,8 +63,7 @@ def _work(quick: Result, slow: Result) -> Iterator[str]:
 
 
 def _waits(quick: Result, slow: Result) -> Iterator[str]:
-    # A process waiting on a table queue is waiting for another process, so that is a symptom and not a cause.
-    events = [event for event in slow.waits_s if event != "CPU" and not event.startswith(("PX Deq", "parallel query"))]
+    events = [event for event in slow.waits_s if event != "CPU" and not is_idle(event)]
     if event := max(events, key=lambda event: slow.waits_s[event] - quick.waits_s.get(event, 0), default=None):
         ours_s, theirs_s = quick.waits_s.get(event, 0), slow.waits_s[event]
         if theirs_s > _NOTABLE * ours_s and theirs_s > 0.05 * sum(slow.waits_s.values()):

@@ -61,6 +61,7 @@ class Table:
 @dataclass(frozen=True)
 class Bullets:
     items: Sequence[str]
+    caption: str = ""
 
     def __bool__(self) -> bool:
         return bool(self.items)

@@ -15,7 +15,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.collections import PolyCollection
-from matplotlib.colors import LogNorm
+from matplotlib.colors import LogNorm, to_rgba
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.patches import Patch
@@ -77,7 +77,7 @@ def draw(chart: Chart) -> Picture:
 
 def _frame(figure: Figure, chart: Chart, legend: Legend) -> None:
     """Makes room for the titles above the plot and the legend below it, and lays the figure out once."""
-    title, subtitle = _wrap(chart.title, 68), _wrap(chart.subtitle, 98)
+    title, subtitle = _wrap(chart.title.removesuffix("."), 68), _wrap(chart.subtitle, 98)
     title_in = 0.18 + 0.22 * len(title.splitlines())
     top_in = title_in + 0.17 * len(subtitle.splitlines()) + 0.1
     labels = [_short(label, 88) for label in legend]
@@ -132,7 +132,8 @@ def _line(axes: Axes, series: Series, number: int, chart: Lines) -> Artist:
     colour = _colour(number)
     if chart.steps:
         axes.fill_between(series.x, series.y, step="post", color=colour, alpha=0.12, linewidth=0)
-        return axes.step(series.x, series.y, where="post", color=colour, linestyle=("-", "--")[number % 2])[0]
+        dashes = ("-", "--")[number % 2]
+        return axes.step(series.x, series.y, where="post", color=colour, linestyle=dashes, clip_on=False, zorder=3)[0]
     if series.error:
         y = np.array(series.y)
         axes.fill_between(series.x, y - series.error, y + series.error, color=colour, alpha=0.16, linewidth=0)
@@ -277,12 +278,14 @@ def _numbered(names: Iterable[str]) -> dict[str, int]:
     return {name: number for number, name in enumerate(dict.fromkeys(names))}
 
 
-def _colour(number: int) -> str:
-    return _COLOURS[number % len(_COLOURS)]
+def _colour(number: int) -> tuple[float, float, float, float]:
+    """The palette, and then the same again paler."""
+    rounds, place = divmod(number, len(_COLOURS))
+    return to_rgba(_COLOURS[place], alpha=0.45**rounds)
 
 
 def _swatches(groups: Mapping[str, int]) -> Legend:
-    return {name: Patch(color=_colour(number)) for name, number in groups.items() if name}
+    return {name: Patch(facecolor=_colour(number)) for name, number in groups.items() if name}
 
 
 def _short(text: str, width: int) -> str:

@@ -10,10 +10,18 @@ from pqsim.report.provenance import assumptions
 from pqsim.report.views import detail_sections
 from pqsim.report.words import counted, digits, estimate, limit, listed, percent, size_or_blank, times
 from pqsim.spec.display import format_rate, format_seconds, format_size
-from pqsim.studies.measures import DONE, OVERLOADED, device_groups, downgraded, status, total
+from pqsim.studies.measures import (
+    DONE,
+    NEGLIGIBLE_SHARE,
+    OVERLOADED,
+    device_groups,
+    downgraded,
+    status,
+    total,
+    wait_shares,
+)
 
 _MOST_EXECUTIONS = 8  # listed one by one
-_LEAST_SHARE = 0.005  # of a wait event worth a line
 _LITTLE_GAIN = 1.1
 
 
@@ -106,12 +114,12 @@ def _devices(result: Result) -> Table:
         return format_rate(moved_bytes / busy_s) if moved_bytes and busy_s else ""
 
     busy_s = result.elapsed_s - min((job.start_s for job in result.jobs), default=0)
-    groups = [group for group in device_groups(result).values() if any(d.utilization for d in group)]
+    groups = [group for group in device_groups(result).values() if any(d.utilization > NEGLIGIBLE_SHARE for d in group)]
     return Table.of(
         sorted(groups, key=lambda group: -max(d.utilization for d in group)),
         {
             "Group": lambda group: group[0].group,
-            "Count": lambda group: str(len(group)),
+            "Count": lambda group: counted(len(group), "node") if group[0].kind == "cpu" else str(len(group)),
             "Busy": lambda group: percent(fmean(d.utilization for d in group)),
             "Busiest": lambda group: percent(max(d.utilization for d in group)),
             "Service": lambda group: per_request(group, "mean_service_s"),
@@ -123,13 +131,13 @@ def _devices(result: Result) -> Table:
 
 
 def _waits(result: Result) -> Table:
-    total_s = sum(result.waits_s.values())
+    shares = wait_shares(result)
     return Table.of(
-        (event for event, time_s in result.waits_s.items() if time_s > _LEAST_SHARE * total_s),
+        shares,
         {
             "Event": str,
             "Time": lambda event: format_seconds(result.waits_s[event]),
-            "Share": lambda event: percent(result.waits_s[event] / total_s),
+            "Share": lambda event: percent(shares[event]),
         },
     )
 

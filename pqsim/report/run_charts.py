@@ -7,48 +7,60 @@ from pqsim.model.result import Monitor, QueueTraffic, Result
 from pqsim.report.charts import MAX_PANELS, Bar, Bars, Chart, Columns, Gantt, Lines, Panel, Series, Stretch
 from pqsim.report.words import TimeUnit, counted, percent, times
 from pqsim.spec.display import format_seconds
+from pqsim.studies.measures import device_groups, is_idle, wait_shares
 
-_MOST_EVENTS = 8
+_IDLE = "Waiting for another process"
+_NOTABLY_BUSY = 0.1
 _MOST_SAMPLES = 1000
 _UNEVEN = 1.25  # the most over the mean, past which a spread is called uneven
 
 
 def waits(result: Result) -> Bars | None:
-    total_s = sum(result.waits_s.values())
-    if not total_s:
+    shares = wait_shares(result)
+    working = {event: time_s for event, time_s in result.waits_s.items() if not is_idle(event)}
+    if not any(working.values()):
         return None
-    events = [(event, time_s) for event, time_s in result.waits_s.items() if time_s > total_s / 200][:_MOST_EVENTS]
-    first, first_s = events[0]
+    first = next(iter(working))
     return Bars(
         name="waits",
-        title=f"{percent(first_s / total_s)} of the time went {'on' if first == 'CPU' else 'waiting for'} {first}",
+        title=f"{percent(working[first] / sum(working.values()))} of the processes' active time went on {first}",
         subtitle="Time by wait event, summed over the coordinators and their servers",
-        bars=[Bar(event, 100 * time_s / total_s, format_seconds(time_s)) for event, time_s in events],
+        bars=[
+            Bar(event, 100 * share, format_seconds(result.waits_s[event]), group=_IDLE if is_idle(event) else "Active")
+            for event, share in sorted(shares.items(), key=lambda pair: is_idle(pair[0]))
+        ],
         x_label="Share of all processes' time (%)",
     )
 
 
-def disk_load(results: Mapping[str, Result]) -> Columns | None:
-    """A panel for each result, by title. The first is the one that the chart's title speaks of."""
-    disks = {title: [d for d in result.devices if d.kind == "disk"] for title, result in results.items()}
-    (title, first), *others = disks.items()
-    if not any(disk.utilization for disk in first):
+def disk_load(results: Mapping[str, Result], where: str = "") -> Columns | None:
+    """A panel for each result, by title. `where` says what they have in common."""
+    loads = [
+        (title, name, [disk.utilization for disk in disks])
+        for title, result in results.items()
+        for name, disks in device_groups(result).items()
+        if disks[0].kind == "disk" and any(disk.utilization for disk in disks)
+    ]
+    if not loads:
         return None
-    busiest = max(first, key=lambda disk: disk.utilization)
-    peers = [disk.utilization for disk in first if disk.group == busiest.group]
-    if busiest.utilization > _UNEVEN * fmean(peers):
-        finding = f"One disk is {percent(max(peers))} busy, while the {busiest.group} average {percent(fmean(peers))}"
+    title, name, busy = max(loads, key=lambda load: max(load[2]) - fmean(load[2]))
+    if max(busy) > max(_UNEVEN * fmean(busy), _NOTABLY_BUSY):
+        finding = f"one of the {name} is {percent(max(busy))} busy, while they average {percent(fmean(busy))}"
+        finding = f"With {title}, {finding}" if title else finding[0].upper() + finding[1:]
     else:
-        finding = f"The {busiest.group} share the load evenly, at about {percent(fmean(peers))} busy"
+        title, name, busy = max(loads, key=lambda load: max(load[2]))
+        finding = f"No hot disk stands out; the {name} are busiest, at up to {percent(max(busy))}"
     return Columns(
         name="disks",
-        title=finding + f" ({title})" * bool(others),
-        subtitle="Share of the run for which each disk was busy" + f", at {title}" * bool(title and not others),
+        title=finding,
+        subtitle="Share of the run for which each disk was busy" + f", at {where}" * bool(where),
         panels={
-            title * bool(others): [
-                Bar(disk.name.rpartition("disk")[2], 100 * disk.utilization, group=disk.group) for disk in panel
+            title: [
+                Bar(device.name.rpartition("disk")[2], 100 * device.utilization, group=device.group)
+                for device in result.devices
+                if any(device.group == name for _, name, _ in loads)
             ]
-            for title, panel in disks.items()
+            for title, result in results.items()
         },
         x_label="Disk",
         y_label="Busy (%)",
@@ -64,7 +76,11 @@ def servers(result: Result) -> list[Chart | None]:
 
 
 def _gantt(monitor: Monitor) -> Gantt:
-    spans = sorted(monitor.spans, key=lambda span: (span.process != "QC", span.node, len(span.process), span.process))
+    # A server set is kept together across nodes, being known by what its servers do first.
+    first = {(s.node, s.process): s.activity for s in sorted(monitor.spans, key=lambda s: s.start_s, reverse=True)}
+    spans = sorted(monitor.spans, key=lambda s: (s.process != "QC", s.node, len(s.process), s.process))
+    sets = list(dict.fromkeys(first[span.node, span.process] for span in spans))
+    spans.sort(key=lambda span: sets.index(first[span.node, span.process]))
     end_s = max(span.end_s for span in spans)
     unit = TimeUnit.fitting(end_s)
     several_nodes = len({span.node for span in spans}) > 1
@@ -95,7 +111,7 @@ def _gantt(monitor: Monitor) -> Gantt:
 def _rows(monitor: Monitor) -> Columns | None:
     sides: dict[str, list[QueueTraffic]] = {}
     several_trees = len({row.dfo_number for row in monitor.pq_tqstat}) > 1
-    for row in monitor.pq_tqstat:
+    for row in sorted(monitor.pq_tqstat, key=lambda row: (row.instance, len(row.process), row.process)):
         if row.process != "QC":
             side = f"{row.server_type.lower()}s of TQ {row.tq_id}" + f" in DFO {row.dfo_number}" * several_trees
             sides.setdefault(side, []).append(row)
@@ -114,11 +130,12 @@ def _rows(monitor: Monitor) -> Columns | None:
         title=uneven if skew[worst[0]] > _UNEVEN else "Rows are spread evenly over the servers",
         subtitle=f"Rows that each server sends into or takes from a table queue (TQ) in {monitor.statement}",
         panels={
-            side[0].upper() + side[1:]: [Bar(row.process, row.num_rows / (scale or 1)) for row in sides[side]]
-            for side in large
-            if side in worst
+            side[0].upper() + side[1:]: [
+                Bar(str(n), row.num_rows / (scale or 1)) for n, row in enumerate(sides[side], 1)
+            ]
+            for side in sorted(worst, key=lambda side: (sides[side][0].dfo_number, sides[side][0].tq_id))
         },
-        x_label="Server",
+        x_label="Server, in order of node and name",
         y_label=f"Rows{unit}",
     )
 

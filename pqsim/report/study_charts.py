@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pqsim.report.charts import MAX_PANELS, MAX_SERIES, Bar, Bars, Columns, HeatMap, Lines, Mark, Panel, Series
 from pqsim.report.run_charts import disk_load
 from pqsim.report.telling import Telling
-from pqsim.report.words import limit, listed, times, trouble
+from pqsim.report.words import limit, times, trouble
 from pqsim.studies.grid import Outcome
 from pqsim.studies.measures import DONE, device_groups, downgraded, status
 from pqsim.studies.ranking import KNEE_SHARE, Knee
@@ -47,8 +47,8 @@ class Plot:
 
     def quickest(self, most: int) -> list[Line]:
         """The lines that reach the shortest times, in their own order."""
-        ranks = {id(outcome): rank for rank, outcome in enumerate(self.telling.ranking())}
-        best = [min(ranks[id(outcome)] for outcome in line.outcomes) for line in self.lines]
+        ranks = {outcome: rank for rank, outcome in enumerate(self.telling.ranking())}
+        best = [min(ranks[outcome] for outcome in line.outcomes) for line in self.lines]
         return [line for line, rank in zip(self.lines, best, strict=True) if rank in sorted(best)[:most]]
 
     def of_all(self, most: int) -> str:
@@ -108,17 +108,17 @@ def elapsed(plot: Plot, title: str) -> Lines:
 
 def speedup(plot: Plot) -> Lines | None:
     study = plot.telling.study
-    ratios = {id(o): ratio for o in study.ranked if (ratio := study.yardstick.speedup(o))}
+    ratios = {o: ratio for o in study.ranked if (ratio := study.yardstick.speedup(o))}
     if not study.curves or not ratios:
         return None
 
     def error(outcome: Outcome) -> float:
-        if outcome.serial is None or outcome.serial is outcome.result or id(outcome) not in ratios:
+        if outcome.serial is None or outcome.serial is outcome.result or outcome not in ratios:
             return 0
         both = study.time(outcome), study.yardstick.time(outcome.serial)
-        return ratios[id(outcome)] * math.hypot(*(time.uncertainty_s / time.value_s for time in both))
+        return ratios[outcome] * math.hypot(*(time.uncertainty_s / time.value_s for time in both))
 
-    panel = plot.panel(lambda o: ratios.get(id(o), math.nan), error)
+    panel = plot.panel(lambda o: ratios.get(o, math.nan), error)
     most = max(ratios.values())
     rising = not any(line.knee for line in plot.lines) and most > 1.5
     title = f"Parallel execution is {'up to' if rising else 'at most'} {times(most)} as fast as serial"
@@ -133,7 +133,7 @@ def utilization(plot: Plot) -> Lines:
     lines = plot.quickest(MAX_PANELS)
     busy = [
         [
-            {name: 100 * max(d.utilization for d in group) for name, group in device_groups(o.result).items()}
+            {name: 100 * max(d.utilization for d in like) for name, like in device_groups(o.result).items()}
             for o in line.outcomes
         ]
         for line in lines
@@ -159,25 +159,23 @@ def heat_map(plot: Plot) -> HeatMap | None:
     if not keys:
         return None
     lines = plot.quickest(_MOST_HEAT_ROWS)
-    ranked = {id(outcome): study.time(outcome).value_s / telling.unit.seconds for outcome in study.ranked}
+    ranked = {outcome: study.time(outcome).value_s / telling.unit.seconds for outcome in study.ranked}
     ratio = max(ranked.values()) / min(ranked.values())
-    starred = " * marks a downgrade." * any(downgraded(outcome.result) for outcome in study.outcomes)
-    failed = " A dash did not complete." * (len(ranked) < len(study.outcomes))
+    failed = " A dash marks a failure." * (len(ranked) < len(study.outcomes))
+    notes = _starred(study.outcomes) + failed + plot.of_all(_MOST_HEAT_ROWS)
     return HeatMap(
         name="heatmap",
         title=f"The worst combination takes {times(ratio)} as long as the best"
         if study.beaten
         else "No combination is materially quicker than another",
-        subtitle=f"{telling.measure_label}; lighter is quicker.{starred}{failed}{plot.of_all(_MOST_HEAT_ROWS)}",
+        subtitle=f"{telling.measure_label}; lighter is quicker.{notes}",
         x_label=telling.key(plot.key),
         y_label=", ".join(map(telling.key, keys)),
         value_label=telling.measure_label,
         columns=[str(value) for value in plot.values],
         rows=[", ".join(str(line.outcomes[0].settings[key]) for key in keys) for line in lines],
-        values=[[ranked.get(id(outcome), math.nan) for outcome in line.outcomes] for line in lines],
-        texts=[
-            [telling.cell(outcome) if id(outcome) in ranked else "-" for outcome in line.outcomes] for line in lines
-        ],
+        values=[[ranked.get(outcome, math.nan) for outcome in line.outcomes] for line in lines],
+        texts=[[telling.cell(outcome) if outcome in ranked else "-" for outcome in line.outcomes] for line in lines],
     )
 
 
@@ -193,16 +191,11 @@ def ranking_bars(telling: Telling, title: str) -> Bars:
         return Bar(telling.name(outcome), time.value_s / unit_s, text, time.uncertainty_s / unit_s, group)
 
     shown = telling.ranking()[:_MOST_BARS]
-    notes = [
-        "Shorter is better",
-        "whiskers are the uncertainty",
-        "* marks a downgrade" * any(downgraded(outcome.result) for outcome in shown),
-        f"these are the {_MOST_BARS} quickest of {len(study.outcomes):,}" * (len(study.outcomes) > _MOST_BARS),
-    ]
+    of_all = f" Shows the {_MOST_BARS} quickest of {len(study.outcomes):,}." * (len(study.outcomes) > _MOST_BARS)
     return Bars(
         name="elapsed",
-        title=title.rstrip("."),
-        subtitle=f"{listed(filter(None, notes))}.",
+        title=title,
+        subtitle=f"Shorter is better. Whiskers are the uncertainty.{_starred(shown)}{of_all}",
         bars=[bar(outcome) for outcome in shown],
         x_label=telling.measure_label,
     )
@@ -210,4 +203,10 @@ def ranking_bars(telling: Telling, title: str) -> Bars:
 
 def disk_loads(telling: Telling, outcomes: Sequence[Outcome]) -> Columns | None:
     """The load on each disk in the first few of these outcomes."""
-    return disk_load({telling.name(outcome): outcome.result for outcome in outcomes[:MAX_PANELS]})
+    shown = outcomes[:MAX_PANELS]
+    names, common = telling.apart(shown)
+    return disk_load({name: outcome.result for name, outcome in zip(names, shown, strict=True)}, common)
+
+
+def _starred(outcomes: Sequence[Outcome]) -> str:
+    return " * marks a downgrade." * any(downgraded(outcome.result) for outcome in outcomes)

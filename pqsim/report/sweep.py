@@ -3,20 +3,19 @@
 from dataclasses import replace
 
 from pqsim.report import study_charts
+from pqsim.report.charts import MAX_PANELS, MAX_SERIES
 from pqsim.report.compare import compare_document, verdict
-from pqsim.report.contrast import reasons
 from pqsim.report.document import Block, Bullets, Column, Document, Section, Table
 from pqsim.report.provenance import assumptions
 from pqsim.report.run import run_document
 from pqsim.report.study_charts import Line, Plot, knee_words
 from pqsim.report.telling import Telling
-from pqsim.report.words import faster, limit, listed, percent, times
+from pqsim.report.words import ends, limit, listed, longer, percent, times, trouble
 from pqsim.studies.grid import RIVAL, VARIANT, Outcome, group
 from pqsim.studies.measures import downgraded
-from pqsim.studies.ranking import KNEE_SHARE
+from pqsim.studies.ranking import KNEE_SHARE, Knee
 from pqsim.studies.study import Study
 
-_MOST_COLUMNS = 6
 _MOST_ROWS = 64
 _MOST_LEADING = 12
 
@@ -32,16 +31,14 @@ def sweep_document(title: str, study: Study) -> Document:
         return replace(document, sections=[point, *document.sections])
     if not study.ranked or (plot := _plot(telling)) is None:
         return compare_document(title, study)
-    headline, *rest = _dop_answer(plot) if study.curves else verdict(telling)
-    bests = _bests(plot)
-    chart_title = _dop_title(plot) if study.curves else headline.rstrip(".")
+    answer = _answer(plot)
     return Document(
         title,
-        [headline, *rest, *telling.caveats()],
+        [*answer, *telling.caveats()],
         [
-            Section(telling.measure, [study_charts.elapsed(plot, chart_title), _summary(plot), _times(plot)]),
+            Section(telling.measure, [study_charts.elapsed(plot, answer[0]), _summary(plot), _times(plot)]),
             Section("Speed-up", [study_charts.speedup(plot)]),
-            Section("Why", [*_why(plot), study_charts.utilization(plot), study_charts.disk_loads(telling, bests)]),
+            Section("Why", _why(plot)),
             Section("What each setting is worth", [study_charts.heat_map(plot), _worth(telling)]),
             Section("Every point", [telling.points(study.outcomes) if len(plot.lines) > 1 else None], detail=True),
             assumptions((outcome.result for outcome in study.outcomes), detail=True),
@@ -76,69 +73,73 @@ def _contenders(plot: Plot) -> list[tuple[Line, Outcome]]:
     return sorted(bests, key=lambda pair: study.time(pair[1]).value_s)
 
 
-def _bests(plot: Plot) -> list[Outcome]:
-    """Points whose disks are worth a look: each line's quickest or, on a single line, its slowest too."""
+def _cross_section(plot: Plot) -> list[Outcome]:
+    """Points worth setting side by side: each line's at the quickest point's place, or a lone line's best and worst."""
     ranked = plot.telling.study.ranked
-    return [best for _, best in _contenders(plot)] if len(plot.lines) > 1 else ranked[:1] + ranked[1:][-1:]
+    if len(plot.lines) == 1:
+        return ends(ranked)
+    place = plot.values.index(ranked[0].settings[plot.key])
+    return [line.outcomes[place] for line in plot.quickest(MAX_PANELS)]
+
+
+def _answer(plot: Plot) -> list[str]:
+    """The headline and what qualifies it."""
+    telling, study = plot.telling, plot.telling.study
+    if study.curves:
+        return _dop_answer(plot)
+    # Along one quantity, a tie among the last values means that the first of them is enough.
+    plateau = plot.lines[0].outcomes[-len(study.leaders) :]
+    if len(plot.lines) > 1 or study.winner or not study.beaten or any(o not in study.leaders for o in plateau):
+        return verdict(telling)
+    return [
+        f"{telling.name(plateau[0])} is enough: {telling.outcome(plateau[0])}.",
+        f"Going on to {plot.values[-1]} makes no material difference; the limit is then {limit(plateau[-1].result)}.",
+        f"The quickest is {telling.margins({telling.name(o): o for o in ends(study.beaten)})}.",
+    ]
 
 
 def _dop_answer(plot: Plot) -> list[str]:
-    """Which line to choose, if one can be told from the rest, and which DOP on it."""
+    """Which DOP to choose, and which line if one can be told from the rest."""
     telling, study = plot.telling, plot.telling.study
     (line, best), *others = _contenders(plot)
-    best_time = study.time(best)
-    tied = [other.name for other, outcome in others if not best_time.beats(study.time(outcome))]
-    beaten = [(other, outcome) for other, outcome in others if best_time.beats(study.time(outcome))]
+    beaten = {other.name: outcome for other, outcome in others if study.time(best).beats(study.time(outcome))}
+    tied = [other for other, _ in others if other.name not in beaten]
     chosen = line.knee.outcome if line.knee else best
-    ratio = study.yardstick.speedup(chosen)
-    gain = f", {times(ratio)} as fast as serial" if ratio and chosen.serial is not chosen.result else ""
-    result = f"{telling.estimate(chosen)}{gain}"
-    where = f" with {line.name}" * bool(line.name)
+    dop = chosen.settings[plot.key]
+    beside = [(other.name, o) for other in tied for o in study.yardstick.ranked(other.outcomes)]
+    level = [name for name, o in beside if o.settings[plot.key] == dop and not study.time(chosen).beats(study.time(o))]
+    where = f" with {listed([line.name, *level], most=3, joint='or')}" * bool(others)
     if line.knee:
-        sentences = [f"{knee_words(line.knee)} is enough{where * (not tied)}: {result}.", _past_the_knee(plot, line)]
+        finding = "Parallel execution gains little" if dop == 1 else f"{knee_words(line.knee)} is enough"
+        sentences = [f"{finding}{where}: {telling.outcome(chosen)}.", _past_the_knee(plot, line, line.knee)]
     else:
-        last = plot.values[-1]
+        last = max(outcome.settings[plot.key] for outcome in study.yardstick.ranked(line.outcomes))
         sentences = [
-            f"No knee up to DOP {last}: DOP {chosen.settings[plot.key]}{where * (not tied)} takes {result}.",
-            f"Times do not clearly level off in this range. There it is limited by {limit(chosen.result)}.",
+            f"No knee up to DOP {last}{where}: DOP {dop} takes {telling.outcome(chosen)}.",
+            f"Times do not clearly level off in this range. At DOP {dop} the limit is {limit(chosen.result)}.",
         ]
-    if tied:
-        same = f"At their best DOPs there is no material difference between {listed([line.name, *tied])}"
-        sentences.append(f"{same}; the figures above are for the first.")
-    margins = [
-        f"{faster(best_time.value_s, study.time(outcome).value_s)} than {other.name}"
-        for other, outcome in beaten[:1] + beaten[1:][-1:]
-    ]
-    if margins:
-        sentences.append(f"Each at its best DOP, {line.name} is {listed(margins)}.")
-    return sentences
+    names = listed([line.name, *(other.name for other in tied)], most=3)
+    comparisons = [f"there is no material difference between {names}"] * bool(tied)
+    comparisons += [f"{line.name} ({telling.estimate(best)}) is {telling.margins(beaten)}"] * bool(beaten)
+    return sentences + [f"Each at its best DOP, {'; '.join(comparisons)}."] * bool(others)
 
 
-def _past_the_knee(plot: Plot, line: Line) -> str:
-    assert line.knee
+def _past_the_knee(plot: Plot, line: Line, knee: Knee) -> str:
     study = plot.telling.study
     ranked = study.yardstick.ranked(line.outcomes)
-    best, knee = ranked[0], line.knee.outcome
-    last = max(ranked, key=lambda outcome: outcome.settings[plot.key])
-    if study.time(best).beats(study.time(knee)):
-        saving = percent(1 - study.time(best).value_s / study.time(knee).value_s)
-        sentence = f"A higher DOP saves at most {saving} more ({plot.telling.estimate(best)})"
+    best, last = ranked[0], max(ranked, key=lambda outcome: outcome.settings[plot.key])
+    at_knee = study.time(knee.outcome)
+    if study.time(best).beats(at_knee):
+        sentence = f"A higher DOP saves at most {percent(1 - study.time(best).value_s / at_knee.value_s)} more"
     else:
         sentence = "A higher DOP gains nothing material"
-    sentence += f"; the limit is then {limit(best.result)}."
-    if study.time(knee).beats(study.time(last)):
-        loss = percent(study.time(last).value_s / study.time(knee).value_s - 1)
-        sentence += f" DOP {last.settings[plot.key]} takes {loss} longer."
+    if downgraded(last.result):
+        sentence += f"; DOP {last.settings[plot.key]} is {trouble(last.result)}."
+    else:
+        sentence += f"; the limit is then {limit(last.result)}."
+    if at_knee.beats(study.time(last)):
+        sentence += f" DOP {last.settings[plot.key]} takes {longer(study.time(last).value_s / at_knee.value_s)}."
     return sentence
-
-
-def _dop_title(plot: Plot) -> str:
-    study = plot.telling.study
-    (line, best), *others = _contenders(plot)
-    finding = f"gains little past {knee_words(line.knee)}" if line.knee else f"has no knee up to DOP {plot.values[-1]}"
-    if others and all(study.time(best).beats(study.time(outcome)) for _, outcome in others):
-        return f"{line.name} is quickest, and {finding}"
-    return f"{'The quickest line' if others else 'The run'} {finding}"
 
 
 def _summary(plot: Plot) -> Table | None:
@@ -164,32 +165,31 @@ def _summary(plot: Plot) -> Table | None:
 def _times(plot: Plot) -> Table:
     """Every time if they fit on a page, or else the quickest points."""
     telling, study = plot.telling, plot.telling.study
-    if len(plot.lines) > _MOST_COLUMNS or len(plot.values) > _MOST_ROWS:
-        return replace(telling.points(telling.ranking(), _MOST_LEADING), caption="The quickest points")
     if len(plot.lines) == 1:
         return telling.points(plot.lines[0].outcomes)
-    keys = study.grid.others(plot.key)
+    if len(study.grid.others()) > 2 or len(plot.lines) > MAX_SERIES or len(plot.values) > _MOST_ROWS:
+        return replace(telling.points(telling.ranking(), _MOST_LEADING), caption="The quickest points")
+    (key,) = study.grid.others(plot.key)
     columns = [
-        Column(", ".join(str(line.outcomes[0].settings[key]) for key in keys), list(map(telling.cell, line.outcomes)))
-        for line in plot.lines
+        Column(str(line.outcomes[0].settings[key]), list(map(telling.cell, line.outcomes))) for line in plot.lines
     ]
     return Table(
         [Column(telling.key(plot.key), list(map(str, plot.values))), *columns],
-        caption=f"{telling.measure_label} by {listed(map(telling.key, keys))}",
+        caption=f"{telling.measure_label} by {telling.key(key)}",
         note="* Ran at a lower DOP than asked for." * any(downgraded(outcome.result) for outcome in study.outcomes),
     )
 
 
-def _why(plot: Plot) -> list[Block]:
-    """The quickest point against the best that the slowest line can do, and what its own run found."""
+def _why(plot: Plot) -> list[Block | None]:
+    """What sets the quickest point apart from the slowest beside it, and what its own run found."""
     telling, study = plot.telling, plot.telling.study
-    best, worst = study.ranked[0], _bests(plot)[-1]
-    blocks: list[Block] = []
-    if study.time(best).beats(study.time(worst)) and (len(plot.lines) > 1 or not study.curves):
-        blocks += [f"{telling.name(best)} against {telling.name(worst)}:", Bullets(reasons(best.result, worst.result))]
-    if best.result.findings:
-        blocks += [f"At {telling.name(best)}:", Bullets([finding.text for finding in best.result.findings])]
-    return blocks
+    best, beside = study.ranked[0], _cross_section(plot)
+    return [
+        telling.contrast(best, study.yardstick.ranked(beside)[-1]) if len(plot.lines) > 1 or not study.curves else None,
+        Bullets([finding.text for finding in best.result.findings], f"What holds back {telling.name(best)}"),
+        study_charts.utilization(plot),
+        study_charts.disk_loads(telling, beside),
+    ]
 
 
 def _worth(telling: Telling) -> Table | None:
@@ -212,9 +212,7 @@ def _worth(telling: Telling) -> Table | None:
             "Key": telling.key,
             "At the quickest point": lambda key: str(best.settings[key]),
             "Worst value": lambda key: str(worst[key].settings[key]) if matters[key] else "",
-            "Which takes": lambda key: (
-                f"{percent(ratios[key] - 1)} longer" if matters[key] else "no material difference"
-            ),
+            "Which takes": lambda key: longer(ratios[key]) if matters[key] else "no material difference",
         },
         "Changing one key at a time, from the quickest point",
     )

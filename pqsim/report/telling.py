@@ -1,17 +1,27 @@
 """A study in words: what its points are called, and the sentences and tables that every study's report shares."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from pqsim.model.result import FORMAT_VERSION
-from pqsim.report.document import Table
-from pqsim.report.words import TimeUnit, counted, limit, listed, percent, size_or_blank, times, trouble
-from pqsim.studies.grid import RIVAL, VARIANT, Outcome
+from pqsim.report.contrast import reasons
+from pqsim.report.document import Bullets, Table
+from pqsim.report.words import TimeUnit, counted, ends, faster, limit, listed, percent, size_or_blank, times, trouble
+from pqsim.spec.scenario import Scenario
+from pqsim.studies.grid import RIVAL, VARIANT, Outcome, group
 from pqsim.studies.measures import DONE, downgraded, status, total
 from pqsim.studies.study import Study
+
+_LAYOUTS = {
+    "none": "no striping",
+    "oracle": "Oracle striping",
+    "os": "OS striping",
+    "both": "Oracle over OS striping",
+    "asm": "ASM",
+}
 
 
 @dataclass(frozen=True)
@@ -33,6 +43,13 @@ class Telling:
     def measure_label(self) -> str:
         return f"{self.measure} ({self.unit.name})"
 
+    @cached_property
+    def _striping_key(self) -> str | None:
+        """The key that varies the tables' layout, if it needs no tablespace's name to be understood."""
+        spaces = self.study.outcomes[0].scenario.database.tablespaces
+        names = [name for name, space in spaces.items() if not (space.temp or space.redo or space.undo)]
+        return f"database.tablespaces.{names[0]}.striping" if len(names) == 1 else None
+
     def key(self, key: str) -> str:
         """The shortest ending of a dotted key that is clear among the study's keys."""
         if key == "dop":
@@ -47,6 +64,8 @@ class Telling:
     def setting(self, key: str, value: Any) -> str:
         if key in (RIVAL, VARIANT):
             return str(value)
+        if key == self._striping_key and str(value).lower() in _LAYOUTS:
+            return _LAYOUTS[str(value).lower()]
         return f"DOP {value}" if key == "dop" else f"{self.key(key)}={value}"
 
     def name(self, outcome: Outcome, keys: Sequence[str] | None = None) -> str:
@@ -54,14 +73,41 @@ class Telling:
         keys = (self.study.grid.others() or list(self.study.grid.axes)) if keys is None else keys
         return ", ".join(self.setting(key, outcome.settings[key]) for key in sorted(keys, key=lambda key: key == "dop"))
 
+    def apart(self, outcomes: Sequence[Outcome]) -> tuple[list[str], str]:
+        """Names for some outcomes by the keys on which they differ, and a name for what they have in common."""
+        differing = [key for key in self.study.grid.axes if len(group(outcomes, [key])) > 1]
+        return [self.name(o, differing) for o in outcomes], self.name(outcomes[0], self.study.grid.others(*differing))
+
     def estimate(self, outcome: Outcome) -> str:
         return self.unit.estimate(*self.study.time(outcome))
+
+    def outcome(self, outcome: Outcome) -> str:
+        """The time, with its speed-up and any downgrade."""
+        ratio = None if outcome.serial is outcome.result else self.study.yardstick.speedup(outcome)
+        gain = f"{times(ratio)} as fast as serial" if ratio else ""
+        return ", ".join(filter(None, [self.estimate(outcome), gain, trouble(outcome.result)]))
 
     def cell(self, outcome: Outcome) -> str:
         """The time as a bare number, starred if downgraded; or why there is none."""
         if status(outcome.result) != DONE:
             return status(outcome.result)
         return self.unit.number(self.study.time(outcome).value_s) + "*" * bool(downgraded(outcome.result))
+
+    def contrast(self, quick: Outcome, slow: Outcome) -> Bullets | None:
+        """Why one outcome beats another, if it does."""
+        if status(slow.result) != DONE or not self.study.time(quick).beats(self.study.time(slow)):
+            return None
+        (ours, theirs), common = self.apart([quick, slow])
+        caption = f"Why {ours} beats {theirs}" + f" (at {common})" * bool(common)
+        return Bullets(reasons(quick.result, slow.result), caption)
+
+    def margins(self, rivals: Mapping[str, Outcome]) -> str:
+        """How the quickest of all compares with the first and last of some that it beats, by name."""
+        best_s = self.study.time(self.study.ranked[0]).value_s
+        return listed(
+            f"{faster(best_s, self.study.time(outcome).value_s)} than {name} ({self.estimate(outcome)})"
+            for name, outcome in ends(list(rivals.items()))
+        )
 
     def caveats(self) -> list[str]:
         """What a reader must know before trusting the ranking."""
@@ -78,14 +124,16 @@ class Telling:
             best = self.study.ranked[:1]
             also = ", the quickest among them" * any(not t.met for o in best for t in o.result.targets)
             sentences.append(f"{count} {of_all} missed a target{also}.")
+        if len({_work(rival[0].scenario) for rival in group(outcomes, [RIVAL])}) > 1:
+            sentences.append("The rivals differ in their statements or tables, so they may not be doing the same work.")
         if self.study.yardstick.job:
             sentences.append(f"Times are the mean response of job {self.study.yardstick.job}; --by names another.")
         return [" ".join(sentences)] if sentences else []
 
     def ranking(self) -> list[Outcome]:
         """Every outcome: those that did their work, quickest first, and then the rest."""
-        ranked = {id(outcome) for outcome in self.study.ranked}
-        return self.study.ranked + [outcome for outcome in self.study.outcomes if id(outcome) not in ranked]
+        ranked = set(self.study.ranked)
+        return self.study.ranked + [outcome for outcome in self.study.outcomes if outcome not in ranked]
 
     def points(self, outcomes: Sequence[Outcome], most: int = 1000) -> Table:
         """A row for each outcome."""
@@ -125,3 +173,8 @@ class Telling:
             "knees": [curve.knee.outcome.settings for curve in study.curves if curve.knee],
             "points": study.rows(),
         }
+
+
+def _work(scenario: Scenario) -> tuple[object, ...]:
+    sizes = sorted((name, table.size_bytes) for name, table in scenario.database.tables.items())
+    return *sorted(scenario.statements), *sizes

@@ -9,7 +9,7 @@ from pqsim.report.charts import Chart
 from pqsim.report.document import Block, Bullets, Document, Listing, Table, printable
 
 _PROSE_WIDTH = 100
-_PIPE_WIDTH = 160
+_PIPE_WIDTH = 132
 
 
 def show(document: Document, detail: bool = False) -> None:
@@ -35,6 +35,7 @@ def _block(console: Console, block: Block) -> None:
         case str():
             _prose(console, block)
         case Bullets():
+            _prose(console, block.caption, style="italic")
             for item in block.items:
                 _prose(console, item, bullet="- ")
         case Listing():

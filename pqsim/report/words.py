@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar
 
 from pqsim.model.result import Result
 from pqsim.spec.display import format_seconds, format_size
 from pqsim.studies.measures import DONE, downgraded, status
+
+T = TypeVar("T")
 
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1, "min": 60, "h": 3600, "d": 86400}
 
@@ -34,7 +36,7 @@ class TimeUnit(NamedTuple):
         value, uncertainty = seconds / self.seconds, uncertainty_s / self.seconds
         if not value or not uncertainty:
             return self.text(seconds)
-        place = min(max(_place(uncertainty), _place(value) - 2), _place(value) - 1)
+        place = min(max(_place(uncertainty / 2), _place(value) - 2), _place(value) - 1)
         uncertainty = math.ceil(round(uncertainty / 10**place, 6)) * 10**place
         return f"{_rounded(value, place)} ± {_rounded(uncertainty, place)} {self.name}"
 
@@ -62,6 +64,10 @@ def faster(quick_s: float, slow_s: float) -> str:
     return f"{times(ratio) if ratio >= 1.5 else percent(ratio - 1)} faster"
 
 
+def longer(ratio: float) -> str:
+    return f"{times(ratio)} as long" if ratio >= 1.5 else f"{percent(ratio - 1)} longer"
+
+
 def size_or_blank(size_bytes: float) -> str:
     return format_size(size_bytes) if size_bytes else ""
 
@@ -70,16 +76,21 @@ def counted(number: float, noun: str, plural: str = "") -> str:
     return f"{number:,.0f} {noun if round(number) == 1 else plural or noun + 's'}"
 
 
-def listed(items: Iterable[str], most: int = 4) -> str:
-    """ "a, b and c", with a count in place of those past `most`."""
+def listed(items: Iterable[str], most: int = 4, joint: str = "and") -> str:
+    """As in "a, b and c", with a count in place of those past `most`."""
     items = list(items)
     if len(items) > most:
         items[most - 1 :] = [f"{len(items) - most + 1:,} others"]
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+    return f" {joint} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def ends(items: Sequence[T]) -> list[T]:
+    """The first and, if there is another, the last."""
+    return [*items[:1], *items[1:][-1:]]
 
 
 def spread(values: Sequence[Any]) -> str:
-    """ "4", or "4 to 8"."""
+    """As in "4" or "4 to 8", from the least to the most."""
     return str(min(values)) if min(values) == max(values) else f"{min(values)} to {max(values)}"
 
 

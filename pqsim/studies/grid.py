@@ -27,9 +27,9 @@ Settings = dict[str, Any]
 """A value for each varied key."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Point:
-    """One scenario of a grid."""
+    """One scenario of a grid. It equals only itself, so it can be a key."""
 
     settings: Settings
     scenario: Scenario
@@ -37,7 +37,7 @@ class Point:
     """Why each setting that has no effect here has none."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Outcome(Point):
     """A point, simulated."""
 

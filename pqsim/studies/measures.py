@@ -6,6 +6,7 @@ from pqsim.model.result import Device, Result
 
 DONE = "done"
 OVERLOADED = "overloaded"
+NEGLIGIBLE_SHARE = 0.005  # rounds to 0%
 
 _TOTALS = ("cpu_s", "queued_s", "read_bytes", "written_bytes", "temp_written_bytes", "interconnect_bytes")
 _PER_JOB = ("mean_s", "uncertainty_s", "p50_s", "p95_s", "p99_s", "mean_queued_s", "throughput_per_s", "end_s")
@@ -35,6 +36,17 @@ def device_groups(result: Result) -> dict[str, list[Device]]:
     for device in result.devices:
         groups.setdefault(device.group, []).append(device)
     return groups
+
+
+def wait_shares(result: Result) -> dict[str, float]:
+    """Each wait event's share of all processes' time, without those that would round to nothing."""
+    total_s = sum(result.waits_s.values())
+    return {event: time_s / total_s for event, time_s in result.waits_s.items() if time_s > NEGLIGIBLE_SHARE * total_s}
+
+
+def is_idle(event: str) -> bool:
+    """Whether an event is a wait on a table queue: for another process, and so a symptom and not a cause."""
+    return event.startswith(("PX Deq", "parallel query"))
 
 
 def measures(result: Result) -> dict[str, Any]:

@@ -1,0 +1,182 @@
+import csv
+import io
+import json
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from pqsim.cli import main
+from pqsim.spec import bundled
+from pqsim.studies import executor
+from tests.studies.made_up import SCAN
+
+SHARED = Path(__file__).resolve().parents[3] / "shared" / "scenarios"
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("scan.yaml").write_text(SCAN)
+    Path("small.yaml").write_text("hardware: {cpu: {cores: 1}}")
+
+
+def pqsim(line, status=0):
+    result = CliRunner().invoke(main, shlex.split(line), catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result
+
+
+def written(folder="out"):
+    return {path.name for path in Path(folder).iterdir() if not path.name.startswith(".")}
+
+
+def test_run_gives_the_answer_first_and_detail_on_request():
+    brief, detailed = pqsim("run scan.yaml").stdout, pqsim("run scan.yaml --detail").stdout
+    assert re.match(r"Takes 4\b.* s, limited by CPUs", brief)
+    assert "V$PQ_TQSTAT" in detailed
+    assert "V$PQ_TQSTAT" not in brief
+
+
+def test_run_writes_its_report_charts_and_data():
+    printed = pqsim("run scan.yaml --format json --seed 3 -o out").stdout
+    assert Path("out/result.json").read_text() == printed
+    assert written() >= {"report.html", "gantt.png", "pool.png", "rows.png", "disks.png", "waits.png"}
+    html = Path("out/report.html").read_text()
+    assert "pqsim run scan.yaml --format json --seed 3 -o out" in html
+    assert not re.search(r"""(src|href)=["'](?!#|data:)""", html)
+    slices = [e for e in json.loads(Path("out/timeline.json").read_text())["traceEvents"] if e["ph"] == "X"]
+    assert max(e["ts"] + e["dur"] for e in slices) == pytest.approx(json.loads(printed)["elapsed_s"] * 1e6, rel=0.01)
+
+
+@pytest.mark.parametrize(("deadline", "status"), [("1 min", 0), ("1 s", 1)])
+def test_run_exits_with_1_on_a_missed_target(deadline, status):
+    pqsim(f"run scan.yaml --set 'workload.night={{statement: total, deadline: {deadline}}}'", status)
+
+
+def test_an_oracle_error_is_a_result():
+    result = pqsim("run scan.yaml --dop 16 --set database.parameters.parallel_min_percent=100 -o out")
+    assert "ORA-12827" in result.stdout.splitlines()[0]
+
+
+def test_unused_settings_are_noted_on_stderr():
+    result = pqsim("run scan.yaml --set database.parameters.open_cursors=300 --format csv")
+    assert "open_cursors" in result.stderr
+    assert result.stdout.startswith("elapsed_s,")
+
+
+def test_sweep_writes_csv_charts_and_a_report():
+    printed = pqsim("sweep scan.yaml --dop 1,2,16 --vary hardware.memory=8G,16G -o out --format csv").stdout
+    assert Path("out/results.csv").read_text() == printed
+    header, *rows = csv.reader(io.StringIO(printed))
+    assert header[:3] == ["dop", "hardware.memory", "elapsed_s"]
+    assert [row[:2] for row in rows] == [[dop, memory] for dop in ("1", "2", "16") for memory in ("8G", "16G")]
+    charts = {f"{name}.png" for name in ("elapsed", "speedup", "utilization", "heatmap", "disks")}
+    assert written() == {"results.csv", "report.html", *charts}
+    assert "downgraded to DOP 8" in Path("out/report.html").read_text()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--dop 2",
+        "--dop 2,default",
+        "--vary database.tablespaces.users.striping=none,os",
+        "--vary hardware.cpu.cores=1,2 --vary hardware.memory=8G,16G --vary database.tablespaces.users.disks=0..1,0..3",
+        "--dop 16,32 --set database.parameters.parallel_min_percent=100",
+        "--dop 4,32 --vary database.parameters.parallel_min_percent=0,100",
+    ],
+)
+def test_sweeps_of_every_shape_have_a_report(options):
+    pqsim(f"sweep scan.yaml {options} -o out")
+    assert written() >= {"results.csv", "report.html", "elapsed.png"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "winner"),
+    [
+        ("--base scan.yaml small.yaml", {"scenario": "scan"}),
+        ("--base scan.yaml small.yaml scan.yaml", {"scenario": "scan"}),
+        ("scan.yaml --set 'variants.wide={dop: 4}'", {"variant": "wide"}),
+        ("scan.yaml --vary hardware.cpu.cores=1,2", {"hardware.cpu.cores": 2}),
+        ("scan.yaml scan.yaml", None),
+    ],
+)
+def test_compare_names_the_winner_if_there_is_one(arguments, winner):
+    assert json.loads(pqsim(f"compare {arguments} --format json").stdout)["winner"] == winner
+
+
+def test_compare_says_why():
+    result = pqsim("compare scan.yaml --set 'variants.wide={dop: 4}' -o out")
+    assert "It runs at DOP 4, against 2." in result.stdout
+    assert written() >= {"results.csv", "report.html", "elapsed.png"}
+
+
+def test_check_shows_origins_and_the_disk_map():
+    text = pqsim("check scan.yaml --set hardware.nodes=1").stdout
+    assert re.search(r"cpu.cores +4 +scan.yaml:3\n", text)
+    assert re.search(r"nodes +1 +--set\n", text)
+    assert re.search(r"flash.disk0, 1, 2, 3 +users +256 MiB", text)
+
+
+@pytest.mark.parametrize("name", ["", *bundled.names()])
+def test_init_gives_a_valid_file_and_never_overwrites(name):
+    pqsim(f"init {name}")
+    pqsim("check scenario.yaml --format json")
+    assert "already exists" in pqsim(f"init {name}", 2).stderr
+
+
+def test_init_lists_the_examples():
+    assert set(bundled.names()) <= set(pqsim("init --list").stdout.split())
+
+
+def test_schema_is_json():
+    assert "hardware" in json.loads(pqsim("schema").stdout)["properties"]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("run scam.yaml", "scan.yaml"),
+        ("run scan.yaml --set hardware.cpu.core=2", "did you mean 'cores'"),
+        ("run scan.yaml --set cores", "KEY=VALUE"),
+        ("run scan.yaml --dop 1..4", "pqsim sweep"),
+        ("sweep scan.yaml", "nothing to sweep"),
+        ("sweep scan.yaml --dop 0..2", "--dop: "),
+        ("sweep scan.yaml --dop 1,2 --vary dop=4", "more than one"),
+        ("sweep scan.yaml --dop 1,2 --by totl", "did you mean 'total'"),
+        ("sweep scan.yaml --vary database.tablespaces.users.striping=os,oracel", "did you mean 'oracle'"),
+        ("compare scan.yaml", "nothing to compare"),
+        ("init smp-1969", "did you mean 'smp-1996'"),
+    ],
+)
+def test_bad_input_gets_one_message_and_writes_nothing(line, message):
+    result = pqsim(f"{line} -o out", 2)
+    assert message in result.stderr
+    assert not result.stdout
+    assert not Path("out").exists()
+
+
+@pytest.mark.parametrize("output", ["scan.yaml", "scan.yaml/out", "."])
+def test_an_unusable_folder_is_refused_before_simulating(output, monkeypatch):
+    monkeypatch.setattr(executor, "simulate", None)
+    Path("report.html").write_text("mine")
+    pqsim(f"run scan.yaml -o {output}", 2)
+
+
+def test_ctrl_c_leaves_nothing_behind(monkeypatch):
+    def interrupt(*args):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(executor, "simulate", interrupt)
+    assert pqsim("sweep scan.yaml --dop 1..4 -o out", 130).stderr == "Interrupted.\n"
+    assert not Path("out").exists()
+
+
+@pytest.mark.skipif(not SHARED.is_dir(), reason="needs the shared scenarios")
+def test_striping_beats_one_disk():
+    key = "database.tablespaces.users.striping"
+    line = f"compare {shlex.quote(str(SHARED / 'smp-sort.yaml'))} --vary {key}=none,os --format json"
+    assert json.loads(pqsim(line).stdout)["winner"] == {key: "os"}

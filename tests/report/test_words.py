@@ -1,0 +1,58 @@
+import pytest
+
+from pqsim.report.compare import compare_document
+from pqsim.report.sweep import sweep_document
+from pqsim.report.words import digits, estimate, listed
+from tests.studies.made_up import study
+
+
+@pytest.mark.parametrize(
+    ("seconds", "uncertainty_s", "expected"),
+    [
+        (41.237, 2.6, "41 ± 3 s"),
+        (41.237, 1.23, "41.2 ± 1.3 s"),
+        (41.237, 0.001, "41.2 ± 0.1 s"),
+        (41.237, 0, "41.2 s"),
+        (1800, 180, "30 ± 3 min"),
+        (0.2534, 0.04, "250 ± 40 ms"),
+        (0, 0, "0 s"),
+    ],
+)
+def test_an_estimate_has_no_more_digits_than_it_has_earned(seconds, uncertainty_s, expected):
+    assert estimate(seconds, uncertainty_s) == expected
+
+
+def test_digits():
+    assert [digits(value) for value in (0.012345, 9.996, 12345)] == ["0.0123", "10.0", "12,300"]
+
+
+def test_listed():
+    assert [listed("abcde"[:count]) for count in (1, 2, 3, 5)] == ["a", "a and b", "a, b and c", "a, b, c and 2 others"]
+
+
+@pytest.mark.parametrize(
+    ("times_s", "failed", "expected"),
+    [
+        ({"a": 100, "b": 50}, [], ["The winner is b: 50.0 s", "2.0x faster than a"]),
+        ({"a": 100, "b": 101}, [], ["No material difference between a and b."]),
+        ({"a": 100, "b": 1}, ["b"], ["The winner is a", "1 of 2 points failed with ORA-12827"]),
+        ({"a": 1, "b": 1}, ["a", "b"], ["Nothing ran to completion"]),
+    ],
+)
+def test_a_comparison_states_its_verdict(times_s, failed, expected):
+    answer = " ".join(compare_document("", study("variant", times_s, failed=failed)).answer)
+    assert all(part in answer for part in expected), answer
+
+
+@pytest.mark.parametrize(
+    ("key", "times_s", "expected"),
+    [
+        ("dop", {1: 100, 2: 50, 4: 49, 8: 60}, ["DOP 2 is enough", "DOP 8 takes 20% longer"]),
+        ("dop", {1: 100, 2: 50, 4: 25}, ["No knee up to DOP 4"]),
+        ("dop", {1: 100, 2: 100, 4: 100}, ["Parallel execution gains little"]),
+        ("hardware.memory", {"1G": 100, "2G": 50, "4G": 49.9}, ["memory=2G is enough"]),
+    ],
+)
+def test_a_sweep_states_what_is_enough(key, times_s, expected):
+    answer = " ".join(sweep_document("", study(key, times_s)).answer)
+    assert all(part in answer for part in expected), answer
