@@ -8,14 +8,13 @@ from typing import Any
 
 import click
 
-from pqsim.cli.messages import note_unused, progress, say
+from pqsim.cli.messages import note_unused, print_as, progress, say
 from pqsim.cli.options import COMMAND_LINE
-from pqsim.report.data import to_csv, to_json
+from pqsim.report.data import to_csv
 from pqsim.report.document import Document
 from pqsim.report.folder import check_folder, write_folder
 from pqsim.report.provenance import reproducible
 from pqsim.report.telling import Telling
-from pqsim.report.terminal import show
 from pqsim.spec.display import format_seconds
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.executor import Executor
@@ -73,13 +72,3 @@ class Invocation:
 
     def print(self, document: Document, whole: Mapping[str, Any], rows: Sequence[Mapping[str, Any]]) -> None:
         print_as(self.form, document, whole, rows, self.detail)
-
-
-def print_as(
-    form: str, document: Document, whole: Mapping[str, Any], rows: Sequence[Mapping[str, Any]], detail: bool = False
-) -> None:
-    """Prints a result to stdout: the document as tables, the whole as JSON, or the rows as CSV."""
-    if form == "table":
-        show(document, detail)
-    else:
-        click.echo(to_json(whole) if form == "json" else to_csv(rows), nl=False)

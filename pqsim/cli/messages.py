@@ -1,16 +1,29 @@
-"""Notes and progress, on stderr."""
+"""What a command prints: results on stdout, and notes and progress on stderr."""
 
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import click
 
-from pqsim.report.document import printable
+from pqsim.report.data import to_csv, to_json
+from pqsim.report.document import Document, printable
+from pqsim.report.terminal import show
 from pqsim.spec.display import format_seconds
 
 _LOG_EVERY_S = 5
+
+
+def print_as(
+    form: str, document: Document, whole: Mapping[str, Any], rows: Sequence[Mapping[str, Any]], detail: bool = False
+) -> None:
+    """Prints a result to stdout: the document as tables, the whole as JSON, or the rows as CSV."""
+    if form == "table":
+        show(document, detail)
+    else:
+        click.echo(to_json(whole) if form == "json" else to_csv(rows), nl=False)
 
 
 def say(text: str) -> None:

@@ -47,7 +47,7 @@ def check(files: tuple[str, ...], dop: str | None, settings: dict[str, str], for
 
     Also lists settings that have no effect, and which tablespaces lie on which disks. Simulates nothing.
     """
-    from pqsim.cli.invocation import print_as
+    from pqsim.cli.messages import print_as
     from pqsim.oracle.survey import survey
     from pqsim.report.check import check_dict, check_document
     from pqsim.studies.experiment import load_experiment
@@ -56,7 +56,8 @@ def check(files: tuple[str, ...], dop: str | None, settings: dict[str, str], for
     experiment = load_experiment(*files, overrides=options.with_dop(settings, dop))
     scenario = experiment.scenario
     findings = survey(scenario)
-    lay_out(scenario, experiment.axes)  # every variant and point must be valid too
+    if scenario.variants or experiment.axes:
+        lay_out(scenario, experiment.axes)  # each of those points must be valid too
     whole = check_dict(scenario, findings)
     print_as(form, check_document(" + ".join(files), scenario, findings), whole, whole["values"])
 

@@ -22,7 +22,7 @@ def compare_document(title: str, study: Study) -> Document:
             Section("Why", [telling.contrast(study.ranked[0], other) for other in ends(study.beaten)]),
             Section("Jobs", [_jobs(telling)]),
             Section("Devices", [_devices(telling), disk_loads(telling, telling.ranking())]),
-            assumptions((outcome.result for outcome in study.outcomes), detail=True),
+            assumptions(outcome.result for outcome in study.outcomes),
         ],
     )
 

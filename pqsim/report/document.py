@@ -84,7 +84,7 @@ class Section:
     blocks: Sequence[Block | None]
     """Those that are None or empty are left out, and so is a section with nothing else."""
     detail: bool = False
-    """A terminal shows it only on request."""
+    """Shown only on request: by `--detail` in a terminal, and by unfolding it in a page."""
 
 
 @dataclass(frozen=True)

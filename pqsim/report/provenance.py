@@ -11,7 +11,7 @@ from pqsim.spec.loading import dump
 from pqsim.spec.scenario import Scenario
 
 
-def assumptions(results: Iterable[Result], detail: bool = False) -> Section:
+def assumptions(results: Iterable[Result]) -> Section:
     """The inputs that any of the results assumed."""
     by_key: dict[str, list[Assumption]] = {}
     for result in results:
@@ -26,7 +26,7 @@ def assumptions(results: Iterable[Result], detail: bool = False) -> Section:
         },
     )
     note = "The ± covers sampling and chance, not these inputs. Set any that you know."
-    return Section("Assumed inputs", [table.noting(note)], detail)
+    return Section("Assumed inputs", [table.noting(note)])
 
 
 def reproducible(

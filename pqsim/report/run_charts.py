@@ -43,6 +43,7 @@ def disk_load(results: Mapping[str, Result], where: str = "") -> Columns | None:
     ]
     if not loads:
         return None
+    used = {name for _, name, _ in loads}
     title, name, busy = max(loads, key=lambda load: max(load[2]) - fmean(load[2]))
     if max(busy) > max(_UNEVEN * fmean(busy), _NOTABLY_BUSY):
         finding = f"one of the {name} is {percent(max(busy))} busy, while they average {percent(fmean(busy))}"
@@ -56,9 +57,10 @@ def disk_load(results: Mapping[str, Result], where: str = "") -> Columns | None:
         subtitle="Share of the run for which each disk was busy" + f", at {where}" * bool(where),
         panels={
             title: [
-                Bar(device.name.rpartition("disk")[2], 100 * device.utilization, group=device.group)
-                for device in result.devices
-                if any(device.group == name for _, name, _ in loads)
+                Bar(str(number), 100 * disk.utilization, group=name)
+                for name, disks in device_groups(result).items()
+                if name in used
+                for number, disk in enumerate(disks)
             ]
             for title, result in results.items()
         },

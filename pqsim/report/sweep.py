@@ -40,8 +40,8 @@ def sweep_document(title: str, study: Study) -> Document:
             Section("Speed-up", [study_charts.speedup(plot)]),
             Section("Why", _why(plot)),
             Section("What each setting is worth", [study_charts.heat_map(plot), _worth(telling)]),
+            assumptions(outcome.result for outcome in study.outcomes),
             Section("Every point", [telling.points(study.outcomes) if len(plot.lines) > 1 else None], detail=True),
-            assumptions((outcome.result for outcome in study.outcomes), detail=True),
         ],
     )
 
@@ -73,12 +73,18 @@ def _contenders(plot: Plot) -> list[tuple[Line, Outcome]]:
     return sorted(bests, key=lambda pair: study.time(pair[1]).value_s)
 
 
+def _choice(plot: Plot) -> Outcome:
+    """The point to recommend: the quickest line's knee, or else its quickest point."""
+    line, best = _contenders(plot)[0]
+    return line.knee.outcome if line.knee else best
+
+
 def _cross_section(plot: Plot) -> list[Outcome]:
-    """Points worth setting side by side: each line's at the quickest point's place, or a lone line's best and worst."""
+    """Points worth setting side by side: each line's at the chosen point's place, or a lone line's best and worst."""
     ranked = plot.telling.study.ranked
     if len(plot.lines) == 1:
         return ends(ranked)
-    place = plot.values.index(ranked[0].settings[plot.key])
+    place = plot.values.index(_choice(plot).settings[plot.key])
     return [line.outcomes[place] for line in plot.quickest(MAX_PANELS)]
 
 
@@ -104,7 +110,7 @@ def _dop_answer(plot: Plot) -> list[str]:
     (line, best), *others = _contenders(plot)
     beaten = {other.name: outcome for other, outcome in others if study.time(best).beats(study.time(outcome))}
     tied = [other for other, _ in others if other.name not in beaten]
-    chosen = line.knee.outcome if line.knee else best
+    chosen = _choice(plot)
     dop = chosen.settings[plot.key]
     beside = [(other.name, o) for other in tied for o in study.yardstick.ranked(other.outcomes)]
     level = [name for name, o in beside if o.settings[plot.key] == dop and not study.time(chosen).beats(study.time(o))]
@@ -181,9 +187,9 @@ def _times(plot: Plot) -> Table:
 
 
 def _why(plot: Plot) -> list[Block | None]:
-    """What sets the quickest point apart from the slowest beside it, and what its own run found."""
+    """What sets the chosen point apart from the slowest beside it, and what its own run found."""
     telling, study = plot.telling, plot.telling.study
-    best, beside = study.ranked[0], _cross_section(plot)
+    best, beside = _choice(plot), _cross_section(plot)
     return [
         telling.contrast(best, study.yardstick.ranked(beside)[-1]) if len(plot.lines) > 1 or not study.curves else None,
         Bullets([finding.text for finding in best.result.findings], f"What holds back {telling.name(best)}"),

@@ -1,6 +1,9 @@
 """Shows a document in a terminal. All text goes through `Text`, so none of it is read as markup."""
 
+from collections.abc import Iterable
+
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
@@ -10,6 +13,8 @@ from pqsim.report.document import Block, Bullets, Document, Listing, Table, prin
 
 _PROSE_WIDTH = 100
 _PIPE_WIDTH = 132
+_GAP = 2  # between columns
+_LEAST_TEXT = 10  # that a column of words is wrapped to
 
 
 def show(document: Document, detail: bool = False) -> None:
@@ -56,18 +61,33 @@ def _prose(console: Console, text: str, style: str = "", bullet: str = "") -> No
 
 
 def _table(console: Console, table: Table) -> None:
+    widths = _widths(table, console.width)
     shown = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-    least_width = 0
-    for column in table.columns:
-        header = printable(column.header)
-        pieces = column.cells if column.is_numeric else " ".join(column.cells).split()
-        width = max(len(printable(piece)) for piece in [*header.split(), *pieces, ""])
-        least_width += width + 2
-        shown.add_column(Text(header), justify="right" if column.is_numeric else "left", min_width=width)
+    for column, width in zip(table.columns, widths, strict=True):
+        shown.add_column(Text(printable(column.header)), justify="right" if column.is_numeric else "left", width=width)
     for row in table.rows:
         shown.add_row(*(Text(printable(cell)) for cell in row))
-    # In a narrow terminal, long lines are better than numbers broken or cut short.
-    for line in console.render_lines(shown, console.options.update_width(max(console.width, least_width)), pad=False):
+    for line in console.render_lines(shown, console.options.update_width(_total(widths) + _GAP), pad=False):
         text = Text.assemble(*((segment.text, segment.style or "") for segment in line))
         text.rstrip()
         console.print(text, soft_wrap=True)
+
+
+def _widths(table: Table, room: int) -> list[int]:
+    """Wraps text between words to fit. Unlike rich, it would sooner overflow than break a number or drop a column."""
+
+    def widest(texts: Iterable[str]) -> int:
+        return max((cell_len(printable(text)) for text in texts), default=1)
+
+    widths, floors = [], []
+    for column in table.columns:
+        words = " ".join([column.header, *column.cells]).split()
+        widths.append(widest([column.header, *column.cells]))
+        floors.append(max(widest(words), widest(column.cells) if column.is_numeric else min(widths[-1], _LEAST_TEXT)))
+    while _total(widths) > room and widths != floors:
+        widths[max(range(len(widths)), key=lambda number: widths[number] - floors[number])] -= 1
+    return widths
+
+
+def _total(widths: list[int]) -> int:
+    return sum(widths) + _GAP * (len(widths) - 1)

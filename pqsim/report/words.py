@@ -55,7 +55,7 @@ def percent(share: float) -> str:
 
 
 def times(ratio: float) -> str:
-    return f"{ratio:.1f}x" if ratio < 10 else f"{ratio:,.0f}x"
+    return f"{ratio:.1f}x" if ratio < 9.95 else f"{ratio:,.0f}x"
 
 
 def faster(quick_s: float, slow_s: float) -> str:

@@ -1,4 +1,4 @@
-"""A grid of scenarios: laid out and validated first, then simulated."""
+"""A grid of scenarios: laid out and validated."""
 
 import itertools
 import math
@@ -14,7 +14,6 @@ from pqsim.spec.loading import build, variant
 from pqsim.spec.merging import apply
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.axes import MAX_POINTS, Axis, is_dop
-from pqsim.studies.executor import Executor
 
 RIVAL = "scenario"
 """The key whose values are rival scenarios' names."""
@@ -108,32 +107,13 @@ def lay_out(scenarios: Scenario | Mapping[str, Scenario], axes: Iterable[Axis]) 
     return grid
 
 
-def simulate_grid(grid: Grid, executor: Executor) -> list[Outcome]:
-    """An outcome for each point, in order, without the per-process detail that would fill memory in a large grid."""
-    results = [replace(result, monitors=(), pq_slave=(), pool=()) for result in executor.run(grid.scenarios)]
-    simulated = list(zip(grid.points + grid.baselines, results, strict=True))
-    others = grid.others(grid.dop_key)
-    serial = {
-        _identity(point, others): result
-        for point, result in simulated
-        if grid.dop_key and point.settings[grid.dop_key] == 1
-    }
-    return [
-        Outcome(point.settings, point.scenario, point.unused, result, serial.get(_identity(point, others)))
-        for point, result in simulated[: len(grid.points)]
-    ]
-
-
 def group(points: Iterable[P], keys: list[str]) -> list[list[P]]:
     """The points that agree on these keys, together, in order of first appearance."""
     groups: dict[tuple[str, ...], list[P]] = {}
     for point in points:
-        groups.setdefault(_identity(point, keys), []).append(point)
+        # As text, because a value may be a list.
+        groups.setdefault(tuple(str(point.settings.get(key)) for key in keys), []).append(point)
     return list(groups.values())
-
-
-def _identity(point: Point, keys: list[str]) -> tuple[str, ...]:
-    return tuple(str(point.settings.get(key)) for key in keys)  # as text, because a value may be a list
 
 
 def _point(scenarios: Scenario | Mapping[str, Scenario], settings: Settings, origins: Mapping[str, str]) -> Point:

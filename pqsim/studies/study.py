@@ -1,12 +1,13 @@
 """A grid, simulated and judged: what `sweep` and `compare` report."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from pqsim.model.result import Result
 from pqsim.spec.errors import InputError, unknown
 from pqsim.studies.executor import Executor
-from pqsim.studies.grid import Grid, Outcome, group, simulate_grid
+from pqsim.studies.grid import Grid, Outcome, Point, group
 from pqsim.studies.measures import measures
 from pqsim.studies.ranking import Knee, Time, Yardstick, natural_yardstick
 
@@ -78,5 +79,17 @@ def conduct(grid: Grid, executor: Executor, by: str | None = None) -> Study:
         ] or point.scenario.statements
         if by is not None and by not in jobs:
             raise InputError(f"by: {unknown('job', by, jobs)}")
-    outcomes = simulate_grid(grid, executor)
+    outcomes = _simulate(grid, executor)
     return Study(grid, outcomes, Yardstick(by) if by else natural_yardstick(outcomes))
+
+
+def _simulate(grid: Grid, executor: Executor) -> list[Outcome]:
+    """An outcome for each point, in order, without the per-process detail that would fill memory in a large grid."""
+    points = grid.points + grid.baselines
+    slim = (replace(result, monitors=(), pq_slave=(), pool=()) for result in executor.run(grid.scenarios))
+    results = dict(zip(points, slim, strict=True))
+    serials: dict[Point, Result] = {}
+    if key := grid.dop_key:
+        for line in group(points, grid.others(key)):
+            serials |= dict.fromkeys(line, next(results[point] for point in line if point.settings[key] == 1))
+    return [Outcome(p.settings, p.scenario, p.unused, results[p], serials.get(p)) for p in grid.points]

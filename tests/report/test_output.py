@@ -31,6 +31,13 @@ def test_a_name_stays_text_in_a_terminal(capsys):
     assert capsys.readouterr().out.count(SHOWN) == 6
 
 
+def test_a_table_too_wide_for_the_terminal_loses_nothing(capsys):
+    cells = {f"Column {number}": lambda _, number=number: f"{number}.5 GiB" for number in range(30)}
+    show(Document("", [], [Section("", [Table.of([0], cells | {"Why": lambda _: "several long words"})])]))
+    printed = capsys.readouterr().out
+    assert all(text in printed for text in [*(cell(0) for cell in cells.values()), "several", "long", "words"])
+
+
 def test_a_name_stays_text_in_a_chart():
     texts = [text.strip() for text in ElementTree.fromstring(draw(CHART).svg).itertext()]
     assert (texts.count(SHOWN), texts.count("_" + SHOWN)) == (4, 1)
