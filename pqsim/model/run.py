@@ -35,6 +35,11 @@ class Run:
         database.pool.settle()
 
     @property
+    def effort(self) -> int:
+        """Bursts of CPU simulated. There is about one for every request or batch of them."""
+        return sum(node.cpu.bursts for node in self.database.machine.nodes)
+
+    @property
     def longest(self) -> list[Coordinator]:
         """The longest execution of each statement in each job."""
         return [execution for _, execution in self.recorder.longest.values()]

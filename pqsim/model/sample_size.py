@@ -15,7 +15,7 @@ def pace_limit(phase: Phase, steps: float, lots: float) -> float:
         if stay > 1 and len(file.columns) > 1:
             # Scans that stay on a disk for several lots meet and part slowly, and take longer to average out.
             width = max(width, width * stay / 4, min(128, 32 * stay))
-    return steps / (lots * width) if steps > 1.5 * lots * width else 1
+    return steps / (lots * width) if steps > 2 * lots * width else 1
 
 
 def executions_wanted(steps: float, concurrency: float, lots: float) -> float:

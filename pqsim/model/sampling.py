@@ -87,7 +87,7 @@ class Sampler:
     @property
     def fewest_lots(self) -> float:
         """A process with little to do still does it in this many steps, so that it overlaps with the others."""
-        return 32 if self.is_exact else self.lots / 4
+        return min(32, self.lots / 4)
 
     def job_clock(self) -> JobClock:
         self._job_clocks.append(JobClock(self._env, self.clock.pace))

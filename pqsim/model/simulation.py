@@ -14,7 +14,7 @@ _FIRST_LOTS = 54
 _GROWTH = 3
 _AGREEMENT = 0.025  # between the last two samples
 _CHANCE = 0.06  # the widest 95% interval on a job's mean that is good enough
-_MOST_STEPS = 100_000  # no larger sample follows one that took this many
+_MOST_EFFORT = 60_000  # no larger sample follows one that took this much
 _LEAST_UNCERTAINTY = 0.01  # two samples can agree by luck
 
 
@@ -25,15 +25,18 @@ def simulate(scenario: Scenario, seed: int = 0, exact: bool = False) -> Result:
         run = Run(site, str(seed))
         return assemble(run, _jobs(run), 0, seed)
     lots = _FIRST_LOTS
-    run = Run(site, f"{seed} {lots}", lots)
+    run = Run(site, f"{seed} pilot", lots)
     jobs = _jobs(run)
     while True:
         lots *= _GROWTH
         before_s, before = run.elapsed_s, jobs
-        run = Run(site, f"{seed} {lots}", lots, {job.name: job.executions for job in before})
+        run = Run(site, str(seed), lots, {job.name: job.executions for job in before})
         jobs = _jobs(run)
-        agreed = math.isclose(run.elapsed_s, before_s, rel_tol=_AGREEMENT) and all(map(_is_settled, jobs, before))
-        if agreed or run.database.sampler.top_pace == 1 or run.database.tally.steps > _MOST_STEPS:
+        agreed = math.isclose(run.elapsed_s, before_s, rel_tol=_AGREEMENT) and all(
+            _is_settled(job, last, len(run.recorder.executions[job.name]))
+            for job, last in zip(jobs, before, strict=True)
+        )
+        if agreed or run.database.sampler.top_pace == 1 or run.effort > _MOST_EFFORT:
             break
     jobs = [
         replace(job, uncertainty_s=max(job.uncertainty_s, _uncertainty_s(job.mean_s, last.mean_s, last.uncertainty_s)))
@@ -52,10 +55,11 @@ def _jobs(run: Run) -> list[Job]:
     return [summarize(job, run.recorder.executions[name]) for name, job in run.jobs.items()]
 
 
-def _is_settled(job: Job, before: Job) -> bool:
-    """More samples would tell nothing of an overloaded job, whose response has no mean."""
+def _is_settled(job: Job, before: Job, simulated: int) -> bool:
+    """A larger sample cannot narrow chance once it has every execution, nor find the mean of an overloaded job."""
     gap_s = abs(job.mean_s - before.mean_s) - before.uncertainty_s
-    return job.overloaded or (gap_s <= _AGREEMENT * job.mean_s and job.uncertainty_s <= _CHANCE * job.mean_s)
+    is_narrow = job.uncertainty_s <= _CHANCE * job.mean_s or 2 * simulated > job.executions
+    return job.overloaded or (gap_s <= _AGREEMENT * job.mean_s and is_narrow)
 
 
 def _uncertainty_s(last_s: float, before_s: float, chance_s: float = 0) -> float:

@@ -150,7 +150,7 @@ class Coordinator:
         self.time.causes_s[START_UP] += process.end_s - process.start_s
 
     def _run_phases(self, program: Program) -> Generator[simpy.Event, Any, str | None]:
-        sampler, tally = self.database.sampler, self.database.tally
+        sampler = self.database.sampler
         for number, phase in enumerate(program.phases):
             for allocation in phase.allocations:
                 if not self._allocate(allocation, program.placement):
@@ -162,8 +162,6 @@ class Coordinator:
             yield from run.run()
             sampler.release(self.clock, pace)
             self.steps += steps / pace
-            tally.steps += steps / pace
-            tally.true_steps += steps * self.clock.stands_for
             self.phases.append(run)
             self.time.add_phase(run, self.grant.servers)
             needed = {allocation for later in program.phases[number + 1 :] for allocation in later.allocations}

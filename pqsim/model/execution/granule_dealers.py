@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter, deque
+from collections.abc import Callable
 from heapq import heappop, heappush
 from itertools import accumulate
 
@@ -44,6 +45,7 @@ class _File:
         self.number, self.piece, self.ends_bytes = number, piece, deque(ends_bytes)
         self.dealt_bytes = 0.0
         self.scanners = 0
+        self.offer = 0  # the one of its entries in a heap that still holds
 
 
 class BlockDealer(Dealer):
@@ -52,8 +54,9 @@ class BlockDealer(Dealer):
     A server takes those on its own node first. It then helps a node that has more left than servers to read them.
     """
 
-    def __init__(self, scan: TableScan, release: Release, nodes: tuple[int, ...]) -> None:
+    def __init__(self, scan: TableScan, release: Release, nodes: tuple[int, ...], random: Callable[[], float]) -> None:
         super().__init__(scan, release)
+        self._random = random
         self._spreads = release.has("round-robin datafiles")
         lot_bytes = scan.read_bytes * scan.depth
         least_bytes = lot_bytes if scan.segment.size_bytes > 13 * len(nodes) * lot_bytes else scan.read_bytes
@@ -61,7 +64,7 @@ class BlockDealer(Dealer):
         self.granules = sum(map(len, ends))
         self._servers: Counter[int | None] = Counter(nodes)
         self._left: Counter[int | None] = Counter()
-        self._heaps: dict[int | None, list[tuple[tuple[float, float, int], int]]] = {}
+        self._heaps: dict[int | None, list[tuple[tuple[float, ...], int, int]]] = {}
         self._files = [_File(n, *both) for n, both in enumerate(zip(scan.segment.pieces, ends, strict=True))]
         self._scanning: dict[object, _File] = {}
         for file in self._files:
@@ -78,9 +81,9 @@ class BlockDealer(Dealer):
             if self._left[home] <= self._servers[home]:
                 return None
         while True:
-            rank, number = heappop(self._heaps[home])
+            _, number, offer = heappop(self._heaps[home])
             file = self._files[number]
-            if file.ends_bytes and rank == self._rank(file):
+            if offer == file.offer:
                 break
         start_bytes, end_bytes = file.dealt_bytes, file.ends_bytes.popleft()
         self._left[home] -= 1
@@ -96,15 +99,14 @@ class BlockDealer(Dealer):
         self._offer(file)
         return Granule(file.piece, start_bytes, end_bytes)
 
-    def _rank(self, file: _File) -> tuple[float, float, int]:
-        if self._spreads:
-            return file.scanners, file.dealt_bytes - file.piece.size_bytes, file.number
-        return 0, 0, file.number
-
     def _offer(self, file: _File) -> None:
-        """Entries whose rank is out of date stay in the heap, and are skipped."""
+        """Of equally busy files, the one with most left goes first. Chance keeps like statements from moving in step."""
+        file.offer += 1
         if file.ends_bytes:
-            heappush(self._heaps.setdefault(self._home(file.piece), []), (self._rank(file), file.number))
+            next_bytes = file.ends_bytes[0] - file.dealt_bytes
+            left_bytes = file.piece.size_bytes - file.dealt_bytes + next_bytes * self._random() / 2
+            rank = (file.scanners, -left_bytes) if self._spreads else ()
+            heappush(self._heaps.setdefault(self._home(file.piece), []), (rank, file.number, file.offer))
 
 
 class WholeDealer(Dealer):

@@ -106,7 +106,11 @@ class PhaseRun:
             return [
                 OwnRows(process, float(stage.input_bytes[n]), self._own_lots(n)) for n, process in enumerate(processes)
             ]
-        dealer: Dealer = WholeDealer(scan, release) if scan.shares else BlockDealer(scan, release, stage.nodes)
+        dealer: Dealer = (
+            WholeDealer(scan, release)
+            if scan.shares
+            else BlockDealer(scan, release, stage.nodes, database.place_random)
+        )
         size_bytes = missed_bytes = scan.segment.size_bytes
         if scan.through_cache != "no":
             missed_bytes = database.cache.missed_bytes(scan.stored, size_bytes, size_bytes, in_order=True)

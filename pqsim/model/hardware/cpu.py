@@ -31,6 +31,7 @@ class Cpu(Device):
         self._progress_s = self._since_s = 0.0
         self._goals_s: list[float] = []
         self._waiters: list[tuple[float, int, simpy.Event]] = []
+        self.bursts = 0  # as simulated, which measures the effort of a run
         self._order = count()
         self._timer_at_s = math.inf
         self._crowded_at_s = -1.0
@@ -59,6 +60,7 @@ class Cpu(Device):
         work_s *= self._slowdowns[threads]
         goal_s = self._progress_s + work_s
         heappush(goals_s, goal_s)
+        self.bursts += 1
         self.requests += weight
         self.busy_s += weight * work_s
         if running > self._uncrowded:

@@ -8,18 +8,17 @@ from numpy.typing import NDArray
 from pqsim.model.execution.jobs import JobRun
 from pqsim.model.result import Execution, Job, Target
 
-_WARM_UP_SHARE = 0.1  # of a steady job's simulated executions
+_WARM_UP_SHARE = 0.05  # of a steady job's executions
 _FEWEST_FOR_WARM_UP = 30
-_BATCHES = 10
-# Student's t at 97.5%, for 1 to 9 degrees of freedom.
-_T = (12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26)
+_BATCHES = 20
 
 
 def summarize(job: JobRun, executions: list[Execution]) -> Job:
     done = sorted((e for e in executions if e.status == "done"), key=lambda e: e.start_s)
     # Sessions that start together meet a cold machine and each other, as they never will again.
     is_steady = job.is_steady and len(done) >= _FEWEST_FOR_WARM_UP
-    measured = done[int(len(done) * _WARM_UP_SHARE) :] if is_steady else done
+    counts = np.cumsum([e.weight for e in done])
+    measured = done[int(np.searchsorted(counts, counts[-1] * _WARM_UP_SHARE)) :] if is_steady else done
     weights = np.array([e.weight for e in measured] or [1.0])
     elapsed_s = np.array([e.elapsed_s for e in measured] or [0.0])
     queued_s = np.array([e.queued_s for e in measured] or [0.0])
@@ -71,10 +70,16 @@ def _percentiles(times_s: NDArray[np.float64], weights: NDArray[np.float64]) -> 
 
 
 def _margin_s(times_s: NDArray[np.float64], weights: NDArray[np.float64]) -> float:
-    """By batch means, since neighbouring executions are alike."""
+    """By batch means, since neighbouring executions are alike.
+
+    Each batch is compared with the next rather than with the mean, so that a change of load is not taken for chance.
+    """
     batches = min(_BATCHES, len(times_s))
     if batches < 2:
         return 0
-    errors = (times_s - np.average(times_s, weights=weights)) * weights / weights.sum()
-    variance = sum(batch.sum() ** 2 for batch in np.array_split(errors, batches)) * batches / (batches - 1)
-    return _T[batches - 2] * math.sqrt(variance)
+    starts = np.arange(batches) * len(times_s) // batches
+    shares = np.add.reduceat(weights, starts)
+    means_s = np.add.reduceat(times_s * weights, starts) / shares
+    variance = np.mean(np.diff(means_s) ** 2) / 2 * np.sum(shares**2) / shares.sum() ** 2
+    # Student's t at 97.5%, to within a few percent from two degrees of freedom up.
+    return (1.96 + 2.4 / (batches - 1) + 4 / (batches - 1) ** 2) * math.sqrt(variance)
