@@ -70,7 +70,7 @@ class Writer:
         settings = database.site.settings
         self._block_bytes, self._idle = settings.block_bytes, settings.writers
         self._most_blocks = _DIRTY_SHARE * settings.cache_bytes / settings.block_bytes
-        self._fewest_blocks = 2 * settings.writers * database.writer_batch
+        self._fewest_batches = settings.writers
         self._dirty: deque[tuple[Places, float, float, float]] = deque()
         self._dirty_blocks = 0.0
         self._blocked: deque[simpy.Event] = deque()
@@ -84,7 +84,7 @@ class Writer:
         if self._idle:
             self._idle -= 1
             database.env.process(self._write())
-        if self._dirty_blocks > max(self._fewest_blocks, self._most_blocks / pace):
+        if self._dirty_blocks > self._most_blocks / pace and len(self._dirty) > self._fewest_batches:
             self._blocked.append(free_buffer := database.env.event())
             yield free_buffer
             process.waited("free buffer waits", WRITER, overlapped=True)
@@ -93,16 +93,16 @@ class Writer:
         database = self._database
         while self._dirty:
             end_s = database.env.now
-            written = issued = 0.0
+            written, issued, taken = 0.0, 0.0, 0
             while self._dirty and issued < database.writer_batch * (1 - 1e-6):
                 places, blocks, pace, clock_pace = self._dirty.popleft()
                 # Blocks left from a slower pace must not each come to stand for more.
                 count = blocks * min(1, clock_pace / database.clock.pace)
                 end_s = max(end_s, places.issue(count, pace * blocks / count)[0])
-                written, issued = written + blocks, issued + count
+                written, issued, taken = written + blocks, issued + blocks * pace, taken + 1
             yield database.env.timeout(end_s - database.env.now)
             self._dirty_blocks -= written
-            for _ in range(max(1, round(written / database.writer_batch)) if self._dirty else len(self._blocked)):
+            for _ in range(taken if self._dirty else len(self._blocked)):
                 if self._blocked:
                     self._blocked.popleft().succeed()
         self._idle += 1

@@ -22,10 +22,12 @@ def batch_size(errand: Io | Hold, writer_batch: int) -> float:
 class Errand(ABC):
     """Falls due in step with a process's input, and is run a batch at a time."""
 
-    def __init__(self, process: Process, per_byte: float, batch: float) -> None:
-        self._process, self._per_byte = process, per_byte
-        self._batch = batch if batch < math.inf else 0
-        self.batches_per_byte = per_byte / batch
+    def __init__(self, process: Process, count: float, input_bytes: float, batch: float) -> None:
+        self._process, self._per_byte = process, count / input_bytes
+        self.batches_per_byte = self._per_byte / batch
+        self._full_batch = self._batch = batch if batch < math.inf else 0
+        # A rare errand may still be what takes the time, so a sample runs it in many short batches, not a few whole.
+        self._most = max(self._full_batch, count / process.database.sampler.fewest_lots)
         self._due = 0.0  # in the sample
         self.true_count = 0.0
         self._pending: tuple[float, str, Cause] | None = None
@@ -34,6 +36,7 @@ class Errand(ABC):
         """Whether a batch is now due."""
         self._due += input_bytes * self._per_byte
         self.true_count += input_bytes * self._per_byte * pace
+        self._batch = min(self._full_batch, self._most / pace)
         return self._due > self._batch * (1 - 1e-6)
 
     def run(self) -> Steps:
@@ -72,7 +75,7 @@ class Transfer(Errand):
         count: float,
         input_bytes: float,
     ) -> None:
-        super().__init__(process, count / input_bytes, batch_size(io, process.database.writer_batch))
+        super().__init__(process, count, input_bytes, batch_size(io, process.database.writer_batch))
         self._io, self._line, self._segment = io, line, segment
         self._places = Places(process.database, process.node, io, segment, number, count, process.clock.pace)
 
@@ -100,7 +103,7 @@ class Locking(Errand):
     """The ST lock, which the process waits out; or a cache latch, held during CPU work that is counted elsewhere."""
 
     def __init__(self, process: Process, hold: Hold, count: float, input_bytes: float) -> None:
-        super().__init__(process, count / input_bytes, batch_size(hold, 0))
+        super().__init__(process, count, input_bytes, batch_size(hold, 0))
         database = process.database
         self._is_latch = hold.lock == "cache latch"
         instance = database.instances[process.node]

@@ -45,6 +45,7 @@ class Places:
         self._database, self._node, self._io, self._spread = database, node, io, segment.spread
         self._pieces = database.pieces(segment, node, isinstance(io.target, Allocation) or io.order == "log")
         self.remote_share = self._pieces.remote_share
+        self._batch = database.writer_batch if io.by_writer else io.batch
         self._expected, self._done = count, 0.0
         self._turn = float(number)
         space = database.scenario.database.tablespaces.get(segment.tablespace)
@@ -68,7 +69,7 @@ class Places:
     def issue(self, count: float, pace: float) -> tuple[float, Cause]:
         """Issues requests together. Returns when they end, and what they waited for last."""
         io, database, stream = self._io, self._database, self._stream
-        requests = math.ceil(count - 1e-6) or 1
+        requests = min(self._batch, math.ceil(count * pace - 1e-6)) or 1
         # Less than a request in the sample is many whole ones in truth, or else one small one.
         size_bytes = io.request_bytes * min(1, count * pace / requests)
         size_bytes = io.request_bytes if size_bytes > io.request_bytes * (1 - 1e-5) else size_bytes
