@@ -17,7 +17,7 @@ def check(scenario: "Scenario") -> None:
     """Raises a `KeyProblem` for the first fault."""
     _check_database(scenario)
     for name, statement in scenario.statements.items():
-        for key, operation in _operations(statement.plan, f"statements.{name}.plan"):
+        for key, operation in keyed_operations(statement.plan, f"statements.{name}.plan"):
             _check_references(scenario, key, operation)
             _check_segment(scenario, key, operation)
     _check_jobs(scenario)
@@ -66,7 +66,7 @@ def _check_database(scenario: "Scenario") -> None:
         _check_references(scenario, f"database.indexes.{name}", index)
 
 
-def _operations(plan: tuple[Step, ...], plan_key: str, is_inner: bool = False) -> Iterator[tuple[str, Operation]]:
+def keyed_operations(plan: tuple[Step, ...], plan_key: str, is_inner: bool = False) -> Iterator[tuple[str, Operation]]:
     """Every operation of a plan and of the plans inside it, checked for its place."""
     for position, step in enumerate(plan):
         key, operation = f"{plan_key}.{position}.{step.name}", step.operation
@@ -78,12 +78,12 @@ def _operations(plan: tuple[Step, ...], plan_key: str, is_inner: bool = False) -
             raise KeyProblem(key, "passes on no rows, so it must be the statement's last step")
         yield key, operation
         if isinstance(operation, Join):
-            yield from _operations(operation.build, f"{key}.build", is_inner=True)
+            yield from keyed_operations(operation.build, f"{key}.build", is_inner=True)
         if isinstance(operation, UnionAll):
             for number, branch in enumerate(operation.branches):
                 if not branch:
                     raise KeyProblem(f"{key}.branches.{number}", "must not be empty")
-                yield from _operations(branch, f"{key}.branches.{number}", is_inner=True)
+                yield from keyed_operations(branch, f"{key}.branches.{number}", is_inner=True)
 
 
 def _check_segment(scenario: "Scenario", key: str, operation: Operation) -> None:
