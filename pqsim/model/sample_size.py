@@ -3,10 +3,12 @@
 from pqsim.oracle.program import Phase
 
 _FEWEST_SERVERS = 8  # a serial plan's sample is as large as theirs
+_THINNED_LOTS = 54  # where only some executions are simulated, more of them help more than closer looks at each
 
 
-def pace_limit(phase: Phase, steps: float, lots: float) -> float:
+def pace_limit(phase: Phase, steps: float, lots: float, is_thinned: bool) -> float:
     """The fastest pace at which a phase still takes about `lots` steps for each server."""
+    lots = min(lots, _THINNED_LOTS) if is_thinned else lots
     width: float = max(_FEWEST_SERVERS, *(len(stage.nodes) for stage in phase.stages))
     if scan := phase.stages[0].scan:
         width = max(width, scan.segment.disks / 2)
@@ -20,4 +22,4 @@ def pace_limit(phase: Phase, steps: float, lots: float) -> float:
 
 def executions_wanted(steps: float, concurrency: float, lots: float) -> float:
     """How many executions of a job to simulate, when each takes `steps` and so many are in the system at once."""
-    return max(lots / 3, concurrency * lots / 20, 150 * lots / (steps + 6))
+    return max(lots * 2 / 3, concurrency * lots / 20, 150 * lots / (steps + 6))

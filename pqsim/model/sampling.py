@@ -12,6 +12,7 @@ import math
 from collections import Counter
 from heapq import heappop, heappush
 from itertools import count
+from random import Random
 
 import simpy
 
@@ -70,6 +71,26 @@ class JobClock(Clock):
         return min(self.thinning.values(), default=1)
 
 
+class Deck:
+    """Uniform random numbers, dealt from a shuffled deck of `size` equal strata.
+
+    A thinned job draws its pauses and its mix from a large deck, so that its few executions offer the load of the many.
+    """
+
+    def __init__(self, rng: Random) -> None:
+        self._rng = rng
+        self.size = 1
+        self._cards: list[float] = []
+
+    def draw(self) -> float:
+        if self.size == 1:
+            return self._rng.random()
+        if not self._cards:
+            self._cards = [(card + self._rng.random()) / self.size for card in range(self.size)]
+            self._rng.shuffle(self._cards)
+        return self._cards.pop()
+
+
 class Sampler:
     """Sets the pace. `lots` is the size of the sample: about how many steps of work each busy server takes."""
 
@@ -98,6 +119,11 @@ class Sampler:
             clock.thinning[job] = stands_for
             self._set_pace()
 
+    def leave(self, clock: JobClock, job: str) -> None:
+        """A job has ended, and no longer has a say in how the others on its clock are thinned."""
+        del clock.thinning[job]
+        self._set_pace()
+
     def limit(self, clock: JobClock, pace: float) -> None:
         """Keeps a job's clock at or below a pace until `release`."""
         clock.limits[pace] += 1
@@ -109,6 +135,16 @@ class Sampler:
         if not clock.limits[pace]:
             del clock.limits[pace]
             self._set_pace()
+
+    def linger(self, clock: JobClock, pace: float, duration_s: float) -> None:
+        """Keeps a limit for a while after the work that needed it.
+
+        The moments just after an execution are not typical, since others were queued behind it. If the pace rose at
+        once, they would stand for all the time until the next.
+        """
+        if not self.is_exact:
+            self.limit(clock, pace)
+            clock.sleep(duration_s).callbacks.append(lambda _: self.release(clock, pace))
 
     def _set_pace(self) -> None:
         paces = (min(clock.limits) * clock.stands_for for clock in self._job_clocks if clock.limits)

@@ -26,8 +26,9 @@ START_UP = Cause("startup", "start-up")
 class Coordinator:
     """Gets servers and memory, runs the phases, and gives everything back. Times are on its job's clock."""
 
-    def __init__(self, database: Database, cursor: Cursor, clock: JobClock, home: int) -> None:
+    def __init__(self, database: Database, cursor: Cursor, clock: JobClock, home: int, recurs: bool) -> None:
         self.database, self.cursor, self.clock, self._home = database, cursor, clock, home
+        self._recurs = recurs
         self.status = "unfinished"
         self.grant = Grant(Placement(home), "still queued")
         self.program: Program | None = None
@@ -157,9 +158,11 @@ class Coordinator:
                     return allocation.error
             run = PhaseRun(self, phase)
             steps = run.steps
-            pace = pace_limit(phase, steps, sampler.lots)
+            pace = pace_limit(phase, steps, sampler.lots, self.clock.stands_for > 1)
             sampler.limit(self.clock, pace)
             yield from run.run()
+            if self._recurs:
+                sampler.linger(self.clock, pace, 2 * (run.end_s - run.start_s))
             sampler.release(self.clock, pace)
             self.steps += steps / pace
             self.phases.append(run)

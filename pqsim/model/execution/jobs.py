@@ -11,7 +11,7 @@ from pqsim.model.execution.coordinator import Coordinator
 from pqsim.model.execution.database import Database
 from pqsim.model.execution.process import Steps
 from pqsim.model.sample_size import executions_wanted
-from pqsim.model.sampling import JobClock
+from pqsim.model.sampling import Deck, JobClock
 
 DEFAULT_HORIZON_S = 3600.0
 MOST_AT_ONCE = 2000  # executions of one open job; past this it is overloaded, whatever its horizon
@@ -27,6 +27,7 @@ class JobRun:
         self.spec = spec = database.site.jobs[name]
         self._cursors = list(database.site.cursors[name].values())
         self._weights = list(accumulate(spec.mix.values())) if spec.mix else [1.0]
+        self._choices, self._pauses = (Deck(database.rng(f"{name} {use}")) for use in ("mix", "pauses"))
         self._nodes = tuple(spec.nodes or range(len(database.instances)))
         self.start_s, self.end_s = spec.window_s or (spec.start_s, math.inf)
         self.due_from_s = self.start_s
@@ -34,7 +35,10 @@ class JobRun:
         self.is_steady = is_timed or bool(spec.arrivals_per_s) or spec.think_time_s is not None
         self._repeat = spec.repeat or (math.inf if self.is_steady else 1)
         self._total = self._repeat * spec.sessions
-        self._expected = self._total if self._total < math.inf and not is_timed else expected
+        length_s = spec.duration_s or self.end_s - self.start_s
+        known = min(self._total, (spec.arrivals_per_s or math.inf) * length_s)
+        self._expected = expected or (known if known < math.inf else 0)
+        self._was_thinned = False
         self._may_thin = self._total > _NEVER_THINNED and not database.sampler.is_exact
         self.is_random = bool(spec.arrivals_per_s or spec.think_time_s or spec.mix) or self._total > _NEVER_THINNED
         self.started = 0.0  # executions, in truth
@@ -44,12 +48,12 @@ class JobRun:
         self._steps, self._finished, self._most_live = 0.0, 0, spec.sessions
         self._stop, self._drained = database.env.event(), database.env.event()
         self.ended = database.env.event()
-        database.sampler.thin(clock, name, 1)
 
     def stop(self, _: object = None) -> None:
         """Starts no more executions."""
         if not self._stop.triggered:
             self._stop.succeed()
+            # Executions under way now stand only for themselves, or the job would seem to end late.
             self._database.sampler.thin(self._clock, self.name, 1)
 
     def run(self, before: list[simpy.Event]) -> Steps:
@@ -60,6 +64,7 @@ class JobRun:
         if self.start_s > clock.now_s():
             yield clock.sleep(self.start_s - clock.now_s()) | self._stop
         self.start_s = clock.now_s()
+        database.sampler.thin(self._clock, self.name, 1)
         if (stop_s := min(self.end_s, self.start_s + (spec.duration_s or math.inf))) <= self.start_s:
             self.stop()
         elif stop_s < math.inf:
@@ -71,7 +76,9 @@ class JobRun:
         elif spec.arrivals_per_s:
             env.process(self._arrive(spec.arrivals_per_s))
             yield self._stop
-            self.is_overloaded = _keeps_growing(self._backlog)
+            # A fixed number of arrivals is a burst, which is seen through to its end.
+            is_burst = self.started >= self._total - 0.5
+            self.is_overloaded = len(self.live) >= MOST_AT_ONCE or (not is_burst and _keeps_growing(self._backlog))
             if self.live and not self.is_overloaded:
                 yield self._drained
         else:
@@ -80,6 +87,7 @@ class JobRun:
             if self.live:
                 yield self._drained
         self.end_s = clock.now_s()
+        database.sampler.leave(self._clock, self.name)
         self.ended.succeed()
 
     def _run_sessions(self) -> Steps:
@@ -89,20 +97,20 @@ class JobRun:
 
     def _session(self, number: int) -> Steps:
         database, think_time_s = self._database, self.spec.think_time_s
-        rng, home = database.rng(f"{self.name} session {number}"), self._nodes[number % len(self._nodes)]
+        home = self._nodes[number % len(self._nodes)]
         memory, done = database.machine.nodes[home].memory, 0
         retained_bytes = 0.0
         # A thinned job's sessions share out its executions, as each stands for many.
-        while self._has_more() and (self._may_thin or done < self._repeat):
+        while self._has_more() and (self._was_thinned or done < self._repeat):
             since = self._times()
             self._thin()
             self.started += (planned := self._stands_for())
             if think_time_s:
-                yield self._clock.sleep(rng.expovariate(1 / think_time_s))
+                yield self._clock.sleep(self._pause_s(think_time_s))
                 if self._stop.triggered:
                     break
             memory.take(-retained_bytes)
-            execution = self._execution(rng.random(), home, planned)
+            execution = self._execution(home, planned)
             yield from execution.run()
             weight = self._weight(since)
             self.started += weight - planned
@@ -115,16 +123,15 @@ class JobRun:
         memory.take(-retained_bytes)
 
     def _arrive(self, arrivals_per_s: float) -> Steps:
-        rng = self._database.rng(f"{self.name} arrivals")
         while self._has_more() and len(self.live) < MOST_AT_ONCE:
             since = self._times()
             self._thin()
-            yield self._clock.sleep(rng.expovariate(arrivals_per_s))
+            yield self._clock.sleep(self._pause_s(1 / arrivals_per_s))
             if self._stop.triggered:
                 return
             self.started += (weight := self._weight(since))
             self._backlog.append(len(self.live))
-            execution = self._execution(rng.random(), self._nodes[len(self._backlog) % len(self._nodes)], weight)
+            execution = self._execution(self._nodes[len(self._backlog) % len(self._nodes)], weight)
             self._database.env.process(self._run_one(execution, weight))
         self.stop()
 
@@ -132,9 +139,10 @@ class JobRun:
         yield from execution.run()
         self._finish(execution, weight)
 
-    def _execution(self, chance: float, home: int, weight: float) -> Coordinator:
+    def _execution(self, home: int, weight: float) -> Coordinator:
+        chance = self._choices.draw() if len(self._cursors) > 1 else 0
         cursor = next(c for c, w in zip(self._cursors, self._weights, strict=True) if chance * self._weights[-1] <= w)
-        execution = Coordinator(self._database, cursor, self._clock, home)
+        execution = Coordinator(self._database, cursor, self._clock, home, recurs=self.is_steady)
         self.live[execution] = weight
         self._most_live = max(self._most_live, len(self.live))
         return execution
@@ -152,6 +160,9 @@ class JobRun:
         """Records the executions that an overloaded job left behind."""
         for execution, weight in self.live.items():
             self._record(execution, weight)
+
+    def _pause_s(self, mean_s: float) -> float:
+        return -mean_s * math.log1p(-self._pauses.draw())
 
     def _has_more(self) -> bool:
         return not self._stop.triggered and self.started < self._total - 0.5
@@ -179,6 +190,8 @@ class JobRun:
             )
             # Whole powers of the root of two, so that the pace seldom changes.
             sampler.thin(self._clock, self.name, 2 ** (math.floor(2 * math.log2(most)) / 2) if most >= 2 else 1)
+            self._was_thinned |= self._clock.stands_for > 1
+            self._choices.size = self._pauses.size = round(wanted / 2) if self._clock.stands_for > 1 else 1
 
 
 def _keeps_growing(backlog: list[int]) -> bool:
@@ -187,4 +200,4 @@ def _keeps_growing(backlog: list[int]) -> bool:
         return False
     quarter = len(backlog) // 4
     second, last = (sum(backlog[n * quarter : (n + 1) * quarter]) / quarter for n in (1, 3))
-    return backlog[-1] >= MOST_AT_ONCE - 1 or (last > 1.5 * second and backlog[-1] > math.sqrt(len(backlog)) + 5)
+    return last > 1.5 * second and backlog[-1] > math.sqrt(len(backlog)) + 5

@@ -1,0 +1,108 @@
+"""The default mode against the exact one, and what sampling must keep."""
+
+from random import Random
+from statistics import fmean
+
+import pytest
+import simpy
+
+from pqsim.model.run import Run
+from pqsim.model.sampling import Clock, Deck
+from pqsim.model.simulation import simulate
+from pqsim.oracle.site import Site
+from pqsim.spec.scenario import Scenario
+
+GIB = 2**30
+SPINDLE = {"capacity": "200 TB", "rpm": 15000, "average_seek": "3.5 ms", "transfer_rate": "180 MB/s"}
+SCAN = {"dop": 8, "plan": [{"scan": "large"}, "aggregate"]}
+SORT = {"dop": 4, "plan": [{"scan": {"table": "large", "selectivity": 0.2}}, "sort"]}
+JOIN = {"dop": 6, "plan": [{"scan": "large"}, {"hash_join": {"build": [{"scan": "small"}]}}, "aggregate"]}
+LOOKUP = {"plan": [{"index_lookup": {"table": "large", "rows": 2}}]}
+
+
+def scenario(statements, size_gib=30, striping="os", workload=None):
+    return Scenario.model_validate(
+        {
+            "hardware": {"cpu": {"cores": 8}, "storage": {"array": {"disks": 8, "disk": SPINDLE}}},
+            "database": {
+                "parameters": {"pga_aggregate_target": "1G"},
+                "tablespaces": {"users": {"striping": striping}, "temp": {"temp": True}},
+                "tables": {"large": {"size": size_gib * GIB}, "small": {"size": "200M"}},
+            },
+            "statements": statements,
+            "workload": workload or {},
+        }
+    )
+
+
+def test_a_sleeper_wakes_at_the_true_time_however_the_pace_changes():
+    env = simpy.Environment()
+    clock = Clock(env)
+    alarm = clock.sleep(100)
+    env.run(10)  # 10 true seconds
+    clock.set_pace(40)
+    env.run(11)  # 40 more
+    clock.set_pace(5)
+    env.run(alarm)  # the last 50 take 10
+    assert (clock.now_s(), env.now) == pytest.approx((100, 21))
+
+
+def test_a_deck_deals_once_from_each_stratum():
+    deck = Deck(Random(0))
+    deck.size = 10
+    assert sorted(int(10 * deck.draw()) for _ in range(10)) == list(range(10))
+
+
+@pytest.mark.parametrize(
+    ("statement", "striping"), [(SCAN, "none"), (SCAN, "oracle"), (SCAN, "os"), (SORT, "both"), (JOIN, "asm")]
+)
+def test_a_sample_agrees_with_every_request(statement, striping):
+    case = scenario({"q": statement}, striping=striping)
+    sampled, exact = simulate(case), simulate(case, exact=True)
+    assert not sampled.exact
+    assert sampled.elapsed_s == pytest.approx(exact.elapsed_s, rel=0.05)
+    assert sampled.bottleneck == exact.bottleneck
+    for measure in "read_bytes", "temp_written_bytes", "temp_read_bytes":
+        assert getattr(sampled.executions[0], measure) == pytest.approx(getattr(exact.executions[0], measure), rel=1e-6)
+
+
+def test_a_scenario_too_small_to_sample_gets_the_exact_answer():
+    case = scenario({"q": SCAN}, size_gib=1)
+    assert simulate(case, seed=3).elapsed_s == simulate(case, seed=3, exact=True).elapsed_s
+
+
+@pytest.mark.parametrize("statement", [SCAN, JOIN])
+def test_effort_does_not_grow_with_the_data(statement):
+    small, large = (Run(Site(scenario({"q": statement}, size_gib)), "0", 100).effort for size_gib in (500, 50_000))
+    assert large < 1.2 * small
+
+
+def test_a_small_statement_after_a_huge_one_is_still_measured_closely():
+    small = {"dop": 4, "plan": [{"scan": "small"}, "aggregate"]}
+    after = simulate(scenario({"huge": SCAN, "small": small}, size_gib=10_000)).executions[1].elapsed_s
+    alone = [simulate(scenario({"small": small}), seed, exact=True).elapsed_s for seed in range(5)]
+    assert after == pytest.approx(fmean(alone), rel=0.15)
+
+
+def test_a_thinned_job_offers_its_true_load():
+    workload = {"calls": {"statement": "lookup", "arrivals": "100/s", "duration": "10 h"}}
+    result = simulate(scenario({"lookup": LOOKUP}, workload=workload))
+    assert len(result.executions) < 20_000
+    assert result.jobs[0].executions == pytest.approx(100 * 36_000, rel=0.02)
+    assert sum(d.requests for d in result.devices if d.kind == "disk") == pytest.approx(2 * 100 * 36_000, rel=0.02)
+
+
+def test_a_thinned_job_ends_after_its_repeats():
+    # One session: 50,000 executions, each after 10 ms of thought.
+    workload = {"calls": {"statement": "lookup", "repeat": 50_000, "think_time": "10 ms"}}
+    result = simulate(scenario({"lookup": LOOKUP}, workload=workload))
+    assert result.jobs[0].executions == pytest.approx(50_000, abs=1)
+    assert result.elapsed_s == pytest.approx(50_000 * (0.01 + result.jobs[0].mean_s), rel=0.03)
+
+
+def test_lookups_beside_a_scan_agree_with_every_request():
+    workload = {"scan": {"statement": "scan"}, "calls": {"statement": "lookup", "arrivals": "150/s"}}
+    case = scenario({"scan": SCAN, "lookup": LOOKUP}, size_gib=60, workload=workload)
+    sampled, exact = simulate(case), simulate(case, exact=True)
+    assert len(sampled.executions) < len(exact.executions) / 1.5
+    assert [job.mean_s for job in sampled.jobs] == pytest.approx([job.mean_s for job in exact.jobs], rel=0.07)
