@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from pqsim.cli import scenarios, simulations
+from pqsim.cli import advice, scenarios, simulations
 from pqsim.cli.options import COMMAND_LINE
 
 _BAD_INPUT, _INTERRUPTED = 2, 130
@@ -47,6 +47,7 @@ class _Main(click.Group):
         simulations.run,
         simulations.sweep,
         simulations.compare,
+        advice.advise,
         scenarios.schema,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

@@ -59,9 +59,14 @@ _exact = click.option("--exact", is_flag=True, help="Simulate every request, not
 _jobs = click.option("--jobs", metavar="N", type=click.IntRange(1), help="Processes to use; by default one a core.")
 
 
+def simulating(command: F) -> F:
+    """The options of every command that simulates."""
+    return form(_detail(_seed(_exact(_jobs(command)))))
+
+
 def reporting(command: F) -> F:
-    """The options of every command that simulates, which are the fields of an `Invocation`."""
-    return _output(form(_detail(_seed(_exact(_jobs(command))))))
+    """Those and a folder for the report, which are the fields of an `Invocation`."""
+    return _output(simulating(command))
 
 
 def with_dop(settings: dict[str, str], dop: str | None) -> dict[str, str]:

@@ -39,10 +39,10 @@ def run(files: tuple[str, ...], dop: str | None, settings: dict[str, str], **sha
     note_unused(survey(scenario).unused)
     with invocation.executor([scenario], "result.json", "timeline.json") as executor:
         (result,) = executor.run([scenario])
-    document, whole = run_document(_name(files), result), result.to_dict()
+    document, whole = run_document(scenario_name(files), result), result.to_dict()
     invocation.write(
         document,
-        {_name(files): scenario},
+        {scenario_name(files): scenario},
         lambda: {"result.json": to_json(whole), "timeline.json": to_json(timeline(result))},
     )
     invocation.print(document, whole, [measures(result)])
@@ -83,8 +83,8 @@ def sweep(
     grid = lay_out(experiment.scenario, [*experiment.axes, *_axes(dop, vary, settings)])
     if not grid.axes:
         raise InputError("nothing to sweep; give --dop 1..16 or --vary KEY=A,B, or use `pqsim run`")
-    tell = partial(sweep_document, experiment.design.title or f"Sweep of {_name(files)}")
-    Invocation(**shared).study(grid, by or experiment.design.by, tell, {_name(files): experiment.scenario})
+    tell = partial(sweep_document, experiment.design.title or f"Sweep of {scenario_name(files)}")
+    Invocation(**shared).study(grid, by or experiment.design.by, tell, {scenario_name(files): experiment.scenario})
 
 
 @click.command()
@@ -121,8 +121,8 @@ def compare(
     axes = _axes(dop, vary, settings)
     first = load_experiment(*base, files[0], overrides=settings)
     if len(files) == 1 and (first.scenario.variants or first.axes or any(axis.values[1:] for axis in axes)):
-        title, by = first.design.title or f"Alternatives for {_name(files)}", by or first.design.by
-        rivals = {_name(files): first.scenario}
+        title, by = first.design.title or f"Alternatives for {scenario_name(files)}", by or first.design.by
+        rivals = {scenario_name(files): first.scenario}
         grid = lay_out(first.scenario, [*first.axes, *axes])
     else:
         sources = [base] * bool(base and len(files) == 1) + [(*base, file) for file in files]
@@ -145,13 +145,13 @@ def _axes(dop: str | None, vary: dict[str, str], settings: dict[str, str]) -> li
     return axes
 
 
-def _name(files: Sequence[str]) -> str:
+def scenario_name(files: Sequence[str]) -> str:
     return " + ".join(Path(file).name.removesuffix(".yaml").removesuffix(".yml") for file in files)
 
 
 def _distinct_names(files: Sequence[str]) -> list[str]:
     """The files' bare names if those differ, or else their paths, numbered if need be."""
-    for names in [_name([file]) for file in files], list(files):
+    for names in [scenario_name([file]) for file in files], list(files):
         if len(set(names)) == len(names):
             return names
     return [f"{file} ({number})" for number, file in enumerate(files, start=1)]

@@ -43,10 +43,16 @@ def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
         (folder / name).unlink()
 
 
-def write_new(path: Path, text: str) -> None:
-    """Writes a file that must not exist yet."""
+def check_new(path: Path) -> None:
+    """Raises InputError unless `write_new` could write this. Changes nothing."""
     if os.path.lexists(path):
         raise InputError(f"{path}: already exists; choose another name with -o")
+    check_folder(path.parent, [])
+
+
+def write_new(path: Path, text: str) -> None:
+    """Writes a file that must not exist yet."""
+    check_new(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".pqsim-", dir=path.parent) as staging:
         Path(staging, path.name).write_text(text, encoding="utf-8")

@@ -1,0 +1,51 @@
+"""The advise command."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pqsim.cli import options
+from pqsim.cli.simulations import scenario_name
+
+
+@click.command()
+@options.files
+@options.dop
+@options.settings
+@click.option(
+    "-o", "--output", metavar="FILE", type=click.Path(path_type=Path), help="Write the scenario with the free changes."
+)
+@options.simulating
+def advise(
+    files: tuple[str, ...], dop: str | None, settings: dict[str, str], output: Path | None, **shared: Any
+) -> None:
+    """Changes ranked by simulated gain.
+
+    Tries what a DBA would, simulates each change, and gives the --set and the init.ora line or DDL of those that pay.
+
+    \b
+      pqsim advise smp-1996 -o improved.yaml
+    """
+    from pqsim.cli.invocation import Invocation
+    from pqsim.cli.messages import note_unused, say
+    from pqsim.oracle.survey import survey
+    from pqsim.report.advice import advice_document
+    from pqsim.report.advice_data import advice_dict, advice_rows
+    from pqsim.report.folder import check_new, write_new
+    from pqsim.spec.loading import dump
+    from pqsim.studies.advice import search
+    from pqsim.studies.experiment import load
+
+    invocation = Invocation(output=None, **shared)
+    scenario = load(*files, overrides=options.with_dop(settings, dop))
+    if output:
+        check_new(output)
+    note_unused(survey(scenario).unused)
+    with invocation.executor([scenario]) as executor:
+        advice = search.advise(scenario, executor)
+    document = advice_document(scenario_name(files), advice)
+    invocation.print(document, advice_dict(advice, list(document.answer)), advice_rows(advice))
+    if output:
+        write_new(output, dump(advice.improved.scenario))
+        say(f"Wrote {output}, " + ("with the free changes together" if advice.steps else "with nothing changed"))

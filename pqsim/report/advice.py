@@ -1,0 +1,159 @@
+"""Advice for people: what to change, what it gains, and exactly how."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from pqsim.report.advice_data import set_options
+from pqsim.report.document import Block, Bullets, Document, Listing, Section, Table
+from pqsim.report.provenance import assumptions
+from pqsim.report.words import TimeUnit, counted, estimate, faster, limit, listed, longer, percent, trouble
+from pqsim.studies.advice.case import Case
+from pqsim.studies.advice.judging import WORTHWHILE_SHARE, Gain, Shift, troubles, yardsticks
+from pqsim.studies.advice.search import Advice, Curve
+from pqsim.studies.ranking import KNEE_SHARE
+
+
+def advice_document(name: str, advice: Advice) -> Document:
+    buying = "Each is on top of the free changes together, and its --set includes them." if advice.steps else ""
+    return Document(
+        f"Advice for {name}",
+        _answer(advice),
+        [
+            Section("Free changes, each from the scenario as given", _ranked(advice.free)),
+            Section("The free changes together", _plan(advice)),
+            Section("Changes that give up safety (never in -o)", _ranked(advice.risks)),
+            Section("Purchases", [buying, *_ranked(advice.purchases)] if advice.purchases else []),
+            Section("DOP, with everything else as given", [_curve(curve) for curve in advice.curves]),
+            Section("Tried, and not worth it", [Table.of(advice.rejected, {"Change": _title, "Result": _verdict})]),
+            Section("Assumed inputs", assumptions([advice.base.result]).blocks, detail=True),
+        ],
+    )
+
+
+def _answer(advice: Advice) -> list[str]:
+    base = advice.base
+    if advice.free:
+        lines = [f"{_title(advice.free[0])}: {_verdict(advice.free[0])}."]
+    elif troubles(base):
+        lines = [f"No free change that was tried cures {listed(sorted(troubles(base)))}."]
+    else:
+        means = ["buying hardware"] * bool(advice.purchases) + ["giving up safety"] * bool(advice.risks)
+        unless = f", short of {listed(means, joint='or')}" * bool(means)
+        lines = [f"Nothing is worth changing{unless}: no free change tried surely gains {percent(WORTHWHILE_SHARE)}."]
+    lines.append(f"As given: {_state(base)}.")
+    if len(advice.steps) > 1:
+        lines.append(f"With {len(advice.improved.changes)} free changes together: {_state(advice.improved)}.")
+    lines += [f"The purchase that gains most: {_title(gain)} ({_verdict(gain)})." for gain in advice.purchases[:1]]
+    lines += [
+        f"For {curve.statement}, the lowest DOP within {percent(KNEE_SHARE)} of the best time is {curve.knee}; "
+        f"it asks for {curve.dop}."
+        for curve in advice.curves
+        if curve.knee and len(curve.cases) > 1
+    ]
+    cut = f" ({advice.skipped} more were left out, to save time)" * bool(advice.skipped)
+    assumed = counted(len(base.result.assumed), "assumed input")
+    return [*lines, f"From {counted(advice.simulations, 'simulation')}{cut} and {assumed}, which --detail lists."]
+
+
+def _state(case: Case) -> str:
+    times = [f"{name} {estimate(*time)}" for name, time in yardsticks(case).items()]
+    return ", ".join(filter(None, [*times, trouble(case.result), f"limited by {limit(case.result)}"]))
+
+
+def _title(gain: Gain) -> str:
+    first, *rest = (change.title for change in gain.changes)
+    return "; and ".join([first, *(title[0].lower() + title[1:] for title in rest)])
+
+
+def _verdict(gain: Gain) -> str:
+    if gain.objection:
+        return f"ruled out: {gain.objection}"
+    if gain.cured:
+        return f"cures {listed(gain.cured)}"
+    shifts = [shift for shift in gain.shifts if shift.speedup != 1]
+    named = len(gain.shifts) > 1
+    return ", ".join(f"{shift.name} " * named + _ratio(shift) for shift in shifts) or "no material difference"
+
+
+def _ratio(shift: Shift) -> str:
+    return faster(shift.after.value_s, shift.before.value_s) if shift.speedup > 1 else longer(1 / shift.speedup)
+
+
+def _span(shift: Shift) -> str:
+    unit = TimeUnit.fitting(shift.after.value_s)
+    return f"{shift.name} from {unit.estimate(*shift.before)} to {unit.estimate(*shift.after)}"
+
+
+def _ranked(gains: Sequence[Gain]) -> list[Block]:
+    return [block for rank, gain in enumerate(gains, start=1) for block in _piece(f"{rank}. {_title(gain)}", gain)]
+
+
+def _piece(title: str, gain: Gain) -> list[Block]:
+    changes = gain.changes
+    facts = [
+        f"Simulated: {', '.join(map(_span, gain.shifts))}; then limited by {limit(gain.after.result)}."
+        * bool(gain.shifts),
+        "These gain this much only together." * (len(changes) > 1),
+        _cost_to_jobs(gain),
+        _money(gain),
+        *dict.fromkeys(change.caveat for change in changes),
+        f"Rule: {', '.join(gain.rules)} (see pqsim rules).",
+    ]
+    return [Bullets([fact for fact in facts if fact], f"{title}: {_verdict(gain)}"), _how(gain)]
+
+
+def _how(gain: Gain) -> Listing:
+    oracle = [line for change in gain.changes for line in change.oracle]
+    return Listing("\n".join(f"    {line}" for line in [set_options(gain.after), *oracle]))
+
+
+def _cost_to_jobs(gain: Gain) -> str:
+    if len(gain.after.site.jobs) < 2:
+        return ""
+    slowed = [f"{_span(shift)} ({_ratio(shift)})" for shift in gain.jobs if shift.speedup < 1]
+    return f"It slows {listed(slowed)}." if slowed else "No job is materially slower."
+
+
+def _money(gain: Gain) -> str:
+    if not gain.cost:
+        return "Not all of it has a price in the scenario." * (gain.cost is None)
+    rate = f", or {gain.cost_per_percent:,.0f} for each 1% of the time saved" if gain.cost_per_percent else ""
+    return f"Costs {gain.cost:,.0f}{rate}."
+
+
+def _plan(advice: Advice) -> list[Block]:
+    if len(advice.steps) < 2:
+        return []
+    whole = Gain(advice.base, advice.improved)
+    steps = Table.of(
+        advice.steps,
+        {
+            "Step": _title,
+            "Gain on the step before": _verdict,
+            "Note": lambda step: "" if advice.pays_alone(step) else "pays only together",
+        },
+    )
+    facts = [f"Simulated: {', '.join(map(_span, whole.shifts))}." * bool(whole.shifts), _cost_to_jobs(whole)]
+    facts += dict.fromkeys(change.caveat for change in whole.changes)
+    return [steps, Bullets([fact for fact in facts if fact], f"In all: {_verdict(whole)}"), _how(whole)]
+
+
+def _curve(curve: Curve) -> Table:
+    def note(dop: int) -> str:
+        marks = ["as given" * (dop == curve.dop), "lowest near the best" * (dop == curve.knee)]
+        return ", ".join(filter(None, [*marks, trouble(curve.cases[dop].result)]))
+
+    def time(name: str, dop: int) -> str:
+        found = yardsticks(curve.cases[dop]).get(name)
+        return estimate(*found) if found else ""
+
+    times = {
+        name[0].upper() + name[1:]: partial(time, name) for case in curve.cases.values() for name in yardsticks(case)
+    }
+    cells: dict[str, Callable[[int], str]] = {
+        "DOP": str,
+        **times,
+        "Limited by": lambda dop: limit(curve.cases[dop].result),
+        "Note": note,
+    }
+    return Table.of(curve.cases, cells, curve.statement)

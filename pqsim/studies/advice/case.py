@@ -1,0 +1,149 @@
+"""A scenario with its result: the evidence from which changes are proposed."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from pqsim.model.result import Result
+from pqsim.oracle.settings import Settings, applies
+from pqsim.oracle.site import Cursor, Site
+from pqsim.spec.parameters import SessionParameters
+from pqsim.spec.scenario import Scenario
+from pqsim.studies.advice.change import Change, sql_name, typed_size
+
+NOTABLE_SHARE = 0.08  # of the time; curing less could not give a gain worth advising
+_BUSY = 0.7  # a device this busy limits as soon as anything else is cured
+_USABLE_MEMORY = 0.9  # the rest is left to the operating system
+
+Value = int | str | bool
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    changes: tuple[Change, ...]
+    """What was done to the user's scenario to get this one."""
+    site: Site
+    result: Result
+
+    @property
+    def scenario(self) -> Scenario:
+        return self.site.scenario
+
+    @property
+    def settings(self) -> Settings:
+        return self.site.settings
+
+    @cached_property
+    def cursors(self) -> list[Cursor]:
+        return [cursor for cursors in self.site.cursors.values() for cursor in cursors.values()]
+
+    @cached_property
+    def statement_shares(self) -> dict[str, float]:
+        """Each statement's share of all the time spent in statements, largest first."""
+        times_s: Counter[str] = Counter()
+        for execution in self.result.executions:
+            # One that failed at once still matters.
+            times_s[execution.statement] += math.ceil(1000 * execution.weight * execution.elapsed_s) or 1
+        return {name: time / times_s.total() for name, time in times_s.most_common()}
+
+    @property
+    def cores(self) -> int:
+        return self.scenario.hardware.nodes * self.scenario.hardware.cpu.cores
+
+    @property
+    def usable_bytes(self) -> float:
+        return _USABLE_MEMORY * self.scenario.hardware.memory_bytes
+
+    @property
+    def spare_bytes(self) -> float:
+        """Memory that the fullest node never used."""
+        return max(0, self.usable_bytes - self.result.peak_memory_bytes)
+
+    @property
+    def pages(self) -> bool:
+        return self.shows("paging")
+
+    def shows(self, *causes: str) -> bool:
+        return any(finding.cause in causes for finding in self.result.findings)
+
+    def failed_with(self, code: str) -> bool:
+        return any(execution.status == code for execution in self.result.executions)
+
+    def strains(self, *kinds: str, group: str | None = None) -> bool:
+        """Whether resources of these kinds set the pace for a notable time, or nearly did."""
+
+        def counts(kind: str, name: str) -> bool:
+            return kind in kinds and (group is None or name == f"{group} {kind}s")
+
+        share = sum(limit.share for limit in self.result.limits if counts(limit.kind, limit.name))
+        busy = any(device.utilization > _BUSY for device in self.result.devices if counts(device.kind, device.group))
+        return busy or share > NOTABLE_SHARE
+
+    def waits_on(self, event: str) -> bool:
+        waits_s = self.result.waits_s
+        return waits_s.get(event, 0) > NOTABLE_SHARE * sum(waits_s.values())
+
+    def servers_wanted(self, dops: Mapping[str, int] | None = None) -> int:
+        """The pool that an instance needs if no statement is to be downgraded, with some statements' DOPs changed."""
+        spans_s = {job.name: (job.start_s, job.end_s) for job in self.result.jobs}
+        wanted: dict[str, int] = {}
+        for job in self.result.jobs:
+            spec = self.site.jobs[job.name]
+            mean = (spec.arrivals_per_s or 0) * (job.mean_s + spec.hold_cursor_s)
+            at_once = math.ceil(mean + 3 * math.sqrt(mean)) or spec.sessions
+            for cursor in self.site.cursors[job.name].values():
+                if (dop := (dops or {}).get(cursor.name, cursor.request.dop)) > 1:
+                    sets = cursor.sets if cursor.request.dop > 1 else 2
+                    servers = sets * math.ceil(at_once * dop / cursor.request.instances)
+                    wanted[job.name] = max(wanted.get(job.name, 0), servers)
+        return max(
+            (
+                sum(
+                    n
+                    for job, n in wanted.items()
+                    if job == name or spans_s[job][0] <= spans_s[name][0] < spans_s[job][1]
+                )
+                for name in wanted
+            ),
+            default=0,
+        )
+
+    def pool_of(self, servers: int) -> dict[str, Value]:
+        """The parameters that make room for a pool of this size."""
+        if servers <= self.settings.max_servers:
+            return {}
+        values: dict[str, Value] = {"parallel_max_servers": servers}
+        if processes := self.scenario.database.parameters.processes:
+            values["processes"] = processes + servers - self.settings.max_servers
+        return values
+
+    def tune(self, topic: str, title: str, values: Mapping[str, Value], *rules: str, caveat: str = "") -> Change:
+        """A change of init.ora parameters, also in each job whose own setting would hide it."""
+        settings, lines = {}, []
+        for name, value in values.items():
+            field = name.lstrip("_")
+            if not applies(field, self.site.release):
+                continue
+            text = self._typed(name, value)
+            spelt = f'"{name}"' if name != field else name
+            settings[f"database.parameters.{name}"] = text
+            # Oracle 7's init.ora takes no K or M.
+            spelt += f" = {value if self.site.release.is_oracle7 and type(value) is int else text}"
+            lines.append(spelt)
+            for job in self._jobs_setting(field):
+                settings[f"workload.{job}.parameters.{name}"] = text
+                lines.append(f"ALTER SESSION SET {spelt};  -- in {sql_name(job)}")
+        return Change(topic, title, settings, tuple(lines), rules, caveat)
+
+    def _jobs_setting(self, field: str) -> Iterable[str]:
+        jobs = self.scenario.workload if field in SessionParameters.model_fields else {}
+        return [name for name, job in jobs.items() if getattr(job.parameters, field) is not None]
+
+    @staticmethod
+    def _typed(name: str, value: Value) -> str:
+        is_size = name.endswith(("_size", "aggregate_target", "aggregate_limit", "sga_target", "memory_target"))
+        if type(value) is int and is_size and not name.startswith("_"):
+            return typed_size(value)
+        return str(value).lower()

@@ -1,0 +1,67 @@
+"""A change that could be tried: what pqsim is told, and what the DBA would do."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+Price = Literal["free", "risk", "purchase"]
+"""What a change takes: only work, some safety, or money."""
+
+
+@dataclass(frozen=True)
+class Change:
+    topic: str
+    """Changes on one topic are alternatives, and only the best of them is advised."""
+    title: str
+    settings: Mapping[str, str]
+    """Dotted keys, and their values as typed after `--set KEY=`."""
+    oracle: tuple[str, ...] = ()
+    """Lines of init.ora, DDL or hints."""
+    rules: tuple[str, ...] = ()
+    """The ids of the tuning rules behind it, as `pqsim rules` takes them."""
+    caveat: str = ""
+    """What the simulation cannot judge."""
+    price: Price = "free"
+
+
+def merged(changes: Iterable[Change]) -> dict[str, str]:
+    """The settings of changes made one after another."""
+    return {key: value for change in changes for key, value in change.settings.items()}
+
+
+def typed_size(size_bytes: int) -> str:
+    """As both init.ora and `--set` take it."""
+    units = {"G": 2**30, "M": 2**20, "K": 2**10}
+    return next(
+        (f"{size_bytes // size}{unit}" for unit, size in units.items() if not size_bytes % size), str(size_bytes)
+    )
+
+
+def round_size(size_bytes: float) -> int:
+    """Down to two digits or so of a unit, as a DBA would type it."""
+    unit_bytes = next((unit for unit in (2**30, 2**20) if size_bytes >= 4 * unit), 2**10)
+    return max(1, int(size_bytes // unit_bytes)) * unit_bytes
+
+
+def typed_disks(disks: Iterable[int]) -> str:
+    numbers = sorted(disks)
+    is_range = len(numbers) > 1 and numbers[-1] - numbers[0] == len(numbers) - 1
+    return f"{numbers[0]}..{numbers[-1]}" if is_range else json.dumps(numbers, separators=(",", ":"))
+
+
+def typed_name(name: str) -> str:
+    """Quoted if `--set` might read it as anything but text."""
+    return name if name.isidentifier() and name.lower() != "null" else json.dumps(name)
+
+
+def sql_name(name: str) -> str:
+    """A user's name as an identifier that cannot end the statement, line or hint that it stands in."""
+    if re.fullmatch(r"[A-Za-z][\w$#]*(\.[A-Za-z][\w$#]*)?", name, re.ASCII):
+        return name
+    return '"' + "".join(c if c.isprintable() and c not in '"*&' else "_" for c in name) + '"'
+
+
+def hint(statement: str, text: str) -> str:
+    return f"/*+ {text} */  -- in {sql_name(statement)}"

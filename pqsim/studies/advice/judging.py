@@ -1,0 +1,161 @@
+"""Whether one run is better than another, over the whole workload and outside the uncertainty."""
+
+import math
+from dataclasses import dataclass
+from statistics import geometric_mean
+from typing import NamedTuple
+
+from pqsim.spec.workload import Job
+from pqsim.studies import pricing
+from pqsim.studies.advice.case import Case
+from pqsim.studies.advice.change import Change
+from pqsim.studies.measures import DONE, OVERLOADED
+from pqsim.studies.ranking import Time
+
+WORTHWHILE_SHARE = 0.10  # a smaller gain would not repay the work, nor survive the model's assumptions
+ELAPSED = "elapsed time"
+BATCH = "batch time"
+
+
+class Shift(NamedTuple):
+    """One time, before and after a change."""
+
+    name: str
+    before: Time
+    after: Time
+
+    @property
+    def speedup(self) -> float:
+        """Exactly 1 unless the difference is material."""
+        is_material = self.after.beats(self.before) or self.before.beats(self.after)
+        return self.before.value_s / self.after.value_s if is_material else 1
+
+
+@dataclass(frozen=True, eq=False)
+class Gain:
+    """What going from one case to another does."""
+
+    before: Case
+    after: Case
+
+    @property
+    def changes(self) -> tuple[Change, ...]:
+        return self.after.changes[len(self.before.changes) :]
+
+    @property
+    def rules(self) -> list[str]:
+        return list(dict.fromkeys(rule for change in self.changes for rule in change.rules))
+
+    @property
+    def cost(self) -> float | None:
+        """What it adds to the price of the machine; None unless all that is bought has a price."""
+        before, after = self.before.scenario, self.after.scenario
+        had = {item.name: item for item in pricing.items(before.hardware)}
+        bought = [item for item in pricing.items(after.hardware) if item != had.get(item.name)]
+        # A faster part would not be had at the old one's price.
+        if all(pricing.is_priced(after, item) and item.what == had.get(item.name, item).what for item in bought):
+            return (pricing.cost(after) or 0) - (pricing.cost(before) or 0)
+        return None
+
+    @property
+    def cost_per_percent(self) -> float | None:
+        """The cost of each hundredth of the time that it saves."""
+        return self.cost / (100 - 100 / self.speedup) if self.cost and self.speedup > 1 else None
+
+    @property
+    def shifts(self) -> list[Shift]:
+        """The times that the workload is judged by."""
+        return _shifts(yardsticks(self.before), yardsticks(self.after))
+
+    @property
+    def jobs(self) -> list[Shift]:
+        """Each job's mean response."""
+        return _shifts(_responses(self.before), _responses(self.after))
+
+    @property
+    def speedup(self) -> float:
+        return geometric_mean([shift.speedup for shift in self.shifts] or [1])
+
+    @property
+    def cured(self) -> list[str]:
+        return sorted(troubles(self.before) - troubles(self.after))
+
+    @property
+    def objection(self) -> str:
+        """Why the change must not be advised, however quick it is; empty if it may be."""
+        before, after = self.before, self.after
+        if new := troubles(after) - troubles(before):
+            return ", ".join(sorted(new))
+        if _failed_share(after) > _failed_share(before):
+            return "more executions fail"
+        if after.pages and (not before.pages or after.result.peak_memory_bytes > before.result.peak_memory_bytes):
+            return "the machine pages"
+        targets = zip(before.result.targets, after.result.targets, strict=False)
+        return next((f"{new.job} misses its {new.measure}" for old, new in targets if old.met and not new.met), "")
+
+    @property
+    def pays(self) -> bool:
+        """Work that now gets done is a gain even if it takes longer than failing did."""
+        product = math.prod(shift.speedup for shift in self.shifts)
+        return not self.objection and (bool(self.cured) or product >= 1 + WORTHWHILE_SHARE)
+
+    @property
+    def is_harmless(self) -> bool:
+        return not self.objection and self.speedup >= 1
+
+
+def yardsticks(case: Case) -> dict[str, Time]:
+    """How long batch work keeps the machine, each deadline's time, and each steady job's mean response."""
+    result, specs = case.result, case.site.jobs
+    times = {f"{name} response": time for name, time in _responses(case).items() if _is_steady(specs[name])}
+    batch = sorted((job.start_s, job.end_s) for job in result.jobs if not _is_steady(specs[job.name]))
+    busy_s = until_s = 0.0
+    for start_s, end_s in batch:
+        busy_s += max(0, end_s - max(start_s, until_s))
+        until_s = max(until_s, end_s)
+    if not busy_s:
+        return times
+    if len(batch) == len(result.jobs) and not any(spec.start_s for spec in specs.values()):
+        whole = times[ELAPSED] = Time(result.elapsed_s, result.uncertainty_s)
+    else:
+        # The run's own uncertainty is of a time that may include waiting for the clock.
+        jobs = [job for job in result.jobs if job.mean_s and not _is_steady(specs[job.name])]
+        share = max((job.uncertainty_s / job.mean_s for job in jobs), default=0)
+        whole = times[BATCH] = Time(busy_s, busy_s * share)
+    for target in result.targets if len(batch) > 1 else ():
+        if target.measure == "deadline" and 0 < target.actual < math.inf:
+            times[f"{target.job} time"] = Time(target.actual, target.actual * whole.uncertainty_s / whole.value_s)
+    return times
+
+
+def overall_s(case: Case) -> float:
+    """The yardsticks in one figure, in which a tenth off any of them counts the same."""
+    return geometric_mean([time.value_s for time in yardsticks(case).values()] or [math.inf])
+
+
+def standing(case: Case) -> tuple[int, float]:
+    """Sorts the best first."""
+    return len(troubles(case)), overall_s(case)
+
+
+def troubles(case: Case) -> set[str]:
+    """ORA- codes and overload: the ways in which work was left undone."""
+    statuses = {execution.status for execution in case.result.executions} - {DONE}
+    found = {status if status.startswith("ORA-") else OVERLOADED for status in statuses}
+    return found | {OVERLOADED for job in case.result.jobs if job.overloaded}
+
+
+def _failed_share(case: Case) -> float:
+    return sum(job.failed / job.executions for job in case.result.jobs if job.executions)
+
+
+def _is_steady(job: Job) -> bool:
+    return bool(job.is_open_ended or job.duration_s or job.window_s or job.arrivals_per_s or job.background)
+
+
+def _responses(case: Case) -> dict[str, Time]:
+    return {job.name: Time(job.mean_s, job.uncertainty_s) for job in case.result.jobs if job.mean_s}
+
+
+def _shifts(before: dict[str, Time], after: dict[str, Time]) -> list[Shift]:
+    return [Shift(name, time, after[name]) for name, time in before.items() if name in after]

@@ -1,0 +1,85 @@
+"""Changes to the server pool, and to who gets its servers when."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from pqsim.studies.advice.case import Case
+from pqsim.studies.advice.change import Change, hint
+from pqsim.studies.measures import downgraded
+
+
+def changes(case: Case) -> Iterator[Change]:
+    if downgraded(case.result) or case.failed_with("ORA-12827") or case.strains("queue"):
+        yield from _shortage(case)
+    yield from _queuing(case)
+    settings, servers = case.settings, min(case.servers_wanted(), case.settings.max_servers)
+    if case.strains("startup") and settings.min_servers < servers:
+        title = f"Keep {servers} servers started"
+        yield case.tune("started servers", title, {"parallel_min_servers": servers}, "min-servers-idle-time")
+    if case.scenario.hardware.architecture == "cluster" and case.scenario.hardware.nodes > 1:
+        if any(cursor.settings.force_local for cursor in case.cursors):
+            title = "Let statements use every node"
+            yield case.tune("locality", title, {"parallel_force_local": False}, "force-local")
+        elif case.strains("interconnect"):
+            title = "Keep each statement on one node"
+            yield case.tune("locality", title, {"parallel_force_local": True}, "force-local")
+
+
+def _shortage(case: Case) -> Iterator[Change]:
+    settings, wanted = case.settings, case.servers_wanted()
+    is_queued = any(cursor.queues for cursor in case.cursors)
+    target = {"parallel_servers_target": wanted} if is_queued and settings.servers_target < wanted else {}
+    if values := case.pool_of(wanted):
+        title = f"Raise parallel_max_servers from {settings.max_servers} to {wanted}"
+        yield case.tune("pool", title, {**values, **target}, "max-servers", "pool-needs-cpu")
+    elif target:
+        yield case.tune("pool", f"Raise parallel_servers_target to {wanted}", target, "target-below-max")
+    if settings.adaptive:
+        title = "Turn off adaptive multi-user"
+        yield case.tune("adaptive DOP", title, {"parallel_adaptive_multi_user": False}, "queuing-beats-downgrade")
+    if case.failed_with("ORA-12827"):
+        title = "Accept a downgrade instead of failing"
+        yield case.tune("minimum percent", title, {"parallel_min_percent": 0}, "min-percent")
+    for name, job in case.scenario.workload.items():
+        if job.hold_cursor_s:
+            title, caveat = f"Have {name} close its cursors once fetched", "This is a change to the application."
+            keys = {f"workload.{name}.hold_cursor": "0 s"}
+            yield Change(f"cursors of {name}", title, keys, (), ("held-cursors",), caveat)
+
+
+def _queuing(case: Case) -> Iterator[Change]:
+    """For parallel statements that run side by side and get in each other's way."""
+    parallel = [cursor for cursor in case.cursors if cursor.request.dop > 1]
+    most = max((c.sets * -(-c.request.dop // c.request.instances) for c in parallel), default=0)
+    wanted, settings = case.servers_wanted(), case.settings
+    is_crowded = downgraded(case.result) or case.result.spills or case.shows("error", "paging", "seeks", "overload")
+    if wanted <= most or not is_crowded:
+        return
+    if not case.site.release.has("statement queuing"):
+        yield from _retrying(case, {cursor.job_name for cursor in parallel})
+        return
+    names = list(dict.fromkeys(cursor.name for cursor in parallel if not cursor.queues))
+    for target in dict.fromkeys([min(settings.max_servers, max(most, wanted // 2)), min(settings.max_servers, most)]):
+        values = {"parallel_servers_target": target} | (
+            {"parallel_adaptive_multi_user": False} if settings.adaptive else {}
+        )
+        title = f"Queue statements once {target} servers are busy"
+        change = case.tune("queuing", title, values, "queuing-beats-downgrade", "target-below-max")
+        # Hints, because the AUTO policy would also replace the tables' degrees.
+        yield replace(
+            change,
+            settings={**change.settings, **{f"statements.{name}.queuing": "true" for name in names}},
+            oracle=change.oracle + tuple(hint(name, "STATEMENT_QUEUING") for name in names),
+        )
+
+
+def _retrying(case: Case, jobs: set[str]) -> Iterator[Change]:
+    """Oracle 7's nearest thing to a queue."""
+    if not downgraded(case.result) and not case.failed_with("ORA-12827"):
+        return
+    pause_s = max(1, round(min((e.elapsed_s for e in case.result.executions if e.dop > 1), default=0) / 10))
+    title, caveat = "Wait for servers instead of running without them", "The application must retry after ORA-12827."
+    change = case.tune("queuing", title, {"parallel_min_percent": 50}, "min-percent", caveat=caveat)
+    retries = {f"workload.{job}.retry": f"{{after: {pause_s} s, times: 1000}}" for job in sorted(jobs)}
+    if change.settings:
+        yield replace(change, settings={**change.settings, **retries})

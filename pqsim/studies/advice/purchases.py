@@ -1,0 +1,98 @@
+"""More of the hardware that limits, with the settings that put it to use."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from pqsim.studies.advice import degree, memory
+from pqsim.studies.advice.case import Case
+from pqsim.studies.advice.change import Change, typed_disks, typed_size
+from pqsim.studies.advice.storage import busy_spaces
+
+
+def changes(case: Case) -> Iterator[Change]:
+    for generate in (_processors, _storage, _memory, _links):
+        yield from generate(case)
+
+
+def _bought(topic: str, title: str, settings: Mapping[str, str], rule: str) -> Change:
+    return Change(topic, title, settings, rules=(rule,), price="purchase")
+
+
+def _using(purchase: Change, use: Change, words: str) -> Change:
+    settings = {**purchase.settings, **use.settings}
+    return replace(purchase, title=f"{purchase.title}, {words}", settings=settings, oracle=use.oracle)
+
+
+def _at_twice_the_dop(case: Case, purchase: Change) -> Change:
+    doubled = {name: 2 * dop for name, dop in degree.dops(case).items() if dop > 1}
+    return _using(purchase, degree.at_dop(case, doubled), "at twice the DOP") if doubled else purchase
+
+
+def _rate(bytes_per_s: float) -> str:
+    return f"{bytes_per_s / 1e6:.10g}MB/s"
+
+
+def _processors(case: Case) -> Iterator[Change]:
+    hardware = case.scenario.hardware
+    if case.strains("cpu"):
+        cores = 2 * hardware.cpu.cores
+        title = f"Go from {hardware.cpu.cores} to {cores} cores" + " a node" * (hardware.nodes > 1)
+        purchase = _bought("cores", title, {"hardware.cpu.cores": str(cores)}, "cpu-headroom")
+        # With several sessions, the cores may be filled as it is.
+        if case.servers_wanted() > 2 * cores or len(case.result.executions) > len(case.result.jobs):
+            yield purchase
+        yield _at_twice_the_dop(case, purchase)
+    if hardware.architecture == "mpp":
+        title = f"Go from {hardware.nodes} to {2 * hardware.nodes} nodes"
+        purchase = _bought("nodes", title, {"hardware.nodes": str(2 * hardware.nodes)}, "mpp-local-files")
+        yield _at_twice_the_dop(case, purchase)
+
+
+def _storage(case: Case) -> Iterator[Change]:
+    for group, storage in case.scenario.hardware.storage.items():
+        key = f"hardware.storage.{group}"
+        recabled = {f"{key}.attach": "round_robin"} if isinstance(storage.attach, tuple) else {}
+        if case.strains("disk", group=group):
+            spaces = [space for space in busy_spaces(case) if space.group == group]
+            settings = {f"{key}.disks": str(2 * storage.disks), **recabled}
+            for space in (space for space in spaces if space.spec.disks):
+                settings |= space.keys({"disks": typed_disks(space.disks | {d + storage.disks for d in space.disks})})
+            title = f"Go from {storage.disks} to {2 * storage.disks} disks in {group}"
+            if storage.controller and storage.controllers == storage.disks:  # as with NVMe, each has its own
+                settings[f"{key}.controllers"] = str(2 * storage.disks)
+            purchase = _bought(f"disks of {group}", title, settings, "storage-must-keep-up")
+            yield purchase
+            if not case.shows("storage_full"):
+                yield _at_twice_the_dop(case, purchase)
+        if storage.controller and case.strains("controller", group=group):
+            if storage.controllers < storage.disks:
+                count = min(storage.disks, 2 * storage.controllers)
+                title = f"Go from {storage.controllers} to {count} controllers for {group}"
+                settings = {f"{key}.controllers": str(count), **recabled}
+            else:
+                title = f"Give {group} controllers twice as fast"
+                settings = {f"{key}.controller.bandwidth": _rate(2 * storage.controller.bandwidth_bytes_per_s)}
+            yield _bought(f"controllers of {group}", title, settings, "spread-controllers")
+
+
+def _memory(case: Case) -> Iterator[Change]:
+    size_bytes = case.scenario.hardware.memory_bytes
+    title = f"Go from {typed_size(size_bytes)} to {typed_size(2 * size_bytes)} of memory"
+    purchase = _bought("memory", title, {"hardware.memory": typed_size(2 * size_bytes)}, "sort-area-paging")
+    if case.pages:
+        yield purchase
+    elif (use := next(memory.larger(case, case.spare_bytes + case.usable_bytes), None)) and (
+        use not in memory.larger(case, case.spare_bytes)
+    ):
+        yield _using(purchase, use, "for larger work areas")
+
+
+def _links(case: Case) -> Iterator[Change]:
+    hardware = case.scenario.hardware
+    if case.strains("interconnect"):
+        settings = {"hardware.interconnect.bandwidth": _rate(4 * hardware.interconnect.bandwidth_bytes_per_s)}
+        yield _bought("interconnect", "Get an interconnect four times as fast", settings, "force-local")
+    if hardware.adapter and case.strains("adapter"):
+        settings = {"hardware.adapter.bandwidth": _rate(2 * hardware.adapter.bandwidth_bytes_per_s)}
+        settings |= {"hardware.adapter.iops": f"{2 * hardware.adapter.iops:.0f}"} if hardware.adapter.iops else {}
+        yield _bought("adapters", "Double each node's storage adapters", settings, "storage-must-keep-up")

@@ -1,0 +1,175 @@
+"""The search: each change alone, then the free ones on top of each other, then purchases on top of those."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from pqsim.spec.loading import override
+from pqsim.spec.scenario import Scenario
+from pqsim.studies.advice import degree, memory, plans, pool, purchases, storage
+from pqsim.studies.advice.case import Case
+from pqsim.studies.advice.change import Change, Price, merged
+from pqsim.studies.advice.judging import Gain, standing
+from pqsim.studies.advice.trials import Trials
+from pqsim.studies.executor import Executor
+
+_GENERATORS = (memory.changes, pool.changes, plans.changes, storage.changes, degree.changes)
+_MOST_DOP_STEPS = 6
+_MOST_PLAN_STEPS = 4
+# In simulated bursts of CPU. Every single change and purchase is tried, whatever it costs.
+_DOP_EFFORT = 150_000
+_PLAN_EFFORT = 250_000
+
+
+@dataclass(frozen=True)
+class Curve:
+    """One statement's DOPs, with everything else as given."""
+
+    statement: str
+    dop: int
+    cases: dict[int, Case]
+
+    @property
+    def knee(self) -> int | None:
+        return degree.knee(self.cases)
+
+
+@dataclass(frozen=True)
+class Advice:
+    base: Case
+    free: list[Gain]
+    """Best first, each from the scenario as given. One with several changes pays only as a whole."""
+    steps: list[Gain]
+    """The best combination of free changes, each step from the one before."""
+    risks: list[Gain]
+    purchases: list[Gain]
+    """Each from `improved`: nothing should be bought to do what a free change does."""
+    rejected: list[Gain]
+    """The best try on each other topic."""
+    curves: list[Curve]
+    simulations: int
+    skipped: int
+
+    @property
+    def improved(self) -> Case:
+        return self.steps[-1].after if self.steps else self.base
+
+    def pays_alone(self, step: Gain) -> bool:
+        topics = {gain.changes[0].topic for gain in self.free if len(gain.changes) == 1}
+        return len(step.changes) == 1 and step.changes[0].topic in topics
+
+
+def advise(scenario: Scenario, executor: Executor) -> Advice:
+    """What to change in a scenario. Its variants play no part."""
+    trials = Trials(override(scenario, {"variants": None}), executor)
+    base = trials.base
+    singles = trials.run([change] for change in _proposals(base))
+    trials.allow(_DOP_EFFORT)
+    curves = [_curve(trials, name, dop) for name, dop in degree.dops(base).items()]
+    # The knee goes first, so that it wins a tie.
+    at_dops = [
+        case for c in curves for dop, case in sorted(c.cases.items(), key=lambda e: e[0] != c.knee) if case.changes
+    ]
+    gains = _best_by_topic(base, at_dops + singles)
+    free = _priced(gains, "free")
+
+    trials.allow(_PLAN_EFFORT)
+    steps = _steps(trials, free)
+    improved = steps[-1].after if steps else base
+
+    bought = _try_on(trials, improved, purchases.changes(improved), optional=False)
+    bought += _bundle(
+        trials, improved, bought, min((g.after for g in bought if g.pays), key=standing, default=improved)
+    )
+    return Advice(
+        base=base,
+        free=_paying(free) or steps[:1],
+        steps=steps,
+        risks=_paying(_priced(gains, "risk")),
+        purchases=_paying(bought),
+        rejected=[gain for gain in gains + bought if not gain.pays],
+        curves=curves,
+        simulations=len(trials),
+        skipped=trials.skipped,
+    )
+
+
+def _proposals(case: Case) -> list[Change]:
+    return [change for generate in _GENERATORS for change in generate(case) if change.settings]
+
+
+def _priced(gains: Iterable[Gain], price: Price) -> list[Gain]:
+    return [gain for gain in gains if gain.changes[0].price == price]
+
+
+def _paying(gains: Iterable[Gain]) -> list[Gain]:
+    return sorted((gain for gain in gains if gain.pays), key=lambda gain: (-len(gain.cured), standing(gain.after)))
+
+
+def _best_by_topic(before: Case, cases: Iterable[Case]) -> list[Gain]:
+    """On each topic, the first proposal that no other is worth having instead."""
+    best: dict[str, Gain] = {}
+    for case in cases:
+        gain, topic = Gain(before, case), case.changes[-1].topic
+        held = best.setdefault(topic, gain)
+        merits, held_merits = (gain.pays, gain.is_harmless), (held.pays, held.is_harmless)
+        if merits > held_merits or (merits == held_merits and Gain(held.after, case).pays):
+            best[topic] = gain
+    return list(best.values())
+
+
+def _try_on(trials: Trials, case: Case, changes: Iterable[Change], optional: bool = True) -> list[Gain]:
+    return _best_by_topic(case, trials.run(([*case.changes, change] for change in changes), optional))
+
+
+def _curve(trials: Trials, statement: str, dop: int) -> Curve:
+    base = trials.base
+    cases, wanted = {dop: base}, degree.first_dops(base, dop)
+    for _ in range(_MOST_DOP_STEPS):
+        known = len(cases)
+        for case in trials.run(([degree.at_dop(base, {statement: each})] for each in wanted), optional=True):
+            cases.setdefault(next(c.request.dop for c in case.cursors if c.name == statement), case)
+        if len(cases) == known:
+            break
+        wanted = degree.next_dops(base, cases)
+    return Curve(statement, dop, dict(sorted(cases.items())))
+
+
+def _steps(trials: Trials, gains: list[Gain]) -> list[Gain]:
+    """Takes the best change, looks at the new evidence, and goes on while anything pays."""
+    case, steps = trials.base, list[Gain]()
+    while best := _paying(gains) or _bundle(trials, case, gains, case):
+        steps.append(best[0])
+        case = best[0].after
+        if len(steps) == _MOST_PLAN_STEPS:
+            break
+        # What paid before goes first, in case the budget ends.
+        speedups = {gain.changes[0].topic: gain.speedup for gain in gains if gain is not best[0]}
+        changes = [change for change in _proposals(case) if change.price == "free"]
+        gains = _try_on(trials, case, sorted(changes, key=lambda change: -speedups.get(change.topic, 1.05)))
+    return steps
+
+
+def _bundle(trials: Trials, case: Case, gains: Sequence[Gain], rival: Case) -> list[Gain]:
+    """The harmless changes at once, less those that add nothing, if that beats `rival`.
+
+    This finds what no single change can: two limits so close that lifting either only meets the other.
+    """
+    changes: list[Change] = []
+    for gain in sorted(gains, key=lambda gain: standing(gain.after)):
+        if gain.is_harmless and not merged(changes).keys() & merged(gain.changes).keys():
+            changes += gain.changes
+    # Idle devices need more servers to use them, though more servers alone may do harm.
+    dops = degree.dops(case)
+    more = degree.at_dop(case, {name: max(2 * dop, case.cores) for name, dop in dops.items()})
+    others = [change for change in changes if not change.settings.keys() & more.settings.keys()]
+    is_free = all(change.price == "free" for change in changes)
+    bundles = [changes, [*others, more]] if dops and is_free else [changes]
+    tried = trials.run([*case.changes, *bundle] for bundle in bundles if len(bundle) > 1)
+    if not (paying := _paying(Gain(rival, each) for each in tried)):
+        return []
+    whole = kept = paying[0].after
+    for change in reversed(Gain(case, whole).changes):
+        for fewer in trials.run([[each for each in kept.changes if each is not change]]):
+            if Gain(rival, fewer).pays and not Gain(fewer, whole).pays:
+                kept = fewer
+    return [Gain(case, kept)]

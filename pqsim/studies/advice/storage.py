@@ -1,0 +1,268 @@
+"""Changes to where tablespaces lie and how they are read. None that is free lessens redundancy."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from pqsim.model.result import TablespaceIo
+from pqsim.oracle.extents import management
+from pqsim.oracle.settings import KB, MB
+from pqsim.spec.database import Tablespace
+from pqsim.spec.hardware import Storage
+from pqsim.studies.advice.case import Case
+from pqsim.studies.advice.change import Change, sql_name, typed_disks, typed_name, typed_size
+
+_BUSY_SHARE = 0.03  # of the bytes or requests; one disk can limit with only this much
+_STRIPINGS = {"os": "by the operating system", "oracle": "with a datafile on each disk", "both": "in sets of disks"}
+
+
+@dataclass(frozen=True)
+class Space:
+    """A tablespace that the run used."""
+
+    case: Case
+    name: str
+    io: TablespaceIo
+
+    @property
+    def spec(self) -> Tablespace:
+        return self.case.scenario.database.tablespaces[self.name]
+
+    @property
+    def group(self) -> str:
+        return self.case.site.layout.group(self.name)
+
+    @property
+    def storage(self) -> Storage:
+        return self.case.scenario.hardware.storage[self.group]
+
+    @property
+    def disks(self) -> set[int]:
+        return disks_of(self.case, self.name)
+
+    @property
+    def is_strained(self) -> bool:
+        return self.case.strains("disk", "controller", group=self.group) or self.case.strains("writer")
+
+    def keys(self, values: Mapping[str, str]) -> dict[str, str]:
+        return {f"database.tablespaces.{self.name}.{key}": value for key, value in values.items()}
+
+    def rebuilt(self, topic: str, title: str, values: Mapping[str, str], *rules: str) -> Change:
+        """A change that is made outside the database or by new files, so the DDL can only be an outline."""
+        name, spec = sql_name(self.name), self.spec
+        if spec.temp and self.case.site.release.is_oracle7:
+            lines = [f"CREATE TABLESPACE <new> DATAFILE <files>;  -- to replace {name}"]
+            lines.append("ALTER USER <user> TEMPORARY TABLESPACE <new>;")
+        elif spec.temp:
+            lines = [f"ALTER TABLESPACE {name} ADD TEMPFILE <files>;  -- then drop the old ones"]
+        elif spec.redo:
+            lines = ["ALTER DATABASE ADD LOGFILE <files>;  -- then drop the old groups"]
+        else:
+            move = "export and import" if self.case.site.release.is_oracle7 else "ALTER TABLE ... MOVE"
+            lines = [f"CREATE TABLESPACE <new> DATAFILE <files>;  -- then {move} what is in {name}"]
+        caveat = "" if spec.temp else f"{self.name} must be rebuilt."
+        if spec.redundancy == "none" and not spec.temp and values.keys() & {"disks", "striping", "nodes"}:
+            caveat += " It has no redundancy, so the loss of any one of its disks would hit every table in it."
+        return Change(f"{topic} of {self.name}", title, self.keys(values), tuple(lines), rules, caveat)
+
+    def placed(self, disks: set[int], group: str | None = None) -> dict[str, str]:
+        """The values that put it on these disks, striped."""
+        values = {"disks": typed_disks(disks)} | ({"storage": typed_name(group)} if group else {})
+        is_uneven = self.spec.striping == "both" and len(disks) % (self.spec.width or 1)
+        return values | ({"striping": "os"} if self.spec.striping == "none" or is_uneven else {})
+
+
+def busy_spaces(case: Case) -> list[Space]:
+    used = [io for io in case.result.tablespaces if io.name in case.scenario.database.tablespaces]
+    total_bytes = sum(io.read_bytes + io.written_bytes for io in used)
+    requests = sum(io.reads + io.writes for io in used)
+    return [
+        Space(case, io.name, io)
+        for io in used
+        if io.read_bytes + io.written_bytes > _BUSY_SHARE * total_bytes or io.reads + io.writes > _BUSY_SHARE * requests
+    ]
+
+
+def disks_of(case: Case, tablespace: str) -> set[int]:
+    storage = case.scenario.hardware.storage[case.site.layout.group(tablespace)]
+    return set(case.scenario.database.tablespaces[tablespace].disks or range(storage.disks))
+
+
+def changes(case: Case) -> Iterator[Change]:
+    for space in busy_spaces(case):
+        if space.is_strained:
+            for generate in (_spread, _elsewhere, _temp_apart, _striping, _stripe_size, _parity, _cabling):
+                yield from generate(space)
+        yield from _extents(space)
+        yield from _files(space)
+    yield from _own_temp(case)
+    yield from _reads(case)
+
+
+def _open_disks(case: Case, group: str, name: str, quiet: bool) -> set[int]:
+    """The group's disks that a tablespace may use: never the redo logs', and if `quiet` no other busy one's."""
+    spaces = case.scenario.database.tablespaces
+    busy = {space.name for space in busy_spaces(case)} if quiet else set()
+    is_redo = name in spaces and spaces[name].redo
+    others = [other for other in spaces if other != name and (other in busy or spaces[other].redo or is_redo)]
+    taken = [disks_of(case, other) for other in others if case.site.layout.group(other) == group]
+    return set(range(case.scenario.hardware.storage[group].disks)).difference(*taken)
+
+
+def _spread(space: Space) -> Iterator[Change]:
+    rules = ["temp-stripes-equal-dop" if space.spec.temp else "must-stripe"]
+    rules += ["spread-controllers"] * space.case.strains("controller", group=space.group)
+    for quiet in (True, False):
+        disks = space.disks | _open_disks(space.case, space.group, space.name, quiet)
+        if disks > space.disks:
+            title = f"Stripe {space.name} over {len(disks)} disks of {space.group} instead of {len(space.disks)}"
+            yield space.rebuilt("disks", title, space.placed(disks), *rules)
+    if space.spec.nodes and len(space.spec.nodes) < space.case.scenario.hardware.nodes:
+        title = f"Spread {space.name} over every node's disks"
+        yield space.rebuilt("nodes", title, {"nodes": "null"}, "mpp-local-files")
+
+
+def _elsewhere(space: Space) -> Iterator[Change]:
+    """To another group. Tables go only where they would be read faster, and as many nodes could still reach them."""
+    hardware = space.case.scenario.hardware
+    for group, storage in hardware.storage.items():
+        if group == space.group or (hardware.is_local(group) != hardware.is_local(space.group) and not space.spec.temp):
+            continue
+        quiet = _open_disks(space.case, group, space.name, quiet=True)
+        disks = quiet or _open_disks(space.case, group, space.name, quiet=False)
+        rate_bytes_per_s = len(disks) * storage.disk.transfer_rate_bytes_per_s
+        is_faster = rate_bytes_per_s > len(space.disks) * space.storage.disk.transfer_rate_bytes_per_s
+        if disks and (is_faster or (space.spec.temp and quiet) or (space.storage.disk.rpm and not storage.disk.rpm)):
+            title = f"Move {space.name} to {len(disks)} disks of {group}"
+            rule = "temp-stripes-equal-dop" if space.spec.temp else "storage-must-keep-up"
+            yield space.rebuilt("disks", title, space.placed(disks, group), rule)
+
+
+def _temp_apart(space: Space) -> Iterator[Change]:
+    """Onto idle disks of its own group, or else onto some that the data gives up."""
+    if not (space.spec.temp or space.spec.redo):
+        return
+    others = [s for s in busy_spaces(space.case) if s != space and s.group == space.group and s.disks & space.disks]
+    if not others:
+        return
+    if quiet := _open_disks(space.case, space.group, space.name, quiet=True):
+        title = f"Move {space.name} off the data disks, to {len(quiet)} idle disks of {space.group}"
+        yield space.rebuilt("disks", title, space.placed(quiet), "separate-temp")
+    elif space.storage.disk.rpm and len(others) == 1 and len(others[0].disks) >= 4:
+        (data,) = others
+        own = set(sorted(data.disks)[len(data.disks) // 2 :])
+        title = f"Give {space.name} {len(own)} disks of its own, and {data.name} the other {len(data.disks - own)}"
+        change = space.rebuilt("disks", title, space.placed(own), "separate-temp")
+        settings = {**change.settings, **data.keys(data.placed(data.disks - own))}
+        yield replace(change, settings=settings, caveat=f"{data.name} must be rebuilt.")
+
+
+def _own_temp(case: Case) -> Iterator[Change]:
+    """Where spills go among the tables, for want of a temp tablespace."""
+    spaces = case.scenario.database.tablespaces
+    if not case.result.spills or "temp" in spaces or any(space.temp for space in spaces.values()):
+        return
+    redundancy = spaces[case.site.dictionary.temp_tablespace].redundancy
+    kind = "TABLESPACE temp DATAFILE" if case.site.release.is_oracle7 else "TEMPORARY TABLESPACE temp TEMPFILE"
+    for group in case.scenario.hardware.storage:
+        if disks := _open_disks(case, group, "temp", quiet=True):
+            value = {"storage": group, "disks": sorted(disks), "redundancy": redundancy, "temp": True}
+            title = f"Create a temp tablespace on {len(disks)} idle disks of {group}"
+            settings = {"database.tablespaces.temp": json.dumps(value)}
+            yield Change("disks of temp", title, settings, (f"CREATE {kind} <files>;",), ("separate-temp",))
+
+
+def _striping(space: Space) -> Iterator[Change]:
+    now = space.spec.striping
+    if len(space.disks) == 1 or now == "asm":  # ASM may be what does the mirroring
+        return
+    # Keeping streams apart saves only head movement.
+    for striping in ("os", "oracle") if space.storage.disk.rpm else ("os",):
+        if striping != now:
+            title = f"Stripe {space.name} {_STRIPINGS[striping]}"
+            rule = "must-stripe" if now == "none" else "oracle-vs-os-striping"
+            yield space.rebuilt("layout", title, {"striping": striping}, rule)
+
+
+def _stripe_size(space: Space) -> Iterator[Change]:
+    if space.spec.striping in ("none", "oracle") or len(space.disks) == 1:
+        return
+    usual_bytes = space.case.site.layout.default_unit_bytes
+    now_bytes = space.spec.stripe_size_bytes or usual_bytes
+    if space.storage.disk.rpm:
+        sizes_bytes = {usual_bytes, 4 * usual_bytes, max(MB, 4 * usual_bytes)}
+    else:
+        sizes_bytes = set() if usual_bytes <= now_bytes <= 8 * usual_bytes else {usual_bytes}
+    for size_bytes in sorted(sizes_bytes - {now_bytes}):
+        size = typed_size(size_bytes)
+        title = f"Use a stripe size of {size} for {space.name} instead of {typed_size(now_bytes)}"
+        yield space.rebuilt("stripe size", title, {"stripe_size": size}, "stripe-size")
+
+
+def _parity(space: Space) -> Iterator[Change]:
+    if space.spec.redundancy != "raid5" or not space.io.written_bytes:
+        return
+    rule = "temp-stripes-equal-dop" if space.spec.temp else "ctas-stripe-both"
+    change = space.rebuilt("redundancy", f"Mirror {space.name} instead of RAID 5", {"redundancy": "mirror"}, rule)
+    yield replace(change, caveat=f"It still survives the loss of a disk, but takes more space. {change.caveat}".strip())
+    if space.spec.temp:
+        change = space.rebuilt("protection", f"Take RAID 5 off {space.name}", {"redundancy": "none"}, rule)
+        yield replace(change, price="risk", caveat="The loss of one disk would then fail every statement that spills.")
+
+
+def _cabling(space: Space) -> Iterator[Change]:
+    if space.storage.attach != "round_robin" and space.case.strains("controller", group=space.group):
+        title = f"Cable the disks of {space.group} to its {space.storage.controllers} controllers in turn"
+        settings = {f"hardware.storage.{space.group}.attach": "round_robin"}
+        yield Change(f"cabling of {space.group}", title, settings, rules=("spread-controllers",))
+
+
+def _extents(space: Space) -> Iterator[Change]:
+    case, name, topic = space.case, sql_name(space.name), f"extents of {space.name}"
+    if not space.io.written_bytes or management(space.spec, case.site.release) != "dictionary":
+        return
+    rule = "temp-extents" if space.spec.temp else "few-large-extents"
+    if case.site.release.has("locally managed extents"):
+        line = f"EXEC DBMS_SPACE_ADMIN.TABLESPACE_MIGRATE_TO_LOCAL('{name.upper()}')"
+        if space.spec.temp or not name.isidentifier():
+            line = f"-- re-create {name} with EXTENT MANAGEMENT LOCAL"
+        yield Change(
+            topic, f"Manage {space.name}'s extents locally", space.keys({"extents": "local"}), (line,), (rule,)
+        )
+    elif space.spec.temp and case.site.release.has("TEMPORARY tablespaces"):
+        title, line = f"Make {space.name} a TEMPORARY tablespace", f"ALTER TABLESPACE {name} TEMPORARY;"
+        yield Change(topic, title, space.keys({"extents": "temporary"}), (line,), (rule,))
+    if space.spec.next_bytes < 10 * MB:
+        line = f"ALTER TABLESPACE {name} DEFAULT STORAGE (INITIAL 10M NEXT 10M PCTINCREASE 0);"
+        settings = space.keys({"initial": "10M", "next": "10M", "pctincrease": "0"})
+        yield Change(topic, f"Give {space.name} extents of 10M", settings, (line,), (rule,))
+
+
+def _files(space: Space) -> Iterator[Change]:
+    if space.spec.files != "cooked":
+        return
+    if space.case.site.release.is_oracle7:
+        yield space.rebuilt("files", f"Put {space.name} on raw devices", {"files": "raw"}, "raw-vs-cooked")
+    elif space.case.settings.filesystem_io != "setall":
+        title = "Open files for direct and asynchronous I/O"
+        yield space.case.tune("file I/O", title, {"filesystemio_options": "setall"}, "raw-vs-cooked")
+
+
+def _reads(case: Case) -> Iterator[Change]:
+    settings = case.settings
+    most_bytes = 64 * KB if case.site.release.is_oracle7 else MB
+    if any(cursor.settings.read_bytes < most_bytes for cursor in case.cursors):
+        count = {"db_file_multiblock_read_count": most_bytes // settings.block_bytes}
+        yield case.tune("multiblock reads", f"Read {typed_size(most_bytes)} at a time", count, "stripe-size")
+    if settings.block_bytes < 8 * KB:
+        values = {"db_block_size": 8 * KB}
+        if case.scenario.database.parameters.db_block_buffers:
+            values["db_block_buffers"] = max(1, settings.cache_bytes // (8 * KB))  # the same memory
+        yield case.tune("block size", "Use 8K blocks", values, "block-size", caveat="The database must be re-created.")
+    if not settings.async_io:
+        yield case.tune(
+            "asynchronous I/O", "Turn on asynchronous I/O", {"disk_asynch_io": True}, "storage-must-keep-up"
+        )
+    if not settings.direct_reads:
+        title, caveat = "Let scans bypass the buffer cache", "COMPATIBLE cannot be lowered again."
+        yield case.tune("direct reads", title, {"compatible": "7.1.5"}, "bypass-buffer-cache", caveat=caveat)

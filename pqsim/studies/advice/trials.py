@@ -1,0 +1,75 @@
+"""Simulates changes to one scenario: each combination once, and within a budget."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from pqsim.oracle.site import Site
+from pqsim.spec.errors import InputError
+from pqsim.spec.loading import override
+from pqsim.spec.scenario import Scenario
+from pqsim.studies.advice.case import Case
+from pqsim.studies.advice.change import Change, merged
+from pqsim.studies.executor import Executor
+
+_LEAST_EFFORT = 3000  # so that the cheapest scenarios do not get a limitless search
+
+
+class Trials:
+    """The budget is counted in simulated work, not seconds, so that a busy machine gives the same advice."""
+
+    def __init__(self, scenario: Scenario, executor: Executor) -> None:
+        self._scenario, self._executor = scenario, executor
+        self._cases: dict[frozenset[tuple[str, str]], Case] = {}
+        self._allowed = 0.0
+        self.skipped = 0
+        """How many trials the budget has refused."""
+        self._simulate({frozenset(): ((), Site(scenario))})
+        self.base = self._cases[frozenset()]
+
+    def __len__(self) -> int:
+        return len(self._cases)
+
+    def allow(self, effort: float) -> None:
+        """Adds to what optional trials may spend, once any debt is forgiven."""
+        self._allowed = max(0, self._allowed) + effort
+
+    def run(self, plans: Iterable[Sequence[Change]], optional: bool = False) -> list[Case]:
+        """A case for each list of changes, without those that Oracle or the disks could not take, or repeat another.
+
+        If they are `optional`, only as many of the first as the budget allows.
+        """
+        keyed = {frozenset(merged(changes).items()): tuple(changes) for changes in reversed(list(plans))}
+        keyed = dict(reversed(keyed.items()))
+        new = {}
+        for key, changes in keyed.items():
+            if key not in self._cases and (site := self._site(changes)):
+                new[key] = changes, site
+        if optional:
+            kept = max(0, int(self._allowed / self._mean_effort()))
+            self.skipped += max(0, len(new) - kept)
+            new = dict(list(new.items())[:kept])
+        self._simulate(new)
+        return [replace(self._cases[key], changes=changes) for key, changes in keyed.items() if key in self._cases]
+
+    def _site(self, changes: Sequence[Change]) -> Site | None:
+        try:
+            return Site(override(self._scenario, merged(changes)))
+        except InputError:
+            return None
+
+    def _simulate(self, new: dict[frozenset[tuple[str, str]], tuple[tuple[Change, ...], Site]]) -> None:
+        done = len(self)
+        executor = replace(self._executor, progress=lambda n, _: self._executor.progress(done + n, done + len(new) + 1))
+        results = list(executor.run([site.scenario for _, site in new.values()]))
+        for (key, (changes, site)), result in zip(new.items(), results, strict=True):
+            self._cases[key] = Case(changes, site, replace(result, monitors=(), pq_slave=(), pool=()))
+            self._allowed -= _effort(self._cases[key])
+
+    def _mean_effort(self) -> float:
+        return sum(map(_effort, self._cases.values())) / len(self)
+
+
+def _effort(case: Case) -> float:
+    """The bursts of CPU that were simulated, which a run's cost follows."""
+    bursts = sum(device.requests for device in case.result.devices if device.kind == "cpu")
+    return max(_LEAST_EFFORT, bursts * case.result.sampled_share)
