@@ -27,6 +27,7 @@ def assumptions(site: Site, programs: Iterable[Program]) -> Assumed:
     }
     return (
         _hardware(site, bool(areas))
+        | _failures(site)
         | database_defaults(site)
         | parameters
         | _work(site, any(area.passes for area in areas))
@@ -111,11 +112,21 @@ def _hardware(site: Site, uses_memory: bool) -> Assumed:
     }
 
 
+def _failures(site: Site) -> Assumed:
+    failures, found = site.scenario.failures, {}
+    if failures.slow_disks and not failures.given("slowdown"):
+        found["failures.slowdown"] = f"{failures.slowdown:g}", GUESS
+    if site.outage.rebuilding and not failures.given("rebuild_rate"):
+        found["failures.rebuild_rate"] = format_rate(site.outage.rebuild_bytes_per_s(site.outage.rebuilding[0])), GUESS
+    return found
+
+
 def _work(site: Site, spilled: bool) -> Assumed:
     found = {}
     for name in dict.fromkeys(name for cursors in site.cursors.values() for name in cursors):
         operations = list(plan.operations(site.scenario.statements[name].plan))
-        if any(step.cpu_time_s is None and not isinstance(step, plan.Aggregate | plan.UnionAll) for step in operations):
+        steps = [step for step in operations if not isinstance(step, plan.Aggregate | plan.UnionAll)]
+        if any(step.cpu_time_s is None for step in steps) and not site.scenario.statements[name].given("cpu_factor"):
             found[f"statements.{name}.plan"] = (
                 "CPU from the cycles in costs",
                 "estimates; give a step's cpu_time to replace them",

@@ -4,7 +4,8 @@ The formulas are the textbook ones for an external merge sort and a hybrid hash 
 """
 
 import math
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from pqsim.oracle.settings import KB, MB, Settings, area_ceiling_bytes
@@ -24,10 +25,14 @@ class Overflow(NamedTuple):
     write_bytes: int
 
 
-def area_bytes(kind: Kind, settings: Settings, dop: int, bound_bytes: float) -> float:
-    """The most that one server gives one work area. `bound_bytes` is the instance's `memory_bound_bytes`."""
+def area_bytes(kind: Kind, settings: Settings, nodes: Sequence[int], bound_bytes: float) -> float:
+    """The most that one server, of a set on these nodes, gives one work area.
+
+    `bound_bytes` is the instance's `memory_bound_bytes`. The parallel ceiling is an instance's too: in Greg Rahn's
+    SQL Monitor reports, a join at DOP 16 held twice the memory on two nodes that it held on one.
+    """
     if settings.auto_work_areas:
-        px_bytes = settings.px_ceiling_bytes / dop if dop > 1 else math.inf
+        px_bytes = settings.px_ceiling_bytes / _most_on_a_node(nodes) if len(nodes) > 1 else math.inf
         return max(_LEAST_AREA_BYTES, min(settings.area_ceiling_bytes, px_bytes, bound_bytes))
     if kind == "hash":
         return settings.hash_area_bytes
@@ -87,7 +92,7 @@ def one_pass_bytes(kind: Kind, data_bytes: float, settings: Settings) -> float:
     return high_bytes
 
 
-def cure(kind: Kind, data_bytes: float, settings: Settings, dop: int, total_bytes: float) -> dict[str, int]:
+def cure(kind: Kind, data_bytes: float, settings: Settings, nodes: Sequence[int], total_bytes: float) -> dict[str, int]:
     """The parameters, in their own units, that would let one server hold `data_bytes`, and its node `total_bytes`."""
     need_bytes = _round_up(
         data_bytes + settings.buffers_in_sort_area * settings.write_buffers * settings.write_buffer_bytes
@@ -97,17 +102,22 @@ def cure(kind: Kind, data_bytes: float, settings: Settings, dop: int, total_byte
             return {"hash_area_size": need_bytes}
         names = ["sort_area_size"] + ["sort_area_retained_size"] * ("sort_area_retained_size" not in settings.defaults)
         return dict.fromkeys(names, need_bytes)
-    target_bytes = max(2 * dop * need_bytes, total_bytes, settings.pga_target_bytes)
+    servers = _most_on_a_node(nodes)
+    target_bytes = max(2 * servers * need_bytes, total_bytes, settings.pga_target_bytes)
     changes = {}
     if "smm_max_size" not in settings.defaults or area_ceiling_bytes(10 * need_bytes) < need_bytes:
         changes["_smm_max_size"] = max(need_bytes, settings.area_ceiling_bytes) // KB
     else:
         target_bytes = max(target_bytes, need_bytes * (5 if need_bytes <= 100 * MB else 10))
     if "smm_px_max_size" not in settings.defaults:
-        changes["_smm_px_max_size"] = max(dop * need_bytes, settings.px_ceiling_bytes) // KB
+        changes["_smm_px_max_size"] = max(servers * need_bytes, settings.px_ceiling_bytes) // KB
     if target_bytes > settings.pga_target_bytes:
         changes["pga_aggregate_target"] = _round_up(target_bytes)
     return changes
+
+
+def _most_on_a_node(nodes: Sequence[int]) -> int:
+    return max(Counter(nodes).values())
 
 
 def _io_range_bytes(kind: Kind, memory_bytes: float, settings: Settings) -> tuple[int, int]:

@@ -79,5 +79,7 @@ class Costs(Spec):
     """A server's memory apart from work areas; by default 512k under Oracle 7 and 4M since. A guess."""
     row_overhead_bytes: Size = 4
     """What a work area adds to each row. A guess."""
+    hash_entry_bytes: Size = 0
+    """What a join's hash table adds to that in memory, but not in temp. Unknown until a spill is measured."""
     change_overhead_bytes: Size = 200
     """Redo for a row changed through the cache, beyond its data; undo takes half as much. A guess."""

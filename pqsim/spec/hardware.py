@@ -12,7 +12,7 @@ from pqsim.spec.errors import KeyProblem, unknown
 from pqsim.spec.units import Capacity, Count, Hertz, Number, Rate, Seconds, Share, Size
 
 _SPINNING_KEYS = ("track_seek", "average_seek", "full_seek", "overhead", "read_ahead")
-_FLASH_KEYS = ("latency", "write_latency", "iops", "write_iops")
+_FLASH_KEYS = ("latency", "write_latency", "iops", "write_iops", "io_size", "burst")
 
 
 class Part(Spec):
@@ -22,6 +22,8 @@ class Part(Spec):
 
     price: Number | None = None
     """What one costs; wins over `prices`."""
+    monthly_price: Number | None = None
+    """Its rent; wins over `prices.monthly`."""
     source: str | None = None
     """Where its figures come from."""
 
@@ -53,11 +55,49 @@ class Cpu(Spec):
     """Extra work that a core does with all its threads busy. A guess."""
     memory_bus_load: Number = 0.5
     """Demand on the memory bus with every core at full speed, as a multiple of what it can carry. A guess."""
+    other_load: Share = Field(default=0, lt=1)
+    """The share that statements never get, and that their CPU time omits: kernel, interrupts, other programs."""
     time_slice_s: Seconds = Field(default=0.01, gt=0)
     """How long a process runs before it gives way to a waiting one. A guess."""
 
 
-class Disk(Part):
+class Burst(Spec):
+    """What a cloud volume or instance can do above its baseline, on credits that it earns while below it."""
+
+    rate_bytes_per_s: Rate | None = None
+    """Throughput while credits last."""
+    iops: Number | None = Field(default=None, gt=0)
+    """I/Os a second while credits last."""
+    duration_s: Seconds = Field(gt=0)
+    """How long a full balance lasts at those rates."""
+    credits: Share = 1
+    """How full the balance is at the first request."""
+
+
+class Metered(Part):
+    """A part whose limits may be a cloud provider's caps."""
+
+    io_size_bytes: Size | None = Field(default=None, ge=512)
+    """Cloud: the most that counts as one I/O against `iops`; a larger request counts as several."""
+    burst: Burst | None = None
+    """Cloud: higher rates for a while. The part's own rates are then its baseline."""
+
+    @property
+    def is_metered(self) -> bool:
+        return bool(self.io_size_bytes or self.burst)
+
+    def _check_burst(self, bytes_per_s: float, iops: float | None) -> None:
+        if self.burst is None:
+            return
+        if not self.burst.given("rate", "iops"):
+            raise KeyProblem("burst", "needs a 'rate', 'iops' or both")
+        if (self.burst.rate_bytes_per_s or bytes_per_s) < bytes_per_s:
+            raise KeyProblem("burst.rate", "must not be below the baseline; raise it, or set 'burst' to null")
+        if self.burst.iops and not (iops and iops <= self.burst.iops):
+            raise KeyProblem("burst.iops", "needs a baseline 'iops' that is no higher")
+
+
+class Disk(Metered):
     """A spinning disk if it has `rpm`, otherwise flash."""
 
     capacity_bytes: Capacity = 10**12
@@ -102,16 +142,24 @@ class Disk(Part):
         for (shorter, shorter_s), (longer, longer_s) in pairwise(given):
             if shorter_s > longer_s:
                 raise KeyProblem(shorter, f"must not exceed {longer!r}")
+        if self.is_metered and (apart := self.given("write_rate", "write_iops")):
+            raise KeyProblem(apart[0], "does not go with 'io_size' or 'burst': reads and writes share a volume's caps")
+        self._check_burst(self.transfer_rate_bytes_per_s, self.iops)
         return self
 
 
-class Adapter(Part):
+class Adapter(Metered):
     """A node's path to all its storage."""
 
     bandwidth_bytes_per_s: Rate
     """Shared by reads and writes."""
     iops: Number | None = Field(default=None, gt=0)
     """Most requests a second; by default no limit."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self._check_burst(self.bandwidth_bytes_per_s, self.iops)
+        return self
 
 
 class Controller(Adapter):
@@ -143,6 +191,8 @@ class Storage(Spec):
     """What each is; by default controllers set no limit."""
     attach: Literal["round_robin", "blocks"] | tuple[int, ...] = "round_robin"
     """Disk i is on controller i mod n, or neighbours share one, or a list gives each disk's controller."""
+    multipath: bool = False
+    """If a controller is lost, the group's others take over its disks."""
     local: bool = False
     """In a cluster: every node has such a group to itself."""
     offload: Cpu | None = None
@@ -198,11 +248,38 @@ class Hardware(Spec):
         return self
 
 
-class Prices(Spec):
-    """What one of each costs, as paid."""
+class UnitPrices(Spec):
+    """A price for one of each."""
 
     core: Number | None = None
     disk: Number | None = None
     controller: Number | None = None
+    adapter: Number | None = None
+    interconnect: Number | None = None
+    """For each node's link, where there are several nodes."""
     node: Number | None = None
     memory_gib: Number | None = None
+
+
+class Licence(Spec):
+    """Software that is licensed by the core."""
+
+    price: Number
+    """Of one licence."""
+    core_factor: Number = Field(default=1, gt=0)
+    """Licences for each core. The total is rounded up."""
+    support: Share = 0
+    """The share of the price that is paid each year."""
+
+
+class Prices(UnitPrices):
+    """What one of each costs, as paid, and what is paid over time."""
+
+    licences: dict[str, Licence] = Field(default_factory=dict)
+    """By name; on top of `core`."""
+    support: Share = 0
+    """The share of the hardware's price that is paid each year."""
+    monthly: UnitPrices = UnitPrices()
+    """Rent, as in a cloud."""
+    years: Number | None = Field(default=None, gt=0)
+    """The term over which support and rent are added up."""

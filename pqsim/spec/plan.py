@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal
 from pydantic import Field
 
 from pqsim.spec.base import Spec
-from pqsim.spec.database import Degree, Dop, NodeCount
+from pqsim.spec.database import Degree, Dop, NodeCount, Weight
 from pqsim.spec.errors import KeyProblem, unknown
 from pqsim.spec.units import Count, Number, Seconds, Share, Size
 
@@ -347,6 +347,10 @@ class Statement(Spec):
     """Oracle 7: the nodes that each run `dop` servers. Absent, `dop` is the total over all nodes."""
     queuing: bool | None = None
     """The STATEMENT_QUEUING or NO_STATEMENT_QUEUING hint."""
+    cpu_factor: Weight = 1
+    """Multiplies every step's CPU, whether estimated or given. Messages and spills cost extra."""
+    serial_time_s: Seconds = 0
+    """CPU time that the coordinator spends alone before the first step, as on a long parse."""
 
 
 def operations(steps: Iterable[Step]) -> Iterator[Operation]:

@@ -20,7 +20,7 @@ from pqsim.spec.schema import defaults
 
 MARKER = "<!-- Generated from here on by: python -m pqsim.spec.reference docs/scenario.md -->"
 
-_PLAIN = {str: "text", bool: "true or false", int: "count", Any: "any value"}
+_PLAIN = {float: "number", str: "text", bool: "true or false", int: "count", Any: "any value"}
 
 
 def refreshed(page: str) -> str:

@@ -7,12 +7,14 @@ from pydantic import AfterValidator, Field, PrivateAttr, model_validator
 
 from pqsim.spec import checks, limits
 from pqsim.spec.base import Spec
+from pqsim.spec.calibration import Calibration
 from pqsim.spec.costs import Costs
 from pqsim.spec.database import Database
 from pqsim.spec.document import as_text
+from pqsim.spec.failures import Failures
 from pqsim.spec.hardware import Hardware, Prices
 from pqsim.spec.plan import Statement
-from pqsim.spec.workload import Job
+from pqsim.spec.workload import Ceilings, Job
 
 Settings = Annotated[dict[str, Any], AfterValidator(lambda settings: as_text(settings))]
 """Dotted keys and their values."""
@@ -36,10 +38,14 @@ class Scenario(Spec):
     """By name."""
     workload: dict[str, Job] = Field(default_factory=dict)
     """Jobs by name; absent, each statement runs once, one after another."""
+    max_utilization: Ceilings = Ceilings()
+    failures: Failures = Failures()
     costs: Costs = Costs()
     variants: dict[str, Settings] = Field(default_factory=dict, max_length=limits.VARIANTS)
     """Named alternatives, each a set of dotted keys and their values."""
     prices: Prices = Prices()
+    calibration: Calibration | None = None
+    """Which inputs were measured or fitted, and their ranges."""
 
     _provenance: Provenance = PrivateAttr(default_factory=Provenance)
 

@@ -36,7 +36,7 @@ class Cpu(Device):
         self._timer_at_s = math.inf
         self._crowded_at_s = -1.0
         self._background = self.background_s = 0.0
-        self.add_background(0)
+        self.add_background(spec.other_load)
 
     def add_background(self, share: float) -> None:
         """Open-loop work takes its share of a processor-sharing server, however many others compete."""

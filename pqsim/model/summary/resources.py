@@ -84,7 +84,7 @@ def _spills(execution: Coordinator) -> list[result.Spill]:
     for area in program.areas:
         if area.passes:
             needed_bytes = float(area.needed_bytes.max())
-            cure = workareas.cure(area.kind, needed_bytes, settings, len(area.nodes), total_bytes)
+            cure = workareas.cure(area.kind, needed_bytes, settings, area.nodes, total_bytes)
             found.append(
                 result.Spill(
                     statement=execution.cursor.name,

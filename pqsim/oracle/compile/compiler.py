@@ -45,6 +45,7 @@ class Compiler:
         self.costs, self.release, self.dop = scenario.costs, settings.release, placement.dop
         self.phases: list[Phase] = []
         self.lines: list[Line] = []
+        self.cpu_factor = 1.0
         self.key = ""  # of the step being compiled
         self.own_charges: list[tuple[Line, PerServer]] = []  # what that step's cpu_time would replace
 
@@ -63,6 +64,7 @@ class Compiler:
         for line, cycles in self.own_charges:
             if operation.cpu_time_s is not None and estimated_cycles:
                 cycles *= operation.cpu_time_s * self.scenario.hardware.cpu.clock_hz / estimated_cycles
+            cycles *= self.cpu_factor
             line.cycles += float(cycles.sum())
         self.own_charges = outer_charges
 

@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+import numpy as np
+
 from pqsim.oracle.admission import message_buffer_bytes
 from pqsim.oracle.compile.compiler import Compiler
 from pqsim.oracle.compile.exchanges import gather
@@ -12,6 +14,8 @@ from pqsim.spec.plan import CreateIndex, CreateTable, Dml
 
 def compile_statement(compiler: Compiler, name: str) -> Program:
     flow = Flow(compiler)
+    compiler.cpu_factor = compiler.scenario.statements[name].cpu_factor
+    _work_alone(flow, compiler.scenario.statements[name].serial_time_s)
     compiler.apply(flow, compiler.scenario.statements[name].plan, f"statements.{name}.plan")
     last = compiler.scenario.statements[name].plan[-1].operation
     rows = float(flow.rows.sum()) if flow.branches else compiler.lines[-1].rows
@@ -54,6 +58,15 @@ def compile_statement(compiler: Compiler, name: str) -> Program:
         0 if settings.auto_work_areas else sum(min(area.held_bytes[0], settings.retained_bytes) for area in own_sorts),
         message_buffer_bytes(placement.dop, trees, len(set(placement.servers)) or 1, settings.message_bytes),
     )
+
+
+def _work_alone(flow: Flow, time_s: float) -> None:
+    if time_s:
+        branch, line = flow.start(np.ones(1), "serial work"), flow.compiler.line("SERIAL WORK")
+        overhead(branch.stage, line, np.array([time_s * flow.compiler.scenario.hardware.cpu.clock_hz]))
+        branch.stage.input_bytes = np.ones(1)  # a stage's CPU is spread over its input
+        branch.phase.lines.append(line)
+        flow.close()
 
 
 def _lifetimes(phases: list[Phase]) -> dict[Area, range]:

@@ -74,7 +74,7 @@ def _hash_join(probe: Flow, build: Flow, step: plan.HashJoin) -> None:
     _distribute(probe, build, step)
     line = compiler.line("HASH JOIN ANTI" if step.anti else "HASH JOIN")
 
-    table = WorkArea(build, line, "hash", build.rows / partitions, build.row_bytes)
+    table = WorkArea(build, line, "hash", build.rows / partitions, build.row_bytes + costs.hash_entry_bytes)
     build.charge(line, costs.hash_build_cycles)
     table.take(build, build.rows * table.stored_bytes(build.row_bytes))
     build.close()

@@ -84,7 +84,7 @@ def _pushes_down(flow: Flow, step: plan.GroupBy, seen: PerServer) -> bool:
         return step.pushdown
     compiler = flow.compiler
     kind: workareas.Kind = "sort" if compiler.release.is_oracle7 else "hash"
-    memory_bytes = workareas.area_bytes(kind, compiler.settings, compiler.dop, compiler.bound_bytes)
+    memory_bytes = workareas.area_bytes(kind, compiler.settings, flow.nodes, compiler.bound_bytes)
     fits = seen.max() * (flow.row_bytes + compiler.costs.row_overhead_bytes) <= memory_bytes
     return bool(fits and 2 * seen.sum() <= flow.rows.sum())
 

@@ -1,0 +1,36 @@
+"""What `pqsim calibrate` learnt about a scenario's inputs. The simulation never reads it."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from pqsim.spec.base import Spec
+from pqsim.spec.units import Count, Share
+
+
+class CalibratedInput(Spec):
+    """One input, and how well it is known."""
+
+    key: str
+    """Its dotted key."""
+    basis: Literal["measured", "fitted", "assumed"]
+    """Read from the runs, inferred from them, or left where it was because they say little about it."""
+    value: str | None = None
+    """What it was set to. If the scenario now says otherwise, this record no longer applies."""
+    fast: str | None = None
+    """The end of its 90% range that makes runs quicker."""
+    slow: str | None = None
+    """The other end."""
+    correlations: tuple[Annotated[float, Field(ge=-1, le=1)], ...] = ()
+    """With each input listed before it. Negative where the runs pin down only the two together."""
+
+
+class Calibration(Spec):
+    """Written by `pqsim calibrate`. With it, results come with a range."""
+
+    runs: Count = 0
+    """How many measured runs it rests on."""
+    error: Share = 0.1
+    """The typical error of a prediction, which every range includes."""
+    inputs: tuple[CalibratedInput, ...] = Field(default=(), max_length=1000)
+    """Each that was measured, fitted, or found to matter."""
