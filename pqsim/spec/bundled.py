@@ -14,11 +14,11 @@ Folder = Literal["configs", "experiments"]
 
 
 def files(*folders: Folder) -> dict[str, Path]:
-    """Bundled files by name, such as `smp-1996` or, in a subfolder, `rules/stripe-size`; by default all of them."""
+    """Bundled files by name, such as `smp-1996`; by default all of them. The rules are not among them."""
     return {
-        path.relative_to(ROOT / folder).with_suffix("").as_posix(): path
+        path.stem: path
         for folder in folders or ("configs", "experiments")
-        for path in sorted((ROOT / folder).rglob("*.yaml"))
+        for path in sorted((ROOT / folder).glob("*.yaml"))
         if path != CATALOGUE
     }
 
@@ -39,9 +39,6 @@ def find(name: str | Path, beside: Path = Path()) -> Path:
     wanted = Path(name).as_posix().removesuffix(".yaml")
     if wanted in bundled:
         return bundled[wanted]
-    matches = [file for file in bundled.values() if file.as_posix().endswith(f"/{wanted}.yaml")]
-    if len(matches) == 1:
-        return matches[0]
     if path.is_dir():
         raise InputError(f"{path}: is a folder; name a YAML file")
     neighbours = [str(Path(name).with_name(file.name)) for file in path.parent.glob("*.y*ml")]
