@@ -87,7 +87,7 @@ class Writer:
         if self._dirty_blocks > self._most_blocks / pace and len(self._dirty) > self._fewest_batches:
             self._blocked.append(free_buffer := database.env.event())
             yield free_buffer
-            process.waited("free buffer waits", WRITER, overlapped=True)
+            process.waited("free buffer waits", WRITER, process.start_s)
 
     def _write(self) -> Steps:
         database = self._database

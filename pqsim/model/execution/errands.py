@@ -30,7 +30,7 @@ class Errand(ABC):
         self._most = max(self._full_batch, count / process.database.sampler.fewest_lots)
         self._due = 0.0  # in the sample
         self.true_count = 0.0
-        self._pending: tuple[float, str, Cause] | None = None
+        self._pending: tuple[float, str, Cause, float] | None = None  # its end, event, cause and issue
 
     def accrue(self, input_bytes: float, pace: float) -> bool:
         """Whether a batch is now due."""
@@ -48,18 +48,18 @@ class Errand(ABC):
     def finish(self) -> Steps:
         if self._due > 1e-6 * min(1, self.true_count):
             yield from self._do(self._due)
-        yield from self._wait(overlapped=False)
+        yield from self._wait()
 
     @abstractmethod
     def _do(self, count: float) -> Steps: ...
 
-    def _wait(self, overlapped: bool) -> Steps:
+    def _wait(self) -> Steps:
         """For the batch in flight."""
         if self._pending:
-            (end_s, event, cause), env, self._pending = self._pending, self._process.env, None
+            (end_s, event, cause, issued_s), env, self._pending = self._pending, self._process.env, None
             if end_s > env.now:
                 yield env.timeout(end_s - env.now)
-                self._process.waited(event, cause, overlapped)
+                self._process.waited(event, cause, issued_s)
 
 
 class Transfer(Errand):
@@ -92,11 +92,11 @@ class Transfer(Errand):
         if io.by_writer:
             yield from process.database.instances[process.node].writer.dirty(process, self._places, count)
             return
-        yield from self._wait(overlapped=True)
+        yield from self._wait()
         end_s, cause = self._places.issue(count, process.clock.pace)
-        self._pending = end_s, io.wait_event, cause if self._line else PAGING
+        self._pending = end_s, io.wait_event, cause if self._line else PAGING, process.end_s
         if not io.asynchronous:
-            yield from self._wait(overlapped=False)
+            yield from self._wait()
 
 
 class Locking(Errand):
@@ -112,10 +112,10 @@ class Locking(Errand):
 
     def _do(self, count: float) -> Steps:
         process = self._process
-        yield from self._wait(overlapped=True)
+        yield from self._wait()
         end_s = self._lock.occupy(process.env.now, self._hold_s, count, count * process.database.clock.pace)
         if self._is_latch:
-            self._pending = end_s - count * self._hold_s, "latch free", self._lock.cause
+            self._pending = end_s - count * self._hold_s, "latch free", self._lock.cause, process.end_s
         else:
-            self._pending = end_s, "enq: ST - contention", self._lock.cause
-            yield from self._wait(overlapped=False)
+            self._pending = end_s, "enq: ST - contention", self._lock.cause, process.end_s
+            yield from self._wait()

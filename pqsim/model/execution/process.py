@@ -1,5 +1,6 @@
 """An operating-system process, and where its time goes."""
 
+import math
 from collections import defaultdict
 from collections.abc import Generator
 from typing import TYPE_CHECKING, Any
@@ -44,10 +45,10 @@ class Process:
         self._running_s += now_s - self.end_s
         self.end_s = now_s
 
-    def waited(self, event: str, cause: Cause | None = None, overlapped: bool = False) -> None:
+    def waited(self, event: str, cause: Cause | None = None, since_s: float = math.inf) -> None:
         """Accounts for the time since it last did anything.
 
-        If what it waited for was under way while it worked, then a faster CPU would not have helped.
+        What it waited for has been under way from `since_s`. A faster CPU would not have helped with work done since.
         """
         now_s, running_s = self.clock.now_s(), self._running_s
         self.waits_s[event] += now_s - self.end_s
@@ -55,7 +56,10 @@ class Process:
             self.causes_s[cause] += now_s - self.end_s
         if running_s:
             self.waits_s[ON_CPU] += running_s
-            self.causes_s[cause if cause and overlapped else self._cpu_cause] += running_s
+            if cause and since_s < self.end_s:
+                self.causes_s[cause] += (hidden_s := min(running_s, self.end_s - since_s))
+                running_s -= hidden_s
+            self.causes_s[self._cpu_cause] += running_s
         self.end_s, self._running_s = now_s, 0.0
 
     def finish(self) -> None:

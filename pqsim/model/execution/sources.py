@@ -71,6 +71,7 @@ class Scanner:
         self._at_bytes = self._end_bytes = 0.0
         self._reads = self._read_bytes = 0.0
         self._ahead: tuple[Lot, float, Cause] | None = None
+        self._issued_s = math.inf
 
     def fetch(self) -> Fetch:
         process = self._process
@@ -82,9 +83,9 @@ class Scanner:
         delay_s = ready_s - process.env.now
         if delay_s > 0:
             yield process.env.timeout(delay_s)
-            process.waited(self._event, cause, self._scan.asynchronous)
+            process.waited(self._event, cause, self._issued_s)
         if self._scan.asynchronous:
-            self._ahead = self._issue()
+            self._ahead, self._issued_s = self._issue(), process.end_s
         return lot
 
     def _issue(self) -> tuple[Lot, float, Cause] | None:

@@ -31,7 +31,7 @@ class Inbox:
         self.quota_bytes, self.remote_share, self.credits = quota_bytes, remote_share, credits
         self.promised_bytes = self.received_bytes = 0.0
         self.waits = 0.0
-        self.batches: deque[tuple[Lot, float, Cause]] = deque()
+        self.batches: deque[tuple[Lot, float, float, Cause]] = deque()
         self.blocked: deque[simpy.Event] = deque()
         self.has_more = True
         self._arrival: simpy.Event | None = None
@@ -45,10 +45,10 @@ class Inbox:
             yield self._arrival
             process.waited("PX Deq: Table Q Normal")
             self.waits += process.clock.pace
-        lot, ready_s, cause = self.batches.popleft()
+        lot, sent_s, ready_s, cause = self.batches.popleft()
         if ready_s > process.env.now:
             yield process.env.timeout(ready_s - process.env.now)
-            process.waited("PX Deq: Table Q Normal", cause, overlapped=True)
+            process.waited("PX Deq: Table Q Normal", cause, sent_s)
         if self.blocked:
             self.blocked.popleft().succeed()
         else:
@@ -85,7 +85,8 @@ class Outlet:
                 yield credit
                 process.waited("PX Deq Credit: send blkd")
                 self.waits += pace
-            inbox.batches.append(((batch_bytes, batch_bytes / pace, 1), *self._cross(inbox, batch_bytes / pace)))
+            lot = batch_bytes, batch_bytes / pace, 1
+            inbox.batches.append((lot, process.end_s, *self._cross(inbox, batch_bytes / pace)))
             inbox.wake()
 
     def close(self) -> None:
