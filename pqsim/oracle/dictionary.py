@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pqsim.oracle.layout import Layout, Segment, Space
 from pqsim.spec.database import Index, Table
 from pqsim.spec.display import format_size
-from pqsim.spec.errors import invalid
+from pqsim.spec.errors import DoesNotFit, invalid
 from pqsim.spec.scenario import Scenario
 
 ROWID_BYTES = 6
@@ -90,5 +90,5 @@ class Dictionary:
         if segment is None:
             free = format_size(self.space.free_bytes(tablespace))
             problem = f"{format_size(size_bytes)} does not fit in tablespace {tablespace}, which has {free} free"
-            raise invalid(self._scenario, key, problem)
+            raise DoesNotFit(str(invalid(self._scenario, key, problem)), problem)
         return segment

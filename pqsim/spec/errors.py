@@ -14,6 +14,15 @@ class InputError(Exception):
     """One clear message for the user: file, line, key and what to do."""
 
 
+class DoesNotFit(InputError):
+    """The tables and indexes need more space than there is. To a capacity study that is an answer, not a fault."""
+
+    def __init__(self, message: str, problem: str = "") -> None:
+        super().__init__(message)
+        self.problem = problem
+        """The message without its file, line and key."""
+
+
 class KeyProblem(ValueError):
     """Raised by a model's validator to blame one of its keys, which may be dotted, and not the whole model."""
 
