@@ -2,7 +2,7 @@
 
 from pqsim.oracle.program import Phase
 
-_FEWEST_SERVERS = 8  # a serial plan's sample is as large as theirs
+_FEWEST_SERVERS = 16  # a serial plan's sample is as large as theirs
 _THINNED_LOTS = 54  # where only some executions are simulated, more of them help more than closer looks at each
 
 

@@ -12,7 +12,7 @@ from pqsim.spec.scenario import Scenario
 
 _FIRST_LOTS = 54
 _GROWTH = 3
-_AGREEMENT = 0.025  # between the last two samples
+_AGREEMENT = 0.035  # between the last two samples
 _CHANCE = 0.06  # the widest 95% interval on a job's mean that is good enough
 _MOST_EFFORT = 60_000  # no larger sample follows one that took this much
 _LEAST_UNCERTAINTY = 0.01  # two samples can agree by luck
@@ -24,11 +24,11 @@ def simulate(scenario: Scenario, seed: int = 0, exact: bool = False) -> Result:
     if exact:
         run = Run(site, str(seed))
         return assemble(run, _jobs(run), 0, seed)
-    lots = _FIRST_LOTS
+    lots: float = _FIRST_LOTS
     run = Run(site, f"{seed} pilot", lots)
     jobs = _jobs(run)
     while True:
-        lots *= _GROWTH
+        lots *= _GROWTH if run.effort < _MOST_EFFORT else _GROWTH / 2
         before_s, before = run.elapsed_s, jobs
         run = Run(site, str(seed), lots, {job.name: job.executions for job in before})
         jobs = _jobs(run)

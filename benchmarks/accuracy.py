@@ -1,0 +1,71 @@
+"""The default mode against --exact, on seeded random scenarios.
+
+python benchmarks/accuracy.py statements --first 1000 --count 100
+python benchmarks/accuracy.py mixed --first 1000 --count 50
+
+The sampler was developed on statements 0 to 199 and mixed workloads 0 to 29, so measure on others.
+"""
+
+import argparse
+import time
+
+import joblib
+import numpy as np
+from random_scenarios import mixed_scenario, statement_scenario
+
+import pqsim
+
+GENERATORS = {"statements": statement_scenario, "mixed": mixed_scenario}
+
+
+def measure(kind, number, seeds):
+    """By mode: each seed's times, their stated uncertainties, and the CPU that it took."""
+    scenario = GENERATORS[kind](number)
+    found = {}
+    for exact in False, True:
+        started_s = time.process_time()
+        # The two modes get different seeds, so that they cannot agree by sharing their luck.
+        results = [pqsim.simulate(scenario, seed + exact * seeds, exact) for seed in range(seeds)]
+        if kind == "statements":
+            times = [[(result.elapsed_s, result.uncertainty_s)] for result in results]
+        else:
+            times = [[(job.mean_s, job.uncertainty_s) for job in result.jobs] for result in results]
+        found[exact] = np.array(times), time.process_time() - started_s, not results[0].exact
+    return found
+
+
+def describe(label, errors):
+    median, p95, worst = np.percentile(np.abs(errors), [50, 95, 100])
+    print(f"{label:<46} {median:7.1%} {p95:7.1%} {worst:7.1%}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("kind", choices=GENERATORS)
+    parser.add_argument("--first", type=int, default=1000)
+    parser.add_argument("--count", type=int, default=100)
+    parser.add_argument("--seeds", type=int, default=3, choices=range(2, 11))
+    parser.add_argument("--jobs", type=int, default=-1)
+    options = parser.parse_args()
+    numbers = range(options.first, options.first + options.count)
+    cases = joblib.Parallel(options.jobs)(joblib.delayed(measure)(options.kind, n, options.seeds) for n in numbers)
+
+    # Seeds by measured times.
+    default, stated, exact = (
+        np.hstack([case[mode][0][:, :, column] for case in cases])
+        for mode, column in ((False, 0), (False, 1), (True, 0))
+    )
+    truth = exact.mean(axis=0)
+    print(f"{len(cases)} scenarios, {sum(case[False][2] for case in cases)} of them sampled; {len(truth)} times")
+    print(f"{'Error':<46} {'median':>7} {'95th':>7} {'worst':>7}")
+    describe(f"Default against exact, means of {options.seeds} seeds", default.mean(axis=0) / truth - 1)
+    describe("One default run against that exact mean", default[0] / truth - 1)
+    describe("One exact run against another", exact[0] / exact[1] - 1)
+    print(
+        f"Default runs within their stated uncertainty of the exact mean: {np.mean(abs(default - truth) <= stated):.0%}"
+    )
+    print(f"Exact over default cost, median: {np.median([case[True][1] / case[False][1] for case in cases]):.1f}x")
+
+
+if __name__ == "__main__":
+    main()

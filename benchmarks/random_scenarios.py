@@ -1,0 +1,135 @@
+"""Seeded random scenarios, sized so that an exact run takes seconds and the default samples a small part of it."""
+
+import math
+from random import Random
+
+from pqsim.spec.scenario import Scenario
+
+ERAS = {
+    "1996": {
+        "releases": ["7.1", "7.2", "7.3", "7.3"],
+        "disk": {"capacity": "9 GB", "rpm": 7200, "average_seek": "9 ms", "transfer_rate": "7 MB/s"},
+        "controller_mb_per_s": [10, 20, 40],
+        "link": ["10 MB/s", "40 MB/s"],
+        "clock": "200 MHz",
+        "read_bytes": 2**16,
+    },
+    "2010": {
+        "releases": ["11.2", "12.2", "19"],
+        "disk": {"capacity": "600 GB", "rpm": 15000, "average_seek": "3.5 ms", "transfer_rate": "160 MB/s"},
+        "controller_mb_per_s": [400, 800, 1600],
+        "link": ["1 Gbit/s", "10 Gbit/s"],
+        "clock": "2.6 GHz",
+        "read_bytes": 2**20,
+    },
+    "flash": {
+        "releases": ["19", "23"],
+        "disk": {"capacity": "2 TB", "latency": "90 us", "iops": "400k", "transfer_rate": "2 GB/s"},
+        "controller_mb_per_s": [1600, 3200, 12000],
+        "link": ["10 Gbit/s", "100 Gbit/s"],
+        "clock": "3 GHz",
+        "read_bytes": 2**20,
+    },
+}
+
+
+def statement_scenario(seed):
+    """One scan, sort, group by or join, run by one to three sessions."""
+    return Scenario.model_validate(_statement(Random(seed)))
+
+
+def mixed_scenario(seed):
+    """The same, with OLTP and short queries beside it."""
+    rng = Random(f"mixed {seed}")
+    scenario = _statement(rng)
+    disks, tables = scenario["hardware"]["storage"]["data"], scenario["database"]["tables"]
+    old = scenario["database"]["release"].startswith("7")
+    # Roughly how long the large statement takes, so that the others run a few hundred or thousand times beside it.
+    bytes_per_s = 10e6 if old else 500e6 if "rpm" in disks["disk"] else 3e9
+    long_s = tables["facts"]["size"] / bytes_per_s
+    tables["orders"] = {"size": tables["facts"]["size"] // 4}
+    tables["recent"] = {"size": rng.choice([50, 100, 200]) * (2**16 if old else 2**20)}
+    scenario["statements"] |= {
+        "lookup": {"plan": [{"index_lookup": {"table": "orders", "rows": rng.choice([1, 3, 5])}}]},
+        "short": {"dop": rng.choice([1, 2, 4]), "plan": [{"scan": "recent"}, "aggregate"]},
+    }
+    calls_per_s = min(rng.uniform(1000, 5000) / long_s, 8 if old else 20 if "rpm" in disks["disk"] else 2000)
+    closed = {"sessions": (sessions := rng.choice([4, 16])), "think_time": f"{sessions / calls_per_s} s"}
+    scenario["workload"]["oltp"] = {"statement": "lookup"} | rng.choice([{"arrivals": f"{calls_per_s}/s"}, closed])
+    if rng.random() < 0.7:
+        pause = f"{long_s / rng.uniform(20, 100)} s"
+        scenario["workload"]["short"] = {"statement": "short", "sessions": rng.choice([1, 2]), "think_time": pause}
+    return Scenario.model_validate(scenario)
+
+
+def _statement(rng):
+    era = ERAS[rng.choice(["1996", "1996", "2010", "2010", "flash"])]
+    release, read_bytes = rng.choice(era["releases"]), era["read_bytes"]
+    architecture = rng.choice(["smp", "smp", "smp", "cluster", "mpp"])
+    nodes = 1 if architecture == "smp" else rng.choice([2, 3, 4])
+    dop, sessions = rng.choice([1, 2, 3, 4, 6, 8, 12, 16, 24, 32]), rng.choice([1, 1, 1, 2, 3])
+    kind = rng.choice(["scan", "scan", "sort", "group", "join"])
+    reads = _log_uniform(rng, 50_000, 250_000) / sessions / (1 if kind == "scan" else 2)
+    size_bytes, kept = int(reads * read_bytes), rng.choice([0.05, 0.1, 0.25])
+    scan = {"scan": {"table": "facts", "selectivity": kept}}
+    join = {"build": [{"scan": "dimension"}], "distribution": rng.choice(["hash", "hash", "broadcast"])}
+    join["skew"] = {"hot_key_share": rng.choice([0, 0, 0.3])}
+    plans = {
+        "scan": [{"scan": "facts"}, "aggregate"],
+        "sort": [scan, "sort"],
+        "group": [scan, {"group_by": {"groups": rng.choice([100, 10_000, 10**6])}}],
+        "join": [scan, {"merge_join" if release in ("7.1", "7.2") else "hash_join": join}, "aggregate"],
+    }
+    if release.startswith("7"):
+        parameters = {"db_block_size": "8k", "sort_area_size": rng.choice(["1M", "2M", "8M", "32M"])}
+        parameters |= {"sort_direct_writes": rng.random() < 0.8} if release != "7.1" else {}
+    else:
+        parameters = {"pga_aggregate_target": rng.choice(["500M", "2G", "16G"]), "parallel_adaptive_multi_user": False}
+    return {
+        "hardware": {
+            "architecture": architecture,
+            "nodes": nodes,
+            "cpu": {"cores": rng.choice([2, 4, 8, 16]), "threads_per_core": rng.choice([1, 2]), "clock": era["clock"]},
+            "memory": "256G",
+            **({"interconnect": {"bandwidth": rng.choice(era["link"])}} if nodes > 1 else {}),
+            "storage": {"data": _storage(rng, era, [4, 6, 8, 12, 16, 24]), "scratch": _storage(rng, era, [4, 6, 8])},
+        },
+        "database": {
+            "release": release,
+            "parameters": parameters | {"parallel_max_servers": 256},
+            "tablespaces": {
+                "users": _tablespace(rng, "data", read_bytes),
+                "temp": _tablespace(rng, rng.choice(["scratch", "scratch", "data"]), read_bytes) | {"temp": True},
+            },
+            "tables": {
+                "facts": {"size": size_bytes, "rows": size_bytes // rng.choice([100, 200, 500])},
+                "dimension": {
+                    "size": size_bytes // rng.choice([100, 300] if join["distribution"] != "hash" else [10, 50])
+                },
+            },
+        },
+        "statements": {"large": {"dop": dop, "plan": plans[kind]}},
+        "workload": {"large": {"statement": "large", "sessions": sessions}},
+    }
+
+
+def _storage(rng, era, counts):
+    return {
+        "disks": rng.choice(counts),
+        "disk": era["disk"],
+        "controllers": rng.choice([1, 2, 4]),
+        "controller": {"bandwidth": f"{rng.choice(era['controller_mb_per_s'])} MB/s"},
+    }
+
+
+def _tablespace(rng, storage, read_bytes):
+    return {
+        "storage": storage,
+        "striping": rng.choice(["none", "oracle", "os", "os", "both", "asm"]),
+        "stripe_size": int(read_bytes * rng.choice([0.25, 1, 1, 2, 4, 16])),
+        "redundancy": rng.choice(["none", "none", "none", "mirror"]),
+    }
+
+
+def _log_uniform(rng, low, high):
+    return math.exp(rng.uniform(math.log(low), math.log(high)))
