@@ -1,0 +1,1 @@
+"""Tuning rules as experiments: each is a file with a claim and tests that could fail."""

@@ -1,0 +1,115 @@
+"""A rule on a machine: its scenarios laid out, simulated and judged."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from pqsim.model.result import Result
+from pqsim.oracle.site import Site
+from pqsim.spec.errors import InputError, located, unknown
+from pqsim.spec.loading import override
+from pqsim.spec.scenario import Scenario
+from pqsim.studies.executor import Executor
+from pqsim.studies.rules.machines import Era, NotApplicable, changed, era_machine, users_machine
+from pqsim.studies.rules.rule import Rule
+from pqsim.studies.rules.verdicts import SPEEDUP, Check, Measures, Verdict, check, rule_measures, verdict
+
+
+@dataclass(frozen=True)
+class Point:
+    """One of a rule's points, in one of its cases."""
+
+    case: str
+    name: str
+    scenario: Scenario
+    serial: Scenario | None
+    """The same at DOP 1, if a test asks for its speed-up."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A rule on one machine. `judge` fills in what simulation finds, by case and then by point."""
+
+    rule: Rule
+    era: Era
+    machine: Scenario
+    points: Sequence[Point] = ()
+    reason: str = ""
+    """Why the rule does not apply, if it does not."""
+    results: Mapping[str, Mapping[str, Result]] = field(default_factory=dict)
+    measures: Mapping[str, Mapping[str, Measures]] = field(default_factory=dict)
+    checks: Sequence[Check] = ()
+
+    @property
+    def verdict(self) -> Verdict:
+        return "not_applicable" if self.reason else verdict(self.checks)
+
+
+def lay_out(rule: Rule, on: Scenario | None = None) -> list[Trial]:
+    """The rule then and now, or only on a user's machine. Raises InputError if its file is at fault."""
+    then = _trial(rule, "then", era_machine(rule, "then"))
+    if on is None:
+        return [then, _trial(rule, "now", era_machine(rule, "now"))]
+    try:
+        return [_trial(rule, "yours", users_machine(rule, on))]
+    except NotApplicable as reason:
+        return [Trial(rule, "yours", on, reason=str(reason))]
+    except InputError as error:  # The file suits its own era, so it is this machine that lacks something.
+        return [Trial(rule, "yours", on, reason=f"the experiment cannot be set up here ({error})")]
+
+
+def distinct_scenarios(trials: Iterable[Trial]) -> dict[str, Scenario]:
+    """All that must be simulated. Many rules share a point."""
+    points = [point for trial in trials for point in trial.points]
+    return {_key(scenario): scenario for point in points for scenario in (point.scenario, point.serial) if scenario}
+
+
+def judge(trials: Sequence[Trial], executor: Executor) -> list[Trial]:
+    scenarios = distinct_scenarios(trials)
+    slim = (replace(result, monitors=(), pq_slave=(), pool=()) for result in executor.run(list(scenarios.values())))
+    results = dict(zip(scenarios, slim, strict=True))
+    return [_judged(trial, results) if trial.points else trial for trial in trials]
+
+
+def _trial(rule: Rule, era: Era, machine: Scenario) -> Trial:
+    design, points = rule.design, []
+    timed_serially = {name for test in design.tests if test.measure == SPEEDUP for name in test.of + test.over}
+    set_up = changed(machine, design.setup, rule.origins, "setup")
+    for case, case_settings in (design.cases or {"": {}}).items():
+        base = changed(set_up, case_settings, rule.origins, f"cases.{case}")
+        for name, settings in design.points.items():
+            scenario = changed(base, settings, rule.origins, f"points.{name}")
+            Site(scenario)  # refuses what could not run, before anything does
+            points.append(
+                Point(case, name, scenario, override(scenario, {"dop": 1}) if name in timed_serially else None)
+            )
+    return Trial(rule, era, machine, points)
+
+
+def _judged(trial: Trial, simulated: Mapping[str, Result]) -> Trial:
+    results: dict[str, dict[str, Result]] = {}
+    measures: dict[str, dict[str, Measures]] = {}
+    for point in trial.points:
+        result = results.setdefault(point.case, {})[point.name] = simulated[_key(point.scenario)]
+        serial = simulated[_key(point.serial)] if point.serial else None
+        measures.setdefault(point.case, {})[point.name] = rule_measures(result, serial)
+    for points in measures.values():
+        _check_measures(trial.rule, points)
+    checks = [check(test, case, points) for test in trial.rule.design.tests for case, points in measures.items()]
+    void = next((each for each in checks if each.is_void and trial.era == "yours"), None)
+    reason = f"the point '{void.points[0]}' does not finish here: {void.value}" if void else ""
+    return replace(trial, reason=reason, results=results, measures=measures, checks=[] if void else checks)
+
+
+def _check_measures(rule: Rule, points: Mapping[str, Measures]) -> None:
+    """Only a result shows which measures there are, as they follow its jobs and devices."""
+    for number, test in enumerate(rule.design.tests):
+        for name in test.of + test.over:
+            key, value = f"tests.{number}.measure", points[name].get(test.measure)
+            if value is None:
+                raise located(rule.origins, key, unknown("measure", test.measure, [*points[name], SPEEDUP]))
+            if isinstance(value, str) != (test.equals is not None):
+                raise located(rule.origins, key, "a word is tested by equals, and a number by at_least or at_most")
+
+
+def _key(scenario: Scenario) -> str:
+    return scenario.model_dump_json()

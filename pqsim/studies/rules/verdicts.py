@@ -1,0 +1,98 @@
+"""From the measures at a rule's points to its verdict. Nothing here simulates."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any, Literal
+
+from pqsim.model.result import Result
+from pqsim.studies.measures import DONE, device_groups, measures, status, total
+from pqsim.studies.rules.rule import Test
+
+Verdict = Literal["holds", "conditional", "fails", "not_applicable"]
+Measures = Mapping[str, Any]
+
+SPEEDUP = "speedup"
+"""The measure that needs its point simulated at DOP 1 too."""
+
+
+@dataclass(frozen=True)
+class Check:
+    """A test, made in one case."""
+
+    test: Test
+    case: str
+    """Empty if the rule has no cases."""
+    points: tuple[str, ...]
+    """Those compared: the lowest of each side."""
+    value: float | str
+    """The ratio or measure; or, if one of the points did not finish, its status."""
+    passed: bool
+    close: bool = False
+    """A bound lies within the value's uncertainty, so another seed may decide otherwise."""
+
+    @property
+    def is_void(self) -> bool:
+        """Whether an error or overload left nothing to compare."""
+        return isinstance(self.value, str) and self.test.equals is None
+
+
+def rule_measures(result: Result, serial: Result | None = None) -> dict[str, Any]:
+    """The columns of results.csv, and a few that only rules ask for."""
+    groups = [[d.requests for d in group] for group in device_groups(result).values() if group[0].kind == "disk"]
+    requests = max(groups, key=max)
+    found = measures(result) | {
+        "min_dop": min((execution.dop for execution in result.executions), default=0),
+        "message_buffer_bytes": total(result, "message_buffer_bytes"),
+        "servers_started": result.pq_sysstat["Servers Started"],
+        "disk_imbalance": _ratio(max(requests), fmean(requests)),
+    }
+    if serial:
+        found[SPEEDUP] = _ratio(serial.elapsed_s, result.elapsed_s)
+        found["status"] = status(result) if status(serial) == DONE else status(serial)
+    return found
+
+
+def check(test: Test, case: str, points: Mapping[str, Measures]) -> Check:
+    if test.equals is not None:
+        word = str(points[test.of[0]][test.measure])
+        return Check(test, case, test.of, word, word == test.equals)
+    # A run that failed early is quick, which must not count for or against anything.
+    for name in test.of + test.over:
+        if points[name]["status"] != DONE:
+            return Check(test, case, (name,), points[name]["status"], passed=False)
+    names = tuple(min(side, key=lambda name: points[name][test.measure]) for side in (test.of, test.over) if side)
+    values = [float(points[name][test.measure]) for name in names]
+    value = _ratio(*values) if test.over else values[0]
+    doubt = math.hypot(*(_doubt(points[name], test.measure) for name in names)) if len(set(names)) == len(names) else 0
+    low = -math.inf if test.at_least is None else test.at_least
+    high = math.inf if test.at_most is None else test.at_most
+    close = any(abs(value - bound) < doubt * value for bound in (low, high))
+    return Check(test, case, names, value, low <= value <= high, close)
+
+
+def passed_cases(checks: Sequence[Check]) -> dict[str, bool]:
+    """Whether every test passed, by case."""
+    return {case: all(c.passed for c in checks if c.case == case) for case in dict.fromkeys(c.case for c in checks)}
+
+
+def verdict(checks: Sequence[Check]) -> Verdict:
+    """A claim holds only where all its parts do."""
+    passed = passed_cases(checks).values()
+    return "holds" if all(passed) else "conditional" if any(passed) else "fails"
+
+
+def _ratio(top: float, bottom: float) -> float:
+    return top / bottom if bottom else math.inf if top else 1
+
+
+def _doubt(point: Measures, measure: str) -> float:
+    """A measure's uncertainty as a share of it. Only times carry one."""
+    if measure in ("elapsed_s", SPEEDUP):
+        measure, uncertainty = "elapsed_s", "uncertainty_s"
+    elif measure.endswith(".mean_s"):
+        uncertainty = measure.removesuffix("mean_s") + "uncertainty_s"
+    else:
+        return 0
+    return float(point[uncertainty] / (point[measure] or 1))
