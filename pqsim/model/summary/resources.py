@@ -6,6 +6,7 @@ from pqsim.model.hardware.cpu import Cpu
 from pqsim.model.hardware.device import Device
 from pqsim.model.run import Run
 from pqsim.oracle import workareas
+from pqsim.oracle.program import Area
 
 
 def devices(run: Run) -> tuple[result.Device, ...]:
@@ -59,7 +60,7 @@ def headroom(run: Run, found: tuple[result.Limit, ...], measured: tuple[result.D
     if first.kind not in ("cpu", "coordinator") and busy:
         rivals.append(result.Headroom("cpu", "the busiest process's CPU", min(1, busy), max(1, 1 / busy)))
     best = max(rivals, key=lambda rival: rival.utilization, default=None)
-    if best and 0 < 1 - first.share > best.utilization:
+    if best and len(found) > 1 and 1 - first.share > best.utilization:
         # What held up the rest of the time is untouched by the cure.
         busiest = max((d.utilization for d in measured if d.group == found[1].name), default=found[1].share)
         return result.Headroom(found[1].kind, found[1].name, busiest, 1 / (1 - first.share))
@@ -67,37 +68,33 @@ def headroom(run: Run, found: tuple[result.Limit, ...], measured: tuple[result.D
 
 
 def spills(run: Run) -> tuple[result.Spill, ...]:
-    return tuple(spill for execution in run.longest for spill in _spills(execution))
+    areas = [(execution, area) for execution in run.longest if execution.program for area in execution.program.areas]
+    return tuple(filter(None, (spill(*both) for both in areas)))
 
 
-def _spills(execution: Coordinator) -> list[result.Spill]:
+def spill(execution: Coordinator, area: Area) -> result.Spill | None:
+    """None if the area fitted, or if an error stopped the execution before it needed temp."""
     assert execution.program
-    program, settings, found = execution.program, execution.cursor.settings, []
+    program, settings = execution.program, execution.cursor.settings
+    written_bytes = execution.io.get((area.line, area.temp.tablespace, True, True), (0, 0))[1]
+    if not area.passes or not (written_bytes or execution.status == area.temp.error):
+        return None
     # What would let this statement's areas all fit, with as many statements beside it as there were.
     total_bytes = execution.rivals * max(
-        (
-            sum(float(area.needed_bytes.max()) * area.nodes.count(node) for area in program.areas)
-            for node in program.peak_areas
-        ),
-        default=0,
+        sum(float(each.needed_bytes.max()) * each.nodes.count(node) for each in program.areas) for node in area.nodes
     )
-    for area in program.areas:
-        if area.passes:
-            needed_bytes = float(area.needed_bytes.max())
-            cure = workareas.cure(area.kind, needed_bytes, settings, area.nodes, total_bytes)
-            found.append(
-                result.Spill(
-                    statement=execution.cursor.name,
-                    step=area.line.operation,
-                    written_bytes=round(execution.io.get((area.line, area.temp.tablespace, True, True), (0, 0))[1]),
-                    passes=area.passes,
-                    area_bytes=round(area.limit_bytes),
-                    one_pass_bytes=round(workareas.one_pass_bytes(area.kind, needed_bytes, settings)),
-                    needed_bytes=round(needed_bytes),
-                    cure=", ".join(f"{name} = {_as_typed(name, value)}" for name, value in cure.items()),
-                )
-            )
-    return found
+    needed_bytes = float(area.needed_bytes.max())
+    cure = workareas.cure(area.kind, needed_bytes, settings, area.nodes, total_bytes)
+    return result.Spill(
+        statement=execution.cursor.name,
+        step=area.line.operation,
+        written_bytes=round(written_bytes or area.temp.size_bytes),
+        passes=area.passes,
+        area_bytes=round(area.limit_bytes),
+        one_pass_bytes=round(workareas.one_pass_bytes(area.kind, needed_bytes, settings)),
+        needed_bytes=round(needed_bytes),
+        cure=", ".join(f"{name} = {_as_typed(name, value)}" for name, value in cure.items()),
+    )
 
 
 def _as_typed(name: str, value: int) -> str:

@@ -1,0 +1,18 @@
+"""The causes that a run's measures show, each in a sentence. These only describe: nothing here feeds back."""
+
+from pqsim.model.result import Finding, Result
+from pqsim.model.run import Run
+from pqsim.model.summary import storage_findings
+from pqsim.model.summary.findings import devices, jobs, plans
+
+_FINDERS = (
+    *(jobs.failures, jobs.downgrades, jobs.pool_users),
+    *(storage_findings.failures, storage_findings.caps),
+    *(devices.disks, devices.cpus, devices.waits),
+    *(plans.start_up, plans.coordinator, plans.skew, plans.spills),
+    *(devices.paging, devices.next_limit, jobs.deadlines),
+)
+
+
+def findings(run: Run, result: Result) -> tuple[Finding, ...]:
+    return tuple(dict.fromkeys(finding for finder in _FINDERS for finding in finder(run, result)))

@@ -1,0 +1,137 @@
+"""Findings about how statements ran: start-up, serial steps, skew and spills."""
+
+from collections.abc import Iterator
+from statistics import fmean
+
+from pqsim.model.execution.coordinator import Coordinator
+from pqsim.model.execution.phases import PhaseRun
+from pqsim.model.result import Finding, Result
+from pqsim.model.run import Run
+from pqsim.model.summary.findings.shares import NOTABLE, share
+from pqsim.model.summary.resources import spill
+from pqsim.oracle.program import Area, Stage
+from pqsim.spec import plan
+from pqsim.spec.display import format_seconds, format_size
+
+_BLOCKED = "PX Deq Credit: send blkd"
+
+
+def start_up(run: Run, result: Result) -> Iterator[Finding]:
+    costs = run.database.scenario.costs
+    each_s = (costs.enlist_server_cycles + costs.server_parse_cycles) / run.database.clock_hz
+    cpu_s = sum(e.weight * e.cpu_s for e in result.executions)
+    cpu_share = sum(e.weight * e.servers * each_s for e in result.executions if e.cpu_s) / (cpu_s or 1)
+    if share(result, "startup") > NOTABLE or cpu_share > 2 * NOTABLE:
+        yield Finding(
+            "startup",
+            f"Starting and enlisting up to {max(e.servers for e in result.executions):,} servers for a statement takes "
+            f"{share(result, 'startup'):.0%} of the elapsed time and {cpu_share:.0%} of the CPU time.",
+        )
+
+
+def coordinator(run: Run, result: Result) -> Iterator[Finding]:
+    for execution in (execution for execution in run.longest if execution.grant.sets):
+        name = execution.cursor.name
+        for phase in _long_phases(execution):
+            stages, time = phase.phase.stages, format_seconds(phase.end_s - phase.start_s)
+            if phase.phase.in_turn:
+                yield Finding(
+                    "ordered_fetch",
+                    f"After ORDER BY the coordinator drains one server at a time. That takes {time} of {name}, and "
+                    "more servers do not share the work.",
+                )
+            elif stages[0].server_set is None and _work_s(phase, 0)[0] > (phase.end_s - phase.start_s) / 2:
+                yield Finding(
+                    "coordinator", f"The coordinator works alone for {time} of {name} ({stages[0].activity})."
+                )
+            elif len(stages) > 1 and stages[-1].server_set is None and (blocked := _blocked_share(phase)) > 0.5:
+                yield Finding(
+                    "coordinator",
+                    f"Every row of {name} passes through the coordinator ({stages[-1].activity}), which works alone. "
+                    f"The servers that feed it wait on {_BLOCKED} for {blocked:.0%} of {time}.",
+                )
+
+
+def skew(run: Run, result: Result) -> Iterator[Finding]:
+    for execution in run.longest:
+        for phase in _long_phases(execution):
+            for number, stage in enumerate(phase.phase.stages):
+                work_s = _work_s(phase, number)
+                is_uneven = max(work_s) > max(1.3 * fmean(work_s), (phase.end_s - phase.start_s) / 2)
+                if is_uneven and (reasons := " or ".join(dict.fromkeys(_reasons_for_skew(execution, stage)))):
+                    yield Finding(
+                        "skew",
+                        f"Skew in {execution.cursor.name} ({stage.activity}): one of {len(work_s)} servers does "
+                        f"{max(work_s) / sum(work_s):.0%} of the work, as {reasons}.",
+                    )
+
+
+def _reasons_for_skew(execution: Coordinator, stage: Stage) -> Iterator[str]:
+    if stage.scan:
+        if stage.scan.shares:
+            yield "each partition or fixed range is read whole by one server"
+        if stage.scan.wanted_share < 1:
+            yield "the wanted rows lie together"
+    elif stage.input_rows.max() > 1.1 * stage.input_rows.mean():
+        for step in plan.operations(execution.database.scenario.statements[execution.cursor.name].plan):
+            keys = getattr(step, "skew", plan.Skew())
+            if keys.hot_key_share or keys.zipf:
+                yield "all rows of a popular key go to one server"
+            if keys.distinct_keys or (isinstance(step, plan.GroupBy) and step.groups < 30 * len(stage.nodes)):
+                yield "there are too few distinct keys to share out evenly"
+            if isinstance(step, plan.RangeSort) and step.sample_rows:
+                yield "the key ranges come from a small sample"
+
+
+def spills(run: Run, result: Result) -> Iterator[Finding]:
+    for execution in run.longest:
+        assert execution.program
+        for area in execution.program.areas:
+            if found := spill(execution, area):
+                passes = "one pass" if found.passes == 1 else f"{found.passes} passes"
+                text = (
+                    f"{found.step} in {found.statement} writes {format_size(found.written_bytes)} to temp in {passes}: "
+                    f"a process has {format_size(found.area_bytes)} and would need {format_size(found.needed_bytes)}."
+                )
+                if area.needed_bytes.sum() / len(set(area.nodes)) > run.database.scenario.hardware.memory_bytes:
+                    text += " The machine has too little memory to hold it all."
+                if "BUFFER" in found.step:
+                    why = "Servers that are receiving rows cannot send any on, so they keep them until the last is in."
+                    yield Finding("buffered_spill", f"{text} {why} A serial plan keeps none.")
+                else:
+                    yield Finding("spill", text)
+                yield from _area_limit(execution, area)
+
+
+def _area_limit(execution: Coordinator, area: Area) -> Iterator[Finding]:
+    """Why an automatic work area got so little of the PGA."""
+    settings, size = execution.cursor.settings, format_size(area.limit_bytes)
+    if not settings.auto_work_areas:
+        return
+    target = f"a PGA target of {format_size(settings.pga_target_bytes)}"
+    if area.limit_bytes == settings.area_ceiling_bytes:
+        yield Finding("area_ceiling", f"One process may use only {size} for a work area (_smm_max_size), of {target}.")
+    elif execution.program is not execution.cursor.program(execution.grant.placement):
+        users = f"{execution.rivals} statements" if execution.rivals > 1 else f"the steps of {execution.cursor.name}"
+        yield Finding("pga_shared", f"With {users} sharing {target}, a process gets only {size} for a work area.")
+    elif len(area.nodes) > 1:
+        yield Finding(
+            "area_ceiling",
+            f"An instance's servers share {format_size(settings.px_ceiling_bytes)} for one step (_smm_px_max_size), "
+            f"of {target}.",
+        )
+
+
+def _long_phases(execution: Coordinator) -> list[PhaseRun]:
+    least_s = NOTABLE * (sum(execution.time.causes_s.values()) - execution.queued_s)
+    return [phase for phase in execution.phases if phase.end_s - phase.start_s > least_s]
+
+
+def _work_s(phase: PhaseRun, stage: int) -> list[float]:
+    """Each process's time, less its waits for other processes."""
+    return [sum(process.causes_s.values()) for process in phase.processes[stage]]
+
+
+def _blocked_share(phase: PhaseRun) -> float:
+    """Of the time of the servers that send to the last stage."""
+    return fmean(process.waits_s.get(_BLOCKED, 0) for process in phase.processes[-2]) / (phase.end_s - phase.start_s)
