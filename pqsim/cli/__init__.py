@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from pqsim.cli import advice, scenarios, simulations
+from pqsim.cli import advice, rules, scenarios, simulations
 from pqsim.cli.options import COMMAND_LINE
 
 _BAD_INPUT, _INTERRUPTED = 2, 130
@@ -47,6 +47,7 @@ class _Main(click.Group):
         simulations.run,
         simulations.sweep,
         simulations.compare,
+        rules.rules,
         advice.advise,
         scenarios.schema,
     ],

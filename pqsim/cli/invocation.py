@@ -15,6 +15,7 @@ from pqsim.report.document import Document
 from pqsim.report.folder import check_folder, write_folder
 from pqsim.report.provenance import reproducible
 from pqsim.report.telling import Telling
+from pqsim.report.words import listed
 from pqsim.spec.display import format_seconds
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.executor import Executor
@@ -68,7 +69,7 @@ class Invocation:
         files = page_files(reproducible(document, command, self.seed, self.exact, scenarios))
         files |= {name: text.encode() for name, text in data().items()}
         write_folder(self.output, files)
-        say(f"Wrote {self.output / 'report.html'} and, beside it, {', '.join(list(files)[1:])}")
+        say(f"Wrote {self.output / 'report.html'} and, beside it, {listed(list(files)[1:], most=12)}")
 
     def print(self, document: Document, whole: Mapping[str, Any], rows: Sequence[Mapping[str, Any]]) -> None:
         print_as(self.form, document, whole, rows, self.detail)

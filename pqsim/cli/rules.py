@@ -1,0 +1,50 @@
+"""The command that tests the tuning rules."""
+
+from typing import Any
+
+import click
+
+from pqsim.cli import options
+
+
+@click.command()
+@click.argument("names", metavar="[ID]...", nargs=-1)
+@click.option(
+    "--on", metavar="SCENARIO", multiple=True, help="Use this scenario's hardware and release. May be repeated."
+)
+@options.settings
+@options.reporting
+def rules(names: tuple[str, ...], on: tuple[str, ...], settings: dict[str, str], **shared: Any) -> None:
+    """Test the classic tuning rules, then and now or on your machine.
+
+    Each ID is a bundled rule or the path of a rule file; by default all the bundled ones. A rule that fails is a
+    finding, so the exit status stays 0.
+
+    \b
+      pqsim rules must-stripe sort-area-2mb
+      pqsim rules --on scenario.yaml -o out
+    """
+    from pqsim.cli.invocation import Invocation
+    from pqsim.oracle.survey import survey
+    from pqsim.report.data import to_csv
+    from pqsim.report.rules import rules_dict, rules_rows, scorecard, verdicts_markdown
+    from pqsim.studies.experiment import load
+    from pqsim.studies.rules.rule import load_rules
+    from pqsim.studies.rules.trials import distinct_scenarios, judge, lay_out
+
+    if settings and not on:
+        raise click.UsageError("--set changes the scenario given by --on; name one")
+    invocation = Invocation(**shared)
+    scenario = load(*on, overrides=settings) if on else None
+    if scenario:
+        survey(scenario)  # A fault of its own is an error, not a reason why the rules do not apply.
+    trials = [trial for rule in load_rules(names) for trial in lay_out(rule, scenario)]
+    with invocation.executor(list(distinct_scenarios(trials).values()), "results.csv", "verdicts.md") as executor:
+        trials = judge(trials, executor)
+    rows = rules_rows(trials)
+    invocation.write(
+        scorecard(trials, unfolded=True),
+        {" + ".join(on): scenario} if scenario else {},
+        lambda: {"results.csv": to_csv(rows), "verdicts.md": verdicts_markdown(trials)},
+    )
+    invocation.print(scorecard(trials), rules_dict(trials), rows)
