@@ -7,7 +7,7 @@ setup:
   workload.main.statement: compute
   workload.main.start: 1 s
   database.parameters.parallel_max_servers: $cpus
-  statements.rival: {dop: $cpus*3/4, plan: [{scan: codes}, {filter: {cpu_time: 60 s}}, aggregate]}
+  statements.rival: {dop: $cpus*3/4, plan: [{scan: samples}, {filter: {cpu_time: 60 s}}, aggregate]}
   workload.rival: {statement: rival}
 cases:
   a short job in the way: {}

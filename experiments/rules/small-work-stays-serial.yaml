@@ -3,7 +3,10 @@ sources:
   - {author: Mark Gurry, title: Oracle's Parallel Offerings}
   - {author: Tomasz, title: A note on Auto DOP in Oracle 11g}
 group: degree
-setup: {database.tables.codes.size: 64k, workload.main.statement: compute}
+setup:
+  workload.main.statement: compute
+  database.tables.samples.size: $block*$cpus*4
+  database.parameters.db_file_multiblock_read_count: 1     # or so small a table would be a single granule
 cases:
   1 ms of work: {statements.compute.plan.1.filter.cpu_time: 1 ms}
   30 ms of work: {statements.compute.plan.1.filter.cpu_time: 30 ms}

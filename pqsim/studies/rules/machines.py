@@ -23,6 +23,7 @@ _KEPT_OF_DATABASE = ("release", "parameters", "io_calibration")
 _PROPORTIONS = {
     "database.tables.sales.size": "$memory",
     "database.tables.customers.size": "$memory/16",
+    "database.tables.samples.size": "$read*256",  # quick to read, yet with granules for every server
     "dop": "$cpus",
 }
 
