@@ -5,6 +5,8 @@ group: utilities
 gone: the limits of Oracle 7.1 and 7.2
 note: An index build stands for the work that gained most, and twice as quick counts as agreement.
 setup:
+  database.tablespaces.temp.next: 100M
+  database.tablespaces.users.next: 100M
   database.indexes.by_name: {table: sales, key_size: 30}
   statements.query.plan: [{scan: sales}, {create_index: {index: by_name, unrecoverable: true}}]
   database.parameters.sort_direct_writes: true

@@ -3,7 +3,7 @@ sources:
   - {author: Mark Gurry, title: Oracle's Parallel Offerings}
 group: memory
 gone: SORT_DIRECT_WRITES
-setup: {database.release: "7.2", workload.main.statement: sort}
+setup: {database.release: "7.2", workload.main.statement: sort, database.tablespaces.temp.next: 100M}
 cases:
   asynchronous I/O: {database.parameters.disk_asynch_io: true}
   synchronous I/O: {database.parameters.disk_asynch_io: false}
