@@ -70,23 +70,48 @@ disk:
   aws-gp3:
     latency: 2 ms
     iops: 3000
+    io_size: 256k
     transfer_rate: 125 MiB/s
     source: EBS gp3 with its included limits, from the Amazon EC2 User Guide of June 2023. Latency is a guess.
   aws-gp3-max:
     latency: 2 ms
     iops: 16000
+    io_size: 256k
     transfer_rate: 1000 MiB/s
     source: EBS gp3 fully provisioned, from the Amazon EC2 User Guide of June 2023. Latency is a guess.
   aws-io2-max:
     latency: 500 us
     iops: 256k
+    io_size: 256k
     transfer_rate: 4000 MiB/s
     source: EBS io2 Block Express fully provisioned, from the Amazon EC2 User Guide of June 2023. Latency is a guess.
+  aws-io2-64k:
+    latency: 1 ms
+    iops: 64000
+    io_size: 256k
+    transfer_rate: 1000 MiB/s
+    source: EBS io2 without Block Express, at its most, from the Amazon EC2 User Guide of June 2023. Latency is a guess.
+  aws-st1-1tib:
+    capacity: 1 TiB
+    latency: 10 ms
+    iops: 40
+    io_size: 1M
+    transfer_rate: 40 MiB/s
+    burst: {rate: 250 MiB/s, iops: 250, duration: 83 min}
+    source: >-
+      EBS st1 of 1 TiB. Rates and I/O size from the Amazon EC2 User Guide of June 2023. Latency, an I/O for each MiB
+      of throughput, and a balance of 1 TiB (which sets the duration) are guesses.
+  oci-ultra-max:
+    capacity: 1500 GB
+    latency: 500 us
+    iops: 300k
+    transfer_rate: 2680 MB/s
+    source: A 1.5 TB OCI block volume at 120 VPU, from Oracle's Block Volume documentation (undated). Latency is a guess.
   oci-balanced:
     latency: 1 ms
     iops: 25k
     transfer_rate: 480 MB/s
-    source: A 1 TB OCI block volume at 10 VPU, from Oracle's Block Volume documentation. Latency is a guess.
+    source: A 1 TB OCI block volume at 10 VPU, from Oracle's Block Volume documentation (undated). Latency is a guess.
 
 controller: &buses
   fast-scsi: {bandwidth: 10 MB/s, source: "Fast SCSI, nominal rate."}
@@ -111,6 +136,24 @@ adapter:
   aws-r6i-8xlarge: {bandwidth: 1250 MB/s, iops: 40k, source: &ebs "EBS limits in the Amazon EC2 User Guide of June 2023."}
   aws-r6i-16xlarge: {bandwidth: 2500 MB/s, iops: 80k, source: *ebs}
   aws-r6i-32xlarge: {bandwidth: 5000 MB/s, iops: 160k, source: *ebs}
+  aws-r6i-24xlarge: {bandwidth: 3750 MB/s, iops: 120k, source: *ebs}
+  aws-r6i-2xlarge:
+    bandwidth: 312.5 MB/s
+    iops: 12k
+    burst: &r6i-burst {rate: 1250 MB/s, iops: 40k, duration: 30 min}
+    source: &bursts >-
+      Baseline EBS limits in the Amazon EC2 User Guide of June 2023. That it bursts to the 8xlarge's limits, and for
+      30 minutes, is a guess.
+  aws-r6i-4xlarge: {bandwidth: 625 MB/s, iops: 20k, burst: *r6i-burst, source: *bursts}
+  aws-r5-4xlarge: {bandwidth: 593.75 MB/s, iops: 18750, source: *ebs}
+  aws-r5-8xlarge: {bandwidth: 850 MB/s, iops: 30k, source: *ebs}
+  aws-r5-16xlarge: {bandwidth: 1700 MB/s, iops: 60k, source: *ebs}
+  aws-r5-24xlarge: {bandwidth: 2375 MB/s, iops: 80k, source: *ebs}
+  aws-r6in-8xlarge: {bandwidth: 2500 MB/s, iops: 87500, source: *ebs}
+  aws-r6in-16xlarge: {bandwidth: 5000 MB/s, iops: 175k, source: *ebs}
+  aws-r6in-32xlarge: {bandwidth: 10000 MB/s, iops: 350k, source: *ebs}
+  aws-r5b-4xlarge: {bandwidth: 1250 MB/s, iops: 43333, source: *ebs}
+  aws-r5b-16xlarge: {bandwidth: 5000 MB/s, iops: 173333, source: *ebs}
   aws-r5b-8xlarge: {bandwidth: 2500 MB/s, iops: 86667, source: *ebs}
   aws-r5b-24xlarge: {bandwidth: 7500 MB/s, iops: 260k, source: *ebs}
 

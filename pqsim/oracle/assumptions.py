@@ -2,26 +2,30 @@
 
 from collections.abc import Iterable, Iterator
 
-from pqsim.oracle.program import Area, Program
+from pqsim.oracle.program import Hold, Io, Program
 from pqsim.oracle.settings import Settings
 from pqsim.oracle.site import Site
-from pqsim.spec import plan
+from pqsim.spec import checks, plan
 from pqsim.spec.base import Spec
+from pqsim.spec.database import IoCalibration
 from pqsim.spec.display import format_count, format_rate, format_seconds, format_size
 from pqsim.spec.parameters import Parameters
 
 Assumed = dict[str, tuple[str, str]]
 """By dotted key: the value taken, and on what basis."""
+Candidate = tuple[bool, str, Spec, str]
+"""Whether a key matters, the dotted key, the part that has it, and its value."""
 
 GUESS = "a guess"
 _SIZE_PARAMETERS = ("size", "pga_aggregate_target", "pga_aggregate_limit")
+_SPILL_PARAMETERS = ("sort_direct_writes", "sort_write_buffers", "sort_write_buffer_size", "sort_read_fac")
 
 
 def assumptions(site: Site, programs: Iterable[Program]) -> Assumed:
     """Only those that the programs which ran could have felt."""
     programs = list(programs)
     areas = [area for program in programs for area in program.areas]
-    used = set(_used_parameters(site.settings, programs, areas))
+    used = set(_used_parameters(site, programs))
     parameters = {
         key: both for key, both in parameter_defaults(site.settings).items() if key.rpartition(".")[2] in used
     }
@@ -30,6 +34,7 @@ def assumptions(site: Site, programs: Iterable[Program]) -> Assumed:
         | _failures(site)
         | database_defaults(site)
         | parameters
+        | _other_inputs(site, programs)
         | _work(site, any(area.passes for area in areas))
     )
 
@@ -57,59 +62,122 @@ def database_defaults(site: Site) -> Assumed:
         if space.width is None and space.striping == "both":
             found[f"{key}.width"] = str(len(site.layout.files[name][0].columns)), "the narrowest that divides its disks"
     for name, table in database.tables.items():
-        if table.rows is None:
+        if table.rows is None and table.row_size_bytes is None:
             found[f"database.tables.{name}.rows"] = format_count(site.dictionary.tables[name].rows), GUESS
     return found
 
 
-def _used_parameters(settings: Settings, programs: list[Program], areas: list[Area]) -> Iterator[str]:
-    yield from ("db_block_size", "db_file_multiblock_read_count", "parallel_max_servers")
-    if any(program.sets for program in programs):
-        yield from ("parallel_min_servers", "parallel_execution_message_size")
-    if any(stage.page_touches and not phase.areas for p in programs for phase in p.phases for stage in phase.stages):
-        yield from ("db_cache_size", "db_block_buffers")
-    if areas and settings.auto_work_areas:
-        yield "pga_aggregate_target"
-    for area in areas if not settings.auto_work_areas else ():
-        yield f"{area.kind}_area_size"
-        if area.passes:
-            yield from ("sort_direct_writes", "sort_read_fac")
-    if settings.policy in ("auto", "adaptive"):
-        yield from ("parallel_servers_target", "parallel_degree_limit", "parallel_min_time_threshold")
+def _used_parameters(site: Site, programs: list[Program]) -> Iterator[str]:
+    cursors = [cursor for each in site.cursors.values() for cursor in each.values()]
+    areas, errands = [area for program in programs for area in program.areas], _errands(programs)
+    sessions = [cursor.settings for cursor in cursors]
+    yield from ("db_block_size", "db_file_multiblock_read_count", "disk_asynch_io")
+    if any(cursor.request.dop > 1 for cursor in cursors):
+        yield from ("parallel_max_servers", "parallel_min_servers", "parallel_execution_message_size")
+        yield from ["parallel_adaptive_multi_user"] * site.settings.adaptive
+        yield from ["parallel_server_idle_time"] * bool(site.scenario.workload)
+    if any(cursor.uses_auto_dop or "default" in cursor.request.reason.lower() for cursor in cursors):
+        yield from ("cpu_count", "parallel_threads_per_cpu", "parallel_default_scansize")
+    if any(cursor.uses_auto_dop for cursor in cursors):
+        yield from ("parallel_degree_limit", "parallel_min_time_threshold")
+    if any(cursor.queues for cursor in cursors):
+        yield "parallel_servers_target"
+    if any(isinstance(errand, Hold) and errand.lock == "cache latch" for errand in errands):
+        yield from ("db_cache_size", "db_block_buffers", "db_block_lru_latches")
+    if any(isinstance(errand, Io) and errand.by_writer for errand in errands):
+        yield "db_writer_processes"
+    if any(space.files == "cooked" for space in site.layout.tablespaces.values()):
+        yield "filesystemio_options"
+    if any(isinstance(step, plan.NotIn) for _, step in _steps(site)):
+        yield "always_anti_join"
+    for area in areas:
+        if any(settings.auto_work_areas for settings in sessions):
+            yield from ("pga_aggregate_target", *["_smm_max_size", "_smm_px_max_size"] * bool(area.passes))
+        if not all(settings.auto_work_areas for settings in sessions):
+            yield from (f"{area.kind}_area_size", *_SPILL_PARAMETERS * bool(area.passes))
+
+
+def _errands(programs: list[Program]) -> list[Io | Hold]:
+    stages = (stage for program in programs for phase in program.phases for stage in phase.stages)
+    return [demand.errand for stage in stages for demand in stage.demands]
+
+
+def _steps(site: Site) -> Iterator[tuple[str, plan.Operation]]:
+    """Of the statements that run, by dotted key."""
+    for name in dict.fromkeys(name for cursors in site.cursors.values() for name in cursors):
+        yield from checks.keyed_operations(site.scenario.statements[name].plan, f"statements.{name}.plan")
+
+
+def _other_inputs(site: Site, programs: list[Program]) -> Assumed:
+    database, costs, errands = site.scenario.database, site.scenario.costs, _errands(programs)
+    starts_servers = any(len(each.sets) * each.placement.dop > site.settings.min_servers for each in programs)
+    takes_extents = any(isinstance(errand, Hold) and errand.lock == "space transaction" for errand in errands)
+    is_auto = any(cursor.uses_auto_dop for cursors in site.cursors.values() for cursor in cursors.values())
+    calibration = database.io_calibration or IoCalibration()
+    rate = format_rate(calibration.max_pmbps_bytes_per_s)
+    candidates: list[Candidate] = [
+        (starts_servers, "costs.server_start", costs, format_seconds(costs.server_start_s)),
+        (takes_extents, "costs.extent", costs, format_seconds(costs.extent_s)),
+        (site.release.has("asynchronous read-ahead"), "costs.read_depth", costs, str(costs.read_depth)),
+        (is_auto, "database.io_calibration.max_pmbps", calibration, rate),
+    ]
+    grown = {each.tablespace for program in programs for phase in program.phases for each in phase.allocations}
+    for name, space in database.tablespaces.items():
+        candidates.append((name in grown, f"database.tablespaces.{name}.next", space, format_size(space.next_bytes)))
+    touched = {line.name for program in programs for line in program.lines}
+    touched |= {errand.cached.name for errand in errands if isinstance(errand, Io) and errand.cached}
+    for name, index in database.indexes.items():
+        key = f"database.indexes.{name}"
+        candidates.append((name in touched, f"{key}.key_size", index, format_size(index.key_size_bytes)))
+        candidates.append((name in touched, f"{key}.clustering", index, f"{index.clustering:.0%}"))
+    for key, step in _steps(site):
+        if isinstance(step, plan.GroupBy):
+            candidates.append((True, f"{key}.groups", step, format_count(step.groups)))
+        elif isinstance(step, plan.NotIn):
+            candidates.append((True, f"{key}.selectivity", step, f"{step.selectivity:.0%}"))
+    found = _guesses(candidates)
+    for role, segment in ("redo", site.dictionary.redo), ("undo", site.dictionary.undo):
+        is_written = any(isinstance(errand, Io) and errand.target is segment for errand in errands)
+        if is_written and not getattr(database.tablespaces[segment.tablespace], role):
+            found[f"database.tablespaces.{segment.tablespace}.{role}"] = "true", f"no tablespace is marked {role}"
+    return found
+
+
+def _guesses(candidates: list[Candidate]) -> Assumed:
+    return {
+        key: (value, GUESS)
+        for matters, key, part, value in candidates
+        if matters and not part.given(key.rpartition(".")[2])
+    }
 
 
 def _hardware(site: Site, uses_memory: bool) -> Assumed:
-    hardware, cpu = site.scenario.hardware, site.scenario.hardware.cpu
-    link = hardware.interconnect
-    candidates: list[tuple[bool, str, Spec, str, str]] = [
-        (True, "cpu.cores", cpu, "cores", str(cpu.cores)),
-        (True, "cpu.clock", cpu, "clock_hz", f"{cpu.clock_hz / 1e9:g} GHz"),
-        (cpu.threads_per_core > 1, "cpu.thread_yield", cpu, "thread_yield", f"{cpu.thread_yield:.0%}"),
-        (cpu.cores > 1, "cpu.memory_bus_load", cpu, "memory_bus_load", f"{cpu.memory_bus_load:g}"),
-        (uses_memory, "memory", hardware, "memory_bytes", format_size(hardware.memory_bytes)),
-        (
-            hardware.nodes > 1,
-            "interconnect.bandwidth",
-            link,
-            "bandwidth_bytes_per_s",
-            format_rate(link.bandwidth_bytes_per_s),
-        ),
-        (hardware.nodes > 1, "interconnect.latency", link, "latency_s", format_seconds(link.latency_s)),
+    hardware, cpu, link = site.scenario.hardware, site.scenario.hardware.cpu, site.scenario.hardware.interconnect
+    candidates: list[Candidate] = [
+        (True, "cpu.cores", cpu, str(cpu.cores)),
+        (True, "cpu.clock", cpu, f"{cpu.clock_hz / 1e9:g} GHz"),
+        (cpu.threads_per_core > 1, "cpu.thread_yield", cpu, f"{cpu.thread_yield:.0%}"),
+        (cpu.cores > 1, "cpu.memory_bus_load", cpu, f"{cpu.memory_bus_load:g}"),
+        (uses_memory, "memory", hardware, format_size(hardware.memory_bytes)),
+        (True, "adapter", hardware, "no limit"),
+        (hardware.nodes > 1, "interconnect.bandwidth", link, format_rate(link.bandwidth_bytes_per_s)),
+        (hardware.nodes > 1, "interconnect.latency", link, format_seconds(link.latency_s)),
     ]
-    for name, group in hardware.storage.items():
-        disk, key, spins = group.disk, f"storage.{name}.disk", group.disk.rpm is not None
+    for name in dict.fromkeys(map(site.layout.group, site.layout.tablespaces)):
+        group, key = hardware.storage[name], f"storage.{name}.disk"
+        disk, spins = group.disk, group.disk.rpm is not None
         candidates += [
-            (True, f"storage.{name}.controller", group, "controller", "no limit"),
-            (spins, f"{key}.average_seek", disk, "average_seek_s", "one revolution"),
-            (spins, f"{key}.track_seek", disk, "track_seek_s", "a sixth of the average"),
-            (spins, f"{key}.overhead", disk, "overhead_s", format_seconds(disk.overhead_s)),
-            (not spins, f"{key}.latency", disk, "latency_s", format_seconds(disk.latency_s)),
+            (True, f"storage.{name}.controller", group, "no limit"),
+            (spins, f"{key}.capacity", disk, f"{disk.capacity_bytes / 1e12:g} TB"),
+            (spins, f"{key}.average_seek", disk, "one revolution"),
+            (spins, f"{key}.track_seek", disk, "a sixth of the average"),
+            (spins, f"{key}.full_seek", disk, "1.9 times the average"),
+            (spins, f"{key}.overhead", disk, format_seconds(disk.overhead_s)),
+            (spins, f"{key}.read_ahead", disk, "two revolutions' worth"),
+            (not spins, f"{key}.latency", disk, format_seconds(disk.latency_s)),
+            (not spins, f"{key}.iops", disk, "no limit"),
         ]
-    return {
-        f"hardware.{key}": (value, GUESS)
-        for matters, key, part, field, value in candidates
-        if matters and field not in part.model_fields_set
-    }
+    return {f"hardware.{key}": both for key, both in _guesses(candidates).items()}
 
 
 def _failures(site: Site) -> Assumed:
@@ -131,13 +199,9 @@ def _work(site: Site, spilled: bool) -> Assumed:
                 "CPU from the cycles in costs",
                 "estimates; give a step's cpu_time to replace them",
             )
-        if any(isinstance(step, plan.GroupBy) and "groups" not in step.model_fields_set for step in operations):
-            found[f"statements.{name}.plan.group_by.groups"] = format_count(plan.GroupBy().groups), GUESS
     if spilled and not site.scenario.database.tablespaces[site.dictionary.temp_tablespace].temp:
         found["database.tablespaces"] = (
             f"spills go to {site.dictionary.temp_tablespace}",
             "no tablespace is marked temp",
         )
-    if "read_depth" not in site.scenario.costs.model_fields_set and site.release.has("asynchronous read-ahead"):
-        found["costs.read_depth"] = str(site.scenario.costs.read_depth), GUESS
     return found

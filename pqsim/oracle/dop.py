@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from pqsim.oracle.dictionary import Dictionary, Stored
+from pqsim.oracle.outage import nodes_for
 from pqsim.oracle.settings import MB, Settings
 from pqsim.spec import plan
 from pqsim.spec.database import IoCalibration, Table
@@ -31,7 +32,7 @@ class DopRules:
     ) -> None:
         self._scenario, self._dictionary, self._settings = scenario, dictionary, settings
         self._job, self._statement = job, statement
-        self._instances = 1 if settings.force_local else len(job.nodes or range(scenario.hardware.nodes))
+        self._instances = 1 if settings.force_local else len(nodes_for(scenario, job))
         self._tables: list[Table] = []
         self._scanned: list[tuple[Stored, float]] = []  # with the share that pruning leaves
         for operation in plan.operations(statement.plan):
@@ -42,6 +43,13 @@ class DopRules:
                 self._scanned.append((stored, sum(stored.partitions[-(operation.partitions or 0) :])))
                 table = scenario.database.indexes[operation.index].table if operation.index else stored.name
                 self._tables.append(scenario.database.tables[table])
+            elif isinstance(operation, plan.NotIn) and settings.anti_join == "hash":
+                self._scanned.append((dictionary.tables[operation.table], 1))
+                self._tables.append(scenario.database.tables[operation.table])
+            elif (
+                isinstance(operation, plan.Dml) and operation.parallel is not False and not settings.release.is_oracle7
+            ):
+                self._tables.append(scenario.database.tables[operation.table])
 
     def request(self) -> Request:
         dop, reason = self._degree()
@@ -49,7 +57,7 @@ class DopRules:
         nodes = self._instances
         if instances is not None:
             nodes = nodes if instances == "default" else min(instances, nodes)
-            if self._settings.release.is_oracle7 and dop > 1:
+            if self._settings.release.is_oracle7 and nodes > 1:
                 dop, reason = dop * nodes, f"{reason}, {dop} on each of {nodes} instances"
         group = self._scenario.database.consumer_groups.get(self._job.consumer_group or "")
         if group and group.degree_limit and dop > group.degree_limit:
@@ -65,18 +73,21 @@ class DopRules:
             return self._recovery_dop(source, hint)
         if hint == "default":
             return self._default_dop(), "hint for the default DOP"
-        if hint == "auto":
-            return self._auto_dop()
         if hint is None and forced is not None:
             return self._default_dop() if forced == "default" else forced, "session"
-        if hint is None and policy in ("auto", "adaptive"):
-            return self._auto_dop()
-        degree = max((table.degree for table in self._tables if table.degree != "default"), default=1)
-        if any(table.degree == "default" for table in self._tables):
-            if hint is None and policy == "limited":
+        has_default = any(table.degree == "default" for table in self._tables)
+        by_policy = policy in ("auto", "adaptive") or (policy == "limited" and has_default)
+        if hint == "auto" or (hint is None and by_policy):
+            if self._scenario.database.io_calibration or not self._settings.release.needs_io_calibration:
                 return self._auto_dop()
-            if self._default_dop() > degree:
-                return self._default_dop(), "table degree DEFAULT"
+            dop, reason = self._table_dop(has_default)
+            return dop, f"Auto DOP skipped for want of io_calibration, so {reason}"
+        return self._table_dop(has_default)
+
+    def _table_dop(self, has_default: bool) -> tuple[int, str]:
+        degree = max((table.degree for table in self._tables if table.degree != "default"), default=1)
+        if has_default and self._default_dop() > degree:
+            return self._default_dop(), "table degree DEFAULT"
         return degree, "table degree" if degree > 1 else "no hint or table degree"
 
     def _recovery_dop(self, recover: plan.Recover, hint: str | None) -> tuple[int, str]:

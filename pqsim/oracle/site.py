@@ -6,6 +6,7 @@ from pqsim.oracle.compile import Compiler, compile_statement
 from pqsim.oracle.dictionary import Dictionary
 from pqsim.oracle.dop import DopRules, Request
 from pqsim.oracle.layout import Layout
+from pqsim.oracle.outage import Outage, nodes_for
 from pqsim.oracle.program import Placement, Program
 from pqsim.oracle.release import Release
 from pqsim.oracle.settings import Settings
@@ -20,9 +21,10 @@ class Cursor:
         self._site = site
         self.job_name, self.name, self.settings = job_name, name, settings
         self.job, statement = site.jobs[job_name], site.scenario.statements[name]
-        self.nodes = tuple(self.job.nodes or range(site.scenario.hardware.nodes))
+        self.nodes = nodes_for(site.scenario, self.job)
         self._programs: dict[tuple[Placement, float], Program] = {}
         self.request = DopRules(site.scenario, site.dictionary, settings, self.job, statement).request()
+        self.uses_auto_dop = self.request.reason.startswith("Auto DOP")
 
         nodes = self.nodes[: self.request.instances]
         servers = tuple(nodes[server % len(nodes)] for server in range(self.request.dop))
@@ -54,6 +56,7 @@ class Site:
         self._require_features()
         self.settings = Settings(scenario, self.release)
         self.layout = Layout(scenario, self.release)
+        self.outage = Outage(scenario, self.layout)
         self.dictionary = Dictionary(scenario, self.layout, self.settings.block_bytes)
         self.jobs = scenario.workload or _one_after_another(scenario)
         self.cursors: dict[str, dict[str, Cursor]] = {}
@@ -70,6 +73,9 @@ class Site:
             if space.extents in ("temporary", "local"):
                 feature = "locally managed extents" if space.extents == "local" else "TEMPORARY tablespaces"
                 require(feature, f"database.tablespaces.{name}.extents")
+        for name, group in self.scenario.hardware.storage.items():
+            if group.offload:
+                require("smart scan", f"hardware.storage.{name}.offload")
         for name, table in database.tables.items():
             if table.compression > 1:
                 require("table compression", f"database.tables.{name}.compression")

@@ -20,6 +20,7 @@ def check(scenario: "Scenario") -> None:
         for key, operation in keyed_operations(statement.plan, f"statements.{name}.plan"):
             _check_references(scenario, key, operation)
             _check_segment(scenario, key, operation)
+    _check_indices("failures.lost_nodes", "node", scenario.failures.lost_nodes, scenario.hardware.nodes)
     _check_jobs(scenario)
     _check_job_order(scenario)
 

@@ -15,7 +15,8 @@ from pqsim.model.hardware.device import Cause
 from pqsim.model.sample_size import pace_limit
 from pqsim.model.sampling import JobClock
 from pqsim.oracle.layout import Segment
-from pqsim.oracle.program import Allocation, Line, Placement, Program, Stage
+from pqsim.oracle.outage import NO_INSTANCE
+from pqsim.oracle.program import Allocation, Io, Line, Phase, Placement, Program, Stage
 from pqsim.oracle.site import Cursor
 from pqsim.oracle.workareas import memory_bound_bytes
 
@@ -45,6 +46,9 @@ class Coordinator:
 
     def run(self) -> Steps:
         database, job = self.database, self.cursor.job
+        if not database.site.outage.nodes_up:
+            self.status = NO_INSTANCE
+            return
         yield from self._get_servers()
         if self.grant.error:
             self.status = self.grant.error
@@ -156,6 +160,8 @@ class Coordinator:
             for allocation in phase.allocations:
                 if not self._allocate(allocation, program.placement):
                     return allocation.error
+            if self.database.site.outage.lost_files and (error := self._io_error(phase)):
+                return error
             run = PhaseRun(self, phase)
             steps = run.steps
             pace = pace_limit(phase, steps, sampler.lots, self.clock.stands_for > 1)
@@ -172,6 +178,14 @@ class Coordinator:
                 if allocation.is_temp:
                     self._free(allocation)
         return None
+
+    def _io_error(self, phase: Phase) -> str | None:
+        """A phase that needs a lost datafile fails at its start; in truth it would run until it met the gap."""
+        uses = [(stage.scan.segment, False) for stage in phase.stages if stage.scan]
+        for errand, counts, _ in (demand for stage in phase.stages for demand in stage.demands):
+            if isinstance(errand, Io) and counts.any():
+                uses.append((self.segment(errand.target), errand.write))
+        return next(filter(None, (self.database.site.outage.error(*use) for use in uses)), None)
 
     def _allocate(self, allocation: Allocation, placement: Placement) -> bool:
         if allocation in self._segments or not allocation.size_bytes:

@@ -11,6 +11,7 @@ from pqsim.model.execution.background import BackgroundLoad
 from pqsim.model.execution.buffer_cache import BufferCache, Writer
 from pqsim.model.execution.places import Pieces
 from pqsim.model.execution.pool import Pool
+from pqsim.model.hardware.degraded import Rebuild
 from pqsim.model.hardware.device import Cause, Device
 from pqsim.model.hardware.machine import Machine
 from pqsim.model.hardware.stream import Stream
@@ -61,7 +62,7 @@ class Database:
         self.sampler = Sampler(self.env, lots)
         self.clock, self.clock_hz = self.sampler.clock, hardware.cpu.clock_hz
         self.burst_random, self.place_random = self.rng("bursts").random, self.rng("places").random
-        self.machine = Machine(self.env, site.scenario, site.layout, self.rng)
+        self.machine = Machine(self.env, site, self.clock, self.rng)
         self.space = site.dictionary.space.copy()
         self.space_lock = Device("ST lock", "lock", "the ST lock")
         self.writer_batch = site.scenario.costs.writer_batch if settings.async_io else 1
@@ -72,10 +73,10 @@ class Database:
         for node in self.machine.nodes:
             node.memory.take(settings.sga_bytes)
         self.pool = Pool(self)
-        self.cache = BufferCache(settings.cache_bytes * hardware.nodes)
+        self.cache = BufferCache(settings.cache_bytes * max(1, site.outage.nodes_up))
         if settings.cache_is_sized:
             self._warm_cache()
-        self.background: list[BackgroundLoad] = []
+        self.background: list[BackgroundLoad | Rebuild] = [*self.machine.rebuilds.values()]
         self.pieces = cache(Pieces)
         self.tally = Tally()
 

@@ -12,6 +12,7 @@ from pqsim.model.execution.database import Database
 from pqsim.model.execution.process import Steps
 from pqsim.model.sample_size import executions_wanted
 from pqsim.model.sampling import Deck, JobClock
+from pqsim.oracle.outage import nodes_for
 
 DEFAULT_HORIZON_S = 3600.0
 MOST_AT_ONCE = 2000  # executions of one open job; past this it is overloaded, whatever its horizon
@@ -28,7 +29,7 @@ class JobRun:
         self._cursors = list(database.site.cursors[name].values())
         self._weights = list(accumulate(spec.mix.values())) if spec.mix else [1.0]
         self._choices, self._pauses = (Deck(database.rng(f"{name} {use}")) for use in ("mix", "pauses"))
-        self._nodes = tuple(spec.nodes or range(len(database.instances)))
+        self._nodes = nodes_for(database.scenario, spec)
         self.start_s, self.end_s = spec.window_s or (spec.start_s, math.inf)
         self.due_from_s = self.start_s
         is_timed = bool(spec.window_s or spec.duration_s)

@@ -146,7 +146,7 @@ class Pool:
 
     def _within_limit(self, ticket: _Ticket) -> bool:
         cursor, name = ticket.cursor, ticket.cursor.job.consumer_group
-        limit = self._group(name).server_limit * self._settings.servers_target * len(self.slaves)
+        limit = self._group(name).server_limit * self._settings.servers_target * self._database.site.outage.nodes_up
         return name is None or admission.may_start(cursor.request.dop * cursor.sets, self._group_busy[name], limit)
 
     def _nodes(self, cursor: Cursor, home: int) -> list[int]:

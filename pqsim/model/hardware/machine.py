@@ -1,16 +1,20 @@
 """The whole machine, assembled from its parts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from random import Random
 
 import simpy
 
 from pqsim.model.hardware.cpu import Cpu, output
+from pqsim.model.hardware.degraded import Mirrors, Parity, Rebuild, slowed
 from pqsim.model.hardware.device import Channel, Device
 from pqsim.model.hardware.disk import Disk, Flash, SpinningDisk
+from pqsim.model.hardware.metered import MeteredChannel, Volume
+from pqsim.model.sampling import Clock
 from pqsim.oracle.layout import Datafile, Layout
-from pqsim.spec.scenario import Scenario
+from pqsim.oracle.site import Site
+from pqsim.spec import hardware
 
 PAGE_BYTES = 4096
 
@@ -53,21 +57,22 @@ class Path:
 
 
 class Machine:
-    def __init__(
-        self, env: simpy.Environment, scenario: Scenario, layout: Layout, rng: Callable[[str], Random]
-    ) -> None:
+    def __init__(self, env: simpy.Environment, site: Site, clock: Clock, rng: Callable[[str], Random]) -> None:
+        scenario, layout = site.scenario, site.layout
+        self._clock, self._outage = clock, site.outage
         self._spec = spec = scenario.hardware
         self.latency_s = spec.interconnect.latency_s
         self.nodes = [self._node(env, f"node{n}", scenario.costs.context_switch_cycles) for n in range(spec.nodes)]
         self._controllers: dict[str, Channel] = {}
         self._storage_cpus: dict[str, Device] = {}
         self.disks: list[Disk] = []
-        for drive in layout.drives:
+        for number, drive in enumerate(layout.drives):
             disk, group = spec.storage[drive.group].disk, f"{drive.group} disks"
-            made = (
-                SpinningDisk(drive.name, group, disk, rng(drive.name)) if disk.rpm else Flash(drive.name, group, disk)
-            )
-            self.disks.append(self._attach(made, drive.group, drive.controller))
+            if number in site.outage.slow:
+                disk = slowed(disk, scenario.failures.slowdown)
+            made = self._disk(drive.name, group, disk, rng)
+            self.disks.append(self._attach(made, drive.group, site.outage.controllers[number]))
+        self.rebuilds = dict(self._rebuilds(env, layout))
         self._paths: dict[tuple[Datafile, int, bool], Path] = {}
 
     @property
@@ -85,7 +90,7 @@ class Machine:
             if owner != node:
                 sender, receiver = (node, owner) if write else (owner, node)
                 channels += [self.nodes[sender].outbound, self.nodes[receiver].inbound]
-            columns = tuple(tuple(self.disks[drive] for drive in column) for column in file.columns)
+            columns = self._columns(file, write)
             latency_s = 2 * self.latency_s * (owner != node)
             self._paths[file, node, write] = Path(
                 file, columns, tuple(filter(None, channels)), latency_s, owner != node
@@ -97,12 +102,42 @@ class Machine:
         cpu = self._spec.storage[group].offload
         return cpu.clock_hz * output(cpu, cpu.cores * cpu.threads_per_core) if cpu else 0
 
+    def _columns(self, file: Datafile, write: bool) -> tuple[tuple[Disk, ...], ...]:
+        """A lost file keeps its disks: no statement gets as far as using it, and paging is taken to be protected."""
+        down = self._outage.down if self._outage.down and self._outage.is_degraded(file) else set()
+        return tuple(
+            (self._stand_in(file, column),)
+            if column[0] in down and (file.parity or not write)
+            else tuple(self.disks[drive] for drive in column if drive not in down)
+            for column in file.columns
+        )
+
+    def _stand_in(self, file: Datafile, column: tuple[int, ...]) -> Disk:
+        missing, sources = self.disks[column[0]], [self.disks[drive] for drive in self._outage.sources(file, column)]
+        return Parity(missing, sources) if file.parity else Mirrors(missing, sources, file.unit_bytes)
+
+    def _rebuilds(self, env: simpy.Environment, layout: Layout) -> Iterator[tuple[int, Rebuild]]:
+        """A disk is rebuilt in the way of the first tablespace that protects it. Its spare takes its name."""
+        for drive in self._outage.rebuilding:
+            files = [file for files in layout.files.values() for file in files if self._outage.is_degraded(file)]
+            if place := next(((file, column) for file in files for column in file.columns if column[0] == drive), None):
+                rate, capacity_bytes = self._outage.rebuild_bytes_per_s(drive), layout.drives[drive].capacity_bytes
+                yield drive, Rebuild(env, self._stand_in(*place), self.disks[drive], rate, capacity_bytes, self._clock)
+
+    def _disk(self, name: str, group: str, spec: hardware.Disk, rng: Callable[[str], Random]) -> Disk:
+        if spec.rpm:
+            return SpinningDisk(name, group, spec, rng(name))
+        return Volume(name, group, spec, self._clock) if spec.is_metered else Flash(name, group, spec)
+
+    def _channel(self, name: str, kind: str, group: str, spec: hardware.Adapter) -> Channel:
+        if spec.is_metered:
+            return MeteredChannel(name, kind, group, spec, self._clock)
+        return Channel(name, kind, group, spec.bandwidth_bytes_per_s, spec.iops)
+
     def _node(self, env: simpy.Environment, name: str, switch_cycles: float) -> Node:
         spec, adapter = self._spec, None
         if spec.adapter:
-            adapter = Channel(
-                f"{name}.adapter", "adapter", "adapters", spec.adapter.bandwidth_bytes_per_s, spec.adapter.iops
-            )
+            adapter = self._channel(f"{name}.adapter", "adapter", "adapters", spec.adapter)
         outbound, inbound = (
             Channel(f"{name}.link_{way}", "interconnect", "interconnect", spec.interconnect.bandwidth_bytes_per_s)
             for way in ("out", "in")
@@ -115,9 +150,7 @@ class Machine:
         storage = self._spec.storage[group]
         if spec := storage.controller:
             if name not in self._controllers:
-                self._controllers[name] = Channel(
-                    name, "controller", f"{group} controllers", spec.bandwidth_bytes_per_s, spec.iops
-                )
+                self._controllers[name] = self._channel(name, "controller", f"{group} controllers", spec)
             disk.controller = self._controllers[name]
             disk.write_cache_bytes = spec.write_cache_bytes * storage.controllers / storage.disks
         if storage.offload:

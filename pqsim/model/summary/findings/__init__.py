@@ -2,12 +2,11 @@
 
 from pqsim.model.result import Finding, Result
 from pqsim.model.run import Run
-from pqsim.model.summary import storage_findings
-from pqsim.model.summary.findings import devices, jobs, plans
+from pqsim.model.summary.findings import devices, jobs, plans, storage
 
 _FINDERS = (
     *(jobs.failures, jobs.downgrades, jobs.pool_users),
-    *(storage_findings.failures, storage_findings.caps),
+    *(storage.failures, storage.caps),
     *(devices.disks, devices.cpus, devices.waits),
     *(plans.start_up, plans.coordinator, plans.skew, plans.spills),
     *(devices.paging, devices.next_limit, jobs.deadlines),

@@ -1,0 +1,87 @@
+"""The single failures that a machine can have, each as a scenario."""
+
+from collections.abc import Hashable, Iterator
+from typing import Any
+
+from pqsim.oracle.outage import nodes_for
+from pqsim.oracle.site import Site
+from pqsim.spec.loading import override
+from pqsim.spec.scenario import Scenario
+
+
+def bad_days(scenario: Scenario) -> dict[str, Scenario]:
+    """Each distinct single failure, by a name such as "array.disk0 failed", on top of any that the scenario has.
+
+    Of parts that are alike in what they hold and do, only the first is failed. Disks that hold nothing are left alone,
+    and so are the one node of an SMP and a controller that the scenario says nothing of.
+    """
+    site, days = Site(scenario), {}
+    for name, key, part in (*_disks(site), *_controllers(site), *_nodes(site)):
+        if part not in (already := getattr(scenario.failures, key) or ()):
+            days[name] = override(scenario, {"variants": None, f"failures.{key}": [*already, part]})
+    return days
+
+
+Failure = tuple[str, str, Any]
+"""Its name, its key under `failures`, and the part."""
+
+
+def _disks(site: Site) -> Iterator[Failure]:
+    for name in _firsts({drive.name: role for drive, role in zip(site.layout.drives, _roles(site), strict=True)}):
+        yield f"{name} failed", "failed_disks", name
+        yield f"{name} slow", "slow_disks", name
+
+
+def _controllers(site: Site) -> Iterator[Failure]:
+    behind: dict[str, list[int]] = {}
+    for number, drive in enumerate(site.layout.drives):
+        if site.scenario.hardware.storage[drive.group].given("controller", "controllers"):
+            behind.setdefault(drive.controller, []).append(number)
+    roles = _roles(site)
+    for name in _firsts({name: _together(site, drives, roles) for name, drives in behind.items()}):
+        yield f"{name} lost", "lost_controllers", name
+
+
+def _nodes(site: Site) -> Iterator[Failure]:
+    scenario, roles, likeness = site.scenario, _roles(site), {}
+    for node in range(scenario.hardware.nodes) if scenario.hardware.architecture != "smp" else ():
+        own = [number for number, drive in enumerate(site.layout.drives) if drive.node == node]
+        jobs = tuple(node in nodes_for(scenario, job) for job in site.jobs.values())
+        likeness[str(node)] = jobs, _together(site, own, roles)
+    for name in _firsts(likeness):
+        yield f"node{name} lost", "lost_nodes", int(name)
+
+
+def _roles(site: Site) -> list[tuple[Hashable, ...]]:
+    """For each drive: its tablespaces, and the segments that it has part of as first or further copy."""
+    held: list[dict[Hashable, None]] = [{} for _ in site.layout.drives]
+    for name, files in site.layout.files.items():
+        for drive in (drive for file in files for drive in file.footprint()):
+            held[drive][name] = None
+    for stored in (*site.dictionary.tables.values(), *site.dictionary.indexes.values()):
+        for column in (column for piece in stored.segment.pieces for column in piece.file.columns):
+            for place, drive in enumerate(column):
+                held[drive][stored.name, place > 0] = None
+    return [tuple(sorted(each, key=str)) for each in held]
+
+
+def _together(site: Site, drives: list[int], roles: list[tuple[Hashable, ...]]) -> tuple[Hashable, ...]:
+    """What some drives hold, and the most of any one mirror or parity set that is among them."""
+    among = set(drives)
+    sets = {
+        (name, len(among.intersection(members)))
+        for name, files in site.layout.files.items()
+        for file in files
+        for members in ([file.footprint().keys()] if file.parity else file.columns)
+    }
+    held = sorted((roles[drive] for drive in drives if roles[drive]), key=str)
+    return (*held, frozenset(sets)) if held else ()
+
+
+def _firsts(likeness: dict[str, Any]) -> list[str]:
+    """The first name with each likeness, apart from an empty one."""
+    firsts: dict[Hashable, str] = {}
+    for name, like in likeness.items():
+        if like:
+            firsts.setdefault(like, name)
+    return list(firsts.values())
