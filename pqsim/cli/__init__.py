@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from pqsim.cli import advice, rules, scenarios, simulations
+from pqsim.cli import advice, capacity, failures, rules, scenarios, simulations
 from pqsim.cli.options import COMMAND_LINE
 
 _BAD_INPUT, _INTERRUPTED = 2, 130
@@ -49,6 +49,10 @@ class _Main(click.Group):
         simulations.compare,
         rules.rules,
         advice.advise,
+        capacity.headroom,
+        capacity.forecast,
+        capacity.size,
+        failures.bad_days,
         scenarios.schema,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

@@ -15,11 +15,12 @@ from pqsim.report.document import Document
 from pqsim.report.folder import check_folder, write_folder
 from pqsim.report.provenance import reproducible
 from pqsim.report.telling import Telling
-from pqsim.report.words import listed
+from pqsim.report.words import counted, listed
 from pqsim.spec.display import format_seconds
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.executor import Executor
 from pqsim.studies.grid import Grid
+from pqsim.studies.store import Store
 from pqsim.studies.study import Study, conduct
 
 _WORTH_A_WARNING_S = 10
@@ -35,20 +36,31 @@ class Invocation:
     output: Path | None
     form: str
     detail: bool
+    scheduler: str | None = None
+    store: Path | None = None
+    no_store: bool = False
 
     @contextmanager
     def executor(self, scenarios: Sequence[Scenario], *file_names: str) -> Iterator[Executor]:
         """An executor that shows its progress, once it is known that the results can be written."""
         if self.output:
             check_folder(self.output, ["report.html", *file_names])
-        if (expected_s := Executor(exact=self.exact).expected_s(scenarios)) > _WORTH_A_WARNING_S:
+        store = self._store()
+        if (expected_s := Executor(self.seed, self.exact, store=store).expected_s(scenarios)) > _WORTH_A_WARNING_S:
             say(f"Note: --exact will take roughly {format_seconds(float(f'{expected_s:.1g}'))} of one core's time")
         with progress() as callback:
-            yield Executor(self.seed, self.exact, self.jobs, callback)
+            yield Executor(self.seed, self.exact, self.jobs, callback, store, self.scheduler)
+        if store and store.reused:
+            say(f"Note: took {counted(store.reused, 'result')} from {store.folder}")
+
+    def _store(self) -> Store | None:
+        if self.no_store:
+            return None
+        return Store(self.store) if self.store else Store.default(lambda text: say(f"Note: {text}"))
 
     def study(
         self, grid: Grid, by: str | None, tell: Callable[[Study], Document], scenarios: Mapping[str, Scenario]
-    ) -> None:
+    ) -> Study:
         """Simulates a grid and reports on it. `scenarios` are those that it was laid out from, by name."""
         note_unused(grid.unused)
         with self.executor(grid.scenarios, "results.csv") as executor:
@@ -56,6 +68,7 @@ class Invocation:
         document, rows = tell(study), study.rows()
         self.write(document, scenarios, lambda: {"results.csv": to_csv(rows)})
         self.print(document, Telling(study).to_dict(document.answer), rows)
+        return study
 
     def write(
         self, document: Document, scenarios: Mapping[str, Scenario], data: Callable[[], Mapping[str, str]]

@@ -1,6 +1,8 @@
 """Sweeps from Python, as pandas DataFrames."""
 
+import warnings
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -9,6 +11,7 @@ from pqsim.spec.scenario import Scenario
 from pqsim.studies.axes import read_axis
 from pqsim.studies.executor import Executor
 from pqsim.studies.grid import lay_out
+from pqsim.studies.store import Store
 from pqsim.studies.study import conduct
 
 
@@ -20,11 +23,16 @@ def sweep(
     exact: bool = False,
     jobs: int | None = 1,
     progress: Callable[[int, int], None] = lambda done, total: None,
+    store: str | Path | bool = True,
+    scheduler: str | None = None,
 ) -> pd.DataFrame:
     """Simulates every combination of `values` and of the scenario's variants: a row each, as in results.csv.
 
     A key is `dop` or a dotted key; its values are an iterable, or text such as "1..16". `jobs` is the most processes
     to use, None being one for each core. `progress` is told how many simulations are done, and of how many.
+    `store` is the folder that results are kept in and taken from: True for the one that the commands use, False for
+    none. `scheduler` is the address of a Dask scheduler to run on.
     """
     grid = lay_out(scenario, [read_axis(key, each, "sweep") for key, each in values.items()])
-    return pd.DataFrame(conduct(grid, Executor(seed, exact, jobs, progress)).rows())
+    kept = Store.default(warnings.warn) if store is True else Store(store) if store else None
+    return pd.DataFrame(conduct(grid, Executor(seed, exact, jobs, progress, kept, scheduler)).rows())

@@ -5,7 +5,7 @@ import pytest
 
 import pqsim
 from pqsim.spec import bundled
-from pqsim.studies import executor
+from pqsim.studies import executor, workers
 from pqsim.studies.experiment import load_experiment
 from pqsim.studies.grid import lay_out
 from pqsim.studies.study import conduct
@@ -52,10 +52,12 @@ def test_failures_and_downgrades_are_shown(path):
 
 
 def test_workers_give_the_same_numbers(path, monkeypatch):
-    monkeypatch.setattr(executor, "WORTH_WORKERS_S", -1)
+    monkeypatch.setattr(workers, "WORTH_WORKERS_S", -1)
     steps = []
     alone = pqsim.sweep(pqsim.load(path), {"dop": "1..3"})
-    shared = pqsim.sweep(pqsim.load(path), {"dop": "1..3"}, jobs=2, progress=lambda *step: steps.append(step))
+    shared = pqsim.sweep(
+        pqsim.load(path), {"dop": "1..3"}, jobs=2, store=False, progress=lambda *step: steps.append(step)
+    )
     assert shared.equals(alone)
     assert steps == [(0, 3), (1, 3), (2, 3), (3, 3)]
 

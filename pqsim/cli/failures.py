@@ -1,0 +1,37 @@
+"""The command that breaks one part at a time."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pqsim.cli import options
+
+_TARGET_MISSED = 1
+
+
+@click.command("bad-days")
+@options.files
+@options.dop
+@options.settings
+@options.by
+@options.reporting
+def bad_days(files: tuple[str, ...], dop: str | None, settings: dict[str, str], by: str | None, **shared: Any) -> None:
+    """Each single failure beside a normal day.
+
+    Tries a failed disk with its rebuild, a slow disk, a lost controller and a lost node. Exits with 1 if a target is
+    missed on any day.
+    """
+    from pqsim.cli.invocation import Invocation
+    from pqsim.report.bad_days import bad_days_document
+    from pqsim.studies.bad_days import bad_days
+    from pqsim.studies.experiment import load
+    from pqsim.studies.grid import lay_out
+
+    scenario = load(*files, overrides=options.with_dop(settings, dop))
+    name = " + ".join(Path(file).stem for file in files)
+    grid = lay_out({"normal day": scenario, **bad_days(scenario)}, [])
+    study = Invocation(**shared).study(grid, by, partial(bad_days_document, f"Bad days for {name}"), {name: scenario})
+    if not all(target.met for outcome in study.outcomes for target in outcome.result.targets):
+        raise SystemExit(_TARGET_MISSED)

@@ -1,0 +1,87 @@
+"""A normal day beside each single failure."""
+
+from pqsim.report.charts import Bar, Bars
+from pqsim.report.document import Bullets, Document, Section, Table
+from pqsim.report.provenance import assumptions
+from pqsim.report.targets import named
+from pqsim.report.telling import Telling
+from pqsim.report.words import counted, limit, listed, times, trouble
+from pqsim.studies.grid import RIVAL, Outcome
+from pqsim.studies.measures import DONE, status
+from pqsim.studies.study import Study
+
+
+def bad_days_document(title: str, study: Study) -> Document:
+    """The study's first outcome is the normal day."""
+    telling, (normal, *days) = Telling(study), study.outcomes
+    slowest_first = [day for day in reversed(study.ranked) if day is not normal]
+    stopped = [day for day in days if status(day.result) != DONE]
+    ordered = [normal, *stopped, *(day for day in slowest_first if day not in stopped)]
+    answer = _answer(telling, stopped, slowest_first)
+
+    def time(day: Outcome) -> str:
+        return telling.estimate(day) if day in study.ranked else ""
+
+    bars = [
+        Bar(
+            _name(day),
+            study.time(day).value_s / telling.unit.seconds if time(day) else 0,
+            time(day) or trouble(day.result),
+        )
+        for day in ordered
+    ]
+    columns = {
+        "Day": _name,
+        telling.measure: time,
+        "Against normal": lambda day: "" if day is normal else _change(study, day),
+        "Limited by": lambda day: limit(day.result) if time(day) else "",
+        "Note": lambda day: listed(filter(None, [trouble(day.result), *(f"misses {each}" for each in _missed(day))])),
+    }
+    chart = Bars(name="bad-days", title=answer[0], subtitle="", bars=bars, x_label=telling.measure_label)
+    known = {finding.cause for finding in normal.result.findings}
+    why = [Bullets([f.text for f in day.result.findings if f.cause not in known], _name(day)) for day in ordered[1:]]
+    return Document(
+        title,
+        answer,
+        [
+            Section("Each failure", [chart, Table.of(ordered, columns).noting("Of like parts, only one is failed.")]),
+            Section("What happens", why),
+            assumptions(outcome.result for outcome in study.outcomes),
+        ],
+    )
+
+
+def _answer(telling: Telling, stopped: list[Outcome], slowest_first: list[Outcome]) -> list[str]:
+    normal, *days = telling.study.outcomes
+    of_all = f"of {counted(len(days), 'kind')} of single failure"
+    if status(normal.result) != DONE:
+        return [f"The work does not finish even on a normal day: {status(normal.result)}."]
+    if stopped:
+        answer = [f"The work does not finish under {len(stopped)} {of_all}: {listed(map(_name, stopped))}."]
+    elif missing := [day for day in days if _missed(day)]:
+        answer = [f"A target is missed under {len(missing)} {of_all}: {listed(map(_name, missing))}."]
+    else:
+        answer = [f"The work finishes{', and meets its targets,' * bool(normal.result.targets)} under any one failure."]
+    for worst in slowest_first[:1]:
+        answer.append(
+            f"The slowest day on which it finishes has {_name(worst)}: {telling.estimate(worst)} against "
+            f"{telling.estimate(normal)} on a normal day, which is {_change(telling.study, worst)}."
+        )
+    return answer + [f"Even a normal day misses {listed(_missed(normal))}."] * bool(_missed(normal))
+
+
+def _change(study: Study, day: Outcome) -> str:
+    normal = study.outcomes[0]
+    if day not in study.ranked or normal not in study.ranked:
+        return ""
+    usual, now = study.time(normal), study.time(day)
+    is_material = usual.beats(now) or now.beats(usual)
+    return f"{times(now.value_s / usual.value_s)} as long" if is_material else "no material difference"
+
+
+def _name(day: Outcome) -> str:
+    return str(day.settings[RIVAL])
+
+
+def _missed(day: Outcome) -> list[str]:
+    return [named(target) for target in day.result.targets if not target.met]

@@ -1,0 +1,60 @@
+"""Runs tasks on a Dask cluster, and gives their answers as they finish."""
+
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from pqsim.studies.store import StudyError
+from pqsim.studies.workers import Answers
+
+_CONNECT_S = 3
+_FIRST_WORKER_S = 15
+
+T = TypeVar("T")
+
+
+@contextmanager
+def connected(address: str) -> Iterator[Any]:
+    """A client of a scheduler that is already running. Closing it cancels whatever it left unfinished."""
+    try:
+        import distributed
+    except ImportError:
+        raise StudyError('--scheduler needs Dask: pip install "pqsim[dask]"') from None
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_S, set_as_default=False)
+    except (OSError, ValueError, RuntimeError, TypeError) as error:
+        raise StudyError(
+            f"no Dask scheduler answers at {address} ({error}); start one with `dask scheduler`, "
+            "or leave out --scheduler to use this machine"
+        ) from None
+    try:
+        yield client
+    finally:
+        client.close()
+
+
+def on_cluster(tasks: Mapping[int, Callable[[], T]], client: Any) -> Answers[T]:
+    """Dask itself gives the task of a worker that dies to another."""
+    import distributed
+
+    if not tasks:
+        return
+    address = client.scheduler.address
+    try:
+        client.wait_for_workers(1, timeout=_FIRST_WORKER_S)
+    except TimeoutError:
+        raise StudyError(f"the scheduler at {address} has no workers; start some: dask worker {address}") from None
+    numbers = {client.submit(task, pure=False): number for number, task in tasks.items()}
+    try:
+        for future in distributed.as_completed(numbers, loop=client.loop):
+            number = numbers.pop(future)
+            try:
+                yield number, future.result()
+            except distributed.KilledWorker:
+                yield number, RuntimeError("every worker that tried it died")
+    except (CancelledError, OSError, ImportError, RuntimeError) as error:
+        problem = f"{type(error).__name__}: {error}".splitlines()[0]
+        raise StudyError(
+            f"the cluster at {address} failed ({problem}); scheduler and workers must be up, and have this pqsim"
+        ) from error
