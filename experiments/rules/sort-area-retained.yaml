@@ -15,14 +15,14 @@ points:
   parallel with 2M: {database.parameters.sort_area_retained_size: 2M}
   50 users with 64k:
     database.parameters.sort_area_retained_size: 64k
-    workload.main: &users {statement: listing, sessions: 50, think_time: 1 min, repeat: 1, hold_cursor: 10 min}
+    workload.main: &users {statement: listing, sessions: 50, think_time: 1 min, repeat: 3}
   50 users with 2M: {database.parameters.sort_area_retained_size: 2M, workload.main: *users}
 tests:
   - says: A small retained size slows a parallel sort
     of: parallel with 64k
     over: parallel with 2M
     at_least: 1.05
-  - says: A large one costs memory while users fetch
+  - says: A large one costs memory in every session
     measure: peak_memory_bytes
     of: 50 users with 2M
     over: 50 users with 64k
