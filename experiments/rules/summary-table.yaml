@@ -10,7 +10,7 @@ setup:
 points:
   parallel scan: {}
   summary: {statements.query.plan.0.scan.table: summary, dop: 1}
-  OLTP with 1 summary: {workload.main: &oltp {statement: post, sessions: 4, repeat: 50}}
+  OLTP with 1 summary: {workload.main: &oltp {statement: post, sessions: 4, repeat: 200, think_time: 1 s}}
   OLTP with 10 summaries: {workload.main: *oltp, statements.post.plan.0.index_lookup.rows: 10}
 tests:
   - says: The summary is much quicker
@@ -18,6 +18,7 @@ tests:
     over: summary
     at_least: 1.5
   - says: Ten summaries slow a transaction
+    measure: jobs.main.mean_s
     of: OLTP with 10 summaries
     over: OLTP with 1 summary
     at_least: 1.05
