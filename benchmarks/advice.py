@@ -16,8 +16,8 @@ from tests.advice.planted import MISTAKES, NEW, OLD
 def main() -> None:
     scenarios = {name: mistake.scenario() for name, mistake in MISTAKES.items()}
     scenarios |= {f"well tuned ({file.stem})": pqsim.load(file) for file in (OLD, NEW)}
-    machines = bundled.files("configs").keys() - {"parts"}
-    scenarios |= {name: pqsim.load(name) for name in sorted(machines)}
+    examples = sorted(set((bundled.ROOT / "configs").rglob("*.yaml")) - {bundled.CATALOGUE})
+    scenarios |= {file.stem: pqsim.load(file) for file in examples}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"by default all of: {', '.join(scenarios)}")
     parser.add_argument("--jobs", type=int, help="processes; by default one a core")
@@ -29,7 +29,7 @@ def main() -> None:
         started_s, started_cpu_s = time.perf_counter(), time.process_time()
         advice = advise(scenarios[name], Executor(jobs=arguments.jobs))
         times = f"{time.perf_counter() - started_s:.1f} | {time.process_time() - started_cpu_s:.1f}"
-        rank = MISTAKES[name].rank(advice) or "missed" if name in MISTAKES else ""
+        rank = MISTAKES[name].rank(advice.free) or "missed" if name in MISTAKES else ""
         free = ", ".join(f"{' + '.join(c.topic for c in gain.changes)} {gain.speedup:.2f}" for gain in advice.free)
         print(f"| {name} | {rank} | {free or 'none'} | {advice.simulations} | {times} |", flush=True)
 

@@ -23,7 +23,7 @@ def advice_document(name: str, advice: Advice) -> Document:
             Section("The free changes together", _plan(advice)),
             Section("Changes that give up safety (never in -o)", _ranked(advice.risks)),
             Section("Purchases", [buying, *_ranked(advice.purchases)] if advice.purchases else []),
-            Section("DOP, with everything else as given", [_curve(curve) for curve in advice.curves]),
+            Section("DOP, with everything else as given", [b for curve in advice.curves for b in _curve(curve)]),
             Section("Tried, and not worth it", [Table.of(advice.rejected, {"Change": _title, "Result": _verdict})]),
             Section("Assumed inputs", assumptions([advice.base.result]).blocks, detail=True),
         ],
@@ -42,11 +42,11 @@ def _answer(advice: Advice) -> list[str]:
         lines = [f"Nothing is worth changing{unless}: no free change tried surely gains {percent(WORTHWHILE_SHARE)}."]
     lines.append(f"As given: {_state(base)}.")
     if len(advice.steps) > 1:
-        lines.append(f"With {len(advice.improved.changes)} free changes together: {_state(advice.improved)}.")
+        lines.append(f"With the free changes together: {_state(advice.improved)}.")
     lines += [f"The purchase that gains most: {_title(gain)} ({_verdict(gain)})." for gain in advice.purchases[:1]]
     lines += [
-        f"For {curve.statement}, the lowest DOP within {percent(KNEE_SHARE)} of the best time is {curve.knee}; "
-        f"it asks for {curve.dop}."
+        f"For {curve.statement}, the lowest DOP tried that is within {percent(KNEE_SHARE)} of the best time is "
+        f"{curve.knee}; it asks for {curve.dop}."
         for curve in advice.curves
         if curve.knee and len(curve.cases) > 1
     ]
@@ -116,7 +116,7 @@ def _cost_to_jobs(gain: Gain) -> str:
 
 def _money(gain: Gain) -> str:
     if not gain.cost:
-        return "Not all of it has a price in the scenario." * (gain.cost is None)
+        return "The scenario has no price for some of this." * (gain.cost is None)
     rate = f", or {gain.cost_per_percent:,.0f} for each 1% of the time saved" if gain.cost_per_percent else ""
     return f"Costs {gain.cost:,.0f}{rate}."
 
@@ -138,7 +138,7 @@ def _plan(advice: Advice) -> list[Block]:
     return [steps, Bullets([fact for fact in facts if fact], f"In all: {_verdict(whole)}"), _how(whole)]
 
 
-def _curve(curve: Curve) -> Table:
+def _curve(curve: Curve) -> list[Block]:
     def note(dop: int) -> str:
         marks = ["as given" * (dop == curve.dop), "lowest near the best" * (dop == curve.knee)]
         return ", ".join(filter(None, [*marks, trouble(curve.cases[dop].result)]))
@@ -156,4 +156,7 @@ def _curve(curve: Curve) -> Table:
         "Limited by": lambda dop: limit(curve.cases[dop].result),
         "Note": note,
     }
-    return Table.of(curve.cases, cells, curve.statement)
+    table = Table.of(curve.cases, cells, curve.statement)
+    if curve.knee is None or curve.knee >= curve.dop:
+        return [table]
+    return [table.noting("To use fewer servers:"), _how(Gain(curve.cases[curve.dop], curve.cases[curve.knee]))]

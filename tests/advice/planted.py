@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import pqsim
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.advice.change import merged
-from pqsim.studies.advice.search import Advice
+from pqsim.studies.advice.judging import Gain
 
 OLD, NEW = Path(__file__).with_name("old.yaml"), Path(__file__).with_name("new.yaml")
 USERS, TEMP, INIT = "database.tablespaces.users", "database.tablespaces.temp", "database.parameters"
@@ -26,9 +26,9 @@ class Mistake(NamedTuple):
     def scenario(self) -> Scenario:
         return pqsim.load(self.file, overrides=self.settings)
 
-    def rank(self, advice: Advice) -> int | None:
+    def rank(self, ranked: list[Gain]) -> int | None:
         """Where the cure stands among the free changes, from 1."""
-        cures = (any(key.endswith(self.cure) for key in merged(gain.changes)) for gain in advice.free)
+        cures = (any(key.endswith(self.cure) for key in merged(gain.changes)) for gain in ranked)
         return next((rank for rank, is_cure in enumerate(cures, start=1) if is_cure), None)
 
 

@@ -7,11 +7,11 @@ from dataclasses import replace
 from pqsim.spec import plan
 from pqsim.studies.advice.case import NOTABLE_SHARE, Case
 from pqsim.studies.advice.change import Change, hint, sql_name
-from pqsim.studies.advice.judging import overall_s, troubles
+from pqsim.studies.advice.judging import Gain, overall_s, troubles
 from pqsim.studies.measures import downgraded
 from pqsim.studies.ranking import KNEE_SHARE
 
-_MOST_STATEMENTS = 3
+MOST_STATEMENTS = 3  # whose DOPs are searched one by one
 _MOST_DOP_PER_CORE = 16
 _FINEST_STEP = 1.2  # DOPs closer than this differ by little more than the uncertainty
 
@@ -24,12 +24,12 @@ def dops(case: Case) -> dict[str, int]:
         for name, share in case.statement_shares.items()
         if asked[name] > 1 or (share > NOTABLE_SHARE and _could_be_parallel(case.scenario.statements[name]))
     ]
-    return {name: asked[name] for name in names[:_MOST_STATEMENTS]}
+    return {name: asked[name] for name in names}
 
 
 def first_dops(case: Case, dop: int) -> list[int]:
     """Half and double, and the usual answer if that is far off."""
-    usual = [case.cores] if not dop / 2 <= case.cores <= 2 * dop else []
+    usual = [] if _is_usual(case, dop) else [case.cores]
     higher = [2 * dop] if dop < 4 * case.cores or not (case.strains("cpu") or downgraded(case.result)) else []
     return [each for each in (*usual, *higher, dop // 2) if each >= 1]
 
@@ -54,16 +54,22 @@ def next_dops(case: Case, curve: Mapping[int, Case]) -> list[int]:
 
 def knee(curve: Mapping[int, Case]) -> int | None:
     """The lowest DOP tried whose time is close to the best; None if work was left undone at every one."""
-    times_s = _times_s(curve)
-    return min(
-        (dop for dop, time_s in times_s.items() if time_s <= (1 + KNEE_SHARE) * min(times_s.values())), default=None
-    )
+    if not (times_s := _times_s(curve)):
+        return None
+    best = min(times_s, key=lambda dop: times_s[dop])
+    near = [dop for dop, time_s in times_s.items() if time_s <= (1 + KNEE_SHARE) * times_s[best]]
+    # With several yardsticks, being near on their mean can hide a large loss on one.
+    return min(dop for dop in near if not Gain(curve[dop], curve[best]).pays)
 
 
 def changes(case: Case) -> Iterator[Change]:
-    for name, dop in dops(case).items():
-        for other in first_dops(case, dop):
-            yield at_dop(case, {name: other})
+    asked = dops(case)
+    for name, dop in list(asked.items())[:MOST_STATEMENTS]:
+        yield from (at_dop(case, {name: other}) for other in first_dops(case, dop))
+    # Statements that share a table's degree, or a habit, are often wrong together.
+    far = {name: case.cores for name, dop in asked.items() if not _is_usual(case, dop)}
+    if len(together := far or {name: dop // 2 for name, dop in asked.items() if dop > 1}) > 1:
+        yield at_dop(case, together)
 
 
 def at_dop(case: Case, new: Mapping[str, int]) -> Change:
@@ -104,6 +110,10 @@ def at_dop(case: Case, new: Mapping[str, int]) -> Change:
         oracle=change.oracle + pool.oracle,
         rules=(*rules, "max-servers"),
     )
+
+
+def _is_usual(case: Case, dop: int) -> bool:
+    return dop / 2 <= case.cores <= 2 * dop
 
 
 def _times_s(curve: Mapping[int, Case]) -> dict[int, float]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pqsim.spec.workload import Job
 from pqsim.studies import pricing
 from pqsim.studies.advice.case import Case
-from pqsim.studies.advice.change import Change
+from pqsim.studies.advice.change import Change, merged
 from pqsim.studies.measures import DONE, OVERLOADED
 from pqsim.studies.ranking import Time
 
@@ -40,7 +40,9 @@ class Gain:
 
     @property
     def changes(self) -> tuple[Change, ...]:
-        return self.after.changes[len(self.before.changes) :]
+        """Those that it comes from, without any that later ones replace."""
+        made = self.after.changes[len(self.before.changes) :]
+        return tuple(change for n, change in enumerate(made, start=1) if change.settings.keys() - merged(made[n:]))
 
     @property
     def rules(self) -> list[str]:
@@ -96,8 +98,11 @@ class Gain:
     @property
     def pays(self) -> bool:
         """Work that now gets done is a gain even if it takes longer than failing did."""
+        if self.objection or self.cured:
+            return not self.objection
         product = math.prod(shift.speedup for shift in self.shifts)
-        return not self.objection and (bool(self.cured) or product >= 1 + WORTHWHILE_SHARE)
+        # To fail sooner is no gain.
+        return product >= 1 + WORTHWHILE_SHARE and all(job.mean_s for job in self.after.result.jobs if job.failed)
 
     @property
     def is_harmless(self) -> bool:
@@ -116,15 +121,15 @@ def yardsticks(case: Case) -> dict[str, Time]:
     if not busy_s:
         return times
     if len(batch) == len(result.jobs) and not any(spec.start_s for spec in specs.values()):
-        whole = times[ELAPSED] = Time(result.elapsed_s, result.uncertainty_s)
+        times[ELAPSED] = Time(result.elapsed_s, result.uncertainty_s)
     else:
         # The run's own uncertainty is of a time that may include waiting for the clock.
         jobs = [job for job in result.jobs if job.mean_s and not _is_steady(specs[job.name])]
         share = max((job.uncertainty_s / job.mean_s for job in jobs), default=0)
-        whole = times[BATCH] = Time(busy_s, busy_s * share)
+        times[BATCH] = Time(busy_s, busy_s * share)
     for target in result.targets if len(batch) > 1 else ():
         if target.measure == "deadline" and 0 < target.actual < math.inf:
-            times[f"{target.job} time"] = Time(target.actual, target.actual * whole.uncertainty_s / whole.value_s)
+            times[f"{target.job} time"] = Time(target.actual, target.uncertainty)
     return times
 
 

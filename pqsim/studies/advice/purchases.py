@@ -62,7 +62,7 @@ def _storage(case: Case) -> Iterator[Change]:
                 settings[f"{key}.controllers"] = str(2 * storage.disks)
             purchase = _bought(f"disks of {group}", title, settings, "storage-must-keep-up")
             yield purchase
-            if not case.shows("storage_full"):
+            if storage.disk.rpm or not case.shows("storage_full"):  # an arm is kept busy by a server of its own
                 yield _at_twice_the_dop(case, purchase)
         if storage.controller and case.strains("controller", group=group):
             if storage.controllers < storage.disks:

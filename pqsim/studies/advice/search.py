@@ -62,14 +62,7 @@ def advise(scenario: Scenario, executor: Executor) -> Advice:
     """What to change in a scenario. Its variants play no part."""
     trials = Trials(override(scenario, {"variants": None}), executor)
     base = trials.base
-    singles = trials.run([change] for change in _proposals(base))
-    trials.allow(_DOP_EFFORT)
-    curves = [_curve(trials, name, dop) for name, dop in degree.dops(base).items()]
-    # The knee goes first, so that it wins a tie.
-    at_dops = [
-        case for c in curves for dop, case in sorted(c.cases.items(), key=lambda e: e[0] != c.knee) if case.changes
-    ]
-    gains = _best_by_topic(base, at_dops + singles)
+    gains, curves = each_alone(trials)
     free = _priced(gains, "free")
 
     trials.allow(_PLAN_EFFORT)
@@ -82,15 +75,28 @@ def advise(scenario: Scenario, executor: Executor) -> Advice:
     )
     return Advice(
         base=base,
-        free=_paying(free) or steps[:1],
+        free=paying(free) or steps[:1],
         steps=steps,
-        risks=_paying(_priced(gains, "risk")),
-        purchases=_paying(bought),
+        risks=paying(_priced(gains, "risk")),
+        purchases=paying(bought),
         rejected=[gain for gain in gains + bought if not gain.pays],
         curves=curves,
         simulations=len(trials),
         skipped=trials.skipped,
     )
+
+
+def each_alone(trials: Trials) -> tuple[list[Gain], list[Curve]]:
+    """The best single change on each topic, whether it pays or not, and the DOPs that were tried."""
+    base = trials.base
+    singles = trials.run([change] for change in _proposals(base))
+    trials.allow(_DOP_EFFORT)
+    curves = [_curve(trials, name, dop) for name, dop in list(degree.dops(base).items())[: degree.MOST_STATEMENTS]]
+    # The knee goes first, so that it wins a tie.
+    at_dops = [
+        case for c in curves for dop, case in sorted(c.cases.items(), key=lambda e: e[0] != c.knee) if case.changes
+    ]
+    return _best_by_topic(base, at_dops + singles), curves
 
 
 def _proposals(case: Case) -> list[Change]:
@@ -101,7 +107,8 @@ def _priced(gains: Iterable[Gain], price: Price) -> list[Gain]:
     return [gain for gain in gains if gain.changes[0].price == price]
 
 
-def _paying(gains: Iterable[Gain]) -> list[Gain]:
+def paying(gains: Iterable[Gain]) -> list[Gain]:
+    """Those that are worth it, best first."""
     return sorted((gain for gain in gains if gain.pays), key=lambda gain: (-len(gain.cured), standing(gain.after)))
 
 
@@ -137,7 +144,7 @@ def _curve(trials: Trials, statement: str, dop: int) -> Curve:
 def _steps(trials: Trials, gains: list[Gain]) -> list[Gain]:
     """Takes the best change, looks at the new evidence, and goes on while anything pays."""
     case, steps = trials.base, list[Gain]()
-    while best := _paying(gains) or _bundle(trials, case, gains, case):
+    while best := paying(gains) or _bundle(trials, case, gains, case):
         steps.append(best[0])
         case = best[0].after
         if len(steps) == _MOST_PLAN_STEPS:
@@ -164,10 +171,12 @@ def _bundle(trials: Trials, case: Case, gains: Sequence[Gain], rival: Case) -> l
     others = [change for change in changes if not change.settings.keys() & more.settings.keys()]
     is_free = all(change.price == "free" for change in changes)
     bundles = [changes, [*others, more]] if dops and is_free else [changes]
-    tried = trials.run([*case.changes, *bundle] for bundle in bundles if len(bundle) > 1)
-    if not (paying := _paying(Gain(rival, each) for each in tried)):
+    # The budget may cut a plan short, but must not be why nothing is advised.
+    optional = is_free and bool(case.changes)
+    tried = trials.run(([*case.changes, *bundle] for bundle in bundles if len(bundle) > 1), optional)
+    if not (better := paying(Gain(rival, each) for each in tried)):
         return []
-    whole = kept = paying[0].after
+    whole = kept = better[0].after
     for change in reversed(Gain(case, whole).changes):
         for fewer in trials.run([[each for each in kept.changes if each is not change]]):
             if Gain(rival, fewer).pays and not Gain(fewer, whole).pays:

@@ -91,11 +91,12 @@ def disks_of(case: Case, tablespace: str) -> set[int]:
 def changes(case: Case) -> Iterator[Change]:
     for space in busy_spaces(case):
         if space.is_strained:
-            for generate in (_spread, _elsewhere, _temp_apart, _striping, _stripe_size, _parity, _cabling):
+            for generate in (_spread, _elsewhere, _temp_apart, _striping, _parity, _cabling):
                 yield from generate(space)
-        yield from _extents(space)
-        yield from _files(space)
+        for generate in (_stripe_size, _extents, _files):
+            yield from generate(space)
     yield from _own_temp(case)
+    yield from _room(case)
     yield from _reads(case)
 
 
@@ -172,6 +173,20 @@ def _own_temp(case: Case) -> Iterator[Change]:
             yield Change("disks of temp", title, settings, (f"CREATE {kind} <files>;",), ("separate-temp",))
 
 
+def _room(case: Case) -> Iterator[Change]:
+    """Cures for running out of space."""
+    if not (case.failed_with("ORA-01652") or case.failed_with("ORA-01653")):
+        return
+    for space in (Space(case, io.name, io) for io in case.result.tablespaces):
+        if space.spec.size_bytes:
+            line = f"ALTER DATABASE DATAFILE <file> AUTOEXTEND ON;  -- for each file of {sql_name(space.name)}"
+            line = line.replace("DATAFILE", "TEMPFILE", space.spec.temp and not case.site.release.is_oracle7)
+            title = f"Let {space.name} grow past {typed_size(space.spec.size_bytes)}"
+            yield Change(f"size of {space.name}", title, space.keys({"size": "null"}), (line,), ("extent-space",))
+        elif space.spec.temp:
+            yield from (*_spread(space), *_elsewhere(space))
+
+
 def _striping(space: Space) -> Iterator[Change]:
     now = space.spec.striping
     if len(space.disks) == 1 or now == "asm":  # ASM may be what does the mirroring
@@ -189,6 +204,8 @@ def _stripe_size(space: Space) -> Iterator[Change]:
         return
     usual_bytes = space.case.site.layout.default_unit_bytes
     now_bytes = space.spec.stripe_size_bytes or usual_bytes
+    if not space.is_strained and now_bytes >= usual_bytes:  # small stripes also cost CPU, for each request
+        return
     if space.storage.disk.rpm:
         sizes_bytes = {usual_bytes, 4 * usual_bytes, max(MB, 4 * usual_bytes)}
     else:

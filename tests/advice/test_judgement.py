@@ -1,0 +1,94 @@
+import pqsim
+from pqsim.studies.advice.change import Change, merged, sql_name
+from pqsim.studies.advice.judging import Gain
+from pqsim.studies.advice.search import advise
+from pqsim.studies.advice.trials import Trials
+from pqsim.studies.executor import Executor
+from tests.advice.planted import INIT, NEW, OLD, SCAN, SORT, TEMP, USERS
+
+SMALL = {"database.tables.sales": {"size": "100M", "rows": "400k"}}
+
+
+def advised(file, settings):
+    return advise(pqsim.load(file, overrides=settings), Executor())
+
+
+def gain_of(file, settings, change):
+    trials = Trials(pqsim.load(file, overrides=settings), Executor())
+    (after,) = trials.run([[Change("", "", change)]])
+    return Gain(trials.base, after)
+
+
+def test_changes_that_pay_only_together_are_found():
+    # One process takes 43 s, and so does one drive that it reads from without waiting.
+    scan = {"statements.report": {"dop": 1, "plan": [{"scan": {"table": "sales", "cpu_time": "43 s"}}, "aggregate"]}}
+    advice = advised(
+        NEW, scan | {USERS: {"disks": [0], "redundancy": "none"}, "hardware.storage.flash.disk.latency": "1 us"}
+    )
+    assert merged(advice.free[0].changes).keys() == {f"{USERS}.disks", "statements.report.dop"}
+    assert advice.free[0].speedup > 2
+
+
+def test_the_lowest_good_dop_is_named_though_it_gains_nothing():
+    scan = {"statements.report": {"dop": 16, "plan": [{"scan": {"table": "sales", "cpu_time": "400 s"}}, "aggregate"]}}
+    advice = advised(NEW, scan)
+    assert advice.curves[0].knee == 4
+    assert not advice.free
+
+
+def test_a_purchase_has_its_cost_and_is_not_free():
+    advice = advised(NEW, SCAN | {"hardware.storage.flash.controller.bandwidth": "1 GB/s", "prices.controller": 500})
+    (purchase,) = (gain for gain in advice.purchases if len(gain.changes) == 1)
+    assert merged(purchase.changes) == {"hardware.storage.flash.controllers": "2"}
+    assert purchase.cost == 500
+    assert not advice.free
+
+
+def test_what_has_no_price_has_no_cost():
+    change = {"hardware.cpu.cores": "8", "hardware.storage.flash.disks": "8"}
+    assert gain_of(NEW, SCAN | {"prices.disk": 500}, change).cost is None
+
+
+def test_safety_is_given_up_only_openly():
+    copy = {"statements.report.plan": [{"scan": "sales"}, "create_table"]}
+    advice = advised(OLD, SMALL | copy | {USERS: {"striping": "os", "redundancy": "raid5"}})
+    assert [gain.changes[0].title for gain in advice.risks] == ["Write no redo in report"]
+    for gain in advice.free + advice.steps + advice.purchases:
+        assert gain.after.scenario.database.tablespaces["users"].redundancy != "none"
+        assert not gain.after.scenario.statements["report"].plan[-1].operation.unrecoverable
+
+
+def test_an_error_is_cured_though_failing_was_quicker():
+    advice = advised(OLD, SMALL | SORT | {f"{TEMP}.size": "1M", f"{INIT}.sort_area_size": "2M"})
+    assert advice.free
+    assert all(gain.cured == ["ORA-01652"] for gain in advice.free)
+
+
+def test_a_new_error_or_paging_rules_a_change_out():
+    failing = gain_of(OLD, SORT, {f"{TEMP}.size": "1M"})
+    paging = gain_of(OLD, SORT, {f"{INIT}.sort_area_size": "128M"})
+    assert (failing.objection, failing.pays) == ("ORA-01652", False)
+    assert (paging.objection, paging.pays) == ("the machine pages", False)
+
+
+def test_what_a_change_costs_another_job_counts_against_it():
+    mixed = {
+        "statements.probe": {"plan": [{"index_lookup": {"table": "sales", "rows": 5}}]},
+        "workload": {"batch": {"statement": "report"}, "oltp": {"statement": "probe", "arrivals": "5/s"}},
+        "statements.report.dop": 2,
+    }
+    gain = gain_of(OLD, mixed, {"statements.report.dop": "8"})
+    speedups = {shift.name: shift.speedup for shift in gain.shifts}
+    assert speedups["oltp response"] < 1 < gain.speedup < speedups["batch time"]
+
+
+def test_a_job_that_sets_a_parameter_itself_is_changed_too():
+    job = {"workload.night": {"statement": "report", "parameters": {"db_file_multiblock_read_count": 1}}}
+    case = Trials(pqsim.load(OLD, overrides=SMALL | job), Executor()).base
+    change = case.tune("", "", {"db_file_multiblock_read_count": 8})
+    assert change.settings["workload.night.parameters.db_file_multiblock_read_count"] == "8"
+
+
+def test_a_name_cannot_end_its_hint_or_line():
+    assert sql_name("sh.sales") == "sh.sales"
+    assert sql_name('a" */;\ndrop') == '"a_ _/;_drop"'
