@@ -119,6 +119,7 @@ class TableScan:
     wanted_share: float  # the rows kept all lie in this last share of the segment
     offload_cycles: float  # spent in the storage, in all
     returned_share: float  # of the bytes read, that travel on from the controller
+    partitions: tuple[float, ...]  # the share of each in the segment
 
 
 class ServerSet:

@@ -31,6 +31,7 @@ SINCE = {
     "locally managed extents": 11.2,
     "table compression": 11.2,
     "partition granules": 11.2,
+    "smart scan": 11.2,
     "hybrid distribution": 12.2,
     "the ADAPTIVE policy": 12.2,
 }
@@ -82,6 +83,8 @@ class Release:
         # Releases 8 to 10 have the parameters and plans of 11.2, not those of Oracle 7.
         self.number: float = min((r for r in RELEASES if (r < 8) == (named < 8)), key=lambda r: abs(r - named))
         self.is_oracle7 = self.number < 8
+        self.needs_io_calibration = bool(re.search(r"11\.2\.0\.[2-4]", scenario.database.release))
+        """For Auto DOP. Earlier and later releases assume a rate."""
         self.is_nearest = int(self.number) != int(match[1]) or (
             self.number < 13 and f"{match[1]}.{match[2]}" != str(self)
         )

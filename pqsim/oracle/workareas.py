@@ -94,15 +94,16 @@ def one_pass_bytes(kind: Kind, data_bytes: float, settings: Settings) -> float:
 
 def cure(kind: Kind, data_bytes: float, settings: Settings, nodes: Sequence[int], total_bytes: float) -> dict[str, int]:
     """The parameters, in their own units, that would let one server hold `data_bytes`, and its node `total_bytes`."""
-    need_bytes = _round_up(
-        data_bytes + settings.buffers_in_sort_area * settings.write_buffers * settings.write_buffer_bytes
-    )
+    need_bytes = _round_up(data_bytes)
     if not settings.auto_work_areas:
         if kind == "hash":
             return {"hash_area_size": need_bytes}
-        names = ["sort_area_size"] + ["sort_area_retained_size"] * ("sort_area_retained_size" not in settings.defaults)
-        return dict.fromkeys(names, need_bytes)
-    servers = _most_on_a_node(nodes)
+        # A larger area may itself switch on direct writes, which take their buffers from it.
+        buffers_bytes = settings.release.is_oracle7 * settings.write_buffers * settings.write_buffer_bytes
+        changes = {"sort_area_size": max(settings.sort_area_bytes, _round_up(data_bytes + buffers_bytes))}
+        is_retained = "sort_area_retained_size" in settings.defaults or settings.retained_bytes >= data_bytes
+        return changes if is_retained else changes | {"sort_area_retained_size": need_bytes}
+    servers, need_bytes = _most_on_a_node(nodes), KB * math.ceil(need_bytes / KB)
     target_bytes = max(2 * servers * need_bytes, total_bytes, settings.pga_target_bytes)
     changes = {}
     if "smm_max_size" not in settings.defaults or area_ceiling_bytes(10 * need_bytes) < need_bytes:

@@ -1,6 +1,7 @@
 """Rules for hash, sort-merge and anti joins."""
 
 import math
+from dataclasses import replace
 
 from pqsim.oracle.compile.compiler import compiles
 from pqsim.oracle.compile.exchanges import exchange
@@ -11,6 +12,7 @@ from pqsim.oracle.compile.spills import WorkArea
 from pqsim.oracle.distribution import hash_shares
 from pqsim.oracle.program import Line, ServerSet
 from pqsim.spec import plan
+from pqsim.spec.errors import invalid
 
 # Two hash functions and eight bits a key, a guess, in Bloom's formula.
 _BLOOM_FALSE_POSITIVES = (1 - math.exp(-2 / 8)) ** 2
@@ -50,6 +52,9 @@ def _distribute(probe: Flow, build: Flow, step: plan.Join) -> None:
         return
     if method == "partition_wise" and probe.server_set and build.server_set:
         build.server_set.become(probe.server_set)
+        for stage in (branch.stage for branch in build.branches + probe.branches):
+            if stage.scan and len(stage.scan.stored.partitions) > 1:
+                stage.scan = replace(stage.scan, shares=stage.scan.partitions)
     elif method == "broadcast" and probe.server_set:
         exchange(build, probe.even(), "BROADCAST", "build", probe.server_set, copies=dop)
     else:
@@ -97,6 +102,9 @@ def _apply_bloom_filter(probe: Flow, step: plan.HashJoin) -> float:
     if not step.bloom_filter:
         return 1
     probe.compiler.require("Bloom filters", "bloom_filter")
+    if step.anti:
+        problem = "would drop the very rows that an anti-join keeps; remove it"
+        raise invalid(probe.compiler.scenario, f"{probe.compiler.key}.bloom_filter", problem)
     line = probe.compiler.line("JOIN FILTER USE")
     for branch in probe.branches:
         overhead(branch.stage, line, branch.rows * probe.compiler.costs.filter_cycles)
@@ -109,9 +117,9 @@ def _apply_bloom_filter(probe: Flow, step: plan.HashJoin) -> float:
 def _partitions_for_each(probe: Flow, step: plan.Join) -> float:
     """A partition-wise join holds one partition at a time. Unpartitioned tables count as one for each server."""
     scan = probe.branches[0].stage.scan
-    if step.distribution != "partition_wise" or scan is None:
+    if step.distribution != "partition_wise" or scan is None or len(scan.stored.partitions) == 1:
         return 1
-    return max(1, 1 / max(scan.stored.partitions) * scan.segment.size_bytes / scan.stored.size_bytes / len(probe.nodes))
+    return 1 / max(scan.partitions) / len(probe.nodes)
 
 
 def _merge_join(probe: Flow, build: Flow, step: plan.Join) -> None:

@@ -50,7 +50,8 @@ def scan(flow: Flow, step: plan.Scan) -> None:
     branch = flow.start(shares * rows, f"scan {stored.name}")
     branch.phase.lines.append(line)
     branch.stage.input_bytes = shares * segment.size_bytes
-    whole = {"block": (), "fixed": tuple(shares), "partition": tuple(p / sum(partitions) for p in partitions)}
+    left = tuple(share / sum(partitions) for share in partitions)
+    whole = {"block": (), "fixed": tuple(shares), "partition": left}
     branch.stage.scan = TableScan(
         stored,
         segment,
@@ -64,6 +65,7 @@ def scan(flow: Flow, step: plan.Scan) -> None:
         step.selectivity if step.clustered and step.selectivity else 1,
         row_cycles if offloaded else 0,
         returned_share,
+        left,
     )
     if not direct:
         flow.through_cache(branch, line, shares * blocks)

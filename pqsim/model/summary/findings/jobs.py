@@ -35,12 +35,9 @@ def downgrades(run: Run, result: Result) -> Iterator[Finding]:
         if cut := [e for e in run.recorder.executions[job.name] if e.dop < e.requested_dop and e.status == "done"]:
             worst = min(cut, key=lambda e: e.dop)
             some = f"{job.downgraded:,.0f} of {job.executions:,.0f} executions of " if job.executions > 1 else ""
-            yield Finding(
-                "downgrade",
-                f"{some}{job.name} ran below the DOP asked for: {'at worst ' * (len(cut) > 1)}"
-                f"{f'at {worst.dop}' if worst.dop > 1 else 'serially'}, not at {worst.requested_dop} "
-                f"({worst.dop_reason.partition('; ')[2]}).",
-            )
+            got = (f"at DOP {worst.dop}" if worst.dop > 1 else "serially") + " at worst" * (len(cut) > 1)
+            why = worst.dop_reason.partition("; ")[2]
+            yield Finding("downgrade", f"{some}{job.name} asked for DOP {worst.requested_dop} but ran {got} ({why}).")
     if (queued := share(result, "queue")) > NOTABLE:
         where = "before they retry" if any(e.retries for e in result.executions) else "in the statement queue"
         yield Finding("queue", f"Statements spend {queued:.0%} of their time waiting for servers, {where}.")

@@ -1,0 +1,172 @@
+"""The settings that a scenario gives and that can have no effect, each with the reason."""
+
+from collections.abc import Iterator
+
+from pqsim.oracle.settings import applies
+from pqsim.oracle.site import Cursor, Site
+from pqsim.spec import checks, plan
+from pqsim.spec.base import Spec
+from pqsim.spec.parameters import SessionParameters
+
+Unused = Iterator[tuple[str, str]]
+"""Dotted keys and reasons."""
+
+_ONE_NODE = "there is one node"
+_NO_AUTO_DOP = "no statement uses Auto DOP"
+_NO_QUEUING = "no statement queues for servers"
+
+
+def unused(site: Site) -> dict[str, str]:
+    cursors = [cursor for each in site.cursors.values() for cursor in each.values()]
+    parts = _hardware, _tablespaces, _segments, _resource_manager, _statements, _jobs
+    found = {key: reason for part in parts for key, reason in part(site, cursors)}
+    return found | dict(_parameters(site, "database.parameters", site.scenario.database.parameters, cursors))
+
+
+def _when(is_idle: object, key: str, part: Spec, names: str, reason: str) -> Unused:
+    """Those of a part's keys, separated by spaces, that were given though they are idle."""
+    return ((f"{key}.{name}", reason) for name in part.given(*names.split()) if is_idle)
+
+
+def _hardware(site: Site, cursors: list[Cursor]) -> Unused:
+    hardware = site.scenario.hardware
+    yield from _when(hardware.nodes == 1, "hardware", hardware, "interconnect", _ONE_NODE)
+    yield from _when(
+        hardware.cpu.threads_per_core == 1, "hardware.cpu", hardware.cpu, "thread_yield", "a core has one thread"
+    )
+    used = {*map(site.layout.group, site.layout.tablespaces), hardware.swap or next(iter(hardware.storage))}
+    for name, group in hardware.storage.items():
+        key = f"hardware.storage.{name}"
+        if name not in used:
+            yield key, "no tablespace is on it"
+        has_limit = group.controller or group.offload
+        yield from _when(not has_limit, key, group, "controllers attach", "no controller is described")
+        yield from _when(hardware.architecture != "cluster", key, group, "local", "this is not a cluster")
+        if group.offload:
+            reason = "storage processors are modelled by their speed alone"
+            yield from _when(True, f"{key}.offload", group.offload, "memory_bus_load time_slice other_load", reason)
+
+
+def _tablespaces(site: Site, cursors: list[Cursor]) -> Unused:
+    dictionary = site.dictionary
+    in_role = {
+        "temp": {dictionary.temp_tablespace, *(job.temp_tablespace for job in site.jobs.values())},
+        "redo": {dictionary.redo.tablespace},
+        "undo": {dictionary.undo.tablespace},
+    }
+    for name, space in site.layout.tablespaces.items():
+        key, layout = f"database.tablespaces.{name}", f"striping is {space.striping}"
+        yield from _when(space.striping in ("none", "oracle"), key, space, "stripe_size", layout)
+        yield from _when(space.striping != "both", key, space, "width", layout)
+        is_shared = not site.scenario.hardware.is_local(site.layout.group(name))
+        yield from _when(is_shared, key, space, "nodes", "every node shares its disks")
+        for role, users in in_role.items():
+            is_spare = getattr(space, role) and name not in users
+            yield from _when(is_spare, key, space, role, f"an earlier tablespace takes the {role}")
+
+
+def _segments(site: Site, cursors: list[Cursor]) -> Unused:
+    scenario = site.scenario
+    for name, table in scenario.database.tables.items():
+        yield from _when(scenario.hardware.nodes == 1, f"database.tables.{name}", table, "instances", _ONE_NODE)
+    for name, index in scenario.database.indexes.items():
+        key = f"database.indexes.{name}"
+        yield from _when(index.kind != "bitmap", key, index, "distinct_keys", "it sizes only a bitmap index")
+
+
+def _resource_manager(site: Site, cursors: list[Cursor]) -> Unused:
+    database = site.scenario.database
+    no_auto_dop = not any(cursor.uses_auto_dop for cursor in cursors)
+    yield from _when(no_auto_dop, "database", database, "io_calibration", _NO_AUTO_DOP)
+    for name, group in database.consumer_groups.items():
+        key = f"database.consumer_groups.{name}"
+        if members := [cursor for cursor in cursors if cursor.job.consumer_group == name]:
+            directives = "shares server_limit queue_timeout timeout_action bypass_queue"
+            yield from _when(not any(cursor.queues for cursor in members), key, group, directives, _NO_QUEUING)
+            yield from _when(group.queue_timeout_s is None, key, group, "timeout_action", "there is no queue_timeout")
+        else:
+            yield key, "no job is in it"
+
+
+def _statements(site: Site, cursors: list[Cursor]) -> Unused:
+    for name, statement in site.scenario.statements.items():
+        key = f"statements.{name}"
+        if not any(cursor.name == name for cursor in cursors):
+            yield key, "no job runs it"
+            continue
+        yield from _when(site.scenario.hardware.nodes == 1, key, statement, "instances", _ONE_NODE)
+        for step_key, step in checks.keyed_operations(statement.plan, f"{key}.plan"):
+            yield from _step(site, step_key, step)
+
+
+def _step(site: Site, key: str, step: plan.Operation) -> Unused:
+    if isinstance(step, plan.Scan):
+        has_none = not any(group.offload for group in site.scenario.hardware.storage.values())
+        yield from _when(has_none, key, step, "offload", "no storage group has offload processors")
+        yield from _when(step.selectivity == 1, key, step, "clustered", "every row is kept")
+    elif isinstance(step, plan.Join | plan.Redistribute):
+        is_keyless = step.distribution in ("broadcast", "round_robin")
+        yield from _when(is_keyless, key, step, "skew", f"{step.distribution} distribution ignores the keys")
+        reason = "servers take whole partitions; give the table uneven partitions instead"
+        yield from _when(step.distribution == "partition_wise", key, step, "skew", reason)
+    elif isinstance(step, plan.CreateIndex):
+        is_local = site.scenario.database.indexes[step.index].local
+        yield from _when(is_local, key, step, "skew sample_rows", "a local index is not cut into key ranges")
+    elif isinstance(step, plan.Dml | plan.Load):
+        is_conventional = isinstance(step, plan.Update | plan.Delete) or getattr(step, "direct", None) is False
+        is_conventional |= isinstance(step, plan.Insert) and site.release.is_oracle7
+        yield from _when(is_conventional, key, step, "unrecoverable", "only direct writes can go without redo")
+
+
+def _jobs(site: Site, cursors: list[Cursor]) -> Unused:
+    scenario = site.scenario
+    for name, job in scenario.workload.items():
+        key, own = f"workload.{name}", list(site.cursors[name].values())
+        group = scenario.database.consumer_groups.get(job.consumer_group or "")
+        may_fail = any(cursor.settings.min_percent for cursor in own) or (group and group.queue_timeout_s is not None)
+        yield from _when(not may_fail, key, job, "retry", "there is no parallel_min_percent or queue_timeout")
+        are_hinted = all(scenario.statements[cursor.name].dop for cursor in own)
+        yield from _when(are_hinted, key, job, "force_parallel", "a statement's own dop comes first")
+        yield from _parameters(site, f"{key}.parameters", job.parameters, own)
+
+
+def _parameters(site: Site, key: str, given: SessionParameters, cursors: list[Cursor]) -> Unused:
+    """`cursors` are those that the parameters apply to. A job may have changed the policies for its own."""
+    sessions = [cursor.settings for cursor in cursors] or [site.settings]
+    rules: list[tuple[object, str, str]] = [
+        (
+            all(each.auto_work_areas for each in sessions),
+            "sort_area_size sort_area_retained_size hash_area_size",
+            "workarea_size_policy is auto",
+        ),
+        (
+            not any(each.auto_work_areas for each in sessions),
+            "_smm_max_size _smm_px_max_size",
+            "workarea_size_policy is manual",
+        ),
+        (
+            not any(each.direct_spills for each in sessions),
+            "sort_write_buffers sort_write_buffer_size",
+            "sorts do not write direct",
+        ),
+        (
+            not any(cursor.uses_auto_dop for cursor in cursors),
+            "parallel_degree_limit parallel_min_degree parallel_min_time_threshold",
+            _NO_AUTO_DOP,
+        ),
+        (not any(cursor.queues for cursor in cursors), "parallel_servers_target", _NO_QUEUING),
+        (not any(len(cursor.nodes) > 1 for cursor in cursors), "parallel_force_local", "no job has a second node"),
+        (
+            all(space.files == "raw" for space in site.layout.tablespaces.values()),
+            "filesystemio_options",
+            "no tablespace is on cooked files",
+        ),
+        (given.given("db_block_buffers"), "db_cache_size", "db_block_buffers is set"),
+        (not site.release.is_oracle7, "recovery_parallelism", "later releases recover at the CPU count"),
+    ]
+    for is_idle, names, reason in rules:
+        yield from _when(is_idle, key, given, names, reason)
+    for name, field in type(given).model_fields.items():
+        reason = f"no effect in release {site.release}"
+        yield from _when(not applies(name, site.release), key, given, field.alias or name, reason)
+    yield from ((f"{key}.{name}", "not modelled") for name in given.unmodelled)
