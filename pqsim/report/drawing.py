@@ -5,7 +5,8 @@ import math
 import re
 import textwrap
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import singledispatch
 from typing import Any, NamedTuple
 
@@ -23,7 +24,7 @@ from matplotlib.patches import Patch
 from pqsim.report.charts import Bars, Chart, Columns, Gantt, HeatMap, Lines, Mark, Series
 from pqsim.report.document import printable
 
-_WIDTH_IN = 8.0
+_WIDTH_IN, _NARROW_IN = 8.0, 4.4
 _INK, _MUTED, _RULE = "#1c2530", "#56616e", "#e3e6ea"
 # Okabe and Ito's palette for the colour-blind, with a wine for its yellow, which is faint on white.
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#56b4e9", "#cc79a7", "#333333", "#882255")
@@ -31,6 +32,8 @@ _MARKERS = "os^DvPX*"
 _MARKS: dict[str, dict[str, Any]] = {
     "knee": {"marker": "o", "markersize": 14, "markerfacecolor": "none", "markeredgewidth": 1.5},
     "downgraded": {"marker": "v", "markersize": 11, "markerfacecolor": "none", "markeredgewidth": 0.8},
+    "missed": {"marker": "s", "markersize": 11, "markerfacecolor": "none", "markeredgewidth": 1.5},
+    "option": {"marker": ".", "markersize": 6, "alpha": 0.45},
     "failed": {"marker": "x", "markersize": 8, "markeredgewidth": 2},
 }
 _STYLE: dict[Any, Any] = {
@@ -59,32 +62,53 @@ Legend = dict[str, Artist]
 class Picture(NamedTuple):
     png: bytes
     svg: str
-    """An element to put inside HTML."""
+    """An element to put inside HTML, or to stand as a file."""
+    narrow_svg: str
+    """The same laid out for a phone, on which the first would shrink until its text could not be read."""
 
 
 def draw(chart: Chart) -> Picture:
-    with style.context(["default", _STYLE, {"svg.hashsalt": chart.name}]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser has the fonts that the PNG lacks
-        figure = Figure(layout="constrained")
-        _frame(figure, chart, _plot(chart, figure))
-        png, svg = io.BytesIO(), io.StringIO()
+    with _figure(chart, _WIDTH_IN) as figure:
+        png, svg = io.BytesIO(), _svg(figure)
         figure.savefig(png, format="png", dpi=150, pil_kwargs={"compress_level": 3})
-        figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+    with _figure(chart, _NARROW_IN) as figure:
+        return Picture(png.getvalue(), svg, _svg(figure))
+
+
+@contextmanager
+def _figure(chart: Chart, width_in: float) -> Iterator[Figure]:
+    with style.context(["default", _STYLE, {"svg.hashsalt": f"{chart.name} {width_in}"}]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser has the fonts that the PNG lacks
+        figure = Figure((width_in, 4.8), layout="constrained")
+        _frame(figure, chart, _plot(chart, figure))
+        yield figure
+
+
+def _svg(figure: Figure) -> str:
+    svg = io.StringIO()
+    figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
     element = svg.getvalue()[svg.getvalue().index("<svg") :]
     # Every figure gives its groups the same ids, which one page may not repeat.
-    return Picture(png.getvalue(), re.sub(r'<g id="[^"]*"', "<g", element))
+    return re.sub(r'<g id="[^"]*"', "<g", element)
+
+
+def _fit(figure: Figure, characters: int) -> int:
+    """How many characters this figure has room for, where one of full width has room for these."""
+    return int(characters * figure.get_figwidth() / _WIDTH_IN)
 
 
 def _frame(figure: Figure, chart: Chart, legend: Legend) -> None:
     """Makes room for the titles above the plot and the legend below it, and lays the figure out once."""
-    title, subtitle = _wrap(chart.title.removesuffix("."), 68), _wrap(chart.subtitle, 98)
+    lines = math.ceil(3 * _WIDTH_IN / figure.get_figwidth())
+    title = _wrap(chart.title.removesuffix("."), _fit(figure, 68), lines)
+    subtitle = _wrap(chart.subtitle, _fit(figure, 98), lines)
     title_in = 0.18 + 0.22 * len(title.splitlines())
     top_in = title_in + 0.17 * len(subtitle.splitlines()) + 0.1
-    labels = [_short(label, 88) for label in legend]
-    columns = max(1, min(len(labels), 96 // (max(map(len, labels), default=0) + 7)))
+    labels = [_short(label, _fit(figure, 88)) for label in legend]
+    columns = max(1, min(len(labels), _fit(figure, 96) // (max(map(len, labels), default=0) + 7)))
     bottom_in = 0.22 * math.ceil(len(labels) / columns) + 0.15
     height_in = figure.get_figheight() + top_in + bottom_in
-    figure.set_size_inches(_WIDTH_IN, height_in)
+    figure.set_figheight(height_in)
     figure.text(0.02, 1 - 0.14 / height_in, title, va="top", fontsize=12.5, fontweight="bold")
     figure.text(0.02, 1 - title_in / height_in, subtitle, va="top", fontsize=10, color=_MUTED)
     if legend:
@@ -114,7 +138,7 @@ def _lines(chart: Lines, figure: Figure) -> Legend:
         if chart.log_x:
             axes.set_xscale("log")
         if chart.x_ticks:
-            _label_some(axes.xaxis, chart.x_ticks, room=80 // _across(len(all_axes)), even=not chart.log_x)
+            _label_some(axes.xaxis, chart.x_ticks, _panel_room(figure, len(all_axes)), even=not chart.log_x)
         if chart.log_y:
             axes.set_yscale("log")
             _label_log(axes.yaxis)
@@ -151,9 +175,10 @@ def _mark(axes: Axes, mark: Mark) -> Artist:
 
 @_plot.register
 def _bars(chart: Bars, figure: Figure) -> Legend:
-    labels = [_wrap(_short(bar.label, 72), 38) for bar in chart.bars]
-    figure.set_figheight(0.75 + len(labels) * (0.42 if any("\n" in label for label in labels) else 0.32))
-    axes = figure.add_subplot(xlabel=chart.x_label)
+    labels = [_wrap(_short(bar.label, 72), _fit(figure, 38), 4) for bar in chart.bars]
+    lines = max(label.count("\n") + 1 for label in labels)
+    figure.set_figheight(0.75 + len(labels) * max(0.32, 0.06 + 0.18 * lines))
+    axes = figure.add_subplot(xlabel=_wrap(chart.x_label, _fit(figure, 60)))
     groups = _numbered(bar.group for bar in chart.bars)
     for y, bar in enumerate(chart.bars):
         axes.barh(y, bar.value, height=0.66, xerr=bar.error or None, color=_colour(groups[bar.group]), ecolor=_INK)
@@ -161,7 +186,9 @@ def _bars(chart: Bars, figure: Figure) -> Legend:
         axes.annotate(printable(bar.text), end, (5, 0), textcoords="offset points", va="center", fontsize=10)
     axes.set_yticks(range(len(labels)), labels, color=_INK)
     axes.set_ylim(len(labels) - 0.4, -0.6)
-    axes.set_xlim(0, chart.x_max or max(bar.value + bar.error for bar in chart.bars) * 1.2 or 1)
+    # The longest bar's text needs the same room at any width, which is more of a narrow axis.
+    beyond = 0.2 * (_WIDTH_IN / figure.get_figwidth()) ** 2
+    axes.set_xlim(0, chart.x_max or max(bar.value + bar.error for bar in chart.bars) * (1 + beyond) or 1)
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x")
     return _swatches(groups)
@@ -177,21 +204,21 @@ def _columns(chart: Columns, figure: Figure) -> Legend:
         boxes = [_box(x - half, x + half, 0, bar.value) for x, bar in enumerate(bars)]
         axes.add_collection(PolyCollection(boxes, facecolors=[_colour(groups[bar.group]) for bar in bars]))
         axes.set(xlim=(-0.7, len(bars) - 0.3), ylim=(0, (chart.y_max or top) * 1.04))
-        _label_some(axes.xaxis, {x: bar.label for x, bar in enumerate(bars)}, room=80 // _across(len(all_axes)))
+        _label_some(axes.xaxis, {x: bar.label for x, bar in enumerate(bars)}, _panel_room(figure, len(all_axes)))
     return _swatches(groups)
 
 
 @_plot.register
 def _heat_map(chart: HeatMap, figure: Figure) -> Legend:
     figure.set_figheight(max(2.2, 0.8 + 0.34 * len(chart.rows)))
-    axes = figure.add_subplot(xlabel=_short(chart.x_label, 70))
+    axes = figure.add_subplot(xlabel=_short(chart.x_label, _fit(figure, 70)))
     axes.set_ylabel(_wrap(_short(chart.y_label, 60), round(figure.get_figheight() * 9)))
     values = np.ma.masked_invalid(chart.values)
     # At least a factor of 1.5 from end to end, or noise would be coloured like a finding.
     norm = LogNorm(values.min(), max(values.max(), values.min() * 1.5))
     mesh = axes.pcolormesh(values, cmap="YlGnBu", norm=norm, edgecolors="white", linewidth=0.5)
-    rows = [_short(row, 34) for row in chart.rows]
-    room = 88 - max(map(len, rows))
+    rows = [_short(row, _fit(figure, 34)) for row in chart.rows]
+    room = _fit(figure, 88) - max(map(len, rows))
     widest = max(len(text) for row in chart.texts for text in row)
     size = min(10, 9.6 * room / len(chart.columns) / (widest + 1))
     for (y, x), text in np.ndenumerate(np.array(chart.texts)):
@@ -226,24 +253,29 @@ def _gantt(chart: Gantt, figure: Figure) -> Legend:
 
 def _panels(figure: Figure, titles: Sequence[str], x_label: str, y_label: str) -> list[Axes]:
     """Small multiples on one vertical scale."""
-    across = _across(len(titles))
+    across, room = _across(figure, len(titles)), _panel_room(figure, len(titles))
     down = math.ceil(len(titles) / across)
     figure.set_figheight(3.7 if len(titles) == 1 else 0.6 + 2.3 * down)
     panels: list[Axes] = []
     for number, title in enumerate(titles):
         axes = figure.add_subplot(down, across, number + 1, sharey=panels[0] if panels else None)
-        axes.set_title(_wrap(_short(title, 160 // across), 80 // across))
+        axes.set_title(_wrap(_short(title, 2 * room), room))
         axes.grid(axis="y")
         axes.yaxis.set_major_formatter(_plain_number)
         axes.tick_params(labelleft=number % across == 0)
         axes.set_ylabel(_wrap(y_label, 40 if len(titles) == 1 else 24) if number % across == 0 else "")
-        axes.set_xlabel(_wrap(_short(x_label, 80), 84 // across) if number >= len(titles) - across else "")
+        axes.set_xlabel(_wrap(_short(x_label, 80), room + 2) if number >= len(titles) - across else "")
         panels.append(axes)
     return panels
 
 
-def _across(panels: int) -> int:
-    return 2 if panels == 4 else min(panels, 3)
+def _across(figure: Figure, panels: int) -> int:
+    return min(2 if panels == 4 else panels, _fit(figure, 3))
+
+
+def _panel_room(figure: Figure, panels: int) -> int:
+    """Characters across one panel."""
+    return _fit(figure, 80) // _across(figure, panels)
 
 
 def _label_some(axis: Axis, labels: Mapping[float, str], room: int, even: bool = True) -> None:
@@ -294,5 +326,5 @@ def _short(text: str, width: int) -> str:
     return text if len(text) <= width else f"{text[: width // 2]}…{text[width // 2 - width + 1 :]}"
 
 
-def _wrap(text: str, width: int) -> str:
-    return textwrap.fill(printable(text), width, max_lines=3, placeholder="…")
+def _wrap(text: str, width: int, lines: int = 3) -> str:
+    return textwrap.fill(printable(text), width, max_lines=lines, placeholder="…")

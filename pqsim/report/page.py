@@ -1,10 +1,19 @@
-"""A document as files: one offline HTML page, and a PNG of each chart."""
+"""A document as files: one offline HTML page, and a PNG and an SVG of each chart."""
+
+import base64
+import hashlib
+import re
+from importlib import resources
 
 import jinja2
 from markupsafe import Markup
 
 from pqsim.report.document import Document, printable
 from pqsim.report.drawing import draw
+from pqsim.spec.display import SCALES
+
+_QUANTITY = re.compile(r"([-+]?\d[\d,]*(?:\.\d+)?(?:e[-+]?\d+)?)(?: ± [\d,.]+)?( ?[A-Za-z/]*)")
+_SCALES = {unit.strip(): scale for unit, scale in SCALES.items()} | {"k": 1000, "K": 1000, "/h": 1 / 3600}
 
 
 def page_files(document: Document) -> dict[str, bytes]:
@@ -18,9 +27,23 @@ def page_files(document: Document) -> dict[str, bytes]:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    script = resources.files("pqsim.report").joinpath("templates", "sorting.js").read_text(encoding="utf-8")
     html = environment.get_template("report.html").render(
         document=document,
-        svgs={name: Markup(picture.svg) for name, picture in pictures.items()},  # matplotlib has escaped their text
+        svgs={name: (Markup(p.svg), Markup(p.narrow_svg)) for name, p in pictures.items()},  # matplotlib escapes text
         kind=lambda block: type(block).__name__,
+        quantity=quantity,
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),  # no other script may run
     )
-    return {"report.html": html.encode()} | {f"{name}.png": picture.png for name, picture in pictures.items()}
+    return (
+        {"report.html": html.encode()}
+        | {f"{name}.png": picture.png for name, picture in pictures.items()}
+        | {f"{name}.svg": picture.svg.encode() for name, picture in pictures.items()}
+    )
+
+
+def quantity(cell: str) -> str | None:
+    """What a cell that starts with a number is sorted by, so that 900 MiB comes before 1.2 GiB."""
+    match = _QUANTITY.match(cell)
+    return f"{float(match[1].replace(',', '')) * _SCALES.get(match[2].strip(), 1):.12g}" if match else None

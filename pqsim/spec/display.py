@@ -6,6 +6,8 @@ _SIZES = {f" {unit}": 1024**power for power, unit in enumerate(("B", "KiB", "MiB
 _RATES = {f" {unit}/s": 1000**power for power, unit in enumerate(("B", "kB", "MB", "GB", "TB", "PB"))}
 _COUNTS = {"": 1, "M": 10**6, "G": 10**9, "T": 10**12, "P": 10**15}
 _TIMES = {" ns": 1e-9, " us": 1e-6, " ms": 1e-3, " s": 1, " min": 60, " h": 3600, " d": 86400}
+SCALES = {**_SIZES, **_RATES, **_COUNTS, **_TIMES}
+"""What each of those units stands for."""
 # 90 s and 36 h say more than 1.5 min and 1.5 d.
 _FEWEST = {" min": 2, " h": 2, " d": 2}
 

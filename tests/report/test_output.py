@@ -45,7 +45,7 @@ def test_a_name_stays_text_in_a_chart():
 
 def test_a_name_stays_text_in_html():
     html = page_files(DOCUMENT)["report.html"].decode()
-    assert "<script" not in html
+    assert html.count("<script") == 1  # the page's own
     assert "\x1b" not in html
     assert "&lt;script&gt;" in html
 
