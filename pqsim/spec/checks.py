@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from pqsim.spec import limits
 from pqsim.spec.base import Spec
 from pqsim.spec.errors import KeyProblem, unknown
-from pqsim.spec.plan import Change, Join, Operation, Recover, Scan, Step, UnionAll
+from pqsim.spec.plan import Change, Join, Operation, Recover, Scan, Step, Subquery, UnionAll
 
 if TYPE_CHECKING:
     from pqsim.spec.scenario import Scenario
@@ -80,6 +80,8 @@ def keyed_operations(plan: tuple[Step, ...], plan_key: str, is_inner: bool = Fal
         yield key, operation
         if isinstance(operation, Join):
             yield from keyed_operations(operation.build, f"{key}.build", is_inner=True)
+        if isinstance(operation, Subquery):
+            yield from keyed_operations(operation.plan, f"{key}.plan")
         if isinstance(operation, UnionAll):
             for number, branch in enumerate(operation.branches):
                 if not branch:

@@ -36,20 +36,26 @@ class Document:
         return Document({key: self.data.pop(key) for key in keys if key in self.data}, dict(self.origins))
 
 
-def read_yaml(path: Path) -> Document:
-    """One file, as it stands: `extends` is not followed."""
+def read_text(path: Path, limit_bytes: int = limits.FILE_BYTES) -> str:
+    """A user's file, in any of the usual encodings."""
     label = bundled.label(path)
     try:
         with path.open("rb") as file:
-            content = file.read(limits.FILE_BYTES + 1)
+            content = file.read(limit_bytes + 1)
     except OSError as error:
         raise InputError(f"{label}: {error.strerror}") from None
-    if len(content) > limits.FILE_BYTES:
-        raise InputError(f"{label}: is larger than the limit of {limits.FILE_BYTES // 2**20} MiB")
+    if len(content) > limit_bytes:
+        raise InputError(f"{label}: is larger than the limit of {limit_bytes // 2**20} MiB")
     text = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if text is None:
         raise InputError(f"{label}: is not a text file; save it as UTF-8")
-    data, origins = parse_yaml(_PASTED_SPACES.sub(lambda run: run[0].replace("\xa0", " "), str(text)), label)
+    return str(text)
+
+
+def read_yaml(path: Path) -> Document:
+    """One file, as it stands: `extends` is not followed."""
+    label, text = bundled.label(path), read_text(path)
+    data, origins = parse_yaml(_PASTED_SPACES.sub(lambda run: run[0].replace("\xa0", " "), text), label)
     if not isinstance(data, dict):
         fault = "is empty" if data is None else "is not a YAML mapping"
         raise InputError(f"{label}:1: {fault}; it should have keys such as 'hardware:'")

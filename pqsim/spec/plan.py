@@ -53,8 +53,8 @@ class Scan(Projection):
     """Rows kept, of those read."""
     partitions: Degree | None = None
     """Pruning leaves only this many, the last ones."""
-    granules: Literal["block", "partition", "fixed"] = "block"
-    """Block ranges or whole partitions taken as servers come free, or one fixed range for each."""
+    granules: Literal["block", "partition", "fixed", "one"] = "block"
+    """Block ranges or whole partitions taken as servers come free, one fixed range for each, or one in all."""
     clustered: bool = False
     """The rows kept lie together at the end of the table."""
     serial: bool = False
@@ -79,7 +79,7 @@ class IndexLookup(Projection):
 
 
 class IndexRangeScan(Projection):
-    """Rows in key order from a range of an index, by one process."""
+    """Rows in key order from a range of an index."""
 
     shorthand = "index"
     is_source = True
@@ -88,6 +88,8 @@ class IndexRangeScan(Projection):
     """What is read."""
     selectivity: Share = 1
     """The share of its keys in the range."""
+    parallel: bool = False
+    """The servers share it evenly, as they do the partitions of a local index; by default one process reads it."""
     covering: bool = False
     """The index has every column, so the table is not read."""
 
@@ -110,6 +112,8 @@ class GroupBy(Projection):
     """Rows that come out."""
     pushdown: bool | None = None
     """Servers group their own rows before sending them; by default where that at least halves them."""
+    local: bool = False
+    """Each server has whole groups already, so no rows are sent."""
     skew: Skew = Skew()
     """Of the rows sent."""
 
@@ -126,14 +130,17 @@ class RangeSort(Operation):
 class Sort(RangeSort):
     """ORDER BY. The coordinator then drains one server at a time."""
 
+    local: bool = False
+    """Each server sorts the rows that it has, as for a window function, and none are sent."""
+
 
 class Join(Projection):
     """Joins the rows so far to those of another plan."""
 
     build: tuple["Step", ...] = Field(min_length=1)
     """The other plan, which runs first."""
-    distribution: Literal["hash", "broadcast", "partition_wise", "hybrid"] = "hash"
-    """How matching rows reach the same server."""
+    distribution: Literal["hash", "broadcast", "partition_wise", "hybrid", "replicate", "broadcast_probe"] = "hash"
+    """How matching rows reach the same server. Under `replicate` each server goes through the whole build itself."""
     skew: Skew = Skew()
     """Of the probe rows."""
     selectivity: Share = 1
@@ -179,6 +186,15 @@ class NotIn(Operation):
     """The subquery's table."""
     selectivity: Share = 0.5
     """Rows kept: those with no match."""
+
+
+class Subquery(Operation):
+    """Runs another plan once, before the rows so far go on. It may end by writing a table, as a WITH clause does."""
+
+    shorthand = "plan"
+
+    plan: tuple["Step", ...] = Field(min_length=1)
+    """The other plan, whose rows go no further."""
 
 
 class UnionAll(Operation):
@@ -301,6 +317,7 @@ class Step(Spec):
     merge_join: MergeJoin | None = None
     nested_loops: NestedLoops | None = None
     not_in: NotIn | None = None
+    subquery: Subquery | None = None
     redistribute: Redistribute | None = None
     serial: Serial | None = None
     create_table: CreateTable | None = None
@@ -347,6 +364,8 @@ class Statement(Spec):
     """Oracle 7: the nodes that each run `dop` servers. Absent, `dop` is the total over all nodes."""
     queuing: bool | None = None
     """The STATEMENT_QUEUING or NO_STATEMENT_QUEUING hint."""
+    imported: bool = False
+    """Oracle printed this plan, so a release that lacks one of its features does not refuse it."""
     cpu_factor: Weight = 1
     """Multiplies every step's CPU, whether estimated or given. Messages and spills cost extra."""
     serial_time_s: Seconds = 0
@@ -359,6 +378,8 @@ def operations(steps: Iterable[Step]) -> Iterator[Operation]:
         yield (operation := step.operation)
         if isinstance(operation, Join):
             yield from operations(operation.build)
+        elif isinstance(operation, Subquery):
+            yield from operations(operation.plan)
         elif isinstance(operation, UnionAll):
             for branch in operation.branches:
                 yield from operations(branch)

@@ -46,6 +46,7 @@ class Compiler:
         self.phases: list[Phase] = []
         self.lines: list[Line] = []
         self.cpu_factor = 1.0
+        self.checks_release = True
         self.key = ""  # of the step being compiled
         self.own_charges: list[tuple[Line, PerServer]] = []  # what that step's cpu_time would replace
 
@@ -76,7 +77,8 @@ class Compiler:
         return self.placement.servers if server_set else (self.placement.coordinator,)
 
     def require(self, feature: str, key: str = "") -> None:
-        self.release.require(feature, f"{self.key}.{key}" if key else self.key)
+        if self.checks_release:
+            self.release.require(feature, f"{self.key}.{key}" if key else self.key)
 
     def is_asynchronous(self, tablespace: str) -> bool:
         """Cooked files need the file system's help."""

@@ -14,6 +14,7 @@ from pqsim.spec.plan import CreateIndex, CreateTable, Dml
 
 def compile_statement(compiler: Compiler, name: str) -> Program:
     flow = Flow(compiler)
+    compiler.checks_release = not compiler.scenario.statements[name].imported
     compiler.cpu_factor = compiler.scenario.statements[name].cpu_factor
     _work_alone(flow, compiler.scenario.statements[name].serial_time_s)
     compiler.apply(flow, compiler.scenario.statements[name].plan, f"statements.{name}.plan")

@@ -22,8 +22,10 @@ _KEY_BYTES = 10  # of the column that NOT IN compares; a guess
 @compiles(plan.HashJoin, plan.MergeJoin)
 def join(probe: Flow, step: plan.Join) -> None:
     compiler = probe.compiler
-    build = probe.subplan()
+    build, first_line = probe.subplan(), len(compiler.lines)
     compiler.apply(build, step.build, f"{compiler.key}.build")
+    if step.distribution == "replicate" and probe.server_set:
+        _replicate(build, probe.server_set, sum(line.cycles for line in compiler.lines[first_line:]))
     if isinstance(step, plan.HashJoin):
         compiler.require("hash join")
     if step.distribution == "hybrid":
@@ -45,12 +47,34 @@ def not_in(flow: Flow, step: plan.NotIn) -> None:
     _hash_join(flow, build, plan.HashJoin.model_construct(build=(), anti=True, selectivity=step.selectivity))
 
 
-def _distribute(probe: Flow, build: Flow, step: plan.Join) -> None:
-    """Brings matching rows to the same server."""
+def _replicate(build: Flow, joiners: ServerSet, cycles: float) -> None:
+    """The build's blocks are read once and then found in the cache, but every server repeats its CPU work."""
+    dop, rows = build.compiler.dop, float(build.rows.sum())
+    if build.server_set:
+        build.server_set.become(joiners)
+    build.close()
+    build.server_set = joiners
+    line = build.compiler.line("REPLICATE")
+    branch = build.start(build.even() * dop * rows, "build")
+    overhead(branch.stage, line, build.even() * (dop - 1) * cycles)
+    branch.phase.lines.append(line)
+    build.keep(line, 1)
+
+
+def _distribute(probe: Flow, build: Flow, step: plan.Join) -> int:
+    """Brings matching rows to the same server, and says how many copies of each probe row there then are."""
+    if step.distribution == "broadcast_probe" and build.server_set:
+        exchange(probe, probe.even(), "BROADCAST", "probe", build.server_set, copies=probe.compiler.dop)
+        return probe.compiler.dop
+    _meet(probe, build, step)
+    return 1
+
+
+def _meet(probe: Flow, build: Flow, step: plan.Join) -> None:
     dop, method, skew = probe.compiler.dop, step.distribution, step.skew
     if not (probe.server_set or build.server_set):
         return
-    if method == "partition_wise" and probe.server_set and build.server_set:
+    if method in ("partition_wise", "replicate") and probe.server_set and build.server_set:
         build.server_set.become(probe.server_set)
         for stage in (branch.stage for branch in build.branches + probe.branches):
             if stage.scan and len(stage.scan.stored.partitions) > 1:
@@ -76,7 +100,7 @@ def _hash_join(probe: Flow, build: Flow, step: plan.HashJoin) -> None:
     compiler, costs = probe.compiler, probe.compiler.costs
     matching = step.selectivity / _apply_bloom_filter(probe, step)
     partitions = _partitions_for_each(probe, step)
-    _distribute(probe, build, step)
+    matching /= _distribute(probe, build, step)
     line = compiler.line("HASH JOIN ANTI" if step.anti else "HASH JOIN")
 
     table = WorkArea(build, line, "hash", build.rows / partitions, build.row_bytes + costs.hash_entry_bytes)
@@ -124,7 +148,7 @@ def _partitions_for_each(probe: Flow, step: plan.Join) -> float:
 
 def _merge_join(probe: Flow, build: Flow, step: plan.Join) -> None:
     compiler = probe.compiler
-    _distribute(probe, build, step)
+    copies = _distribute(probe, build, step)
     sort_in_place(build, compiler.line("SORT JOIN"))
     sort_in_place(probe, compiler.line("SORT JOIN"))
     line = compiler.line("MERGE JOIN")
@@ -137,7 +161,7 @@ def _merge_join(probe: Flow, build: Flow, step: plan.Join) -> None:
     branch.phase.allocations += other.phase.allocations
     branch.stage.activity = "merge join"
     probe.charge_branch(branch, line, (branch.rows + other.rows) * compiler.costs.compare_cycles)
-    _emit(probe, line, step, step.selectivity, build.row_bytes)
+    _emit(probe, line, step, step.selectivity / copies, build.row_bytes)
 
 
 def _emit(probe: Flow, line: Line, step: plan.Join, matching: float, build_row_bytes: float) -> None:

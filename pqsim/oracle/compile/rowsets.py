@@ -63,7 +63,7 @@ def group_by(flow: Flow, step: plan.GroupBy) -> None:
     compiler, rows = flow.compiler, flow.rows
     flow.row_bytes = min(flow.row_bytes, step.row_size_bytes or flow.row_bytes)
     groups = min(step.groups, float(rows.sum()))
-    if flow.server_set:
+    if flow.server_set and not step.local:
         skew = step.skew
         # Each server sees the groups that its rows happen to fall in.
         seen = step.groups * -np.expm1(-rows / step.groups)
@@ -76,7 +76,7 @@ def group_by(flow: Flow, step: plan.GroupBy) -> None:
         shares = hash_shares(compiler.dop, plan.Skew(distinct_keys=skew.distinct_keys))
         _group(flow, groups * shares * (flow.rows > 0), step.row_size_bytes)
     else:
-        _group(flow, np.array([groups]), step.row_size_bytes)
+        _group(flow, groups * rows / (rows.sum() or 1), step.row_size_bytes)
 
 
 def _pushes_down(flow: Flow, step: plan.GroupBy, seen: PerServer) -> bool:
@@ -106,8 +106,11 @@ def _group(flow: Flow, groups: PerServer, row_bytes: int | None) -> None:
 
 @compiles(plan.Sort)
 def order_by(flow: Flow, step: plan.Sort) -> None:
-    sort_by_range(flow, step, "SORT ORDER BY")
-    flow.is_ordered = True
+    if step.local:
+        sort_in_place(flow, flow.compiler.line("SORT"))
+    else:
+        sort_by_range(flow, step, "SORT ORDER BY")
+        flow.is_ordered = True
 
 
 def sort_by_range(flow: Flow, step: plan.RangeSort, operation: str) -> None:

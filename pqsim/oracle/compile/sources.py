@@ -56,7 +56,7 @@ def scan(flow: Flow, step: plan.Scan) -> None:
         stored,
         segment,
         line,
-        whole[step.granules] if parallel else (1.0,),
+        whole[step.granules] if parallel and step.granules != "one" else (1.0,),
         read_bytes,
         costs.read_depth if ahead else 1,
         ahead,
@@ -112,8 +112,10 @@ def index_range_scan(flow: Flow, step: plan.IndexRangeScan) -> None:
     flow.row_bytes = step.row_size_bytes or (index if index and step.covering else table).row_bytes
     line = flow.compiler.line("INDEX RANGE SCAN", step.index)
     rows = table.rows * step.selectivity
-    branch = flow.start(np.array([rows]), f"range scan {step.index}")
-    _look_up(flow, branch, line, index, None if step.covering else table, np.ones(1), rows)
+    processes = flow.compiler.dop if step.parallel else 1
+    flow.server_set = ServerSet() if processes > 1 else None
+    branch = flow.start(even_shares(processes) * rows, f"range scan {step.index}")
+    _look_up(flow, branch, line, index, None if step.covering else table, np.ones(processes), rows / processes)
     flow.keep(line, 1)
 
 
@@ -195,6 +197,16 @@ def filter_by_rescans(flow: Flow, step: plan.NotIn) -> None:
     blocks = table.size_bytes / settings.block_bytes
     flow.charge(line, scans * (blocks * compiler.block_cycles() + table.rows * compiler.costs.row_cycles))
     flow.keep(line, step.selectivity)
+
+
+@compiles(plan.Subquery)
+def subquery(flow: Flow, step: plan.Subquery) -> None:
+    other = flow.subplan()
+    flow.compiler.apply(other, step.plan, f"{flow.compiler.key}.plan")
+    # One that ended by writing, or at the coordinator, was a DFO tree of its own.
+    if other.branches and other.server_set and flow.server_set:
+        other.server_set.become(flow.server_set)
+    other.close()
 
 
 @compiles(plan.UnionAll)
