@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from pqsim.cli import advice, capacity, failures, rules, scenarios, simulations
+from pqsim.cli import advice, capacity, failures, imports, rules, scenarios, simulations
 from pqsim.cli.options import COMMAND_LINE
 
 _BAD_INPUT, _INTERRUPTED = 2, 130
@@ -43,6 +43,7 @@ class _Main(click.Group):
     cls=_Main,
     commands=[
         scenarios.init,
+        imports.import_,
         scenarios.check,
         simulations.run,
         simulations.sweep,

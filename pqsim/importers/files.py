@@ -1,0 +1,152 @@
+"""Files of any kind, recognised by their content and merged into one scenario."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from pqsim.importers import collected, monitor, parameters, storage, tqstat
+from pqsim.importers.draft import Draft, Note
+from pqsim.importers.plans.listings import read_listings
+from pqsim.importers.plans.record import Plan
+from pqsim.importers.plans.statements import write_statements
+from pqsim.importers.plans.tables import read_tables
+from pqsim.importers.plans.tree import grow
+from pqsim.importers.text import Unreadable, lines_of, read
+from pqsim.importers.writing import to_yaml
+from pqsim.spec.document import Document, parse_yaml
+from pqsim.spec.errors import InputError
+from pqsim.spec.loading import build
+
+_ORDER = ("hardware", "database", "statements", "workload")
+_SUPPORTED = (
+    "pqsim imports execution plans, SQL Monitor reports, parameter files, show parameter, V$PQ_TQSTAT, CALIBRATE_IO, "
+    "fio's JSON and the output of `pqsim import --script`"
+)
+_UNSUPPORTED = {
+    r"WORKLOAD REPOSITORY|STATSPACK report|ASH Report": "is an AWR, ASH or Statspack report, which is not supported",
+    r"(?m)^(fio-\d|Run status group)": "is fio's text output; run fio with --output-format=json",
+    r"(?m)^(hardware|statements|database):": "is a scenario already; give it to `pqsim run`",
+    r"(?i)cannot fetch plan|could not be found|no rows selected": "holds only Oracle's message that it found nothing",
+    r"(?i)\| *Operation *\|": "has a plan's header but none of its lines",
+}
+
+
+@dataclass(frozen=True)
+class Imported:
+    scenario: dict[str, Any]
+    """What `text` loads to. It lacks a machine."""
+    text: str
+    kinds: dict[str, list[str]]
+    """What each file held."""
+    assumed: list[Note]
+    unmodelled: list[Note]
+    reports: list[monitor.Report]
+
+
+def _read_reports(text: str, draft: Draft) -> bool:
+    reports = monitor.read_reports(text)
+    draft.reports += reports
+    return _add_plans(draft, [report.plan for report in reports])
+
+
+def _read_plans(text: str, draft: Draft) -> bool:
+    lines = lines_of(text)
+    return _add_plans(draft, read_tables(lines) or read_listings(lines))
+
+
+def _add_plans(draft: Draft, plans: list[Plan]) -> bool:
+    for plan in plans:
+        grow(plan)  # so that a broken one is blamed on its own file
+    draft.plans += plans
+    return bool(plans)
+
+
+Importer = Callable[[str, Draft], bool]
+"""Adds what it finds in a text to the draft, and says whether the text was of its kind."""
+
+WHOLE_FILE: dict[str, Importer] = {
+    "SQL Monitor report": _read_reports,
+    "fio benchmark": storage.read_fio,
+    "database description": collected.read,
+}
+PASTED_TOGETHER: dict[str, Importer] = {
+    "execution plan": _read_plans,
+    "V$PQ_TQSTAT": tqstat.read,
+    "CALIBRATE_IO": storage.read_calibration,
+    "parameters": parameters.read,
+}
+"""One spool of a session may hold several of these."""
+
+
+def import_files(*paths: str | Path) -> Imported:
+    """Raises `InputError` for a file that is empty, damaged or of no known kind."""
+    draft, kinds = Draft(), {}
+    for path in paths:
+        with _blaming(path):
+            kinds[str(path)] = _read(read(Path(path)), draft)
+    imported = _finish(draft, kinds)
+    _check(imported.text, " + ".join(kinds))
+    return imported
+
+
+def read_report(path: str | Path) -> monitor.Report:
+    """The first SQL Monitor report in a file."""
+    with _blaming(path):
+        reports = monitor.read_reports(read(Path(path)))
+        if not reports:
+            raise Unreadable("is not a SQL Monitor report")
+        grow(reports[0].plan)
+    return reports[0]
+
+
+def report_scenario(report: monitor.Report, measured_cpu: bool = True) -> dict[str, Any]:
+    """A report's tables, its one statement and a job for it, to lay over a machine.
+
+    With `measured_cpu`, the steps' `cpu_time` add up to the report's CPU, that of messages and spills included.
+    """
+    return _finish(Draft(plans=[report.plan if measured_cpu else replace(report.plan, cpu_s=None)]), {}).scenario
+
+
+@contextmanager
+def _blaming(path: str | Path) -> Iterator[None]:
+    try:
+        yield
+    except Unreadable as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _read(text: str, draft: Draft) -> list[str]:
+    if not text.strip():
+        raise Unreadable("is empty")
+    for kind, importer in WHOLE_FILE.items():
+        if importer(text, draft):
+            return [kind]
+    if kinds := [kind for kind, importer in PASTED_TOGETHER.items() if importer(text, draft)]:
+        return kinds
+    causes = (cause for pattern, cause in _UNSUPPORTED.items() if re.search(pattern, text))
+    raise Unreadable(next(causes, f"is not of a kind that pqsim recognises; {_SUPPORTED}"))
+
+
+def _finish(draft: Draft, kinds: dict[str, list[str]]) -> Imported:
+    parameters.settle_release(draft)
+    tqstat.apply(draft)
+    write_statements(draft)
+    storage.place_tables(draft)
+    draft.scenario = {name: draft.scenario[name] for name in _ORDER if name in draft.scenario}
+    draft.assumed, draft.unmodelled = (list(dict.fromkeys(notes)) for notes in (draft.assumed, draft.unmodelled))
+    return Imported(draft.scenario, to_yaml(draft), kinds, draft.assumed, draft.unmodelled, draft.reports)
+
+
+def _check(text: str, label: str) -> None:
+    """Loads the scenario beside the least of machines, so that a figure beyond pqsim's limits is refused now."""
+    try:
+        data = parse_yaml(text, "the scenario")[0]
+        data.setdefault("hardware", {}).setdefault("storage", {"any": {"disk": {"transfer_rate": "1 GB/s"}}})
+        if "statements" not in data:
+            data["statements"] = {"any": {"plan": [{"recover": {"redo": 1}}]}}
+        build(Document(data))
+    except InputError as error:
+        raise InputError(f"{label}: gives no valid scenario: {error}") from None

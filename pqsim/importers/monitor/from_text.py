@@ -1,0 +1,88 @@
+"""SQL Monitor's text reports."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+from pqsim.importers.monitor.record import Process, Report, Usage, completed
+from pqsim.importers.plans.record import samples
+from pqsim.importers.plans.tables import Row, cells, column_names, read_tables
+from pqsim.importers.text import BLOCK_BYTES, Unreadable, is_rule, lines_of, number, size, whole
+
+_TITLE = "SQL Monitoring Report"
+_MARKS = (_TITLE, "SQL Plan Monitoring Details", "Parallel Execution Details", "Global Information")
+_FACT = re.compile(r" *([A-Z][A-Za-z ]{2,30}): +(.*)")
+_SERVERS = re.compile(r"(DOP|Servers Requested|Servers Allocated) ?= ?(\d{1,6})")
+
+
+def read_reports(text: str) -> list[Report]:
+    if not any(mark in text for mark in _MARKS):
+        return []
+    lines = lines_of(text)
+    starts = [at for at, line in enumerate(lines) if line.strip() == _TITLE][1:]
+    return [_report(lines[start:end]) for start, end in pairwise([0, *starts, len(lines)])]
+
+
+def _report(lines: list[str]) -> Report:
+    plans = read_tables(lines)
+    if not plans:
+        raise Unreadable("is a SQL Monitor report without a plan; make it again with report_level => 'ALL'")
+    facts = {match[1].strip(): match[2] for match in map(_FACT.match, lines) if match}
+    details = " ".join(line for line in lines if "Parallel Execution Details" in line)
+    counts = {name: int(count) for name, count in _SERVERS.findall(details)}
+    activity = sum((Counter(line.activity) for line in plans[0].lines), Counter[str]())
+    report = Report(
+        elapsed_s=number(facts.get("Duration")),
+        dop=counts.get("DOP"),
+        servers=counts.get("Servers Allocated"),
+        servers_requested=counts.get("Servers Requested", counts.get("Servers Allocated")),
+        total=replace(_usage(next(_table(lines, "Global Stats"), {})), activity=dict(activity)),
+        processes=tuple(_processes(lines, whole(facts.get("Instance ID")) or 1)),
+        plan=plans[0],
+    )
+    return completed(report, *(facts.get(name, "") for name in ("Status", "Execution Started", "Last Refresh Time")))
+
+
+def _table(lines: list[str], title: str) -> Iterator[Row]:
+    """The rows of the first table after a title. Its header takes two lines."""
+    start = next((at for at, line in enumerate(lines) if title in line), len(lines))
+    barred: list[str] = []
+    for line in lines[start + 1 :]:
+        if "|" in line:
+            barred.append(line)
+        elif line and not is_rule(line) and (len(barred) > 2 or "Details" in line):
+            break
+    names = column_names(*barred[:2])
+    return (dict(zip(names, map(str.strip, cells(line)), strict=False)) for line in barred[2:])
+
+
+def _processes(lines: list[str], instance: int) -> list[Process]:
+    found: list[Process] = []
+    for row in _table(lines, "Parallel Execution Details"):
+        usage = _usage(row)
+        if re.fullmatch(r"PX Coordinator|[pP]\w{3,4}", row.get("name", "")):
+            server_set = None if row["name"] == "PX Coordinator" else whole(row.get("type", "")[3:]) or 1
+            node, tree = whole(row.get("instance")) or instance, whole(row.get("group#")) or 1
+            found.append(Process(row["name"], node, server_set, usage, tree))
+        elif found and usage.activity:  # more wait events of the process above
+            merged = replace(found[-1].usage, activity={**found[-1].usage.activity, **usage.activity})
+            found[-1] = replace(found[-1], usage=merged)
+    return found
+
+
+def _usage(row: Row) -> Usage:
+    waits = {name.removesuffix("waits(s)"): number(cell) for name, cell in row.items() if name.endswith("waits(s)")}
+    return Usage(
+        database_s=number(row.get("elapsedtime(s)")) or 0,
+        cpu_s=number(row.get("cputime(s)")) or 0,
+        waits_s={name: wait_s for name, wait_s in waits.items() if wait_s},
+        buffer_gets=number(row.get("buffergets")) or 0,
+        read_bytes=size(row.get("readbytes")) or (number(row.get("reads")) or 0) * BLOCK_BYTES,
+        written_bytes=size(row.get("writebytes")) or (number(row.get("writes")) or 0) * BLOCK_BYTES,
+        read_requests=number(row.get("readreqs")),
+        write_requests=number(row.get("writereqs")),
+        interconnect_bytes=size(row.get("offloadreturnedbytes")),
+        activity=samples(row.get("waitevents(sample#)", "")),
+    )

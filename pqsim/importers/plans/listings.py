@@ -1,0 +1,93 @@
+"""Plans that are only indented: TKPROF's row sources, and EXPLAIN PLAN and autotrace from Oracle 7 to 9."""
+
+import re
+from dataclasses import replace
+
+from pqsim.importers.plans.record import Plan, PlanLine, object_name, operation_name
+from pqsim.importers.text import is_rule, number
+
+_TAGS = {
+    "PARALLEL_TO_SERIAL": "P->S",
+    "PARALLEL_TO_PARALLEL": "P->P",
+    "PARALLEL_FROM_SERIAL": "S->P",
+    "SERIAL_TO_PARALLEL": "S->P",
+    "PARALLEL_COMBINED_WITH_P": "PCWP",
+    "PARALLEL_COMBINED_WITH_C": "PCWC",
+}
+# Not anchored to a word: the usual query prints the tag hard against the object's name.
+_TAG = re.compile("|".join(_TAGS), re.IGNORECASE)
+_TAG_BELOW = re.compile(rf" *(\d{{1,6}}) ({_TAG.pattern})")
+_NODE = re.compile(r":Q\d+")
+_MARGIN = re.compile(r"((?: {0,20}\d{1,20}(?= )){0,3})( *)(?=[A-Z]{2})")
+_FIRST_WORDS = re.compile(
+    r"[A-Z ]{1,20} STATEMENT|(SORT|HASH|NESTED LOOPS?|MERGE JOIN|TABLE ACCESS|MAT_VIEW|INDEX|VIEW|FILTER|COUNT|PX|LOAD"
+    r"|UNION|CONCATENATION|PROJECTION|MINUS|INTERSECTION|PARTITION|WINDOW|TEMP TABLE|BITMAP|CONNECT BY)\b"
+)
+_SQL = re.compile(r"(SELECT|FROM|WHERE|AND|ORDER BY|GROUP BY|SQL|ORA)\b(?! STATEMENT| MODEL|-EQUAL)")
+_OPTIONS = (
+    "ACCESS|REWRITE|STORAGE|INMEMORY|FULL|FAST|BY|LOCAL|GLOBAL|USER|INDEX|ROWID|RANGE|BATCHED|CLUSTER|HASH|SAMPLE|FIXED"
+    "|UNIQUE|NON|SKIP|SCAN|DESCENDING|SINGLE|VALUE|BUILD|MAINTENANCE|AS|SELECT|TABLE|CONVENTIONAL|PUSHED|PREDICATE"
+)
+_WITH_OBJECT = re.compile(
+    r"((?:EXTERNAL |FIXED |BITMAP |DOMAIN )?(?:TABLE|MAT_VIEW|INDEX|VIEW|LOAD|UPDATE|DELETE|MERGE(?! JOIN))"
+    rf"(?: (?:{_OPTIONS}|MIN/MAX))*)(?! STATEMENT)(?: (?:OF )?(\S+)|$)(?: |$)"
+)
+_WORDS = re.compile(r"(?:[A-Z1][A-Z_/-]*(?: |$)){1,8}")
+_FIGURE = re.compile(r"\b(cr|cost|card|size|bytes|starts)=(\d+)", re.IGNORECASE)
+_FIGURES_START = re.compile(r"\(?\b(?:cr|cost|card|optimizer)(?: ?=|:)|\[|\(object id|\bGOAL:|\bMODE:", re.IGNORECASE)
+_HEADINGS = re.compile(r" *(Parallel Query Plan Step|Plan Step with|Query Plan|Execution Plan|PLAN_TABLE_OUTPUT)", re.I)
+_OTHER_COLUMN = 50  # from here on a line only continues the OTHER column's SQL
+
+
+def read_listings(lines: list[str]) -> list[Plan]:
+    blocks: list[dict[int, PlanLine]] = [{}]
+    is_open = counts_rows = False
+    for text in lines:
+        if tagged := _TAG_BELOW.match(text):
+            if line := blocks[-1].get(int(tagged[1])):
+                blocks[-1][line.id] = replace(line, in_out=_TAGS[tagged[2]])
+            continue
+        if not text[:_OTHER_COLUMN].strip() or is_rule(text) or _HEADINGS.match(text):
+            continue
+        counts_rows |= text.lstrip().startswith("Rows ") or "(cr=" in text
+        margin = _MARGIN.match(text)
+        rest = text[margin.end() :] if margin else ""
+        is_known = _FIRST_WORDS.match(rest) or "(cr=" in rest
+        if not margin or _SQL.match(rest) or not (is_known or (is_open and margin[2] and _WORDS.match(rest))):
+            is_open = False
+            continue
+        if not is_open or " STATEMENT" in rest:
+            blocks.append({})
+        is_open, position = True, len(blocks[-1])
+        # A count of rows can overflow its column, whereas autotrace's line numbers keep to theirs.
+        indent, rows = (len(margin[2]), margin[1].split()) if counts_rows else (margin.end(), [])
+        blocks[-1][position] = _line(position, indent, rest, number(rows[0]) if rows else None)
+    plans = [Plan(tuple(block.values())) for block in blocks]
+    return [plan for plan in plans if len(plan.lines) > 1 and any(map(_reads, plan.lines))]
+
+
+def _reads(line: PlanLine) -> bool:
+    return re.search("(TABLE|VIEW) ACCESS|INDEX .*SCAN|FAST DUAL|FIXED TABLE", line.operation) is not None
+
+
+def _line(position: int, indent: int, text: str, rows: float | None) -> PlanLine:
+    figures = {name.lower(): number(value) for name, value in _FIGURE.findall(text)}
+    tag, node = _TAG.search(text), _NODE.search(text)
+    end = min((mark.start() for mark in (tag, node, _FIGURES_START.search(text)) if mark), default=len(text))
+    words = " ".join(re.sub(r"[()*]|\bANALYZED\b", " ", text[:end]).split())
+    named, plain = _WITH_OBJECT.match(words), _WORDS.match(words)
+    queue = re.search(r":TQ\d+", words)
+    return PlanLine(
+        id=position,
+        indent=indent,
+        operation=operation_name(named[1] if named else plain[0] if plain else "UNREADABLE OPERATION"),
+        name=queue[0] if queue else object_name(named[2] if named else ""),
+        estimated_rows=figures.get("card"),
+        estimated_bytes=figures.get("size", figures.get("bytes")),
+        cost=figures.get("cost"),
+        in_out=_TAGS[tag[0].upper()] if tag else "",
+        node=node[0] if node else "",
+        starts=figures.get("starts"),
+        actual_rows=rows,
+        buffer_gets=figures.get("cr"),
+    )

@@ -1,0 +1,10 @@
+"""From Oracle's operations to pqsim's steps.
+
+Every PX SEND first becomes a `redistribute`, and every PX COORDINATOR a `serial`, so the server sets come out as in
+Oracle's plan whatever lies between them. A step that implies its own sends then takes them back, for a shorter plan.
+"""
+
+from pqsim.importers.plans.rules import changes, joins, rowsets, sources  # noqa: F401 - these register the rules
+from pqsim.importers.plans.rules.translation import PROJECTED_ROW_BYTES, Translation
+
+__all__ = ["PROJECTED_ROW_BYTES", "Translation"]

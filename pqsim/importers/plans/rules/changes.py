@@ -1,0 +1,80 @@
+"""Rules for whole statements, and for the lines that write."""
+
+from typing import Any
+
+from pqsim.importers.plans.rules.translation import STAND_IN, Translation, no_table, translates
+from pqsim.importers.plans.steps import Chain, Step
+from pqsim.importers.plans.tree import FULL_SCAN, INDEX_SCAN, Node
+
+
+@translates("TEMP TABLE TRANSFORMATION")
+def _with_clause(work: Translation, node: Node) -> Chain:
+    if not node.children:
+        return no_table(work, node)
+    chain = work.chain(node.children[-1])
+    chain.cover(node.line)
+    rest, chain.steps = chain.steps[1:], chain.steps[:1]  # so that the tables are written before any is read
+    for child in node.children[:-1]:
+        load = work.chain(child)
+        if load.change:
+            load.change.name, load.change.keys = "create_table", {"unrecoverable": True}
+            work.omit(child, "its temporary table is written where tables go, not to temp")
+            load.close()
+        chain.add("subquery", {"plan": load})
+    chain.steps += rest
+    return chain
+
+
+@translates(r".* STATEMENT$")
+def _statement(work: Translation, node: Node) -> Chain:
+    chain = work.input(node, used=-1)  # scalar subqueries come first
+    chain.cover(node.line)
+    if not chain.change and node.operation.startswith(("INSERT", "UPDATE", "DELETE", "MERGE", "CREATE TABLE")):
+        _write(work, node, chain)
+    return chain
+
+
+@translates("LOAD (AS SELECT|TABLE)|(UPDATE|DELETE|MERGE|INSERT)$|INDEX BUILD|MULTI-TABLE INSERT")
+def _change(work: Translation, node: Node) -> Chain:
+    if not node.children:
+        return no_table(work, node)
+    chain = work.input(node)
+    _write(work, node, chain)
+    return chain
+
+
+def _write(work: Translation, node: Node, chain: Chain) -> None:
+    operation, target = node.operation, node.line.name or f"{work.statement.upper()}_TARGET"
+    keys: dict[str, Any]
+    lines = [node.line]
+    if operation.startswith("INDEX BUILD"):
+        scans = [each for each in node.walk() if FULL_SCAN.match(each.operation) or INDEX_SCAN.match(each.operation)]
+        table = work.segments.table_of(scans[0]) if scans else STAND_IN
+        work.segments.add_target(table, 1, 1)
+        is_local = chain.in_servers and not chain.sent_by_servers("RANGE")
+        work.segments.add_index(target, table, is_local)
+        lines += chain.retract().lines if chain.sent_by_servers("RANGE") else []
+        name, keys = "create_index", {"index": target}
+    elif node.plan.lines[0].operation.startswith("CREATE") or target.startswith("SYS_TEMP"):
+        name, keys = "create_table", {}
+    else:
+        if operation.startswith(("MERGE", "MULTI")):
+            work.omit(
+                node, "taken as one insert" if operation.startswith("MULTI") else "taken as an update"
+            )
+        name = {"UPDATE": "update", "MERGE": "update", "DELETE": "delete"}.get(operation.split()[0], "insert")
+        keys = {"table": target} | ({} if chain.in_servers else {"parallel": False})
+        keys |= {"direct": operation.startswith(("LOAD AS", "MULTI"))} if name == "insert" else {}
+        work.segments.add_target(target, chain.rows, chain.row_bytes)
+    work.assume(node, "it writes redo, and maintains only the indexes that the plan names")
+    chain.change = Step(name, keys, lines, chain.rows, from_servers=chain.in_servers)
+
+
+@translates("INDEX MAINTENANCE")
+def _index_maintenance(work: Translation, node: Node) -> Chain:
+    chain = work.input(node)
+    chain.cover(node.line)
+    work.omit(node, "one index is maintained, by the servers that change the table")
+    if chain.change and (table := chain.change.keys.get("table")):
+        work.segments.add_index(f"{table}_INDEX", table, is_local=False)
+    return chain

@@ -1,0 +1,59 @@
+"""Rules for the lines that read tables and indexes."""
+
+from pqsim.importers.plans.rules.translation import PROJECTED_ROW_BYTES, Translation, keeping, translates
+from pqsim.importers.plans.segments import is_index, name_of
+from pqsim.importers.plans.steps import Chain, selectivity
+from pqsim.importers.plans.tree import FULL_SCAN, INDEX_SCAN, ROW_FETCH, Node
+
+
+@translates(FULL_SCAN)
+def _scan(work: Translation, node: Node) -> Chain:
+    table = work.segments.table_of(node)
+    rows, granules = work.segments.rows(table), node.granules
+    if node.operation.startswith("EXTERNAL") or "SAMPLE" in node.operation or "INMEMORY" in node.operation:
+        work.omit(node, "read as an ordinary table is")
+    read, total = node.line.partitions, work.segments.known_partitions(table)
+    partitions = read if read and read < total and not is_index(node) else None
+    rows *= (partitions or total) / total
+    keys = {
+        "index" if is_index(node) else "table": name_of(node),
+        "selectivity": selectivity(node.rows or rows, rows),
+        "row_size": node.row_bytes or PROJECTED_ROW_BYTES,
+        "partitions": partitions,
+        "granules": granules if granules == "one" or (granules == "partition" and not is_index(node)) else None,
+        "serial": True if granules == "serial" and not work.is_serial else None,
+    }
+    chain = Chain([], rows, node.row_bytes or PROJECTED_ROW_BYTES)
+    chain.add("scan", keys, node.line)
+    chain.rows, chain.in_servers = min(rows, node.rows or rows), node.in_servers
+    work.add_subqueries(chain, node.children)
+    return chain
+
+
+@translates(INDEX_SCAN)
+def _index_scan(work: Translation, node: Node) -> Chain:
+    if not node.operation.startswith("INDEX"):
+        work.omit(node, "read as a range of a B-tree index")
+    rows, is_shared = work.segments.rows(work.segments.table_of(node)), node.granules in ("block", "partition")
+    found = node.rows or (node.parent.rows if node.parent else None) or 1
+    chain = Chain([], min(rows, found), node.row_bytes or PROJECTED_ROW_BYTES, is_shared)
+    keys = {"index": name_of(node), "selectivity": selectivity(chain.rows, rows), "row_size": chain.row_bytes}
+    chain.add("index_range_scan", keys | {"covering": True, "parallel": is_shared or None}, node.line)
+    work.add_subqueries(chain, node.children)
+    return chain
+
+
+@translates(ROW_FETCH)
+def _fetch(work: Translation, node: Node) -> Chain:
+    row_bytes = node.row_bytes or PROJECTED_ROW_BYTES
+    if not node.children:
+        chain = Chain([], node.rows or 1, row_bytes)
+        chain.add("index_lookup", {"table": name_of(node), "rows": round(chain.rows), "row_size": row_bytes}, node.line)
+        return chain
+    chain = work.input(node)
+    chain.row_bytes, scan = row_bytes, chain.last("index_range_scan")
+    if scan and scan.keys.pop("covering", False):
+        scan.keys["row_size"] = row_bytes
+    else:
+        chain.add("nested_loops", {"table": name_of(node), "row_size": row_bytes})
+    return keeping(chain, node)

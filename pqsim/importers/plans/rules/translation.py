@@ -1,0 +1,91 @@
+"""The state of one translation, the table of rules, and what is done where there is no rule."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from pqsim.importers.draft import Draft
+from pqsim.importers.plans.segments import Segments
+from pqsim.importers.plans.steps import Chain
+from pqsim.importers.plans.tree import Node
+
+PROJECTED_ROW_BYTES = 40
+STAND_IN = "ONE_BLOCK"
+
+
+@dataclass
+class Translation:
+    """What the rules need besides the tree."""
+
+    draft: Draft
+    segments: Segments
+    statement: str
+    is_serial: bool
+    """The steps of a serial plan are left free to run in parallel, should a DOP be asked for."""
+    hot_shares: Mapping[Node, float]
+    """By PX SEND."""
+
+    def chain(self, node: Node) -> Chain:
+        rule = next((rule for pattern, rule in _RULES if pattern.match(node.operation)), unknown)
+        return rule(self, node)
+
+    def input(self, node: Node, used: int = 0) -> Chain:
+        """The rows of a line's main child. Any others are subqueries."""
+        if not node.children:
+            return no_table(self, node)
+        chain = self.chain(node.children[used])
+        self.add_subqueries(chain, [child for child in node.children if child is not node.children[used]])
+        return chain
+
+    def add_subqueries(self, chain: Chain, nodes: list[Node]) -> None:
+        for node in nodes:
+            self.omit(node, "a subquery or second input; it is run once, however often Oracle runs it")
+            chain.add("subquery", {"plan": self.chain(node)})
+
+    def omit(self, node: Node, text: str) -> None:
+        self.draft.omit(f"{self.statement} line {node.line.id}: {node.operation}", text)
+
+    def assume(self, node: Node, text: str) -> None:
+        self.draft.assume(f"{self.statement} line {node.line.id}: {node.operation}", text)
+
+
+Rule = Callable[[Translation, Node], Chain]
+_RULES: list[tuple[re.Pattern[str], Rule]] = []
+
+
+def translates(pattern: str | re.Pattern[str]) -> Callable[[Rule], Rule]:
+    """Registers the rule for the operations that start with a pattern. Within a module, the first match wins."""
+
+    def register(rule: Rule) -> Rule:
+        _RULES.append((re.compile(pattern), rule))
+        return rule
+
+    return register
+
+
+def unknown(work: Translation, node: Node) -> Chain:
+    if not node.children:
+        return no_table(work, node)
+    work.omit(node, "its own work is left out; its rows pass on")
+    chain = work.input(node)
+    chain.narrow(node.rows, node.line)
+    return chain
+
+
+def no_table(work: Translation, node: Node) -> Chain:
+    """Rows that come from no segment are made from the one row of a stand-in table."""
+    if node.operation != "FAST DUAL":
+        work.omit(node, "making its rows is left out; one block is read in its place")
+    work.segments.add_target(STAND_IN, 1, 1)
+    chain = Chain([], 1, node.row_bytes or PROJECTED_ROW_BYTES)
+    chain.add("index_lookup", {"table": STAND_IN, "row_size": chain.row_bytes}, node.line)
+    return chain
+
+
+def keeping(chain: Chain, node: Node) -> Chain:
+    """A line that needs a step only if it drops rows."""
+    if node.rows and node.rows < 0.9 * chain.rows:
+        chain.narrow(node.rows, node.line)
+    else:
+        chain.cover(node.line)
+    return chain

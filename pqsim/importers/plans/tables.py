@@ -1,0 +1,159 @@
+"""Plans drawn as tables with bars: DBMS_XPLAN, autotrace, 10053 traces and SQL Monitor's text."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from pqsim.importers.plans.record import Plan, PlanLine, object_name, operation_name, partition_count, samples
+from pqsim.importers.text import Unreadable, is_rule, number, size, whole
+
+Row = dict[str, str]
+
+_HEADER = re.compile(r"\|\s*(?:Id\s*\|\s*)?Operation\s*(\||$)", re.IGNORECASE)
+_ID = re.compile(r"[-*>\\\s]{0,12}(\d{1,6})[*\s]*")
+_OPERATION = re.compile(r" *[A-Za-z]{2}")
+_SQLPLUS_WIDTH = 80
+_COLUMNS = {
+    **dict.fromkeys(("e-rows", "rows(estim)"), "rows"),
+    **dict.fromkeys(("used-mem", "mem(max)"), "mem"),
+    "e-bytes": "bytes",
+    "rows(actual)": "a-rows",
+    "cost(%cpu)": "cost",
+    "execs": "starts",
+    "temp(max)": "temp",
+    "activitydetail(#samples)": "activity",
+    "activitydetail(sample#)": "activity",
+}
+_STATED_DOP = re.compile(r"Degree of Parallelism (?:is|of) (\d{1,5})|^ *dop +: (\d{1,5})", re.MULTILINE)
+_HINTED_DOP = re.compile(r"\bparallel ?(?:\( ?(?:[\w$#\"@]{1,70}[, ]{1,3}){0,2})?(\d{1,5})\b", re.IGNORECASE)
+_RELEASE = re.compile(r"(?:DB_VERSION\('|db_version +: )(\d{1,2}(?:\.\d{1,2}){1,4})")
+_HASH_VALUE = re.compile(r"Plan hash value ?[:=] ?(\d{1,10})", re.IGNORECASE)
+
+
+@dataclass
+class _Table:
+    before: list[str]
+    rows: list[Row] = field(default_factory=list)
+    after: list[str] = field(default_factory=list)
+
+
+def read_tables(lines: list[str]) -> list[Plan]:
+    tables = [_Table([])]  # the first only gathers what comes before any plan
+    for item in _rows_and_text(lines):
+        table = tables[-1]
+        if isinstance(item, str):
+            table.after.append(item)
+        elif _OPERATION.match(item["operation"]):
+            if not table.rows or _starts_another(table.rows[-1], item):
+                tables.append(table := _Table(table.after))
+            table.rows.append(item)
+            table.after = []
+        elif table.rows and "activity" in item:
+            table.rows[-1]["activity"] = f"{table.rows[-1].get('activity', '')[:4000]} {item['activity'].strip()}"
+    return [_plan(table) for table in tables[1:]]
+
+
+def cells(line: str) -> list[str]:
+    return line.split("|")[1:]
+
+
+def column_names(*header_lines: str) -> list[str]:
+    """Lower case and without spaces, a header's two lines joined: `rows(actual)`."""
+    return ["".join("".join(parts).lower().split()) for parts in zip(*map(cells, header_lines), strict=False)]
+
+
+def _rows_and_text(lines: list[str]) -> Iterator[Row | str]:
+    """Each row by column name, put together again where SQL*Plus wrapped it, and every other line as it is."""
+    names: list[str] = []
+    at = width = 0
+    while at < len(lines):
+        line, at = lines[at], at + 1
+        if "|" not in line or is_rule(line):
+            yield line
+        elif _HEADER.search(line):
+            names, width, at = _header(lines, at - 1)
+        elif names and (line.lstrip("-># ").startswith("|")):
+            pieces = 1
+            while width and line.count("|") < len(names) and at < len(lines) and lines[at]:
+                line, pieces, at = line.ljust(width * pieces) + lines[at], pieces + 1, at + 1
+                if pieces > len(names):
+                    break
+            row = dict(zip(names, cells(line), strict=False))
+            if "operation" in row and (_ID.fullmatch(row.get("id", "0")) or not (row["id"] + row["operation"]).strip()):
+                yield row
+            elif _OPERATION.match(row.get("operation", "")) and "TABLE ACCESS" in row["operation"]:
+                raise Unreadable(f"line {at} is a line of a plan, but its Id is not a number")
+
+
+def _header(lines: list[str], at: int) -> tuple[list[str], int, int]:
+    """The column names, the width at which lines are wrapped or else 0, and where the rows begin."""
+    parts = [lines[at]]
+    for line in lines[at + 1 : at + 8]:
+        is_row = line.count("|") > 2 and _OPERATION.match(cells(line)[1]) and _ID.fullmatch(cells(line)[0])
+        if "|" not in line or is_rule(line) or is_row or "STATEMENT" in line:
+            break
+        parts.append(line)
+    width = 0
+    if len(parts) == 2 and parts[0].count("|") == parts[1].count("|") and not cells(parts[1])[0].strip():
+        names = column_names(*parts)
+    else:
+        if len(parts) > 1:
+            rules = [len(line) for line in lines[max(0, at - 5) : at] if is_rule(line) and len(line) >= len(parts[0])]
+            width = min(rules, default=_SQLPLUS_WIDTH)
+        names = column_names("".join(parts))
+    return [_COLUMNS.get(name, name) for name in names], width, at + len(parts)
+
+
+def _id(row: Row) -> int | None:
+    match = _ID.fullmatch(row.get("id", ""))
+    return int(match[1]) if match else None
+
+
+def _starts_another(last: Row, row: Row) -> bool:
+    last_id, row_id = _id(last), _id(row)
+    return "STATEMENT" in row["operation"] if last_id is None or row_id is None else row_id <= last_id
+
+
+def _plan(table: _Table) -> Plan:
+    lines = [_line(position, row) for position, row in enumerate(table.rows)]
+    if not any(line.may_filter for line in lines):  # the stars are not printed in every format
+        lines = [replace(line, may_filter=True) for line in lines]
+    before, after = " ".join(" ".join(table.before).split()), "\n".join(table.after)
+    stated, release = _STATED_DOP.search(after), _RELEASE.search(after)
+    hinted = [int(dop) for dop in _HINTED_DOP.findall(before.rpartition("SQL_ID")[2])]
+    hashes = _HASH_VALUE.findall(before)
+    return Plan(
+        tuple(lines),
+        hash_value=int(hashes[-1]) if hashes else None,
+        dop=int(stated[1] or stated[2]) if stated else max(hinted, default=None),
+        release=release[1] if release else None,
+    )
+
+
+def _line(position: int, row: Row) -> PlanLine:
+    operation, marks, row_id = row["operation"], row.get("id", "").replace("->", ""), _id(row)
+    return PlanLine(
+        id=position if row_id is None else row_id,
+        indent=len(operation) - len(operation.lstrip()),
+        operation=operation_name(operation),
+        name=object_name(row.get("name")),
+        estimated_rows=number(row.get("rows")),
+        estimated_bytes=size(row.get("bytes")),
+        cost=number(row.get("cost")),
+        partitions=partition_count(row.get("pstart"), row.get("pstop")),
+        in_out=row.get("in-out", "").strip().upper(),
+        distribution=row.get("pqdistrib", "").strip().upper(),
+        node=row.get("tq", "").strip(),
+        is_active="-" not in marks,
+        may_filter="*" in marks,
+        starts=number(row.get("starts")),
+        actual_rows=number(row.get("a-rows")),
+        buffer_gets=number(row.get("buffers")),
+        read_bytes=size(row.get("readbytes")),
+        written_bytes=size(row.get("writebytes")),
+        memory_bytes=size(row.get("mem")),
+        temp_bytes=size(row.get("temp")),
+        start_s=whole(row.get("startactive")),
+        active_s=number(row.get("timeactive(s)")),
+        activity=samples(row.get("activity", "")),
+    )

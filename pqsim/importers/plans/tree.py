@@ -1,0 +1,176 @@
+"""A plan's lines as a tree, and what a line's place in it says about who runs it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from pqsim.importers.plans.record import Plan, PlanLine
+from pqsim.importers.text import Unreadable
+
+MOST_LINES = 20_000
+MOST_LEVELS = 150
+
+Granules = Literal["block", "partition", "one", "repeated", "serial"]
+"""How servers share a scan. `repeated` is by each of them in full, and `serial` by the coordinator."""
+
+JOIN = re.compile(r"HASH JOIN|MERGE JOIN|NESTED LOOP")
+FULL_SCAN = re.compile(r"(EXTERNAL )?(TABLE|MAT_VIEW).* ACCESS.* (FULL|SAMPLE)|(BITMAP )?INDEX.* FAST FULL")
+INDEX_SCAN = re.compile(r"(BITMAP )?INDEX (?!BUILD|MAINTENANCE|.*FAST FULL)|DOMAIN INDEX")
+ROW_FETCH = re.compile(r"(TABLE|MAT_VIEW).* ACCESS(?!.* (FULL|SAMPLE))")
+NO_WORK = re.compile(
+    r"PX (RECEIVE|BLOCK|PARTITION|SELECTOR)|PARTITION |(PART )?JOIN FILTER|STATISTICS COLLECTOR|BUFFER SORT|SORT JOIN"
+    r"|SORT CREATE INDEX|INLIST ITERATOR|PROJECTION"
+)
+"""Lines whose work pqsim's steps imply."""
+_HAS_A_CHILD = re.compile(r"PX |SORT |HASH |BUFFER |PARTITION |.*JOIN FILTER|.* STATEMENT|STATISTICS COLLECTOR")
+_SHARES_WORK = ("PX BLOCK", "PX PARTITION", "PX RECEIVE", "PX SELECTOR")
+
+
+@dataclass(eq=False)
+class Node:
+    line: PlanLine
+    plan: Plan
+    parent: "Node | None" = None
+    children: list["Node"] = field(default_factory=list)
+
+    @property
+    def operation(self) -> str:
+        return self.line.operation
+
+    def walk(self, stop: tuple[str, ...] = ()) -> Iterator["Node"]:
+        """This node and those under it, in the plan's order, short of the operations that start as in `stop`."""
+        waiting = [self]
+        while waiting:
+            yield (node := waiting.pop())
+            waiting += [child for child in reversed(node.children) if not child.operation.startswith(stop)]
+
+    def above(self) -> Iterator["Node"]:
+        """The nodes above it that the same processes run, nearest first. A send is the last of them."""
+        node = self.parent
+        while node and not node.operation.startswith("PX COORDINATOR"):
+            yield node
+            node = None if node.operation.startswith("PX SEND") else node.parent
+
+    @cached_property
+    def shares_work(self) -> bool:
+        """Whether servers divide the rows that come out of it, and don't each make all of them."""
+        return any(node.operation.startswith(_SHARES_WORK) for node in self.walk(("PX SEND", "PX COORDINATOR")))
+
+    @cached_property
+    def in_servers(self) -> bool:
+        if self.operation.startswith("PX SEND"):
+            return " QC" in self.operation or self.line.in_out.startswith("P") or self.shares_work
+        return bool(self.parent and self.parent.in_servers) and not self.operation.startswith("PX COORDINATOR")
+
+    @cached_property
+    def granules(self) -> Granules:
+        if not self.in_servers:
+            return "serial"
+        kinds: dict[str, Granules] = {"PX BLOCK": "block", "PX PARTITION": "partition", "PX SELECTOR": "one"}
+        found = (kind for node in self.above() for start, kind in kinds.items() if node.operation.startswith(start))
+        return next(found, "repeated")
+
+    @cached_property
+    def actual_rows(self) -> float | None:
+        """None where it is unknown, which the coordinator's own statistics show as no starts and no rows."""
+        line = self.line
+        if line.starts == 0 or not (line.starts or line.actual_rows):
+            return None
+        if line.actual_rows is None and not any(other.actual_rows for other in self.plan.lines[:50]):
+            return None
+        return (line.actual_rows or 0) / self.repeats
+
+    @property
+    def repeats(self) -> float:
+        """How often a full scan read the same blocks."""
+        if not FULL_SCAN.match(self.operation) or self.granules not in ("serial", "repeated"):
+            return 1
+        is_partitioned = any(node.operation.startswith("PARTITION") for node in self.above())
+        return 1 if is_partitioned else max(1, self.line.starts or 1)
+
+    @cached_property
+    def rows(self) -> float | None:
+        """What came out of it if that is known, or else what the optimizer expected. Never less than one."""
+        actual, estimated = self.actual_rows, self.line.estimated_rows
+        # A Bloom filter is applied inside the scan, so the count is taken after it; pqsim applies it later.
+        is_floor = self.plan.is_partial or (
+            FULL_SCAN.match(self.operation) and any(node.operation == "JOIN FILTER USE" for node in self.above())
+        )
+        if actual is None and estimated is None:
+            return None
+        return max(1, actual or 0, (estimated or 0) if actual is None or is_floor else 0)
+
+    @property
+    def row_bytes(self) -> int | None:
+        line = self.line
+        if not (line.estimated_bytes and line.estimated_rows):
+            return None
+        return min(2**20, max(1, round(line.estimated_bytes / line.estimated_rows)))
+
+
+def grow(plan: Plan) -> Node:
+    """The tree of a plan's active lines, under a statement, with table queues spelt out as they are since 10g."""
+    if len(plan.lines) > MOST_LINES:
+        raise Unreadable(f"has a plan of more than the limit of {MOST_LINES:,} lines")
+    lines = list(plan.lines)
+    if not lines[0].operation.endswith("STATEMENT"):
+        lines.insert(0, PlanLine(-1, -1, "SELECT STATEMENT"))
+    path = [Node(lines[0], plan)]
+    for line in lines[1:]:
+        # Pasting spoils indents, so a line that still lacks an input takes the next one wherever that starts.
+        while len(path) > 1 and path[-1].line.indent >= line.indent and not _lacks_input(path[-1]):
+            path.pop()
+        path[-1].children.append(node := Node(line, plan, path[-1]))
+        path.append(node)
+        if len(path) > MOST_LEVELS:
+            raise Unreadable(f"has a plan nested deeper than the limit of {MOST_LEVELS} levels")
+    root = path[0]
+    if cut := next((node for node in path[::-1] if _lacks_input(node)), None):
+        raise Unreadable(f"has a plan that is cut short: line {cut.line.id}, {cut.operation}, lacks its input")
+    for node in reversed(list(root.walk())):
+        _adopt(
+            node, [kept for each in node.children for kept in ([each] if each.line.is_active else each.children)]
+        )
+    if not any(line.operation.startswith("PX ") for line in lines):
+        _spell_out_queues(root)
+    return root
+
+
+def _lacks_input(node: Node) -> bool:
+    return len(node.children) < (2 if JOIN.match(node.operation) else bool(_HAS_A_CHILD.match(node.operation)))
+
+
+def _adopt(parent: Node, children: list[Node]) -> None:
+    parent.children = children
+    for child in children:
+        child.parent = parent
+
+
+def _spell_out_queues(root: Node) -> None:
+    """Before 10g a line only had a tag for where its rows went, and before 7.3 only the name of its DFO."""
+    for parent in list(root.walk()):
+        children = []
+        for child in parent.children:
+            tag = child.line.in_out or _tag_from_nodes(child.line.node, parent.line.node if parent.parent else "")
+            method = child.line.distribution or ("RANGE" if re.search("ORDER BY|INDEX", parent.operation) else "HASH")
+            above = {
+                "P->S": ["PX COORDINATOR", "PX SEND QC (RANDOM)"],
+                "P->P": ["PX RECEIVE", f"PX SEND {method}"],
+                "S->P": ["PX RECEIVE", f"PX SEND {method}"],
+            }.get(tag, [])
+            if tag.startswith("P") and FULL_SCAN.match(child.operation):
+                above.append("PX BLOCK ITERATOR")
+            for operation in reversed(above):
+                wrapper = Node(PlanLine(child.line.id, 0, operation, in_out=tag), child.plan)
+                _adopt(wrapper, [child])
+                child = wrapper
+            children.append(child)
+        _adopt(parent, children)
+
+
+def _tag_from_nodes(own: str, parents: str) -> str:
+    if own == parents:
+        return "PCWP" if own else ""
+    return f"{'P' if own else 'S'}->{'P' if parents else 'S'}"

@@ -1,0 +1,145 @@
+"""Storage benchmarks: CALIBRATE_IO and fio. Each measures a whole array, which becomes one device."""
+
+import json
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from pqsim.importers.draft import Draft, rate_text, time_text
+from pqsim.importers.text import Unreadable, lines_of, number, query_rows
+
+GROUP = "measured"
+_CAPACITY = "100 TB"
+_MIB = 2**20
+_SMALL_REQUEST_BYTES = 64 * 1024
+_LABEL = re.compile(r"(?i)(?<![a-z])(?:max_?)?(iops|pmbps|mbps|latency|lat)\b[^=:\n\d]{0,20}[=:] *([\d.,]+)")
+_FEW_IN_FLIGHT = 2.5
+
+
+def read_calibration(text: str, draft: Draft) -> bool:
+    if "mbps" not in text.lower():
+        return False
+    lines = lines_of(text)
+    printed = [pair for line in lines for pair in _LABEL.findall(line)]
+    rows = query_rows(lines, lambda names: "MAX_MBPS" in names and all(re.fullmatch(r"\w+", name) for name in names))
+    listed = [pair for row in rows if re.fullmatch(r"[\d.,]+", row.get("MAX_MBPS", "")) for pair in row.items()]
+    # The last run wins. A zero is a value that was rounded away, or not measured.
+    found = {}
+    for label, cell in (*printed, *listed):
+        if value := number(cell):
+            found[label.lower().removeprefix("max_").replace("latency", "lat")] = value
+    if "mbps" not in found:
+        if printed or listed:
+            raise Unreadable("is CALIBRATE_IO output without a MAX_MBPS above zero; run the calibration again")
+        return False
+    rates = {f"max_{name}": f"{found[name]:.10g} MiB/s" for name in ("mbps", "pmbps") if name in found}
+    draft.section("database", "io_calibration").update(rates)
+    latency = time_text(found["lat"] / 1000) if "lat" in found else None
+    iops = round(found.get("iops", 0)) or None
+    _write(draft, "CALIBRATE_IO", {"transfer_rate": rates["max_mbps"], "iops": iops, "latency": latency})
+    if latency:
+        draft.assume("storage latency", "as calibrated, although that was under full load")
+    return True
+
+
+@dataclass
+class _Load:
+    """The reads or the writes of jobs that ran at the same time."""
+
+    bytes_per_s: float = 0
+    iops: float = 0
+    latency_s: float = 0
+    is_random: bool = False
+
+    @property
+    def is_small_and_random(self) -> bool:
+        return self.is_random and self.bytes_per_s < _SMALL_REQUEST_BYTES * self.iops
+
+
+def read_fio(text: str, draft: Draft) -> bool:
+    if '"fio version"' not in text:
+        return False
+    try:
+        # fio prints its warnings first.
+        output = json.JSONDecoder().raw_decode(text, max(0, text.rfind("{", 0, text.index('"fio version"'))))[0]
+        reads, writes = _loads(output, "read"), _loads(output, "write")
+    except (ValueError, RecursionError) as error:
+        raise Unreadable(f"is fio output that is not valid JSON ({str(error)[:100]})") from None
+    except (AttributeError, KeyError, TypeError):
+        raise Unreadable("is fio output without the usual jobs; use --output-format=json") from None
+    if not (reads or writes):
+        raise Unreadable("is fio output in which no job read or wrote anything")
+    if not reads:
+        draft.assume("storage", "reads are as fast as writes, which are all that fio measured")
+    fastest = max(reads or writes, key=lambda load: load.bytes_per_s)
+    if fastest.is_small_and_random:
+        draft.assume("storage transfer_rate", "that of small random requests, so scans will be too slow; test bs=1M")
+    disk = {
+        "transfer_rate": rate_text(fastest.bytes_per_s),
+        "iops": _most_iops(reads or writes),
+        "latency": _least_latency(reads or writes),
+        "write_rate": rate_text(max(load.bytes_per_s for load in writes)) if writes else None,
+        "write_iops": _most_iops(writes),
+        "write_latency": _least_latency(writes),
+    }
+    _write(draft, "fio", disk)
+    return True
+
+
+def place_tables(draft: Draft) -> None:
+    """Puts what was imported on the measured storage, since a machine file's own storage would come first."""
+    if not draft.get("hardware", "storage", GROUP):
+        return
+    spaces = draft.section("database", "tablespaces")
+    homeless = [table for table in (draft.get("database", "tables") or {}).values() if "tablespace" not in table]
+    if homeless or not spaces:
+        spaces[GROUP] = {}
+    for table in homeless:
+        table["tablespace"] = GROUP
+    for space in spaces.values():
+        space["storage"] = GROUP
+    draft.assume("storage", f"a machine file's own tablespaces stay where they are; give them `storage: {GROUP}`")
+
+
+def _loads(output: Any, direction: str) -> list[_Load]:
+    groups: dict[str, _Load] = defaultdict(_Load)
+    jobs = output.get("jobs") or [job for job in output["client_stats"] if job.get("jobname") != "All clients"]
+    for job in jobs:
+        figures = job.get(direction, {})
+        if not (kib_per_s := _figure(figures, "bw")):
+            continue
+        options = output.get("global options", {}) | job.get("job options", {})
+        load, iops = groups[str(job.get("groupid"))], _figure(figures, "iops")
+        load.bytes_per_s += kib_per_s * 1024
+        load.iops += iops
+        load.is_random |= "rand" in str(options.get("rw") or options.get("readwrite") or job.get("jobname")).lower()
+        times, unit_s = (figures["clat_ns"], 1e-9) if "clat_ns" in figures else (figures.get("clat", {}), 1e-6)
+        mean_s = _figure(times, "mean") * unit_s
+        # With many requests in flight the mean is mostly queueing, which the simulation adds by itself.
+        load.latency_s = mean_s if mean_s * load.iops <= _FEW_IN_FLIGHT else _figure(times, "min") * unit_s
+    return list(groups.values())
+
+
+def _figure(figures: Any, name: str) -> float:
+    return number(str(figures.get(name, ""))) or 0
+
+
+def _most_iops(loads: list[_Load]) -> int | None:
+    """Other loads are held back by bandwidth, or have their requests merged."""
+    return round(max((load.iops for load in loads if load.is_small_and_random), default=0)) or None
+
+
+def _least_latency(loads: list[_Load]) -> str | None:
+    random = [load for load in loads if load.is_small_and_random]
+    times_s = [load.latency_s for load in random or loads if load.latency_s >= 1e-9]
+    return time_text(min(times_s)) if times_s else None
+
+
+def _write(draft: Draft, tool: str, disk: dict[str, Any]) -> None:
+    key = ("hardware", "storage", GROUP, "disk")
+    earlier = draft.get(*key) or {"capacity": _CAPACITY}
+    if earlier.keys() & disk.keys():
+        draft.assume("storage", "where benchmarks give the same figure, the last file's holds")
+    draft.put(key, earlier | {name: value for name, value in disk.items() if value}, f"from {tool}")
+    draft.assume("storage", f"one device of {_CAPACITY} with the whole array's limits, and no seeks")

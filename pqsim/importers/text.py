@@ -1,0 +1,88 @@
+"""Text and numbers as SQL*Plus prints them and people paste them."""
+
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from pqsim.spec.document import read_text
+
+FILE_BYTES = 32 * 2**20
+"""The most that a file, or a compressed report inside one, may hold."""
+BLOCK_BYTES = 8192
+"""Plans and reports count blocks without giving their size."""
+
+_LONGEST_LINE = 4000  # no listing is wider, and the cut bounds the work of every pattern
+_LARGEST = 1e18
+_NUMBER = re.compile(r"\+?(\d[\d,]{0,30}(?:\.\d{0,20})?|[.,]\d{1,20})([eE][-+]?\d{1,2})?(?: ?([KMGTPE]))?")
+_GROUPED = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
+_QUOTING = re.compile(r"(?:--|>|#)(?: |$)")
+_RULE = re.compile(r"[\s|+:]*[-=]{2}[-=+|:\s]*")
+
+
+class Unreadable(Exception):
+    """What is wrong with a text, worded to follow its file's name."""
+
+
+def read(path: Path) -> str:
+    return read_text(path, FILE_BYTES).replace("\xa0", " ").replace("\ufeff", "")
+
+
+def lines_of(text: str) -> list[str]:
+    """Lines with their tabs expanded, and without a comment or quotation mark that all of them start with."""
+    lines = [line[:_LONGEST_LINE].rstrip() for line in text.replace("\r\r\n", "\n").splitlines()]
+    if all(_QUOTING.match(line) for line in lines if line):
+        lines = [_QUOTING.sub("", line, count=1) for line in lines]
+    return [line.expandtabs() for line in lines]
+
+
+def is_rule(line: str) -> bool:
+    return _RULE.fullmatch(line) is not None
+
+
+def number(text: str | None, thousand: int = 1000) -> float | None:
+    """The number that a cell starts with: `1,000`, `.5`, `0,33`, `192K(100)`. None if it has none."""
+    match = _NUMBER.match(text.strip()) if text else None
+    if not match:
+        return None
+    digits = match[1].replace(",", "" if _GROUPED.fullmatch(match[1]) else ".")
+    if digits.count(".") > 1:
+        return None
+    scale: int = thousand ** " KMGTPE".index(match[3] or " ")
+    return min(_LARGEST, float(digits + (match[2] or "")) * scale)
+
+
+def size(text: str | None) -> float | None:
+    """Bytes, from `24576`, `28M` or `637MB`."""
+    return number(text, 1024)
+
+
+def whole(text: str | None) -> int | None:
+    value = number(text)
+    return None if value is None else round(value)
+
+
+def query_rows(lines: list[str], is_header: Callable[[list[str]], bool]) -> Iterator[dict[str, str]]:
+    """The rows under each wanted header of a query's output, by upper-case column name. Blank cells are left out."""
+    names: list[str] = []
+    starts: list[int] = []
+    for line in lines:
+        header = line.upper().replace("|", " ").split()
+        if is_header(header):
+            names, starts = header, [word.start() for word in re.finditer(r"[^\s|]+", line)]
+        elif names and is_rule(line):
+            # A header may not line up with its rule, but the rows do.
+            ruled = [dashes.start() for dashes in re.finditer("-+", line)]
+            starts = ruled if len(ruled) == len(names) else starts
+        elif names and line:
+            yield _cells(line, names, starts)
+
+
+def _cells(line: str, names: list[str], starts: list[int]) -> dict[str, str]:
+    words = list(re.finditer(r"[^\s|]+", line))
+    if len(words) == len(names):
+        return {name: word[0] for name, word in zip(names, words, strict=True)}
+    cells: dict[str, str] = {}
+    for word in words:
+        column = max(0, sum(start < word.end() for start in starts) - 1)
+        cells[names[column]] = f"{cells.get(names[column], '')} {word[0]}".strip()
+    return cells

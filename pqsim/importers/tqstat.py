@@ -1,0 +1,75 @@
+"""V$PQ_TQSTAT: how evenly each table queue dealt its rows."""
+
+import re
+from collections import defaultdict
+
+from pqsim.importers.draft import Draft, TableQueue
+from pqsim.importers.plans.record import Plan, PlanLine
+from pqsim.importers.text import Unreadable, lines_of, number, query_rows, whole
+
+_COLUMNS = {
+    "tree": "DFO.*",
+    "queue": "TQ(_?ID)?",
+    "role": "SERVER_?T.*|TYPE",
+    "process": "PROC.*",
+    "rows": "(NUM_?)?ROWS",
+    "bytes": "BYTES",
+}
+_CARRIED_DOWN = ("tree", "queue", "role")
+
+
+def read(text: str, draft: Draft) -> bool:
+    if not re.search("producer|consumer", text, re.IGNORECASE):
+        return False
+    groups: dict[tuple[int, int], list[dict[str, str]]] = defaultdict(list)
+    above: dict[str, str] = {}
+    for cells in query_rows(lines_of(text), lambda names: {"queue", "role"} <= set(map(_column, names))):
+        row = above | {_column(name): cell for name, cell in cells.items()}
+        if re.fullmatch(r"QC|P\w{3,4}", row.get("process", "P000"), re.IGNORECASE) and _is_count(row.get("rows", "")):
+            above = {name: row[name] for name in _CARRIED_DOWN if name in row}  # BREAK blanks what repeats
+            groups[whole(row.get("tree")) or 1, whole(row.get("queue")) or 0].append(row)
+    draft.queues += [_queue(*key, rows) for key, rows in groups.items()]
+    return bool(groups)
+
+
+def apply(draft: Draft) -> None:
+    """Lists the queues that no plan has. With no plan at all, the busiest queue gets one of its own."""
+    if draft.queues and not draft.plans:
+        draft.plans.append(_stand_in(max(draft.queues, key=lambda queue: max(queue.consumer_rows, default=0))))
+        draft.assume("V$PQ_TQSTAT", "with no plan, a scan feeds its busiest queue; import the plan together with it")
+    names = {line.name for plan in draft.plans for line in plan.lines}
+    for queue in draft.queues:
+        if queue.name not in names and queue.consumer_rows:
+            draft.omit(f"table queue {queue.name}", "no imported plan has it")
+
+
+def _column(header: str) -> str:
+    return next((name for name, pattern in _COLUMNS.items() if re.fullmatch(pattern, header)), "")
+
+
+def _is_count(cell: str) -> bool:
+    if re.fullmatch(r"[1-9]\d{0,2}(\.\d{3})+", cell):
+        raise Unreadable(f"has {cell} rows; print NUM_ROWS without points between the thousands")
+    return re.fullmatch(r"[\d,]+|[\d.]+E\+\d+", cell) is not None
+
+
+def _queue(tree: int, queue: int, rows: list[dict[str, str]]) -> TableQueue:
+    """A Ranger's rows are only samples."""
+    producers, consumers = ([row for row in rows if row.get("role", "")[:4].lower() == r] for r in ("prod", "cons"))
+    servers = [row for row in consumers if row.get("process", "").upper() != "QC"]
+    return TableQueue(
+        name=f":TQ{tree}{queue:04}",
+        consumer_rows=tuple(number(row["rows"]) or 0 for row in servers) if len(servers) > 1 else (),
+        producers=len(producers),
+        rows=sum(number(row["rows"]) or 0 for row in consumers or producers),
+        size_bytes=sum(number(row.get("bytes")) or 0 for row in consumers or producers),
+    )
+
+
+def _stand_in(queue: TableQueue) -> Plan:
+    operations = ["PX COORDINATOR", "PX SEND QC (RANDOM)", "PX RECEIVE", "PX SEND HASH", "PX BLOCK ITERATOR"]
+    if not queue.consumer_rows:
+        del operations[2:4]
+    lines = [PlanLine(-1, at, text, queue.name * (text == "PX SEND HASH")) for at, text in enumerate(operations)]
+    scan = PlanLine(-1, len(lines), "TABLE ACCESS FULL", "QUEUED_ROWS", queue.rows, queue.size_bytes)
+    return Plan((*lines, scan), dop=max(queue.producers, len(queue.consumer_rows)))

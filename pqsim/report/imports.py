@@ -1,0 +1,83 @@
+"""What an import found, assumed and left out."""
+
+from typing import Any
+
+from pqsim.importers.draft import Note
+from pqsim.importers.files import Imported
+from pqsim.importers.monitor import Report
+from pqsim.model.result import FORMAT_VERSION
+from pqsim.report.document import Document, Section, Table
+from pqsim.report.words import counted, listed, size_or_blank
+from pqsim.spec.display import format_seconds
+
+_MOST_NOTES = 30
+
+
+def import_document(imported: Imported) -> Document:
+    database = imported.scenario.get("database", {})
+    parts = {
+        "statement": imported.scenario.get("statements"),
+        "table": database.get("tables"),
+        "parameter": database.get("parameters"),
+        "storage group": imported.scenario.get("hardware", {}).get("storage"),
+    }
+    found = [counted(len(part), noun) for noun, part in parts.items() if part]
+    files = Table.of(imported.kinds, {"File": str, "Holds": lambda name: ", ".join(imported.kinds[name])})
+    runs = Table.of(
+        imported.reports,
+        {
+            "Wall time": lambda report: format_seconds(report.elapsed_s) if report.elapsed_s else "",
+            "CPU": lambda report: format_seconds(report.cpu_s),
+            "DOP": lambda report: str(report.dop or ""),
+            "Servers": lambda report: str(report.servers or ""),
+            "Nodes": lambda report: str(report.nodes) if report.processes else "",
+            "Read": lambda report: size_or_blank(report.total.read_bytes),
+            "Temp": lambda report: size_or_blank(report.temp_bytes),
+        },
+    )
+    return Document(
+        "Import",
+        [f"Imported {listed(found) if found else 'nothing that pqsim models'}."],
+        [
+            Section("Files", [files]),
+            Section("Measured", [runs]),
+            Section("Assumed", [_notes(imported.assumed)]),
+            Section("Not modelled", [_notes(imported.unmodelled)]),
+        ],
+    )
+
+
+def import_dict(imported: Imported) -> dict[str, Any]:
+    """The same, as `--format json` prints it. `measured` is the first of `runs`."""
+    runs = [_measured(report) for report in imported.reports]
+    return {
+        "format_version": FORMAT_VERSION,
+        "scenario": imported.scenario,
+        "assumed": [note._asdict() for note in imported.assumed],
+        "unmodelled": [note._asdict() for note in imported.unmodelled],
+    } | ({"measured": runs[0], "runs": runs} if runs else {})
+
+
+def import_rows(imported: Imported) -> list[dict[str, str]]:
+    lists = {"assumed": imported.assumed, "unmodelled": imported.unmodelled}
+    return [{"list": name} | note._asdict() for name, notes in lists.items() for note in notes]
+
+
+def _measured(report: Report) -> dict[str, float | None]:
+    return {
+        "elapsed_s": report.elapsed_s,
+        "cpu_s": report.cpu_s,
+        "dop": report.dop,
+        "servers": report.servers,
+        "servers_requested": report.servers_requested,
+        "nodes": report.nodes,
+        "database_s": report.total.database_s,
+        "read_bytes": report.total.read_bytes,
+        "written_bytes": report.total.written_bytes,
+        "temp_bytes": report.temp_bytes,
+    }
+
+
+def _notes(notes: list[Note]) -> Table:
+    table = Table.of(notes, {"Of": lambda note: note.subject, "What": lambda note: note.text}, most=_MOST_NOTES)
+    return table.noting("The scenario's last lines list them all.") if table.note else table
