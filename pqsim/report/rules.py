@@ -20,6 +20,7 @@ Card = Sequence[Trial]
 """One rule's trials: then and now, or on the user's machine."""
 
 _ERAS = {"then": "Then", "now": "Now", "yours": "On yours"}
+_WHERE = {"then": "On the machines of their day", "now": "On modern machines", "yours": "On your machine"}
 _MARKDOWN = re.compile(r"[|<>&*_`\[\]\\\n]")
 _MOST_TOLD_IN_FULL = 5  # without --detail
 
@@ -108,12 +109,11 @@ def _escaped(match: re.Match[str]) -> str:
 
 
 def _tally(trials: Sequence[Trial]) -> str:
-    where = {"then": "On the machines of their day", "now": "On modern machines", "yours": "On your machine"}
     if len(trials) == 1:
-        return f"{_ERAS[trials[0].era]}: {trials[0].rule.id} - {_verdict(trials[0])}."
+        return f"{_ERAS[trials[0].era]}: {_verdict(trials[0])}."
     counts = Counter(trial.verdict for trial in trials)
     parts = [f"{verdict.replace('_', ' ')} {counts[verdict]}" for verdict in get_args(Verdict) if counts[verdict]]
-    return f"{where[trials[0].era]}, of {counted(len(trials), 'rule')}: {', '.join(parts)}."
+    return f"{_WHERE[trials[0].era]}, of {counted(len(trials), 'rule')}: {', '.join(parts)}."
 
 
 def _verdict(trial: Trial) -> str:
@@ -242,8 +242,8 @@ def _chart(number: int, card: Card) -> Bars:
                 bars.append(Bar(_label(case, name), height, text, group=_ERAS[trial.era]))
     return Bars(
         name=f"{number:02}-{re.sub('[^a-z0-9]+', '-', rule.id.lower())[:40]}",
-        title="; ".join(f"{_ERAS[trial.era]}: {trial.verdict}" for trial in card),
-        subtitle=f"{rule.id}: {'elapsed time' if measure == 'elapsed_s' else measure} at each point",
+        title=f"{rule.id}: " + ", ".join(f"{trial.verdict} {_ERAS[trial.era].lower()}" for trial in card),
+        subtitle=f"{'Elapsed time' if measure == 'elapsed_s' else measure} at each point",
         bars=bars,
-        x_label="Share of the largest on the same machine" + " in the same case" * bool(rule.design.cases),
+        x_label="Share of the largest on the same machine" + " and case" * bool(rule.design.cases),
     )
