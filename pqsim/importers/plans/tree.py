@@ -130,9 +130,7 @@ def grow(plan: Plan) -> Node:
     if cut := next((node for node in path[::-1] if _lacks_input(node)), None):
         raise Unreadable(f"has a plan that is cut short: line {cut.line.id}, {cut.operation}, lacks its input")
     for node in reversed(list(root.walk())):
-        _adopt(
-            node, [kept for each in node.children for kept in ([each] if each.line.is_active else each.children)]
-        )
+        _adopt(node, [kept for each in node.children for kept in ([each] if each.line.is_active else each.children)])
     if not any(line.operation.startswith("PX ") for line in lines):
         _spell_out_queues(root)
     return root

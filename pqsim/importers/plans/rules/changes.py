@@ -59,9 +59,7 @@ def _write(work: Translation, node: Node, chain: Chain) -> None:
         name, keys = "create_table", {}
     else:
         if operation.startswith(("MERGE", "MULTI")):
-            work.omit(
-                node, "taken as one insert" if operation.startswith("MULTI") else "taken as an update"
-            )
+            work.omit(node, "taken as one insert" if operation.startswith("MULTI") else "taken as an update")
         name = {"UPDATE": "update", "MERGE": "update", "DELETE": "delete"}.get(operation.split()[0], "insert")
         keys = {"table": target} | ({} if chain.in_servers else {"parallel": False})
         keys |= {"direct": operation.startswith(("LOAD AS", "MULTI"))} if name == "insert" else {}
