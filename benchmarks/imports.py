@@ -3,6 +3,7 @@
 import contextlib
 import sys
 import tempfile
+import time
 import timeit
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from pqsim.spec.errors import InputError
 
 
 def best_s(path: Path) -> float:
-    return min(timeit.repeat(lambda: import_files(path), number=1, repeat=2))
+    return min(timeit.repeat(lambda: import_files(path), timer=time.process_time, number=1, repeat=3))
 
 
 with tempfile.TemporaryDirectory() as folder:
