@@ -1,7 +1,7 @@
 """The search: each change alone, then the free ones on top of each other, then purchases on top of those."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
@@ -91,7 +91,7 @@ def each_alone(trials: Trials) -> tuple[list[Gain], list[Curve]]:
     base = trials.base
     singles = trials.run([change] for change in _proposals(base))
     trials.allow(_DOP_EFFORT)
-    curves = [_curve(trials, name, dop) for name, dop in list(degree.dops(base).items())[: degree.MOST_STATEMENTS]]
+    curves = _curves(trials)
     # The knee goes first, so that it wins a tie.
     at_dops = [
         case for c in curves for dop, case in sorted(c.cases.items(), key=lambda e: e[0] != c.knee) if case.changes
@@ -128,17 +128,21 @@ def _try_on(trials: Trials, case: Case, changes: Iterable[Change], optional: boo
     return _best_by_topic(case, trials.run(([*case.changes, change] for change in changes), optional))
 
 
-def _curve(trials: Trials, statement: str, dop: int) -> Curve:
+def _curves(trials: Trials) -> list[Curve]:
+    """All statements' searches go in step, so that they share the budget and the cores."""
     base = trials.base
-    cases, wanted = {dop: base}, degree.first_dops(base, dop)
+    curves = [Curve(name, dop, {dop: base}) for name, dop in degree.dops(base).items()][: degree.MOST_STATEMENTS]
+    wanted = [degree.first_dops(base, curve.dop) for curve in curves]
     for _ in range(_MOST_DOP_STEPS):
-        known = len(cases)
-        for case in trials.run(([degree.at_dop(base, {statement: each})] for each in wanted), optional=True):
-            cases.setdefault(next(c.request.dop for c in case.cursors if c.name == statement), case)
-        if len(cases) == known:
-            break
-        wanted = degree.next_dops(base, cases)
-    return Curve(statement, dop, dict(sorted(cases.items())))
+        tries = [
+            (c, degree.at_dop(base, {c.statement: dop})) for c, dops in zip(curves, wanted, strict=True) for dop in dops
+        ]
+        owners = {change.topic: curve for curve, change in tries}
+        for case in trials.run(([change] for _, change in tries), optional=True):
+            curve = owners[case.changes[0].topic]
+            curve.cases.setdefault(next(c.request.dop for c in case.cursors if c.name == curve.statement), case)
+        wanted = [degree.next_dops(base, curve.cases) for curve in curves]
+    return [replace(curve, cases=dict(sorted(curve.cases.items()))) for curve in curves]
 
 
 def _steps(trials: Trials, gains: list[Gain]) -> list[Gain]:

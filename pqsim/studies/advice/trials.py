@@ -12,6 +12,10 @@ from pqsim.studies.advice.change import Change, merged
 from pqsim.studies.executor import Executor
 
 _LEAST_EFFORT = 3000  # so that the cheapest scenarios do not get a limitless search
+_MOST_EFFORT = 500_000  # some ten seconds of one core
+_FEWEST_TRIALS = 3
+
+_Key = frozenset[tuple[str, str]]  # a trial's settings
 
 
 class Trials:
@@ -19,19 +23,24 @@ class Trials:
 
     def __init__(self, scenario: Scenario, executor: Executor) -> None:
         self._scenario, self._executor = scenario, executor
-        self._cases: dict[frozenset[tuple[str, str]], Case] = {}
+        self._cases: dict[_Key, Case] = {}
         self._allowed = 0.0
-        self.skipped = 0
-        """How many trials the budget has refused."""
+        self._refused: set[_Key] = set()
         self._simulate({frozenset(): ((), Site(scenario))})
         self.base = self._cases[frozenset()]
 
     def __len__(self) -> int:
         return len(self._cases)
 
+    @property
+    def skipped(self) -> int:
+        """How many trials the budget has left out."""
+        return len(self._refused - self._cases.keys())
+
     def allow(self, effort: float) -> None:
-        """Adds to what optional trials may spend, once any debt is forgiven."""
-        self._allowed = max(0, self._allowed) + effort
+        """Sets what optional trials may spend from now on: less once the search has cost much, but always a few."""
+        left = _MOST_EFFORT - len(self) * self._mean_effort()
+        self._allowed = max(min(effort, left), (_FEWEST_TRIALS + 0.5) * self._mean_effort())
 
     def run(self, plans: Iterable[Sequence[Change]], optional: bool = False) -> list[Case]:
         """A case for each list of changes, without those that Oracle or the disks could not take, or repeat another.
@@ -46,7 +55,7 @@ class Trials:
                 new[key] = changes, site
         if optional:
             kept = max(0, int(self._allowed / self._mean_effort()))
-            self.skipped += max(0, len(new) - kept)
+            self._refused.update(list(new)[kept:])
             new = dict(list(new.items())[:kept])
         self._simulate(new)
         return [replace(self._cases[key], changes=changes) for key, changes in keyed.items() if key in self._cases]
@@ -57,7 +66,7 @@ class Trials:
         except InputError:
             return None
 
-    def _simulate(self, new: dict[frozenset[tuple[str, str]], tuple[tuple[Change, ...], Site]]) -> None:
+    def _simulate(self, new: dict[_Key, tuple[tuple[Change, ...], Site]]) -> None:
         done = len(self)
         executor = replace(self._executor, progress=lambda n, _: self._executor.progress(done + n, done + len(new) + 1))
         results = list(executor.run([site.scenario for _, site in new.values()]))
