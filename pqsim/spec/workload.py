@@ -25,12 +25,24 @@ _RULED_OUT_BY = {
 
 
 class Target(Spec):
-    """Response times that a job should keep to."""
+    """Response times and a throughput that a job should keep to."""
 
     mean_s: Seconds | None = None
     p50_s: Seconds | None = None
     p95_s: Seconds | None = None
     p99_s: Seconds | None = None
+    throughput_per_s: Frequency | None = None
+    """The fewest executions to complete, from the job's start to its end."""
+
+
+class Ceilings(Spec):
+    """How busy the busiest device of each kind may be, over the whole run."""
+
+    cpu: Share | None = None
+    disk: Share | None = None
+    controller: Share | None = None
+    adapter: Share | None = None
+    interconnect: Share | None = None
 
 
 class Retry(Spec):
@@ -87,7 +99,7 @@ class Job(Spec):
     deadline_s: Seconds | None = None
     """The time allowed from its start to its last end."""
     target: Target = Target()
-    """Response times to keep to."""
+    """Response times and a throughput to keep to."""
     nodes: Indices | None = None
     """The nodes of its service; by default all."""
     parameters: SessionParameters = SessionParameters()
@@ -102,6 +114,11 @@ class Job(Spec):
     """By default a statement that gets too few servers just fails."""
     hold_cursor_s: Seconds = 0
     """How long the client leaves each cursor open, keeping its servers."""
+
+    @property
+    def is_steady(self) -> bool:
+        """Whether it goes on for a time, rather than doing a batch of work."""
+        return bool(self.arrivals_per_s or self.duration_s or self.window_s) or self.think_time_s is not None
 
     @property
     def is_open_ended(self) -> bool:

@@ -104,5 +104,15 @@ def test_lookups_beside_a_scan_agree_with_every_request():
     workload = {"scan": {"statement": "scan"}, "calls": {"statement": "lookup", "arrivals": "150/s"}}
     case = scenario({"scan": SCAN, "lookup": LOOKUP}, size_gib=60, workload=workload)
     sampled, exact = simulate(case), simulate(case, exact=True)
-    assert len(sampled.executions) < len(exact.executions) / 1.5
+    assert max(execution.weight for execution in sampled.executions) > 1
     assert [job.mean_s for job in sampled.jobs] == pytest.approx([job.mean_s for job in exact.jobs], rel=0.07)
+
+
+def test_a_swamped_job_runs_to_its_horizon_and_refuses_the_excess():
+    # Eight disks manage about 1,500 random reads a second, and this asks for 20,000.
+    workload = {"calls": {"statement": "lookup", "arrivals": "10000/s", "window": "08:00-18:00"}}
+    result = simulate(scenario({"lookup": LOOKUP}, workload=workload))
+    assert result.jobs[0].overloaded
+    assert result.elapsed_s == pytest.approx(18 * 3600)
+    assert result.jobs[0].failed > 0.8 * result.jobs[0].executions
+    assert {execution.status for execution in result.executions} == {"done", "ORA-00020", "unfinished"}

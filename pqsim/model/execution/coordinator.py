@@ -27,9 +27,9 @@ START_UP = Cause("startup", "start-up")
 class Coordinator:
     """Gets servers and memory, runs the phases, and gives everything back. Times are on its job's clock."""
 
-    def __init__(self, database: Database, cursor: Cursor, clock: JobClock, home: int, recurs: bool) -> None:
+    def __init__(self, database: Database, cursor: Cursor, clock: JobClock, home: int, is_one_of_many: bool) -> None:
         self.database, self.cursor, self.clock, self._home = database, cursor, clock, home
-        self._recurs = recurs
+        self._is_one_of_many = is_one_of_many
         self.status = "unfinished"
         self.grant = Grant(Placement(home), "still queued")
         self.program: Program | None = None
@@ -70,6 +70,11 @@ class Coordinator:
             self.clock.sleep(job.hold_cursor_s).callbacks.append(lambda _: database.pool.release(grant))
         else:
             database.pool.release(self.grant)
+
+    def refuse(self) -> None:
+        """Ends at once, as the instance has no process left for its session."""
+        self.status, self.is_queued = "ORA-00020", False
+        self.grant.reason = "refused"
 
     def processes_for(self, stage: Stage) -> list[Process]:
         assert self.program
@@ -164,10 +169,10 @@ class Coordinator:
                 return error
             run = PhaseRun(self, phase)
             steps = run.steps
-            pace = pace_limit(phase, steps, sampler.lots, self.clock.stands_for > 1)
+            pace = pace_limit(phase, steps, sampler.lots, self._is_one_of_many)
             sampler.limit(self.clock, pace)
             yield from run.run()
-            if self._recurs:
+            if self.cursor.job.is_steady:
                 sampler.linger(self.clock, pace, 2 * (run.end_s - run.start_s))
             sampler.release(self.clock, pace)
             self.steps += steps / pace

@@ -15,7 +15,7 @@ from pqsim.model.sampling import Deck, JobClock
 from pqsim.oracle.outage import nodes_for
 
 DEFAULT_HORIZON_S = 3600.0
-MOST_AT_ONCE = 2000  # executions of one open job; past this it is overloaded, whatever its horizon
+MOST_AT_ONCE = 1000  # executions of one open job; past this it is overloaded, and arrivals are refused
 _NEVER_THINNED = 100  # executions
 
 Record = Callable[[Coordinator, float], None]
@@ -32,9 +32,7 @@ class JobRun:
         self._nodes = nodes_for(database.scenario, spec)
         self.start_s, self.end_s = spec.window_s or (spec.start_s, math.inf)
         self.due_from_s = self.start_s
-        is_timed = bool(spec.window_s or spec.duration_s)
-        self.is_steady = is_timed or bool(spec.arrivals_per_s) or spec.think_time_s is not None
-        self._repeat = spec.repeat or (math.inf if self.is_steady else 1)
+        self._repeat = spec.repeat or (math.inf if spec.is_steady else 1)
         self._total = self._repeat * spec.sessions
         length_s = spec.duration_s or self.end_s - self.start_s
         known = min(self._total, (spec.arrivals_per_s or math.inf) * length_s)
@@ -79,7 +77,7 @@ class JobRun:
             yield self._stop
             # A fixed number of arrivals is a burst, which is seen through to its end.
             is_burst = self.started >= self._total - 0.5
-            self.is_overloaded = len(self.live) >= MOST_AT_ONCE or (not is_burst and _keeps_growing(self._backlog))
+            self.is_overloaded |= not is_burst and _keeps_growing(self._backlog)
             if self.live and not self.is_overloaded:
                 yield self._drained
         else:
@@ -124,7 +122,8 @@ class JobRun:
         memory.take(-retained_bytes)
 
     def _arrive(self, arrivals_per_s: float) -> Steps:
-        while self._has_more() and len(self.live) < MOST_AT_ONCE:
+        # An overloaded job with no horizon of its own would keep the others from ever reaching theirs.
+        while self._has_more() and not (self.is_overloaded and self.spec.is_open_ended):
             since = self._times()
             self._thin()
             yield self._clock.sleep(self._pause_s(1 / arrivals_per_s))
@@ -133,7 +132,12 @@ class JobRun:
             self.started += (weight := self._weight(since))
             self._backlog.append(len(self.live))
             execution = self._execution(self._nodes[len(self._backlog) % len(self._nodes)], weight)
-            self._database.env.process(self._run_one(execution, weight))
+            if len(self.live) > MOST_AT_ONCE:
+                self.is_overloaded = True
+                execution.refuse()
+                self._finish(execution, weight)
+            else:
+                self._database.env.process(self._run_one(execution, weight))
         self.stop()
 
     def _run_one(self, execution: Coordinator, weight: float) -> Steps:
@@ -143,7 +147,8 @@ class JobRun:
     def _execution(self, home: int, weight: float) -> Coordinator:
         chance = self._choices.draw() if len(self._cursors) > 1 else 0
         cursor = next(c for c, w in zip(self._cursors, self._weights, strict=True) if chance * self._weights[-1] <= w)
-        execution = Coordinator(self._database, cursor, self._clock, home, recurs=self.is_steady)
+        is_one_of_many = self._may_thin and max(self._expected, self.started) > _NEVER_THINNED
+        execution = Coordinator(self._database, cursor, self._clock, home, is_one_of_many)
         self.live[execution] = weight
         self._most_live = max(self._most_live, len(self.live))
         return execution
@@ -186,9 +191,9 @@ class JobRun:
         if self._may_thin and self._finished:
             sampler = self._database.sampler
             wanted = executions_wanted(self._steps / self._finished, self._most_live, sampler.lots)
-            most = min(
-                max(3 * self.started, self._expected) / wanted, (self._total - self.started) / self._most_live / 2
-            )
+            wanted = MOST_AT_ONCE if self.is_overloaded else wanted
+            rounds_left = (self._total - self.started) / (1 if self.is_overloaded else self._most_live)
+            most = min(max(3 * self.started, self._expected) / wanted, rounds_left / 2)
             # Whole powers of the root of two, so that the pace seldom changes.
             sampler.thin(self._clock, self.name, 2 ** (math.floor(2 * math.log2(most)) / 2) if most >= 2 else 1)
             self._was_thinned |= self._clock.stands_for > 1

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pqsim.model.execution.jobs import JobRun
-from pqsim.model.result import Execution, Job, Target
+from pqsim.model.result import Execution, Job
 
 _WARM_UP_SHARE = 0.05  # of a steady job's executions
 _FEWEST_FOR_WARM_UP = 30
@@ -16,7 +16,7 @@ _BATCHES = 20
 def summarize(job: JobRun, executions: list[Execution]) -> Job:
     done = sorted((e for e in executions if e.status == "done"), key=lambda e: e.start_s)
     # Sessions that start together meet a cold machine and each other, as they never will again.
-    is_steady = job.is_steady and len(done) >= _FEWEST_FOR_WARM_UP
+    is_steady = job.spec.is_steady and len(done) >= _FEWEST_FOR_WARM_UP
     counts = np.cumsum([e.weight for e in done])
     measured = done[int(np.searchsorted(counts, counts[-1] * _WARM_UP_SHARE)) :] if is_steady else done
     weights = np.array([e.weight for e in measured] or [1.0])
@@ -44,23 +44,6 @@ def summarize(job: JobRun, executions: list[Execution]) -> Job:
         p99_queued_s=p99_queued_s,
         overloaded=job.is_overloaded,
     )
-
-
-def targets(job: JobRun, summary: Job) -> list[Target]:
-    """A job whose executions failed or piled up meets none, however quick the rest were."""
-    measures = {
-        "deadline": (job.spec.deadline_s, summary.end_s - job.due_from_s),
-        "mean": (job.spec.target.mean_s, summary.mean_s),
-        "p50": (job.spec.target.p50_s, summary.p50_s),
-        "p95": (job.spec.target.p95_s, summary.p95_s),
-        "p99": (job.spec.target.p99_s, summary.p99_s),
-    }
-    sound = not (summary.failed or summary.overloaded)
-    return [
-        Target(job.name, measure, limit_s, actual_s, sound and actual_s <= limit_s)
-        for measure, (limit_s, actual_s) in measures.items()
-        if limit_s is not None
-    ]
 
 
 def _percentiles(times_s: NDArray[np.float64], weights: NDArray[np.float64]) -> list[float]:

@@ -18,6 +18,7 @@ _ERRORS = _SHORTAGES | {
     "ORA-01652": "a spill or a new segment did not fit its tablespace",
     "ORA-01653": "the new rows did not fit the table's tablespace",
     "ORA-04031": "message buffers did not fit shared_pool_size",
+    "ORA-00020": "so many sessions had piled up that new ones were refused",
     "ORA-04036": "work areas passed pga_aggregate_limit",
 }
 
