@@ -15,6 +15,7 @@ _LONGEST_LINE = 4000  # no listing is wider, and the cut bounds the work of ever
 _LARGEST = 1e18
 _NUMBER = re.compile(r"\+?(\d[\d,]{0,30}(?:\.\d{0,20})?|[.,]\d{1,20})([eE][-+]?\d{1,2})?(?: ?([KMGTPE]))?")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")  # SQLcl colours its headers
 _QUOTING = re.compile(r"(?:--|>|#)(?: |$)")
 _RULE = re.compile(r"[\s|+:]*[-=]{2}[-=+|:\s]*")
 
@@ -24,7 +25,7 @@ class Unreadable(Exception):
 
 
 def read(path: Path) -> str:
-    return read_text(path, FILE_BYTES).replace("\xa0", " ").replace("\ufeff", "")
+    return _COLOUR_CODE.sub("", read_text(path, FILE_BYTES)).replace("\xa0", " ").replace("\ufeff", "")
 
 
 def lines_of(text: str) -> list[str]:
