@@ -59,13 +59,21 @@ class Job:
 
 @dataclass(frozen=True, slots=True)
 class Target:
-    """A deadline or response time that the scenario asks for."""
+    """A deadline, response time, throughput or ceiling on utilisation that the scenario asks for."""
 
-    job: str
-    measure: str  # deadline, mean, p50, p95 or p99
-    limit_s: float
-    actual_s: float
+    job: str  # "the machine" for a ceiling
+    measure: str  # deadline, mean, p50, p95, p99, throughput, or such as "cpu utilization"
+    unit: str  # of the next three: s, per_s or share
+    limit: float
+    actual: float
+    uncertainty: float  # either way
+    margin: float  # the share of the limit that is to spare; negative past it
     met: bool
+
+    @property
+    def is_close(self) -> bool:
+        """Whether the uncertainty reaches the other side of the limit."""
+        return abs(self.actual - self.limit) < self.uncertainty and self.met == (self.margin >= 0)
 
 
 @dataclass(frozen=True, slots=True)

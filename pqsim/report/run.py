@@ -7,6 +7,7 @@ from pqsim.model.result import Device, Execution, Result
 from pqsim.report import run_charts
 from pqsim.report.document import Bullets, Document, Section, Table
 from pqsim.report.provenance import assumptions
+from pqsim.report.targets import targets_table
 from pqsim.report.views import detail_sections
 from pqsim.report.words import counted, digits, estimate, limit, listed, percent, size_or_blank, times
 from pqsim.spec.display import format_rate, format_seconds, format_size
@@ -33,7 +34,7 @@ def run_document(title: str, result: Result) -> Document:
         answer(result),
         [
             Section("Findings", [Bullets([finding.text for finding in result.findings])]),
-            Section("Targets", [_targets(result)]),
+            Section("Targets", [targets_table(result.targets)]),
             Section("Devices", [_devices(result), run_charts.disk_load({"": result})]),
             Section("Where the processes' time went", [run_charts.waits(result), _waits(result)]),
             Section("Memory and temp", [f"{memory}; {temp}.", _spills(result)]),
@@ -67,6 +68,8 @@ def _verdict(result: Result) -> str:
     sentences = []
     if result.targets:
         sentences.append(f"{missed} of {counted(len(result.targets), 'target')} missed." if missed else "Targets met.")
+    if close := sum(target.is_close for target in result.targets):
+        sentences.append(f"The verdict on {counted(close, 'target')} is within the uncertainty.")
     if downgraded(result):
         sentences.append(f"{counted(downgraded(result), 'execution')} got a lower DOP than asked for.")
     return " ".join(sentences)
@@ -84,20 +87,6 @@ def _next(result: Result) -> str:
     if headroom.speedup < _LITTLE_GAIN:
         return f"{next_limit}: so close behind that relieving {limit(result)} alone would gain little."
     return f"{next_limit}: relieving {limit(result)} could make it at most {times(headroom.speedup)} faster."
-
-
-def _targets(result: Result) -> Table:
-    return Table.of(
-        result.targets,
-        {
-            "Job": lambda t: t.job,
-            "Measure": lambda t: t.measure,
-            "Target": lambda t: format_seconds(t.limit_s),
-            "Simulated": lambda t: format_seconds(t.actual_s),
-            "Of target": lambda t: percent(t.actual_s / t.limit_s) if t.limit_s else "",
-            "Verdict": lambda t: "met" if t.met else "MISSED",
-        },
-    )
 
 
 def _devices(result: Result) -> Table:

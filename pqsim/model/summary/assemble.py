@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from pqsim.model.result import Assumption, Job, Result, TablespaceIo
 from pqsim.model.run import Run
-from pqsim.model.summary import resources, responses, views
+from pqsim.model.summary import resources, views
 from pqsim.model.summary.findings import findings
+from pqsim.model.summary.targets import targets
 from pqsim.oracle.assumptions import assumptions
 
 _MOST_POOL_SAMPLES = 2000
@@ -30,7 +31,7 @@ def assemble(run: Run, jobs: list[Job], uncertainty_s: float, seed: int) -> Resu
         peak_temp_bytes=round(tally.peak_temp_bytes),
         peak_memory_bytes=round(max(node.memory.peak_bytes for node in database.machine.nodes)),
         jobs=tuple(jobs),
-        targets=tuple(target for job in jobs for target in responses.targets(run.jobs[job.name], job)),
+        targets=targets(run, jobs, devices, uncertainty_s),
         executions=tuple(sorted(executions, key=lambda execution: execution.start_s)),
         devices=devices,
         waits_s=_waits_s(run),

@@ -1,0 +1,43 @@
+"""What the scenario asks for, set against what the run gave."""
+
+from collections.abc import Iterator, Sequence
+
+from pqsim.model.execution.jobs import JobRun
+from pqsim.model.result import Device, Job, Target
+from pqsim.model.run import Run
+
+_TAIL_NOISE = 2  # how many times as uncertain as the mean a high percentile is; a guess
+
+
+def targets(run: Run, jobs: Sequence[Job], devices: Sequence[Device], uncertainty_s: float) -> tuple[Target, ...]:
+    noise = uncertainty_s / run.active_s if run.active_s else 0
+    found = [target for job in jobs for target in _of_job(run.jobs[job.name], job, noise)]
+    for kind, ceiling in run.database.scenario.max_utilization:
+        if ceiling is not None:
+            busiest = max((device.utilization for device in devices if device.kind == kind), default=0)
+            found.append(_target("the machine", f"{kind} utilization", "share", ceiling, busiest, noise, sound=True))
+    return tuple(found)
+
+
+def _of_job(job: JobRun, summary: Job, run_noise: float) -> Iterator[Target]:
+    """A job whose executions failed or piled up meets none, however quick the rest were."""
+    wanted, noise = job.spec.target, summary.uncertainty_s / summary.mean_s if summary.mean_s else 0
+    measures = {
+        "deadline": ("s", job.spec.deadline_s, summary.end_s - job.due_from_s, run_noise),
+        "mean": ("s", wanted.mean_s, summary.mean_s, noise),
+        "p50": ("s", wanted.p50_s, summary.p50_s, noise),
+        "p95": ("s", wanted.p95_s, summary.p95_s, _TAIL_NOISE * noise),
+        "p99": ("s", wanted.p99_s, summary.p99_s, _TAIL_NOISE * noise),
+        "throughput": ("per_s", wanted.throughput_per_s, summary.throughput_per_s, max(noise, run_noise)),
+    }
+    sound = not (summary.failed or summary.overloaded)
+    for measure, (unit, limit, actual, share) in measures.items():
+        if limit is not None:
+            yield _target(job.name, measure, unit, limit, actual, share, sound)
+
+
+def _target(job: str, measure: str, unit: str, limit: float, actual: float, noise: float, sound: bool) -> Target:
+    """`noise` is the uncertainty as a share of the actual value."""
+    spare = actual - limit if measure == "throughput" else limit - actual
+    margin = spare / (limit or actual or 1)
+    return Target(job, measure, unit, limit, actual, noise * actual, margin, sound and spare >= 0)
