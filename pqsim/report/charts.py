@@ -35,7 +35,7 @@ class Series:
 class Mark:
     """A point singled out. A failed one has no true height, so it is drawn at the top."""
 
-    kind: Literal["knee", "downgraded", "failed"]
+    kind: Literal["knee", "downgraded", "failed", "missed", "option"]
     label: str
     x: float
     y: float = 0

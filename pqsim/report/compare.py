@@ -1,5 +1,6 @@
 """Rivals side by side: the winner and why, or that there is none."""
 
+from pqsim.report.costs import value_for_money
 from pqsim.report.document import Column, Document, Section, Table
 from pqsim.report.provenance import assumptions
 from pqsim.report.study_charts import disk_loads, ranking_bars
@@ -19,6 +20,7 @@ def compare_document(title: str, study: Study) -> Document:
         [headline, *rest, *telling.caveats()],
         [
             Section("Ranking", [ranking_bars(telling, headline), telling.points(telling.ranking())]),
+            value_for_money(telling),
             Section("Why", [telling.contrast(study.ranked[0], other) for other in ends(study.beaten)]),
             Section("Jobs", [_jobs(telling)]),
             Section("Devices", [_devices(telling), disk_loads(telling, telling.ranking())]),

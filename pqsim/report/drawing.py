@@ -135,6 +135,7 @@ def _lines(chart: Lines, figure: Figure) -> Legend:
     for axes, panel in zip(all_axes, chart.panels, strict=True):
         lines |= {series.label: _line(axes, series, styles.get(series.label, 0), chart) for series in panel.series}
         marks |= {mark.label: _mark(axes, mark) for mark in panel.marks}
+        axes.xaxis.set_major_formatter(_plain_number)
         if chart.log_x:
             axes.set_xscale("log")
         if chart.x_ticks:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pqsim.report import study_charts
 from pqsim.report.charts import MAX_PANELS, MAX_SERIES
 from pqsim.report.compare import compare_document, verdict
+from pqsim.report.costs import value_for_money
 from pqsim.report.document import Block, Bullets, Column, Document, Section, Table
 from pqsim.report.provenance import assumptions
 from pqsim.report.run import run_document
@@ -38,6 +39,7 @@ def sweep_document(title: str, study: Study) -> Document:
         [
             Section(telling.measure, [study_charts.elapsed(plot, answer[0]), _summary(plot), _times(plot)]),
             Section("Speed-up", [study_charts.speedup(plot)]),
+            value_for_money(telling),
             Section("Why", _why(plot)),
             Section("What each setting is worth", [study_charts.heat_map(plot), _worth(telling)]),
             assumptions(outcome.result for outcome in study.outcomes),

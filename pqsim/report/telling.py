@@ -1,7 +1,7 @@
 """A study in words: what its points are called, and the sentences and tables that every study's report shares."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -51,15 +51,7 @@ class Telling:
         return f"database.tablespaces.{names[0]}.striping" if len(names) == 1 else None
 
     def key(self, key: str) -> str:
-        """The shortest ending of a dotted key that is clear among the study's keys."""
-        if key == "dop":
-            return "DOP"
-        parts = key.split(".")
-        # A tablespace's or a storage group's setting means little without its owner's name.
-        least = 2 if len(parts) > 2 and parts[-2] not in ("parameters", "cpu") else 1
-        endings = (".".join(parts[-length:]) for length in range(least, len(parts)))
-        others = [other for other in self.study.grid.axes if other != key]
-        return next((ending for ending in endings if not any(other.endswith(ending) for other in others)), key)
+        return short_key(key, self.study.grid.axes)
 
     def setting(self, key: str, value: Any) -> str:
         if key in (RIVAL, VARIANT):
@@ -173,6 +165,18 @@ class Telling:
             "knees": [curve.knee.outcome.settings for curve in study.curves if curve.knee],
             "points": study.rows(),
         }
+
+
+def short_key(key: str, keys: Iterable[str]) -> str:
+    """The shortest ending of a dotted key that is clear among some keys."""
+    if key == "dop":
+        return "DOP"
+    parts = key.split(".")
+    # A tablespace's or a storage group's setting means little without its owner's name.
+    least = 2 if len(parts) > 2 and parts[-2] not in ("parameters", "cpu") else 1
+    endings = (".".join(parts[-length:]) for length in range(least, len(parts)))
+    others = [other for other in keys if other != key]
+    return next((ending for ending in endings if not any(other.endswith(ending) for other in others)), key)
 
 
 def _work(scenario: Scenario) -> tuple[object, ...]:

@@ -2,7 +2,8 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -87,24 +88,31 @@ def lay_out(scenarios: Scenario | Mapping[str, Scenario], axes: Iterable[Axis]) 
 
     An axis replaces an earlier one with the same key.
     """
-    by_key = {axis.key: axis for axis in axes}
-    values = {key: axis.values for key, axis in by_key.items()}
-    origins = {key: axis.origin for key, axis in by_key.items()}
-    if not isinstance(scenarios, Scenario):
-        values = {RIVAL: list(scenarios)} | values
-    elif scenarios.variants:
-        values.setdefault(VARIANT, list(dict.fromkeys([BASE, *scenarios.variants])))
-    if (size := math.prod(map(len, values.values()))) > MAX_POINTS:
-        raise InputError(f"{size:,} points are more than the {MAX_POINTS:,} that a study may have; vary fewer values")
+    values, origins = _spanned(scenarios, axes)
 
     def points(values: dict[str, list[Any]]) -> list[Point]:
-        combinations = itertools.product(*values.values())
-        return [_point(scenarios, dict(zip(values, each, strict=True)), origins) for each in combinations]
+        return [_point(scenarios, settings, origins) for settings in _combinations(values)]
 
     grid = Grid(values, points(values), [])
     if grid.dop_key and 1 not in values[grid.dop_key]:
         return replace(grid, baselines=points(values | {grid.dop_key: [1]}))
     return grid
+
+
+def variations(scenario: Scenario, axes: Iterable[Axis]) -> list[tuple[Settings, Scenario]]:
+    """The same combinations, well formed but not yet surveyed, for a study that has a use for those that cannot run."""
+    values, origins = _spanned(scenario, axes)
+    return [(settings, _varied(scenario, settings, origins)) for settings in _combinations(values)]
+
+
+@contextmanager
+def blaming(settings: Settings) -> Iterator[None]:
+    """Adds to an InputError the point at which it arose."""
+    try:
+        yield
+    except InputError as error:
+        where = ", ".join(f"{key}={value}" for key, value in settings.items())
+        raise InputError(f"{error} (at {where})") from None
 
 
 def group(points: Iterable[P], keys: list[str]) -> list[list[P]]:
@@ -116,18 +124,39 @@ def group(points: Iterable[P], keys: list[str]) -> list[list[P]]:
     return list(groups.values())
 
 
+def _spanned(
+    scenarios: Scenario | Mapping[str, Scenario], axes: Iterable[Axis]
+) -> tuple[dict[str, list[Any]], dict[str, str]]:
+    """Each key's values, and where they were given."""
+    by_key = {axis.key: axis for axis in axes}
+    values = {key: axis.values for key, axis in by_key.items()}
+    if not isinstance(scenarios, Scenario):
+        values = {RIVAL: list(scenarios)} | values
+    elif scenarios.variants:
+        values.setdefault(VARIANT, list(dict.fromkeys([BASE, *scenarios.variants])))
+    if (size := math.prod(map(len, values.values()))) > MAX_POINTS:
+        raise InputError(f"{size:,} points are more than the {MAX_POINTS:,} that a study may have; vary fewer values")
+    return values, {key: axis.origin for key, axis in by_key.items()}
+
+
+def _combinations(values: dict[str, list[Any]]) -> list[Settings]:
+    return [dict(zip(values, each, strict=True)) for each in itertools.product(*values.values())]
+
+
 def _point(scenarios: Scenario | Mapping[str, Scenario], settings: Settings, origins: Mapping[str, str]) -> Point:
+    scenario = _varied(scenarios, settings, origins)
+    with blaming(settings):
+        return Point(settings, scenario, survey(scenario).unused)
+
+
+def _varied(scenarios: Scenario | Mapping[str, Scenario], settings: Settings, origins: Mapping[str, str]) -> Scenario:
     changes = dict(settings)
     scenario = scenarios if isinstance(scenarios, Scenario) else scenarios[changes.pop(RIVAL)]
     name = str(changes.pop(VARIANT, BASE))
-    try:
+    with blaming(settings):
         if name != BASE or name in scenario.variants:
             scenario = variant(scenario, name)
         document = Document(scenario.as_written(), dict(scenario.provenance.origins))
         document.take("variants")  # a point need not suit the other variants
         apply(document, changes, origins)
-        scenario = build(document)
-        return Point(settings, scenario, survey(scenario).unused)
-    except InputError as error:
-        where = ", ".join(f"{key}={value}" for key, value in settings.items())
-        raise InputError(f"{error} (at {where})") from None
+        return build(document)

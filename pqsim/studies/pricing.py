@@ -3,14 +3,14 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from pqsim.spec.errors import invalid
 from pqsim.spec.hardware import Hardware, Part
 from pqsim.spec.scenario import Scenario
 
 
-class Item(NamedTuple):
+@dataclass(frozen=True)
+class Item:
     """Some like pieces of hardware."""
 
     name: str

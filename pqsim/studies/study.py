@@ -9,6 +9,7 @@ from pqsim.spec.errors import InputError, unknown
 from pqsim.studies.executor import Executor
 from pqsim.studies.grid import Grid, Outcome, Point, group
 from pqsim.studies.measures import measures
+from pqsim.studies.pricing import cost
 from pqsim.studies.ranking import Knee, Time, Yardstick, natural_yardstick
 
 
@@ -66,6 +67,7 @@ class Study:
             outcome.settings
             | {"elapsed_s": outcome.result.elapsed_s}
             | ({"speedup": self.yardstick.speedup(outcome)} if outcome.serial else {})
+            | ({} if (paid := cost(outcome.scenario)) is None else {"cost": paid})
             | measures(outcome.result)
             for outcome in self.outcomes
         ]
@@ -74,6 +76,7 @@ class Study:
 def conduct(grid: Grid, executor: Executor, by: str | None = None) -> Study:
     """Simulates a grid, to be judged by the mean response of the job `by`, or else by what suits the workload."""
     for point in grid.points:
+        cost(point.scenario)  # faulty prices are better refused now than after the simulations
         jobs = [
             name for name, job in point.scenario.workload.items() if not job.background
         ] or point.scenario.statements

@@ -1,0 +1,167 @@
+"""Sets `size`, `forecast` and `headroom` against brute force: every option, month or step simulated.
+
+    python benchmarks/capacity.py [size|growth] [GRID...]
+
+Each grid is simulated once, and then sized for several deadlines, from one that few options meet to one that most do.
+"""
+
+import statistics
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from pqsim.model.result import Result
+from pqsim.spec.document import Document, as_text
+from pqsim.spec.loading import build, dump, override
+from pqsim.spec.scenario import Scenario
+from pqsim.studies.axes import read_axis
+from pqsim.studies.capacity.forecasting import forecast, read_growth
+from pqsim.studies.capacity.headroom import dimensions, headroom
+from pqsim.studies.capacity.sizing import list_options, size
+from pqsim.studies.capacity.trials import Trials
+from pqsim.studies.executor import Executor
+
+CORES, MEMORY, NODES = "hardware.cpu.cores", "hardware.memory", "hardware.nodes"
+DISKS, DISK, CONTROLLERS = (f"hardware.storage.data.{key}" for key in ("disks", "disk", "controllers"))
+STRIPING, STRIPE = "database.tablespaces.users.striping", "database.tablespaces.users.stripe_size"
+PLAN, SIZE, DEADLINE = "statements.q.plan", "database.tables.big.size", "workload.job.deadline"
+
+FLASH = {"capacity": "1 TB", "transfer_rate": "500 MB/s"}
+SPINNING = {"capacity": "600 GB", "rpm": 10000, "average_seek": "4 ms", "transfer_rate": "150 MB/s"}
+BASE = {
+    "hardware": {"memory": "64G", "storage": {"data": {"disk": FLASH, "controller": {"bandwidth": "1 GB/s"}}}},
+    "database": {
+        "parameters": {"parallel_max_servers": 64},
+        "tables": {"big": {"size": "40G"}, "small": {"size": "1G"}},
+    },
+    "statements": {"q": {"dop": 4, "plan": [{"scan": "big"}, "aggregate"]}},
+    "workload": {"job": {"statement": "q", "deadline": "1 h"}},
+    "prices": {"core": 2000, "disk": 700, "controller": 1500, "node": 9000, "memory_gib": 8},
+}
+ON_SPINNING = {DISK: None, f"{DISK}.transfer_rate": "150 MB/s"} | {f"{DISK}.{key}": v for key, v in SPINNING.items()}
+SORT = [{"scan": {"table": "big", "selectivity": "10%"}}, "sort", "aggregate"]
+JOIN = [{"scan": {"table": "big", "row_size": 30}}, {"hash_join": {"build": [{"scan": "small"}]}}, "aggregate"]
+USUAL = {CORES: "1,2,4,6,8", DISKS: "1,2,4,6,8", CONTROLLERS: "1,2", "dop": "1,2,4,8"}
+
+GRIDS: dict[str, tuple[dict[str, Any], dict[str, str]]] = {
+    "flash scan": ({}, USUAL),
+    "heavy CPU": ({f"{PLAN}.0.scan.cpu_time": "900 s", "hardware.cpu.threads_per_core": 2}, USUAL),
+    "too little room": ({SIZE: "2.5T"}, USUAL),
+    "spinning scan": (ON_SPINNING, USUAL),
+    "spinning layouts": (
+        ON_SPINNING,
+        {CORES: "2,4,8", DISKS: "1,2,3,4,6,8", STRIPING: "none,oracle,os", "dop": "1,2,4,8"},
+    ),
+    "small stripes": (
+        ON_SPINNING | {CONTROLLERS: 2},
+        {CORES: "1,2,4,8", DISKS: "2..6", STRIPE: "256k,4M", "dop": "1..5"},
+    ),
+    "small pool": ({"workload.job.sessions": 2, "database.parameters.parallel_max_servers": 6}, USUAL),
+    "spilling sort": ({PLAN: SORT, SIZE: "10G"}, {CORES: "1..5", DISKS: "1..5", MEMORY: "2G,64G", "dop": "1..4"}),
+    "cluster join": (
+        {PLAN: JOIN, SIZE: "10G", "hardware.architecture": "cluster", "hardware.interconnect.bandwidth": "1 Gbit/s"},
+        {NODES: "1..3", CORES: "1,2,4,8", DISKS: "1..6", "dop": "1,2,4"},
+    ),
+    "Oracle 7 scan": (
+        ON_SPINNING | {"database.release": "7.3", SIZE: "4G"},
+        {CORES: "1,2,4,8", DISKS: "1..5", STRIPING: "oracle,os", "dop": "1,2,3,4,6"},
+    ),
+    "mpp scan": ({"hardware.architecture": "mpp"}, {NODES: "1..4", CORES: "1..4", DISKS: "1..4", "dop": "1,2,4,8"}),
+}
+SHARES_THAT_MEET = (0.05, 0.25, 0.5)
+
+
+@dataclass(frozen=True)
+class Remembering(Executor):
+    """A deadline changes no time, so each grid is simulated only once for all its deadlines."""
+
+    results: dict[tuple[str, int], Result] = field(default_factory=dict)
+
+    def run(self, scenarios: Sequence[Scenario]) -> Iterator[Result]:
+        for scenario in scenarios:
+            limit = scenario.workload["job"].deadline_s
+            key = "".join(line for line in dump(scenario).splitlines() if "deadline" not in line), self.seed
+            if key not in self.results:
+                (self.results[key],) = super().run([scenario])
+            (target,) = self.results[key].targets
+            target = replace(target, limit=limit, margin=1 - target.actual / limit, met=target.actual <= limit)
+            yield replace(self.results[key], targets=(target,))
+
+
+def scenario_with(changes: dict[str, Any]) -> Scenario:
+    return build(Document(as_text(BASE)), changes)
+
+
+def check_size(names: Sequence[str]) -> None:
+    print("grid | options | share that meet | same answer | simulations | bounds broken | more is worse")
+    shares = []
+    for name in names or GRIDS:
+        changes, values = GRIDS[name]
+        scenario, axes, executor = scenario_with(changes), [read_axis(*a, name) for a in values.items()], Remembering()
+        options = list_options(scenario, axes)
+        trials = Trials(executor, 0).run([option.scenario for option in options])
+        times_s = [trial.targets[0].actual if trial.status == "done" else float("inf") for trial in trials]
+        broken = sum(option.hope < trial.margin for option, trial in zip(options, trials, strict=True))
+        worse = _is_more_worse([option.settings for option in options], times_s)
+        for share in SHARES_THAT_MEET:
+            deadline_s = round(1.03 * sorted(times_s)[int(share * len(times_s))], 3)
+            meet = [option for option, time_s in zip(options, times_s, strict=True) if time_s <= deadline_s]
+            sizing = size(list_options(override(scenario, {DEADLINE: f"{deadline_s} s"}), axes), executor)
+            same = sizing.best.settings in [option.settings for option in meet if option.cost == meet[0].cost]
+            shares.append(sizing.simulations / len(options))
+            used = f"{sizing.simulations} ({shares[-1]:.0%})"
+            print(
+                name, len(options), f"{len(meet) / len(options):.0%}", same, used, broken, worse, sep=" | ", flush=True
+            )
+    print(f"Simulations: median {statistics.median(shares):.0%}, most {max(shares):.0%}")
+
+
+def _is_more_worse(settings: list[dict[str, Any]], times_s: list[float]) -> bool:
+    """Whether raising some one number makes a run over 10% slower."""
+    known = {tuple(each.values()): time_s for each, time_s in zip(settings, times_s, strict=True)}
+    return any(
+        known.get((*point[:place], 2 * value, *point[place + 1 :]), 0) > 1.1 * time_s
+        for point, time_s in known.items()
+        for place, value in enumerate(point)
+        if isinstance(value, int)
+    )
+
+
+GROWING: dict[str, dict[str, Any]] = {
+    "flash scan": {DISKS: 2, DEADLINE: "100 s"},
+    "spinning scan": ON_SPINNING | {DISKS: 4, "workload.job.sessions": 2, DEADLINE: "10 min"},
+    "sort that starts to spill": {PLAN: SORT, SIZE: "10G", DISKS: 2, MEMORY: "32G", DEADLINE: "40 s"},
+    "space runs out": {SIZE: "600G", DEADLINE: "2 h"},
+    "temp runs out": {
+        PLAN: SORT,
+        SIZE: "20G",
+        MEMORY: "2G",
+        "database.tablespaces.temp": {"temp": True, "size": "5G"},
+        DEADLINE: "5 min",
+    },
+}
+
+
+def check_growth(names: Sequence[str]) -> None:
+    print("case | search | found | every step | simulations, with any upgrades and curve")
+    for name in names or GROWING:
+        scenario, brute = scenario_with(GROWING[name]), Trials(Executor(), 0)
+        growth = read_growth(scenario, ["3%/month"])
+        found = forecast(scenario, growth, 60, Executor())
+        month = next(month for month in range(61) if not brute.run([growth.after(scenario, month)])[0].met)
+        print(name, "forecast", found.first.month, month, found.simulations, sep=" | ", flush=True)
+        for room in headroom(scenario, dimensions(scenario), Executor()):
+            each = room.dimension
+            steps = (amount for amount in each.amounts(float("inf")) if amount >= each.today)
+            miss = next((amount for amount in steps if not brute.run([each.at(scenario, amount)])[0].met), 0)
+            print(
+                name, each.name, f"{room.first_miss or 0:.4g}", f"{miss:.4g}", len(room.trials), sep=" | ", flush=True
+            )
+
+
+if __name__ == "__main__":
+    for check in sys.argv[1:2] or ["size", "growth"]:
+        {"size": check_size, "growth": check_growth}[check](sys.argv[2:])
+    print(f"{time.process_time():.0f} s of CPU")

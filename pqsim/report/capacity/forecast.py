@@ -1,0 +1,232 @@
+"""When growth first breaks something, why, and what puts that off."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+from typing import Any
+
+from pqsim.model.result import FORMAT_VERSION
+from pqsim.report.capacity.trials import OF_TARGET, target_lines, targets_cells, trial_row, verdict
+from pqsim.report.charts import Bar, Bars, Lines, Mark, Panel
+from pqsim.report.costs import money
+from pqsim.report.document import Bullets, Document, Section, Table
+from pqsim.report.provenance import assumptions
+from pqsim.report.targets import targets_table
+from pqsim.report.words import counted, limit, listed, size_or_blank
+from pqsim.spec.display import format_size
+from pqsim.studies.capacity.forecasting import Event, Forecast, Upgrade
+from pqsim.studies.capacity.ladder import SPACE, WORK, spills
+from pqsim.studies.capacity.trials import Trial
+from pqsim.studies.measures import DONE, total
+
+_GROWTH_ERROR = 0.25  # to show how much the month hangs on the rate
+
+
+def forecast_document(title: str, forecast: Forecast) -> Document:
+    answer, months = _answer(forecast), forecast.months
+    return Document(
+        title,
+        answer,
+        [
+            Section("What fails when", [_chart(forecast), _events(forecast), Bullets(list(_steps(forecast).values()))]),
+            Section("Upgrades", [_upgrade_bars(forecast), _upgrades(forecast)]),
+            Section("Today", [targets_table(months[0].targets)]),
+            Section("The months simulated", [_months(forecast)], detail=True),
+            assumptions(trial.result for trial in months.values() if trial.result),
+        ],
+    )
+
+
+def forecast_dict(forecast: Forecast, answer: Sequence[str]) -> dict[str, Any]:
+    return {
+        "format_version": FORMAT_VERSION,
+        "answer": " ".join(answer),
+        "first_miss_month": forecast.first and forecast.first.month,
+        "horizon_months": forecast.horizon_months,
+        "monthly_factors": {"tables": forecast.growth.tables, "jobs": forecast.growth.jobs},
+        "simulations": forecast.simulations,
+        "events": [
+            dict(zip(("job", "measure"), event.check, strict=True))
+            | {"month": event.month, "earliest_month": event.earliest_month, "latest_month": event.latest_month}
+            | {"cause": _cause(forecast, event)}
+            for event in forecast.events
+        ],
+        "steps": [{"month": month, "text": text} for month, text in _steps(forecast).items()],
+        "upgrades": [
+            {"name": u.name, "settings": u.changes, "first_miss_month": u.month, "extra_cost": u.extra_cost}
+            for u in forecast.upgrades
+        ],
+        "months": forecast_rows(forecast),
+    }
+
+
+def forecast_rows(forecast: Forecast) -> list[dict[str, Any]]:
+    return [{"month": m, "data_bytes": _data_bytes(trial)} | trial_row(trial) for m, trial in forecast.months.items()]
+
+
+def _answer(forecast: Forecast) -> list[str]:
+    growth = f"With {listed([*_rates(forecast.growth.tables, 'data'), *_rates(forecast.growth.jobs, 'load')])} a month"
+    first, horizon = forecast.first, forecast.horizon_months
+    if first is None or first.month is None:
+        doubt = [event.earliest_month for event in forecast.events if event.earliest_month is not None]
+        return [
+            f"{growth}, nothing fails within {counted(horizon, 'month')}.",
+            f"In month {horizon} the machine {verdict(forecast.months[horizon])}."
+            + f" From month {min(doubt, default=0)} the margin is within the uncertainty." * bool(doubt),
+        ]
+    if first.month == 0:
+        sentences = [f"Already today the machine {_cause(forecast, first)}."]
+    else:
+        sooner, later = (round(first.month / (1 + error)) for error in (_GROWTH_ERROR, -_GROWTH_ERROR))
+        span = f"The simulation's uncertainty puts that in {_range(first)}. " * bool(_range(first))
+        sentences = [
+            f"{growth}, in month {first.month} the machine first {_cause(forecast, first)}.",
+            f"{span}Growth a quarter faster or slower would make it about month {sooner} or {later}.",
+        ]
+    sentences += [text for month, text in _steps(forecast).items() if month <= first.month][-1:]
+    if forecast.upgrades:
+        best = forecast.upgrades[0]
+        if best.month is not None and best.month <= first.month + 1:
+            sentences.append("Doubling any one part of the machine buys a month at most.")
+        else:
+            extra = f", for {money(best.extra_cost)} more" if best.extra_cost else ""
+            sentences.append(f"The upgrade that buys most time is {best.name}: {_lasts(forecast, best)}{extra}.")
+    return sentences
+
+
+def _rates(factors: Mapping[str, float], noun: str) -> Iterator[str]:
+    for factor in dict.fromkeys(factors.values()):
+        names = listed((name for name in factors if factors[name] == factor), 3)
+        yield f"the {noun} {'in' if noun == 'data' else 'of'} {names} growing {100 * (factor - 1):.3g}%"
+
+
+def _cause(forecast: Forecast, event: Event) -> str:
+    if event.month is None:
+        return ""
+    trial = forecast.months[event.month]
+    return verdict(trial, next((t for t in trial.targets if (t.job, t.measure) == event.check), None))
+
+
+def _range(event: Event) -> str:
+    if event.earliest_month == event.latest_month:
+        return ""
+    if event.latest_month is None:
+        return f"month {event.earliest_month} or later"
+    return f"months {event.earliest_month} to {event.latest_month}"
+
+
+def _steps(forecast: Forecast) -> dict[int, str]:
+    """The months in which a work area starts to spill, or takes another pass."""
+    steps = {}
+    for (last, before), (month, after) in pairwise(forecast.months.items()):
+        was = spills(before)
+        changes = [
+            f"{step} in {statement} " + (f"goes to {passes} passes" if (statement, step) in was else "starts to spill")
+            for (statement, step), passes in spills(after).items()
+            if passes > was.get((statement, step), 0)
+        ]
+        if changes:
+            steps[month] = f"{'In' if month == last + 1 else 'By'} month {month}, {listed(changes)}."
+    return steps
+
+
+def _events(forecast: Forecast) -> Table:
+    names = {SPACE: "Space for the data", WORK: "No errors or overload"}
+    last_simulated = max((month for month, trial in forecast.months.items() if trial.result), default=0)
+
+    def when(event: Event) -> str:
+        if event.month is not None:
+            return f"month {event.month}"
+        return f"not by month {forecast.horizon_months if event.check == SPACE else last_simulated}"
+
+    return Table.of(
+        (event for event in forecast.events if event.month is not None or event.check != WORK),
+        {
+            "Target": lambda e: names.get(e.check, ": ".join(e.check)),
+            "First missed": when,
+            "Range": _range,
+            "The machine then": lambda e: _cause(forecast, e),
+        },
+    )
+
+
+def _lasts(forecast: Forecast, upgrade: Upgrade) -> str:
+    if upgrade.month is None:
+        return f"it lasts beyond month {forecast.horizon_months}"
+    return f"it first fails in month {upgrade.month}" if _gain_months(forecast, upgrade) else "it buys no time"
+
+
+def _gain_months(forecast: Forecast, upgrade: Upgrade) -> int:
+    month = forecast.horizon_months + 1 if upgrade.month is None else upgrade.month
+    return month - (forecast.events[0].month or 0)
+
+
+def _upgrades(forecast: Forecast) -> Table:
+    return Table.of(
+        forecast.upgrades,
+        {
+            "Upgrade": lambda u: u.name,
+            "Result": lambda u: _lasts(forecast, u),
+            "Extra cost": lambda u: "" if u.extra_cost is None else money(u.extra_cost),
+        },
+    ).noting("--format json gives each upgrade's settings; `pqsim size` tries finer choices.")
+
+
+def _upgrade_bars(forecast: Forecast) -> Bars | None:
+    gains = [(upgrade, _gain_months(forecast, upgrade)) for upgrade in forecast.upgrades]
+    if not any(gain for _, gain in gains):
+        return None
+    return Bars(
+        name="upgrades",
+        title=f"Most time is bought by {forecast.upgrades[0].name}",
+        subtitle="Each upgrade on its own, made just before the first failure. Longer is better.",
+        bars=[Bar(u.name, gain, f"{gain}{' or more' * (u.month is None)}") for u, gain in gains],
+        x_label="Months gained",
+    )
+
+
+def _data_bytes(trial: Trial) -> int:
+    return sum(table.size_bytes for table in trial.scenario.database.tables.values())
+
+
+def _months(forecast: Forecast) -> Table:
+    months = forecast.months
+    return Table.of(
+        months.items(),
+        {
+            "Month": lambda m: str(m[0]),
+            "Tables": lambda m: format_size(_data_bytes(m[1])),
+            "Targets": lambda m: targets_cells(m[1]),
+            "Limited by": lambda m: limit(m[1].result) if m[1].result else "",
+            "Spilled": lambda m: size_or_blank(total(m[1].result, "temp_written_bytes")) if m[1].result else "",
+            "Status": lambda m: m[1].status * (m[1].status != DONE),
+        },
+    )
+
+
+def _chart(forecast: Forecast) -> Lines | None:
+    months, first = forecast.months, forecast.first
+    series = target_lines({float(month): trial for month, trial in months.items()})
+    if len(series) < 2 or len(months) < 2:
+        return None
+    heights = dict(zip(series[0].x, series[0].y, strict=True))
+    marks = [
+        Mark("downgraded", "A spill starts or takes another pass", m, heights[m])
+        for m in _steps(forecast)
+        if m in heights
+    ]
+    marks += [
+        Mark("missed", "First missed", e.month, 100)
+        for e in forecast.events
+        if e.check[0] and e.month in heights and e.month
+    ]
+    broken = {trial.status: month for month, trial in reversed(months.items()) if trial.status != DONE}
+    marks += [Mark("failed", f"From month {month}: {status}", month) for status, month in broken.items()]
+    return Lines(
+        name="forecast",
+        title=f"The first failure comes in month {first.month}" if first else "Every target holds to the horizon",
+        subtitle="Above the dashed line a target is missed. Shading is the simulation's uncertainty.",
+        panels=[Panel(series, marks)],
+        x_label="Months from today",
+        y_label=OF_TARGET,
+        y_max=min(250, 1.1 * max(100, *series[0].y)),
+    )

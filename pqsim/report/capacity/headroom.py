@@ -1,0 +1,163 @@
+"""How much more a machine takes, and what gives out first."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from pqsim.model.result import FORMAT_VERSION
+from pqsim.report.capacity.trials import OF_TARGET, target_lines, targets_cells, trial_row, verdict
+from pqsim.report.charts import Lines, Mark, Panel, Series
+from pqsim.report.document import Document, Section, Table
+from pqsim.report.provenance import assumptions
+from pqsim.report.targets import amount, targets_table
+from pqsim.report.words import TimeUnit, counted, digits, ends, limit, percent, times
+from pqsim.spec.display import format_size
+from pqsim.studies.capacity.headroom import DATA, LOAD, Room
+from pqsim.studies.measures import DONE
+
+
+def headroom_document(title: str, rooms: Sequence[Room]) -> Document:
+    today = rooms[0].trials[rooms[0].dimension.today]
+    tightest = sorted(rooms, key=lambda room: (room.most or 0) / room.dimension.today)
+    opening = [] if today.met else [f"There is no headroom: already today the machine {verdict(today)}."]
+    return Document(
+        title,
+        [*opening, *map(_sentence, tightest)],
+        [
+            Section("Today", [targets_table(today.targets)]),
+            *(Section(f"More {_subject(room)}", _charts(room, number)) for number, room in enumerate(tightest, 1)),
+            *(Section(f"Steps simulated: {_subject(room)}", [_steps(room)], detail=True) for room in tightest),
+            assumptions(trial.result for room in rooms for trial in room.trials.values() if trial.result),
+        ],
+    )
+
+
+def headroom_dict(rooms: Sequence[Room], answer: Sequence[str]) -> dict[str, Any]:
+    def entry(room: Room) -> dict[str, Any]:
+        miss = room.trials[room.first_miss] if room.first_miss else None
+        return {
+            "of": room.dimension.name,
+            "unit": room.dimension.unit,
+            "today": room.dimension.today,
+            "most": room.most,
+            "first_miss": room.first_miss,
+            "doubtful": ends(room.doubtful),
+            "knee": room.knee,
+            "cause": miss and verdict(miss),
+            "bottleneck": miss and miss.result and miss.result.bottleneck,
+        }
+
+    return {
+        "format_version": FORMAT_VERSION,
+        "answer": " ".join(answer),
+        "headroom": [entry(room) for room in rooms],
+        "points": headroom_rows(rooms),
+    }
+
+
+def headroom_rows(rooms: Sequence[Room]) -> list[dict[str, Any]]:
+    return [
+        {"of": room.dimension.name, "unit": room.dimension.unit, "amount": value} | trial_row(trial)
+        for room in rooms
+        for value, trial in room.trials.items()
+    ]
+
+
+def _subject(room: Room) -> str:
+    name, unit = room.dimension.name, room.dimension.unit
+    if room.dimension.tables or (name, unit) == (LOAD, "times"):
+        return DATA if room.dimension.tables else LOAD
+    return f"{ {'sessions': 'sessions', 'per_s': 'arrivals', 'times': 'load'}[unit] } of {name}"
+
+
+def _amount(room: Room, value: float) -> str:
+    unit = room.dimension.unit
+    if unit == "sessions":
+        return counted(value, "session")
+    return format_size(value) if unit == "bytes" else f"{digits(value)}x" if unit == "times" else amount(value, unit)
+
+
+def _sentence(room: Room) -> str:
+    today, subject = room.dimension.today, _subject(room)
+    opening = f"{subject[0].upper()}{subject[1:]}:"
+    if room.most is None:
+        return f"{opening} cutting this alone, as far as {_amount(room, min(room.trials))}, does not meet the targets."
+    most, ratio = _amount(room, room.most), room.most / today
+    if room.first_miss is None:
+        return f"{opening} nothing is missed up to {most}, {times(ratio)} today's, where the search ends."
+    if room.most > today:
+        more = f"{room.most - today:,.0f}" if room.dimension.unit == "sessions" else _amount(room, room.most - today)
+        room_for = f"room for {more} more ({percent(ratio - 1)}), up to {most}"
+    else:
+        room_for = f"no room beyond today's {most}" if ratio == 1 else f"the targets hold only up to {most}"
+    doubtful = " to ".join(_amount(room, value) for value in ends(room.doubtful))
+    miss = f"At {_amount(room, room.first_miss)} the machine {verdict(room.trials[room.first_miss])}."
+    return f"{opening} {room_for}. {miss}" + f" At {doubtful} the verdict is within the uncertainty." * bool(doubtful)
+
+
+def _steps(room: Room) -> Table:
+    return Table.of(
+        room.trials.items(),
+        {
+            "Amount": lambda step: _amount(room, step[0]),
+            "Targets": lambda step: targets_cells(step[1]),
+            "Limited by": lambda step: limit(step[1].result) if step[1].result else "",
+            "Status": lambda step: step[1].status * (step[1].status != DONE),
+        },
+    )
+
+
+def _axis(room: Room) -> tuple[float, str]:
+    """What one unit along the horizontal axis stands for, and its label."""
+    top, subject = max(room.trials), _subject(room)
+    scale, unit = {
+        "bytes": (2**40, " (TiB)") if top >= 2**41 else (2**30, " (GiB)"),
+        "per_s": (1, " (a second)") if top >= 1 else (1 / 3600, " (an hour)"),
+        "times": (1, " (times today's)"),
+        "sessions": (1, ""),
+    }[room.dimension.unit]
+    return scale, f"{subject[0].upper()}{subject[1:]}{unit}"
+
+
+def _charts(room: Room, number: int) -> list[Lines]:
+    (scale, x_label), curve, knee = _axis(room), room.curve, room.knee
+    broken = {trial.status: value for value, trial in reversed(room.trials.items()) if trial.status != DONE}
+
+    def chart(name: str, title: str, subtitle: str, y_label: str, series: list[Series]) -> Lines:
+        heights = dict(zip(series[0].x, series[0].y, strict=True))
+        points = [
+            Mark("downgraded", "Today", room.dimension.today / scale),
+            Mark("knee", "Knee", (knee or 0) / scale),
+            Mark("missed", "First miss", (room.first_miss or 0) / scale),
+        ]
+        marks = [replace(point, y=heights[point.x]) for point in points if point.x in heights]
+        marks += [Mark("failed", f"No result: {status}", value / scale) for status, value in broken.items()]
+        top = 1.1 * max(y for line in series for y in line.y)
+        panels = [Panel(series, marks)]
+        return Lines(
+            name=f"{name}-{number}",
+            title=title,
+            subtitle=subtitle,
+            panels=panels,
+            x_label=x_label,
+            y_label=y_label,
+            y_max=top,
+        )
+
+    if len(curve) < 2:
+        return []
+    lines = target_lines({value / scale: trial for value, trial in room.trials.items()})
+    title = f"The targets hold up to {_amount(room, room.most)}" if room.most else "No step meets the targets"
+    charts = [chart("targets", title, "Above the dashed line a target is missed.", OF_TARGET, lines)]
+    if room.dimension.tables:
+        return charts
+    x, (rates, means_s) = [value / scale for value in curve], zip(*curve.values(), strict=True)
+    unit, (per_s, per) = TimeUnit.fitting(min(means_s)), (1, "a second") if max(rates) >= 1 else (3600, "an hour")
+    subtitle = "The knee is the load with the most throughput for its response time."
+    title = f"Throughput of {room.job} reaches {amount(max(rates), 'per_s')}"
+    charts.append(
+        chart("throughput", title, subtitle, f"Executions {per}", [Series("", x, [r * per_s for r in rates])])
+    )
+    title = f"The knee is at {_amount(room, knee)}" if knee else "The knee lies beyond the loads simulated"
+    responses = [Series("", x, [mean_s / unit.seconds for mean_s in means_s])]
+    return [*charts, chart("response", title, subtitle, f"Mean response of {room.job} ({unit.name})", responses)]

@@ -1,0 +1,202 @@
+"""What to buy, how sure that is, and why nothing cheaper will do."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pqsim.model.result import FORMAT_VERSION
+from pqsim.report.capacity.trials import OF_TARGET, targets_data, trial_row, verdict
+from pqsim.report.charts import Lines, Mark, Panel, Series
+from pqsim.report.costs import bill_table, money
+from pqsim.report.document import Document, Section, Table
+from pqsim.report.provenance import assumptions
+from pqsim.report.targets import amount, targets_table
+from pqsim.report.telling import short_key
+from pqsim.report.words import TimeUnit, counted, limit, listed, percent, times
+from pqsim.spec.display import format_seconds
+from pqsim.studies.capacity.bounds import Bound
+from pqsim.studies.capacity.sizing import SEEDS, Option, Sizing
+from pqsim.studies.capacity.trials import Trial
+
+_NEAREST = 8  # cheaper options that are shown without --detail
+_MOST_USED = 300  # percent of a target: a chart that went higher would flatten what matters
+
+
+def size_document(title: str, sizing: Sizing) -> Document:
+    chosen = sizing.best or sizing.closest
+    simulated = sizing.simulated
+    nearest = sorted(sizing.cheaper, key=lambda o: (not o.trial, -(o.margin if o.trial else o.hope)))[:_NEAREST]
+    method = (
+        f"{counted(len(sizing.options), 'option')}, {counted(sizing.simulations, 'simulation')}. Options were taken "
+        "cheapest first, and passed over only if the data does not fit or the work cannot be done in time even "
+        "without queueing."
+    )
+    failed = "cheaper options" if sizing.best else "options"
+    return Document(
+        title,
+        _answer(sizing),
+        [
+            *(_details("The choice" if sizing.best else "The closest", chosen) if chosen else []),
+            Section("What money buys", [_chart(sizing), _table(sizing.frontier, "Frontier of the options simulated")]),
+            Section("Runners-up", [_table(sizing.runners_up[:_NEAREST])]),
+            Section(f"The {failed} that came nearest", [_table(nearest), method]),
+            Section(f"Why each of the {failed} failed", [_table(sizing.cheaper)], detail=True),
+            assumptions(o.trial.result for o in ([chosen] if chosen else simulated) if o.trial and o.trial.result),
+        ],
+    )
+
+
+def size_dict(sizing: Sizing, answer: Sequence[str]) -> dict[str, Any]:
+    def entry(option: Option | None) -> dict[str, Any] | None:
+        if option is None:
+            return None
+        found = {"settings": option.settings, "cost": option.cost, "met": option.met, "reason": _reason(option)}
+        if option.trial and option.trial.result:
+            found |= {"elapsed_s": option.trial.result.elapsed_s, "targets": targets_data(option.trial)}
+        return found | {"simulated": bool(option.trial)} | ({"confirmed": option.is_confirmed} if option.reruns else {})
+
+    return {
+        "format_version": FORMAT_VERSION,
+        "answer": " ".join(answer),
+        "best": entry(sizing.best),
+        "safe": entry(sizing.safe),
+        "closest": None if sizing.best else entry(sizing.closest),
+        "options": len(sizing.options),
+        "simulations": sizing.simulations,
+        "runners_up": [entry(option) for option in sizing.runners_up],
+        "frontier": [entry(option) for option in sizing.frontier],
+        "rejected": [entry(option) for option in sizing.cheaper],
+    }
+
+
+def size_rows(sizing: Sizing) -> list[dict[str, Any]]:
+    """A row for each option, cheapest first. `met` is empty for one that nothing is known of."""
+    return [
+        option.settings
+        | {"cost": option.cost, "best": option is sizing.best, "reason": _reason(option)}
+        | (trial_row(option.trial) if option.trial else {})
+        | {"met": option.met if option.trial or option.hope < 0 else None}
+        for option in sizing.options
+    ]
+
+
+def _answer(sizing: Sizing) -> list[str]:
+    if (best := sizing.best) is None:
+        headline = f"None of the {counted(len(sizing.options), 'option')} meets the targets."
+        if (closest := sizing.closest) is None:
+            return [headline, f"Even the dearest {_reason(sizing.options[-1])}."]
+        return [headline, f"The closest found is {_priced(closest)}: it {_reason(closest)}.", *_near_misses(sizing)]
+    days = f" normally and on each of {counted(len(best.bad_days), 'bad day')}" * bool(best.bad_days)
+    sentences = [
+        f"The cheapest that meets the targets{days} is {_priced(best)}"
+        f"{', but it is a close call' * (not best.is_confirmed)}.",
+        f"It {_reason(best)}. {_confirmation(best)}",
+    ]
+    if sizing.safe is not best:
+        safe = sizing.safe and f"The cheapest found that holds beyond doubt is {_priced(sizing.safe)}."
+        sentences.append(safe or "No option was found that holds beyond doubt.")
+    if ties := [option for option in sizing.runners_up if option.cost == best.cost]:
+        sentences.append(f"At the same cost, {listed(map(_name, ties), 2, 'or')} would also do.")
+    return sentences + _near_misses(sizing)
+
+
+def _confirmation(option: Option) -> str:
+    met = 1 + sum(trial.met for trial in option.reruns)
+    if option.is_confirmed:
+        return f"That held on all {SEEDS} seeds tried."
+    doubt = ", and the margin is within the uncertainty" * option.worst[1].is_close
+    return f"That held on {met} of the {SEEDS} seeds tried{doubt}."
+
+
+def _near_misses(sizing: Sizing) -> list[str]:
+    close = [option for option in sizing.cheaper if option.trial and option.worst[1].is_close]
+    if not close:
+        return []
+    cheapest = "the cheapest being " * (len(close) > 1)
+    return [f"{counted(len(close), 'option')} missed by less than the uncertainty, {cheapest}{_priced(close[0])}."]
+
+
+def _details(title: str, option: Option) -> list[Section]:
+    assert option.trial
+    settings = Table.of(option.settings, {"Setting": str, "Value": lambda key: str(option.settings[key])})
+    days = Table.of(option.bad_days, {"Bad day": str, "It": lambda name: verdict(option.bad_days[name])})
+    bill = bill_table(option.scenario)
+    return [Section(title, [settings, targets_table(option.trial.targets), days]), Section("Its cost", [bill])]
+
+
+def _name(option: Option) -> str:
+    settings = option.settings
+    names = {key: "DOP " if key == "dop" else f"{short_key(key, settings)}=" for key in settings}
+    return ", ".join(f"{names[key]}{settings[key]}" for key in sorted(settings, key=lambda key: key == "dop"))
+
+
+def _priced(option: Option) -> str:
+    return f"{_name(option)}, at a cost of {money(option.cost)}"
+
+
+def _reason(option: Option) -> str:
+    if option.trial:
+        day, trial = option.worst
+        return verdict(trial) + f" with {day}" * bool(day)
+    if isinstance(option.screening, Trial):
+        return verdict(option.screening)
+    return _ruled_out(option.screening) if option.screening and option.hope < 0 else "was not needed for the answer"
+
+
+def _ruled_out(bound: Bound) -> str:
+    if bound.measure == "overload":
+        return f"cannot keep up with {bound.job}, which needs {times(bound.best)} what the {bound.cause} can do"
+    if bound.measure == "throughput":
+        best, wanted = amount(bound.best, "per_s"), amount(bound.limit, "per_s")
+        return f"cannot reach {wanted} for {bound.job}: the {bound.cause} could do at most {best}"
+    best, wanted = format_seconds(bound.best), format_seconds(bound.limit)
+    return f"cannot meet the {wanted} {bound.measure} of {bound.job}: the {bound.cause} would need at least {best}"
+
+
+def _table(options: Sequence[Option], caption: str = "") -> Table:
+    keys = list(options[0].settings) if options else []
+    return Table.of(
+        options,
+        {short_key(key, keys): lambda o, key=key: str(o.settings[key]) for key in keys}
+        | {"Cost": lambda o: money(o.cost), "It": _reason},
+        caption,
+    )
+
+
+def _chart(sizing: Sizing) -> Lines | None:
+    """In time where there is one target and it is a time, and otherwise as a share of the tightest target."""
+    frontier = sizing.frontier
+    if len({option.cost for option in sizing.simulated}) < 2 or not frontier:
+        return None
+    trial = frontier[-1].worst[1]
+    scale, y_label, first = 100.0, OF_TARGET, trial.targets[0]
+    if {(t.job, t.measure, t.unit, t.limit) for o in frontier for t in o.worst[1].targets} == {
+        (first.job, first.measure, "s", first.limit or None)
+    }:
+        unit = TimeUnit.fitting(first.limit)
+        what = "Time to finish" if first.measure == "deadline" else f"Response ({first.measure}) of"
+        scale, y_label = first.limit / unit.seconds, f"{what} {first.job} ({unit.name})"
+    top = max(1 - frontier[-1].margin, 1) * _MOST_USED / 100
+    shown = [option for option in sizing.simulated if 1 - option.margin <= top]
+    frontier = [option for option in frontier if option in shown]
+    costs = [option.cost for option in shown]
+    marks = [
+        Mark("option", "Other options simulated", o.cost, scale * (1 - o.margin)) for o in shown if o not in frontier
+    ]
+    if best := sizing.best:
+        marks.append(Mark("knee", "The choice", best.cost, scale * (1 - best.margin)))
+        title = f"The targets are first met at a cost of {money(best.cost)}, with {percent(best.margin)} to spare"
+    else:
+        title = f"No option meets the targets; the closest is limited by {limit(trial.result) if trial.result else ''}"
+    series = [
+        Series("Best for the money", [o.cost for o in frontier], [scale * (1 - o.margin) for o in frontier]),
+        Series("Target", [min(costs), max(costs)], [scale, scale], guide=True),
+    ]
+    return Lines(
+        name="frontier",
+        title=title,
+        subtitle="Lower is better. Options that were ruled out without simulating are not shown.",
+        panels=[Panel(series, marks)],
+        x_label="Cost",
+        y_label=y_label,
+        y_max=1.1 * scale * max(1, *(1 - option.margin for option in shown)),
+    )

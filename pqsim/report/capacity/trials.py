@@ -1,0 +1,67 @@
+"""A trial in words, as data, and as a point on a chart."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+from pqsim.model.result import Target
+from pqsim.report.charts import MAX_SERIES, Series
+from pqsim.report.targets import amount, named
+from pqsim.report.words import limit, listed, percent
+from pqsim.studies.capacity.trials import Trial
+from pqsim.studies.measures import DONE, OVERLOADED, measures
+
+OF_TARGET = "Share of the target used (%)"
+
+
+def verdict(trial: Trial, target: Target | None = None) -> str:
+    """How it fares on one target, by default its tightest, and why. A clause without a subject."""
+    result, target = trial.result, target or trial.tightest
+    if result is None:
+        return f"runs out of space: {trial.no_room}"
+    if trial.status == OVERLOADED:
+        jobs = listed(job.name for job in result.jobs if job.overloaded) or "the workload"
+        return f"cannot keep up with {jobs}, limited by {limit(result)}"
+    if trial.status != DONE:
+        errors = [finding.text.removesuffix(".") for finding in result.findings if finding.cause == "error"]
+        return f"cannot do the work: {errors[0] if errors else trial.status}"
+    if target is None:
+        return "does all the work"
+    how = f"{percent(target.margin)} to spare" if target.met else f"limited by {limit(result)}"
+    return f"{'meets' if target.met else 'misses'} {named(target)} ({amount(target.actual, target.unit)}, {how})"
+
+
+def used(target: Target) -> float:
+    """In percent: past 100 a target is missed, whichever way it points."""
+    return 100 * (1 - target.margin)
+
+
+def target_lines(trials: Mapping[float, Trial]) -> list[Series]:
+    """A line for each target, the tightest first, and the limit that they share."""
+    done = {x: trial for x, trial in trials.items() if trial.status == DONE}
+    along = sorted(zip(*(trial.targets for trial in done.values()), strict=True), key=lambda ts: -max(map(used, ts)))
+    lines = [
+        Series(
+            f"{targets[0].job}: {targets[0].measure} ({amount(targets[0].limit, targets[0].unit)})",
+            list(done),
+            [used(target) for target in targets],
+            [100 * target.uncertainty / (target.limit or math.inf) for target in targets],
+        )
+        for targets in along[:MAX_SERIES]
+    ]
+    return [*lines, Series("Target", [min(trials), max(trials)], [100, 100], guide=True)]
+
+
+def targets_cells(trial: Trial) -> str:
+    return listed(f"{t.job} {t.measure} {amount(t.actual, t.unit)}{' MISSED' * (not t.met)}" for t in trial.targets)
+
+
+def trial_row(trial: Trial) -> dict[str, Any]:
+    """Its columns in a CSV."""
+    row = {"met": trial.met, "status": trial.status} | (measures(trial.result) if trial.result else {})
+    return row | {f"margins.{target.job}.{target.measure}": target.margin for target in trial.targets}
+
+
+def targets_data(trial: Trial) -> list[dict[str, Any]]:
+    return [asdict(target) for target in trial.targets]

@@ -1,0 +1,112 @@
+"""The best that a scenario could possibly do on each target, given the work that must be done."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from graphlib import TopologicalSorter
+
+from pqsim.model.execution.jobs import DEFAULT_HORIZON_S
+from pqsim.oracle.site import Site
+from pqsim.spec.scenario import Scenario
+from pqsim.spec.workload import Job
+from pqsim.studies.capacity.demands import Busy, Demand, added, demand, least
+
+_ALLOWANCE = 0.95  # a sampled run can come out a little quicker than the work allows
+_BY_CHANCE = 0.7  # and many random executions can be a good deal lighter than they should be on average
+_MANY_ARRIVALS = 200
+
+
+@dataclass(frozen=True)
+class Bound:
+    """A target, and the best value that its measure could have."""
+
+    job: str
+    measure: str
+    """As in a `Target`, or `overload` where arrivals ask for `best` times what a resource can do."""
+    limit: float
+    best: float
+    cause: str
+    margin: float
+    """The most that a simulation could find, sampling and chance allowed for. If negative, it is ruled out."""
+
+
+def tightest_bound(scenario: Scenario) -> Bound | None:
+    """Raises DoesNotFit if the data does not."""
+    return min(bounds(scenario), key=lambda bound: bound.margin, default=None)
+
+
+def bounds(scenario: Scenario) -> Iterator[Bound]:
+    site = Site(scenario)
+    # Whichever statement of a mix is drawn, it is no lighter than this.
+    demands = {job: least([demand(site, c) for c in each.values()]) for job, each in site.cursors.items() if each}
+    ends: dict[str, tuple[float, str]] = {}
+    earlier: dict[str, set[str]] = {}
+    for name in TopologicalSorter({name: job.after for name, job in site.jobs.items()}).static_order():
+        job = site.jobs[name]
+        earlier[name] = {name}.union(*(earlier[other] for other in job.after))
+        ends[name] = _earliest_end(site, name, demands, ends, earlier[name])
+        if job.deadline_s:
+            best_s = ends[name][0] - _start_s(job)
+            yield Bound(
+                name, "deadline", job.deadline_s, best_s, ends[name][1], 1 - _ALLOWANCE * best_s / job.deadline_s
+            )
+    finite_s = [ends[name][0] for name, job in site.jobs.items() if not job.is_open_ended]
+    for name, each in demands.items():
+        yield from _of_executions(name, site.jobs[name], each, max(finite_s, default=DEFAULT_HORIZON_S))
+
+
+def _earliest_end(
+    site: Site, name: str, demands: dict[str, Demand], ends: dict[str, tuple[float, str]], earlier: set[str]
+) -> tuple[float, str]:
+    """And what sets it: a session's executions end to end, the job's work, or that and all the work before it."""
+    job = site.jobs[name]
+    start_s, cause = max([(_start_s(job), ""), *(ends[other] for other in job.after)])
+    if not _executions(job):
+        return start_s, cause
+
+    def all_done(jobs: set[str], from_s: float) -> tuple[float, str]:
+        work = added((_executions(site.jobs[each]), demands[each].busy_s) for each in jobs if each in demands)
+        time_s, cause = _busiest(work)
+        return from_s + time_s, cause
+
+    in_a_row = 1 if job.arrivals_per_s else job.repeat or 1
+    return max(
+        (start_s + in_a_row * demands[name].elapsed_s, demands[name].limit),
+        all_done({name}, start_s),
+        all_done(earlier, min(_start_s(site.jobs[each]) for each in earlier)),
+    )
+
+
+def _of_executions(name: str, job: Job, each: Demand, horizon_s: float) -> Iterator[Bound]:
+    wanted = job.target
+    responses_s = {"mean": wanted.mean_s, "p50": wanted.p50_s, "p95": wanted.p95_s, "p99": wanted.p99_s}
+    for measure, limit_s in responses_s.items():
+        if limit_s:
+            # A short execution is the likeliest to be lucky with the cache and the disks' rotation.
+            allowance = _ALLOWANCE if each.elapsed_s > 1 else _BY_CHANCE
+            yield Bound(name, measure, limit_s, each.elapsed_s, each.limit, 1 - allowance * each.elapsed_s / limit_s)
+    busy_s, cause = _busiest(each.busy_s)
+    if wanted.throughput_per_s and busy_s:
+        sessions = math.inf if job.arrivals_per_s else job.sessions
+        best, limit = min((1 / busy_s, cause), (sessions / each.elapsed_s, each.limit))
+        margin = best / (_ALLOWANCE if busy_s > 1 else _BY_CHANCE) / wanted.throughput_per_s - 1
+        yield Bound(name, "throughput", wanted.throughput_per_s, best, limit, margin)
+    if job.arrivals_per_s and not job.after:
+        start_s, end_s = job.window_s or (job.start_s, job.start_s + job.duration_s if job.duration_s else horizon_s)
+        arrivals = min(job.repeat or math.inf, job.arrivals_per_s * (end_s - start_s))
+        if arrivals >= _MANY_ARRIVALS and (load := job.arrivals_per_s * busy_s) * _BY_CHANCE > 1:
+            yield Bound(name, "overload", 1, load, cause, 1 - load * _BY_CHANCE)
+
+
+def _executions(job: Job) -> int:
+    """How many there must be; none where the clock can end the job."""
+    is_timed = job.duration_s or job.window_s or job.is_open_ended or job.background
+    return 0 if is_timed else job.sessions * (job.repeat or 1)
+
+
+def _start_s(job: Job) -> float:
+    return job.window_s[0] if job.window_s else job.start_s
+
+
+def _busiest(busy_s: Busy) -> tuple[float, str]:
+    return max(((time_s, resource.name) for resource, time_s in busy_s.items()), default=(0, ""))

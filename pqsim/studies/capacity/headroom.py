@@ -1,0 +1,149 @@
+"""How much more load or data a machine takes before the first target is missed."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pqsim.spec import limits
+from pqsim.spec.errors import InputError, unknown
+from pqsim.spec.scenario import Scenario
+from pqsim.studies.capacity.ladder import Ladder
+from pqsim.studies.capacity.scaling import is_load, scaled
+from pqsim.studies.capacity.trials import Trial, Trials, require_targets
+from pqsim.studies.executor import Executor
+from pqsim.studies.measures import DONE
+
+DATA, LOAD = "data", "load"
+STEP = 0.02
+"""Each step is this much more than the last, or one session if that is more."""
+_MOST_TIMES = 100  # the search goes no further from today, either way
+_STRIDE = 1.6  # times the amount before
+_FOR_THE_CURVE = (0.25, 0.5, 0.75, 1.25)  # times the first amount that fails
+
+
+@dataclass(frozen=True)
+class Dimension:
+    """Something that there could be more of."""
+
+    name: str
+    """`data`, `load`, or a job's name."""
+    unit: str
+    """`bytes`, `sessions`, `per_s`, or `times` today's."""
+    today: float
+    tables: tuple[str, ...] = ()
+    jobs: tuple[str, ...] = ()
+
+    def at(self, scenario: Scenario, amount: float) -> Scenario:
+        factor = amount / self.today
+        return scaled(scenario, dict.fromkeys(self.tables, factor), dict.fromkeys(self.jobs, factor))
+
+    def amounts(self, most: float) -> list[float]:
+        """Every step, from far below today's amount to far above it."""
+        amounts = [self.today]
+        while (less := self._next(amounts[0], -1)) >= self.today / _MOST_TIMES:
+            amounts.insert(0, less)
+        while (more := self._next(amounts[-1], 1)) <= min(most, self.today * _MOST_TIMES):
+            amounts.append(more)
+        return amounts
+
+    def _next(self, amount: float, way: int) -> float:
+        return amount + way * max(1, int(amount * STEP)) if self.unit == "sessions" else amount * (1 + STEP) ** way
+
+
+@dataclass(frozen=True)
+class Room:
+    """The headroom in one dimension."""
+
+    dimension: Dimension
+    trials: dict[float, Trial]
+    """By amount, in order."""
+    most: float | None
+    """The step before the first miss: less than today's if that misses, and None if every step does."""
+    first_miss: float | None
+    """None if the search reached its end without one."""
+
+    @property
+    def doubtful(self) -> list[float]:
+        """The amounts whose verdict is within the uncertainty."""
+        return [amount for amount, trial in self.trials.items() if trial.is_close]
+
+    @property
+    def job(self) -> str | None:
+        """The job whose throughput and response tell the story: the one that grows, or the one that gives out."""
+        trial = self.trials[self.first_miss or self.dimension.today]
+        names = [job.name for t in self.trials.values() if t.result for job in t.result.jobs if job.mean_s]
+        preferred = [self.dimension.name, *([trial.tightest.job] if trial.tightest else []), *names]
+        return next((name for name in preferred if name in names), None)
+
+    @property
+    def curve(self) -> dict[float, tuple[float, float]]:
+        """That job's throughput and mean response, at each amount where all the work was done."""
+        return {
+            amount: (job.throughput_per_s, job.mean_s)
+            for amount, trial in self.trials.items()
+            if trial.result and trial.status == DONE
+            for job in trial.result.jobs
+            if job.name == self.job and job.mean_s
+        }
+
+    @property
+    def knee(self) -> float | None:
+        """The load with the most throughput for its response time (Kleinrock's power), if the curve passes it."""
+        curve = self.curve
+        if self.dimension.tables or not curve:
+            return None
+        knee = max(curve, key=lambda amount: curve[amount][0] / curve[amount][1])
+        return knee if knee < max(self.trials) else None
+
+
+def dimensions(scenario: Scenario, names: Sequence[str] = ()) -> list[Dimension]:
+    """Those that are named; by default each job that grows with its users, or else every job, and the data."""
+    jobs, tables = scenario.workload, scenario.database.tables
+    loads = tuple(name for name, job in jobs.items() if is_load(job))
+    known = {LOAD: Dimension(LOAD, "times", 1, jobs=loads)} if loads else {}
+    if tables:
+        known[DATA] = Dimension(DATA, "bytes", sum(table.size_bytes for table in tables.values()), tuple(tables))
+    for name, job in jobs.items():
+        unit = "times" if job.background else "per_s" if job.arrivals_per_s else "sessions"
+        known[f"jobs.{name}" if name in (DATA, LOAD) else name] = Dimension(
+            name, unit, job.arrivals_per_s or job.sessions, jobs=(name,)
+        )
+    if strays := [name for name in names if name not in known]:
+        raise InputError(f"--of: {unknown('job', strays[0], known)}")
+    if names:
+        return [known[name] for name in dict.fromkeys(names)]
+    own = [each for key, each in known.items() if key not in (DATA, LOAD) and each.name in (loads or jobs)]
+    return [*own, known[DATA]] if tables else own
+
+
+def headroom(scenario: Scenario, wanted: Sequence[Dimension], executor: Executor) -> list[Room]:
+    require_targets(scenario)
+    trials = Trials(executor, 30 * len(wanted))
+    return [_room(scenario, dimension, trials) for dimension in wanted]
+
+
+def _room(scenario: Scenario, dimension: Dimension, trials: Trials) -> Room:
+    sessions = sum(job.sessions for job in scenario.workload.values())
+    grows_sessions = dimension.unit == "sessions" or dimension.name == LOAD
+    amounts = dimension.amounts(dimension.today * limits.SESSIONS // sessions if grows_sessions else float("inf"))
+    ladder, today = Ladder(lambda step: dimension.at(scenario, amounts[step]), trials), amounts.index(dimension.today)
+
+    def nearest(amount: float) -> int:
+        return min(range(len(amounts)), key=lambda step: abs(amounts[step] - amount))
+
+    def strides(start: int, way: int) -> list[int]:
+        count = math.ceil(math.log(amounts[-1] / amounts[0], _STRIDE)) + 1
+        return list(dict.fromkeys(nearest(amounts[start] * _STRIDE ** (way * n)) for n in range(count)))
+
+    # If today misses, the search starts from a step below that does not.
+    start = next((step for step in strides(today, -1) if ladder.visit([step])[0].met), None)
+    if start is None:
+        return Room(dimension, {amounts[step]: trial for step, trial in ladder.rungs.items()}, None, dimension.today)
+    ladder.climb(strides(start, 1), lambda trial: not trial.met)
+    miss = ladder.first(lambda trial: not trial.met, start)
+    if miss is not None:
+        ladder.visit(nearest(share * amounts[miss]) for share in _FOR_THE_CURVE)
+    tried = {amounts[step]: trial for step, trial in ladder.rungs.items()}
+    if miss is None:
+        return Room(dimension, tried, amounts[-1], None)
+    return Room(dimension, tried, amounts[miss - 1], amounts[miss])

@@ -1,0 +1,74 @@
+"""A scenario with more data, or more load."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from pqsim.spec import limits
+from pqsim.spec.loading import override
+from pqsim.spec.plan import IndexRangeScan, Join, Load, Scan, Step, UnionAll
+from pqsim.spec.scenario import Scenario
+from pqsim.spec.workload import Job
+
+_MOST_BACKGROUND_CPU = 0.99
+
+Change = tuple[str, Any]
+
+
+def scaled(scenario: Scenario, tables: Mapping[str, float], jobs: Mapping[str, float]) -> Scenario:
+    """With some tables' sizes and some jobs' loads multiplied. Indexes follow their tables."""
+    changes: dict[str, Any] = {"variants": None}
+    for name, factor in tables.items():
+        table = scenario.database.tables[name]
+        changes[f"database.tables.{name}.size"] = max(1, round(table.size_bytes * factor))
+        if table.rows:
+            changes[f"database.tables.{name}.rows"] = max(1, round(table.rows * factor))
+    for name, statement in scenario.statements.items():
+        changes.update(_plan(scenario, statement.plan, f"statements.{name}.plan", tables))
+    for name, factor in jobs.items():
+        changes.update((f"workload.{name}.{key}", value) for key, value in _load(scenario.workload[name], factor))
+    return override(scenario, changes)
+
+
+def is_load(job: Job) -> bool:
+    """Whether a job grows with the number of users. A batch job in one session does not."""
+    return bool(job.background or job.arrivals_per_s or job.think_time_s is not None or job.sessions > 1)
+
+
+def _load(job: Job, factor: float) -> Iterator[Change]:
+    if load := job.background:
+        yield "background.cpu", min(_MOST_BACKGROUND_CPU, round(load.cpu * factor, 9))
+        yield "background.iops", round(load.iops * factor, 9)
+        if load.throughput_bytes_per_s:
+            yield "background.throughput", f"{load.throughput_bytes_per_s * factor:.9g} B/s"
+    elif job.arrivals_per_s:
+        yield "arrivals", f"{job.arrivals_per_s * factor:.9g}/s"
+        if job.repeat:
+            yield "repeat", min(limits.REPEATS, max(1, round(job.repeat * factor)))
+    else:
+        yield "sessions", max(1, round(job.sessions * factor))
+
+
+def _plan(scenario: Scenario, plan: Sequence[Step], key: str, tables: Mapping[str, float]) -> Iterator[Change]:
+    """A stated CPU time is for today's rows, so it grows with those that flow through its step."""
+    factor = _flow(scenario, plan, tables)
+    for number, step in enumerate(plan):
+        at, operation = f"{key}.{number}.{step.name}", step.operation
+        if operation.cpu_time_s and factor != 1:
+            yield f"{at}.cpu_time", f"{operation.cpu_time_s * factor:.9g} s"
+        if isinstance(operation, Load):
+            yield f"{at}.size", max(1, round(operation.size_bytes * factor))
+        elif isinstance(operation, Join):
+            yield from _plan(scenario, operation.build, f"{at}.build", tables)
+        elif isinstance(operation, UnionAll):
+            for branch, steps in enumerate(operation.branches):
+                yield from _plan(scenario, steps, f"{at}.branches.{branch}", tables)
+
+
+def _flow(scenario: Scenario, plan: Sequence[Step], tables: Mapping[str, float]) -> float:
+    """How many times as many rows a plan's source gives. A lookup fetches a fixed number."""
+    source = plan[0].operation
+    if isinstance(source, UnionAll):
+        return sum(_flow(scenario, branch, tables) for branch in source.branches) / len(source.branches)
+    if isinstance(source, Scan | IndexRangeScan) and source.index:
+        return tables.get(scenario.database.indexes[source.index].table, 1)
+    return tables.get(str(source.table), 1) if isinstance(source, Scan | Load) else 1

@@ -1,0 +1,56 @@
+import pytest
+
+from pqsim import InputError
+from pqsim.studies.capacity.forecasting import forecast, read_growth
+from pqsim.studies.capacity.headroom import dimensions, headroom
+from pqsim.studies.capacity.ladder import SPACE
+from pqsim.studies.executor import Executor
+
+DEADLINE = "workload.report.deadline"
+
+
+def test_rows_and_stated_cpu_grow_with_a_table_and_a_named_rate_wins(scan):
+    scenario = scan({"database.tables.other": {"size": "1G"}, "workload.report.sessions": 10})
+    later = read_growth(scenario, ["sales=100%/year", "300%/year", "load=50%/year"]).after(scenario, 12)
+
+    tables = later.database.tables
+    assert (tables["sales"].size_bytes, tables["sales"].rows, tables["other"].size_bytes) == (
+        20 * 2**30,
+        2e8,
+        4 * 2**30,
+    )
+    assert later.statements["total"].plan[0].operation.cpu_time_s == 200
+    assert later.workload["report"].sessions == 15
+
+
+@pytest.mark.parametrize("text", ["3%", "3/month", "900%/month", "-100%/year", "sale=3%/month", "load=3%/month"])
+def test_growth_that_makes_no_sense_is_refused(scan, text):
+    with pytest.raises(InputError, match="--growth"):
+        read_growth(scan(), [text])
+
+
+def test_a_forecast_finds_the_miss_the_end_of_space_and_the_upgrade(scan):
+    scenario = scan({DEADLINE: "42.5 s"})
+    found = forecast(scenario, read_growth(scenario, ["10%/month"]), 30, Executor())
+
+    # 25 s x 1.1^m passes 42.5 s at m = 5.6; 10.74 GB x 1.1^m passes 100 GB at 23.4; twice the cores adds 7.3.
+    months = {event.check: event.month for event in found.events}
+    assert (months["report", "deadline"], months[SPACE]) == (6, 24)
+    best = found.upgrades[0]
+    assert (best.name, best.month, best.extra_cost) == ("twice the cores and DOP", 13, 4000)
+
+
+def test_headroom_in_sessions_and_in_data(scan):
+    scenario = scan({DEADLINE: "90 s"})
+    sessions, data = headroom(scenario, dimensions(scenario), Executor())
+
+    assert (sessions.most, sessions.first_miss) == (3, 4)  # 25 s each
+    assert data.most == pytest.approx(10 * 2**30 * 90 / 25, rel=0.05)
+    assert data.first_miss == pytest.approx(1.02 * data.most)
+
+
+def test_headroom_is_below_today_if_today_misses(scan):
+    scenario = scan({DEADLINE: "60 s", "workload.report.sessions": 4})
+    (room,) = headroom(scenario, dimensions(scenario, ["report"]), Executor())
+
+    assert (room.most, room.first_miss) == (2, 3)

@@ -1,0 +1,99 @@
+import pytest
+
+import pqsim
+from pqsim.studies.axes import read_axis
+from pqsim.studies.capacity.bounds import tightest_bound
+from pqsim.studies.capacity.sizing import list_options, size
+from pqsim.studies.executor import Executor
+
+CORES, DISKS, DEADLINE = "hardware.cpu.cores", "hardware.storage.flash.disks", "workload.report.deadline"
+SPINNING = {"hardware.storage.flash.disk": {"rpm": 7200, "transfer_rate": "100 MB/s"}}
+
+
+def sized(scenario, values, **more):
+    return size(list_options(scenario, [read_axis(*each, "test") for each in values.items()]), Executor(), **more)
+
+
+@pytest.mark.parametrize(
+    ("changes", "best_s", "cause"),
+    [
+        ({"dop": 2}, 50, "busiest process"),
+        ({"dop": 8}, 25, "CPUs"),
+        ({"dop": 32, CORES: 32}, 10.74, "flash disks"),
+        ({"hardware.storage.flash.controller": {"bandwidth": "100 MB/s"}}, 107.4, "flash controllers"),
+        ({"workload.report.sessions": 3}, 75, "CPUs"),
+        ({"dop": 1, "workload.report.repeat": 2}, 200, "busiest process"),
+        (
+            {"dop": 2, "workload.first": {"statement": "total"}, "workload.report.after": "first"},
+            100,
+            "busiest process",
+        ),
+    ],
+)
+def test_a_bound_is_the_work_over_the_rate_and_is_never_beaten(scan, changes, best_s, cause):
+    scenario = scan(changes)
+    bound = tightest_bound(scenario)
+
+    assert (bound.best, bound.cause) == (pytest.approx(best_s, rel=0.02), cause)
+    assert pqsim.simulate(scenario).targets[0].margin <= bound.margin
+
+
+def test_a_volume_is_not_ruled_out_by_its_baseline_while_it_can_burst(scan):
+    disk = {"transfer_rate": "10 MB/s", "burst": {"rate": "1 GB/s", "duration": "30 min"}}
+    assert tightest_bound(scan({"hardware.storage.flash.disk": disk})).margin > 0
+
+
+def test_the_cheapest_is_found_without_simulating_what_cannot_work(scan):
+    # 100 s of work in 9 s takes 12 cores, of these 16, and 10.7 s of reading takes two disks.
+    sizing = sized(scan({DEADLINE: "9 s"}), {CORES: "1,2,4,8,16", DISKS: "1..3", "dop": "1,2,4,8,16"})
+
+    assert (sizing.best.settings, sizing.best.cost) == ({CORES: 16, DISKS: 2, "dop": 16}, 16200)
+    assert sizing.best.is_confirmed
+    assert not any(option.trial for option in sizing.cheaper)
+
+
+def test_a_lower_dop_wins_where_streams_make_one_disk_seek(scan):
+    changes = SPINNING | {"statements.total.plan.0.scan.cpu_time": "1 s", DEADLINE: "115 s"}
+    sizing = sized(scan(changes), {"dop": "8,4,1"})
+
+    assert [option.settings for option in sizing.options if option.met] == [{"dop": 1}]
+
+
+def test_a_winner_inside_the_uncertainty_comes_with_a_safe_one(scan):
+    limit_s = pqsim.simulate(scan()).elapsed_s * 1.001
+    sizing = sized(scan({DEADLINE: f"{limit_s} s"}), {CORES: "4,8", "dop": "4,8"})
+
+    assert (sizing.best.cost, sizing.best.is_confirmed) == (4100, False)
+    assert sizing.safe.settings == {CORES: 8, "dop": 8}
+
+
+def test_if_nothing_will_do_the_closest_is_named(scan):
+    sizing = sized(scan({DEADLINE: "5 s"}), {CORES: "1,2,4"})
+
+    assert (sizing.best, sizing.closest.settings, sizing.simulations) == (None, {CORES: 4}, 1)
+
+
+def test_a_bad_day_needs_the_node_that_a_normal_day_does_not(scan):
+    changes = {
+        "hardware.architecture": "cluster",
+        "dop": 8,
+        DISKS: 8,
+        "database.tablespaces.users.redundancy": "mirror",
+    }
+    scenario, nodes = scan(changes), {"hardware.nodes": "1,2"}
+
+    assert sized(scenario, nodes).best.settings == {"hardware.nodes": 1}
+    assert sized(scenario, nodes, on_bad_days=True).best.settings == {"hardware.nodes": 2}
+
+
+@pytest.mark.parametrize(
+    ("changes", "values", "message"),
+    [
+        ({}, {"hardware.memory": "8G,16G"}, "prices.memory_gib"),
+        ({}, {"hardware.storage.flash.controllers": "1,2"}, "prices.controller"),
+        ({DEADLINE: None}, {CORES: "1,2"}, "no target"),
+    ],
+)
+def test_what_is_missing_is_asked_for(scan, changes, values, message):
+    with pytest.raises(pqsim.InputError, match=message):
+        sized(scan(changes), values)
