@@ -10,6 +10,7 @@ setup:
   database.release: "7.2"
   database.tablespaces.users.striping: oracle
   database.parameters.parallel_default_max_scans: 64
+  database.parameters.hash_area_size: null       # a user may have set it, and it came with 7.3
 points:
   estimate in 7.2: {dop: default}
   one a disk in 7.2: {dop: $disks}

@@ -10,6 +10,7 @@ setup:
   database.indexes.by_name: {table: sales, key_size: 30}
   statements.query.plan: [{scan: sales}, {create_index: {index: by_name, unrecoverable: true}}]
   database.parameters.sort_direct_writes: true
+  database.parameters.hash_area_size: null       # a user may have set it, and it came with 7.3
 points:
   Oracle 7.1:
     database.release: "7.1"

@@ -8,6 +8,7 @@ setup:
   database.tablespaces.users.striping: oracle
   database.tablespaces.users.disks: 0..3
   statements.query.plan: [{load: {table: sales, size: $memory, unrecoverable: true}}]
+  database.tablespaces.users.redundancy: null    # one disk cannot be mirrored
 points:
   one disk: {database.tablespaces.users.disks: [0]}
   a disk each: {}

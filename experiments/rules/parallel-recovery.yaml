@@ -9,6 +9,7 @@ setup:
   database.tablespaces.users.striping: oracle
   database.parameters.disk_asynch_io: false
   statements.query.plan: [{recover: {redo: $memory/64}}]
+  database.tablespaces.users.redundancy: null    # one disk cannot be mirrored
 points:
   one disk: {database.tablespaces.users.disks: [0]}
   all disks: {}

@@ -3,7 +3,11 @@ sources:
   - {author: Mark Gurry, title: Oracle's Parallel Offerings}
 group: memory
 gone: SORT_DIRECT_WRITES
-setup: {database.release: "7.2", workload.main.statement: sort, database.tablespaces.temp.next: 100M}
+setup:
+  database.release: "7.2"
+  workload.main.statement: sort
+  database.tablespaces.temp.next: 100M
+  database.parameters.hash_area_size: null       # a user may have set it, and it came with 7.3
 cases:
   asynchronous I/O: {database.parameters.disk_asynch_io: true}
   synchronous I/O: {database.parameters.disk_asynch_io: false}

@@ -11,6 +11,7 @@ setup:
   database.parameters.sort_area_size: 2M
   database.tablespaces.temp.extents: dictionary
   database.tablespaces.temp.next: 40k
+  database.parameters.hash_area_size: null       # a user may have set it, and it came with 7.3
 points:
   40k extents: {}
   100M extents: {database.tablespaces.temp.next: 100M}

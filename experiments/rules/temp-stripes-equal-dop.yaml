@@ -2,7 +2,10 @@ claim: Temp should be striped over as many disks as the largest DOP that sorts i
 sources:
   - {author: Mark Gurry, title: Oracle's Parallel Offerings, tip: 6}
 group: storage
-setup: {workload.main.statement: sort, dop: $temp_disks/2}
+setup:
+  workload.main.statement: sort
+  dop: $temp_disks/2
+  database.tablespaces.temp.redundancy: null     # one disk cannot be mirrored
 points:
   one disk: {database.tablespaces.temp.disks: [0]}
   as many as the DOP: {database.tablespaces.temp.disks: 0..$temp_disks/2-1}

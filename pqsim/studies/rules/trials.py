@@ -60,7 +60,8 @@ def lay_out(rule: Rule, on: Scenario | None = None) -> list[Trial]:
     except NotApplicable as reason:
         return [Trial(rule, "yours", on, reason=str(reason))]
     except InputError as error:  # The file suits its own era, so it is this machine that lacks something.
-        return [Trial(rule, "yours", on, reason=f"the experiment cannot be set up here ({error})")]
+        problem = str(error).partition("; ")[0]  # What follows is advice to the file's author.
+        return [Trial(rule, "yours", on, reason=f"the experiment cannot be set up here ({problem})")]
 
 
 def distinct_scenarios(trials: Iterable[Trial]) -> dict[str, Scenario]:
