@@ -42,7 +42,7 @@ class JobRun:
         self.is_random = bool(spec.arrivals_per_s or spec.think_time_s or spec.mix) or self._total > _NEVER_THINNED
         self.started = 0.0  # executions, in truth
         self.is_overloaded = False
-        self.live: dict[Coordinator, float] = {}
+        self.live: dict[Coordinator, None] = {}  # an ordered set
         self._backlog: list[int] = []  # as each arrival found it
         self._steps, self._finished, self._most_live = 0.0, 0, spec.sessions
         self._stop, self._drained = database.env.event(), database.env.event()
@@ -109,7 +109,7 @@ class JobRun:
                 if self._stop.triggered:
                     break
             memory.take(-retained_bytes)
-            execution = self._execution(home, planned)
+            execution = self._execution(home)
             yield from execution.run()
             weight = self._weight(since)
             self.started += weight - planned
@@ -131,7 +131,7 @@ class JobRun:
                 return
             self.started += (weight := self._weight(since))
             self._backlog.append(len(self.live))
-            execution = self._execution(self._nodes[len(self._backlog) % len(self._nodes)], weight)
+            execution = self._execution(self._nodes[len(self._backlog) % len(self._nodes)])
             if len(self.live) > MOST_AT_ONCE:
                 self.is_overloaded = True
                 execution.refuse()
@@ -144,12 +144,12 @@ class JobRun:
         yield from execution.run()
         self._finish(execution, weight)
 
-    def _execution(self, home: int, weight: float) -> Coordinator:
+    def _execution(self, home: int) -> Coordinator:
         chance = self._choices.draw() if len(self._cursors) > 1 else 0
         cursor = next(c for c, w in zip(self._cursors, self._weights, strict=True) if chance * self._weights[-1] <= w)
         is_one_of_many = self._may_thin and max(self._expected, self.started) > _NEVER_THINNED
         execution = Coordinator(self._database, cursor, self._clock, home, is_one_of_many)
-        self.live[execution] = weight
+        self.live[execution] = None
         self._most_live = max(self._most_live, len(self.live))
         return execution
 
@@ -163,9 +163,9 @@ class JobRun:
             self._drained.succeed()
 
     def unfinished(self) -> None:
-        """Records the executions that an overloaded job left behind."""
-        for execution, weight in self.live.items():
-            self._record(execution, weight)
+        """Records the executions that an overloaded job left behind. Thinning leaves their number as it truly is."""
+        for execution in self.live:
+            self._record(execution, 1)
 
     def _pause_s(self, mean_s: float) -> float:
         return -mean_s * math.log1p(-self._pauses.draw())
@@ -191,7 +191,7 @@ class JobRun:
         if self._may_thin and self._finished:
             sampler = self._database.sampler
             wanted = executions_wanted(self._steps / self._finished, self._most_live, sampler.lots)
-            wanted = MOST_AT_ONCE if self.is_overloaded else wanted
+            wanted = 3 * MOST_AT_ONCE if self.is_overloaded else wanted
             rounds_left = (self._total - self.started) / (1 if self.is_overloaded else self._most_live)
             most = min(max(3 * self.started, self._expected) / wanted, rounds_left / 2)
             # Whole powers of the root of two, so that the pace seldom changes.
