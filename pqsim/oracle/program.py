@@ -65,6 +65,12 @@ class Area:
     limit_bytes: float
     passes: int
     temp: Allocation
+    growth: float = 1  # how many times more it would have to hold if no step before it spilled
+
+    @property
+    def most_bytes(self) -> float:
+        """What its fullest process needs for the statement to run without spills."""
+        return float(self.needed_bytes.max()) * self.growth
 
     @property
     def held_bytes(self) -> PerServer:

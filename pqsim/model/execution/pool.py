@@ -146,8 +146,10 @@ class Pool:
 
     def _within_limit(self, ticket: _Ticket) -> bool:
         cursor, name = ticket.cursor, ticket.cursor.job.consumer_group
-        limit = self._group(name).server_limit * self._settings.servers_target * self._database.site.outage.nodes_up
-        return name is None or admission.may_start(cursor.request.dop * cursor.sets, self._group_busy[name], limit)
+        share = self._group(name).server_limit
+        limit = share * self._settings.servers_target * self._database.site.outage.nodes_up
+        # A group that may fill the target stays in the draw, or else groups would take turns whatever their shares.
+        return share == 1 or admission.may_start(cursor.request.dop * cursor.sets, self._group_busy[name], limit)
 
     def _nodes(self, cursor: Cursor, home: int) -> list[int]:
         first = cursor.nodes.index(home)

@@ -81,9 +81,9 @@ def spill(execution: Coordinator, area: Area) -> result.Spill | None:
         return None
     # What would let this statement's areas all fit, with as many statements beside it as there were.
     total_bytes = execution.rivals * max(
-        sum(float(each.needed_bytes.max()) * each.nodes.count(node) for each in program.areas) for node in area.nodes
+        sum(each.most_bytes * each.nodes.count(node) for each in program.areas) for node in set(area.nodes)
     )
-    needed_bytes = float(area.needed_bytes.max())
+    needed_bytes = area.most_bytes
     cure = workareas.cure(area.kind, needed_bytes, settings, area.nodes, total_bytes)
     return result.Spill(
         statement=execution.cursor.name,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pqsim.oracle.compile.flow import Flow, overhead
+from pqsim.oracle.compile.flow import Flow, overhead, ratio
 from pqsim.oracle.compile.spills import WorkArea
 from pqsim.oracle.program import PerServer, ServerSet
 
@@ -46,6 +46,9 @@ def _buffer(flow: Flow) -> None:
     )
     buffer = WorkArea(receiving, line, "hash", kept_bytes / flow.row_bytes, flow.row_bytes)
     buffer.only_once()
+    if joined:
+        # Rows in the join's spilled partitions pass the buffer by.
+        buffer.area.growth = float(ratio(flow.rows, rows).max())
     buffer.take(receiving, buffer.area.needed_bytes)
     hash_tables = list(receiving.branches[0].phase.areas) if joined else []
     for branch in receiving.branches:
