@@ -14,11 +14,12 @@ Folder = Literal["configs", "experiments"]
 
 
 def files(*folders: Folder) -> dict[str, Path]:
-    """Bundled files by name, such as `smp-1996`; by default all of them. The rules are not among them."""
+    """Bundled files, the rules apart, by name, such as `smp-1996` or `situations/one-disk`; by default all."""
     return {
-        path.stem: path
+        path.relative_to(ROOT / folder).with_suffix("").as_posix(): path
         for folder in folders or ("configs", "experiments")
-        for path in sorted((ROOT / folder).glob("*.yaml"))
+        for pattern in ("*.yaml", "situations/*.yaml")
+        for path in sorted((ROOT / folder).glob(pattern))
         if path != CATALOGUE
     }
 
@@ -37,13 +38,14 @@ def find(name: str | Path, beside: Path = Path()) -> Path:
         raise InputError(f"{path}: {error.strerror}") from None
     bundled = files()
     wanted = Path(name).as_posix().removesuffix(".yaml")
-    if wanted in bundled:
-        return bundled[wanted]
+    if found := bundled.get(wanted) or bundled.get(f"situations/{wanted}"):
+        return found
     if path.is_dir():
         raise InputError(f"{path}: is a folder; name a YAML file")
     neighbours = [str(Path(name).with_name(file.name)) for file in path.parent.glob("*.y*ml")]
     meant = nearest(str(name), [*neighbours, *bundled])
-    advice = f"did you mean {meant!r}?" if meant else f"the bundled machines are {', '.join(names('configs'))}"
+    machines = ", ".join(name for name in names("configs") if "/" not in name)
+    advice = f"did you mean {meant!r}?" if meant else f"the bundled machines are {machines}"
     raise InputError(f"{path}: no such file or bundled name; {advice}")
 
 
