@@ -1,0 +1,69 @@
+"""Sessions, arrivals and the order of jobs. Each execution of q is 1 s of CPU."""
+
+import pytest
+from pytest import approx
+
+from pqsim.model.simulation import simulate
+from tests.model.cases import case, causes, devices, run
+
+SECOND = case(tables__t="{size: 8k, rows: 1}", plan="[{scan: {table: t, cpu_time: 1 s}}]")
+
+
+def job(**keys):
+    return {"statement": "q", **keys}
+
+
+def test_statements_run_in_turn_without_a_workload():
+    result = run(SECOND, statements__r="{plan: [{scan: {table: t, cpu_time: 2 s}}]}")
+    assert [job.end_s for job in result.jobs] == approx([1, 3], rel=0.01)
+
+
+def test_a_job_waits_for_its_start_and_for_those_before_it():
+    jobs = {"a": job(repeat=3, start="10 s"), "b": job(after=["a"]), "c": job(after=["a", "b"], start="1 min")}
+    assert [job.end_s for job in run(SECOND, workload=jobs).jobs] == approx([13, 14, 61], rel=0.01)
+
+
+@pytest.mark.parametrize(("deadline", "met"), [("5 s", True), ("3 s", False)])
+def test_a_deadline_counts_from_the_start_that_was_asked_for(deadline, met):
+    result = run(SECOND, workload={"a": job(repeat=3), "b": job(after=["a"], deadline=deadline)})
+    assert result.targets[0].met == met
+    assert ("deadline" in causes(result)) != met
+
+
+def test_arrivals_keep_to_their_window():
+    result = run(SECOND, workload__w=job(arrivals="1/s", window="08:00-18:00"))
+    assert result.jobs[0].executions == approx(36_000, rel=0.1)
+    assert result.jobs[0].throughput_per_s == approx(1, rel=0.1)
+    assert all(8 * 3600 <= execution.start_s <= 18 * 3600 for execution in result.executions)
+
+
+def test_a_mix_follows_its_weights():
+    result = run(
+        SECOND, statements__r="{plan: [{scan: t}]}", workload__w="{mix: {q: 3, r: 1}, sessions: 4, repeat: 500}"
+    )
+    assert result.jobs[0].executions == approx(2000, rel=0.01)
+    assert sum(e.weight for e in result.executions if e.statement == "q") == approx(1500, rel=0.07)
+
+
+@pytest.mark.parametrize("exact", [False, True], ids=["default", "exact"])
+def test_an_overloaded_job_ends_and_says_so(exact):
+    result = simulate(case(SECOND, cpu__cores=1, workload__w=job(arrivals="2/s", duration="5 min")), exact=exact)
+    assert result.elapsed_s == approx(300)
+    assert result.jobs[0].overloaded
+    assert "overload" in causes(result)
+    assert "unfinished" in {execution.status for execution in result.executions}
+
+
+def test_a_busy_job_is_not_called_overloaded():
+    assert not run(SECOND, cpu__cores=1, workload__w=job(arrivals="0.8/s")).jobs[0].overloaded
+
+
+def test_background_load_takes_its_share_of_the_disks():
+    """It keeps the disk 30% busy with single blocks and 20% with long reads, which leaves the scan half."""
+    result = run(
+        storage__data="{disks: 1, disk: {transfer_rate: 100 MB/s, iops: 1000}}",
+        workload={"scan": job(), "other": {"background": {"iops": 300, "throughput": "20 MB/s"}}},
+        dop=8,
+    )
+    assert result.elapsed_s == approx(2**30 / 50e6, rel=0.1)
+    assert devices(result, "disk")[0].utilization > 0.95

@@ -1,0 +1,73 @@
+"""Nothing that is given is ignored in silence, and nothing that is guessed goes unsaid."""
+
+import pytest
+
+from pqsim.oracle.survey import survey
+from pqsim.spec.loading import load
+from tests.model.cases import case, run
+
+JOIN = "[{scan: t}, {hash_join: {build: [{scan: u}], distribution: broadcast, skew: {zipf: 1}}}]"
+
+
+@pytest.mark.parametrize(
+    ("key", "settings"),
+    [
+        ("hardware.interconnect", {"hardware__interconnect": "1gbe"}),
+        ("hardware.cpu.thread_yield", {"cpu__thread_yield": "10%"}),
+        ("hardware.storage.spare", {"storage__spare": "{disk: pm893}"}),
+        ("hardware.storage.data.controllers", {"storage__data__controllers": 2}),
+        ("database.tablespaces.users.stripe_size", {"tablespaces__users": "{striping: oracle, stripe_size: 1M}"}),
+        ("database.tablespaces.users.width", {"tablespaces__users__width": 2}),
+        ("database.tablespaces.b.temp", {"tablespaces__a": "{temp: true}", "tablespaces__b": "{temp: true}"}),
+        ("database.parameters.sort_area_size", {"parameters__sort_area_size": "1M"}),
+        ("database.parameters.sort_read_fac", {"parameters__sort_read_fac": 4}),
+        ("database.parameters.open_cursors", {"parameters__open_cursors": 300}),
+        ("database.parameters.parallel_degree_limit", {"parameters__parallel_degree_limit": 4}),
+        ("database.parameters.parallel_servers_target", {"parameters__parallel_servers_target": 4}),
+        ("database.parameters.filesystemio_options", {"parameters__filesystemio_options": "setall"}),
+        ("database.io_calibration", {"database__io_calibration": "{max_pmbps: 1 GB/s}"}),
+        ("database.consumer_groups.g", {"consumer_groups__g": "{shares: 2}"}),
+        ("statements.q.plan.1.hash_join.skew", {"plan": JOIN}),
+        (
+            "statements.q.plan.1.delete.unrecoverable",
+            {"plan": "[{scan: t}, {delete: {table: t, unrecoverable: true}}]"},
+        ),
+        ("statements.r", {"statements__r": "{plan: [{scan: t}]}", "workload__w": "{statement: q}"}),
+        ("workload.w.retry", {"workload__w": "{statement: q, retry: {times: 2}}"}),
+        ("workload.w.force_parallel", {"workload__w": "{statement: q, force_parallel: 2}", "dop": 4}),
+    ],
+)
+def test_an_idle_setting_is_listed(key, settings):
+    assert list(survey(case(**settings)).unused) == [key]
+
+
+def test_a_job_with_manual_work_areas_uses_the_instances_sizes():
+    job = "{statement: q, parameters: {workarea_size_policy: manual}}"
+    assert not survey(case(parameters__sort_area_size="1M", workload__w=job)).unused
+
+
+@pytest.mark.parametrize("name", ["smp-1996", "mpp-1996", "cluster-1996", "nvme-server", "rac-cluster"])
+def test_the_bundled_machines_give_nothing_idle(name):
+    assert not survey(load(name)).unused
+
+
+@pytest.mark.parametrize(
+    ("key", "settings"),
+    [
+        ("database.release", {"release": "10g"}),
+        ("database.tables.t.rows", {"tables__t__rows": None}),
+        ("database.parameters.pga_aggregate_target", {"plan": "[{scan: t}, sort]"}),
+        ("database.parameters.hash_area_size", {"plan": JOIN, "release": "7.3", "tables__t": "{size: 1M, rows: 100}"}),
+        ("database.parameters.parallel_adaptive_multi_user", {"release": "11.2", "dop": 2}),
+        ("database.parameters.parallel_threads_per_cpu", {"dop": "default"}),
+        ("database.parameters.db_cache_size", {"plan": "[{index_lookup: {table: t}}]"}),
+        ("database.io_calibration.max_pmbps", {"dop": "auto"}),
+        ("database.tablespaces.users.redo", {"plan": "[{scan: t}, create_table]"}),
+        ("database.indexes.i.clustering", {"indexes__i": "{table: u}", "plan": "[{index_range_scan: i}]"}),
+        ("statements.q.plan.1.group_by.groups", {"plan": "[{scan: t}, group_by]"}),
+        ("costs.server_start", {"parameters__parallel_min_servers": None, "dop": 64}),
+    ],
+)
+def test_a_default_that_is_felt_is_listed(key, settings):
+    assert key in {assumption.key for assumption in run(**settings).assumed}
+    assert key not in {assumption.key for assumption in run().assumed}
