@@ -12,6 +12,7 @@ import click
 from pqsim.studies.executor import Executor
 from pqsim.studies.rules.rule import load_rules
 from pqsim.studies.rules.trials import Trial, distinct_scenarios, judge, lay_out
+from pqsim.studies.rules.verdicts import is_close
 
 _jobs = click.option("--jobs", type=int, help="Processes to use; by default one a core.")
 
@@ -66,7 +67,7 @@ def _name(trial: Trial) -> str:
 
 def _outcome(trial: Trial) -> str:
     values = [check.value if isinstance(check.value, str) else f"{check.value:.3f}" for check in trial.checks]
-    return f"{trial.verdict}{' (close)' * trial.is_close} [{' '.join(values)}]"
+    return f"{trial.verdict}{' (close)' * is_close(trial.checks)} [{' '.join(values)}]"
 
 
 if __name__ == "__main__":

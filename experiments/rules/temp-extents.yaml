@@ -12,6 +12,7 @@ setup:
   database.tablespaces.temp.extents: dictionary
   database.tablespaces.temp.next: 40k
   database.parameters.hash_area_size: null       # a user may have set it, and it came with 7.3
+  database.parameters.sort_direct_writes: null   # and this with 7.2
 points:
   40k extents: {}
   100M extents: {database.tablespaces.temp.next: 100M}

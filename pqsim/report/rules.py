@@ -14,14 +14,14 @@ from pqsim.spec.display import format_seconds, format_size
 from pqsim.studies.measures import DONE
 from pqsim.studies.rules.rule import Source, Test
 from pqsim.studies.rules.trials import Trial
-from pqsim.studies.rules.verdicts import Check, Verdict, passed_cases
+from pqsim.studies.rules.verdicts import Check, Verdict, is_close, passed_cases
 
 Card = Sequence[Trial]
 """One rule's trials: then and now, or on the user's machine."""
 
 _ERAS = {"then": "Then", "now": "Now", "yours": "On yours"}
 _WHERE = {"then": "On the machines of their day", "now": "On modern machines", "yours": "On your machine"}
-_MARKDOWN = re.compile(r"[|<>&*_`\[\]\\\n]")
+_MARKDOWN = re.compile(r"[|<>&*`\[\]\\\n]")
 _MOST_TOLD_IN_FULL = 5  # without --detail
 
 
@@ -39,9 +39,16 @@ def scorecard(trials: Sequence[Trial], unfolded: bool = False) -> Document:
     return Document("Tuning rules, tested", answer, [Section("Verdicts", [table]), *sections])
 
 
-def _verdict_table(trials: Sequence[Trial]) -> Table:
+def _verdict_table(trials: Sequence[Trial], with_claims: bool = False) -> Table:
     cards = _cards(trials)
-    table = Table.of(cards, {"Rule": lambda card: card[0].rule.id, "Group": lambda card: card[0].rule.design.group})
+    table = Table.of(
+        [card[0].rule for card in cards],
+        {
+            "Rule": lambda rule: rule.id,
+            "Group": lambda rule: rule.design.group,
+            "Claim": lambda rule: rule.design.claim * with_claims,
+        },
+    )
     eras = [Table.of(column, {_ERAS[column[0].era]: _verdict}) for column in zip(*cards, strict=True)]
     return Table([column for each in (table, *eras) for column in each.columns])
 
@@ -78,7 +85,7 @@ def _trial_dict(trial: Trial) -> dict[str, Any]:
         "machine": _machine(trial),
         "boundary": _boundary(trial) or None,
         "reason": trial.reason or None,
-        "close": trial.is_close,
+        "close": is_close(trial.checks),
         "checks": [_check_dict(check) for check in trial.checks],
         "mechanism": _mechanism(trial),
     }
@@ -99,7 +106,7 @@ def _check_dict(check: Check) -> dict[str, Any]:
 
 
 def verdicts_markdown(trials: Sequence[Trial]) -> str:
-    table = _verdict_table(trials)
+    table = _verdict_table(trials, with_claims=True)
     rows = [[column.header for column in table.columns], ["---"] * len(table.columns), *table.rows]
     return "".join(f"| {' | '.join(_MARKDOWN.sub(_escaped, printable(cell)) for cell in row)} |\n" for row in rows)
 
@@ -125,7 +132,7 @@ def _verdict(trial: Trial) -> str:
         tests = trial.rule.design.tests
         failed = {check.test for check in trial.checks if not check.passed}
         text += f" in {len(failed)} of {len(tests)} parts" * (len(failed) < len(tests))
-    return text + " (too close to call)" * trial.is_close
+    return text
 
 
 def _boundary(trial: Trial) -> str:
@@ -133,7 +140,14 @@ def _boundary(trial: Trial) -> str:
         return ""
     cases = passed_cases(trial.checks)
     held, failed = ([case for case in cases if cases[case] is side] for side in (True, False))
-    return f"with {listed(held, joint='or')}, not with {listed(failed, joint='or')}"
+    parts = [f"with {listed(held, joint='or')}, not with {listed(failed, joint='or')}"] if held and failed else []
+    if is_close(trial.checks):
+        # The one to name is in a case that nothing else rules out.
+        lost = {check.case for check in trial.checks if not (check.passed or check.close)}
+        edge = next(check for check in trial.checks if check.close and check.case not in lost)
+        figures = f"{_amount(edge.test, edge.value)} against {_claimed(edge.test)}"
+        parts.append(f'too close to call on "{_label(edge.case, edge.test.says)}" ({figures})')
+    return "; ".join(parts)
 
 
 def _machine(trial: Trial) -> str:

@@ -79,7 +79,9 @@ def test_the_scorecard_has_a_chart_for_each_rule_and_keeps_text_as_text():
     page = Path("out/report.html").read_text()
     assert page.count("<figure") == len(list(Path("out").glob("*.png"))) == 2
     assert "&lt;b&gt;help" in page
-    assert "| held-cursors | pool | holds | holds |" in Path("out/verdicts.md").read_text()
+    *_, mine, bundled = Path("out/verdicts.md").read_text().splitlines()
+    assert "<b>" not in mine
+    assert bundled.endswith("| holds | holds |")
 
 
 def test_an_unknown_id_gets_the_nearest():

@@ -6,7 +6,6 @@ import pytest
 
 from pqsim.studies.rules import rule
 from pqsim.studies.rules.quantities import filled
-from pqsim.studies.rules.trials import Trial
 from pqsim.studies.rules.verdicts import check, passed_cases, verdict
 
 
@@ -58,12 +57,12 @@ def test_a_claim_holds_in_the_cases_where_all_its_parts_do():
     assert (verdict(mixed), passed_cases(mixed)) == ("conditional", {"a": True, "b": False})
 
 
-def test_a_verdict_is_close_only_if_a_close_check_decides_it():
+def test_a_bound_inside_the_uncertainty_decides_nothing():
     close, clear_failure = made(of="slow", over="noisy", at_least=2.9), made(of="quick", at_most=1)
     assert close.close
     assert not made(of="slow", over="noisy", at_least=2.5).close
-    assert Trial(None, "then", None, checks=[close]).is_close
-    assert not Trial(None, "then", None, checks=[close, clear_failure]).is_close
+    assert verdict([close]) == verdict([made(of="slow", over="noisy", at_least=3.1)]) == "conditional"
+    assert verdict([close, clear_failure]) == "fails"
 
 
 def test_formulas_go_from_left_to_right_and_round_up():

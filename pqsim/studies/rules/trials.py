@@ -43,12 +43,6 @@ class Trial:
     def verdict(self) -> Verdict:
         return "not_applicable" if self.reason else verdict(self.checks)
 
-    @property
-    def is_close(self) -> bool:
-        """Whether the verdict could be another within the results' uncertainty."""
-        extremes = ([replace(c, passed=side) if c.close else c for c in self.checks] for side in (True, False))
-        return len({verdict(checks) for checks in extremes}) > 1
-
 
 def lay_out(rule: Rule, on: Scenario | None = None) -> list[Trial]:
     """The rule then and now, or only on a user's machine. Raises InputError if its file is at fault."""

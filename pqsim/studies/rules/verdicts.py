@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any, Literal
 
@@ -30,7 +30,7 @@ class Check:
     """The ratio or measure; or, if one of the points did not finish, its status."""
     passed: bool
     close: bool = False
-    """A bound lies within the value's uncertainty, so another seed may decide otherwise."""
+    """A bound lies within the value's uncertainty."""
 
     @property
     def is_void(self) -> bool:
@@ -65,7 +65,7 @@ def check(test: Test, case: str, points: Mapping[str, Measures]) -> Check:
     names = tuple(min(side, key=lambda name: points[name][test.measure]) for side in (test.of, test.over) if side)
     values = [float(points[name][test.measure]) for name in names]
     value = _ratio(*values) if test.over else values[0]
-    doubt = math.hypot(*(_doubt(points[name], test.measure) for name in names)) if len(set(names)) == len(names) else 0
+    doubt = sum(_doubt(points[name], test.measure) for name in names) if len(set(names)) == len(names) else 0
     low = -math.inf if test.at_least is None else test.at_least
     high = math.inf if test.at_most is None else test.at_most
     close = any(abs(value - bound) < doubt * value for bound in (low, high))
@@ -78,6 +78,17 @@ def passed_cases(checks: Sequence[Check]) -> dict[str, bool]:
 
 
 def verdict(checks: Sequence[Check]) -> Verdict:
+    """A claim that lies on one of its bounds is at its boundary on this machine, and chance must not pick a side."""
+    return "conditional" if is_close(checks) else _at_face_value(checks)
+
+
+def is_close(checks: Sequence[Check]) -> bool:
+    """Whether the results' uncertainty reaches from one verdict to another."""
+    extremes = ([replace(c, passed=side) if c.close else c for c in checks] for side in (True, False))
+    return len(set(map(_at_face_value, extremes))) > 1
+
+
+def _at_face_value(checks: Sequence[Check]) -> Verdict:
     """A claim holds only where all its parts do."""
     passed = passed_cases(checks).values()
     return "holds" if all(passed) else "conditional" if any(passed) else "fails"
@@ -89,7 +100,7 @@ def _ratio(top: float, bottom: float) -> float:
 
 def _doubt(point: Measures, measure: str) -> float:
     """A measure's uncertainty as a share of it. Only times carry one."""
-    if measure in ("elapsed_s", SPEEDUP):
+    if measure in ("elapsed_s", "cpu_s", SPEEDUP):
         measure, uncertainty = "elapsed_s", "uncertainty_s"
     elif measure.endswith(".mean_s"):
         uncertainty = measure.removesuffix("mean_s") + "uncertainty_s"
