@@ -106,7 +106,7 @@ disk:
     latency: 500 us
     iops: 300k
     transfer_rate: 2680 MB/s
-    source: A 1.5 TB OCI block volume at 120 VPU, from Oracle's Block Volume documentation (undated). Latency is a guess.
+    source: A 1.5 TB OCI volume at 120 VPU, from Oracle's Block Volume documentation (undated). Latency is a guess.
   oci-balanced:
     latency: 1 ms
     iops: 25k
@@ -133,29 +133,34 @@ controller: &buses
 
 adapter:
   <<: *buses
-  aws-r6i-8xlarge: {bandwidth: 1250 MB/s, iops: 40k, source: &ebs "EBS limits in the Amazon EC2 User Guide of June 2023."}
-  aws-r6i-16xlarge: {bandwidth: 2500 MB/s, iops: 80k, source: *ebs}
-  aws-r6i-32xlarge: {bandwidth: 5000 MB/s, iops: 160k, source: *ebs}
-  aws-r6i-24xlarge: {bandwidth: 3750 MB/s, iops: 120k, source: *ebs}
+  aws-r6i-8xlarge:
+    bandwidth: 1250 MB/s
+    iops: 40k
+    io_size: 256k
+    source: &ebs EBS limits in the Amazon EC2 User Guide of June 2023.
+  aws-r6i-16xlarge: {bandwidth: 2500 MB/s, iops: 80k, io_size: 256k, source: *ebs}
+  aws-r6i-32xlarge: {bandwidth: 5000 MB/s, iops: 160k, io_size: 256k, source: *ebs}
+  aws-r6i-24xlarge: {bandwidth: 3750 MB/s, iops: 120k, io_size: 256k, source: *ebs}
   aws-r6i-2xlarge:
     bandwidth: 312.5 MB/s
     iops: 12k
+    io_size: 256k
     burst: &r6i-burst {rate: 1250 MB/s, iops: 40k, duration: 30 min}
     source: &bursts >-
       Baseline EBS limits in the Amazon EC2 User Guide of June 2023. That it bursts to the 8xlarge's limits, and for
       30 minutes, is a guess.
-  aws-r6i-4xlarge: {bandwidth: 625 MB/s, iops: 20k, burst: *r6i-burst, source: *bursts}
-  aws-r5-4xlarge: {bandwidth: 593.75 MB/s, iops: 18750, source: *ebs}
-  aws-r5-8xlarge: {bandwidth: 850 MB/s, iops: 30k, source: *ebs}
-  aws-r5-16xlarge: {bandwidth: 1700 MB/s, iops: 60k, source: *ebs}
-  aws-r5-24xlarge: {bandwidth: 2375 MB/s, iops: 80k, source: *ebs}
-  aws-r6in-8xlarge: {bandwidth: 2500 MB/s, iops: 87500, source: *ebs}
-  aws-r6in-16xlarge: {bandwidth: 5000 MB/s, iops: 175k, source: *ebs}
-  aws-r6in-32xlarge: {bandwidth: 10000 MB/s, iops: 350k, source: *ebs}
-  aws-r5b-4xlarge: {bandwidth: 1250 MB/s, iops: 43333, source: *ebs}
-  aws-r5b-16xlarge: {bandwidth: 5000 MB/s, iops: 173333, source: *ebs}
-  aws-r5b-8xlarge: {bandwidth: 2500 MB/s, iops: 86667, source: *ebs}
-  aws-r5b-24xlarge: {bandwidth: 7500 MB/s, iops: 260k, source: *ebs}
+  aws-r6i-4xlarge: {bandwidth: 625 MB/s, iops: 20k, io_size: 256k, burst: *r6i-burst, source: *bursts}
+  aws-r5-4xlarge: {bandwidth: 593.75 MB/s, iops: 18750, io_size: 256k, source: *ebs}
+  aws-r5-8xlarge: {bandwidth: 850 MB/s, iops: 30k, io_size: 256k, source: *ebs}
+  aws-r5-16xlarge: {bandwidth: 1700 MB/s, iops: 60k, io_size: 256k, source: *ebs}
+  aws-r5-24xlarge: {bandwidth: 2375 MB/s, iops: 80k, io_size: 256k, source: *ebs}
+  aws-r6in-8xlarge: {bandwidth: 2500 MB/s, iops: 87500, io_size: 256k, source: *ebs}
+  aws-r6in-16xlarge: {bandwidth: 5000 MB/s, iops: 175k, io_size: 256k, source: *ebs}
+  aws-r6in-32xlarge: {bandwidth: 10000 MB/s, iops: 350k, io_size: 256k, source: *ebs}
+  aws-r5b-4xlarge: {bandwidth: 1250 MB/s, iops: 43333, io_size: 256k, source: *ebs}
+  aws-r5b-16xlarge: {bandwidth: 5000 MB/s, iops: 173333, io_size: 256k, source: *ebs}
+  aws-r5b-8xlarge: {bandwidth: 2500 MB/s, iops: 86667, io_size: 256k, source: *ebs}
+  aws-r5b-24xlarge: {bandwidth: 7500 MB/s, iops: 260k, io_size: 256k, source: *ebs}
 
 interconnect:
   ipsc-2:

@@ -1,14 +1,12 @@
 """The command that breaks one part at a time."""
 
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import click
 
 from pqsim.cli import options
-
-_TARGET_MISSED = 1
+from pqsim.cli.simulations import TARGET_MISSED, scenario_name
 
 
 @click.command("bad-days")
@@ -30,8 +28,8 @@ def bad_days(files: tuple[str, ...], dop: str | None, settings: dict[str, str], 
     from pqsim.studies.grid import lay_out
 
     scenario = load(*files, overrides=options.with_dop(settings, dop))
-    name = " + ".join(Path(file).stem for file in files)
+    name = scenario_name(files)
     grid = lay_out({"normal day": scenario, **bad_days(scenario)}, [])
     study = Invocation(**shared).study(grid, by, partial(bad_days_document, f"Bad days for {name}"), {name: scenario})
     if not all(target.met for outcome in study.outcomes for target in outcome.result.targets):
-        raise SystemExit(_TARGET_MISSED)
+        raise SystemExit(TARGET_MISSED)

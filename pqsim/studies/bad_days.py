@@ -36,7 +36,7 @@ def _controllers(site: Site) -> Iterator[Failure]:
     behind: dict[str, list[int]] = {}
     for number, drive in enumerate(site.layout.drives):
         if site.scenario.hardware.storage[drive.group].given("controller", "controllers"):
-            behind.setdefault(drive.controller, []).append(number)
+            behind.setdefault(site.outage.controllers[number], []).append(number)
     roles = _roles(site)
     for name in _firsts({name: _together(site, drives, roles) for name, drives in behind.items()}):
         yield f"{name} lost", "lost_controllers", name
@@ -47,33 +47,44 @@ def _nodes(site: Site) -> Iterator[Failure]:
     for node in range(scenario.hardware.nodes) if scenario.hardware.architecture != "smp" else ():
         own = [number for number, drive in enumerate(site.layout.drives) if drive.node == node]
         jobs = tuple(node in nodes_for(scenario, job) for job in site.jobs.values())
-        likeness[str(node)] = jobs, _together(site, own, roles)
+        is_lost = node in (scenario.failures.lost_nodes or ())
+        likeness[str(node)] = () if is_lost else (jobs, _together(site, own, roles))
     for name in _firsts(likeness):
         yield f"node{name} lost", "lost_nodes", int(name)
 
 
 def _roles(site: Site) -> list[tuple[Hashable, ...]]:
-    """For each drive: its tablespaces, and the segments that it has part of as first or further copy."""
+    """For each drive: its tablespaces, and the segments that it has part of as first or further copy.
+
+    Where something has failed already, a drive that now holds the last copy differs from one that does not.
+    """
     held: list[dict[Hashable, None]] = [{} for _ in site.layout.drives]
     for name, files in site.layout.files.items():
         for drive in (drive for file in files for drive in file.footprint()):
             held[drive][name] = None
+    for name, members in _protection_sets(site):
+        for drive in members if members & site.outage.down else ():
+            held[drive][name, "exposed"] = None
+    for drive in site.outage.slow:
+        held[drive]["slow", None] = None
     for stored in (*site.dictionary.tables.values(), *site.dictionary.indexes.values()):
         for column in (column for piece in stored.segment.pieces for column in piece.file.columns):
             for place, drive in enumerate(column):
                 held[drive][stored.name, place > 0] = None
-    return [tuple(sorted(each, key=str)) for each in held]
+    return [() if drive in site.outage.down else tuple(sorted(each, key=str)) for drive, each in enumerate(held)]
+
+
+def _protection_sets(site: Site) -> Iterator[tuple[str, set[int]]]:
+    """The drives that stand in for one another, with their tablespace."""
+    for name, files in site.layout.files.items():
+        for file in files:
+            yield from [(name, set(file.footprint()))] if file.parity else ((name, set(c)) for c in file.columns)
 
 
 def _together(site: Site, drives: list[int], roles: list[tuple[Hashable, ...]]) -> tuple[Hashable, ...]:
-    """What some drives hold, and the most of any one mirror or parity set that is among them."""
+    """What some drives hold, and how much of each mirror or parity set is among them."""
     among = set(drives)
-    sets = {
-        (name, len(among.intersection(members)))
-        for name, files in site.layout.files.items()
-        for file in files
-        for members in ([file.footprint().keys()] if file.parity else file.columns)
-    }
+    sets = {(name, len(members & among)) for name, members in _protection_sets(site)}
     held = sorted((roles[drive] for drive in drives if roles[drive]), key=str)
     return (*held, frozenset(sets)) if held else ()
 

@@ -16,11 +16,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import fields, is_dataclass
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, get_args, get_origin, get_type_hints
-
-import numpy as np
-import simpy
 
 from pqsim.model.result import Result
 from pqsim.spec.base import members
@@ -39,7 +37,7 @@ class StudyError(InputError):
 
 def model_version(package: Path = Path(__file__).parents[1]) -> str:
     """A digest of all the code that a result depends on, which nobody has to remember to raise."""
-    digest = hashlib.sha256(f"{sys.version_info[:2]} {np.__version__} {simpy.__version__}".encode())
+    digest = hashlib.sha256(f"{sys.version_info[:2]} {version('numpy')} {version('simpy')}".encode())
     paths = [path for layer in ("spec", "oracle", "model") for path in (package / layer).rglob("*.py")]
     for path in sorted([*paths, package / "studies" / "store.py"], key=Path.as_posix):
         digest.update(path.relative_to(package).as_posix().encode() + path.read_bytes().replace(b"\r\n", b"\n"))

@@ -47,7 +47,7 @@ class Coordinator:
     def run(self) -> Steps:
         database, job = self.database, self.cursor.job
         if not database.site.outage.nodes_up:
-            self.status = NO_INSTANCE
+            self.status = self._fail_at_once(NO_INSTANCE)
             return
         yield from self._get_servers()
         if self.grant.error:
@@ -166,7 +166,7 @@ class Coordinator:
                 if not self._allocate(allocation, program.placement):
                     return allocation.error
             if self.database.site.outage.lost_files and (error := self._io_error(phase)):
-                return error
+                return self._fail_at_once(error)
             run = PhaseRun(self, phase)
             steps = run.steps
             pace = pace_limit(phase, steps, sampler.lots, self._is_one_of_many)
@@ -183,6 +183,12 @@ class Coordinator:
                 if allocation.is_temp:
                     self._free(allocation)
         return None
+
+    def _fail_at_once(self, error: str) -> str:
+        """It still has its say in the pace, or a job of a million such failures would never be thinned."""
+        self.database.sampler.limit(self.clock, 1)
+        self.database.sampler.release(self.clock, 1)
+        return error
 
     def _io_error(self, phase: Phase) -> str | None:
         """A phase that needs a lost datafile fails at its start; in truth it would run until it met the gap."""

@@ -61,7 +61,7 @@ class Mirrors(Disk):
             # The copies do not lie among the source's own share of the scan, so its arm must move between the two.
             self._trail, self._detour = trail, copy(trail)
         source = self._sources[int(self._read_bytes // self._unit_bytes) % len(self._sources)]
-        self._read_bytes += size_bytes
+        self._read_bytes += size_bytes if trail else self._unit_bytes  # each random read is in another unit
         self.controller, self.storage_cpu = source.controller, source.storage_cpu  # the stream goes on through these
         return source.serve(now_s, write, self._detour, at_bytes, size_bytes, share, count)
 
