@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from pqsim.cli import advice, capacity, failures, imports, rules, scenarios, simulations
+from pqsim.cli import advice, calibration, capacity, failures, imports, rules, scenarios, simulations
 from pqsim.cli.options import COMMAND_LINE
 
 _BAD_INPUT, _INTERRUPTED = 2, 130
@@ -48,12 +48,14 @@ class _Main(click.Group):
         simulations.run,
         simulations.sweep,
         simulations.compare,
+        calibration.calibrate,
         rules.rules,
         advice.advise,
         capacity.headroom,
         capacity.forecast,
         capacity.size,
         failures.bad_days,
+        calibration.validate,
         scenarios.schema,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

@@ -10,14 +10,16 @@ import click
 
 from pqsim.cli.messages import note_unused, print_as, progress, say
 from pqsim.cli.options import COMMAND_LINE
-from pqsim.report.data import to_csv
+from pqsim.report.data import to_csv, to_json
 from pqsim.report.document import Document
 from pqsim.report.folder import check_folder, write_folder
 from pqsim.report.provenance import reproducible
+from pqsim.report.ranges import ranges_dict, with_ranges
 from pqsim.report.telling import Telling
 from pqsim.report.words import counted, listed
 from pqsim.spec.display import format_seconds
 from pqsim.spec.scenario import Scenario
+from pqsim.studies.calibration.ranges import estimate_ranges
 from pqsim.studies.executor import Executor
 from pqsim.studies.grid import Grid
 from pqsim.studies.store import Store
@@ -59,16 +61,37 @@ class Invocation:
         return Store(self.store) if self.store else Store.default(lambda text: say(f"Note: {text}"))
 
     def study(
-        self, grid: Grid, by: str | None, tell: Callable[[Study], Document], scenarios: Mapping[str, Scenario]
+        self,
+        grid: Grid,
+        by: str | None,
+        tell: Callable[[Study], Document],
+        scenarios: Mapping[str, Scenario],
+        ranged: int = 1,
     ) -> Study:
-        """Simulates a grid and reports on it. `scenarios` are those that it was laid out from, by name."""
+        """Simulates a grid and reports on it. `scenarios` are those that it was laid out from, by name.
+
+        If they were calibrated, the `ranged` quickest points get a range.
+        """
         note_unused(grid.unused)
         with self.executor(grid.scenarios, "results.csv") as executor:
             study = conduct(grid, executor, by)
-        document, rows = tell(study), study.rows()
+            quickest = {Telling(study).name(o): (o.scenario, o.result) for o in study.ranked[:ranged]}
+            ranges = estimate_ranges(quickest, executor, study.yardstick)
+        document, rows = with_ranges(tell(study), ranges), study.rows()
         self.write(document, scenarios, lambda: {"results.csv": to_csv(rows)})
-        self.print(document, Telling(study).to_dict(document.answer), rows)
+        self.print(document, Telling(study).to_dict(document.answer) | ranges_dict(ranges), rows)
         return study
+
+    def report(
+        self,
+        document: Document,
+        scenarios: Mapping[str, Scenario],
+        whole: Mapping[str, Any],
+        rows: Sequence[Mapping[str, Any]],
+    ) -> None:
+        """Prints one form of an answer, and with -o writes them all."""
+        self.write(document, scenarios, lambda: {"result.json": to_json(whole), "results.csv": to_csv(rows)})
+        self.print(document, whole, rows)
 
     def write(
         self, document: Document, scenarios: Mapping[str, Scenario], data: Callable[[], Mapping[str, str]]

@@ -12,7 +12,8 @@ from pqsim.cli import options
 if TYPE_CHECKING:
     from pqsim.studies.axes import Axis
 
-_TARGET_MISSED = 1
+TARGET_MISSED = 1
+_CONTENDERS = 4  # the quickest rivals, whose ranges are worth the simulations
 
 
 @click.command()
@@ -29,17 +30,22 @@ def run(files: tuple[str, ...], dop: str | None, settings: dict[str, str], **sha
     from pqsim.cli.messages import note_unused
     from pqsim.oracle.survey import survey
     from pqsim.report.data import to_json
+    from pqsim.report.ranges import ranges_dict, with_ranges
     from pqsim.report.run import run_document
     from pqsim.report.timeline import timeline
+    from pqsim.studies.calibration.ranges import estimate_ranges
     from pqsim.studies.experiment import load
     from pqsim.studies.measures import measures
+    from pqsim.studies.ranking import Yardstick
 
     invocation = Invocation(**shared)
     scenario = load(*files, overrides=options.with_dop(settings, dop))
     note_unused(survey(scenario).unused)
     with invocation.executor([scenario], "result.json", "timeline.json") as executor:
         (result,) = executor.run([scenario])
-    document, whole = run_document(scenario_name(files), result), result.to_dict()
+        ranges = estimate_ranges({"": (scenario, result)}, executor, Yardstick())
+    document = with_ranges(run_document(scenario_name(files), result), ranges)
+    whole = result.to_dict() | ranges_dict(ranges)
     invocation.write(
         document,
         {scenario_name(files): scenario},
@@ -47,7 +53,7 @@ def run(files: tuple[str, ...], dop: str | None, settings: dict[str, str], **sha
     )
     invocation.print(document, whole, [measures(result)])
     if not all(target.met for target in result.targets):
-        raise SystemExit(_TARGET_MISSED)
+        raise SystemExit(TARGET_MISSED)
 
 
 @click.command()
@@ -80,7 +86,7 @@ def sweep(
     from pqsim.studies.grid import lay_out
 
     experiment = load_experiment(*files, overrides=settings)
-    grid = lay_out(experiment.scenario, [*experiment.axes, *_axes(dop, vary, settings)])
+    grid = lay_out(experiment.scenario, [*experiment.axes, *read_axes(dop, vary, settings)])
     if not grid.axes:
         raise InputError("nothing to sweep; give --dop 1..16 or --vary KEY=A,B, or use `pqsim run`")
     tell = partial(sweep_document, experiment.design.title or f"Sweep of {scenario_name(files)}")
@@ -118,7 +124,7 @@ def compare(
     from pqsim.studies.experiment import load, load_experiment
     from pqsim.studies.grid import lay_out
 
-    axes = _axes(dop, vary, settings)
+    axes = read_axes(dop, vary, settings)
     first = load_experiment(*base, files[0], overrides=settings)
     if len(files) == 1 and (first.scenario.variants or first.axes or any(axis.values[1:] for axis in axes)):
         title, by = first.design.title or f"Alternatives for {scenario_name(files)}", by or first.design.by
@@ -131,10 +137,10 @@ def compare(
         names = _distinct_names([source[-1] for source in sources])
         rivals = {name: load(*source, overrides=settings) for name, source in zip(names, sources, strict=True)}
         title, grid = " against ".join(names), lay_out(rivals, axes)
-    Invocation(**shared).study(grid, by, partial(comparison_document, title), rivals)
+    Invocation(**shared).study(grid, by, partial(comparison_document, title), rivals, ranged=_CONTENDERS)
 
 
-def _axes(dop: str | None, vary: dict[str, str], settings: dict[str, str]) -> list["Axis"]:
+def read_axes(dop: str | None, vary: dict[str, str], settings: dict[str, str]) -> list["Axis"]:
     from pqsim.studies.axes import read_axis
 
     axes = [read_axis("dop", dop, "--dop")] if dop is not None else []

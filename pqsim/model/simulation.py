@@ -45,6 +45,12 @@ def simulate(scenario: Scenario, seed: int = 0, exact: bool = False) -> Result:
     return assemble(run, jobs, _uncertainty_s(run.elapsed_s, before_s), seed)
 
 
+def sketch(scenario: Scenario, seed: int = 0) -> Result:
+    """One small sample. It may be a tenth out, but errs alike for like scenarios, so it shows what a change does."""
+    run = Run(Site(scenario), str(seed), _FIRST_LOTS / 2)
+    return assemble(run, _jobs(run), 0, seed)
+
+
 def requests_in(scenario: Scenario) -> float:
     """About how many requests an exact run would simulate, judged from the smallest sample."""
     run = Run(Site(scenario), "estimate", _FIRST_LOTS)

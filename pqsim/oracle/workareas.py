@@ -125,6 +125,8 @@ def _io_range_bytes(kind: Kind, memory_bytes: float, settings: Settings) -> tupl
     """The smallest and largest request. Oracle 7 merges with reads of SORT_READ_FAC blocks. The rest are guesses."""
     if not settings.release.is_oracle7:
         least_bytes, most_bytes = _LEAST_AUTO_IO_BYTES, 256 * KB
+        if kind == "sort" and not settings.auto_work_areas:
+            least_bytes = 2 * settings.block_bytes  # a 1 MB sort by Jonathan Lewis merged with reads of 1.6 blocks
     elif kind == "sort":
         least_bytes = most_bytes = min(settings.merge_read_bytes, 64 * KB)
     else:

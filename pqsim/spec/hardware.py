@@ -1,7 +1,7 @@
 """The machine: nodes, CPUs, memory, storage and the links between them."""
 
 from itertools import pairwise
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -217,6 +217,8 @@ class Hardware(Spec):
     """Each runs one instance."""
     cpu: Cpu = Cpu()
     """Per node."""
+    node_slowdowns: tuple[Annotated[Number, Field(ge=1, le=1000)], ...] = ()
+    """From node 0 on: how many times the CPU time each takes for the same work. Nodes not listed take 1."""
     memory_bytes: Size = Field(default=16 * 2**30, gt=0)
     """Per node."""
     interconnect: Interconnect = Interconnect()

@@ -3,13 +3,13 @@
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from pqsim.model.result import Result
-from pqsim.model.simulation import requests_in, simulate
+from pqsim.model.simulation import requests_in, simulate, sketch
 from pqsim.spec.errors import InputError
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.cluster import connected, on_cluster
@@ -38,6 +38,12 @@ class Executor:
     """Where results are looked for, and kept as they finish."""
     scheduler: str | None = None
     """The address of a Dask scheduler, whose workers are used in place of this machine's cores."""
+    rough: bool = False
+    """See `sketching`."""
+
+    def sketching(self) -> "Executor":
+        """The same, but with one small sample of each scenario, which is not worth storing."""
+        return replace(self, rough=True, exact=False, store=None)
 
     def run(self, scenarios: Sequence[Scenario]) -> Iterator[Result]:
         """Each scenario's result, in order. All get the same seed, so that chance favours none of them.
@@ -46,7 +52,7 @@ class Executor:
         """
         keys = self._keys(scenarios)
         new = self._unstored(keys, len(scenarios))
-        tasks = {number: partial(_attempt, scenarios[number], self.seed, self.exact) for number in new}
+        tasks = {number: partial(_attempt, scenarios[number], self.seed, self.exact, self.rough) for number in new}
         with ExitStack() as stack:
             if self.scheduler:
                 answers = on_cluster(tasks, stack.enter_context(connected(self.scheduler)))
@@ -111,10 +117,10 @@ class Executor:
         )
 
 
-def _attempt(scenario: Scenario, seed: int, exact: bool) -> _Attempt:
+def _attempt(scenario: Scenario, seed: int, exact: bool, rough: bool = False) -> _Attempt:
     """Never raises, so that one point cannot take the others with it. A fault travels as text, which always can."""
     try:
-        return _Attempt(simulate(scenario, seed, exact), MODEL_VERSION)
+        return _Attempt(sketch(scenario, seed) if rough else simulate(scenario, seed, exact), MODEL_VERSION)
     except InputError as error:
         return _Attempt(error, MODEL_VERSION)
     except Exception as error:

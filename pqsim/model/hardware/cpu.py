@@ -18,7 +18,9 @@ class Cpu(Device):
     is just the value of it at which the burst is done.
     """
 
-    def __init__(self, env: simpy.Environment, name: str, spec: hardware.Cpu, switch_cycles: float) -> None:
+    def __init__(
+        self, env: simpy.Environment, name: str, spec: hardware.Cpu, switch_cycles: float, slowdown: float = 1
+    ) -> None:
         super().__init__(name, "cpu", "CPUs")
         self._env = env
         self._threads = threads = spec.cores * spec.threads_per_core
@@ -27,7 +29,7 @@ class Cpu(Device):
         self.capacity = self._outputs[-1]
         self._time_sliced = self.capacity / (1 + switch_cycles / spec.clock_hz / spec.time_slice_s)
         slowdowns = _bus_slowdowns(spec)
-        self._slowdowns = [slowdowns[min(n, spec.cores)] for n in running]
+        self._slowdowns = [slowdown * slowdowns[min(n, spec.cores)] for n in running]
         self._progress_s = self._since_s = 0.0
         self._goals_s: list[float] = []
         self._waiters: list[tuple[float, int, simpy.Event]] = []

@@ -62,7 +62,7 @@ class Machine:
         self._clock, self._outage = clock, site.outage
         self._spec = spec = scenario.hardware
         self.latency_s = spec.interconnect.latency_s
-        self.nodes = [self._node(env, f"node{n}", scenario.costs.context_switch_cycles) for n in range(spec.nodes)]
+        self.nodes = [self._node(env, n, scenario.costs.context_switch_cycles) for n in range(spec.nodes)]
         self._controllers: dict[str, Channel] = {}
         self._storage_cpus: dict[str, Device] = {}
         self.disks: list[Disk] = []
@@ -134,17 +134,17 @@ class Machine:
             return MeteredChannel(name, kind, group, spec, self._clock)
         return Channel(name, kind, group, spec.bandwidth_bytes_per_s, spec.iops)
 
-    def _node(self, env: simpy.Environment, name: str, switch_cycles: float) -> Node:
-        spec, adapter = self._spec, None
+    def _node(self, env: simpy.Environment, number: int, switch_cycles: float) -> Node:
+        spec, name, adapter = self._spec, f"node{number}", None
         if spec.adapter:
             adapter = self._channel(f"{name}.adapter", "adapter", "adapters", spec.adapter)
         outbound, inbound = (
             Channel(f"{name}.link_{way}", "interconnect", "interconnect", spec.interconnect.bandwidth_bytes_per_s)
             for way in ("out", "in")
         )
-        return Node(
-            Cpu(env, f"{name}.cpu", spec.cpu, switch_cycles), Memory(spec.memory_bytes), adapter, outbound, inbound
-        )
+        slowdown = spec.node_slowdowns[number] if number < len(spec.node_slowdowns) else 1
+        cpu = Cpu(env, f"{name}.cpu", spec.cpu, switch_cycles, slowdown)
+        return Node(cpu, Memory(spec.memory_bytes), adapter, outbound, inbound)
 
     def _attach(self, disk: Disk, group: str, name: str) -> Disk:
         storage = self._spec.storage[group]

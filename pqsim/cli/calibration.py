@@ -1,0 +1,77 @@
+"""The commands that meet real measurements: calibrate and validate."""
+
+import shlex
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pqsim.cli import options
+
+
+@click.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.option(
+    "-o",
+    "--output",
+    "path",
+    metavar="SCENARIO",
+    type=click.Path(path_type=Path),
+    help="Write the fitted scenario here.",
+)
+@options.settings
+@options.simulating
+def calibrate(files: tuple[str, ...], path: Path | None, settings: dict[str, str], **shared: Any) -> None:
+    """Fit a scenario to measured runs.
+
+    Each FILE is part of the scenario, a SQL Monitor report, or a CSV with a row for each run: `dop` or dotted keys,
+    `elapsed_s`, and `cpu_s` if you have it. Results from the fitted scenario come with a range.
+
+    \b
+      pqsim calibrate scenario.yaml runs.csv -o fitted.yaml
+      pqsim calibrate machine.yaml dop8.xml dop16.xml -o fitted.yaml
+    """
+    from pqsim.cli.invocation import Invocation
+    from pqsim.cli.messages import say
+    from pqsim.report.calibration import calibration_dict, calibration_document, calibration_rows, scenario_text
+    from pqsim.report.folder import check_new, write_new
+    from pqsim.studies.calibration import study
+    from pqsim.studies.calibration.evidence import gather
+
+    if path:
+        check_new(path)
+    scenario, evidence = gather(files, settings)
+    for note in evidence.notes:
+        say(f"Note: {note}")
+    invocation = Invocation(output=None, **shared)
+    with invocation.executor([]) as executor:
+        fit = study.calibrate(scenario, evidence.runs, executor, evidence.measured)
+    if path:
+        write_new(path, scenario_text(fit))
+    invocation.print(calibration_document(fit), calibration_dict(fit), calibration_rows(fit))
+    say(f"Wrote {path}. Try: pqsim run {shlex.quote(str(path))}" if path else "Note: -o would keep the fitted scenario")
+
+
+@click.command()
+@click.argument("names", metavar="[CASE...]", nargs=-1)
+@options.jobs
+def validate(names: tuple[str, ...], jobs: int | None) -> None:
+    """Predict published measurements, and print the errors as Markdown.
+
+    All the cases take a few minutes.
+    """
+    from pqsim.cli.messages import say
+    from pqsim.report.validation import validation_page
+    from pqsim.spec.errors import InputError, unknown
+    from pqsim.studies.executor import Executor
+    from pqsim.studies.validation.cases import load_cases, try_case
+
+    cases = {name: (case, scenario) for name, case, scenario in load_cases()}
+    if strays := [name for name in names if name not in cases]:
+        raise InputError(unknown("case", strays[0], cases))
+    trials = []
+    for name in names or cases:
+        for trial in try_case(*cases[name], Executor(jobs=jobs)):
+            say(f"{name}: mean error {trial.mean_error():.1%}")
+            trials.append(trial)
+    click.echo(validation_page(trials), nl=False)

@@ -1,0 +1,107 @@
+"""A calibrated scenario's range, and the standing of each input, added to any report."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from pqsim.report.document import Document, Section, Table
+from pqsim.report.words import TimeUnit, digits, percent
+from pqsim.spec.calibration import CalibratedInput
+from pqsim.studies.calibration.quantities import kind_of
+from pqsim.studies.calibration.ranges import Range
+
+
+def with_ranges(document: Document, ranges: Mapping[str, Range]) -> Document:
+    """`ranges` are by rival, the quickest first. A lone run's name is empty."""
+    if not ranges:
+        return document
+    (name, best), *_ = ranges.items()
+    sentences = [
+        f"Given its calibration, expect {_span(best)}{f' for {name}' * bool(name)} (90% range).",
+        _advice(best),
+    ]
+    headline, *rest = document.answer
+    rivals = (
+        Table.of(ranges, {"Rival": str, "90% range": lambda name: _span(ranges[name])}) if len(ranges) > 1 else None
+    )
+    effects = {each.key: abs(effect) for each, effect in zip(best.inputs, best.effects.tolist(), strict=True)}
+    section = Section("Calibrated inputs", [rivals, inputs_table(best.inputs, effects=effects, stale=best.stale)])
+    at = next((n for n, each in enumerate(document.sections) if each.title == "Assumed inputs"), len(document.sections))
+    sections = [*document.sections[:at], section, *document.sections[at:]]
+    return replace(document, answer=[headline, " ".join(sentences), *_flips(ranges), *rest], sections=sections)
+
+
+def ranges_dict(ranges: Mapping[str, Range]) -> dict[str, Any]:
+    """What JSON gains: the quickest's range and inputs, and the rivals that might yet beat it."""
+    if not ranges:
+        return {}
+    best, *_ = ranges.values()
+    whole = {
+        "range": {"low_s": best.low_s, "high_s": best.high_s, "narrowed_by": _measurement(best.widest)},
+        "inputs": [input_dict(each) | ({"basis": "changed"} if each.key in best.stale else {}) for each in best.inputs],
+    }
+    return whole | (
+        {"could_win": {name: each.key for name, each in _threats(ranges).items()}} if len(ranges) > 1 else {}
+    )
+
+
+def input_dict(each: CalibratedInput) -> dict[str, Any]:
+    return each.model_dump(exclude={"correlations"})
+
+
+def noun(each: CalibratedInput) -> str:
+    kind = kind_of(each.key)
+    return kind.noun if kind else each.key
+
+
+def inputs_table(
+    inputs: Sequence[CalibratedInput],
+    priors: Mapping[str, str] | None = None,
+    effects: Mapping[str, float] | None = None,
+    stale: Collection[str] = (),
+) -> Table:
+    """With `priors`, what each was before the fit; with `effects`, how far its range moves this result."""
+    table = Table.of(
+        sorted(inputs, key=lambda each: ("measured", "fitted", "assumed").index(each.basis)),
+        {
+            "Key": lambda each: each.key,
+            "Basis": lambda each: "changed since" if each.key in stale else each.basis,
+            "Before": lambda each: (priors or {}).get(each.key, ""),
+            "Value": lambda each: "" if each.key in stale else each.value or "",
+            "Fast to slow": lambda each: f"{each.fast} to {each.slow}" if each.slow and each.key not in stale else "",
+            "Effect": lambda each: percent(share) if (share := (effects or {}).get(each.key, 0)) >= 0.005 else "",
+        },
+    )
+    return table.noting("An effect is of that input alone at its slow end; fitted ones partly cancel." * bool(effects))
+
+
+def _span(each: Range) -> str:
+    unit = TimeUnit.fitting(each.time_s)
+    low, high = (digits(time_s / unit.seconds, 2) for time_s in (each.low_s, each.high_s))
+    return f"{low} to {high} {unit.name}"
+
+
+def _measurement(widest: CalibratedInput | None) -> str:
+    kind = kind_of(widest.key) if widest else None
+    return kind.measurement if kind else "a run near these settings"
+
+
+def _advice(best: Range) -> str:
+    cause = (
+        f"The least certain input is {noun(best.widest)}" if best.widest else "Most of that is the model's own error"
+    )
+    return f"{cause}; to narrow the range, measure {_measurement(best.widest)} and calibrate again."
+
+
+def _threats(ranges: Mapping[str, Range]) -> dict[str, CalibratedInput]:
+    (_, best), *others = ranges.items()
+    return {name: cause for name, other in others if (cause := best.flipped_by(other))}
+
+
+def _flips(ranges: Mapping[str, Range]) -> list[str]:
+    if len(ranges) < 2:
+        return []
+    return [
+        f"The winner flips within that range: {name} could be quicker, depending on {noun(cause)} ({cause.key})."
+        for name, cause in _threats(ranges).items()
+    ] or ["The quickest stays ahead of its nearest rivals over the ranges of the calibrated inputs."]

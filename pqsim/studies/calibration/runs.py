@@ -1,0 +1,83 @@
+"""A measured run, and the same measures of a simulated one."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from pqsim.model.result import Result
+from pqsim.spec.errors import InputError, unknown
+from pqsim.spec.loading import override, variant
+from pqsim.spec.scenario import Scenario
+from pqsim.studies.grid import BASE, VARIANT
+from pqsim.studies.measures import total
+
+_IO_EVENT = re.compile("db file|direct path|cell |external table")
+
+
+def io_wait_s(result: Result) -> float:
+    """What Oracle's User I/O wait class would show."""
+    return sum(time_s for event, time_s in result.waits_s.items() if _IO_EVENT.match(event))
+
+
+class Measure(NamedTuple):
+    of: Callable[[Result], float]
+    scatter: float
+    """How far a right model would still miss one run, as a share. Repeats of a real run differ by 2% or so."""
+
+
+MEASURES = {
+    "elapsed_s": Measure(lambda result: result.elapsed_s, 0.03),
+    "cpu_s": Measure(lambda result: total(result, "cpu_s"), 0.03),
+    "temp_written_bytes": Measure(lambda result: total(result, "temp_written_bytes"), 0.05),
+    # Oracle's figure includes the wait for a CPU after each read.
+    "io_wait_s": Measure(io_wait_s, 0.2),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """What was run, and what was measured."""
+
+    source: str
+    """A file, or a file and line."""
+    settings: dict[str, str]
+    """How it differed from the scenario: `dop`, `variant` or dotted keys."""
+    measured: dict[str, float]
+    """Some of `MEASURES`, `elapsed_s` among them."""
+    statement: str | None = None
+    """The one that ran, alone; None if the whole workload did."""
+    rounding: dict[str, float] = field(default_factory=dict)
+    """The unit that a measure was rounded to, where that is coarse."""
+    profiled: bool = False
+    """Each process was measured, so serial work and skew are known and need no fitting."""
+
+    @property
+    def elapsed_s(self) -> float:
+        return self.measured["elapsed_s"]
+
+    @property
+    def point(self) -> tuple[str | None, frozenset[tuple[str, str]]]:
+        """Repeats of a run have the same."""
+        return self.statement, frozenset(self.settings.items())
+
+    def scenario(self, base: Scenario) -> Scenario:
+        """The scenario as it was run."""
+        settings = dict(self.settings)
+        name = settings.pop(VARIANT, BASE)
+        try:
+            if name != BASE or name in base.variants:
+                base = variant(base, name)
+            return override(base, {"variants": None} | settings | self._alone(base))
+        except InputError as error:
+            raise InputError(f"{self.source}: {str(error).removeprefix('--set: ')}") from None
+
+    def _alone(self, base: Scenario) -> dict[str, None]:
+        """Deletes the workload and the other statements."""
+        if self.statement is None:
+            return {}
+        if self.statement not in base.statements:
+            raise InputError(unknown("statement", self.statement, base.statements))
+        return dict.fromkeys(
+            ["workload", *(f"statements.{name}" for name in base.statements if name != self.statement)]
+        )

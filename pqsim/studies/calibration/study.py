@@ -1,0 +1,192 @@
+"""A calibration: from a scenario and measured runs to a fitted scenario, with the errors that it can own to."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean, geometric_mean
+
+import numpy as np
+
+from pqsim.model.hardware.cpu import output
+from pqsim.model.result import Result
+from pqsim.spec.calibration import CalibratedInput, Calibration
+from pqsim.spec.errors import InputError
+from pqsim.spec.loading import override
+from pqsim.spec.scenario import Scenario
+from pqsim.studies.calibration.fitting import Array, Bench, Problem, Solution, solve
+from pqsim.studies.calibration.quantities import Quantity, cpu_factor, quantities
+from pqsim.studies.calibration.runs import MEASURES, Run
+from pqsim.studies.executor import Executor
+from pqsim.studies.measures import DONE, status, total
+
+Z90 = 1.645
+"""Standard deviations either way that hold 90%."""
+
+_MOST_FITTED, _MOST_CHECKED = 8, 24  # points; more would take long and teach little
+_FEWEST_TO_LEAVE_OUT = 3
+_UNTESTED_ERROR, _LEAST_ERROR = 0.10, 0.04
+_PINNED = 0.8  # of the prior's width: a quantity that stays wider was not learnt from the runs
+_DEPTH = "costs.read_depth"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A run beside its simulation."""
+
+    run: Run
+    fitted: Result | None
+    """By the fit that used it."""
+    left_out: Result | None
+    """By a fit that did not."""
+
+    def error(self, result: Result, measure: str = "elapsed_s") -> float:
+        return MEASURES[measure].of(result) / self.run.measured[measure] - 1
+
+
+@dataclass(frozen=True)
+class Fit:
+    scenario: Scenario
+    comparisons: list[Comparison]
+    priors: dict[str, str]
+    """Each quantity's value before the fit."""
+    simulations: int
+
+    @property
+    def inputs(self) -> tuple[CalibratedInput, ...]:
+        return self.scenario.calibration.inputs if self.scenario.calibration else ()
+
+
+def fitted_errors(comparisons: Sequence[Comparison]) -> list[float]:
+    return [abs(each.error(each.fitted)) for each in comparisons if each.fitted]
+
+
+def left_out_errors(comparisons: Sequence[Comparison]) -> list[float]:
+    return [abs(each.error(each.left_out)) for each in comparisons if each.left_out]
+
+
+def calibrate(scenario: Scenario, runs: Sequence[Run], executor: Executor, measured: Sequence[str] = ()) -> Fit:
+    """Fits a scenario to some runs. `measured` are the keys that were read straight from them."""
+    scenario, bench = override(scenario, {"calibration": None}), Bench(executor)
+    used = _spread(runs, _MOST_FITTED)
+    spare = _spread([run for run in runs if run not in used], _MOST_CHECKED)
+    problem, starts, depth = _pose(scenario, used, bench)
+    solution = solve(problem, starts)
+    fitted = override(scenario, depth | problem.settings(solution.place))
+
+    comparisons = _compare(problem, solution, leave_out=not spare)
+    checks = bench.run([run.scenario(fitted) for run in spare])
+    comparisons += [Comparison(run, None, result) for run, result in zip(spare, checks, strict=True)]
+    comparisons.sort(key=lambda each: runs.index(each.run))
+
+    inputs = _inputs(problem, solution)
+    inputs += [CalibratedInput(key=key, basis="fitted", value=value) for key, value in depth.items()]
+    inputs += [CalibratedInput(key=key, basis="measured") for key in measured]
+    error = max(_rms(fitted_errors(comparisons)), _rms(left_out_errors(comparisons) or [_UNTESTED_ERROR]), _LEAST_ERROR)
+    record = Calibration.model_validate({"runs": len(used), "error": round(min(1, error), 2), "inputs": inputs})
+    priors = {q.key: q.text(0) for q in problem.quantities} | {_DEPTH: str(scenario.costs.read_depth)}
+    return Fit(override(fitted, {"calibration": record}), comparisons, priors, len(bench))
+
+
+def _spread(runs: Sequence[Run], most: int) -> list[Run]:
+    """The runs at so many points of each statement, evenly from the quickest to the slowest."""
+    kept = set()
+    for statement in {run.statement for run in runs}:
+        own = sorted((run for run in runs if run.statement == statement), key=lambda run: run.elapsed_s)
+        points = list(dict.fromkeys(run.point for run in own))
+        kept |= {points[round(at)] for at in np.linspace(0, len(points) - 1, min(most, len(points)))}
+    return [run for run in runs if run.point in kept]
+
+
+def _pose(scenario: Scenario, runs: list[Run], bench: Bench) -> tuple[Problem, list[Array], dict[str, str]]:
+    """The problem, places to start from, and the read depth if the runs call for another."""
+    results = bench.run([run.scenario(scenario) for run in runs], rough=True)
+    for run, result in zip(runs, results, strict=True):
+        if status(result) != DONE:
+            raise InputError(f"{run.source}: this run ended, but its simulation is {status(result)}; see `pqsim run`")
+    scales, cpu_s = _cpu_guesses(scenario, runs, results)
+    measures = {name for run in runs for name in run.measured}
+    found = quantities(scenario, cpu_s, measures, all(run.profiled for run in runs))
+
+    # A slope cannot see a limit that is still far off, so each of the two usual limits gets a start of its own.
+    slower = geometric_mean(run.elapsed_s / result.elapsed_s for run, result in zip(runs, results, strict=True))
+    by_cpu = _place(found, {cpu_factor(scenario, name).key: scale for name, scale in scales.items()})
+    by_disks = _place(found, {q.key: 1 / slower for q in found if q.key.endswith("transfer_rate")})
+    starts = [0 * by_cpu, by_cpu, by_disks + by_cpu * ("cpu_s" in measures)]
+
+    # A whole number has no slope. Only I/O wait time tells it from a slower disk.
+    depths: list[dict[str, str]] = [{}]
+    if "io_wait_s" in measures and not scenario.costs.given("read_depth"):
+        depths += [{_DEPTH: "1"}, {_DEPTH: "4"}]
+    problems = [Problem(override(scenario, depth), runs, found, bench) for depth in depths]
+    waits = np.array([name == "io_wait_s" for _, name in problems[0].rows])
+    misfits = [np.sum((each.misses(by_cpu) / each.scatter)[waits] ** 2) for each in problems]
+    best = int(np.argmin([misfit + bool(depth) for misfit, depth in zip(misfits, depths, strict=True)]))
+    return problems[best], starts, depths[best]
+
+
+def _cpu_guesses(
+    scenario: Scenario, runs: list[Run], results: list[Result]
+) -> tuple[dict[str, float], dict[str, float]]:
+    """For each statement, the scale on its CPU that the runs suggest, and so its CPU time.
+
+    Where CPU time was not measured, this is the most that the elapsed time leaves room for.
+    """
+    scales: dict[str, list[tuple[bool, float, float]]] = {}
+    for run, result in zip(runs, results, strict=True):
+        hardware = run.scenario(scenario).hardware
+        cores = hardware.nodes * output(hardware.cpu, hardware.cpu.cores * hardware.cpu.threads_per_core)
+        at_once = sum(e.weight * e.dop * e.elapsed_s for e in result.executions) / result.elapsed_s
+        scale = run.measured.get("cpu_s", run.elapsed_s * min(cores, at_once)) / total(result, "cpu_s")
+        if "cpu_s" not in run.measured and result.elapsed_s > run.elapsed_s:
+            scale = min(1, scale)  # more CPU cannot explain a run that was quicker than simulated
+        for name, cpu_s in {e.statement: e.cpu_s for e in result.executions}.items():
+            scales.setdefault(name, []).append(("cpu_s" not in run.measured, scale, scale * cpu_s))
+    best = {name: min(each) for name, each in scales.items() if name in scenario.statements}
+    return {name: each[1] for name, each in best.items()}, {name: each[2] for name, each in best.items()}
+
+
+def _place(found: Sequence[Quantity], scales: dict[str, float]) -> Array:
+    return np.array([np.clip(math.log(scales.get(q.key, 1)) / q.width, *q.bounds) for q in found])
+
+
+def _compare(problem: Problem, solution: Solution, leave_out: bool) -> list[Comparison]:
+    """Leaving a point out reuses the slopes to fit again without it, and then simulates it in full."""
+    runs, left_out = problem.runs, {}
+    if leave_out:
+        trials = []
+        for run in runs:
+            repeats = [other for other in runs if other.point == run.point]
+            if len({other.point for other in runs if other.statement == run.statement}) >= _FEWEST_TO_LEAVE_OUT:
+                trials.append((run, problem.step(solution.place, solution.slopes, math.inf, without=repeats)))
+        left_out = {run: result for (run, _), result in zip(trials, problem.simulate(trials, rough=False), strict=True)}
+    results = problem.results(solution.place, rough=False)
+    return [Comparison(run, result, left_out.get(run)) for run, result in zip(runs, results, strict=True)]
+
+
+def _inputs(problem: Problem, solution: Solution) -> list[CalibratedInput]:
+    widths = np.sqrt(np.diag(solution.covariance))
+    correlations = (solution.covariance / np.outer(widths, widths)).round(2) + 0.0
+    timed = any("cpu_s" in run.measured for run in problem.runs)
+    inputs = []
+    for number, quantity in enumerate(problem.quantities):
+        place, width = float(solution.place[number]), float(widths[number])
+        learnt = width < _PINNED or abs(place) > 1
+        inputs.append(
+            CalibratedInput(
+                key=quantity.key,
+                basis="measured"
+                if timed and quantity.key.endswith("cpu_factor")
+                else "fitted"
+                if learnt
+                else "assumed",
+                value=quantity.text(place),
+                fast=quantity.text(place - Z90 * width),
+                slow=quantity.text(place + Z90 * width),
+                correlations=tuple(np.trim_zeros(correlations[number, :number], "b").tolist()),
+            )
+        )
+    return inputs
+
+
+def _rms(errors: Sequence[float]) -> float:
+    return math.sqrt(fmean(error**2 for error in errors))

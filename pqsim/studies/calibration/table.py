@@ -1,0 +1,104 @@
+"""Measured runs from a CSV file, shaped like results.csv and saved however a spreadsheet saves it."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+
+from pydantic import TypeAdapter, ValidationError
+
+from pqsim.spec.errors import InputError, quoted
+from pqsim.spec.units import Number, Seconds
+from pqsim.studies.calibration.runs import MEASURES, Run
+from pqsim.studies.grid import VARIANT
+from pqsim.studies.measures import DONE
+
+_ELAPSED, _STATEMENT, _STATUS = "elapsed_s", "statement", "status"
+_NOTHING = ("", "-", "na", "n/a", "#n/a", "nan", "null", "none")
+_SUMMARY = re.compile(r"(?i)#|(grand )?(total|sum|average|mean)\b|\(?\d+ rows")
+_LONGEST_HEADER = 1000
+
+
+def is_table(text: str) -> bool:
+    return _header(text) is not None
+
+
+def read_table(text: str, label: str) -> tuple[list[Run], list[str]]:
+    """The runs, and notes on what was passed over."""
+    found = _header(text)
+    if found is None:
+        raise InputError(f"{label}: has no column named {_ELAPSED}; the header should be like dop,elapsed_s,cpu_s")
+    start, delimiter = found
+    (_, header), *rows = _rows(text, start, delimiter, label)
+    names = list(map(_name, header))
+    if twice := [name for name in names if name and names.count(name) > 1]:
+        raise InputError(f"{label}:{start + 1}: the column {quoted(twice[0])} is given twice")
+    keys = [name for name in names if name in ("dop", VARIANT) or ("." in name and not name.startswith("jobs."))]
+    unused = [name for name in names if name and name not in (*keys, *MEASURES, _STATEMENT, _STATUS)]
+    notes = [f"{label}: columns not used: {', '.join(unused)}"] * bool(unused)
+
+    runs = []
+    for line, cells in rows:
+        where, filled = f"{label}:{line}", [cell for cell in cells if cell]
+        if not filled or list(map(_name, cells)) == names or all(set(cell) <= set("-=:+") for cell in filled):
+            continue
+        if any(cells[len(names) :]) and not _SUMMARY.match(filled[0]):
+            raise InputError(f"{where}: has more cells than the header; quote any that has a {delimiter!r} in it")
+        row = {name: cell for name, cell in zip(names, cells, strict=False) if cell.lower() not in _NOTHING}
+        if _SUMMARY.match(filled[0]) and _STATEMENT not in row and VARIANT not in row:
+            notes.append(f"{where}: left out, as it is not a run")
+        elif _ELAPSED not in row or row.get(_STATUS, DONE).lower() != DONE:
+            notes.append(f"{where}: left out, as it has no {_ELAPSED} of a finished run")
+        else:
+            measured = {name: _amount(row[name], name, delimiter, where) for name in MEASURES if name in row}
+            settings = {key: re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", row[key]) for key in keys if key in row}
+            runs.append(Run(where, settings, measured, row.get(_STATEMENT)))
+    if not runs:
+        raise InputError(f"{label}: has a header but no measured runs")
+    if unused and len({run.point for run in runs}) == 1 and len(runs) > 1 and not keys:
+        raise InputError(f"{label}: no column says how the runs differ; name one dop, or by a scenario's dotted key")
+    return runs, notes
+
+
+def _header(text: str) -> tuple[int, str] | None:
+    """The line that the header is on, from 0, and its delimiter. Titles may come before it."""
+    for number, line in enumerate(text.splitlines()[:50]):
+        for delimiter in ",;\t| ":
+            if _ELAPSED in map(_name, line[:_LONGEST_HEADER].split(delimiter)) and not line.startswith("# "):
+                return number, delimiter
+    return None
+
+
+def _rows(text: str, start: int, delimiter: str, label: str) -> Iterator[tuple[int, list[str]]]:
+    lines = (line.strip(" ") for line in text.splitlines()[start:])
+    reader = csv.reader(io.StringIO("\n".join(lines)), delimiter=delimiter, skipinitialspace=True)
+    try:
+        for cells in reader:
+            yield start + reader.line_num, [cell.strip().removeprefix("'") for cell in cells]
+    except csv.Error as error:
+        raise InputError(f"{label}:{start + reader.line_num}: {error}") from None
+
+
+def _name(heading: str) -> str:
+    """`Elapsed (s)` is `elapsed_s`. A dotted key keeps the letter case of the names in it."""
+    heading = heading.strip().strip("\"'")
+    if "." in heading:
+        return heading.lower() if heading.isupper() or heading.istitle() else heading
+    return re.sub(r"[\W_]+", "_", heading.lower()).strip("_")
+
+
+def _amount(cell: str, name: str, delimiter: str, where: str) -> float:
+    """A time may carry its own unit, or be written as SQL*Plus prints it."""
+    text = cell
+    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text) and delimiter != ",":
+        raise InputError(f"{where}: {name}: {quoted(cell)} is ambiguous; write it with a decimal point or no mark")
+    if re.fullmatch(r"(\d+|\d{1,3}([. \xa0\u202f]\d{3})+),(\d{1,2}|\d{4,})|(0|\d{4,}),\d{3}", text):
+        text = text.replace(".", "").replace(",", ".")
+    has_unit = name.endswith("_s") and re.search(r":|[a-zA-Z]$", text)
+    try:
+        amount: float = TypeAdapter(Seconds if has_unit else Number).validate_python(text)
+    except ValidationError as error:
+        raise InputError(f"{where}: {name}: {error.errors()[0]['msg'].removeprefix('Value error, ')}") from None
+    if not amount and name in (_ELAPSED, "cpu_s"):
+        raise InputError(f"{where}: {name}: must be more than 0; leave it empty if it was not measured")
+    return amount

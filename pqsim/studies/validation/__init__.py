@@ -1,0 +1,1 @@
+"""Published measurements, predicted by fits that never saw them."""
