@@ -1,5 +1,6 @@
 """Runs tasks on a Dask cluster, and gives their answers as they finish."""
 
+import logging
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
@@ -28,10 +29,14 @@ def connected(address: str) -> Iterator[Any]:
             f"no Dask scheduler answers at {address} ({error}); start one with `dask scheduler`, "
             "or leave out --scheduler to use this machine"
         ) from None
+    # A client that loses its scheduler logs tracebacks, which say no more than the error that follows them.
+    logger = logging.getLogger("distributed.client")
+    was_disabled, logger.disabled = logger.disabled, True
     try:
         yield client
     finally:
         client.close()
+        logger.disabled = was_disabled
 
 
 def on_cluster(tasks: Mapping[int, Callable[[], T]], client: Any) -> Answers[T]:

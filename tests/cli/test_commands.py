@@ -73,7 +73,11 @@ def test_sweep_writes_csv_charts_and_a_report():
     header, *rows = csv.reader(io.StringIO(printed))
     assert header[:3] == ["dop", "hardware.memory", "elapsed_s"]
     assert [row[:2] for row in rows] == [[dop, memory] for dop in ("1", "2", "16") for memory in ("8G", "16G")]
-    charts = {f"{name}.png" for name in ("elapsed", "speedup", "utilization", "heatmap", "disks")}
+    charts = {
+        f"{name}.{form}"
+        for name in ("elapsed", "speedup", "utilization", "heatmap", "disks")
+        for form in ("png", "svg")
+    }
     assert written() == {"results.csv", "report.html", *charts}
     assert "downgraded to DOP 8" in Path("out/report.html").read_text()
 
