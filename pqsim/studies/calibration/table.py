@@ -42,10 +42,11 @@ def read_table(text: str, label: str) -> tuple[list[Run], list[str]]:
         where, filled = f"{label}:{line}", [cell for cell in cells if cell]
         if not filled or list(map(_name, cells)) == names or all(set(cell) <= set("-=:+") for cell in filled):
             continue
-        if any(cells[len(names) :]) and not _SUMMARY.match(filled[0]):
+        is_summary = _SUMMARY.match(" ".join(filled))
+        if any(cells[len(names) :]) and not is_summary:
             raise InputError(f"{where}: has more cells than the header; quote any that has a {delimiter!r} in it")
         row = {name: cell for name, cell in zip(names, cells, strict=False) if cell.lower() not in _NOTHING}
-        if _SUMMARY.match(filled[0]) and _STATEMENT not in row and VARIANT not in row:
+        if is_summary and _STATEMENT not in row and VARIANT not in row:
             notes.append(f"{where}: left out, as it is not a run")
         elif _ELAPSED not in row or row.get(_STATUS, DONE).lower() != DONE:
             notes.append(f"{where}: left out, as it has no {_ELAPSED} of a finished run")

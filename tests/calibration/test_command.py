@@ -1,0 +1,75 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from pqsim.report.validation import validation_page
+from pqsim.studies.calibration.evidence import gather
+from pqsim.studies.executor import Executor
+from pqsim.studies.validation.cases import load_cases, try_case
+from pqsim.studies.validation.laws import LAWS, fit_law
+
+SHARED = Path(__file__).resolve().parents[3] / "shared"
+
+
+@pytest.fixture
+def fitted(pqsim, folder):
+    (folder / "runs.csv").write_text("dop,elapsed_s,cpu_s\n1,400,400\n2,206,402\n4,104,405\n")
+    return pqsim("calibrate scan.yaml runs.csv -o fitted.yaml")
+
+
+def test_later_runs_have_a_range(pqsim, fitted):
+    assert "left them out" in fitted.stdout
+    near, far = (json.loads(pqsim(f"run fitted.yaml --dop {dop} --format json").stdout) for dop in (3, 16))
+    assert near["range"]["low_s"] < 138 < near["range"]["high_s"]
+    assert far["range"]["high_s"] / far["elapsed_s"] > near["range"]["high_s"] / near["elapsed_s"]
+    assert "hardware thread" in far["range"]["narrowed_by"]
+    assert {each["basis"] for each in far["inputs"]} >= {"measured", "assumed"}
+    assert "changed since" in pqsim("run fitted.yaml --set hardware.cpu.thread_yield=40%").stdout
+    assert "range" not in json.loads(pqsim("run scan.yaml --format json").stdout)
+
+
+@pytest.mark.parametrize(("cores", "flips"), [(10, True), (16, False)])
+def test_compare_says_when_the_winner_flips(pqsim, folder, fitted, cores, flips):
+    (folder / "cores.yaml").write_text(f"hardware: {{cpu: {{cores: {cores}, threads_per_core: 1}}}}")
+    printed = " ".join(pqsim("compare --base fitted.yaml cores.yaml --dop 16").stdout.split())
+    assert ("The winner flips" in printed) == flips
+
+
+@pytest.mark.parametrize(
+    ("table", "line", "complaint"),
+    [
+        ("", "scan.yaml", "no measured runs"),
+        ("dop,elapsed_s\n1,5\n", "runs.csv", "no scenario"),
+        ("dop,elapsed_s\n1,5\n", "scan.yaml runs.csv -o scan.yaml", "already exists"),
+        ("hardware.cpu.coers,elapsed_s\n1,5\n", "scan.yaml runs.csv", "runs.csv:2: hardware.cpu.coers"),
+        ("statement,elapsed_s\ntotl,5\n", "scan.yaml runs.csv", "did you mean 'total'"),
+    ],
+)
+def test_bad_input(pqsim, folder, table, line, complaint):
+    (folder / "runs.csv").write_text(table)
+    outcome = pqsim(f"calibrate {line}")
+    assert outcome.exit_code == 2
+    assert complaint in outcome.stderr
+
+
+@pytest.mark.skipif(not (SHARED / "corpus").is_dir(), reason="needs real SQL Monitor reports")
+def test_reports_of_one_plan_are_runs_of_one_statement():
+    reports = sorted((SHARED / "corpus" / "monitor").glob("0[12]-*"))
+    scenario, evidence = gather([SHARED / "measurements" / "rac-2009.yaml", *reports], {})
+    assert [(run.settings["hardware.nodes"], run.elapsed_s) for run in evidence.runs] == [("1", 294), ("2", 235)]
+    assert len(scenario.statements) == 1
+    assert scenario.hardware.node_slowdowns == pytest.approx((1, 1.43), abs=0.02)
+
+
+def test_amdahl_through_two_points():
+    assert fit_law(LAWS["Amdahl"], [1, 2], [100, 60])(4) == pytest.approx(40)
+    assert fit_law(LAWS["USL"], [1, 2], [100, 60]) is None
+
+
+def test_validation_never_predicts_a_fitted_run():
+    cases = {name: (case, scenario) for name, case, scenario in load_cases()}
+    (trial,) = try_case(*cases["cpu-export"], Executor())
+    assert [run.settings for run in trial.runs] == [{"dop": "8"}]
+    assert [each.run.settings["dop"] for each in trial.fit.comparisons] == ["1", "2", "4"]
+    assert "| dop 8 | 10.2 s |" in validation_page([trial])

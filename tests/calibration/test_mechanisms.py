@@ -1,0 +1,51 @@
+"""The inputs that exist for calibration to move."""
+
+import pytest
+
+from pqsim import simulate
+from pqsim.spec.loading import override
+
+JOIN = {
+    "hardware.architecture": "cluster",
+    "hardware.memory": "64G",
+    "database.parameters.pga_aggregate_target": "2G",
+    "database.tables.sales": {"size": "4G"},
+    "statements.total": {
+        "dop": 16,
+        "plan": [{"scan": "sales"}, {"hash_join": {"build": [{"scan": "sales"}]}}, "aggregate"],
+    },
+}
+
+
+def execution(scenario, settings):
+    return simulate(override(scenario, settings)).executions[0]
+
+
+def test_cpu_factor_scales_and_serial_time_adds(scan):
+    plain = execution(scan, {})
+    assert execution(scan, {"statements.total.cpu_factor": 3}).cpu_s == pytest.approx(3 * plain.cpu_s, rel=0.01)
+    later = execution(scan, {"statements.total.serial_time": "10 s"})
+    assert later.elapsed_s == pytest.approx(plain.elapsed_s + 10, rel=0.01)
+
+
+def test_other_load_takes_capacity_but_no_cpu_time(scan):
+    free = {"hardware.cpu": {"threads_per_core": 1, "memory_bus_load": 0}, "dop": 8}
+    loaded = execution(scan, free | {"hardware.cpu.other_load": "50%"})
+    assert loaded.cpu_s == pytest.approx(execution(scan, free).cpu_s, rel=0.01)
+    assert loaded.elapsed_s == pytest.approx(loaded.cpu_s / 4, rel=0.05)
+
+
+def test_a_slow_node_slows_only_its_own_work(scan):
+    serial = {"hardware.architecture": "cluster", "hardware.nodes": 2, "dop": 1}
+    cpu_s = [execution(scan, serial | {"hardware.node_slowdowns": each}).cpu_s for each in ([], [1, 2], [2])]
+    assert cpu_s[1:] == pytest.approx([cpu_s[0], 2 * cpu_s[0]], rel=0.01)
+
+
+def test_each_instance_has_its_own_parallel_ceiling(scan):
+    one, two = (simulate(override(scan, JOIN | {"hardware.nodes": nodes})).spills[0] for nodes in (1, 2))
+    assert (one.area_bytes, two.area_bytes) == (2**30 / 16, 2**30 / 8)
+
+
+def test_hash_entries_take_memory_but_not_temp(scan):
+    written_bytes = [execution(scan, JOIN | {"costs.hash_entry": size}).temp_written_bytes for size in (0, 100)]
+    assert written_bytes[0] < written_bytes[1] < 2 * 1.04 * 4 * 2**30

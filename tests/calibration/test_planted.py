@@ -1,0 +1,66 @@
+"""Runs simulated with known inputs must give those inputs back, and predict runs that the fit never saw."""
+
+import pytest
+
+from pqsim import simulate
+from pqsim.spec.loading import override
+from pqsim.studies.calibration.quantities import value_at
+from pqsim.studies.calibration.runs import MEASURES, Run
+from pqsim.studies.calibration.study import calibrate, fitted_errors, left_out_errors
+from pqsim.studies.executor import Executor
+
+FACTOR, SERIAL = "statements.total.cpu_factor", "statements.total.serial_time"
+YIELD, RATE = "hardware.cpu.thread_yield", "hardware.storage.ssd.disk.transfer_rate"
+
+
+def measure(truth, dop, names=("elapsed_s", "cpu_s")):
+    result = simulate(override(truth, {"dop": dop}), seed=7)
+    return Run(f"dop {dop}", {"dop": str(dop)}, {name: MEASURES[name].of(result) for name in names})
+
+
+def bases(fit):
+    return {each.key: each.basis for each in fit.inputs}
+
+
+def test_cpu_serial_work_and_thread_yield(scan):
+    truth = override(scan, {FACTOR: 10, SERIAL: "15 s", YIELD: "45%"})
+    fit = calibrate(scan, [measure(truth, dop) for dop in (1, 4, 16)], Executor())
+    assert value_at(fit.scenario, FACTOR) == pytest.approx(10, rel=0.05)
+    assert value_at(fit.scenario, SERIAL) == pytest.approx(15, rel=0.3)
+    assert value_at(fit.scenario, YIELD) == pytest.approx(0.45, abs=0.1)
+    assert [bases(fit)[key] for key in (FACTOR, SERIAL, RATE)] == ["measured", "fitted", "assumed"]
+    for dop in 2, 8, 12:
+        assert measure(fit.scenario, dop).elapsed_s == pytest.approx(measure(truth, dop).elapsed_s, rel=0.05)
+
+
+def test_a_slow_disk_is_not_taken_for_cpu(scan):
+    sheet = override(scan, {RATE: "500 MB/s"})
+    truth = override(sheet, {RATE: "300 MB/s"})
+    fit = calibrate(sheet, [measure(truth, dop, ["elapsed_s"]) for dop in (2, 4, 8)], Executor())
+    assert value_at(fit.scenario, RATE) == pytest.approx(300e6, rel=0.05)
+    assert bases(fit)[YIELD] == "assumed"
+
+
+def test_cpu_far_from_its_estimate_is_found_behind_a_disk(scan):
+    sheet = override(scan, {RATE: "200 MB/s"})
+    truth = override(sheet, {FACTOR: 40})
+    fit = calibrate(sheet, [measure(truth, dop, ["elapsed_s"]) for dop in (1, 4)], Executor())
+    assert value_at(fit.scenario, FACTOR) == pytest.approx(40, rel=0.06)
+    assert not left_out_errors(fit.comparisons)
+
+
+def test_a_run_left_out_cannot_bend_its_own_prediction(scan):
+    runs = [measure(scan, dop, ["elapsed_s"]) for dop in (1, 2, 4)]
+    odd = Run("odd", {"dop": "3"}, {"elapsed_s": 1.3 * measure(scan, 3).elapsed_s})
+    repeat = Run("again", odd.settings, odd.measured)
+    fit = calibrate(scan, [*runs, odd, repeat], Executor())
+    last = fit.comparisons[-1]
+    assert last.error(last.left_out) == pytest.approx(1 / 1.3 - 1, abs=0.03)
+    assert sum(left_out_errors(fit.comparisons)) > sum(fitted_errors(fit.comparisons))
+
+
+def test_runs_beyond_those_needed_are_only_predicted(scan):
+    fit = calibrate(scan, [measure(scan, dop) for dop in range(1, 11)], Executor())
+    assert len(fitted_errors(fit.comparisons)) == 8
+    assert not any(each.fitted and each.left_out for each in fit.comparisons)
+    assert max(left_out_errors(fit.comparisons)) < 0.04
