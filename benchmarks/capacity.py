@@ -68,6 +68,10 @@ GRIDS: dict[str, tuple[dict[str, Any], dict[str, str]]] = {
         ON_SPINNING | {"database.release": "7.3", SIZE: "4G"},
         {CORES: "1,2,4,8", DISKS: "1..5", STRIPING: "oracle,os", "dop": "1,2,3,4,6"},
     ),
+    "seeks everywhere": (
+        ON_SPINNING | {"database.release": "7.3", SIZE: "2G", "prices.core": 100},
+        {CORES: "1,2,4,6,8", DISKS: "2..6", CONTROLLERS: "1,2", "dop": "3..6"},
+    ),
     "mpp scan": ({"hardware.architecture": "mpp"}, {NODES: "1..4", CORES: "1..4", DISKS: "1..4", "dop": "1,2,4,8"}),
 }
 SHARES_THAT_MEET = (0.05, 0.25, 0.5)
@@ -103,13 +107,14 @@ def check_size(names: Sequence[str]) -> None:
         options = list_options(scenario, axes)
         trials = Trials(executor, 0).run([option.scenario for option in options])
         times_s = [trial.targets[0].actual if trial.status == "done" else float("inf") for trial in trials]
-        broken = sum(option.hope < trial.margin for option, trial in zip(options, trials, strict=True))
         worse = _is_more_worse([option.settings for option in options], times_s)
         for share in SHARES_THAT_MEET:
             deadline_s = round(1.03 * sorted(times_s)[int(share * len(times_s))], 3)
             meet = [option for option, time_s in zip(options, times_s, strict=True) if time_s <= deadline_s]
             sizing = size(list_options(override(scenario, {DEADLINE: f"{deadline_s} s"}), axes), executor)
             same = sizing.best.settings in [option.settings for option in meet if option.cost == meet[0].cost]
+            margins = (1 - time_s / deadline_s for time_s in times_s)
+            broken = sum(option.hope < margin for option, margin in zip(sizing.options, margins, strict=True))
             shares.append(sizing.simulations / len(options))
             used = f"{sizing.simulations} ({shares[-1]:.0%})"
             print(

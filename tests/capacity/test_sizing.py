@@ -38,6 +38,12 @@ def test_a_bound_is_the_work_over_the_rate_and_is_never_beaten(scan, changes, be
     assert pqsim.simulate(scenario).targets[0].margin <= bound.margin
 
 
+def test_a_ceiling_rules_out_work_that_could_not_be_spread_thinly_enough(scan):
+    bound = tightest_bound(scan({"max_utilization.cpu": "50%"}))
+
+    assert (bound.measure, bound.best) == ("cpu utilization", pytest.approx(100 / 4 / 40, rel=0.02))
+
+
 def test_a_volume_is_not_ruled_out_by_its_baseline_while_it_can_burst(scan):
     disk = {"transfer_rate": "10 MB/s", "burst": {"rate": "1 GB/s", "duration": "30 min"}}
     assert tightest_bound(scan({"hardware.storage.flash.disk": disk})).margin > 0
@@ -57,6 +63,16 @@ def test_a_lower_dop_wins_where_streams_make_one_disk_seek(scan):
     sizing = sized(scan(changes), {"dop": "8,4,1"})
 
     assert [option.settings for option in sizing.options if option.met] == [{"dop": 1}]
+
+
+def test_idle_cores_are_not_tried_where_seeks_hold_the_run_back(scan):
+    # The bound sees 107 s of transfer. With 64k reads, seeks between the streams multiply that.
+    changes = {"database.parameters.db_file_multiblock_read_count": 8, "statements.total.plan.0.scan.cpu_time": "1 s"}
+    scenario = scan(SPINNING | changes | {DEADLINE: "130 s"})
+    first, *rest = sized(scenario, {CORES: "2,4,8"}).options
+
+    assert [(option.same_as, option.trial) for option in rest] == [(first, None)] * 2
+    assert pqsim.simulate(rest[-1].scenario).targets[0].margin <= rest[-1].hope
 
 
 def test_a_winner_inside_the_uncertainty_comes_with_a_safe_one(scan):

@@ -27,8 +27,8 @@ def size_document(title: str, sizing: Sizing) -> Document:
     nearest = sorted(sizing.cheaper, key=lambda o: (not o.trial, -(o.margin if o.trial else o.hope)))[:_NEAREST]
     method = (
         f"{counted(len(sizing.options), 'option')}, {counted(sizing.simulations, 'simulation')}. Options were taken "
-        "cheapest first, and passed over only if the data does not fit or the work cannot be done in time even "
-        "without queueing."
+        "cheapest first, and passed over only if the data does not fit, the work cannot be done in time even "
+        "without queueing, or they only add idle parts to one that the disks held far back."
     )
     failed = "cheaper options" if sizing.best else "options"
     return Document(
@@ -126,7 +126,8 @@ def _details(title: str, option: Option) -> list[Section]:
 def _name(option: Option) -> str:
     settings = option.settings
     names = {key: "DOP " if key == "dop" else f"{short_key(key, settings)}=" for key in settings}
-    return ", ".join(f"{names[key]}{settings[key]}" for key in sorted(settings, key=lambda key: key == "dop"))
+    keys = sorted(settings, key=lambda key: key == "dop")
+    return ", ".join(f"{names[key]}{settings[key]}" for key in keys) or "the scenario as it is"
 
 
 def _priced(option: Option) -> str:
@@ -136,7 +137,9 @@ def _priced(option: Option) -> str:
 def _reason(option: Option) -> str:
     if option.trial:
         day, trial = option.worst
-        return verdict(trial) + f" with {day}" * bool(day)
+        return verdict(trial) + f", on a day with {day}" * bool(day)
+    if option.same_as:
+        return f"only adds idle parts to {_name(option.same_as)}, which {_reason(option.same_as)}"
     if isinstance(option.screening, Trial):
         return verdict(option.screening)
     return _ruled_out(option.screening) if option.screening and option.hope < 0 else "was not needed for the answer"
@@ -145,6 +148,9 @@ def _reason(option: Option) -> str:
 def _ruled_out(bound: Bound) -> str:
     if bound.measure == "overload":
         return f"cannot keep up with {bound.job}, which needs {times(bound.best)} what the {bound.cause} can do"
+    if bound.measure.endswith("utilization"):
+        busy = f"at least {percent(bound.best)} busy, against a ceiling of {percent(bound.limit)}"
+        return f"cannot meet the deadlines without the {bound.cause} being {busy}"
     if bound.measure == "throughput":
         best, wanted = amount(bound.best, "per_s"), amount(bound.limit, "per_s")
         return f"cannot reach {wanted} for {bound.job}: the {bound.cause} could do at most {best}"

@@ -50,6 +50,7 @@ def bounds(scenario: Scenario) -> Iterator[Bound]:
             yield Bound(
                 name, "deadline", job.deadline_s, best_s, ends[name][1], 1 - _ALLOWANCE * best_s / job.deadline_s
             )
+    yield from _of_ceilings(site, demands)
     finite_s = [ends[name][0] for name, job in site.jobs.items() if not job.is_open_ended]
     for name, each in demands.items():
         yield from _of_executions(name, site.jobs[name], each, max(finite_s, default=DEFAULT_HORIZON_S))
@@ -96,6 +97,20 @@ def _of_executions(name: str, job: Job, each: Demand, horizon_s: float) -> Itera
         arrivals = min(job.repeat or math.inf, job.arrivals_per_s * (end_s - start_s))
         if arrivals >= _MANY_ARRIVALS and (load := job.arrivals_per_s * busy_s) * _BY_CHANCE > 1:
             yield Bound(name, "overload", 1, load, cause, 1 - load * _BY_CHANCE)
+
+
+def _of_ceilings(site: Site, demands: dict[str, Demand]) -> Iterator[Bound]:
+    """If deadlines say when the run must be over, its work must be packed into the time until then."""
+    finite = [job for job in site.jobs.values() if not job.is_open_ended]
+    if not finite or not all(job.deadline_s for job in finite):
+        return
+    span_s = max(_start_s(job) + (job.deadline_s or 0) for job in finite) - min(map(_start_s, site.jobs.values()))
+    shares = added((_executions(site.jobs[name]) / span_s, each.busy_s) for name, each in demands.items())
+    for kind, ceiling in site.scenario.max_utilization:
+        share, cause = _busiest({resource: share for resource, share in shares.items() if resource.kind == kind})
+        # Only a run that misses a deadline can be less busy, so this says nothing of how much margin there is.
+        if ceiling and _ALLOWANCE * share > ceiling:
+            yield Bound("the machine", f"{kind} utilization", ceiling, share, cause, 1 - _ALLOWANCE * share / ceiling)
 
 
 def _executions(job: Job) -> int:

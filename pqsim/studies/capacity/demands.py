@@ -20,14 +20,16 @@ from pqsim.spec.hardware import Disk, Metered
 
 
 class Resource(NamedTuple):
+    kind: str
+    """As a device's."""
     name: str
     """In words, such as "data disks"."""
     which: object = None
     """Tells like ones apart."""
 
 
-CPUS = Resource("CPUs")
-PROCESS = Resource("busiest process")
+CPUS = Resource("cpu", "CPUs")
+PROCESS = Resource("process", "busiest process")
 Busy = dict[Resource, float]
 """For how many seconds each resource is needed."""
 
@@ -128,13 +130,14 @@ class _PhaseWork:
             for column in file.columns:
                 for drive in column if io.write else column[:1]:
                     part = share / len(file.columns)
-                    self.busy_s[Resource(disks, drive)] += part * service_s
+                    self.busy_s[Resource("disk", disks, drive)] += part * service_s
                     if controller:
                         carry_s = requests * io.request_bytes / _peak(controller, controller.bandwidth_bytes_per_s)
-                        self.busy_s[Resource(controllers, layout.drives[drive].controller)] += part * carry_s
+                        which = layout.drives[drive].controller
+                        self.busy_s[Resource("controller", controllers, which)] += part * carry_s
         if adapter := hardware.adapter:
             carry_s = requests * io.request_bytes * returned_share / _peak(adapter, adapter.bandwidth_bytes_per_s)
-            self.busy_s[Resource("adapters")] += carry_s / hardware.nodes
+            self.busy_s[Resource("adapter", "adapters")] += carry_s / hardware.nodes
 
     def _add_traffic(self, producer: Stage, consumer: Stage) -> None:
         """Each producer sends to every consumer, so only the share of the consumers on its own node stays there."""
@@ -143,7 +146,7 @@ class _PhaseWork:
             local = np.bincount(consumer.nodes, consumer.input_bytes, nodes)[list(producer.nodes)] / received_bytes
             remote_bytes = float((producer.sent_bytes * (1 - local)).sum())
             bytes_per_s = nodes * self._hardware.interconnect.bandwidth_bytes_per_s
-            self.busy_s[Resource("interconnect")] += remote_bytes / bytes_per_s
+            self.busy_s[Resource("interconnect", "interconnect")] += remote_bytes / bytes_per_s
 
     def _disk(self, target: Segment | Allocation) -> Disk:
         return self._hardware.storage[self._site.layout.group(target.tablespace)].disk

@@ -55,7 +55,7 @@ class Ladder:
         return [self._known[step] for step in scenarios]
 
     def climb(self, strides: Sequence[int], enough: Callable[[Trial], bool], roughly: bool = False) -> None:
-        """Takes these steps until a trial is `enough`, then fills in wherever a first failure or a new spill could hide.
+        """Takes these steps until a trial is `enough`, then fills in where a first failure or new spill could hide.
 
         `roughly` only bisects the last stride.
         """

@@ -1,7 +1,7 @@
 """The cheapest option that meets the targets.
 
-More hardware or DOP can be worse, so nothing is inferred from one option about another. Options are taken cheapest
-first, and one is passed over only if its data does not fit or its work cannot be done in time.
+More hardware or DOP can be worse, so no trend is assumed. Options are taken cheapest first, and one is passed over only
+if its data does not fit, its work cannot be done in time, or it only adds idle parts to one that missed by far.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -14,6 +14,7 @@ from pqsim.spec.scenario import Scenario
 from pqsim.studies.axes import Axis
 from pqsim.studies.bad_days import bad_days
 from pqsim.studies.capacity.bounds import Bound, tightest_bound
+from pqsim.studies.capacity.idle_parts import Build, bound_from, build_of
 from pqsim.studies.capacity.trials import Trial, Trials, require_targets
 from pqsim.studies.executor import Executor
 from pqsim.studies.grid import Settings, blaming, variations
@@ -34,6 +35,10 @@ class Option:
     settings: Settings
     scenario: Scenario
     cost: float
+    screening: Bound | Trial | None
+    """What is known without simulating: its tightest bound, or the trial that finds no room."""
+    same_as: "Option | None" = None
+    """The simulated option that its bound comes from, if it only adds idle parts to one."""
     trial: Trial | None = None
     """On a normal day."""
     bad_days: dict[str, Trial] = field(default_factory=dict)
@@ -42,13 +47,8 @@ class Option:
     """Its tightest day, on other seeds."""
 
     @cached_property
-    def screening(self) -> Bound | Trial | None:
-        """What is known without simulating: its tightest bound, or the trial that finds no room."""
-        with blaming(self.settings):
-            try:
-                return tightest_bound(self.scenario)
-            except DoesNotFit as error:
-                return Trial(self.scenario, None, error.problem)
+    def build(self) -> Build:
+        return build_of(self.scenario)
 
     @property
     def hope(self) -> float:
@@ -114,9 +114,7 @@ class Sizing:
 
 def list_options(scenario: Scenario, axes: Iterable[Axis]) -> list[Option]:
     """Every combination, cheapest first. Raises InputError unless each has targets and what varies has a price."""
-    options = [Option(settings, each, cost(each) or 0) for settings, each in variations(scenario, axes)]
-    for option in options:
-        require_targets(option.scenario)
+    options = [_option(settings, each) for settings, each in variations(scenario, axes)]
     _require_prices(options)
     return sorted(options, key=lambda option: option.cost)
 
@@ -161,7 +159,8 @@ class _Search:
                 margins and (option.hope <= max(margins) or not self._has_spare())
             ):
                 break
-            self._simulate([option])
+            if not option.same_as:
+                self._simulate([option])
 
     def confirm(self, option: Option) -> None:
         scenario, seed = option.worst[1].scenario, self.trials.seed
@@ -197,9 +196,26 @@ class _Search:
         new = [option for option in options if not option.trial]
         for option, trial in zip(new, self.trials.run([option.scenario for option in new]), strict=True):
             option.trial = trial
+            if bound := bound_from(trial):
+                self._rule_out(option, bound)
             for name, scenario in bad_days(option.scenario).items() if self._on_bad_days and option.met else ():
                 if option.met:
                     (option.bad_days[name],) = self.trials.run([scenario])
+
+    def _rule_out(self, missed: Option, bound: Bound) -> None:
+        for option in self._options:
+            if not option.trial and option.hope >= 0 and option.build.only_adds_to(missed.build):
+                option.screening, option.same_as = bound, missed
+
+
+def _option(settings: Settings, scenario: Scenario) -> Option:
+    require_targets(scenario)
+    paid = cost(scenario) or 0
+    with blaming(settings):
+        try:
+            return Option(settings, scenario, paid, tightest_bound(scenario))
+        except DoesNotFit as error:
+            return Option(settings, scenario, paid, Trial(scenario, None, error.problem))
 
 
 def _require_prices(options: Sequence[Option]) -> None:

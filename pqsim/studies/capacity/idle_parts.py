@@ -1,0 +1,65 @@
+"""More of what nothing waited for cannot help: a run that its disks held back speaks for the same run with idle extras.
+
+Bounds from data sheets know nothing of seeks between streams, so on spinning disks they rule out little. This does.
+"""
+
+from collections.abc import Hashable
+from typing import Any, NamedTuple
+
+from pqsim.oracle.site import Site
+from pqsim.spec.scenario import Scenario
+from pqsim.studies.capacity.bounds import Bound
+from pqsim.studies.capacity.trials import Trial
+from pqsim.studies.measures import DONE, downgraded, total
+
+_DISK_SHARE = 0.9  # of the time, for which disks must have set the pace
+_IDLE = 0.5  # the most that CPUs and controllers may have been busy
+_ALLOWANCE = 0.8  # for the rest of the time, and for streams falling into another rhythm
+
+
+class Build(NamedTuple):
+    """A scenario, split into its cores, memory and controllers, and all else that decides what the disks are asked."""
+
+    extras: tuple[int, ...]
+    rest: Hashable
+
+    def only_adds_to(self, other: "Build") -> bool:
+        return self.rest == other.rest and all(a >= b for a, b in zip(self.extras, other.extras, strict=True))
+
+
+def build_of(scenario: Scenario) -> Build:
+    hardware, site = scenario.hardware, Site(scenario)
+    # A controller with a cache or processors changes what reaches its disks.
+    plain = {
+        name: group.controllers
+        for name, group in hardware.storage.items()
+        if not (group.offload or (group.controller and group.controller.write_cache_bytes))
+    }
+    extras: Any = {"cpu": {"cores"}, "memory_bytes": True, "storage": {name: {"controllers"} for name in plain}}
+    # Defaults follow from the cores and the memory, and could change the plans.
+    plans = tuple(
+        (c.request.dop, c.settings.pga_target_bytes * bool(c.alone.areas), c.settings.cache_bytes, c.settings.writers)
+        for cursors in site.cursors.values()
+        for c in cursors.values()
+    )
+    rest = scenario.model_dump_json(exclude={"hardware": extras})
+    return Build((hardware.cpu.cores, hardware.memory_bytes, *plain.values()), (rest, plans))
+
+
+def bound_from(trial: Trial) -> Bound | None:
+    """For whatever only adds to a trial's build: the time that it missed by far, if the disks alone were to blame."""
+    result = trial.result
+    if result is None or trial.status != DONE or downgraded(result) or total(result, "queued_s"):
+        return None
+    disks = [limit for limit in result.limits if limit.kind == "disk"]
+    if (
+        sum(limit.share for limit in disks) < _DISK_SHARE
+        or any(device.utilization > _IDLE for device in result.devices if device.kind in ("cpu", "controller"))
+        or result.peak_memory_bytes > trial.scenario.hardware.memory_bytes
+    ):
+        return None
+    for target in result.targets:
+        best_s = _ALLOWANCE * (target.actual - target.uncertainty)
+        if target.unit == "s" and best_s > target.limit > 0:
+            return Bound(target.job, target.measure, target.limit, best_s, disks[0].name, 1 - best_s / target.limit)
+    return None
