@@ -49,7 +49,7 @@ def test_a_check(test, value, passed):
 
 def test_a_claim_holds_in_the_cases_where_all_its_parts_do():
     def outcome(case, passed):
-        return made(case, of="quick", at_most=10 if passed else 1)
+        return made(case, of="quick", at_most=20 if passed else 1)
 
     assert verdict([outcome("a", True), outcome("b", True)]) == "holds"
     assert verdict([outcome("a", True), outcome("a", False)]) == "fails"

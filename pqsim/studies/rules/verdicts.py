@@ -15,6 +15,7 @@ Measures = Mapping[str, Any]
 
 SPEEDUP = "speedup"
 """The measure that needs its point simulated at DOP 1 too."""
+_LEAST_DOUBT = 0.014  # 2% on a ratio. An exact run reports none, yet it too rests on one seed's draws.
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def check(test: Test, case: str, points: Mapping[str, Measures]) -> Check:
     names = tuple(min(side, key=lambda name: points[name][test.measure]) for side in (test.of, test.over) if side)
     values = [float(points[name][test.measure]) for name in names]
     value = _ratio(*values) if test.over else values[0]
-    doubt = sum(_doubt(points[name], test.measure) for name in names) if len(set(names)) == len(names) else 0
+    doubt = math.hypot(*(_doubt(points[name], test.measure) for name in names)) if len(set(names)) == len(names) else 0
     low = -math.inf if test.at_least is None else test.at_least
     high = math.inf if test.at_most is None else test.at_most
     close = any(abs(value - bound) < doubt * value for bound in (low, high))
@@ -106,4 +107,4 @@ def _doubt(point: Measures, measure: str) -> float:
         uncertainty = measure.removesuffix("mean_s") + "uncertainty_s"
     else:
         return 0
-    return float(point[uncertainty] / (point[measure] or 1))
+    return max(_LEAST_DOUBT, float(point[uncertainty] / (point[measure] or 1)))
