@@ -5,8 +5,7 @@ import math
 import re
 import textwrap
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from functools import singledispatch
 from typing import Any, NamedTuple
 
@@ -24,7 +23,7 @@ from matplotlib.patches import Patch
 from pqsim.report.charts import Bars, Chart, Columns, Gantt, HeatMap, Lines, Mark, Series
 from pqsim.report.document import printable
 
-_WIDTH_IN, _NARROW_IN = 8.0, 4.4
+_WIDTH_IN = 8.0  # the counts of characters below are those that fit this width
 _INK, _MUTED, _RULE = "#1c2530", "#56616e", "#e3e6ea"
 # Okabe and Ito's palette for the colour-blind, with a wine for its yellow, which is faint on white.
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#56b4e9", "#cc79a7", "#333333", "#882255")
@@ -63,25 +62,16 @@ class Picture(NamedTuple):
     png: bytes
     svg: str
     """An element to put inside HTML, or to stand as a file."""
-    narrow_svg: str
-    """The same laid out for a phone, on which the first would shrink until its text could not be read."""
 
 
 def draw(chart: Chart) -> Picture:
-    with _figure(chart, _WIDTH_IN) as figure:
+    with style.context(["default", _STYLE, {"svg.hashsalt": chart.name}]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser has the fonts that the PNG lacks
+        figure = Figure((_WIDTH_IN, 4.8), layout="constrained")
+        _frame(figure, chart, _plot(chart, figure))
         png, svg = io.BytesIO(), _svg(figure)
         figure.savefig(png, format="png", dpi=150, pil_kwargs={"compress_level": 3})
-    with _figure(chart, _NARROW_IN) as figure:
-        return Picture(png.getvalue(), svg, _svg(figure))
-
-
-@contextmanager
-def _figure(chart: Chart, width_in: float) -> Iterator[Figure]:
-    with style.context(["default", _STYLE, {"svg.hashsalt": f"{chart.name} {width_in}"}]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser has the fonts that the PNG lacks
-        figure = Figure((width_in, 4.8), layout="constrained")
-        _frame(figure, chart, _plot(chart, figure))
-        yield figure
+    return Picture(png.getvalue(), svg)
 
 
 def _svg(figure: Figure) -> str:
@@ -92,20 +82,14 @@ def _svg(figure: Figure) -> str:
     return re.sub(r'<g id="[^"]*"', "<g", element)
 
 
-def _fit(figure: Figure, characters: int) -> int:
-    """How many characters this figure has room for, where one of full width has room for these."""
-    return int(characters * figure.get_figwidth() / _WIDTH_IN)
-
-
 def _frame(figure: Figure, chart: Chart, legend: Legend) -> None:
     """Makes room for the titles above the plot and the legend below it, and lays the figure out once."""
-    lines = math.ceil(3 * _WIDTH_IN / figure.get_figwidth())
-    title = _wrap(chart.title.removesuffix("."), _fit(figure, 68), lines)
-    subtitle = _wrap(chart.subtitle, _fit(figure, 98), lines)
+    title = _wrap(chart.title.removesuffix("."), 68)
+    subtitle = _wrap(chart.subtitle, 98)
     title_in = 0.18 + 0.22 * len(title.splitlines())
     top_in = title_in + 0.17 * len(subtitle.splitlines()) + 0.1
-    labels = [_short(label, _fit(figure, 88)) for label in legend]
-    columns = max(1, min(len(labels), _fit(figure, 96) // (max(map(len, labels), default=0) + 7)))
+    labels = [_short(label, 88) for label in legend]
+    columns = max(1, min(len(labels), 96 // (max(map(len, labels), default=0) + 7)))
     bottom_in = 0.22 * math.ceil(len(labels) / columns) + 0.15
     height_in = figure.get_figheight() + top_in + bottom_in
     figure.set_figheight(height_in)
@@ -139,7 +123,7 @@ def _lines(chart: Lines, figure: Figure) -> Legend:
         if chart.log_x:
             axes.set_xscale("log")
         if chart.x_ticks:
-            _label_some(axes.xaxis, chart.x_ticks, _panel_room(figure, len(all_axes)), even=not chart.log_x)
+            _label_some(axes.xaxis, chart.x_ticks, _panel_room(len(all_axes)), even=not chart.log_x)
         if chart.log_y:
             axes.set_yscale("log")
             _label_log(axes.yaxis)
@@ -164,9 +148,8 @@ def _line(axes: Axes, series: Series, number: int, chart: Lines) -> Artist:
         axes.fill_between(series.x, y - series.error, y + series.error, color=colour, alpha=0.16, linewidth=0)
     marker, size = _MARKERS[number % len(_MARKERS)], 5 if len(chart.panels) == 1 else 3.5
     every = max(1, len(series.x) // 32)
-    return axes.plot(series.x, series.y, color=colour, linewidth=1.8, marker=marker, markersize=size, markevery=every)[
-        0
-    ]
+    (line,) = axes.plot(series.x, series.y, color=colour, lw=1.8, marker=marker, markersize=size, markevery=every)
+    return line
 
 
 def _mark(axes: Axes, mark: Mark) -> Artist:
@@ -176,10 +159,10 @@ def _mark(axes: Axes, mark: Mark) -> Artist:
 
 @_plot.register
 def _bars(chart: Bars, figure: Figure) -> Legend:
-    labels = [_wrap(_short(bar.label, 72), _fit(figure, 38), 4) for bar in chart.bars]
+    labels = [_wrap(_short(bar.label, 72), 38, 4) for bar in chart.bars]
     lines = max(label.count("\n") + 1 for label in labels)
     figure.set_figheight(0.75 + len(labels) * max(0.32, 0.06 + 0.18 * lines))
-    axes = figure.add_subplot(xlabel=_wrap(chart.x_label, _fit(figure, 60)))
+    axes = figure.add_subplot(xlabel=_wrap(chart.x_label, 60))
     groups = _numbered(bar.group for bar in chart.bars)
     for y, bar in enumerate(chart.bars):
         axes.barh(y, bar.value, height=0.66, xerr=bar.error or None, color=_colour(groups[bar.group]), ecolor=_INK)
@@ -187,8 +170,7 @@ def _bars(chart: Bars, figure: Figure) -> Legend:
         axes.annotate(printable(bar.text), end, (5, 0), textcoords="offset points", va="center", fontsize=10)
     axes.set_yticks(range(len(labels)), labels, color=_INK)
     axes.set_ylim(len(labels) - 0.4, -0.6)
-    # The longest bar's text needs the same room at any width, which is more of a narrow axis.
-    beyond = 0.2 * (_WIDTH_IN / figure.get_figwidth()) ** 2
+    beyond = 0.2  # room for the longest bar's text
     axes.set_xlim(0, chart.x_max or max(bar.value + bar.error for bar in chart.bars) * (1 + beyond) or 1)
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x")
@@ -205,21 +187,21 @@ def _columns(chart: Columns, figure: Figure) -> Legend:
         boxes = [_box(x - half, x + half, 0, bar.value) for x, bar in enumerate(bars)]
         axes.add_collection(PolyCollection(boxes, facecolors=[_colour(groups[bar.group]) for bar in bars]))
         axes.set(xlim=(-0.7, len(bars) - 0.3), ylim=(0, (chart.y_max or top) * 1.04))
-        _label_some(axes.xaxis, {x: bar.label for x, bar in enumerate(bars)}, _panel_room(figure, len(all_axes)))
+        _label_some(axes.xaxis, {x: bar.label for x, bar in enumerate(bars)}, _panel_room(len(all_axes)))
     return _swatches(groups)
 
 
 @_plot.register
 def _heat_map(chart: HeatMap, figure: Figure) -> Legend:
     figure.set_figheight(max(2.2, 0.8 + 0.34 * len(chart.rows)))
-    axes = figure.add_subplot(xlabel=_short(chart.x_label, _fit(figure, 70)))
+    axes = figure.add_subplot(xlabel=_short(chart.x_label, 70))
     axes.set_ylabel(_wrap(_short(chart.y_label, 60), round(figure.get_figheight() * 9)))
     values = np.ma.masked_invalid(chart.values)
     # At least a factor of 1.5 from end to end, or noise would be coloured like a finding.
     norm = LogNorm(values.min(), max(values.max(), values.min() * 1.5))
     mesh = axes.pcolormesh(values, cmap="YlGnBu", norm=norm, edgecolors="white", linewidth=0.5)
-    rows = [_short(row, _fit(figure, 34)) for row in chart.rows]
-    room = _fit(figure, 88) - max(map(len, rows))
+    rows = [_short(row, 34) for row in chart.rows]
+    room = 88 - max(map(len, rows))
     widest = max(len(text) for row in chart.texts for text in row)
     size = min(10, 9.6 * room / len(chart.columns) / (widest + 1))
     for (y, x), text in np.ndenumerate(np.array(chart.texts)):
@@ -254,7 +236,7 @@ def _gantt(chart: Gantt, figure: Figure) -> Legend:
 
 def _panels(figure: Figure, titles: Sequence[str], x_label: str, y_label: str) -> list[Axes]:
     """Small multiples on one vertical scale."""
-    across, room = _across(figure, len(titles)), _panel_room(figure, len(titles))
+    across, room = _across(len(titles)), _panel_room(len(titles))
     down = math.ceil(len(titles) / across)
     figure.set_figheight(3.7 if len(titles) == 1 else 0.6 + 2.3 * down)
     panels: list[Axes] = []
@@ -270,13 +252,13 @@ def _panels(figure: Figure, titles: Sequence[str], x_label: str, y_label: str) -
     return panels
 
 
-def _across(figure: Figure, panels: int) -> int:
-    return min(2 if panels == 4 else panels, _fit(figure, 3))
+def _across(panels: int) -> int:
+    return min(2 if panels == 4 else panels, 3)
 
 
-def _panel_room(figure: Figure, panels: int) -> int:
+def _panel_room(panels: int) -> int:
     """Characters across one panel."""
-    return _fit(figure, 80) // _across(figure, panels)
+    return 80 // _across(panels)
 
 
 def _label_some(axis: Axis, labels: Mapping[float, str], room: int, even: bool = True) -> None:

@@ -30,7 +30,7 @@ def page_files(document: Document) -> dict[str, bytes]:
     script = resources.files("pqsim.report").joinpath("templates", "sorting.js").read_text(encoding="utf-8")
     html = environment.get_template("report.html").render(
         document=document,
-        svgs={name: (Markup(p.svg), Markup(p.narrow_svg)) for name, p in pictures.items()},  # matplotlib escapes text
+        svgs={name: Markup(picture.svg) for name, picture in pictures.items()},  # matplotlib escapes text
         kind=lambda block: type(block).__name__,
         quantity=quantity,
         script=Markup(script),

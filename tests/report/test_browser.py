@@ -120,6 +120,10 @@ def test_it_prints_on_a_page_with_every_column(page):
     assert right_px <= 680  # 18 cm, which is A4 less its margins
 
 
+def test_a_chart_is_in_the_page_once(files):
+    assert files["report.html"].count(b"<svg") == 1
+
+
 def test_charts_come_as_png_and_svg(files):
     assert files["times.png"].startswith(b"\x89PNG")
     assert ElementTree.fromstring(files["times.svg"]).tag == "{http://www.w3.org/2000/svg}svg"
