@@ -85,6 +85,8 @@ class Section:
     """Those that are None or empty are left out, and so is a section with nothing else."""
     detail: bool = False
     """Shown only on request: by `--detail` in a terminal, and by unfolding it in a page."""
+    brief: str = ""
+    """A paragraph that a terminal shows in place of the blocks, unless `--detail` is given."""
 
 
 @dataclass(frozen=True)

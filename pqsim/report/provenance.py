@@ -1,18 +1,18 @@
 """What an answer rests on, and how to get it again."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from importlib.metadata import version
 
 from pqsim.model.result import Assumption, Result
 from pqsim.report.document import Document, Listing, Section, Table
-from pqsim.report.words import listed
+from pqsim.report.words import counted, listed
 from pqsim.spec.loading import dump
 from pqsim.spec.scenario import Scenario
 
 
 def assumptions(results: Iterable[Result]) -> Section:
-    """The inputs that any of the results assumed."""
+    """The inputs that any of the results assumed: the guesses by name, and on request all with their values."""
     by_key: dict[str, list[Assumption]] = {}
     for result in results:
         for assumption in result.assumed:
@@ -26,7 +26,19 @@ def assumptions(results: Iterable[Result]) -> Section:
         },
     )
     note = "The ± covers sampling and chance, not these inputs. Set any that you know."
-    return Section("Assumed inputs", [table.noting(note)])
+    if not by_key:
+        return Section("Assumed inputs", [])
+    return Section("Assumed inputs", [table.noting(note)], brief=f"{_in_brief(by_key)} {note} --detail lists them.")
+
+
+def _in_brief(by_key: Mapping[str, Sequence[Assumption]]) -> str:
+    """Names all but Oracle's own defaults, which a DBA can look up and most leave alone."""
+    keys = [key for key, each in by_key.items() if not all(a.basis.startswith("the default in") for a in each)]
+    plans = [key for key in keys if key.startswith("statements.") and key.endswith(".plan")]
+    names = dict.fromkeys(key.rpartition(".")[2] for key in keys if key not in plans)
+    estimated = [f"the CPU time of {listed(key.removeprefix('statements.').removesuffix('.plan') for key in plans)}"]
+    defaults = [counted(len(by_key) - len(keys), "Oracle default")] * (len(keys) < len(by_key))
+    return f"Not given, so assumed: {listed([*estimated * bool(plans), *names, *defaults], most=len(by_key))}."
 
 
 def reproducible(

@@ -26,6 +26,8 @@ def show(document: Document, detail: bool = False) -> None:
         _prose(console, paragraph, style="" if number else "bold")
     for section in document.sections:
         blocks = [block for block in section.blocks if block and not isinstance(block, Chart)]
+        if section.brief and not detail:
+            blocks = [section.brief]
         if blocks and (detail or not section.detail):
             console.print()
             _prose(console, section.title, style="bold cyan")

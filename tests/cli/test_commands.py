@@ -40,6 +40,14 @@ def test_run_gives_the_answer_first_and_detail_on_request():
     assert "V$PQ_TQSTAT" not in brief
 
 
+def test_run_names_its_guesses_briefly_and_their_values_on_request():
+    brief, detailed = pqsim("run smp-1996 --dop 2").stdout, pqsim("run smp-1996 --dop 2 --detail").stdout
+    assumed = " ".join(brief.partition("Assumed inputs")[2].split())
+    assert re.search(r"the CPU time of \w+, .*memory_bus_load.* and \d+ Oracle defaults", assumed)
+    assert len(assumed) < 5 * 100  # a few lines
+    assert re.search(r"hardware.cpu.memory_bus_load +0.5 +a guess", detailed)
+
+
 def test_run_writes_its_report_charts_and_data():
     printed = pqsim("run scan.yaml --format json --seed 3 -o out").stdout
     assert Path("out/result.json").read_text() == printed
