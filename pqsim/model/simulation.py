@@ -46,7 +46,7 @@ def simulate(scenario: Scenario, seed: int = 0, exact: bool = False) -> Result:
 
 
 def sketch(scenario: Scenario, seed: int = 0) -> Result:
-    """One small sample. It may be a tenth out, but errs alike for like scenarios, so it shows what a change does."""
+    """One small sample. It may be well out, but errs alike for like scenarios, so it shows what a change does."""
     run = Run(Site(scenario), str(seed), _FIRST_LOTS / 2)
     return assemble(run, _jobs(run), 0, seed)
 

@@ -22,6 +22,7 @@ _REACH = 1.5  # of one step, in standard deviations of the prior
 _SMALL_GAIN = 0.3  # in chi-squared
 _NUDGE = 0.12  # the change in a measure to aim for when taking a slope: well above a simulation's noise
 _NOISE = 0.003
+_MOST_BIAS = 0.2
 _SLIGHT = 0.5  # of a measure's scatter, over a standard deviation of the prior
 
 
@@ -62,6 +63,7 @@ class Problem:
         }
         self.scatter = np.array([_scatter(run, name) for run, name in self.rows])
         self._bias: Array = np.zeros(len(self.rows))
+        self._unsketchable: set[Run] = set()
 
     def settings(self, place: Array) -> dict[str, str]:
         return {q.key: q.text(at) for q, at in zip(self.quantities, place.tolist(), strict=True) if at}
@@ -71,7 +73,12 @@ class Problem:
             override(self._scenarios[run], {k: v for k, v in self.settings(place).items() if k in self._free[run]})
             for run, place in trials
         ]
-        return self.bench.run(scenarios, rough)
+        sketched = [rough and run not in self._unsketchable for run, _ in trials]
+        results = {
+            way: iter(self.bench.run([each for each, own in zip(scenarios, sketched, strict=True) if own == way], way))
+            for way in set(sketched)
+        }
+        return [next(results[way]) for way in sketched]
 
     def results(self, place: Array, rough: bool = True) -> list[Result]:
         return self.simulate([(run, place) for run in self.runs], rough)
@@ -81,8 +88,12 @@ class Problem:
         return self._misses(self.results(place)) - self._bias
 
     def anchor(self, place: Array) -> None:
-        """Learns how far sketches are from full simulations near a place."""
-        self._bias = self._misses(self.results(place)) - self._misses(self.results(place, rough=False))
+        """Learns how far sketches are from full simulations near a place, and stops sketching any run if too far."""
+        full = self.results(place, rough=False)
+        for run, sketched, result in zip(self.runs, self.results(place), full, strict=True):
+            if not math.isclose(sketched.elapsed_s, result.elapsed_s, rel_tol=_MOST_BIAS):
+                self._unsketchable.add(run)
+        self._bias = self._misses(self.results(place)) - self._misses(full)
 
     def cost(self, place: Array) -> float:
         return float(np.sum((self.misses(place) / self.scatter) ** 2) + place @ place)
@@ -99,7 +110,9 @@ class Problem:
         nudged, count = self.simulate(trials), len(self.runs)
         changes = np.array([self._misses(nudged[n : n + count]) for n in range(0, len(nudged), count)]).T
         changes -= self._misses(results)[:, None]
-        return np.asarray(np.where(abs(changes) > _NOISE, changes, 0) / np.where(nudges, nudges, 1))
+        slopes = np.where(abs(changes) > _NOISE, changes, 0) / np.where(nudges, nudges, 1)
+        # More of any quantity is slower, so a slope that says otherwise is noise.
+        return np.asarray(np.where([[name == "elapsed_s"] for _, name in self.rows], slopes.clip(min=0), slopes))
 
     def step(self, place: Array, slopes: Array, reach: float, without: Sequence[Run] = ()) -> Array:
         """The best place within reach if the slopes held, with no regard for some runs."""
@@ -131,6 +144,7 @@ class Solution:
 
 def solve(problem: Problem, starts: Sequence[Array]) -> Solution:
     """Slopes cost a sketch for each run and quantity, so each set is used for several steps."""
+    problem.anchor(np.zeros(len(problem.quantities)))
     place = min((start.clip(problem.lows, problem.highs) for start in starts), key=problem.cost)
     nudges = np.array([0.1 if q.key.endswith("cpu_factor") else 1 for q in problem.quantities])
     slopes = np.zeros((len(problem.rows), len(place)))

@@ -99,7 +99,7 @@ def _spread(runs: Sequence[Run], most: int) -> list[Run]:
 
 def _pose(scenario: Scenario, runs: list[Run], bench: Bench) -> tuple[Problem, list[Array], dict[str, str]]:
     """The problem, places to start from, and the read depth if the runs call for another."""
-    results = bench.run([run.scenario(scenario) for run in runs], rough=True)
+    results = bench.run([run.scenario(scenario) for run in runs])
     for run, result in zip(runs, results, strict=True):
         if status(result) != DONE:
             raise InputError(f"{run.source}: this run ended, but its simulation is {status(result)}; see `pqsim run`")
