@@ -2,7 +2,10 @@ claim: Oracle striping is better for parallel work alone, and OS striping where 
 sources:
   - {author: Mark Gurry, title: Oracle's Parallel Offerings, tip: 1}
 group: storage
-setup: {dop: $disks}
+setup:
+  dop: $disks
+  # The article's OLTP users enter and read the current year's rows.
+  statements.lookup.plan.0.index_lookup.latest: 12%
 points:
   Oracle striping: {database.tablespaces.users.striping: oracle}
   OS striping: {database.tablespaces.users.striping: os}

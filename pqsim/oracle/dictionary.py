@@ -1,7 +1,7 @@
 """The data dictionary: each table's and index's size, and its place on disk."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pqsim.oracle.layout import Layout, Segment, Space
 from pqsim.spec.database import Index, Table
@@ -39,6 +39,7 @@ class Dictionary:
         self._scenario = scenario
         self._block_bytes = block_bytes
         self.space = Space(layout)
+        self._latest: dict[tuple[Stored, float], Stored] = {}
         spaces = scenario.database.tablespaces
         permanent = [name for name, space in spaces.items() if not (space.temp or space.redo or space.undo)]
         self.default_tablespace = (permanent or list(spaces))[0]
@@ -50,6 +51,13 @@ class Dictionary:
 
     def scratch(self, tablespace: str) -> Segment:
         return self.space.scratch(tablespace, _SCRATCH_BYTES)
+
+    def latest(self, table: Stored, share: float) -> Stored:
+        """The end of a table, in address order. The buffer cache counts it as a table of its own."""
+        if (table, share) not in self._latest:
+            end = replace(table.segment, spread=False).tail(share)
+            self._latest[table, share] = table if share == 1 else replace(table, segment=end, rows=table.rows * share)
+        return self._latest[table, share]
 
     def contents(self, tablespace: str | None) -> Segment:
         """Everything in a tablespace, as one segment."""

@@ -74,6 +74,8 @@ class IndexLookup(Projection):
     """If named, its blocks are read too."""
     rows: Count = 1
     """How many."""
+    latest: Share = Field(default=1, gt=0)
+    """They all lie in this last share of the table, as this year's rows do."""
     covering: bool = False
     """The index has every column, so the table is not read."""
 

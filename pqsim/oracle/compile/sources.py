@@ -102,7 +102,8 @@ def index_lookup(flow: Flow, step: plan.IndexLookup) -> None:
     flow.row_bytes = step.row_size_bytes or (index if index and step.covering else table).row_bytes
     line = flow.compiler.line("INDEX UNIQUE SCAN" if step.covering else "TABLE ACCESS BY INDEX ROWID", table.name)
     branch = flow.start(np.array([float(step.rows)]), f"look up {table.name}")
-    _look_up(flow, branch, line, index, None if step.covering else table, branch.rows, 1)
+    wanted = flow.compiler.dictionary.latest(table, step.latest)
+    _look_up(flow, branch, line, index, None if step.covering else wanted, branch.rows, 1)
     flow.keep(line, 1)
 
 
