@@ -34,6 +34,7 @@ def apply(document: Document, settings: Mapping[str, Any], origins: Mapping[str,
             raise InputError(f"{origin}: {quoted(key)} is not a dotted key such as hardware.cpu.cores")
         value = as_text(_typed(value, key) if origin == SET else value, key.lower())
         if key == "dop":
+            origin = "--dop" if origin == SET else origin
             statements = document.data.get("statements")
             if not isinstance(statements, dict):
                 continue  # Validation will say what is wrong with them.

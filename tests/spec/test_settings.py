@@ -44,7 +44,7 @@ def test_lists_replace(changed, value):
 def test_dop_sets_every_statement(changed):
     scenario = changed({"dop": 8})
     assert [statement.dop for statement in scenario.statements.values()] == [8, 8]
-    assert origins(scenario)["statements.count.dop"] == "--set"
+    assert origins(scenario)["statements.count.dop"] == "--dop"
     assert changed({"dop": "AUTO", "statements.q.dop": "null"}).statements["q"].dop is None
 
 
@@ -110,7 +110,7 @@ def test_steps_are_replaced_and_deleted(changed):
     ],
 )
 def test_bad_settings(changed, key, value, message):
-    with pytest.raises(InputError, match=r"^--set") as caught:
+    with pytest.raises(InputError, match="^--dop" if key == "dop" else "^--set") as caught:
         changed({key: value})
     assert message in str(caught.value)
 
