@@ -45,8 +45,8 @@ def _answer(advice: Advice) -> list[str]:
         lines.append(f"With the free changes together: {_state(advice.improved)}.")
     lines += [f"The purchase that gains most: {_title(gain)} ({_verdict(gain)})." for gain in advice.purchases[:1]]
     lines += [
-        f"For {curve.statement}, the lowest DOP tried that is within {percent(KNEE_SHARE)} of the best time is "
-        f"{curve.knee}; it asks for {curve.dop}."
+        f"With nothing else changed, the lowest DOP tried for {curve.statement} that is within {percent(KNEE_SHARE)} "
+        f"of the best time is {curve.knee}; it asks for {curve.dop}."
         for curve in advice.curves
         if curve.knee and len(curve.cases) > 1
     ]

@@ -31,7 +31,12 @@ def test_the_answer_comes_first_with_how_and_why():
     assert printed.startswith("Stripe users over 8 disks of data instead of 2:")
     assert "--set database.tablespaces.users.disks=0..7" in printed
     assert "must-stripe" in printed
-    assert "lowest DOP" in printed
+    assert "With nothing else changed, the lowest DOP" in printed
+
+
+def test_an_unstriped_tablespace_is_not_called_striped():
+    printed = advise(OLD, *NARROW, "--set", "database.tablespaces.users.striping=none").stdout
+    assert "Stripe users over 8 disks of data instead of filling 2 in turn" in printed
 
 
 def test_it_says_when_nothing_is_worth_changing():

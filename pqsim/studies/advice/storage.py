@@ -116,7 +116,9 @@ def _spread(space: Space) -> Iterator[Change]:
     for quiet in (True, False):
         disks = space.disks | _open_disks(space.case, space.group, space.name, quiet)
         if disks > space.disks:
-            title = f"Stripe {space.name} over {len(disks)} disks of {space.group} instead of {len(space.disks)}"
+            is_filled = space.spec.striping == "none" and len(space.disks) > 1
+            now = f"filling {len(space.disks)} in turn" if is_filled else len(space.disks)
+            title = f"Stripe {space.name} over {len(disks)} disks of {space.group} instead of {now}"
             yield space.rebuilt("disks", title, space.placed(disks), *rules)
     if space.spec.nodes and len(space.spec.nodes) < space.case.scenario.hardware.nodes:
         title = f"Spread {space.name} over every node's disks"
