@@ -69,11 +69,12 @@ class Target:
     uncertainty: float  # either way
     margin: float  # the share of the limit that is to spare; negative past it
     met: bool
+    sound: bool = True  # false if executions failed or piled up, which misses it whatever the margin
 
     @property
     def is_close(self) -> bool:
         """Whether the uncertainty reaches the other side of the limit."""
-        return abs(self.actual - self.limit) < self.uncertainty and self.met == (self.margin >= 0)
+        return self.sound and abs(self.actual - self.limit) < self.uncertainty
 
 
 @dataclass(frozen=True, slots=True)

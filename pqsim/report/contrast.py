@@ -45,6 +45,8 @@ def _group(
         yield f"The {name} spend {percent(seeking[0])} of their busy time seeking, against {percent(seeking[1])}."
     elif their_work_s > _NOTABLE * our_work_s and ours[0].kind != "cpu":  # CPU time has a sentence of its own
         yield f"The {name} are busy for {format_seconds(our_work_s)} in all, against {format_seconds(their_work_s)}."
+    elif len(ours) == len(theirs) and round(100 * _mean_busy(ours)) > round(100 * _mean_busy(theirs)):
+        yield f"It keeps the {name} {percent(_mean_busy(ours))} busy, against {percent(_mean_busy(theirs))}."
 
 
 def _servers(quick: Result, slow: Result) -> Iterator[str]:
@@ -72,6 +74,10 @@ def _waits(quick: Result, slow: Result) -> Iterator[str]:
 
 def _busy(group: list[Device]) -> float:
     return sum(device.utilization for device in group)
+
+
+def _mean_busy(group: list[Device]) -> float:
+    return _busy(group) / len(group)
 
 
 def _sharing(group: list[Device]) -> float:

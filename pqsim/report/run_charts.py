@@ -46,8 +46,11 @@ def disk_load(results: Mapping[str, Result], where: str = "") -> Columns | None:
     used = {name for _, name, _ in loads}
     title, name, busy = max(loads, key=lambda load: max(load[2]) - fmean(load[2]))
     if max(busy) > max(_UNEVEN * fmean(busy), _NOTABLY_BUSY):
-        finding = f"one of the {name} is {percent(max(busy))} busy, while they average {percent(fmean(busy))}"
-        finding = f"With {title}, {finding}" if title else finding[0].upper() + finding[1:]
+        rest = [share for share in busy if max(busy) > _UNEVEN * share]
+        hot = len(busy) - len(rest)
+        finding = f"{hot} of the {len(busy)} {name} {'is' if hot == 1 else 'are up to'} {percent(max(busy))} busy"
+        finding += f"; the rest average {percent(fmean(rest))}"
+        finding = f"With {title}, {finding}" if title else finding
     else:
         title, name, busy = max(loads, key=lambda load: max(load[2]))
         finding = f"No hot disk stands out; the {name} are busiest, at up to {percent(max(busy))}"

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from pqsim.model.result import Target
 from pqsim.report.document import Table
-from pqsim.report.words import digits, percent
+from pqsim.report.words import digits, percent, times
 from pqsim.spec.display import format_seconds
 
 
@@ -25,9 +25,14 @@ def named(target: Target) -> str:
 
 def targets_table(targets: Iterable[Target], caption: str = "") -> Table:
     def verdict(target: Target) -> str:
-        if target.margin >= 0 and not target.met:
+        if not target.sound:
             return "MISSED: executions failed or piled up"
         return ("met" if target.met else "MISSED") + ", within the uncertainty" * target.is_close
+
+    def margin(target: Target) -> str:
+        if target.margin <= -1 and target.limit and target.actual:
+            return f"{times(target.actual / target.limit)} the target"
+        return f"{percent(abs(target.margin))} {'to spare' if target.margin >= 0 else 'past it'}"
 
     return Table.of(
         targets,
@@ -36,7 +41,7 @@ def targets_table(targets: Iterable[Target], caption: str = "") -> Table:
             "Measure": lambda t: t.measure,
             "Target": lambda t: amount(t.limit, t.unit),
             "Simulated": lambda t: amount(t.actual, t.unit),
-            "Margin": lambda t: f"{percent(abs(t.margin))} {'to spare' if t.margin >= 0 else 'past it'}",
+            "Margin": margin,
             "Verdict": verdict,
         },
         caption,

@@ -5,12 +5,10 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, Self, TypeVar
 
 from pqsim.model.result import Result
-from pqsim.spec.display import format_seconds, format_size
+from pqsim.spec.display import SCALES, format_seconds, format_size
 from pqsim.studies.measures import DONE, downgraded, status
 
 T = TypeVar("T")
-
-_SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1, "min": 60, "h": 3600, "d": 86400}
 
 
 class TimeUnit(NamedTuple):
@@ -23,7 +21,7 @@ class TimeUnit(NamedTuple):
     def fitting(cls, seconds: float) -> Self:
         """The unit that this time is shown in everywhere else."""
         name = format_seconds(seconds).split()[1]
-        return cls(name, _SECONDS[name])
+        return cls(name, SCALES[f" {name}"])
 
     def number(self, seconds: float) -> str:
         return digits(seconds / self.seconds)

@@ -1,9 +1,23 @@
+import re
+
 import pytest
 
+import pqsim
+from pqsim.model.result import Target
 from pqsim.report.compare import compare_document
+from pqsim.report.contrast import reasons
+from pqsim.report.run_charts import disk_load
 from pqsim.report.sweep import sweep_document
+from pqsim.report.targets import targets_table
 from pqsim.report.words import digits, estimate, listed
-from tests.studies.made_up import study
+from tests.studies.made_up import SCAN, study
+
+
+@pytest.fixture
+def scan(tmp_path):
+    """Simulates a scan that needs next to no CPU, with some keys changed."""
+    (tmp_path / "scan.yaml").write_text(SCAN.replace("8 s", "1 ms"))
+    return lambda overrides: pqsim.simulate(pqsim.load(tmp_path / "scan.yaml", overrides=overrides))
 
 
 @pytest.mark.parametrize(
@@ -56,3 +70,23 @@ def test_a_comparison_states_its_verdict(times_s, failed, expected):
 def test_a_sweep_states_what_is_enough(key, times_s, expected):
     answer = " ".join(sweep_document("", study(key, times_s)).answer)
     assert all(part in answer for part in expected), answer
+
+
+def test_a_target_missed_by_failures_is_no_close_call():
+    target = Target("lookups", "p95", "s", limit=2, actual=600, uncertainty=700, margin=-299, met=False, sound=False)
+    assert not target.is_close
+    assert targets_table([target]).rows[0][-2:] == ("300x the target", "MISSED: executions failed or piled up")
+
+
+@pytest.mark.parametrize(
+    ("disks", "start"), [("0..0", "1 of the 4 flash disks is"), ("0..2", "3 of the 4 flash disks are")]
+)
+def test_the_disk_chart_counts_the_busy_disks(scan, disks, start):
+    title = disk_load({"": scan({"database.tablespaces.users": {"disks": disks, "striping": "os"}})}).title
+    assert title.startswith(start)
+    assert title.endswith("the rest average 0%")
+
+
+def test_a_win_under_the_same_limit_has_a_reason(scan):
+    quick, slow = (scan({"costs.read_depth": depth, "dop": 1}) for depth in (4, 1))
+    assert any(re.match(r"It keeps the flash disks \d+% busy, against", each) for each in reasons(quick, slow))

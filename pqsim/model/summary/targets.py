@@ -40,4 +40,4 @@ def _target(job: str, measure: str, unit: str, limit: float, actual: float, nois
     """`noise` is the uncertainty as a share of the actual value."""
     spare = actual - limit if measure == "throughput" else limit - actual
     margin = spare / (limit or actual or 1)
-    return Target(job, measure, unit, limit, actual, noise * actual, margin, sound and spare >= 0)
+    return Target(job, measure, unit, limit, actual, noise * actual, margin, sound and spare >= 0, sound)
