@@ -27,7 +27,7 @@ def run(files: tuple[str, ...], dop: str | None, settings: dict[str, str], **sha
     Each SCENARIO is a YAML file or a bundled name; they are merged in order. Exits with 1 if a target is missed.
     """
     from pqsim.cli.invocation import Invocation
-    from pqsim.cli.messages import note_unused
+    from pqsim.cli.messages import note_unused, say
     from pqsim.oracle.survey import survey
     from pqsim.report.data import to_json
     from pqsim.report.ranges import ranges_dict, with_ranges
@@ -41,10 +41,12 @@ def run(files: tuple[str, ...], dop: str | None, settings: dict[str, str], **sha
     invocation = Invocation(**shared)
     scenario = load(*files, overrides=options.with_dop(settings, dop))
     note_unused(survey(scenario).unused)
+    if scenario.variants:
+        say("Note: this runs the scenario without its variants; `pqsim compare` runs each")
     with invocation.executor([scenario], "result.json", "timeline.json") as executor:
         (result,) = executor.run([scenario])
         ranges = estimate_ranges({"": (scenario, result)}, executor, Yardstick())
-    document = with_ranges(run_document(scenario_name(files), result), ranges)
+    document = with_ranges(run_document(scenario_name(files), scenario, result), ranges)
     whole = result.to_dict() | ranges_dict(ranges)
     invocation.write(
         document,
@@ -74,6 +76,7 @@ def sweep(
     """Every combination of some DOPs and settings.
 
     Tries --dop, each --vary, the scenario's variants, and what an experiment file lists under `sweep`.
+    Exits with 1 if every point misses a target.
 
     \b
       pqsim sweep smp-1996 --dop 1..16 --vary database.tablespaces.users.striping=none,oracle,os -o out
@@ -90,7 +93,9 @@ def sweep(
     if not grid.axes:
         raise InputError("nothing to sweep; give --dop 1..16 or --vary KEY=A,B, or use `pqsim run`")
     tell = partial(sweep_document, experiment.design.title or f"Sweep of {scenario_name(files)}")
-    Invocation(**shared).study(grid, by or experiment.design.by, tell, {scenario_name(files): experiment.scenario})
+    scenarios = {scenario_name(files): experiment.scenario}
+    if not Invocation(**shared).study(grid, by or experiment.design.by, tell, scenarios).meets_targets:
+        raise SystemExit(TARGET_MISSED)
 
 
 @click.command()
@@ -113,6 +118,7 @@ def compare(
     """Layouts or machines side by side: which wins, and why.
 
     Each SCENARIO is a rival. Given only one, its rivals are its variants, the values of --vary, or else --base.
+    Exits with 1 if every rival misses a target.
 
     \b
       pqsim compare today.yaml proposal.yaml
@@ -137,7 +143,9 @@ def compare(
         names = _distinct_names([source[-1] for source in sources])
         rivals = {name: load(*source, overrides=settings) for name, source in zip(names, sources, strict=True)}
         title, grid = " against ".join(names), lay_out(rivals, axes)
-    Invocation(**shared).study(grid, by, partial(comparison_document, title), rivals, ranged=_CONTENDERS)
+    tell = partial(comparison_document, title)
+    if not Invocation(**shared).study(grid, by, tell, rivals, ranged=_CONTENDERS).meets_targets:
+        raise SystemExit(TARGET_MISSED)
 
 
 def read_axes(dop: str | None, vary: dict[str, str], settings: dict[str, str]) -> list["Axis"]:

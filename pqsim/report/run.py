@@ -11,6 +11,7 @@ from pqsim.report.targets import targets_table
 from pqsim.report.views import detail_sections
 from pqsim.report.words import counted, digits, estimate, limit, listed, percent, size_or_blank, times
 from pqsim.spec.display import format_rate, format_seconds, format_size
+from pqsim.spec.scenario import Scenario
 from pqsim.studies.measures import (
     DONE,
     NEGLIGIBLE_SHARE,
@@ -21,17 +22,18 @@ from pqsim.studies.measures import (
     total,
     wait_shares,
 )
+from pqsim.studies.ranking import runs_by_the_clock
 
 _MOST_EXECUTIONS = 8  # listed one by one
 _LITTLE_GAIN = 1.1
 
 
-def run_document(title: str, result: Result) -> Document:
+def run_document(title: str, scenario: Scenario, result: Result) -> Document:
     memory = f"Peak memory {format_size(result.peak_memory_bytes)} on the fullest node, SGA included"
     temp = f"peak temp {format_size(result.peak_temp_bytes)}" if result.peak_temp_bytes else "no temp used"
     return Document(
         title,
-        answer(result),
+        _answer(scenario, result),
         [
             Section("Findings", [Bullets([finding.text for finding in result.findings])]),
             Section("Targets", [targets_table(result.targets)]),
@@ -46,9 +48,17 @@ def run_document(title: str, result: Result) -> Document:
     )
 
 
-def answer(result: Result) -> list[str]:
+def _answer(scenario: Scenario, result: Result) -> list[str]:
     """How long it took, what limited it, and what would limit it next."""
-    return [sentence for sentence in (_headline(result), _verdict(result), _limits(result), _next(result)) if sentence]
+    opening = [_headline(result)]
+    job = max(result.jobs, key=lambda job: job.mean_s, default=None)
+    if job and job.mean_s and status(result) == DONE and runs_by_the_clock(scenario):
+        mean = estimate(job.mean_s, job.uncertainty_s)
+        opening = [
+            f"An execution of {job.name} takes {mean} on average; the workload is limited by {limit(result)}.",
+            f"The whole run, with the waits that its schedule sets, ends at {format_seconds(result.elapsed_s)}.",
+        ]
+    return [sentence for sentence in (*opening, _verdict(result), _limits(result), _next(result)) if sentence]
 
 
 def _headline(result: Result) -> str:

@@ -25,7 +25,7 @@ def sweep_document(title: str, study: Study) -> Document:
     telling = Telling(study)
     if len(study.outcomes) == 1:
         only = study.outcomes[0]
-        document = run_document(title, only.result)
+        document = run_document(title, only.scenario, only.result)
         point = Section(
             "The one point", [study_charts.ranking_bars(telling, document.answer[0]), telling.points([only])]
         )

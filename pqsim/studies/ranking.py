@@ -85,12 +85,13 @@ def natural_yardstick(outcomes: Sequence[Outcome]) -> Yardstick:
     """Elapsed time, unless the clock sets that: then the mean response of the job with the longest executions."""
     shared = set.intersection(*({job.name for job in o.result.jobs if job.executions} for o in outcomes))
     jobs = [job for job in outcomes[0].result.jobs if job.name in shared]
-    if jobs and all(_runs_by_the_clock(o.scenario) for o in outcomes):
+    if jobs and all(runs_by_the_clock(o.scenario) for o in outcomes):
         return Yardstick(max(jobs, key=lambda job: job.mean_s).name)
     return Yardstick()
 
 
-def _runs_by_the_clock(scenario: Scenario) -> bool:
+def runs_by_the_clock(scenario: Scenario) -> bool:
+    """Whether the workload's schedule sets the elapsed time, which then says little about speed."""
     jobs = scenario.workload.values()
     if any(job.duration_s or job.window_s or (job.arrivals_per_s and job.repeat) for job in jobs):
         return True

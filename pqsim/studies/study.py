@@ -47,6 +47,11 @@ class Study:
     def winner(self) -> Outcome | None:
         return self.leaders[0] if len(self.leaders) == 1 else None
 
+    @property
+    def meets_targets(self) -> bool:
+        """Whether any point meets all its targets."""
+        return any(all(target.met for target in outcome.result.targets) for outcome in self.outcomes)
+
     @cached_property
     def curves(self) -> list[Curve]:
         """A curve for each combination of the other keys; none unless the DOP takes several whole numbers."""

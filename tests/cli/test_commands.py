@@ -64,6 +64,27 @@ def test_run_exits_with_1_on_a_missed_target(deadline, status):
     pqsim(f"run scan.yaml --set 'workload.night={{statement: total, deadline: {deadline}}}'", status)
 
 
+@pytest.mark.parametrize("command", ["sweep", "compare"])
+@pytest.mark.parametrize(("deadline", "status"), [("5 s", 0), ("1 s", 1)])
+def test_a_study_exits_with_1_if_no_point_meets_its_targets(command, deadline, status):
+    pqsim(f"{command} scan.yaml --dop 1,2 --set 'workload.night={{statement: total, deadline: {deadline}}}'", status)
+
+
+def test_the_headline_is_a_response_time_where_the_clock_ends_the_run():
+    job = "{statement: total, arrivals: 2/min, window: 08:00-08:05}"
+    first, second = pqsim(f"run scan.yaml --set 'workload.day={job}'").stdout.splitlines()[:2]
+    assert re.match(r"An execution of day takes 4\b.* s on average", first)
+    assert re.match(r"The whole run, .* ends at 8\b.* h", second)
+
+
+def test_a_bad_dop_is_blamed_on_its_option():
+    assert pqsim("run scan.yaml --dop 0", 2).stderr.startswith("Error: --dop: ")
+
+
+def test_run_says_that_it_leaves_variants_out():
+    assert "pqsim compare" in pqsim("run scan.yaml --set 'variants.wide={dop: 4}'").stderr
+
+
 def test_an_oracle_error_is_a_result():
     result = pqsim("run scan.yaml --dop 16 --set database.parameters.parallel_min_percent=100 -o out")
     assert "ORA-12827" in result.stdout.splitlines()[0]
