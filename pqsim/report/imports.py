@@ -66,7 +66,7 @@ def import_rows(imported: Imported) -> list[dict[str, str]]:
 def _measured(report: Report) -> dict[str, float | None]:
     return {
         "elapsed_s": report.elapsed_s,
-        "cpu_s": report.cpu_s,
+        "cpu_s": report.cpu_s if report.cpu_s or report.total.database_s else None,
         "dop": report.dop,
         "servers": report.servers,
         "servers_requested": report.servers_requested,

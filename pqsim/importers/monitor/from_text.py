@@ -12,25 +12,47 @@ from pqsim.importers.plans.tables import Row, cells, column_names, read_tables
 from pqsim.importers.text import BLOCK_BYTES, Unreadable, is_rule, lines_of, number, size, whole
 
 _TITLE = "SQL Monitoring Report"
-_MARKS = (_TITLE, "SQL Plan Monitoring Details", "Parallel Execution Details", "Global Information")
+_PLAN_TITLE = "SQL Plan Monitoring Details"
+_MARKS = (_TITLE, _PLAN_TITLE, "Parallel Execution Details", "Global Information")
 _FACT = re.compile(r" *([A-Z][A-Za-z ]{2,30}): +(.*)")
+_RULE_PIECE = re.compile("=+|-+")
+_TOTALS = re.compile(r" *\| *Elapsed *\|")  # 11.1 gives this table no title
+_PROCESSES = re.compile(r".{0,8}Parallel Execution Details")
 _SERVERS = re.compile(r"(DOP|Servers Requested|Servers Allocated) ?= ?(\d{1,6})")
 
 
 def read_reports(text: str) -> list[Report]:
     if not any(mark in text for mark in _MARKS):
         return []
-    lines = lines_of(text)
+    lines = list(_unwrapped(lines_of(text)))
     starts = [at for at, line in enumerate(lines) if line.strip() == _TITLE][1:]
     return [_report(lines[start:end]) for start, end in pairwise([0, *starts, len(lines)])]
+
+
+def _unwrapped(lines: list[str]) -> Iterator[str]:
+    """Under a short LINESIZE, each row of a table is in as many pieces as the rule above it."""
+    at, pieces, width = 0, 1, 0
+    while at < len(lines):
+        line, end = lines[at], at + 1
+        if _RULE_PIECE.fullmatch(line):
+            while end < len(lines) and len(lines[end - 1]) == len(line) and _RULE_PIECE.fullmatch(lines[end]):
+                end += 1
+            pieces, width = end - at, len(line)
+        elif line.startswith("|") and len(line) <= width:
+            while end < min(len(lines), at + pieces) and not _RULE_PIECE.fullmatch(lines[end]):
+                end += 1
+        yield "".join(piece.ljust(width) for piece in lines[at : end - 1]) + lines[end - 1]
+        at = end
 
 
 def _report(lines: list[str]) -> Report:
     plans = read_tables(lines)
     if not plans:
+        if any("<table" in line.lower() for line in lines):
+            raise Unreadable("is a SQL Monitor report of type HTML; make it again with type => 'ACTIVE' or 'TEXT'")
         raise Unreadable("is a SQL Monitor report without a plan; make it again with report_level => 'ALL'")
     facts = {match[1].strip(): match[2] for match in map(_FACT.match, lines) if match}
-    details = " ".join(line for line in lines if "Parallel Execution Details" in line)
+    details = " ".join(line for line in lines if _PROCESSES.match(line))
     counts = {name: int(count) for name, count in _SERVERS.findall(details)}
     activity = sum((Counter(line.activity) for line in plans[0].lines), Counter[str]())
     report = Report(
@@ -38,21 +60,21 @@ def _report(lines: list[str]) -> Report:
         dop=counts.get("DOP"),
         servers=counts.get("Servers Allocated"),
         servers_requested=counts.get("Servers Requested", counts.get("Servers Allocated")),
-        total=replace(_usage(next(_table(lines, "Global Stats"), {})), activity=dict(activity)),
+        total=replace(_usage(next(_table(lines, _TOTALS), {})), activity=dict(activity)),
         processes=tuple(_processes(lines, whole(facts.get("Instance ID")) or 1)),
         plan=plans[0],
     )
     return completed(report, *(facts.get(name, "") for name in ("Status", "Execution Started", "Last Refresh Time")))
 
 
-def _table(lines: list[str], title: str) -> Iterator[Row]:
-    """The rows of the first table after a title. Its header takes two lines."""
-    start = next((at for at, line in enumerate(lines) if title in line), len(lines))
+def _table(lines: list[str], first_line: re.Pattern[str]) -> Iterator[Row]:
+    """The rows of the first table at or after a line. Its header takes two lines."""
+    start = next((at for at, line in enumerate(lines) if first_line.match(line)), len(lines))
     barred: list[str] = []
-    for line in lines[start + 1 :]:
+    for line in lines[start:]:
         if "|" in line:
             barred.append(line)
-        elif line and not is_rule(line) and (len(barred) > 2 or "Details" in line):
+        elif line and not is_rule(line) and (len(barred) > 2 or _PLAN_TITLE in line):
             break
     names = column_names(*barred[:2])
     return (dict(zip(names, map(str.strip, cells(line)), strict=False)) for line in barred[2:])
@@ -60,7 +82,7 @@ def _table(lines: list[str], title: str) -> Iterator[Row]:
 
 def _processes(lines: list[str], instance: int) -> list[Process]:
     found: list[Process] = []
-    for row in _table(lines, "Parallel Execution Details"):
+    for row in _table(lines, _PROCESSES):
         usage = _usage(row)
         if re.fullmatch(r"PX Coordinator|[pP]\w{3,4}", row.get("name", "")):
             server_set = None if row["name"] == "PX Coordinator" else whole(row.get("type", "")[3:]) or 1

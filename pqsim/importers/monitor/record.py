@@ -76,6 +76,8 @@ class Report:
 def completed(report: Report, status: str, started: str, refreshed: str) -> Report:
     """A report with what it only implies filled in, and with its totals in its plan."""
     plan, total = report.plan, report.total
+    if not total.database_s:  # a fragment without its totals
+        total = _with_sums(total, [each.usage for each in report.processes])
     servers = report.servers or sum(report.servers_by_node.values()) or None
     sets = Counter((each.tree, each.server_set) for each in report.processes if each.server_set)
     dop = report.dop or max(sets.values(), default=None)
@@ -93,7 +95,17 @@ def completed(report: Report, status: str, started: str, refreshed: str) -> Repo
         scanned_bytes=scanned_bytes if scanned_bytes > 0 else None,
         is_partial=any(word in status.upper() for word in ("EXECUTING", "ERROR", "QUEUED")),
     )
-    return replace(report, elapsed_s=elapsed_s, dop=dop, servers=servers, plan=plan)
+    return replace(report, elapsed_s=elapsed_s, dop=dop, servers=servers, total=total, plan=plan)
+
+
+def _with_sums(total: Usage, parts: list[Usage]) -> Usage:
+    return replace(
+        total,
+        database_s=sum(each.database_s for each in parts),
+        cpu_s=total.cpu_s or sum(each.cpu_s for each in parts),
+        read_bytes=total.read_bytes or sum(each.read_bytes for each in parts),
+        written_bytes=total.written_bytes or sum(each.written_bytes for each in parts),
+    )
 
 
 def _seconds_between(*moments: str) -> float | None:
