@@ -1,6 +1,7 @@
 """Plans that are only indented: TKPROF's row sources, and EXPLAIN PLAN and autotrace from Oracle 7 to 9."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from pqsim.importers.plans.record import Plan, PlanLine, object_name, operation_name
@@ -35,19 +36,26 @@ _WITH_OBJECT = re.compile(
 _WORDS = re.compile(r"(?:[A-Z1][A-Z_/-]*(?: |$)){1,8}")
 _FIGURE = re.compile(r"\b(cr|cost|card|size|bytes|starts)=(\d+)", re.IGNORECASE)
 _FIGURES_START = re.compile(r"\(?\b(?:cr|cost|card|optimizer)(?: ?=|:)|\[|\(object id|\bGOAL:|\bMODE:", re.IGNORECASE)
+_PLAN_END = re.compile(r"\S*> |\d+ rows selected|[A-Z ]{1,20} STATEMENT")
 _HEADINGS = re.compile(r" *(Parallel Query Plan Step|Plan Step with|Query Plan|Execution Plan|PLAN_TABLE_OUTPUT)", re.I)
+_AUTOTRACE_IDS = re.compile(r"[ \d]{3}\d [ \d]{4} ")
+_AUTOTRACE_STEP = slice(10, 70)
 _OTHER_COLUMN = 50  # from here on a line only continues the OTHER column's SQL
 
 
 def read_listings(lines: list[str]) -> list[Plan]:
     blocks: list[dict[int, PlanLine]] = [{}]
     is_open = counts_rows = False
-    for text in lines:
+    # Where OTHER does not fit beside the steps, its SQL comes between them, at the margin.
+    has_sql_between = any(text.strip() == "OTHER" for text in lines)
+    for text in _unwrapped(lines):
         if tagged := _TAG_BELOW.match(text):
             if line := blocks[-1].get(int(tagged[1])):
                 blocks[-1][line.id] = replace(line, in_out=_TAGS[tagged[2]])
             continue
         if not text[:_OTHER_COLUMN].strip() or is_rule(text) or _HEADINGS.match(text):
+            continue
+        if has_sql_between and not text.startswith(" ") and not _PLAN_END.match(text):
             continue
         counts_rows |= text.lstrip().startswith("Rows ") or "(cr=" in text
         margin = _MARGIN.match(text)
@@ -63,7 +71,28 @@ def read_listings(lines: list[str]) -> list[Plan]:
         indent, rows = (len(margin[2]), margin[1].split()) if counts_rows else (margin.end(), [])
         blocks[-1][position] = _line(position, indent, rest, number(rows[0]) if rows else None)
     plans = [Plan(tuple(block.values())) for block in blocks]
-    return [plan for plan in plans if len(plan.lines) > 1 and any(map(_reads, plan.lines))]
+    return [plan for plan in plans if any(map(_reads, plan.lines)) and _is_more_than_prose(plan)]
+
+
+def _unwrapped(lines: list[str]) -> Iterator[str]:
+    """Autotrace breaks a step after 60 characters, wherever that falls, and prints its node beside the first piece."""
+    at = 0
+    while at < len(lines):
+        first, end = lines[at], at + 1
+        if _AUTOTRACE_IDS.match(first) and len(first) >= _AUTOTRACE_STEP.stop - 1:
+            while end < min(len(lines), at + 8) and lines[end] and not lines[end][: _AUTOTRACE_STEP.start].strip():
+                end += 1
+            step = "".join(piece.ljust(_AUTOTRACE_STEP.stop)[_AUTOTRACE_STEP] for piece in lines[at:end])
+            node = "".join(piece[_AUTOTRACE_STEP.stop :].strip() for piece in lines[at:end])
+            first = f"{first[: _AUTOTRACE_STEP.start]}{step} {node}" if end > at + 1 else first
+        yield first
+        at = end
+
+
+def _is_more_than_prose(plan: Plan) -> bool:
+    """A statement's id, in the place of its first line, leaves a plain scan with only one."""
+    only = plan.lines[0]
+    return len(plan.lines) > 1 or bool(only.in_out or only.node or only.indent)
 
 
 def _reads(line: PlanLine) -> bool:

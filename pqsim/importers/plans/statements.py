@@ -49,8 +49,12 @@ def _is_serial(root: Node) -> bool:
     return not any(node.operation.startswith("PX SEND") for node in root.walk())
 
 
+def _is_forced_serial(root: Node) -> bool:
+    return any("FORCED SERIAL" in node.operation for node in root.walk())
+
+
 def _dop(root: Node) -> int | None:
-    if _is_serial(root) or any("FORCED SERIAL" in node.operation for node in root.walk()):
+    if _is_serial(root) or _is_forced_serial(root):
         return 1
     # Each server starts the iterator once.
     starts = max((node.line.starts or 0 for node in root.walk() if node.operation.startswith("PX BLOCK")), default=0)
@@ -76,6 +80,7 @@ def _list_assumptions(draft: Draft, name: str, root: Node) -> None:
     for applies, text in (
         (_dop(root) is None, f"DOP {_ASSUMED_DOP}, as the source gives none; table sizes from costs rest on it too"),
         (_is_serial(root), "the plan is serial; under --dop it keeps its order and its joins distribute by hash"),
+        (_is_forced_serial(root), "Oracle forces the plan to be serial; --dop shows it with the cause removed"),
         (plan.is_partial, "it had not finished, so rows are the larger of actual and estimated, and CPU is a floor"),
         (not has_actuals and any(node.rows for node in nodes), "rows are the optimizer's estimates"),
         (any(node.rows is None for node in scans), "with no row counts, scans and joins keep every row"),

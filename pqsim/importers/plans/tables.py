@@ -12,10 +12,13 @@ Row = dict[str, str]
 _HEADER = re.compile(r"\|\s*(?:Id\s*\|\s*)?Operation\s*(\||$)", re.IGNORECASE)
 _ID = re.compile(r"[-*>\\\s]{0,12}(\d{1,6})[*\s]*")
 _OPERATION = re.compile(r" *[A-Za-z]{2}")
+_ROW_START = re.compile(r'[-># ":\d]*\|')  # after any quotation mark or line number
+_FIGURE = re.compile(r"\s*\d+[KMGT]?\s*")
+_COST = re.compile(r"\s*\d+[KMGT]? *\(\d+\)\s*")
 _SQLPLUS_WIDTH = 80
 _COLUMNS = {
     **dict.fromkeys(("e-rows", "rows(estim)"), "rows"),
-    **dict.fromkeys(("used-mem", "mem(max)"), "mem"),
+    **dict.fromkeys(("used-mem", "mem(max)", "memory", "memory(max)"), "mem"),
     "e-bytes": "bytes",
     "rows(actual)": "a-rows",
     "cost(%cpu)": "cost",
@@ -72,17 +75,28 @@ def _rows_and_text(lines: list[str]) -> Iterator[Row | str]:
             yield line
         elif _HEADER.search(line):
             names, width, at = _header(lines, at - 1)
-        elif names and (line.lstrip("-># ").startswith("|")):
+        elif names and (_ROW_START.match(line)):
             pieces = 1
             while width and line.count("|") < len(names) and at < len(lines) and lines[at]:
                 line, pieces, at = line.ljust(width * pieces) + lines[at], pieces + 1, at + 1
                 if pieces > len(names):
                     break
-            row = dict(zip(names, cells(line), strict=False))
+            row = dict(zip(names, _with_blanks(cells(line), names), strict=False))
             if "operation" in row and (_ID.fullmatch(row.get("id", "0")) or not (row["id"] + row["operation"]).strip()):
                 yield row
             elif _OPERATION.match(row.get("operation", "")) and "TABLE ACCESS" in row["operation"]:
                 raise Unreadable(f"line {at} is a line of a plan, but its Id is not a number")
+
+
+def _with_blanks(row: list[str], names: list[str]) -> list[str]:
+    """Web pages drop empty cells, which would put a line's bytes in the place of its rows."""
+    if len(row) >= len(names):
+        return row
+    if "name" in names and (at := names.index("name")) < len(row) and _FIGURE.fullmatch(row[at]):
+        row.insert(at, "")
+    if "cost" in names and (costs := [at for at, cell in enumerate(row) if _COST.fullmatch(cell)]):
+        row[costs[0] : costs[0]] = [""] * (names.index("cost") - costs[0])
+    return row
 
 
 def _header(lines: list[str], at: int) -> tuple[list[str], int, int]:
@@ -141,7 +155,7 @@ def _line(position: int, row: Row) -> PlanLine:
         estimated_bytes=size(row.get("bytes")),
         cost=number(row.get("cost")),
         partitions=partition_count(row.get("pstart"), row.get("pstop")),
-        in_out=row.get("in-out", "").strip().upper(),
+        in_out=row.get("in-out", "").replace(" ", "").upper(),
         distribution=row.get("pqdistrib", "").strip().upper(),
         node=row.get("tq", "").strip(),
         is_active="-" not in marks,

@@ -25,7 +25,8 @@ NO_WORK = re.compile(
 )
 """Lines whose work pqsim's steps imply."""
 _HAS_A_CHILD = re.compile(r"PX |SORT |HASH |BUFFER |PARTITION |.*JOIN FILTER|.* STATEMENT|STATISTICS COLLECTOR")
-_SHARES_WORK = ("PX BLOCK", "PX PARTITION", "PX RECEIVE", "PX SELECTOR")
+_SHARES_WORK = ("PX BLOCK", "PX PARTITION", "PX RECEIVE", "PX SELECTOR", "PX TASK")
+_ADDS_NO_ROWS = ("PX ", "PARTITION", "COUNT", "VIEW", "BUFFER SORT", "JOIN FILTER", "STATISTICS COLLECTOR")
 
 
 @dataclass(eq=False)
@@ -99,8 +100,17 @@ class Node:
             FULL_SCAN.match(self.operation) and any(node.operation == "JOIN FILTER USE" for node in self.above())
         )
         if actual is None and estimated is None:
-            return None
+            return self._rows_counted_above() if FULL_SCAN.match(self.operation) else None
         return max(1, actual or 0, (estimated or 0) if actual is None or is_floor else 0)
+
+    def _rows_counted_above(self) -> float | None:
+        """A coordinator's trace counts only the rows that reach it."""
+        node = self.parent
+        while node and node.operation.startswith(_ADDS_NO_ROWS) and "BROADCAST" not in node.operation:
+            if node.actual_rows:
+                return node.actual_rows
+            node = node.parent
+        return None
 
     @property
     def row_bytes(self) -> int | None:
@@ -120,7 +130,7 @@ def grow(plan: Plan) -> Node:
     path = [Node(lines[0], plan)]
     for line in lines[1:]:
         # Pasting spoils indents, so a line that still lacks an input takes the next one wherever that starts.
-        while len(path) > 1 and path[-1].line.indent >= line.indent and not _lacks_input(path[-1]):
+        while len(path) > 1 and path[-1].line.indent >= line.indent and not _takes(path[-1], line):
             path.pop()
         path[-1].children.append(node := Node(line, plan, path[-1]))
         path.append(node)
@@ -138,6 +148,13 @@ def grow(plan: Plan) -> Node:
 
 def _lacks_input(node: Node) -> bool:
     return len(node.children) < (2 if JOIN.match(node.operation) else bool(_HAS_A_CHILD.match(node.operation)))
+
+
+def _takes(node: Node, line: PlanLine) -> bool:
+    """Only under nested loops may a fetch by rowid have no index below it."""
+    is_bare_fetch = "INDEX ROWID" in node.operation and not node.children
+    is_looped = node.parent and node.parent.operation.startswith("NESTED LOOP") and node.parent.children[0] is not node
+    return _lacks_input(node) or bool(is_bare_fetch and not is_looped and INDEX_SCAN.match(line.operation))
 
 
 def _adopt(parent: Node, children: list[Node]) -> None:
