@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 
 from pydantic import ValidationError
 
 from pqsim.importers.draft import Draft
-from pqsim.importers.text import Unreadable, is_rule, lines_of
+from pqsim.importers.text import Unreadable, is_rule, lines_of, query_rows
 from pqsim.oracle.release import PARAMETER_RELEASES
 from pqsim.spec.base import fields
 from pqsim.spec.errors import nearest
@@ -14,7 +15,10 @@ from pqsim.spec.parameters import Parameters
 from pqsim.spec.unmodelled import NAMES, is_unmodelled
 
 _SETTING = re.compile(r"""\s*(family:)?(?:[\w*$#-]{1,40}\.)?"?(\w{1,80})"?\s*=\s*((?:'[^']*'|"[^"]*"|[^#])*)""")
-_SHOWN = re.compile(r"\s*(\w{1,80})\s+(?:big integer|integer|string|boolean)(?:\s+(.*))?")
+# `show spparameter` starts each line with a SID.
+_SHOWN = re.compile(r"\s*(?:[\w*$#]{1,40}\s+)??(\w{1,80})\s+(?:big integer|integer|string|boolean)(?:\s+(.*))?")
+_ALTER = re.compile(r"(?i)^\s*(?:\S{0,40}> *)?alter\s+system\s+set\s+(.*?)(?:\s(?:scope|sid|comment) ?=.*)?$")
+_SQL = re.compile(r"(?i)(?!\s*--)[^#]{0,200}?(\bselect\b|\bwhere\b|\| *Operation\b)")
 _NAME_COLUMN = 36  # SQL*Plus wraps a longer name
 _TELLING_NAMES = NAMES - {"max_iops", "max_mbps"}  # CALIBRATE_IO prints those too
 _KEY = ("database", "parameters")
@@ -22,7 +26,10 @@ _KEY = ("database", "parameters")
 
 def read(text: str, draft: Draft) -> bool:
     lines = lines_of(text)
-    settings = [*_assigned(lines), *_shown(lines)]
+    assigned = list(_assigned(lines))
+    if assigned and any(map(_SQL.match, lines)):  # whose predicates look like settings
+        assigned = [(name, value) for name, value in assigned if _is_real(name)]
+    settings = [*assigned, *_shown(lines), *_selected(lines)]
     if not any(_is_modelled(name) or name in _TELLING_NAMES or _is_modelled(name[2:]) for name, _ in settings):
         return False
     values: dict[str, str] = {}
@@ -62,11 +69,11 @@ def settle_release(draft: Draft) -> None:
     needed = max(PARAMETER_RELEASES.get(name.lstrip("_"), (7.1, 0))[0] for name in given)
     needed = max(needed, 12.2) if given.get("parallel_degree_policy") == "adaptive" else needed
     compatible = str(given.get("compatible", "0"))
-    major = int(re.split(r"\D", compatible)[0])
-    if major >= 7 and major >= {11.2: 8, 12.2: 12}.get(needed, needed):
+    least = float(".".join(re.findall(r"\d+", compatible)[:2]))
+    if least >= 7 and least >= {11.2: 8, 12.2: 12}.get(needed, needed):
         release, basis = compatible, "as COMPATIBLE"
-    elif major >= 7 or needed > 12:
-        release, basis = str(max(needed, 7.3) if major else 19), "which has every parameter given"
+    elif least >= 7 or needed > 12:
+        release, basis = str(needed if least else 19), "which has every parameter given"
     else:
         return
     draft.put(("database", "release"), release, f"assumed, {basis}")
@@ -75,6 +82,10 @@ def settle_release(draft: Draft) -> None:
 
 def _is_modelled(name: str) -> bool:
     return name in fields(Parameters) and name != "unmodelled"
+
+
+def _is_real(name: str) -> bool:
+    return _is_modelled(name) or is_unmodelled(name)
 
 
 def _put(draft: Draft, name: str, value: str, comment: str = "") -> None:
@@ -91,8 +102,17 @@ def _put(draft: Draft, name: str, value: str, comment: str = "") -> None:
 
 
 def _assigned(lines: list[str]) -> Iterator[tuple[str, str]]:
+    is_in_quotes = False
     for line in lines:
-        match = _SETTING.match(line) if "=" in line else None
+        # The rest of a long value, such as a standby's address, unless it is plainly a setting of its own.
+        if is_in_quotes and "'" in line and not line.partition("'")[0].rstrip().endswith("="):
+            is_in_quotes = False
+            continue
+        match = _SETTING.match(_ALTER.sub(r"\1", line)) if "=" in line else None
+        if match and is_in_quotes and not _is_real(match[2].lower()):
+            continue
+        if match:
+            is_in_quotes = match[3].startswith("'") and match[3].count("'") % 2 == 1
         if match and not match[1]:  # a family's settings are for its helper instances
             value = re.split(r"\s--", match[3])[0]
             # Several parameters may share a line, unless the rest of it is one quoted or bracketed value.
@@ -103,8 +123,23 @@ def _assigned(lines: list[str]) -> Iterator[tuple[str, str]]:
 
 
 def _shown(lines: list[str]) -> Iterator[tuple[str, str]]:
-    for line, following in zip(lines, [*lines[1:], ""], strict=False):
+    # With a multibyte character set TYPE is so wide that VALUE moves to a line of its own.
+    are_values_below = any(line.strip() == "VALUE" for line in lines)
+    for line, following in pairwise([*lines, ""]):
         if match := _SHOWN.fullmatch(line):
-            is_wrapped = len(match[1]) == _NAME_COLUMN and following and not is_rule(following)
-            rest = following.split()[0] if is_wrapped and not _SHOWN.fullmatch(following) else ""
-            yield (match[1] + rest).lower(), match[2] or ""
+            below = "" if is_rule(following) or _SHOWN.fullmatch(following) else following.strip()
+            if are_values_below and not match[2]:
+                yield match[1].lower(), below
+            else:
+                rest = below.partition(" ")[0] if len(match[1]) == _NAME_COLUMN else ""
+                yield (match[1] + rest).lower(), match[2] or ""
+
+
+def _selected(lines: list[str]) -> Iterator[tuple[str, str]]:
+    """From a query of V$PARAMETER. Only real names are taken, since statistics have the same two columns."""
+    if not any("VALUE" in line for line in lines):
+        return
+    for row in query_rows(lines, lambda names: {"NAME", "VALUE"} <= set(names) and "TYPE" not in names):
+        name = row.get("NAME", "").lower()
+        if _is_modelled(name) or name in NAMES:
+            yield name, row.get("VALUE", "")

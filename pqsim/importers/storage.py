@@ -3,6 +3,7 @@
 import json
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,9 +12,11 @@ from pqsim.importers.text import Unreadable, lines_of, number, query_rows
 
 GROUP = "measured"
 _CAPACITY = "100 TB"
+_DIRECTIONS = ("read", "write", "mixed")
 _MIB = 2**20
 _SMALL_REQUEST_BYTES = 64 * 1024
 _LABEL = re.compile(r"(?i)(?<![a-z])(?:max_?)?(iops|pmbps|mbps|latency|lat)\b[^=:\n\d]{0,20}[=:] *([\d.,]+)")
+_COLUMN = re.compile(r"(?:MAX_|ACTUAL_)?(IOPS|PMBPS|MBPS|LAT)(?:ENCY)?")
 _FEW_IN_FLIGHT = 2.5
 
 
@@ -22,15 +25,14 @@ def read_calibration(text: str, draft: Draft) -> bool:
         return False
     lines = lines_of(text)
     printed = [pair for line in lines for pair in _LABEL.findall(line)]
-    rows = query_rows(lines, lambda names: "MAX_MBPS" in names and all(re.fullmatch(r"\w+", name) for name in names))
-    listed = [pair for row in rows if re.fullmatch(r"[\d.,]+", row.get("MAX_MBPS", "")) for pair in row.items()]
+    listed = [pair for row in query_rows(lines, _is_calibration_header) for pair in _listed_figures(row)]
     # The last run wins. A zero is a value that was rounded away, or not measured.
     found = {}
     for label, cell in (*printed, *listed):
         if value := number(cell):
-            found[label.lower().removeprefix("max_").replace("latency", "lat")] = value
+            found[label.lower().replace("latency", "lat")] = value
     if "mbps" not in found:
-        if printed or listed:
+        if printed or listed or any(_is_calibration_header(line.split()) for line in lines):
             raise Unreadable("is CALIBRATE_IO output without a MAX_MBPS above zero; run the calibration again")
         return False
     rates = {f"max_{name}": f"{found[name]:.10g} MiB/s" for name in ("mbps", "pmbps") if name in found}
@@ -43,6 +45,16 @@ def read_calibration(text: str, draft: Draft) -> bool:
     return True
 
 
+def _is_calibration_header(names: list[str]) -> bool:
+    return any(map(_COLUMN.fullmatch, names)) and all(re.fullmatch(r"\w+", name) for name in names)
+
+
+def _listed_figures(row: dict[str, str]) -> list[tuple[str, str]]:
+    """None from a line with anything else in their columns, such as a wrapped row's timestamp."""
+    figures = [(match[1], cell) for name, cell in row.items() if (match := _COLUMN.fullmatch(name))]
+    return figures if all(re.fullmatch(r"[\d.,]+", cell) for _, cell in figures) else []
+
+
 @dataclass
 class _Load:
     """The reads or the writes of jobs that ran at the same time."""
@@ -51,6 +63,9 @@ class _Load:
     iops: float = 0
     latency_s: float = 0
     is_random: bool = False
+    is_queued: bool = False
+    """Many requests were in flight, so its latency is that of the quickest."""
+    is_buffered: bool = False
 
     @property
     def is_small_and_random(self) -> bool:
@@ -61,13 +76,15 @@ def read_fio(text: str, draft: Draft) -> bool:
     if '"fio version"' not in text:
         return False
     try:
-        # fio prints its warnings first.
-        output = json.JSONDecoder().raw_decode(text, max(0, text.rfind("{", 0, text.index('"fio version"'))))[0]
-        reads, writes = _loads(output, "read"), _loads(output, "write")
+        outputs = list(_fio_outputs(text))
+        reads, writes, mixed = ([load for each in outputs for load in _loads(each, key)] for key in _DIRECTIONS)
     except (ValueError, RecursionError) as error:
         raise Unreadable(f"is fio output that is not valid JSON ({str(error)[:100]})") from None
     except (AttributeError, KeyError, TypeError):
         raise Unreadable("is fio output without the usual jobs; use --output-format=json") from None
+    if mixed and not reads:
+        reads = mixed
+        draft.assume("storage", "reads are as fast as the reads and writes that fio reported together")
     if not (reads or writes):
         raise Unreadable("is fio output in which no job read or wrote anything")
     if not reads:
@@ -75,6 +92,10 @@ def read_fio(text: str, draft: Draft) -> bool:
     fastest = max(reads or writes, key=lambda load: load.bytes_per_s)
     if fastest.is_small_and_random:
         draft.assume("storage transfer_rate", "that of small random requests, so scans will be too slow; test bs=1M")
+    if fastest.is_buffered:
+        draft.assume("storage transfer_rate", "as measured, although it may be the page cache's; test direct=1")
+    if all(load.is_queued for load in reads or writes):
+        draft.assume("storage latency", "that of the quickest request, as the others queued; test iodepth=1")
     disk = {
         "transfer_rate": rate_text(fastest.bytes_per_s),
         "iops": _most_iops(reads or writes),
@@ -97,9 +118,20 @@ def place_tables(draft: Draft) -> None:
         spaces[GROUP] = {}
     for table in homeless:
         table["tablespace"] = GROUP
-    for space in spaces.values():
+    for name, space in spaces.items():
         space["storage"] = GROUP
+        if space.pop("redundancy", None):
+            draft.omit(f"tablespace {name}", "the measured storage is one device, so ASM's copies are not written")
     draft.assume("storage", f"a machine file's own tablespaces stay where they are; give them `storage: {GROUP}`")
+
+
+def _fio_outputs(text: str) -> Iterator[Any]:
+    """fio prints its warnings first, and a file may hold several runs or interim results."""
+    end = 0
+    while (found := text.find('"fio version"', end)) >= 0:
+        output, parsed = json.JSONDecoder().raw_decode(text, max(end, text.rfind("{", end, found)))
+        end = max(parsed, found + 1)
+        yield output
 
 
 def _loads(output: Any, direction: str) -> list[_Load]:
@@ -117,7 +149,9 @@ def _loads(output: Any, direction: str) -> list[_Load]:
         times, unit_s = (figures["clat_ns"], 1e-9) if "clat_ns" in figures else (figures.get("clat", {}), 1e-6)
         mean_s = _figure(times, "mean") * unit_s
         # With many requests in flight the mean is mostly queueing, which the simulation adds by itself.
-        load.latency_s = mean_s if mean_s * load.iops <= _FEW_IN_FLIGHT else _figure(times, "min") * unit_s
+        load.is_queued = mean_s * load.iops > _FEW_IN_FLIGHT
+        load.latency_s = _figure(times, "min") * unit_s if load.is_queued else mean_s
+        load.is_buffered |= str(options.get("direct")) == "0" or str(options.get("buffered")) == "1"
     return list(groups.values())
 
 

@@ -1,7 +1,9 @@
 """Text and numbers as SQL*Plus prints them and people paste them."""
 
+import csv
 import re
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from pqsim.spec.document import read_text
@@ -17,6 +19,7 @@ _NUMBER = re.compile(r"\+?(\d[\d,]{0,30}(?:\.\d{0,20})?|[.,]\d{1,20})([eE][-+]?\
 _GROUPED = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")  # SQLcl colours its headers
 _QUOTING = re.compile(r"(?:--|>|#)(?: |$)")
+_CSV_HEADER = re.compile(r'("?)\w+\1(,"?\w+"?)+')
 _RULE = re.compile(r"[\s|+:]*[-=]{2}[-=+|:\s]*")
 
 
@@ -66,16 +69,25 @@ def query_rows(lines: list[str], is_header: Callable[[list[str]], bool]) -> Iter
     """The rows under each wanted header of a query's output, by upper-case column name. Blank cells are left out."""
     names: list[str] = []
     starts: list[int] = []
-    for line in lines:
-        header = line.upper().replace("|", " ").split()
+    is_csv = has_rows = False
+    for line, following in pairwise([*lines, ""]):
+        header = re.sub('[|,"]' if _CSV_HEADER.fullmatch(line) else "[|]", " ", line.upper()).split()
         if is_header(header):
             names, starts = header, [word.start() for word in re.finditer(r"[^\s|]+", line)]
+            is_csv, has_rows = _CSV_HEADER.fullmatch(line) is not None, False
         elif names and is_rule(line):
             # A header may not line up with its rule, but the rows do.
             ruled = [dashes.start() for dashes in re.finditer("-+", line)]
             starts = ruled if len(ruled) == len(names) else starts
+        elif has_rows and header and is_rule(following) and not any(word[0].isdigit() for word in header):
+            names = []  # another query's header
         elif names and line:
-            yield _cells(line, names, starts)
+            has_rows = True
+            yield _csv_cells(line, names) if is_csv else _cells(line, names, starts)
+
+
+def _csv_cells(line: str, names: list[str]) -> dict[str, str]:
+    return {name: cell for name, cell in zip(names, next(csv.reader([line])), strict=False) if cell}
 
 
 def _cells(line: str, names: list[str], starts: list[int]) -> dict[str, str]:

@@ -9,6 +9,7 @@ from typing import Any
 from pqsim.importers.draft import Draft, Key, Note
 
 _WIDTH = 118
+_BULLET = textwrap.TextWrapper(_WIDTH, initial_indent="# - ", subsequent_indent="#   ")
 _PLAIN = re.compile(r"[^\W\d][\w$]*|\d[\d.]* ?(%|[A-Za-z]{1,3}(/s)?)")
 _OTHER_MEANINGS = re.compile(r"(?i)true|false|yes|no|on|off|null|0[xob].*")
 
@@ -27,10 +28,7 @@ def _notes(title: str, notes: list[Note]) -> Iterator[str]:
         yield from ("", f"# {title}:")
     for note in notes:
         text = _one_line(f"{note.subject}: {note.text}")
-        yield from [f"# - {text}"] if len(text) < _WIDTH else textwrap.wrap(text, _WIDTH, **_BULLET)
-
-
-_BULLET: dict[str, Any] = {"initial_indent": "# - ", "subsequent_indent": "#   "}
+        yield from [f"# - {text}"] if len(text) < _WIDTH else _BULLET.wrap(text)
 
 
 def _entry(head: str, value: Any, key: Key, comments: Mapping[Key, str]) -> Iterator[str]:
