@@ -13,6 +13,7 @@ SCRIPT = Path(__file__).with_name("collect.sql")
 
 _MARK = "pqsim|"
 _FIELDS = {"release": 1, "os": 2, "nodes": 1, "parameter": 2, "tablespace": 5, "table": 6, "counter": 2}
+_REDUNDANCIES = {"NORMAL": "mirror", "HIGH": "triple", "FLEX": "mirror", "EXTEND": "mirror"}
 _BUSIEST_CPU = 0.95
 
 Rows = list[list[str]]
@@ -35,10 +36,10 @@ def read(text: str, draft: Draft) -> bool:
     for (release,) in found["release"]:
         draft.put(("database", "release"), release)
     _hardware(draft, {name: whole(value) or 0 for name, value in found["os"]}, found["nodes"])
-    parameters.write(draft, {name.lower(): value for name, value in found["parameter"]})
+    parameters.write(draft, settings := {name.lower(): value for name, value in found["parameter"]})
     _tablespaces(draft, found["tablespace"], {table[4] for table in found["table"]})
     _tables(draft, found["table"])
-    _load(draft, found["counter"])
+    _load(draft, found["counter"], whole(settings.get("db_block_size")) or BLOCK_BYTES)
     return True
 
 
@@ -58,9 +59,13 @@ def _tablespaces(draft: Draft, rows: Rows, used: set[str]) -> None:
             continue
         if unit_bytes := number(unit):
             keys |= {"striping": "asm", "stripe_size": size_text(unit_bytes)}
-        if redundancy in ("NORMAL", "HIGH", "FLEX", "EXTEND"):
-            draft.omit(f"tablespace {name}", f"ASM redundancy {redundancy} needs the disks; set `redundancy` by hand")
+        if redundancy in _REDUNDANCIES:
+            keys["redundancy"] = _REDUNDANCIES[redundancy]
+        if redundancy in ("FLEX", "EXTEND"):
+            draft.assume(f"tablespace {name}", f"two copies; in a {redundancy} disk group each file group has its own")
         draft.put(("database", "tablespaces", object_name(name)), keys, f"files: {whole(files)}")
+    if draft.get("database", "tablespaces") and not used & {row[0] for row in rows}:
+        draft.put(("database", "tablespaces", "users"), {}, "for tables")
     draft.assume("tablespaces", "each is striped over all the disks of the first storage group")
 
 
@@ -80,7 +85,7 @@ def _tables(draft: Draft, rows: Rows) -> None:
         draft.put(key, {name: value for name, value in keys.items() if value})
 
 
-def _load(draft: Draft, counters: Rows) -> None:
+def _load(draft: Draft, counters: Rows, block_bytes: int) -> None:
     readings: dict[str, list[float]] = defaultdict(list)
     for name, value in counters:
         readings[name].append(number(value) or 0)
@@ -88,10 +93,12 @@ def _load(draft: Draft, counters: Rows) -> None:
     if not (seconds := grown["seconds"]):
         draft.omit("the existing load", "it needs two snapshots, some time apart")
         return
+    if (nodes := draft.get("hardware", "nodes") or 1) > 1:
+        draft.assume("the existing load", "every instance is as busy as the one that ran the script")
     small_reads = max(0, grown["physical read total IO requests"] - grown["physical read total multi block requests"])
-    bytes_per_s = (grown["physical read total bytes"] - small_reads * BLOCK_BYTES) / seconds
+    bytes_per_s = (grown["physical read total bytes"] - small_reads * block_bytes) * nodes / seconds
     busy = grown["BUSY_TIME"] / (grown["BUSY_TIME"] + grown["IDLE_TIME"] or 1)
-    load = {"cpu": share_text(min(_BUSIEST_CPU, busy)), "iops": round(small_reads / seconds, 1)}
+    load = {"cpu": share_text(min(_BUSIEST_CPU, busy)), "iops": round(small_reads * nodes / seconds, 1)}
     load |= {"throughput": rate_text(bytes_per_s)} if bytes_per_s >= 1 else {}
     draft.put(("workload", "existing_load"), {"background": load}, f"the mean over {seconds:.0f} s")
     draft.assume("the existing load", "steady, and only reads; statements run beside it only if a job names them")

@@ -30,6 +30,7 @@ _UNSUPPORTED = {
     r"(?m)^(fio-\d|Run status group)": "is fio's text output; run fio with --output-format=json",
     r"(?m)^(hardware|statements|database):": "is a scenario already; give it to `pqsim run`",
     r"(?i)cannot fetch plan|could not be found|no rows selected": "holds only Oracle's message that it found nothing",
+    r"(?i)\bSERVER_TYP": "is V$PQ_TQSTAT output without rows; select TQ_ID, SERVER_TYPE, PROCESS and NUM_ROWS",
     r"(?i)\| *Operation *\|": "has a plan's header but none of its lines",
 }
 
@@ -144,7 +145,9 @@ def _check(text: str, label: str) -> None:
     """Loads the scenario beside the least of machines, so that a figure beyond pqsim's limits is refused now."""
     try:
         data = parse_yaml(text, "the scenario")[0]
-        data.setdefault("hardware", {}).setdefault("storage", {"any": {"disk": {"transfer_rate": "1 GB/s"}}})
+        data.setdefault("hardware", {}).setdefault(
+            "storage", {"any": {"disks": 3, "disk": {"transfer_rate": "1 GB/s"}}}
+        )
         if "statements" not in data:
             data["statements"] = {"any": {"plan": [{"recover": {"redo": 1}}]}}
         build(Document(data))

@@ -1,10 +1,9 @@
-"""Small samples of each kind, whole and damaged, and the corpus where it is at hand."""
+"""Small samples of each kind, whole and damaged."""
 
 import base64
 import contextlib
 import random
 import zlib
-from pathlib import Path
 
 import pytest
 import yaml
@@ -13,7 +12,6 @@ import pqsim
 from pqsim.importers.files import import_files, read_report
 from pqsim.spec.errors import InputError
 
-CORPUS = Path(__file__).parents[3] / "shared" / "corpus"
 MACHINE = """
 hardware: {cpu: {cores: 8}, storage: {a: {disks: 4, disk: {capacity: 9 TB, transfer_rate: 1 GB/s}}}}
 database: {release: "11.2", parameters: {parallel_adaptive_multi_user: false}}
@@ -58,6 +56,7 @@ def run(folder, source, dop):
         (f"HASH JOIN/PX RECEIVE/PX SEND BROADCAST/PX SELECTOR/TABLE ACCESS FULL/{SCAN}", 2),
         (f"HASH JOIN/{SCAN}/PX RECEIVE/PX SEND BROADCAST/{SCAN}", 2),
         (f"HASH JOIN/PX RECEIVE/PX SEND HYBRID HASH/{SCAN}/PX RECEIVE/PX SEND HYBRID HASH/{SCAN}", 2),
+        (f"HASH JOIN/PX RECEIVE/PX SEND BROADCAST/PX TASK/TABLE ACCESS FULL/{SCAN}", 2),
         (f"WINDOW SORT/HASH GROUP BY/{SCAN}", 1),
         ("PX PARTITION RANGE ALL/INDEX RANGE SCAN", 1),
     ],
@@ -95,9 +94,3 @@ def test_damage_gives_a_message_or_a_scenario(tmp_path, text):
         noise = chance.choice(["", "|", "\n", "0", "-", '"', "9" * 30, " "])
         with contextlib.suppress(InputError):
             import_files(saved(tmp_path, text[:at] + noise + text[at + chance.randrange(9) :]))
-
-
-@pytest.mark.parametrize("path", sorted(CORPUS.glob("*/*")), ids=lambda path: path.name)
-def test_the_corpus_imports(path):
-    with pytest.raises(InputError, match="empty") if "empty" in path.name else contextlib.nullcontext():
-        assert import_files(path).scenario

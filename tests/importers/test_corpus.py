@@ -1,0 +1,90 @@
+"""Real Oracle output, where it is at hand. What is expected is read from each file without the importer's help."""
+
+import json
+import re
+from collections import defaultdict
+from pathlib import Path
+
+import pytest
+
+import pqsim
+from pqsim.importers.files import import_files
+from pqsim.report.imports import import_dict
+from pqsim.spec.errors import InputError
+
+CORPUS = Path(__file__).parents[3] / "shared" / "corpus"
+FILES = [path for path in sorted(CORPUS.glob("*/*")) if "empty" not in path.name]
+HARDWARE = """
+hardware:
+  cpu: {cores: 4}
+  storage: {array: {disks: 8, disk: {capacity: 600 GB, rpm: 15000, average_seek: 3.5 ms, transfer_rate: 180 MB/s}}}
+"""
+DATABASE = """
+database:
+  release: "11.2"
+  parameters: {parallel_max_servers: 128}
+  tablespaces: {users: {disks: 0..5}, temp: {disks: 6..7, temp: true}}
+  tables: {sales: {size: 1G}}
+statements: {total: {plan: [{scan: sales}, aggregate]}}
+"""
+PRIVATE = r"(?m)^ *Session +: +(\w{4,})|<user>(\w{4,})|sqlplus@([\w-]{5,})|db_name *= *['\"]?(\w{5,})"
+
+pytestmark = pytest.mark.skipif(not CORPUS.is_dir(), reason="needs the corpus of real Oracle output")
+
+
+def server_sets(text):
+    """A report says so itself. A DFO tree has one set if servers run one DFO, or else two."""
+    if counts := re.search(r"DOP=(\d+).*Servers Allocated=(\d+)", text):
+        return int(counts[2]) // int(counts[1])
+    if numbers := set(re.findall(r'server_set="(\d)"', text)):
+        return len(numbers)
+    trees = defaultdict(set)
+    for tree, dfo in re.findall(r"\| *:?Q(\d),?(\d{2,3}) *\|", text.expandtabs()) or sends_by_servers(text):
+        trees[tree].add(dfo)
+    return sum(min(2, len(dfos)) for dfos in trees.values())
+
+
+def sends_by_servers(text):
+    """Without a TQ column, they are those with a parallel row source under them."""
+    lines = text.expandtabs().splitlines()
+    for at, line in enumerate(lines):
+        if send := re.search(r"PX SEND.*:TQ(\d)(\d+)", line):
+            for below in lines[at + 1 :]:
+                step = re.search(r"[A-Z]{2}", below)
+                if step and step.start() <= send.start() and "(cr=" not in below:
+                    break
+                if re.search("PX (BLOCK|PARTITION|RECEIVE|SELECTOR)", below) or "SEND QC" in line:
+                    yield send.groups()
+                    break
+
+
+def execution(folder, machine, imported, **overrides):
+    (folder / "machine.yaml").write_text(machine, encoding="utf-8")
+    (folder / "imported.yaml").write_text(imported.text, encoding="utf-8")
+    scenario = pqsim.load(folder / "machine.yaml", folder / "imported.yaml", overrides=overrides)
+    [only] = pqsim.simulate(scenario).to_dict()["executions"]
+    return only["status"], only["dop"], only["servers"]
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
+def test_each_file_imports_and_runs_with_its_server_sets(tmp_path, path):
+    text, imported = path.read_text(errors="replace"), import_files(path)
+    written = imported.text + json.dumps(import_dict(imported))
+    assert imported.scenario
+    assert not re.search(r"(?i)/\*\+|select [^.]{1,60} from ", written.replace("SELECT STATEMENT", ""))
+    for name in filter(None, (name for found in re.findall(PRIVATE, text) for name in found)):
+        assert not re.search(rf"\b{name}\b", written)
+    if path.parent.name not in ("plans", "monitor"):
+        return
+    if sets := server_sets(text):
+        for machine in (HARDWARE, HARDWARE + DATABASE):
+            assert execution(tmp_path, machine, imported, dop=4) == ("done", 4, 4 * sets)
+    else:
+        assert "serial" in path.name
+        assert execution(tmp_path, HARDWARE, imported) == ("done", 1, 0)
+
+
+@pytest.mark.parametrize("path", sorted(CORPUS.glob("*/*empty*")), ids=lambda path: path.name)
+def test_an_empty_report_is_named(path):
+    with pytest.raises(InputError, match="is an empty"):
+        import_files(path)
