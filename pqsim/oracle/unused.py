@@ -49,7 +49,7 @@ def _hardware(site: Site, cursors: list[Cursor]) -> Unused:
 
 def _tablespaces(site: Site, cursors: list[Cursor]) -> Unused:
     dictionary = site.dictionary
-    in_role = {
+    in_role: dict[str, set[str | None]] = {
         "temp": {dictionary.temp_tablespace, *(job.temp_tablespace for job in site.jobs.values())},
         "redo": {dictionary.redo.tablespace},
         "undo": {dictionary.undo.tablespace},

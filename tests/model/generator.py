@@ -156,12 +156,12 @@ class _Author:
         if kind < 0.06:
             return {"index_lookup": {"rows": self.pick(0, 1, 200)} | self.pick({"table": table}, self.index(table))}
         if kind < 0.12:
-            return {"index_range_scan": self.index(table) | {"selectivity": "0.1%"}}
+            return {"index_range_scan": self.index(table) | {"selectivity": "0.1%"} | self.some(parallel=[True])}
         if kind < 0.2 and depth:
             return {"union_all": {"branches": [self.query(depth - 1) for _ in range(self.pick(1, 2, 3))]}}
         scan = {"table": table} if kind < 0.9 else {"index": f"{table}_key"}
         scan |= self.some(selectivity=["0%", "1%", "30%"], row_size=[8, 60], clustered=[True], cpu_time=["0 s", "2 s"])
-        scan |= self.some(granules=["fixed"]) | self.some(since=11, granules=["partition"], offload=[False])
+        scan |= self.some(granules=["fixed", "one"]) | self.some(since=11, granules=["partition"], offload=[False])
         scan |= self.some(since=7.3, partitions=[2]) if scan.get("table") in self.partitioned else {}
         return {"scan": scan | ({"serial": True} if self.rng.random() < 0.08 else {})}
 
@@ -172,7 +172,8 @@ class _Author:
         return self.some(skew=[self.some(hot_key_share=["30%", "100%"], zipf=[1], distinct_keys=[1, 3, 500])])
 
     def steps(self, depth):
-        join = self.some(distribution=["broadcast", "partition_wise", *["hybrid"] * (self.number > 12)])
+        join = self.some(distribution=["broadcast", "partition_wise", "broadcast_probe"])
+        join |= self.some(since=12, distribution=["hybrid", "replicate"])
         join |= self.some(selectivity=["0%", "20%"], fanout=[2], row_size=[30]) | self.skew()
         join["build"] = self.query(depth - 1)
         hashing = self.pick(self.some(anti=[True]), self.some(since=11, bloom_filter=[True]))
@@ -182,12 +183,13 @@ class _Author:
             "filter": self.some(selectivity=["50%"], row_size=[20]),
             "aggregate": {},
             "group_by": self.some(groups=[1, 7, 100_000], pushdown=[True, False], row_size=[16]) | self.skew(),
-            "sort": self.some(sample_rows=[1, 100]) | self.skew(),
+            "sort": self.some(sample_rows=[1, 100], local=[True]) | self.skew(),
             "merge_join": join,
             "hash_join" if self.number >= 7.3 else "merge_join": join | (hashing if self.number >= 7.3 else {}),
             "nested_loops": self.index(self.pick(*TABLES)) | {"fanout": self.pick(0, 1, 3)},
             "not_in": {"table": "small"},
             "redistribute": self.some(distribution=["hash", "range"]) | self.skew(),
+            "subquery": {"plan": self.query(0)},
             "serial": self.some(selectivity=["10%"]),
         }
         name = self.pick(*steps)

@@ -32,7 +32,7 @@ def disks(run: Run, result: Result) -> Iterator[Finding]:
         if busiest.utilization > _SATURATED:
             source = "it" if is_uneven or len(group) == 1 else f"the {limit.name}"
             yield Finding("storage_full", f"{busy}, so more servers cannot get much more from {source}.")
-        elif busiest.utilization < 0.5 * limit.share:
+        elif busiest.utilization < 0.7 * limit.share:
             yield Finding(
                 "latency",
                 f"The {limit.name} are at most {busiest.utilization:.0%} busy, yet processes wait for them: too few "
