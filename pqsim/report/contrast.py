@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pqsim.model.result import Device, Result
 from pqsim.report.words import limit, percent
 from pqsim.spec.display import format_seconds, format_size
-from pqsim.studies.measures import device_groups, downgraded, is_idle, total
+from pqsim.studies.measures import active_s, device_groups, downgraded, is_idle, total
 
 _NOTABLE = 1.2  # a ratio between two measures that is worth a sentence
 _NOTABLE_SHARE = 0.1
@@ -32,7 +32,7 @@ def _devices(quick: Result, slow: Result) -> Iterator[str]:
     for name in (each.name for each in slow.limits if each.share > _NOTABLE_SHARE):
         ours, theirs = device_groups(quick).get(name, []), device_groups(slow).get(name, [])
         if _busy(ours) and _busy(theirs):
-            yield from _group(name, ours, theirs, _busy(ours) * quick.elapsed_s, _busy(theirs) * slow.elapsed_s)
+            yield from _group(name, ours, theirs, _busy(ours) * active_s(quick), _busy(theirs) * active_s(slow))
 
 
 def _group(

@@ -16,8 +16,10 @@ from pqsim.studies.measures import (
     DONE,
     NEGLIGIBLE_SHARE,
     OVERLOADED,
+    active_s,
     device_groups,
     downgraded,
+    first_start_s,
     status,
     total,
     wait_shares,
@@ -62,7 +64,9 @@ def _answer(scenario: Scenario, result: Result) -> list[str]:
 
 
 def _headline(result: Result) -> str:
-    time = estimate(result.elapsed_s, result.uncertainty_s)
+    time = estimate(active_s(result), result.uncertainty_s)
+    if start_s := first_start_s(result):
+        time += f" from its start at {format_seconds(start_s)}"
     if status(result) == OVERLOADED:
         jobs = listed(job.name for job in result.jobs if job.overloaded) or "the workload"
         return f"Overloaded: the machine cannot keep up with {jobs}. The run ended after {time}."
@@ -112,7 +116,7 @@ def _devices(result: Result) -> Table:
         moved_bytes = sum(d.moved_bytes for d in group)
         return format_rate(moved_bytes / busy_s) if moved_bytes and busy_s else ""
 
-    busy_s = result.elapsed_s - min((job.start_s for job in result.jobs), default=0)
+    busy_s = active_s(result)
     groups = [group for group in device_groups(result).values() if any(d.utilization > NEGLIGIBLE_SHARE for d in group)]
     return Table.of(
         sorted(groups, key=lambda group: -max(d.utilization for d in group)),

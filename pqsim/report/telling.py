@@ -12,7 +12,7 @@ from pqsim.report.document import Bullets, Table
 from pqsim.report.words import TimeUnit, counted, ends, faster, limit, listed, percent, size_or_blank, times, trouble
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.grid import RIVAL, VARIANT, Outcome, group
-from pqsim.studies.measures import DONE, downgraded, status, total
+from pqsim.studies.measures import DONE, downgraded, first_start_s, status, total
 from pqsim.studies.study import Study
 
 _LAYOUTS = {
@@ -49,6 +49,10 @@ class Telling:
         spaces = self.study.outcomes[0].scenario.database.tablespaces
         names = [name for name, space in spaces.items() if not (space.temp or space.redo or space.undo)]
         return f"database.tablespaces.{names[0]}.striping" if len(names) == 1 else None
+
+    @property
+    def _starts_late(self) -> bool:
+        return any(first_start_s(outcome.result) for outcome in self.study.outcomes)
 
     def key(self, key: str) -> str:
         return short_key(key, self.study.grid.axes)
@@ -120,6 +124,8 @@ class Telling:
             sentences.append("The rivals differ in their statements or tables, so they may not be doing the same work.")
         if self.study.yardstick.job:
             sentences.append(f"Times are the mean response of job {self.study.yardstick.job}; --by names another.")
+        elif self._starts_late:
+            sentences.append("Times count from the first job's start.")
         return [" ".join(sentences)] if sentences else []
 
     def ranking(self) -> list[Outcome]:
@@ -154,12 +160,12 @@ class Telling:
 
     def to_dict(self, answer: Sequence[str]) -> dict[str, Any]:
         """The study as `--format json` prints it."""
-        study = self.study
+        study, whole = self.study, "active_s" if self._starts_late else "elapsed_s"
         return {
             "format_version": FORMAT_VERSION,
             "answer": " ".join(answer),
             "keys": list(study.grid.axes),
-            "judged_by": f"jobs.{study.yardstick.job}.mean_s" if study.yardstick.job else "elapsed_s",
+            "judged_by": f"jobs.{study.yardstick.job}.mean_s" if study.yardstick.job else whole,
             "winner": study.winner.settings if study.winner else None,
             "leaders": [outcome.settings for outcome in study.leaders],
             "knees": [curve.knee.outcome.settings for curve in study.curves if curve.knee],

@@ -20,6 +20,15 @@ def status(result: Result) -> str:
     return error or (OVERLOADED if unfinished else DONE)
 
 
+def first_start_s(result: Result) -> float:
+    return min((job.start_s for job in result.jobs), default=0)
+
+
+def active_s(result: Result) -> float:
+    """The elapsed time without the idle hours before the first job, which would dilute every ratio."""
+    return result.elapsed_s - first_start_s(result)
+
+
 def downgraded(result: Result) -> float:
     """How many executions got a lower DOP than they asked for."""
     return sum(job.downgraded for job in result.jobs)
@@ -55,6 +64,7 @@ def measures(result: Result) -> dict[str, Any]:
     return {
         "elapsed_s": result.elapsed_s,
         "uncertainty_s": result.uncertainty_s,
+        "active_s": active_s(result),
         "status": status(result),
         "bottleneck": result.bottleneck,
         "max_dop": max((execution.dop for execution in result.executions), default=0),

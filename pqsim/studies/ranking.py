@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pqsim.model.result import Result
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.grid import Outcome
-from pqsim.studies.measures import DONE, status
+from pqsim.studies.measures import DONE, active_s, status
 
 MATERIAL_SHARE = 0.02  # a smaller difference is no reason to change anything, however certain it is
 KNEE_SHARE = 0.10  # the knee is the lowest DOP this close to the best time
@@ -45,13 +45,13 @@ class Knee:
 
 @dataclass(frozen=True)
 class Yardstick:
-    """The time that outcomes are judged by: the whole run's, or one job's mean response."""
+    """The time that outcomes are judged by: the whole run's from its first job's start, or one job's mean response."""
 
     job: str | None = None
 
     def time(self, result: Result) -> Time:
         if self.job is None:
-            return Time(result.elapsed_s, result.uncertainty_s)
+            return Time(active_s(result), result.uncertainty_s)
         return next(Time(job.mean_s, job.uncertainty_s) for job in result.jobs if job.name == self.job)
 
     def speedup(self, outcome: Outcome) -> float | None:

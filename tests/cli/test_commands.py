@@ -77,6 +77,15 @@ def test_the_headline_is_a_response_time_where_the_clock_ends_the_run():
     assert re.match(r"The whole run, .* ends at 8\b.* h", second)
 
 
+def test_the_hours_before_the_first_job_count_in_no_ratio():
+    late = "scan.yaml --set 'workload.night={statement: total, start: 22 h}'"
+    assert re.match(r"Takes 4\b.* s from its start at 22 h,", pqsim(f"run {late}").stdout)
+    study = json.loads(pqsim(f"sweep {late} --dop 2 --format json").stdout)
+    (point,) = study["points"]
+    assert point["speedup"] == pytest.approx(2, rel=0.05)
+    assert point["elapsed_s"] - point[study["judged_by"]] == pytest.approx(22 * 3600)
+
+
 def test_a_bad_dop_is_blamed_on_its_option():
     assert pqsim("run scan.yaml --dop 0", 2).stderr.startswith("Error: --dop: ")
 
