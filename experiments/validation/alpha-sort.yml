@@ -18,8 +18,12 @@ case:
   title: One sort on five machines
   credit: Chris Nyberg and others, "AlphaSort" (1994)
   about: A million 100-byte records sorted from disk to disk, by a sort program and not a database.
-  bar: 25%
+  bars: [25%]
   fits: [{variant: [7000_3cpu, 4000_1cpu]}]
+  cause: >-
+    Two elapsed times cannot separate CPU from disks. The fit slows the RZ26 to make up the time, and so the two
+    machines with other disks come out too quick. One of those disks' rates is a guess, and AlphaSort overlaps its
+    phases in ways that Oracle's sort does not.
   columns: [variant, elapsed_s]
   runs:
     - [7000_3cpu, 7.0]

@@ -8,7 +8,7 @@ case:
   about: >-
     Fifty million cached rows written to Parquet, on the same host as the load. Nearly linear, and so an easy case.
   parallelism: dop
-  bar: 8%
+  bars: [8%]
   fits:
     - {dop: [1, 2, 4]}
   columns: [dop, elapsed_s]

@@ -8,11 +8,14 @@ case:
   about: >-
     Twenty million rows loaded from a cached file on 8 cores with 16 threads. Self-reported medians of three runs.
   parallelism: dop
-  bar: 8%
+  bars: [8%]
   fits:
     - {dop: [1, 2, 4]}
     - {dop: [1, 4, 8]}
     - {dop: [1, 8, 16]}
+  cause: >-
+    Sixteen threads gained only 9% over eight cores. Runs that use no second thread cannot show that, so the default
+    yield of 25% stands.
   columns: [dop, elapsed_s]
   runs:
     - [1, 129.8]

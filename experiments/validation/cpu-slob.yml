@@ -12,7 +12,7 @@ case:
     x sessions / rate: how long each session takes over a fixed amount of work.
   parallelism: workload.users.sessions
   work_grows: true
-  bar: 8%
+  bars: [8%]
   fits:
     - {workload.users.sessions: [1, 2, 4]}
     - {workload.users.sessions: [1, 10, 20]}

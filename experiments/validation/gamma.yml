@@ -45,8 +45,12 @@ case:
   about: >-
     Thirty shared-nothing nodes, with results stored in the database. The joins fit in memory at a million rows and
     spill at ten million. The `local` joins need no redistribution.
-  bar: 20%
+  bars: [20%]
   fits: [{variant: [base]}]
+  cause: >-
+    All four joins come out too quick. No fitted run spills, so the cost of spilling is not calibrated at all. pqsim
+    spills in requests of up to 256 KB, as modern Oracle does, and so seeks less than a machine that worked in 8 KB
+    pages.
   columns: [statement, variant, elapsed_s]
   runs:
     - [scan_1, base, 8.16]

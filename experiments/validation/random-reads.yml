@@ -4,7 +4,7 @@ case:
   title: Random reads on three drives
   credit: Greg Ganger and others, the validation traces of "The DiskSim Simulation Environment"
   about: A thousand reads, one at a time, from capacity, rpm, seek times and transfer rate alone.
-  bar: 6%
+  bars: [6%]
   columns: [variant, elapsed_s]
   runs:
     - [barracuda, 15.104]

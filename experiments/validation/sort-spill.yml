@@ -10,9 +10,11 @@ statements:
 case:
   title: Temp written by an Oracle 9 sort
   credit: Jonathan Lewis, scripts for "Cost-Based Oracle Fundamentals", chapter 13
-  about: A serial one-pass sort of one short column wrote 1,565 blocks, taken to be of 8 KiB.
+  about: >-
+    A serial one-pass sort of one short column wrote 1,565 blocks, taken to be of 8 KiB. The size of pqsim's merge reads
+    comes from this run, so the case tests the bytes written in a pass, and not the number of passes.
   measure: temp_written_bytes
-  bar: 15%
+  bars: [15%]
   columns: [statement, temp_written_bytes]
   runs:
     - [order_by, 12820480]

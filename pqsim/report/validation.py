@@ -31,7 +31,7 @@ def validation_page(trials: Sequence[Trial]) -> str:
 
 def _summary(trials: Sequence[Trial]) -> Table:
     def verdict(trial: Trial) -> str:
-        bar = trial.case.bar
+        bar = trial.bar
         return f"{percent(bar)}: {'met' if trial.mean_error() <= bar else '**missed**'}" if bar else ""
 
     def error(predictor: str, trial: Trial) -> str:

@@ -26,6 +26,11 @@ _MOST_BIAS = 0.2
 _SLIGHT = 0.5  # of a measure's scatter, over a standard deviation of the prior
 
 
+def is_fair(sketched: Result, full: Result) -> bool:
+    """Whether a sketch is close enough to show what a change would do."""
+    return math.isclose(sketched.elapsed_s, full.elapsed_s, rel_tol=_MOST_BIAS)
+
+
 class Bench:
     """Simulates scenarios, none of them twice."""
 
@@ -91,7 +96,7 @@ class Problem:
         """Learns how far sketches are from full simulations near a place, and stops sketching any run if too far."""
         full = self.results(place, rough=False)
         for run, sketched, result in zip(self.runs, self.results(place), full, strict=True):
-            if not math.isclose(sketched.elapsed_s, result.elapsed_s, rel_tol=_MOST_BIAS):
+            if not is_fair(sketched, result):
                 self._unsketchable.add(run)
         self._bias = self._misses(self.results(place)) - self._misses(full)
 

@@ -10,7 +10,7 @@ from pqsim.model.result import Result
 from pqsim.spec.calibration import CalibratedInput, Calibration
 from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.calibration.fitting import Array
+from pqsim.studies.calibration.fitting import Array, is_fair
 from pqsim.studies.calibration.quantities import is_felt, kind_of, value_at
 from pqsim.studies.calibration.study import Z90
 from pqsim.studies.executor import Executor
@@ -83,7 +83,9 @@ def _range(scenario: Scenario, record: Calibration, result: Result, executor: Ex
     varied = [n for n, each in enumerate(inputs) if each.slow and each.key not in stale]
     varied = [n for n in varied if is_felt(inputs[n].key, scenario, result)]
     changed = [override(scenario, {inputs[n].key: inputs[n].slow}) for n in varied]
-    base, *trials = executor.sketching().run([scenario, *changed])
+    (base,) = executor.sketching().run([scenario])
+    base, executor = (base, executor.sketching()) if is_fair(base, result) else (result, executor)
+    trials = executor.run(changed)
     effects = np.zeros(len(inputs))
     for number, trial in zip(varied, trials, strict=True):
         if status(trial) == DONE and yardstick.time(trial).value_s and yardstick.time(base).value_s:

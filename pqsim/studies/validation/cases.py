@@ -29,8 +29,8 @@ class Case(Spec):
     """Why pqsim misses, as far as can be told."""
     measure: str = "elapsed_s"
     """What is judged."""
-    bar: Share | None = None
-    """The mean error that was aimed for."""
+    bars: tuple[Share, ...] = ()
+    """The mean error that was aimed for in each fit. The last serves for any further fits."""
     parallelism: str | None = None
     """The column that counts workers, for the scaling laws."""
     work_grows: bool = False
@@ -58,6 +58,11 @@ class Trial:
     """Those that the fit never saw."""
     predictions: dict[str, list[float]]
     """Of those runs, by pqsim and by each law that could be fitted."""
+
+    @property
+    def bar(self) -> float | None:
+        bars = self.case.bars[: self.case.fits.index(self.fitted_on) + 1]
+        return bars[-1] if bars else None
 
     def errors(self, predictor: str = PQSIM) -> list[float]:
         pairs = zip(self.predictions[predictor], self.runs, strict=True)
