@@ -216,7 +216,7 @@ def union_all(flow: Flow, step: plan.UnionAll) -> None:
     parts = [flow.subplan() for _ in step.branches]
     for number, (part, steps) in enumerate(zip(parts, step.branches, strict=True)):
         compiler.apply(part, steps, f"{compiler.key}.branches.{number}")
-        if not compiler.release.has("parallel UNION ALL"):
+        if compiler.checks_release and not compiler.release.has("parallel UNION ALL"):
             gather(part, "union all")
     flow.server_set = next((part.server_set for part in parts if part.server_set), None)
     for part in parts:
