@@ -14,6 +14,10 @@ SCRIPT = Path(__file__).with_name("collect.sql")
 _MARK = "pqsim|"
 _FIELDS = {"release": 1, "os": 2, "nodes": 1, "parameter": 2, "tablespace": 5, "table": 6, "counter": 2}
 _REDUNDANCIES = {"NORMAL": "mirror", "HIGH": "triple", "FLEX": "mirror", "EXTEND": "mirror"}
+_REQUESTS = "physical read total IO requests"
+_LARGE_REQUESTS = "physical read total multi block requests"
+_BYTES = "physical read total bytes"
+_COUNTERS = {"seconds", "BUSY_TIME", "IDLE_TIME", _REQUESTS, _LARGE_REQUESTS, _BYTES}
 _BUSIEST_CPU = 0.95
 
 Rows = list[list[str]]
@@ -89,14 +93,14 @@ def _load(draft: Draft, counters: Rows, block_bytes: int) -> None:
     readings: dict[str, list[float]] = defaultdict(list)
     for name, value in counters:
         readings[name].append(number(value) or 0)
-    grown = defaultdict(float, {name: max(0, values[-1] - values[0]) for name, values in readings.items()})
-    if not (seconds := grown["seconds"]):
-        draft.omit("the existing load", "it needs two snapshots, some time apart")
+    grown = {name: values[-1] - values[0] for name, values in readings.items() if len(values) > 1}
+    if not grown.keys() >= _COUNTERS or min(grown.values()) < 0 or not (seconds := grown["seconds"]):
+        draft.omit("the existing load", "it needs two snapshots, whole and some time apart, with no restart between")
         return
     if (nodes := draft.get("hardware", "nodes") or 1) > 1:
         draft.assume("the existing load", "every instance is as busy as the one that ran the script")
-    small_reads = max(0, grown["physical read total IO requests"] - grown["physical read total multi block requests"])
-    bytes_per_s = (grown["physical read total bytes"] - small_reads * block_bytes) * nodes / seconds
+    small_reads = max(0, grown[_REQUESTS] - grown[_LARGE_REQUESTS])
+    bytes_per_s = (grown[_BYTES] - small_reads * block_bytes) * nodes / seconds
     busy = grown["BUSY_TIME"] / (grown["BUSY_TIME"] + grown["IDLE_TIME"] or 1)
     load = {"cpu": share_text(min(_BUSIEST_CPU, busy)), "iops": round(small_reads * nodes / seconds, 1)}
     load |= {"throughput": rate_text(bytes_per_s)} if bytes_per_s >= 1 else {}

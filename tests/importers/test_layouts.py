@@ -78,8 +78,8 @@ def imported(tmp_path):
 
 @pytest.fixture
 def run(tmp_path, imported):
-    def of(*texts):
-        (tmp_path / "machine.yaml").write_text(MACHINE, encoding="utf-8")
+    def of(*texts, release="19"):
+        (tmp_path / "machine.yaml").write_text(f"{MACHINE}\ndatabase: {{release: '{release}'}}", encoding="utf-8")
         (tmp_path / "imported.yaml").write_text(imported(*texts).text, encoding="utf-8")
         scenario = pqsim.load(tmp_path / "machine.yaml", tmp_path / "imported.yaml", overrides={"dop": 4})
         return pqsim.simulate(scenario).to_dict()
@@ -191,6 +191,13 @@ def test_oracle_7_listings(imported, run, text, sets):
     assert "SECRET" not in imported(text).text
 
 
+def test_a_union_keeps_its_one_set_under_a_release_that_lacks_it(run):
+    branch = ["PX BLOCK ITERATOR", " TABLE ACCESS FULL"]
+    steps = ["PX COORDINATOR", " PX SEND QC (RANDOM)", "  UNION-ALL", *(f"   {step}" for step in 3 * branch)]
+    text = "| Id | Operation |\n" + "".join(f"| {at} | {step} |\n" for at, step in enumerate(steps))
+    assert run(text, "parallel_max_servers=64", release="7.1")["executions"][0]["servers"] == 4
+
+
 def test_a_figure_that_autotrace_broke_is_put_together(imported):
     assert imported(AUTOTRACE).scenario["database"]["tables"]["ANT_HILLS_ALL"]["rows"] == 50_000
 
@@ -285,7 +292,12 @@ def test_the_existing_load_runs_beside_a_plan(run):
     assert busy_cpu["utilization"] > idle_cpu["utilization"]
 
 
-def test_one_snapshot_gives_no_load(imported):
-    result = imported(DATABASE + "pqsim|counter|seconds|5")
+@pytest.mark.parametrize(
+    "counters",
+    ["pqsim|counter|seconds|5", SNAPSHOTS.replace("IDLE_TIME", "OTHER", 1), SNAPSHOTS.replace("|827", "|7")],
+    ids=["one snapshot", "a counter missing", "restarted"],
+)
+def test_broken_snapshots_give_no_load(imported, counters):
+    result = imported(DATABASE + counters)
     assert "workload" not in result.scenario
     assert "two snapshots" in result.text
