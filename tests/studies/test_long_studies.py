@@ -96,7 +96,9 @@ def test_any_change_of_the_model_changes_the_key(tmp_path, at, monkeypatch):
     assert key(*at(1), 0, False) != before
 
 
-@pytest.mark.parametrize("content", [b"", b"junk", gzip.compress(b"[1, 2]"), gzip.compress(b"[[]]" * 99)[:-9]])
+@pytest.mark.parametrize(
+    "content", [b"", b"junk", gzip.compress(b"[1, 2]", mtime=0), gzip.compress(b"[[]]" * 99, mtime=0)[:-9]]
+)
 def test_a_damaged_entry_is_simulated_again(at, kept, simulated, content):
     (first,) = Executor(store=kept).run(at(1))
     entries(kept)[0].write_bytes(content)

@@ -100,7 +100,7 @@ class BlockDealer(Dealer):
         return Granule(file.piece, start_bytes, end_bytes)
 
     def _offer(self, file: _File) -> None:
-        """Of equally busy files, the one with most left goes first. Chance keeps like statements from moving in step."""
+        """Of equally busy files, the fullest goes first. Chance keeps like statements from moving in step."""
         file.offer += 1
         if file.ends_bytes:
             next_bytes = file.ends_bytes[0] - file.dealt_bytes
