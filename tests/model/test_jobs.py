@@ -67,3 +67,10 @@ def test_background_load_takes_its_share_of_the_disks():
     )
     assert result.elapsed_s == approx(2**30 / 50e6, rel=0.1)
     assert devices(result, "disk")[0].utilization > 0.95
+
+
+def test_a_job_whose_window_closed_while_it_waited_misses_its_target():
+    late = job(after=["a"], window="00:00-00:01", target={"mean": "1 h"})
+    result = run(SECOND, workload={"a": job(repeat=70), "late": late})
+    assert not result.targets[0].met
+    assert "never_ran" in causes(result)

@@ -20,7 +20,7 @@ def targets(run: Run, jobs: Sequence[Job], devices: Sequence[Device], uncertaint
 
 
 def _of_job(job: JobRun, summary: Job, run_noise: float) -> Iterator[Target]:
-    """A job whose executions failed or piled up meets none, however quick the rest were."""
+    """A job that never ran, or whose executions failed or piled up, meets none, however quick the rest were."""
     wanted, noise = job.spec.target, summary.uncertainty_s / summary.mean_s if summary.mean_s else 0
     measures = {
         "deadline": ("s", job.spec.deadline_s, summary.end_s - job.due_from_s, run_noise),
@@ -30,7 +30,7 @@ def _of_job(job: JobRun, summary: Job, run_noise: float) -> Iterator[Target]:
         "p99": ("s", wanted.p99_s, summary.p99_s, _TAIL_NOISE * noise),
         "throughput": ("per_s", wanted.throughput_per_s, summary.throughput_per_s, max(noise, run_noise)),
     }
-    sound = not (summary.failed or summary.overloaded)
+    sound = not (summary.failed or summary.overloaded) and bool(summary.executions or job.spec.background)
     for measure, (unit, limit, actual, share) in measures.items():
         if limit is not None:
             yield _target(job.name, measure, unit, limit, actual, share, sound)
