@@ -28,6 +28,7 @@ from pqsim.studies.ranking import runs_by_the_clock
 
 _MOST_EXECUTIONS = 8  # listed one by one
 _LITTLE_GAIN = 1.1
+_NEARLY_IDLE = 0.05
 
 
 def run_document(title: str, scenario: Scenario, result: Result) -> Document:
@@ -97,6 +98,8 @@ def _limits(result: Result) -> str:
 def _next(result: Result) -> str:
     if (headroom := result.headroom) is None:
         return ""
+    if headroom.utilization < _NEARLY_IDLE:
+        return "No other limit is close."
     next_limit = f"Next would be {headroom.name}, {percent(headroom.utilization)} busy"
     if headroom.speedup < _LITTLE_GAIN:
         return f"{next_limit}: so close behind that relieving {limit(result)} alone would gain little."
