@@ -83,7 +83,7 @@ def features(textbook_s):
         for name, scenario in cases.items():
             (path := Path(folder) / f"{name}.yaml").write_text(dump(scenario), encoding="utf-8")
             large = f"{python_s(grown(scenario, 100)) / textbook_s:.3f}" if "main" in scenario.workload else ""
-            small, command = python_s(scenario) / textbook_s, command_s("run", path) / textbook_s
+            small, command = python_s(scenario) / textbook_s, command_s("run", "--no-store", path) / textbook_s
             print(f"{name:<28} {small:8.3f} {large:>10} {command:10.3f}", flush=True)
     pandas_s = wall_s(lambda _: output_of(sys.executable, "-c", "import pandas"), repeats=5)
     for arguments in ["--help"], ["check", "smp-1996"]:

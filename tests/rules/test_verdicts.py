@@ -6,7 +6,7 @@ import pytest
 
 from pqsim.studies.rules import rule
 from pqsim.studies.rules.quantities import filled
-from pqsim.studies.rules.verdicts import check, passed_cases, verdict
+from pqsim.studies.rules.verdicts import check, over_seeds, passed_cases, verdict
 
 
 def point(elapsed_s, status="done", uncertainty_s=0):
@@ -72,3 +72,14 @@ def test_formulas_go_from_left_to_right_and_round_up():
     for text in "$cpu", "$cpus/0", "$data*2":
         with pytest.raises(ValueError, match=r"did you mean|cannot work out"):
             filled(text, known)
+
+
+def test_several_seeds_give_their_mean_and_twice_its_standard_error():
+    runs = [{"status": "done", "elapsed_s": time_s, "uncertainty_s": 0} for time_s in (9, 9, 11, 11)]
+    # The standard deviation is the root of 4/3, and there are four runs.
+    assert over_seeds(runs) == {"status": "done", "elapsed_s": 10, "uncertainty_s": pytest.approx((4 / 3) ** 0.5)}
+
+
+def test_one_failed_seed_fails_the_point():
+    runs = [{"status": status, "elapsed_s": 1, "uncertainty_s": 0} for status in ("done", "ORA-01652")]
+    assert over_seeds(runs)["status"] == "ORA-01652"

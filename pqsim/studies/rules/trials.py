@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import cycle
 
 from pqsim.model.result import Result
 from pqsim.oracle.site import Site
@@ -11,7 +12,10 @@ from pqsim.spec.scenario import Scenario
 from pqsim.studies.executor import Executor
 from pqsim.studies.rules.machines import Era, NotApplicable, changed, era_machine, users_machine
 from pqsim.studies.rules.rule import Rule
-from pqsim.studies.rules.verdicts import SPEEDUP, Check, Measures, Verdict, check, rule_measures, verdict
+from pqsim.studies.rules.verdicts import SPEEDUP, Check, Measures, Verdict, check, over_seeds, rule_measures, verdict
+
+_SEEDS = (1, 4, 8)  # for a point, after each round
+_SEED_STEP = 1000  # so that neighbouring values of --seed share no run
 
 
 @dataclass(frozen=True)
@@ -65,10 +69,26 @@ def distinct_scenarios(trials: Iterable[Trial]) -> dict[str, Scenario]:
 
 
 def judge(trials: Sequence[Trial], executor: Executor) -> list[Trial]:
+    """Every point runs once. Those of a test that chance could tip run on more seeds, and their means decide."""
     scenarios = distinct_scenarios(trials)
-    slim = (replace(result, monitors=(), pq_slave=(), pool=()) for result in executor.run(list(scenarios.values())))
-    results = dict(zip(scenarios, slim, strict=True))
-    return [_judged(trial, results) if trial.points else trial for trial in trials]
+    results: dict[str, list[Result]] = {key: [] for key in scenarios}
+    judged = list(trials)
+    for seeds in _SEEDS:
+        for repeat in range(seeds):
+            keys = [key for key in scenarios if len(results[key]) == repeat]
+            found = replace(executor, seed=executor.seed + repeat * _SEED_STEP).run([scenarios[key] for key in keys])
+            for key, result in zip(keys, found if keys else (), strict=True):
+                results[key].append(replace(result, monitors=(), pq_slave=(), pool=()))
+        judged = [_judged(trial, results) if trial.points else trial for trial in trials]
+        scenarios = distinct_scenarios(_unsettled(trial, is_repeated=seeds > 1) for trial in judged)
+    return judged
+
+
+def _unsettled(trial: Trial, is_repeated: bool) -> Trial:
+    """With only the points whose tests need more seeds."""
+    checks = [each for each in trial.checks if each.needs_more_seeds(is_repeated)]
+    wanted = {(each.case, name) for each in checks for name in each.test.of + each.test.over}
+    return replace(trial, points=[point for point in trial.points if (point.case, point.name) in wanted])
 
 
 def _trial(rule: Rule, era: Era, machine: Scenario) -> Trial:
@@ -86,13 +106,14 @@ def _trial(rule: Rule, era: Era, machine: Scenario) -> Trial:
     return Trial(rule, era, machine, points)
 
 
-def _judged(trial: Trial, simulated: Mapping[str, Result]) -> Trial:
+def _judged(trial: Trial, simulated: Mapping[str, Sequence[Result]]) -> Trial:
     results: dict[str, dict[str, Result]] = {}
     measures: dict[str, dict[str, Measures]] = {}
     for point in trial.points:
-        result = results.setdefault(point.case, {})[point.name] = simulated[_key(point.scenario)]
-        serial = simulated[_key(point.serial)] if point.serial else None
-        measures.setdefault(point.case, {})[point.name] = rule_measures(result, serial)
+        runs = simulated[_key(point.scenario)]
+        serials = cycle(simulated[_key(point.serial)] if point.serial else [None])
+        results.setdefault(point.case, {})[point.name] = runs[0]
+        measures.setdefault(point.case, {})[point.name] = over_seeds(list(map(rule_measures, runs, serials)))
     for points in measures.values():
         _check_measures(trial.rule, points)
     checks = [check(test, case, points) for test in trial.rule.design.tests for case, points in measures.items()]

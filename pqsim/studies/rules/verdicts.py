@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from statistics import fmean
+from statistics import fmean, stdev
 from typing import Any, Literal
 
 from pqsim.model.result import Result
@@ -16,6 +16,8 @@ Measures = Mapping[str, Any]
 SPEEDUP = "speedup"
 """The measure that needs its point simulated at DOP 1 too."""
 _LEAST_DOUBT = 0.014  # 2% on a ratio. An exact run reports none, yet it too rests on one seed's draws.
+_WIDE_DOUBT = 0.021
+_NEAR = 0.1
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,16 @@ class Check:
     passed: bool
     close: bool = False
     """A bound lies within the value's uncertainty."""
+    margin: float = math.inf
+    """How far the nearest bound is, as a share of the value."""
+    doubt: float = 0
+    """The value's uncertainty, likewise."""
+
+    def needs_more_seeds(self, is_repeated: bool) -> bool:
+        """One run can understate its own doubt. Several show it, and then only a wide one is worth narrowing."""
+        if is_repeated:
+            return self.doubt > _WIDE_DOUBT and self.margin < 3 * self.doubt
+        return self.doubt > 0 and self.margin < max(_NEAR, 2 * self.doubt)
 
     @property
     def is_void(self) -> bool:
@@ -55,6 +67,18 @@ def rule_measures(result: Result, serial: Result | None = None) -> dict[str, Any
     return found
 
 
+def over_seeds(runs: Sequence[Measures]) -> dict[str, Any]:
+    """A point's mean measures. Its times are as uncertain as twice their standard error."""
+    found = dict(next((run for run in runs if run["status"] != DONE), runs[0]))
+    if len(runs) == 1 or found["status"] != DONE:
+        return found
+    found |= {name: fmean(run.get(name, 0) for run in runs) for name in found if isinstance(found[name], int | float)}
+    for name in list(found):
+        if name == "elapsed_s" or name.endswith(".mean_s"):
+            found[_uncertainty_of(name)] = 2 * stdev(run[name] for run in runs) / math.sqrt(len(runs))
+    return found
+
+
 def check(test: Test, case: str, points: Mapping[str, Measures]) -> Check:
     if test.equals is not None:
         word = str(points[test.of[0]][test.measure])
@@ -69,8 +93,8 @@ def check(test: Test, case: str, points: Mapping[str, Measures]) -> Check:
     doubt = math.hypot(*(_doubt(points[name], test.measure) for name in names)) if len(set(names)) == len(names) else 0
     low = -math.inf if test.at_least is None else test.at_least
     high = math.inf if test.at_most is None else test.at_most
-    close = any(abs(value - bound) < doubt * value for bound in (low, high))
-    return Check(test, case, names, value, low <= value <= high, close)
+    margin = min(abs(value - bound) for bound in (low, high)) / value if 0 < value < math.inf else math.inf
+    return Check(test, case, names, value, low <= value <= high, margin < doubt, margin, doubt)
 
 
 def passed_cases(checks: Sequence[Check]) -> dict[str, bool]:
@@ -101,10 +125,11 @@ def _ratio(top: float, bottom: float) -> float:
 
 def _doubt(point: Measures, measure: str) -> float:
     """A measure's uncertainty as a share of it. Only times carry one."""
-    if measure in ("elapsed_s", "cpu_s", SPEEDUP):
-        measure, uncertainty = "elapsed_s", "uncertainty_s"
-    elif measure.endswith(".mean_s"):
-        uncertainty = measure.removesuffix("mean_s") + "uncertainty_s"
-    else:
+    measure = "elapsed_s" if measure in ("cpu_s", SPEEDUP) else measure
+    if measure != "elapsed_s" and not measure.endswith(".mean_s"):
         return 0
-    return max(_LEAST_DOUBT, float(point[uncertainty] / (point[measure] or 1)))
+    return max(_LEAST_DOUBT, float(point[_uncertainty_of(measure)] / (point[measure] or 1)))
+
+
+def _uncertainty_of(time: str) -> str:
+    return time.removesuffix("elapsed_s").removesuffix("mean_s") + "uncertainty_s"
