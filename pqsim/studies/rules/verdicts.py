@@ -16,8 +16,7 @@ Measures = Mapping[str, Any]
 SPEEDUP = "speedup"
 """The measure that needs its point simulated at DOP 1 too."""
 _LEAST_DOUBT = 0.014  # 2% on a ratio. An exact run reports none, yet it too rests on one seed's draws.
-_WIDE_DOUBT = 0.021
-_NEAR = 0.1
+_NEAR = 0.1  # of a value: a bound this close calls for more than one seed
 
 
 @dataclass(frozen=True)
@@ -40,10 +39,8 @@ class Check:
     """The value's uncertainty, likewise."""
 
     def needs_more_seeds(self, is_repeated: bool) -> bool:
-        """One run can understate its own doubt. Several show it, and then only a wide one is worth narrowing."""
-        if is_repeated:
-            return self.doubt > _WIDE_DOUBT and self.margin < 3 * self.doubt
-        return self.doubt > 0 and self.margin < max(_NEAR, 2 * self.doubt)
+        """One run can understate its own doubt, so it must clear the bound by more than several must."""
+        return self.doubt > 0 and self.margin < max(2 * self.doubt, 0 if is_repeated else _NEAR)
 
     @property
     def is_void(self) -> bool:
