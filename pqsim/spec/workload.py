@@ -123,8 +123,7 @@ class Job(Spec):
     @property
     def is_open_ended(self) -> bool:
         """Whether it lasts as long as the other jobs."""
-        is_steady = self.background or self.arrivals_per_s or self.think_time_s is not None
-        return bool(is_steady) and not (self.repeat or self.duration_s or self.window_s)
+        return bool(self.background or self.is_steady) and not (self.repeat or self.duration_s or self.window_s)
 
     @classmethod
     def prepare(cls, given: dict[str, Any]) -> dict[str, Any]:
