@@ -21,6 +21,7 @@ class Execution:
     queued_s: float
     elapsed_s: float  # queueing and retries included
     cpu_s: float
+    io_wait_s: float  # of all its processes, with the wait for a CPU after each I/O, as Oracle's User I/O class has it
     rows: float  # that the plan's last step produced
     read_bytes: float  # temp apart
     written_bytes: float  # temp apart

@@ -55,6 +55,8 @@ class Cpu(Spec):
     """Extra work that a core does with all its threads busy. A guess."""
     memory_bus_load: Number = 0.5
     """Demand on the memory bus with every core at full speed, as a multiple of what it can carry. A guess."""
+    turbo: Share = 0
+    """How much quicker one busy core works than each of all, as turbo clocks fall and caches are shared."""
     other_load: Share = Field(default=0, lt=1)
     """The share that statements never get, and that their CPU time omits: kernel, interrupts, other programs."""
     time_slice_s: Seconds = Field(default=0.01, gt=0)
@@ -219,6 +221,8 @@ class Hardware(Spec):
     """Per node."""
     node_slowdowns: tuple[Annotated[Number, Field(ge=1, le=1000)], ...] = ()
     """From node 0 on: how many times the CPU time each takes for the same work. Nodes not listed take 1."""
+    node_contention: tuple[Share, ...] = ()
+    """From node 0 on: what each other busy core adds to that, as with slow or ill-placed memory."""
     memory_bytes: Size = Field(default=16 * 2**30, gt=0)
     """Per node."""
     interconnect: Interconnect = Interconnect()

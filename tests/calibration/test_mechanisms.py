@@ -49,3 +49,23 @@ def test_each_instance_has_its_own_parallel_ceiling(scan):
 def test_hash_entries_take_memory_but_not_temp(scan):
     written_bytes = [execution(scan, JOIN | {"costs.hash_entry": size}).temp_written_bytes for size in (0, 100)]
     assert written_bytes[0] < written_bytes[1] < 2 * 1.04 * 4 * 2**30
+
+
+def test_turbo_costs_nothing_alone_and_half_its_loss_at_the_root_of_the_cores(scan):
+    sixteen = {"hardware.cpu": {"cores": 16, "threads_per_core": 1, "memory_bus_load": 0}}
+    for dop, slowdown in (1, 1), (4, 1.1), (16, 1.2):
+        plain, turbo = (execution(scan, sixteen | {"dop": dop, "hardware.cpu.turbo": share}) for share in ("0%", "20%"))
+        assert turbo.cpu_s == pytest.approx(slowdown * plain.cpu_s, rel=0.01)
+
+
+def test_contention_grows_with_the_other_busy_cores(scan):
+    for dop in 1, 5:
+        plain, slow = (execution(scan, {"dop": dop, "hardware.node_contention": each}) for each in ([], ["10%"]))
+        assert slow.cpu_s == pytest.approx((1 + 0.1 * (dop - 1)) * plain.cpu_s, rel=0.02)
+
+
+def test_io_wait_holds_the_wait_for_a_cpu_after_each_read(scan):
+    """Servers that only read and compute: Oracle would put all their time down to CPU or to I/O."""
+    crowded = {"hardware.cpu": {"cores": 2, "threads_per_core": 1}, "database.parameters.disk_asynch_io": False}
+    run = execution(scan, crowded | {"dop": 8})
+    assert run.cpu_s + run.io_wait_s == pytest.approx(8 * run.elapsed_s, rel=0.1)

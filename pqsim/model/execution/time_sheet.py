@@ -7,24 +7,30 @@ from pqsim.model.execution.process import ON_CPU, Process
 from pqsim.model.hardware.device import Cause
 
 _COORDINATOR_IDLE, _SERVER_IDLE = "PX Deq: Execute Reply", "PX Deq: Execution Msg"
+_USER_IO = "db file", "direct path", "cell ", "external table"
 
 
 class TimeSheet:
     """`waits_s` adds up to all its processes' time, and `causes_s` to its elapsed time."""
 
     def __init__(self) -> None:
-        self.cpu_s = 0.0
+        self.cpu_s = self.io_wait_s = 0.0
         self.leading_cpu_s = 0.0  # of the busiest process in each phase
         self.waits_s: defaultdict[str, float] = defaultdict(float)
         self.causes_s: defaultdict[Cause, float] = defaultdict(float)
 
     def add_process(self, process: Process) -> None:
         self.cpu_s += process.cpu_s
+        io_s = asleep_s = 0.0
         for event, time_s in process.waits_s.items():
             self.waits_s[event] += time_s
+            asleep_s += time_s * (event != ON_CPU)
+            io_s += time_s * event.startswith(_USER_IO)
         queued_s = max(0, process.waits_s[ON_CPU] - process.cpu_s)
         self.waits_s[ON_CPU] -= queued_s
         self.waits_s["CPU queue"] += queued_s
+        # Oracle ends a wait only once the process runs again, so each kind of wait takes its share of the queuing.
+        self.io_wait_s += io_s and io_s * (1 + queued_s / asleep_s)
 
     def add_phase(self, run: PhaseRun, servers: int) -> None:
         """The process that waited least for the others set the pace, so the phase's time goes to its causes."""

@@ -12,24 +12,24 @@ from pqsim.spec import hardware
 
 
 class Cpu(Device):
-    """Processor sharing. Left out: priorities, affinity, NUMA and turbo clocks.
+    """Processor sharing. Left out: priorities, affinity and NUMA.
 
     Every running burst gains work at the same speed, so one counter, `_progress_s`, serves for them all, and a burst
     is just the value of it at which the burst is done.
     """
 
     def __init__(
-        self, env: simpy.Environment, name: str, spec: hardware.Cpu, switch_cycles: float, slowdown: float = 1
+        self, env: simpy.Environment, name: str, machine: hardware.Hardware, node: int, switch_cycles: float
     ) -> None:
         super().__init__(name, "cpu", "CPUs")
-        self._env = env
+        self._env, spec = env, machine.cpu
         self._threads = threads = spec.cores * spec.threads_per_core
         running = range(threads + 1)
         self._outputs = [output(spec, n) for n in running]
         self.capacity = self._outputs[-1]
         self._time_sliced = self.capacity / (1 + switch_cycles / spec.clock_hz / spec.time_slice_s)
-        slowdowns = _bus_slowdowns(spec)
-        self._slowdowns = [slowdown * slowdowns[min(n, spec.cores)] for n in running]
+        slowdowns = _slowdowns(machine, node)
+        self._slowdowns = [slowdowns[min(n, spec.cores)] for n in running]
         self._progress_s = self._since_s = 0.0
         self._goals_s: list[float] = []
         self._waiters: list[tuple[float, int, simpy.Event]] = []
@@ -128,8 +128,26 @@ def output(spec: hardware.Cpu, threads: int) -> float:
     return min(threads, spec.cores) + spec.thread_yield * extra / max(1, spec.threads_per_core - 1)
 
 
+def _slowdowns(machine: hardware.Hardware, node: int) -> list[float]:
+    """For each number of busy cores, how much longer work takes than on one core of a sound node."""
+    spec = machine.cpu
+    slowdown = machine.node_slowdowns[node] if node < len(machine.node_slowdowns) else 1
+    contention = machine.node_contention[node] if node < len(machine.node_contention) else 0
+    most_others = max(0, spec.cores * (1 - spec.other_load) - 1)
+    return [
+        (slowdown + contention * min(others, most_others)) * _turbo_slowdown(spec, others + 1) * bus
+        for cores, bus in enumerate(_bus_slowdowns(spec))
+        for others in [max(0, cores - 1)]
+    ]
+
+
+def _turbo_slowdown(spec: hardware.Cpu, cores: int) -> float:
+    """Each doubling of the busy cores loses as much. A guess at the shape of makers' turbo tables."""
+    return 1 + spec.turbo * math.log(cores, max(2, spec.cores))
+
+
 def _bus_slowdowns(spec: hardware.Cpu) -> list[float]:
-    """For each number of busy cores, how much longer work takes: mean value analysis of cores queuing for one bus."""
+    """Mean value analysis of cores queuing for one bus."""
     on_bus = min(1, spec.memory_bus_load / spec.cores)
     slowdowns, queued = [1.0], 0.0
     for cores in range(1, spec.cores + 1):

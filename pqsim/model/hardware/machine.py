@@ -142,8 +142,7 @@ class Machine:
             Channel(f"{name}.link_{way}", "interconnect", "interconnect", spec.interconnect.bandwidth_bytes_per_s)
             for way in ("out", "in")
         )
-        slowdown = spec.node_slowdowns[number] if number < len(spec.node_slowdowns) else 1
-        cpu = Cpu(env, f"{name}.cpu", spec.cpu, switch_cycles, slowdown)
+        cpu = Cpu(env, f"{name}.cpu", spec, number, switch_cycles)
         return Node(cpu, Memory(spec.memory_bytes), adapter, outbound, inbound)
 
     def _attach(self, disk: Disk, group: str, name: str) -> Disk:

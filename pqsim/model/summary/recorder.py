@@ -41,6 +41,7 @@ class Recorder:
                 queued_s=elapsed_s if execution.is_queued else execution.queued_s,
                 elapsed_s=elapsed_s,
                 cpu_s=execution.time.cpu_s,
+                io_wait_s=execution.time.io_wait_s,
                 rows=program.rows if program and execution.status == "done" else 0,
                 read_bytes=round(moved_bytes[0]),
                 written_bytes=round(moved_bytes[1]),

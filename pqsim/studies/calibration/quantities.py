@@ -10,7 +10,6 @@ from pqsim.spec import plan
 from pqsim.spec.base import Spec
 from pqsim.spec.display import format_rate
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.calibration.runs import io_wait_s
 from pqsim.studies.measures import total
 
 _FAR = 8.0  # standard deviations, past which no fit may go
@@ -200,7 +199,7 @@ def is_felt(key: str, scenario: Scenario, result: Result) -> bool:
         case "row_overhead" | "hash_entry":
             return total(result, "peak_memory_bytes") > 0
         case "transfer_rate" | "overhead" | "latency":
-            waits = io_wait_s(result) > 0.02 * total(result, "cpu_s")
+            waits = total(result, "io_wait_s") > 0.02 * total(result, "cpu_s")
             return busiest(f"{parts[2]} disks") > (0 if waits else _BUSY)
         case "bandwidth":
             groups = {"storage": f"{parts[2]} controllers", "adapter": "adapters", "interconnect": "interconnect"}

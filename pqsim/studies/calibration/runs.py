@@ -1,6 +1,5 @@
 """A measured run, and the same measures of a simulated one."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -11,13 +10,6 @@ from pqsim.spec.loading import override, variant
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.grid import BASE, VARIANT
 from pqsim.studies.measures import total
-
-_IO_EVENT = re.compile("db file|direct path|cell |external table")
-
-
-def io_wait_s(result: Result) -> float:
-    """What Oracle's User I/O wait class would show."""
-    return sum(time_s for event, time_s in result.waits_s.items() if _IO_EVENT.match(event))
 
 
 class Measure(NamedTuple):
@@ -30,8 +22,7 @@ MEASURES = {
     "elapsed_s": Measure(lambda result: result.elapsed_s, 0.03),
     "cpu_s": Measure(lambda result: total(result, "cpu_s"), 0.03),
     "temp_written_bytes": Measure(lambda result: total(result, "temp_written_bytes"), 0.05),
-    # Oracle's figure includes the wait for a CPU after each read.
-    "io_wait_s": Measure(io_wait_s, 0.2),
+    "io_wait_s": Measure(lambda result: total(result, "io_wait_s"), 0.2),
 }
 
 
