@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from pqsim.model.result import Result
     from pqsim.model.simulation import simulate
     from pqsim.spec.errors import InputError
+    from pqsim.spec.loading import load
     from pqsim.spec.scenario import Scenario
-    from pqsim.studies.experiment import load
     from pqsim.studies.frame import sweep
 
 __all__ = ["InputError", "Result", "Scenario", "load", "simulate", "sweep"]
@@ -22,7 +22,7 @@ _HOMES = {
     "InputError": "spec.errors",
     "Result": "model.result",
     "Scenario": "spec.scenario",
-    "load": "studies.experiment",
+    "load": "spec.loading",
     "simulate": "model.simulation",
     "sweep": "studies.frame",
 }

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 from types import NoneType, UnionType
-from typing import Annotated, Any, ClassVar, Literal, Union, get_args, get_origin
+from typing import Annotated, Any, ClassVar, Literal, Union, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, model_validator
 from pydantic.fields import FieldInfo
@@ -25,7 +25,6 @@ class Spec(BaseModel):
         allow_inf_nan=False,
         coerce_numbers_to_str=True,
         alias_generator=lambda name: _UNIT_SUFFIX.sub("", name),
-        use_attribute_docstrings=True,
         defer_build=True,
     )
 
@@ -72,8 +71,16 @@ class Spec(BaseModel):
 @cache
 def fields(model: type[BaseModel]) -> dict[str, FieldInfo]:
     """A model's fields by their YAML keys."""
-    model.model_rebuild()  # Models are built on first use, and until then a forward reference is only a name.
     return {field.alias or name: field for name, field in model.model_fields.items()}
+
+
+@cache
+def annotations(model: type[BaseModel]) -> dict[str, Any]:
+    """A model's types by their YAML keys. pydantic resolves a forward reference only by a slow build of the model."""
+    if model.__pydantic_fields_complete__:
+        return {key: field.annotation for key, field in fields(model).items()}
+    hints = get_type_hints(model, include_extras=True)
+    return {key: hints[name] for key, name in zip(fields(model), model.model_fields, strict=True)}
 
 
 def members(kind: Any) -> list[Any]:
@@ -97,7 +104,7 @@ def is_model(kind: Any) -> bool:
 def kind_under(kind: Any, key: str) -> Any:
     """The type of what a model, mapping or list holds under a key; `Any` if there is no telling."""
     if is_model(kind) and key in fields(kind):
-        inner = fields(kind)[key].annotation
+        inner = annotations(kind)[key]
     elif get_origin(kind) in (dict, tuple):
         inner = get_args(kind)[get_origin(kind) is dict]
     else:

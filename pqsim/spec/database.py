@@ -131,10 +131,7 @@ class Database(Spec):
     tablespaces: dict[str, Tablespace] = Field(default={"users": Tablespace()}, min_length=1)
     """By default one, striped over the first storage group."""
     tables: dict[str, Table] = Field(default_factory=dict)
-    """By name."""
     indexes: dict[str, Index] = Field(default_factory=dict)
-    """By name."""
     consumer_groups: dict[str, ConsumerGroup] = Field(default_factory=dict)
-    """By name."""
     io_calibration: IoCalibration | None = None
     """Absent, Auto DOP assumes one."""

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from pqsim.spec.base import Spec
+from pqsim.spec.base import Spec, fields
 from pqsim.spec.document import Document, child, walk
 from pqsim.spec.errors import InputError, invalid, origin_of, unknown
+from pqsim.spec.experiment import Design
 from pqsim.spec.hardware import Disk
-from pqsim.spec.merging import apply, read
+from pqsim.spec.merging import SET, apply, read
 from pqsim.spec.plan import Step
 from pqsim.spec.scenario import Scenario
 from pqsim.spec.validation import validate
@@ -28,13 +29,15 @@ class Resolved(NamedTuple):
 
 
 def load(*files: str | Path, overrides: Mapping[str, Any] | None = None) -> Scenario:
-    """Files or bundled names merged in order, and then settings as for `override`."""
-    return build(read(*files), overrides)
+    """The scenario in some files or bundled names, merged in order, with `dop` or dotted keys then overridden."""
+    document = read(*files)
+    validate(Design, document.take(*fields(Design)))
+    return build(document, overrides, "overrides")
 
 
-def build(document: Document, overrides: Mapping[str, Any] | None = None) -> Scenario:
-    """The second half of `load`, for a caller that has taken its own keys out of what `read` returned."""
-    scenario = _changed(document, overrides or {})
+def build(document: Document, overrides: Mapping[str, Any] | None = None, source: str = SET) -> Scenario:
+    """The second half of `load`, for a caller that has taken its own keys out. Messages blame overrides on `source`."""
+    scenario = _changed(document, overrides or {}, source=source)
     for name in scenario.variants:
         try:
             variant(scenario, name)
@@ -91,9 +94,11 @@ def _document(scenario: Scenario) -> Document:
     return Document(scenario.as_written(), scenario.provenance.origins)
 
 
-def _changed(document: Document, settings: Mapping[str, Any], places: Mapping[str, str] | None = None) -> Scenario:
+def _changed(
+    document: Document, settings: Mapping[str, Any], places: Mapping[str, str] | None = None, source: str = SET
+) -> Scenario:
     document = Document(document.data, dict(document.origins))
-    apply(document, settings, places)
+    apply(document, settings, places, source)
     scenario = validate(Scenario, document)
     scenario.provenance.origins = document.origins
     return scenario

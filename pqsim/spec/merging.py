@@ -26,13 +26,15 @@ def read(*files: str | Path) -> Document:
     return merged
 
 
-def apply(document: Document, settings: Mapping[str, Any], origins: Mapping[str, str] | None = None) -> None:
-    """Changes a scenario's document by dotted keys. `origins` says where each setting was written, if in a file."""
+def apply(
+    document: Document, settings: Mapping[str, Any], origins: Mapping[str, str] | None = None, source: str = SET
+) -> None:
+    """Changes a scenario's document by dotted keys. A setting comes from `source`, unless `origins` has its place."""
     for key, value in settings.items():
-        origin = (origins or {}).get(key, SET)
-        if not all(key.split(".")) or not key.isprintable() or key.count(".") > limits.NESTING:
+        origin = (origins or {}).get(key, source)
+        if not isinstance(key, str) or not all(key.split(".")) or not key.isprintable() or len(key) > limits.KEY_LENGTH:
             raise InputError(f"{origin}: {quoted(key)} is not a dotted key such as hardware.cpu.cores")
-        value = as_text(_typed(value, key) if origin == SET else value, key.lower())
+        value = as_text(_typed(value, f"{origin}: {key}"), key.lower())
         if key == "dop":
             origin = "--dop" if origin == SET else origin
             statements = document.data.get("statements")
@@ -94,13 +96,13 @@ def _forget(value: Any, key: str, origins: dict[str, str]) -> None:
         origins.pop(inner_key, None)
 
 
-def _typed(value: Any, key: str) -> Any:
+def _typed(value: Any, label: str) -> Any:
     """Text is read as YAML only where it looks like it, so that `50% #1` or `a: b` needs no quotes."""
     if not isinstance(value, str):
         return value
     text = value.strip().encode(errors="replace").decode()  # A command line may hold bytes that are not text.
     is_yaml = text.startswith(("[", "{", '"', "'")) or text in ("null", "Null", "NULL", "~")
-    return parse_yaml(text, f"{SET} {key}")[0] if is_yaml else text
+    return parse_yaml(text, label)[0] if is_yaml else text
 
 
 class _Setting:

@@ -305,7 +305,7 @@ class Recover(Operation):
 
 
 class Step(Spec):
-    """One operation, under its name."""
+    """A plan is a list of these, each one operation: `scan: {table: sales}`, or only its name, as in `sort`."""
 
     scan: Scan | None = None
     index_lookup: IndexLookup | None = None

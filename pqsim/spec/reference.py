@@ -3,7 +3,6 @@
 `python -m pqsim.spec.reference docs/scenario.md` rewrites that page below its marker.
 """
 
-import inspect
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,50 +12,90 @@ from pydantic import TypeAdapter
 
 from pqsim.spec.base import Spec, choices, fields, is_model, kind_under, members
 from pqsim.spec.catalogue import catalogue
+from pqsim.spec.document import child
+from pqsim.spec.experiment import Design
 from pqsim.spec.hardware import Part
-from pqsim.spec.parameters import Parameters, SessionParameters
+from pqsim.spec.plan import Step
 from pqsim.spec.scenario import Scenario
-from pqsim.spec.schema import defaults
+from pqsim.spec.schema import defaults, descriptions
 
 MARKER = "<!-- Generated from here on by: python -m pqsim.spec.reference docs/scenario.md -->"
 
+_HEADER = ("Key", "Value", "Default", "Meaning")
 _PLAIN = {float: "number", str: "text", bool: "true or false", int: "count", Any: "any value"}
+
+Row = tuple[str, ...]
 
 
 def refreshed(page: str) -> str:
     """A page with its hand-written part kept and the rest made anew."""
-    sections = [_section(model) for model in _models(Scenario, set())]
-    return "\n\n".join([page.partition(MARKER)[0] + MARKER, "## Keys", *sections, "## Catalogue", *_parts()]) + "\n"
+    return "\n\n".join([page.partition(MARKER)[0] + MARKER, "## Keys", *_sections(), "## Catalogue", *_parts()]) + "\n"
 
 
-def _models(kind: Any, seen: set[type[Spec]]) -> Iterator[type[Spec]]:
-    """Every model that a type leads to, each before its own parts."""
-    if get_origin(kind) in (dict, tuple):
-        yield from _models(kind_under(kind, ""), seen)
-    elif is_model(kind) and kind not in seen:
-        seen.add(kind)
-        yield kind
-        for key in fields(kind):
-            yield from _models(kind_under(kind, key), seen)
+def _sections() -> Iterator[str]:
+    """A table for each top-level key that has keys of its own, and one for the steps of a plan."""
+    keys = _Keys()
+    sections = [key for key in fields(Scenario) if _model_in(kind_under(Scenario, key))]
+    plain = [row for key in fields(Scenario) if key not in sections for row in keys.rows(Scenario, key)]
+    yield _table(_HEADER, plain + [row for key in fields(Design) for row in keys.rows(Design, key)])
+    for key in sections:
+        (name, _, required, meaning), *rows = keys.rows(Scenario, key)
+        prefix = name.strip("*`") + "."
+        rows = [(inner.replace(f"`{prefix}", "`"), *rest) for inner, *rest in rows]
+        yield f"### {key}\n\n{name}{required and ' is required'}. {meaning}\n\n{_table(_HEADER, rows)}"
+        if key == "statements":
+            steps = [row for name in fields(Step) for row in keys.rows(Step, name)]
+            yield f"### Steps\n\n{_summary(Step)}\n\n{_table(_HEADER, steps)}"
 
 
-def _section(model: type[Spec]) -> str:
-    text = " ".join(inspect.cleandoc(model.__doc__ or "").split())
-    keys = dict(fields(model))
-    keys.pop("unmodelled", None)
-    if model is Parameters:
-        text += f" All the {_link(SessionParameters)} may be set here too."
-        keys = {key: field for key, field in keys.items() if key not in fields(SessionParameters)}
-    if model.shorthand and not issubclass(model, Part):
-        text += f" A bare value stands for `{model.shorthand}`."
-    written = defaults(model)
-    rows = []
-    for key, field in keys.items():
-        inner = kind_under(model, key)
-        default = "required" if field.is_required() else f"`{_yaml(written[key])}`" if key in written else ""
-        meaning = field.description or (inner.__doc__.partition("\n")[0] if is_model(inner) else "")
-        rows.append((f"`{key}`", _describe(field.rebuild_annotation()), default, meaning))
-    return f"### {model.__name__}\n\n{text}\n\n{_table(('Key', 'Value', 'Default', 'Meaning'), rows)}"
+class _Keys:
+    """Lists dotted keys. One that models share is described where it first comes, and only named after that."""
+
+    def __init__(self) -> None:
+        self._places: dict[tuple[type, str], str] = {}
+
+    def rows(self, model: type[Spec], key: str, parent: str = "") -> Iterator[Row]:
+        """A key's row, and those of the keys under it."""
+        model.model_rebuild()  # which resolves forward references, in new fields
+        field = dict(zip(fields(model), model.model_fields.values(), strict=True))[key]
+        kind, path = kind_under(model, key), child(parent, key)
+        written = defaults(model).get(key)
+        default = "required" if field.is_required() else "" if written is None else f"`{_yaml(written)}`"
+        meaning = descriptions(model).get(key, "")
+        if not (inner := _model_in(kind)):
+            yield f"`{path}`", _describe(field.rebuild_annotation()), default, meaning
+            return
+        path += {dict: ".NAME", tuple: ".N"}.get(get_origin(kind), "")
+        by_place: dict[str, list[str]] = {}
+        for name in _listed_keys(inner):
+            by_place.setdefault(self._places.setdefault((_owner(inner, name), name), path), []).append(name)
+        own = by_place.pop(path, [])
+        shared = [f"As for `{place}`: {', '.join(f'`{n}`' for n in names)}." for place, names in by_place.items()]
+        value = "a catalogue name" if issubclass(inner, Part) else f"`{inner.shorthand}`" if inner.shorthand else ""
+        is_new = self._places.setdefault((inner, ""), path) == path
+        meaning = " ".join(filter(None, [_summary(inner) * is_new, meaning, *shared]))
+        yield f"**`{path}`**", value and f"keys, or just {value}", default, meaning
+        for name in own:
+            yield from self.rows(inner, name, path)
+
+
+def _model_in(kind: Any) -> type[Spec] | None:
+    """The model that a key holds one or several of. Steps have a table of their own."""
+    inner = kind_under(kind, "") if get_origin(kind) in (dict, tuple) else kind
+    return inner if is_model(inner) and inner is not Step else None
+
+
+def _listed_keys(model: type[Spec]) -> list[str]:
+    return [key for key in fields(model) if key != "unmodelled"]
+
+
+def _owner(model: type[Spec], key: str) -> type:
+    """The class that brought a key in."""
+    return next(each for each in reversed(model.__mro__) if is_model(each) and key in fields(each))
+
+
+def _summary(model: type[Spec]) -> str:
+    return " ".join((model.__doc__ or "").split())
 
 
 def _describe(annotation: Any) -> str:
@@ -65,8 +104,8 @@ def _describe(annotation: Any) -> str:
 
 
 def _describe_member(member: Any, annotation: Any) -> str:
-    if is_model(member):
-        return _link(member)
+    if member == tuple[Step, ...]:
+        return "[steps](#steps)"
     if words := choices(member):
         return ", ".join(f"`{word}`" for word in words)
     if member in (int, float, str) or get_origin(member) is tuple:
@@ -75,7 +114,7 @@ def _describe_member(member: Any, annotation: Any) -> str:
         titles = [option["title"] for option in (schema, *schema.get("anyOf", ())) if "title" in option]
         if titles and (get_origin(member) is not tuple or len(members(annotation)) == 1):
             return str(titles[0])
-    if get_origin(member) in (dict, tuple):
+    if get_origin(member) in (dict, list, tuple):
         inner = member.__args__[get_origin(member) is dict]
         return f"{'mapping' if get_origin(member) is dict else 'list'} of {_describe(inner)}"
     return _PLAIN[member]
@@ -85,18 +124,16 @@ def _parts() -> Iterator[str]:
     for kind, parts in catalogue().items():
         rows = []
         for name, part in parts.items():
-            figures = ", ".join(f"{key} {value}" for key, value in part.items() if key != "source")
+            figures = ", ".join(f"{key} {_yaml(value)}" for key, value in part.items() if key != "source")
             if kind != "adapter" or name not in catalogue()["controller"]:
                 rows.append((f"`{name}`", figures, part["source"]))
         note = "Every controller's name serves too.\n\n" if kind == "adapter" else ""
         yield f"### {kind.capitalize()}s\n\n{note}{_table(('Name', 'Figures', 'Source'), rows)}"
 
 
-def _link(model: type[Spec]) -> str:
-    return f"[{model.__name__}](#{model.__name__.lower()})"
-
-
 def _yaml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key}: {item}" for key, item in value.items()) + "}"
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 

@@ -35,9 +35,8 @@ class Scenario(Spec):
     hardware: Hardware
     database: Database = Database()
     statements: dict[str, Statement] = Field(min_length=1)
-    """By name."""
     workload: dict[str, Job] = Field(default_factory=dict)
-    """Jobs by name; absent, each statement runs once, one after another."""
+    """Absent, each statement runs once, one after another."""
     max_utilization: Ceilings = Ceilings()
     failures: Failures = Failures()
     costs: Costs = Costs()

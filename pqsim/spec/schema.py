@@ -3,6 +3,10 @@
 It is looser than loading: a file may be one of several, so nothing is required, and any key may be null.
 """
 
+import ast
+import inspect
+from functools import cache
+from itertools import pairwise
 from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
@@ -10,6 +14,7 @@ from pydantic_core import core_schema
 
 from pqsim.spec import unmodelled
 from pqsim.spec.base import Spec
+from pqsim.spec.experiment import Design
 from pqsim.spec.hardware import Part
 from pqsim.spec.parameters import SessionParameters
 from pqsim.spec.plan import Step
@@ -21,6 +26,7 @@ _NAMES: JsonSchemaValue = {"type": ["string", "array", "null"], "items": {"type"
 
 def json_schema() -> dict[str, Any]:
     schema = Scenario.model_json_schema(schema_generator=_AsWritten)
+    schema["properties"] |= Design.model_json_schema(schema_generator=_AsWritten)["properties"]
     schema["properties"]["extends"] = _NAMES | {"description": "Files or bundled names to merge first."}
     return {"$schema": _AsWritten.schema_dialect} | schema
 
@@ -29,6 +35,19 @@ def defaults(model: type[Spec]) -> dict[str, Any]:
     """The keys that have a single value by default, with that value as a user would write it."""
     written = model.model_construct().model_dump(mode="json", by_alias=True, exclude_none=True, warnings=False)
     return {key: value for key, value in written.items() if not isinstance(value, dict | list)}
+
+
+@cache
+def descriptions(model: type[Spec]) -> dict[str, str]:
+    """The docstring under each key. pydantic can read these, but would then parse the source at every start."""
+    found = {}
+    for owner in reversed(model.__mro__[: model.__mro__.index(Spec)]):
+        [definition] = ast.parse(inspect.getsource(owner)).body
+        for statements in pairwise(ast.iter_child_nodes(definition)):
+            match statements:
+                case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(value=ast.Constant(value=str(text))):
+                    found[name] = " ".join(text.split())
+    return {field.alias or name: found[name] for name, field in model.model_fields.items() if name in found}
 
 
 class _AsWritten(GenerateJsonSchema):
@@ -55,14 +74,16 @@ class _AsWritten(GenerateJsonSchema):
         return {"type": "object", "additionalProperties": _or_null(values) if values else True}
 
     def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
-        model = schema["cls"]
+        model: type[Spec] = schema["cls"]
         result = super().model_schema(schema)
         result.pop("required", None)
         keys = result["properties"] = {key: _or_null(value) for key, value in result["properties"].items()}
         for key, default in defaults(model).items():
             keys[key]["default"] = default
         if model is Job:
-            keys["after"] = _NAMES | {"description": keys["after"]["description"]}
+            keys["after"] = dict(_NAMES)
+        for key, text in descriptions(model).items():
+            keys[key]["description"] = text
         if issubclass(model, SessionParameters):
             del keys["unmodelled"]
             names = "|".join([*keys, *sorted(unmodelled.NAMES), unmodelled.NUMBERED_OR_HIDDEN])
@@ -76,8 +97,7 @@ class _AsWritten(GenerateJsonSchema):
 
 
 def _or_null(schema: JsonSchemaValue) -> JsonSchemaValue:
-    description = {"description": schema.pop("description")} if "description" in schema else {}
-    return description | {"anyOf": [schema, {"type": "null"}]}
+    return {"anyOf": [schema, {"type": "null"}]}
 
 
 def _any_case(*words: str) -> JsonSchemaValue:

@@ -8,7 +8,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from pqsim.spec.errors import InputError, invalid, nearest
-from pqsim.spec.loading import dump, load, origins, override, resolved, variant
+from pqsim.spec.loading import build, dump, load, origins, override, resolved, variant
+from pqsim.spec.merging import read
 from pqsim.spec.scenario import Scenario
 
 SHORTEST = {
@@ -28,7 +29,13 @@ JUNK = st.recursive(
 def changed(request, base):
     if request.param == "afterwards":
         return lambda settings: override(base, settings)
-    return lambda settings: load("base.yaml", overrides=settings)
+    return lambda settings: build(read("base.yaml"), settings)
+
+
+def test_pythons_overrides_are_not_blamed_on_the_command_line(refusal):
+    assert refusal({"hardware.cpu.cores": 0}).startswith("overrides: hardware.cpu.cores: ")
+    assert refusal({"dop": 0}).startswith("overrides: statements.q.dop: ")
+    assert refusal({7: 0}).startswith("overrides: '7' is not a dotted key")
 
 
 @pytest.mark.parametrize("value", [16, "16", " 16 ", 16.0, np.int64(16), np.float32(16), "'16'"])
