@@ -10,6 +10,7 @@ from pqsim.model.run import Run
 from pqsim.model.sampling import Clock, Deck
 from pqsim.model.simulation import simulate
 from pqsim.oracle.site import Site
+from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
 
 GIB = 2**30
@@ -116,3 +117,10 @@ def test_a_swamped_job_runs_to_its_horizon_and_refuses_the_excess():
     assert result.elapsed_s == pytest.approx(18 * 3600)
     assert result.jobs[0].failed > 0.8 * result.jobs[0].executions
     assert {execution.status for execution in result.executions} == {"done", "ORA-00020", "unfinished"}
+
+
+def test_extra_threads_cannot_get_more_through_a_full_memory_bus():
+    # Eight cores would ask twice what the bus can carry, so no more than four cores' worth of work gets done.
+    cpu = {"hardware.cpu": {"threads_per_core": 2, "thread_yield": 0.5, "memory_bus_load": 2}}
+    work = {"dop": 16, "plan": [{"scan": {"table": "large", "cpu_time": "4000 s"}}, "aggregate"]}
+    assert 1000 <= simulate(override(scenario({"q": work}), cpu)).elapsed_s < 1100

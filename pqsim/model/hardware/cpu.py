@@ -28,8 +28,7 @@ class Cpu(Device):
         self._outputs = [output(spec, n) for n in running]
         self.capacity = self._outputs[-1]
         self._time_sliced = self.capacity / (1 + switch_cycles / spec.clock_hz / spec.time_slice_s)
-        slowdowns = _slowdowns(machine, node)
-        self._slowdowns = [slowdowns[min(n, spec.cores)] for n in running]
+        self._slowdowns = _slowdowns(machine, node)
         self._progress_s = self._since_s = 0.0
         self._goals_s: list[float] = []
         self._waiters: list[tuple[float, int, simpy.Event]] = []
@@ -129,15 +128,15 @@ def output(spec: hardware.Cpu, threads: int) -> float:
 
 
 def _slowdowns(machine: hardware.Hardware, node: int) -> list[float]:
-    """For each number of busy cores, how much longer work takes than on one core of a sound node."""
+    """For each number of busy threads, how much longer work takes than on one core of a sound node."""
     spec = machine.cpu
     slowdown = machine.node_slowdowns[node] if node < len(machine.node_slowdowns) else 1
     contention = machine.node_contention[node] if node < len(machine.node_contention) else 0
     most_others = max(0, spec.cores * (1 - spec.other_load) - 1)
     return [
         (slowdown + contention * min(others, most_others)) * _turbo_slowdown(spec, others + 1) * bus
-        for cores, bus in enumerate(_bus_slowdowns(spec))
-        for others in [max(0, cores - 1)]
+        for threads, bus in enumerate(_bus_slowdowns(spec))
+        for others in [max(0, min(threads, spec.cores) - 1)]
     ]
 
 
@@ -147,10 +146,11 @@ def _turbo_slowdown(spec: hardware.Cpu, cores: int) -> float:
 
 
 def _bus_slowdowns(spec: hardware.Cpu) -> list[float]:
-    """Mean value analysis of cores queuing for one bus."""
+    """Mean value analysis of cores queuing for one bus. Extra threads load it as the cores that they are worth."""
+    outputs = [output(spec, threads) for threads in range(spec.cores * spec.threads_per_core + 1)]
     on_bus = min(1, spec.memory_bus_load / spec.cores)
     slowdowns, queued = [1.0], 0.0
-    for cores in range(1, spec.cores + 1):
+    for cores in range(1, int(outputs[-1]) + 2):
         slowdowns.append(1 + on_bus * queued)
         queued = cores * on_bus * (1 + queued) / slowdowns[-1]
-    return slowdowns
+    return [slowdowns[int(n)] * (1 - n % 1) + slowdowns[int(n) + 1] * (n % 1) for n in outputs]
