@@ -1,39 +1,43 @@
 """The command line. Commands import what they need when they run, so that `--help` is quick."""
 
+import atexit
+import gc
 import io
+import os
 import shlex
 import sys
 from typing import Any
 
 import click
 
-from pqsim.cli import advice, calibration, capacity, failures, imports, rules, scenarios, simulations
+from pqsim.cli import advice, calibration, capacity, exits, failures, imports, rules, scenarios, simulations
+from pqsim.cli.messages import say
 from pqsim.cli.options import COMMAND_LINE
-
-_BAD_INPUT, _INTERRUPTED = 2, 130
+from pqsim.spec.errors import InputError
 
 
 class _Main(click.Group):
-    """Turns bad input and Ctrl-C into one line and an exit status."""
+    """Turns bad input, Ctrl-C and a closed pipe into at most one line and an exit status."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         ctx.meta[COMMAND_LINE] = shlex.join(["pqsim", *args])
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        from pqsim.cli.messages import say
-        from pqsim.spec.errors import InputError
-
         try:
             return super().invoke(ctx)
-        except BrokenPipeError:
-            raise  # click ends quietly on this
-        except (InputError, OSError) as error:
+        except BrokenPipeError:  # click would exit with 1, which here means a missed target
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the flush at exit
+            ctx.exit(exits.PIPE_CLOSED)
+        except InputError as error:
             say(f"Error: {error}")
-            ctx.exit(_BAD_INPUT)
+            ctx.exit(exits.BAD_INPUT)
+        except OSError as error:
+            say(f"Error: {error.filename}: {error.strerror}" if error.filename else f"Error: {error}")
+            ctx.exit(exits.BAD_INPUT)
         except KeyboardInterrupt:
             say("Interrupted.")
-            ctx.exit(_INTERRUPTED)
+            ctx.exit(exits.INTERRUPTED)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)  # in the order that a new user needs them
@@ -70,6 +74,14 @@ def main() -> None:
       pqsim sweep scenario.yaml --dop 1..16 -o out
 
     Exit status: 0 done, 1 a target was missed, 2 bad input.
+
+    \b
+    For Tab completion in bash (zsh: zsh_source):
+      eval "$(_PQSIM_COMPLETE=bash_source pqsim)"
     """
+    # These three save a fifth of a short command's time.
+    gc.set_threshold(200_000)  # imports make objects that all stay, and the default would scan them over and over
+    atexit.register(gc.freeze)  # nor need they be scanned on the way out
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # looking for them opens every installed package
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name may have letters that the terminal lacks

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from pqsim.cli import options
-from pqsim.cli.simulations import scenario_name
+from pqsim.cli.messages import say
 
 
 @click.command()
@@ -27,25 +27,22 @@ def advise(
     \b
       pqsim advise smp-1996 -o improved.yaml
     """
+    from pqsim.cli.inputs import load_one, scenario_name
     from pqsim.cli.invocation import Invocation
-    from pqsim.cli.messages import note_unused, say
-    from pqsim.oracle.survey import survey
     from pqsim.report.advice import advice_document
     from pqsim.report.advice_data import advice_dict, advice_rows
     from pqsim.report.folder import check_new, write_new
     from pqsim.spec.loading import dump
     from pqsim.studies.advice import search
-    from pqsim.studies.experiment import load
 
-    invocation = Invocation(output=None, **shared)
-    scenario = load(*files, overrides=options.with_dop(settings, dop))
+    invocation, scenario = Invocation(output=None, **shared), load_one(files, dop, settings)
     if output:
         check_new(output)
-    note_unused(survey(scenario).unused)
-    with invocation.executor([scenario]) as executor:
+    with invocation.executor([scenario], is_search=True) as executor:
         advice = search.advise(scenario, executor)
+    if output:
+        write_new(output, dump(advice.improved.scenario))
     document = advice_document(scenario_name(files), advice)
     invocation.print(document, advice_dict(advice, list(document.answer)), advice_rows(advice))
     if output:
-        write_new(output, dump(advice.improved.scenario))
         say(f"Wrote {output}, " + ("with the free changes together" if advice.steps else "with nothing changed"))

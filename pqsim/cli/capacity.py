@@ -5,9 +5,7 @@ from typing import Any
 import click
 
 from pqsim.cli import options
-from pqsim.cli.simulations import TARGET_MISSED, read_axes, scenario_name
-
-_DATA_FILES = ("result.json", "results.csv")
+from pqsim.cli.exits import exit_unless
 
 
 @click.command()
@@ -23,20 +21,17 @@ def headroom(
 
     Raises each job's load, and then the data, until a target is missed. Exits with 1 if one is missed today.
     """
+    from pqsim.cli.inputs import load_one, scenario_name
     from pqsim.cli.invocation import Invocation
     from pqsim.report.capacity.headroom import headroom_dict, headroom_document, headroom_rows
     from pqsim.studies.capacity.headroom import dimensions, headroom
-    from pqsim.studies.experiment import load
 
-    invocation, scenario = Invocation(**shared), load(*files, overrides=options.with_dop(settings, dop))
-    with invocation.executor([], *_DATA_FILES) as executor:
+    invocation, name, scenario = Invocation(**shared), scenario_name(files), load_one(files, dop, settings)
+    with invocation.executor([scenario], is_search=True) as executor:
         rooms = headroom(scenario, dimensions(scenario, of), executor)
-    document = headroom_document(f"Headroom of {scenario_name(files)}", rooms)
-    invocation.report(
-        document, {scenario_name(files): scenario}, headroom_dict(rooms, document.answer), headroom_rows(rooms)
-    )
-    if not rooms[0].trials[rooms[0].dimension.today].met:
-        raise SystemExit(TARGET_MISSED)
+    document = headroom_document(f"Headroom of {name}", rooms)
+    invocation.report(document, {name: scenario}, headroom_dict(rooms, document.answer), headroom_rows(rooms))
+    exit_unless(rooms[0].trials[rooms[0].dimension.today].met)
 
 
 @click.command()
@@ -67,20 +62,17 @@ def forecast(
     \b
       pqsim forecast scenario.yaml --growth 3%/month -o out
     """
+    from pqsim.cli.inputs import load_one, scenario_name
     from pqsim.cli.invocation import Invocation
     from pqsim.report.capacity.forecast import forecast_dict, forecast_document, forecast_rows
     from pqsim.studies.capacity.forecasting import forecast, read_growth
-    from pqsim.studies.experiment import load
 
-    invocation, scenario = Invocation(**shared), load(*files, overrides=options.with_dop(settings, dop))
-    with invocation.executor([], *_DATA_FILES) as executor:
+    invocation, name, scenario = Invocation(**shared), scenario_name(files), load_one(files, dop, settings)
+    with invocation.executor([scenario], is_search=True) as executor:
         found = forecast(scenario, read_growth(scenario, growth), months, executor)
-    document = forecast_document(f"Forecast for {scenario_name(files)}", found)
-    invocation.report(
-        document, {scenario_name(files): scenario}, forecast_dict(found, document.answer), forecast_rows(found)
-    )
-    if not found.months[0].met:
-        raise SystemExit(TARGET_MISSED)
+    document = forecast_document(f"Forecast for {name}", found)
+    invocation.report(document, {name: scenario}, forecast_dict(found, document.answer), forecast_rows(found))
+    exit_unless(found.months[0].met)
 
 
 @click.command()
@@ -105,6 +97,7 @@ def size(
     \b
       pqsim size scenario.yaml --vary hardware.cpu.cores=4,8,12,16,24,32 --dop 8,16,32,64 -o out
     """
+    from pqsim.cli.inputs import read_axes, scenario_name
     from pqsim.cli.invocation import Invocation
     from pqsim.report.capacity.size import size_dict, size_document, size_rows
     from pqsim.studies.capacity.sizing import list_options, size
@@ -112,10 +105,9 @@ def size(
 
     invocation, experiment = Invocation(**shared), load_experiment(*files, overrides=settings)
     choices = list_options(experiment.scenario, [*experiment.axes, *read_axes(dop, vary, settings)])
-    with invocation.executor([], *_DATA_FILES) as executor:
+    with invocation.executor([experiment.scenario], is_search=True) as executor:
         sizing = size(choices, executor, bad_days)
     document = size_document(experiment.design.title or f"Sizing {scenario_name(files)}", sizing)
     scenarios = {scenario_name(files): experiment.scenario}
     invocation.report(document, scenarios, size_dict(sizing, document.answer), size_rows(sizing))
-    if sizing.best is None:
-        raise SystemExit(TARGET_MISSED)
+    exit_unless(sizing.best is not None)

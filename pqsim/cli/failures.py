@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from pqsim.cli import options
-from pqsim.cli.simulations import TARGET_MISSED, scenario_name
+from pqsim.cli.exits import exit_unless
 
 
 @click.command("bad-days")
@@ -21,15 +21,13 @@ def bad_days(files: tuple[str, ...], dop: str | None, settings: dict[str, str], 
     Tries a failed disk with its rebuild, a slow disk, a lost controller and a lost node. Exits with 1 if a target is
     missed on any day.
     """
+    from pqsim.cli.inputs import load_alone, scenario_name
     from pqsim.cli.invocation import Invocation
     from pqsim.report.bad_days import bad_days_document
     from pqsim.studies.bad_days import bad_days
-    from pqsim.studies.experiment import load
     from pqsim.studies.grid import lay_out
 
-    scenario = load(*files, overrides=options.with_dop(settings, dop))
-    name = scenario_name(files)
+    name, scenario = scenario_name(files), load_alone(files, options.with_dop(settings, dop))
     grid = lay_out({"normal day": scenario, **bad_days(scenario)}, [])
     study = Invocation(**shared).study(grid, by, partial(bad_days_document, f"Bad days for {name}"), {name: scenario})
-    if not all(target.met for outcome in study.outcomes for target in outcome.result.targets):
-        raise SystemExit(TARGET_MISSED)
+    exit_unless(all(target.met for outcome in study.outcomes for target in outcome.result.targets))

@@ -25,7 +25,9 @@ from pqsim.studies.grid import Grid
 from pqsim.studies.store import Store
 from pqsim.studies.study import Study, conduct
 
+_PAGE, _ROWS, _WHOLE = "report.html", "results.csv", "result.json"
 _WORTH_A_WARNING_S = 10
+_SIMULATIONS_IN_A_SEARCH = 20  # a guess, which decides only whether to warn
 
 
 @dataclass(frozen=True)
@@ -43,13 +45,20 @@ class Invocation:
     no_store: bool = False
 
     @contextmanager
-    def executor(self, scenarios: Sequence[Scenario], *file_names: str) -> Iterator[Executor]:
-        """An executor that shows its progress, once it is known that the results can be written."""
+    def executor(self, scenarios: Sequence[Scenario], is_search: bool = False) -> Iterator[Executor]:
+        """An executor that shows its progress, once it is known that the results can be written.
+
+        `scenarios` are those to be simulated or, for a search, the one that it starts from.
+        """
         if self.output:
-            check_folder(self.output, ["report.html", *file_names])
+            check_folder(self.output, [_PAGE, _ROWS, _WHOLE])
         store = self._store()
-        if (expected_s := Executor(self.seed, self.exact, store=store).expected_s(scenarios)) > _WORTH_A_WARNING_S:
-            say(f"Note: --exact will take roughly {format_seconds(float(f'{expected_s:.1g}'))} of one core's time")
+        expected_s = Executor(self.seed, self.exact, store=None if is_search else store).expected_s(scenarios)
+        if expected_s * (_SIMULATIONS_IN_A_SEARCH if is_search else 1) > _WORTH_A_WARNING_S:
+            each = " for each simulation, and this may need dozens" * is_search
+            say(
+                f"Note: --exact will take roughly {format_seconds(float(f'{expected_s:.1g}'))} of one core's time{each}"
+            )
         with progress() as callback:
             yield Executor(self.seed, self.exact, self.jobs, callback, store, self.scheduler)
         if store and store.reused:
@@ -73,13 +82,14 @@ class Invocation:
         If they were calibrated, the `ranged` quickest points get a range.
         """
         note_unused(grid.unused)
-        with self.executor(grid.scenarios, "results.csv") as executor:
+        with self.executor(grid.scenarios) as executor:
             study = conduct(grid, executor, by)
-            quickest = {Telling(study).name(o): (o.scenario, o.result) for o in study.ranked[:ranged]}
+            telling = Telling(study)
+            quickest = {telling.name(o): (o.scenario, o.result) for o in study.ranked[:ranged]}
             ranges = estimate_ranges(quickest, executor, study.yardstick)
-        document, rows = with_ranges(tell(study), ranges), study.rows()
-        self.write(document, scenarios, lambda: {"results.csv": to_csv(rows)})
-        self.print(document, Telling(study).to_dict(document.answer) | ranges_dict(ranges), rows)
+        document = with_ranges(tell(study), ranges)
+        whole = telling.to_dict(document.answer) | ranges_dict(ranges)
+        self.report(document, scenarios, whole, whole["points"])
         return study
 
     def report(
@@ -88,24 +98,30 @@ class Invocation:
         scenarios: Mapping[str, Scenario],
         whole: Mapping[str, Any],
         rows: Sequence[Mapping[str, Any]],
+        more_files: Callable[[], Mapping[str, str]] = dict,
+        page: Document | None = None,
     ) -> None:
-        """Prints one form of an answer, and with -o writes them all."""
-        self.write(document, scenarios, lambda: {"result.json": to_json(whole), "results.csv": to_csv(rows)})
+        """Prints one form of an answer, and with -o writes them all. `page` is the document, if a page shows more."""
+        notes = []
+        if self.output:  # first, so that a closed pipe loses nothing
+            command = click.get_current_context().meta[COMMAND_LINE]
+            page = reproducible(page or document, command, self.seed, self.exact, scenarios)
+            notes = _write(self.output, page, {_ROWS: to_csv(rows), _WHOLE: to_json(whole), **more_files()})
         self.print(document, whole, rows)
-
-    def write(
-        self, document: Document, scenarios: Mapping[str, Scenario], data: Callable[[], Mapping[str, str]]
-    ) -> None:
-        """With -o, writes the report, its charts, and the data files that `data` gives by name."""
-        if self.output is None:
-            return
-        from pqsim.report.page import page_files
-
-        command = click.get_current_context().meta[COMMAND_LINE]
-        files = page_files(reproducible(document, command, self.seed, self.exact, scenarios))
-        files |= {name: text.encode() for name, text in data().items()}
-        write_folder(self.output, files)
-        say(f"Wrote {self.output / 'report.html'} and, beside it, {listed(list(files)[1:], most=12)}")
+        for note in notes:
+            say(note)
 
     def print(self, document: Document, whole: Mapping[str, Any], rows: Sequence[Mapping[str, Any]]) -> None:
         print_as(self.form, document, whole, rows, self.detail)
+
+
+def _write(folder: Path, page: Document, data: Mapping[str, str]) -> list[str]:
+    """Writes the page, its charts and the data files, and gives what is to be said of them."""
+    from pqsim.report.page import page_files
+
+    names = write_folder(folder, page_files(page) | {name: text.encode() for name, text in data.items()})
+    beside = [names[name] for name in data] + [counted(len(page.charts), "chart")] * bool(page.charts)
+    return [
+        *(f"Note: {folder / name} is not pqsim's; wrote {new} instead" for name, new in names.items() if new != name),
+        f"Wrote {folder / names[_PAGE]} and, beside it, {listed(beside)}",
+    ]

@@ -15,6 +15,8 @@ from pqsim.spec.display import format_seconds
 
 _LOG_EVERY_S = 5
 
+Progress = Callable[[int, int], None]
+
 
 def print_as(
     form: str, document: Document, whole: Mapping[str, Any], rows: Sequence[Mapping[str, Any]], detail: bool = False
@@ -36,26 +38,39 @@ def note_unused(unused: Mapping[str, str]) -> None:
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[int, int], None]]:
+def progress() -> Iterator[Progress]:
     """A callback that moves a bar on a terminal, and writes a line now and then to a log."""
     if not sys.stderr.isatty():
-        yield _logger()
+        yield _cumulative(_logger())
         return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
+    from rich import console, progress
 
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task("Simulating")
-        yield lambda done, total: bar.update(task, completed=done, total=total if total > 1 else None)
+    columns = (*progress.Progress.get_default_columns(), progress.MofNCompleteColumn())
+    with progress.Progress(
+        *columns, console=console.Console(stderr=True), transient=True, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task("Simulating", total=None)
+        yield _cumulative(lambda done, total: bar.update(task, completed=done, total=total if total > 1 else None))
 
 
-def _logger() -> Callable[[int, int], None]:
+def _cumulative(show: Progress) -> Progress:
+    """A study may simulate in several batches, each of which counts from nothing. This counts on through them."""
+    earlier = 0
+
+    def add(done: int, total: int) -> None:
+        nonlocal earlier
+        show(earlier + done, earlier + total)
+        earlier += total * (done == total)
+
+    return add
+
+
+def _logger() -> Progress:
     started_s = logged_s = time.monotonic()
 
     def log(done: int, total: int) -> None:
         nonlocal logged_s
-        if total > 1 and (done == total or time.monotonic() > logged_s + _LOG_EVERY_S):
+        if time.monotonic() > logged_s + _LOG_EVERY_S:
             logged_s = time.monotonic()
             say(f"Simulated {done} of {total} in {format_seconds(logged_s - started_s)}")
 

@@ -6,6 +6,8 @@ from typing import Any, TypeVar
 
 import click
 
+from pqsim.cli import completion
+
 COMMAND_LINE = "pqsim.command_line"
 """The key, in a context's `meta`, of the command as it was typed."""
 
@@ -24,7 +26,7 @@ def _pairs(ctx: click.Context, option: click.Parameter, texts: tuple[str, ...]) 
     return pairs
 
 
-files = click.argument("files", metavar="SCENARIO...", nargs=-1, required=True)
+files = click.argument("files", metavar="SCENARIO...", nargs=-1, required=True, shell_complete=completion.scenarios)
 dop = click.option("--dop", metavar="N", help="The DOP of every statement: a number, default or auto.")
 dops = click.option("--dop", metavar="DOPS", help="DOPs to try for every statement, such as 1,2,4 or 1..32.")
 settings = click.option(
@@ -33,6 +35,7 @@ settings = click.option(
     metavar="KEY=VALUE",
     multiple=True,
     callback=_pairs,
+    shell_complete=completion.keys,
     help="Change a dotted key, as in hardware.cpu.cores=16. May be repeated.",
 )
 vary = click.option(
@@ -40,6 +43,7 @@ vary = click.option(
     metavar="KEY=A,B",
     multiple=True,
     callback=_pairs,
+    shell_complete=completion.keys,
     help="Values to try for a dotted key, such as 64k,1M or 2..8. May be repeated.",
 )
 by = click.option("--by", metavar="JOB", help="Judge by this job's mean response instead of the elapsed time.")

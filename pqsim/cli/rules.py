@@ -4,13 +4,17 @@ from typing import Any
 
 import click
 
-from pqsim.cli import options
+from pqsim.cli import completion, options
 
 
 @click.command()
-@click.argument("names", metavar="[ID]...", nargs=-1)
+@click.argument("names", metavar="[ID]...", nargs=-1, shell_complete=completion.rules)
 @click.option(
-    "--on", metavar="SCENARIO", multiple=True, help="Use this scenario's hardware and release. May be repeated."
+    "--on",
+    metavar="SCENARIO",
+    multiple=True,
+    shell_complete=completion.scenarios,
+    help="Use this scenario's hardware and release. May be repeated.",
 )
 @options.settings
 @options.reporting
@@ -26,7 +30,6 @@ def rules(names: tuple[str, ...], on: tuple[str, ...], settings: dict[str, str],
     """
     from pqsim.cli.invocation import Invocation
     from pqsim.oracle.survey import survey
-    from pqsim.report.data import to_csv
     from pqsim.report.rules import rules_dict, rules_rows, scorecard, verdicts_markdown
     from pqsim.studies.experiment import load
     from pqsim.studies.rules.rule import load_rules
@@ -39,12 +42,13 @@ def rules(names: tuple[str, ...], on: tuple[str, ...], settings: dict[str, str],
     if scenario:
         survey(scenario)  # A fault of its own is an error, not a reason why the rules do not apply.
     trials = [trial for rule in load_rules(names) for trial in lay_out(rule, scenario)]
-    with invocation.executor(list(distinct_scenarios(trials).values()), "results.csv", "verdicts.md") as executor:
+    with invocation.executor(list(distinct_scenarios(trials).values())) as executor:
         trials = judge(trials, executor)
-    rows = rules_rows(trials)
-    invocation.write(
-        scorecard(trials, unfolded=True),
+    invocation.report(
+        scorecard(trials),
         {" + ".join(on): scenario} if scenario else {},
-        lambda: {"results.csv": to_csv(rows), "verdicts.md": verdicts_markdown(trials)},
+        rules_dict(trials),
+        rules_rows(trials),
+        lambda: {"verdicts.md": verdicts_markdown(trials)},
+        page=scorecard(trials, unfolded=True) if invocation.output else None,
     )
-    invocation.print(scorecard(trials), rules_dict(trials), rows)

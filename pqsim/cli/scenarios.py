@@ -5,13 +5,23 @@ from pathlib import Path
 
 import click
 
-from pqsim.cli import options
+from pqsim.cli import completion, options
+from pqsim.cli.messages import print_as, say
+from pqsim.report.data import to_json
+from pqsim.report.terminal import show
+from pqsim.spec import bundled
+from pqsim.spec.errors import InputError, unknown
 
 
 @click.command()
-@click.argument("name", default="nvme-server")
+@click.argument("name", default="nvme-server", shell_complete=completion.examples)
 @click.option(
-    "-o", "--output", metavar="FILE", type=click.Path(path_type=Path), default="scenario.yaml", show_default=True
+    "-o",
+    "--output",
+    metavar="FILE",
+    type=click.Path(path_type=Path),
+    default="scenario.yaml",
+    help="The new file; by default scenario.yaml.",
 )
 @click.option("--list", "listing", is_flag=True, help="List the bundled examples instead.")
 def init(name: str, output: Path, listing: bool) -> None:
@@ -19,19 +29,16 @@ def init(name: str, output: Path, listing: bool) -> None:
 
     Copies NAME, by default nvme-server, to a new file.
     """
-    from pqsim.cli.messages import say
     from pqsim.report.examples import examples_document
     from pqsim.report.folder import write_new
-    from pqsim.report.terminal import show
-    from pqsim.spec import bundled
-    from pqsim.spec.errors import InputError, unknown
 
     if listing:
         show(examples_document())
         return
-    path = bundled.files().get(name.removesuffix(".yaml"))
+    examples, name = bundled.files(), name.removesuffix(".yaml")
+    path = examples.get(name) or examples.get(f"situations/{name}")
     if path is None:
-        raise InputError(unknown("example", name, bundled.names()))
+        raise InputError(unknown("example", name, examples))
     write_new(output, path.read_text(encoding="utf-8"))
     command = "sweep" if path in bundled.files("experiments").values() else "run"
     say(f"Wrote {output}. Edit it, then try: pqsim {command} {shlex.quote(str(output))}")
@@ -47,16 +54,16 @@ def check(files: tuple[str, ...], dop: str | None, settings: dict[str, str], for
 
     Also lists settings that have no effect, and which tablespaces lie on which disks. Simulates nothing.
     """
-    from pqsim.cli.messages import print_as
     from pqsim.oracle.survey import survey
     from pqsim.report.check import check_dict, check_document
     from pqsim.studies.experiment import load_experiment
-    from pqsim.studies.grid import lay_out
 
     experiment = load_experiment(*files, overrides=options.with_dop(settings, dop))
     scenario = experiment.scenario
     findings = survey(scenario)
     if scenario.variants or experiment.axes:
+        from pqsim.studies.grid import lay_out
+
         lay_out(scenario, experiment.axes)  # each of those points must be valid too
     whole = check_dict(scenario, findings)
     print_as(form, check_document(" + ".join(files), scenario, findings), whole, whole["values"])
@@ -65,7 +72,6 @@ def check(files: tuple[str, ...], dop: str | None, settings: dict[str, str], for
 @click.command()
 def schema() -> None:
     """Print a scenario's JSON Schema, for editors."""
-    from pqsim.report.data import to_json
     from pqsim.spec.schema import json_schema
 
     click.echo(to_json(json_schema()), nl=False)

@@ -4,18 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from pqsim.report.document import Chart
+
 MAX_SERIES = 8  # that the palette can tell apart
 MAX_PANELS = 6
-
-
-@dataclass(frozen=True, kw_only=True)
-class Chart:
-    name: str
-    """Its file's name, without the suffix. Never a user's text."""
-    title: str
-    """The finding."""
-    subtitle: str
-    """What is plotted."""
 
 
 @dataclass(frozen=True)

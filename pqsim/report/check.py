@@ -1,9 +1,9 @@
 """A scenario as pqsim understood it."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
-from pqsim.model.result import FORMAT_VERSION
 from pqsim.oracle.survey import DiskUse, Survey
 from pqsim.report.document import Document, Section, Table
 from pqsim.report.words import counted, percent
@@ -25,34 +25,28 @@ def check_document(title: str, scenario: Scenario, survey: Survey) -> Document:
     counts = [counted(len(survey.disks), "disk"), counted(len(scenario.statements), "statement")]
     counts += [counted(len(scenario.variants), "variant")] * bool(scenario.variants)
     counts += [counted(len(survey.unused), "unused setting")]
-    everything = values(scenario, survey)
-    sections = [
-        Section(
-            top,
-            [
-                Table.of(
-                    (each for each in everything if each.key.split(".")[0] == top and each.value != UNSET),
-                    {
-                        "Key": lambda each: each.key.partition(".")[2] or each.key,
-                        "Value": lambda each: each.value,
-                        "From": lambda each: each.origin,
-                    },
-                    most=len(everything),
-                )
-            ],
-        )
-        for top in dict.fromkeys(each.key.split(".")[0] for each in everything)
-    ]
+    by_top: dict[str, list[Resolved]] = {}
+    for each in values(scenario, survey):
+        if each.value != UNSET and each.key != "description":
+            by_top.setdefault(each.key.partition(".")[0], []).append(each)
+    cells: dict[str, Callable[[Resolved], str]] = {
+        "Key": lambda each: each.key.partition(".")[2] or each.key,
+        "Value": lambda each: each.value,
+        "From": lambda each: each.origin,
+    }
+    sections = [Section(top, [Table.of(keys, cells, most=len(keys))]) for top, keys in by_top.items()]
     unused = Table.of(survey.unused, {"Key": str, "Why": survey.unused.__getitem__})
     return Document(
         title,
-        [f"{title} is valid: {', '.join(counts)}."],
+        [f"{title} is valid: {', '.join(counts)}.", *filter(None, [scenario.description])],
         [*sections, Section("Unused settings", [unused]), Section("Tablespaces on disks", [_disk_map(survey)])],
     )
 
 
 def check_dict(scenario: Scenario, survey: Survey) -> dict[str, Any]:
     """The same, as `--format json` prints it."""
+    from pqsim.model.result import FORMAT_VERSION  # slow to import, and the tables do without
+
     return {
         "format_version": FORMAT_VERSION,
         "values": [each._asdict() for each in values(scenario, survey)],

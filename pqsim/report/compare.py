@@ -15,13 +15,14 @@ _MOST_RIVALS = 6  # that fit across a table
 def compare_document(title: str, study: Study) -> Document:
     telling = Telling(study)
     headline, *rest = verdict(telling)
+    contrasts = [telling.contrast(study.ranked[0], other) for other in ends(study.beaten)]
     return Document(
         title,
         [headline, *rest, *telling.caveats()],
         [
             Section("Ranking", [ranking_bars(telling, headline), telling.points(telling.ranking())]),
             value_for_money(telling),
-            Section("Why", [telling.contrast(study.ranked[0], other) for other in ends(study.beaten)]),
+            Section("Why", [*contrasts, *map(telling.findings, study.ranked[:1])]),
             Section("Jobs", [_jobs(telling)]),
             Section("Devices", [_devices(telling), disk_loads(telling, telling.ranking())]),
             assumptions(outcome.result for outcome in study.outcomes),

@@ -3,10 +3,14 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pqsim.report.document import printable
+
+# A spreadsheet runs a cell that starts so, unless an apostrophe comes first. In many countries it also ends one at ";".
+_FORMULA = re.compile(r"""(^|;)(?=[\s"]*[-=+@])""")
 
 
 def to_csv(rows: Sequence[Mapping[str, Any]]) -> str:
@@ -25,5 +29,4 @@ def to_json(value: object) -> str:
 def _cell(value: object) -> object:
     if not isinstance(value, str):
         return value
-    # A spreadsheet would run such a cell as a formula; the apostrophe makes it text.
-    return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + printable(value)
+    return _FORMULA.sub(r"\1'", printable(value))

@@ -5,12 +5,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self, TypeVar
 
-from pqsim.report.charts import Chart
-
 T = TypeVar("T")
 
-# Control characters, which a terminal obeys and XML refuses, and the marks that reverse the direction of text.
-_UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+# Control characters, which a terminal obeys and XML refuses; line breaks; marks that reverse the direction of text.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 def printable(text: str) -> str:
@@ -72,6 +70,22 @@ class Listing:
     """Text to be copied as it stands."""
 
     text: str
+
+    @property
+    def printable(self) -> str:
+        return "\n".join(map(printable, self.text.split("\n")))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Chart:
+    """What every kind in `pqsim.report.charts` has."""
+
+    name: str
+    """Its file's name, without the suffix. Never a user's text."""
+    title: str
+    """The finding."""
+    subtitle: str
+    """What is plotted."""
 
 
 Block = str | Bullets | Table | Listing | Chart

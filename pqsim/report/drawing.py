@@ -7,6 +7,7 @@ import textwrap
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from functools import singledispatch
+from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,10 +21,12 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.patches import Patch
 
-from pqsim.report.charts import Bars, Chart, Columns, Gantt, HeatMap, Lines, Mark, Series
-from pqsim.report.document import printable
+from pqsim.report.charts import Bars, Columns, Gantt, HeatMap, Lines, Mark, Series
+from pqsim.report.document import Chart, printable
 
 _WIDTH_IN = 8.0  # the counts of characters below are those that fit this width
+_LEAST_FONT = 6  # in points
+_MOST_TICKS = 16
 _INK, _MUTED, _RULE = "#1c2530", "#56616e", "#e3e6ea"
 # Okabe and Ito's palette for the colour-blind, with a wine for its yellow, which is faint on white.
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#56b4e9", "#cc79a7", "#333333", "#882255")
@@ -48,12 +51,14 @@ _STYLE: dict[Any, Any] = {
     "axes.axisbelow": True,
     "axes.titlesize": 10.5,
     "axes.titlelocation": "left",
+    "axes.titley": 1.0,  # or every draw measures every tick, in search of room for the title
     "grid.color": _RULE,
     "xtick.color": _MUTED,
     "ytick.color": _MUTED,
     "legend.frameon": False,
     "legend.fontsize": 10,
 }
+_QUANTITY = re.compile(r"DOP \d|\d( ± [\d.,]+)? (ms|s|min|h|d)\b")  # kept on one line
 
 Legend = dict[str, Artist]
 
@@ -118,7 +123,8 @@ def _lines(chart: Lines, figure: Figure) -> Legend:
     marks: Legend = {}
     for axes, panel in zip(all_axes, chart.panels, strict=True):
         lines |= {series.label: _line(axes, series, styles.get(series.label, 0), chart) for series in panel.series}
-        marks |= {mark.label: _mark(axes, mark) for mark in panel.marks}
+        for label in dict.fromkeys(mark.label for mark in panel.marks):
+            marks[label] = _marks(axes, [mark for mark in panel.marks if mark.label == label])
         axes.xaxis.set_major_formatter(_plain_number)
         if chart.log_x:
             axes.set_xscale("log")
@@ -152,9 +158,11 @@ def _line(axes: Axes, series: Series, number: int, chart: Lines) -> Artist:
     return line
 
 
-def _mark(axes: Axes, mark: Mark) -> Artist:
-    y, transform = (0.97, axes.get_xaxis_transform()) if mark.kind == "failed" else (mark.y, axes.transData)
-    return axes.plot([mark.x], [y], linestyle="none", color=_INK, transform=transform, zorder=4, **_MARKS[mark.kind])[0]
+def _marks(axes: Axes, alike: Sequence[Mark]) -> Artist:
+    kind, x = alike[0].kind, [mark.x for mark in alike]
+    y = [0.97 if kind == "failed" else mark.y for mark in alike]
+    transform = axes.get_xaxis_transform() if kind == "failed" else axes.transData
+    return axes.plot(x, y, linestyle="none", color=_INK, transform=transform, zorder=4, **_MARKS[kind])[0]
 
 
 @_plot.register
@@ -201,20 +209,21 @@ def _heat_map(chart: HeatMap, figure: Figure) -> Legend:
     norm = LogNorm(values.min(), max(values.max(), values.min() * 1.5))
     mesh = axes.pcolormesh(values, cmap="YlGnBu", norm=norm, edgecolors="white", linewidth=0.5)
     rows = [_short(row, 34) for row in chart.rows]
-    room = 88 - max(map(len, rows))
+    room = 94 - max(map(len, rows))
     widest = max(len(text) for row in chart.texts for text in row)
     size = min(10, 9.6 * room / len(chart.columns) / (widest + 1))
-    for (y, x), text in np.ndenumerate(np.array(chart.texts)):
-        dark = math.isfinite(chart.values[y][x]) and norm(values[y, x]) > 0.55
-        if size >= 6:
-            axes.text(x + 0.5, y + 0.5, text, ha="center", va="center", size=size, color="white" if dark else _INK)
-    _label_some(axes.xaxis, {x + 0.5: label for x, label in enumerate(chart.columns)}, room - 10)
+    if size >= _LEAST_FONT:
+        for (y, x), text in np.ndenumerate(np.array(chart.texts)):
+            colour = "white" if math.isfinite(chart.values[y][x]) and norm(values[y, x]) > 0.55 else _INK
+            axes.text(x + 0.5, y + 0.5, text, ha="center", va="center", size=size, color=colour, in_layout=False)
+    else:
+        scale = figure.colorbar(mesh, label=_wrap(chart.value_label, 22), pad=0.02, aspect=figure.get_figheight() * 6)
+        _label_log(scale.ax.yaxis)
+    _label_some(axes.xaxis, {x + 0.5: label for x, label in enumerate(chart.columns)}, room - 16)
     axes.set_yticks(np.arange(len(rows)) + 0.5, rows, color=_INK)
     axes.invert_yaxis()
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
-    scale = figure.colorbar(mesh, label=_wrap(chart.value_label, 22), pad=0.02, aspect=figure.get_figheight() * 6)
-    _label_log(scale.ax.yaxis)
     return {}
 
 
@@ -267,11 +276,21 @@ def _label_some(axis: Axis, labels: Mapping[float, str], room: int, even: bool =
     place = (lambda x: x) if even else math.log
     gap = (place(max(texts)) - place(min(texts))) * (max(map(len, texts.values())) + 1) / room
     kept: list[float] = []
-    for x in sorted(texts):
+    for x in (even and _round_places(texts, gap)) or sorted(texts):
         if not kept or place(x) - place(kept[-1]) >= gap:
             kept.append(x)
     axis.set_ticks(kept, [texts[x] for x in kept])
     axis.set_minor_locator(ticker.NullLocator())
+
+
+def _round_places(texts: Mapping[float, str], gap: float) -> list[float]:
+    """Of a long run of whole numbers, such as DOP 1 to 40, the places of the round ones."""
+    numbers = [int(text) for text in texts.values() if text.isdecimal()]
+    if len(numbers) <= _MOST_TICKS or numbers != list(range(numbers[0], numbers[0] + len(texts))):
+        return []
+    least = max(gap, len(numbers) / _MOST_TICKS)
+    step = next(step for power in count() for first in (1, 2, 5) if (step := first * 10**power) >= least)
+    return [x for x, number in zip(texts, numbers, strict=True) if number % step == 0]
 
 
 def _label_log(axis: Axis) -> None:
@@ -305,9 +324,10 @@ def _swatches(groups: Mapping[str, int]) -> Legend:
 
 def _short(text: str, width: int) -> str:
     """Cut in the middle, because long labels tend to differ at their ends."""
-    text = printable(text).replace("\n", " ")
+    text = printable(text)
     return text if len(text) <= width else f"{text[: width // 2]}…{text[width // 2 - width + 1 :]}"
 
 
 def _wrap(text: str, width: int, lines: int = 3) -> str:
-    return textwrap.fill(printable(text), width, max_lines=lines, placeholder="…")
+    whole = _QUANTITY.sub(lambda match: match[0].replace(" ", "\N{NO-BREAK SPACE}"), printable(text))
+    return textwrap.fill(whole, width, max_lines=lines, placeholder="…").replace("\N{NO-BREAK SPACE}", " ")

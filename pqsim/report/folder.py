@@ -3,7 +3,8 @@
 import hashlib
 import os
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
+from itertools import chain, count
 from pathlib import Path
 
 from pqsim.spec.errors import InputError
@@ -26,21 +27,20 @@ def check_folder(folder: Path, names: Iterable[str]) -> None:
             )
 
 
-def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Replaces pqsim's earlier output with these files, so that no stale chart is left beside new results."""
-    check_folder(folder, files)
+def write_folder(folder: Path, files: Mapping[str, bytes]) -> dict[str, str]:
+    """Replaces pqsim's earlier output with these files, so that no stale chart is left beside new results.
+
+    It is too late by now to refuse, so a file whose name is taken gets a number. Gives the name that each has got.
+    """
     old = _our_files(folder)
-    new = [_entry(name, content) for name, content in files.items()]
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".pqsim-", dir=folder) as staging:
-        # The ledger goes first and lists old and new, so that whatever an interruption leaves is still known.
-        staged = {LEDGER: "".join(f"{entry}\n" for entry in dict.fromkeys([*new, *old.values()])).encode(), **files}
-        for name, content in staged.items():
-            Path(staging, name).write_bytes(content)
-        for name in staged:
-            Path(staging, name).replace(folder / name)
+    names = {name: _free_name(folder, name, old) for name in files}
+    files = {names[name]: content for name, content in files.items()}
+    # The ledger goes first and lists old and new, so that whatever an interruption leaves is still known.
+    entries = dict.fromkeys([*(_entry(name, content) for name, content in files.items()), *old.values()])
+    _put(folder, {LEDGER: "".join(f"{entry}\n" for entry in entries).encode(), **files})
     for name in old.keys() - files.keys():
         (folder / name).unlink()
+    return names
 
 
 def check_new(path: Path) -> None:
@@ -53,10 +53,22 @@ def check_new(path: Path) -> None:
 def write_new(path: Path, text: str) -> None:
     """Writes a file that must not exist yet."""
     check_new(path)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".pqsim-", dir=path.parent) as staging:
-        Path(staging, path.name).write_text(text, encoding="utf-8")
-        Path(staging, path.name).replace(path)
+    _put(path.parent, {path.name: text.encode(errors="backslashreplace")})
+
+
+def _put(folder: Path, files: Mapping[str, bytes]) -> None:
+    """No file appears until all are complete."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".pqsim-", dir=folder) as staging:
+        for name, content in files.items():
+            Path(staging, name).write_bytes(content)
+        for name in files:
+            Path(staging, name).replace(folder / name)
+
+
+def _free_name(folder: Path, name: str, ours: Container[str]) -> str:
+    numbered = (f"{Path(name).stem}.{number}{Path(name).suffix}" for number in count(2))
+    return next(each for each in chain([name], numbered) if each in ours or not os.path.lexists(folder / each))
 
 
 def _our_files(folder: Path) -> dict[str, str]:

@@ -27,6 +27,7 @@ from pqsim.studies.measures import (
 from pqsim.studies.ranking import runs_by_the_clock
 
 _MOST_EXECUTIONS = 8  # listed one by one
+_HOUR_S = 3600
 _LITTLE_GAIN = 1.1
 _NEARLY_IDLE = 0.05
 
@@ -59,7 +60,7 @@ def _answer(scenario: Scenario, result: Result) -> list[str]:
         mean = estimate(job.mean_s, job.uncertainty_s)
         opening = [
             f"An execution of {job.name} takes {mean} on average; the workload is limited by {limit(result)}.",
-            f"The whole run, with the waits that its schedule sets, ends at {format_seconds(result.elapsed_s)}.",
+            f"The whole run, with the waits that its schedule sets, ends at {_clock(result.elapsed_s)}.",
         ]
     return [sentence for sentence in (*opening, _verdict(result), _limits(result), _next(result)) if sentence]
 
@@ -67,7 +68,7 @@ def _answer(scenario: Scenario, result: Result) -> list[str]:
 def _headline(result: Result) -> str:
     time = estimate(active_s(result), result.uncertainty_s)
     if start_s := first_start_s(result):
-        time += f" from its start at {format_seconds(start_s)}"
+        time += f" from its start at {_clock(start_s)}"
     if status(result) == OVERLOADED:
         jobs = listed(job.name for job in result.jobs if job.overloaded) or "the workload"
         return f"Overloaded: the machine cannot keep up with {jobs}. The run ended after {time}."
@@ -76,6 +77,14 @@ def _headline(result: Result) -> str:
         errors = listed(dict.fromkeys(e.status for e in result.executions if e.status.startswith("ORA-")))
         return f"{failed:,.0f} of {counted(executions, 'execution')} failed with {errors}. The run ended after {time}."
     return f"Takes {time}, limited by {limit(result)}."
+
+
+def _clock(time_s: float) -> str:
+    """A moment as a scenario gives it: time 0 is midnight, but a short run is in no need of a clock."""
+    if time_s < _HOUR_S:
+        return format_seconds(time_s)
+    days, minutes = divmod(round(time_s / 60), 24 * 60)
+    return f"{minutes // 60:02}:{minutes % 60:02}" + f" on day {days + 1}" * bool(days)
 
 
 def _verdict(result: Result) -> str:
@@ -173,7 +182,7 @@ def _jobs(result: Result) -> Table | None:
             "Job": lambda j: j.name + " (overloaded)" * j.overloaded,
             "Runs": lambda j: f"{j.executions:,.0f}",
             "Failed": lambda j: f"{j.failed:,.0f}" if j.failed else "",
-            "An hour": lambda j: digits(j.throughput_per_s * 3600),
+            "An hour": lambda j: digits(j.throughput_per_s * _HOUR_S),
             "Mean": lambda j: estimate(j.mean_s, j.uncertainty_s) if j.mean_s else "",
             "p95": lambda j: format_seconds(j.p95_s) if j.mean_s else "",
             "Queued": lambda j: format_seconds(j.mean_queued_s) if j.mean_queued_s else "",

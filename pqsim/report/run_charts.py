@@ -4,13 +4,15 @@ from collections.abc import Mapping
 from statistics import fmean
 
 from pqsim.model.result import Monitor, QueueTraffic, Result
-from pqsim.report.charts import MAX_PANELS, Bar, Bars, Chart, Columns, Gantt, Lines, Panel, Series, Stretch
-from pqsim.report.words import TimeUnit, counted, percent, times
+from pqsim.report.charts import MAX_PANELS, Bar, Bars, Columns, Gantt, Lines, Panel, Series, Stretch
+from pqsim.report.document import Chart
+from pqsim.report.words import TimeUnit, counted, listed, percent, times
 from pqsim.spec.display import format_seconds
-from pqsim.studies.measures import device_groups, is_idle, wait_shares
+from pqsim.studies.measures import NEGLIGIBLE_SHARE, device_groups, is_idle, wait_shares
 
 _IDLE = "Waiting for another process"
 _NOTABLY_BUSY = 0.1
+_ABOUT_AS_LONG = 0.95
 _MOST_SAMPLES = 1000
 _UNEVEN = 1.25  # the most over the mean, past which a spread is called uneven
 
@@ -39,7 +41,7 @@ def disk_load(results: Mapping[str, Result], where: str = "") -> Columns | None:
         (title, name, [disk.utilization for disk in disks])
         for title, result in results.items()
         for name, disks in device_groups(result).items()
-        if disks[0].kind == "disk" and any(disk.utilization for disk in disks)
+        if disks[0].kind == "disk" and any(disk.utilization > NEGLIGIBLE_SHARE for disk in disks)
     ]
     if not loads:
         return None
@@ -95,10 +97,12 @@ def _gantt(monitor: Monitor) -> Gantt:
         - min(s.start_s for s in working if s.activity == activity)
         for activity in dict.fromkeys(span.activity for span in working)
     }
-    phase = max(phases_s, key=phases_s.__getitem__)
+    longest_s = max(phases_s.values())
+    # A consumer lasts as long as its producer, so naming only the longer would blame it for a wait.
+    phase = listed(activity for activity, length_s in phases_s.items() if length_s >= _ABOUT_AS_LONG * longest_s)
     return Gantt(
         name="gantt",
-        title=f"The longest phase, {phase}, lasts {unit.number(phases_s[phase])} of {unit.text(end_s)}",
+        title=f"The longest phase is {phase}: {unit.number(longest_s)} of {unit.text(end_s)}",
         subtitle=f"What each process works on in {monitor.statement}, waits included. QC is the coordinator.",
         stretches=[
             Stretch(
@@ -140,7 +144,7 @@ def _rows(monitor: Monitor) -> Columns | None:
             ]
             for side in sorted(worst, key=lambda side: (sides[side][0].dfo_number, sides[side][0].tq_id))
         },
-        x_label="Server, in order of node and name",
+        x_label="Server",
         y_label=f"Rows{unit}",
     )
 
@@ -161,7 +165,7 @@ def _pool(result: Result) -> Lines | None:
         name="pool",
         title=f"Up to {counted(max(busy), 'server')} in use, and {queue}",
         subtitle="The server pool and the statement queue, over all instances",
-        panels=[Panel([Series("Servers in use", x, busy), Series("Statements queued", x, queued)])],
+        panels=[Panel([Series("Servers in use", x, busy), *[Series("Statements queued", x, queued)] * any(queued)])],
         x_label=f"Time ({unit.name})",
         y_label="Count",
         steps=True,

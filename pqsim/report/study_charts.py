@@ -15,6 +15,7 @@ from pqsim.studies.ranking import KNEE_SHARE, Knee
 
 _MOST_BARS = 24
 _MOST_HEAT_ROWS = 32
+_MOST_LABELLED = 20  # columns of a heat map whose cells have room for their text
 _WIDE_RANGE = 12  # from the least to the most, past which a scale is logarithmic
 
 
@@ -161,8 +162,8 @@ def heat_map(plot: Plot) -> HeatMap | None:
     lines = plot.quickest(_MOST_HEAT_ROWS)
     ranked = {outcome: study.time(outcome).value_s / telling.unit.seconds for outcome in study.ranked}
     ratio = max(ranked.values()) / min(ranked.values())
-    failed = " A dash marks a failure." * (len(ranked) < len(study.outcomes))
-    notes = _starred(study.outcomes) + failed + plot.of_all(_MOST_HEAT_ROWS)
+    failed = " A white cell is a failure." * (len(ranked) < len(study.outcomes))
+    notes = _starred(study.outcomes) * (len(plot.values) <= _MOST_LABELLED) + failed + plot.of_all(_MOST_HEAT_ROWS)
     return HeatMap(
         name="heatmap",
         title=f"The worst combination takes {times(ratio)} as long as the best"

@@ -1,6 +1,7 @@
 """A grid, explained: the best settings, where more DOP stops paying, and what each key is worth."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from pqsim.report import study_charts
 from pqsim.report.charts import MAX_PANELS, MAX_SERIES
@@ -19,6 +20,7 @@ from pqsim.studies.study import Study
 
 _MOST_ROWS = 64
 _MOST_LEADING = 12
+_CLIFF = 1.15  # times the ideal gain from one DOP to the next
 
 
 def sweep_document(title: str, study: Study) -> Document:
@@ -194,10 +196,22 @@ def _why(plot: Plot) -> list[Block | None]:
     best, beside = _choice(plot), _cross_section(plot)
     return [
         telling.contrast(best, study.yardstick.ranked(beside)[-1]) if len(plot.lines) > 1 or not study.curves else None,
-        Bullets([finding.text for finding in best.result.findings], f"What holds back {telling.name(best)}"),
+        _cliff(plot),
+        telling.findings(best),
         study_charts.utilization(plot),
         study_charts.disk_loads(telling, beside),
     ]
+
+
+def _cliff(plot: Plot) -> Bullets | None:
+    """Why the quickest line drops by more than its added servers could explain, if it does: a spill ends, say."""
+    study = plot.telling.study
+    if not study.curves:
+        return None
+    done = [outcome for outcome in _contenders(plot)[0][0].outcomes if outcome in study.ranked]
+    work = {outcome: study.time(outcome).value_s * outcome.settings[plot.key] for outcome in done}
+    steps = [(after, before) for before, after in pairwise(done) if work[before] > _CLIFF * work[after]]
+    return plot.telling.contrast(*steps[-1]) if steps else None
 
 
 def _worth(telling: Telling) -> Table | None:

@@ -97,6 +97,9 @@ class Telling:
         caption = f"Why {ours} beats {theirs}" + f" (at {common})" * bool(common)
         return Bullets(reasons(quick.result, slow.result), caption)
 
+    def findings(self, outcome: Outcome) -> Bullets:
+        return Bullets([finding.text for finding in outcome.result.findings], f"What holds back {self.name(outcome)}")
+
     def margins(self, rivals: Mapping[str, Outcome]) -> str:
         """How the quickest of all compares with the first and last of some that it beats, by name."""
         best_s = self.study.time(self.study.ranked[0]).value_s

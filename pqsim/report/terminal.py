@@ -1,15 +1,16 @@
-"""Shows a document in a terminal. All text goes through `Text`, so none of it is read as markup."""
+"""Shows a document in a terminal, as plain padded lines: rich's tables take longer to draw than a scenario to check."""
 
-from collections.abc import Iterable
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
+from typing import Any
 
-from rich import box
+import click
 from rich.cells import cell_len
-from rich.console import Console
-from rich.table import Table as RichTable
-from rich.text import Text
 
-from pqsim.report.charts import Chart
-from pqsim.report.document import Block, Bullets, Document, Listing, Table, printable
+from pqsim.report.document import Block, Bullets, Chart, Document, Listing, Table, printable
 
 _PROSE_WIDTH = 100
 _PIPE_WIDTH = 132
@@ -19,64 +20,68 @@ _LEAST_TEXT = 10  # that a column of words is wrapped to
 
 def show(document: Document, detail: bool = False) -> None:
     """Prints the answer and the sections to stdout."""
-    console = Console()
-    if not console.is_terminal:
-        console.width = _PIPE_WIDTH
+    room = shutil.get_terminal_size().columns if sys.stdout.isatty() else _PIPE_WIDTH
     for number, paragraph in enumerate(document.answer):
-        _prose(console, paragraph, style="" if number else "bold")
+        _prose(paragraph, room, bold=not number)
     for section in document.sections:
         blocks = [block for block in section.blocks if block and not isinstance(block, Chart)]
         if section.brief and not detail:
             blocks = [section.brief]
         if blocks and (detail or not section.detail):
-            console.print()
-            _prose(console, section.title, style="bold cyan")
+            click.echo()
+            _prose(section.title, room, bold=True, fg="cyan")
             for number, block in enumerate(blocks):
                 if number:
-                    console.print()
-                _block(console, block)
+                    click.echo()
+                _block(block, room)
 
 
-def _block(console: Console, block: Block) -> None:
+def _block(block: Block, room: int) -> None:
     match block:
         case str():
-            _prose(console, block)
+            _prose(block, room)
         case Bullets():
-            _prose(console, block.caption, style="italic")
+            _prose(block.caption, room, italic=True)
             for item in block.items:
-                _prose(console, item, bullet="- ")
+                _prose(item, room, bullet="- ")
         case Listing():
-            console.print(Text(printable(block.text)), soft_wrap=True)
+            click.echo(block.printable)
         case Table():
-            _prose(console, block.caption, style="italic")
-            _table(console, block)
-            _prose(console, block.note, style="dim")
+            _prose(block.caption, room, italic=True)
+            _table(block, room)
+            _prose(block.note, room, dim=True)
 
 
-def _prose(console: Console, text: str, style: str = "", bullet: str = "") -> None:
-    if not text:
-        return
-    lines = Text(printable(text), style).wrap(console, min(console.width, _PROSE_WIDTH) - len(bullet))
-    for number, line in enumerate(lines):
-        line.rstrip()
-        console.print(Text(" " * len(bullet) if number else bullet) + line)
+def _prose(text: str, room: int, bullet: str = "", **style: Any) -> None:
+    for number, line in enumerate(_wrap(text, min(room, _PROSE_WIDTH) - len(bullet))):
+        click.secho((" " * len(bullet) if number else bullet) + line, **style)
 
 
-def _table(console: Console, table: Table) -> None:
-    widths = _widths(table, console.width)
-    shown = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-    for column, width in zip(table.columns, widths, strict=True):
-        shown.add_column(Text(printable(column.header)), justify="right" if column.is_numeric else "left", width=width)
-    for row in table.rows:
-        shown.add_row(*(Text(printable(cell)) for cell in row))
-    for line in console.render_lines(shown, console.options.update_width(_total(widths) + _GAP), pad=False):
-        text = Text.assemble(*((segment.text, segment.style or "") for segment in line))
-        text.rstrip()
-        console.print(text, soft_wrap=True)
+def _table(table: Table, room: int) -> None:
+    widths, numeric = _widths(table, room), [column.is_numeric for column in table.columns]
+
+    def lines(row: Sequence[str]) -> str:
+        wrapped = zip_longest(*map(_wrap, row, widths), fillvalue="")
+        return "\n".join((" " * _GAP).join(map(padded, line, range(len(line)))).rstrip() for line in wrapped)
+
+    def padded(text: str, column: int) -> str:
+        padding = " " * (widths[column] - cell_len(text))
+        return padding + text if numeric[column] else text + padding
+
+    click.secho(lines([column.header for column in table.columns]), bold=True)
+    click.echo("\n".join(["\N{BOX DRAWINGS LIGHT HORIZONTAL}" * _total(widths), *map(lines, table.rows)]))
+
+
+def _wrap(text: str, width: int) -> list[str]:
+    """Breaks lines between words only."""
+    text = printable(text)
+    if len(text) <= width:
+        return [text] if text else []
+    return textwrap.wrap(text, max(1, width), break_long_words=False, break_on_hyphens=False)
 
 
 def _widths(table: Table, room: int) -> list[int]:
-    """Wraps text between words to fit. Unlike rich, it would sooner overflow than break a number or drop a column."""
+    """Wraps text between words to fit. It would sooner overflow than break a number or drop a column."""
 
     def widest(texts: Iterable[str]) -> int:
         return max((cell_len(printable(text)) for text in texts), default=1)

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
-from pqsim.model.result import Result
 from pqsim.spec.display import SCALES, format_seconds, format_size
-from pqsim.studies.measures import DONE, downgraded, status
+
+if TYPE_CHECKING:  # `pqsim check` needs these words, and has no time to import what it takes to hold a result
+    from pqsim.model.result import Result
 
 T = TypeVar("T")
 
@@ -92,13 +93,15 @@ def spread(values: Sequence[Any]) -> str:
     return str(min(values)) if min(values) == max(values) else f"{min(values)} to {max(values)}"
 
 
-def limit(result: Result) -> str:
+def limit(result: "Result") -> str:
     """What set the pace for longest, in words."""
     return result.limits[0].name if result.limits else result.bottleneck
 
 
-def trouble(result: Result) -> str:
+def trouble(result: "Result") -> str:
     """Why a result's time is not what it seems; empty if it is."""
+    from pqsim.studies.measures import DONE, downgraded, status
+
     if status(result) != DONE:
         return status(result)
     given = [execution.dop for execution in result.executions if execution.dop < execution.requested_dop]

@@ -74,12 +74,12 @@ def test_the_headline_is_a_response_time_where_the_clock_ends_the_run():
     job = "{statement: total, arrivals: 2/min, window: 08:00-08:05}"
     first, second = pqsim(f"run scan.yaml --set 'workload.day={job}'").stdout.splitlines()[:2]
     assert re.match(r"An execution of day takes 4\b.* s on average", first)
-    assert re.match(r"The whole run, .* ends at 8\b.* h", second)
+    assert re.match(r"The whole run, .* ends at 08:0\d", second)
 
 
 def test_the_hours_before_the_first_job_count_in_no_ratio():
     late = "scan.yaml --set 'workload.night={statement: total, start: 22 h}'"
-    assert re.match(r"Takes 4\b.* s from its start at 22 h,", pqsim(f"run {late}").stdout)
+    assert re.match(r"Takes 4\b.* s from its start at 22:00,", pqsim(f"run {late}").stdout)
     study = json.loads(pqsim(f"sweep {late} --dop 2 --format json").stdout)
     (point,) = study["points"]
     assert point["speedup"] == pytest.approx(2, rel=0.05)
@@ -91,7 +91,7 @@ def test_a_bad_dop_is_blamed_on_its_option():
 
 
 def test_run_says_that_it_leaves_variants_out():
-    assert "pqsim compare" in pqsim("run scan.yaml --set 'variants.wide={dop: 4}'").stderr
+    assert "without its variants" in pqsim("run scan.yaml --set 'variants.wide={dop: 4}'").stderr
 
 
 def test_an_oracle_error_is_a_result():
@@ -116,7 +116,7 @@ def test_sweep_writes_csv_charts_and_a_report():
         for name in ("elapsed", "speedup", "utilization", "heatmap", "disks")
         for form in ("png", "svg")
     }
-    assert written() == {"results.csv", "report.html", *charts}
+    assert written() == {"results.csv", "result.json", "report.html", *charts}
     assert "downgraded to DOP 8" in Path("out/report.html").read_text()
 
 

@@ -10,7 +10,7 @@ from pqsim.report.charts import Bar, Bars
 from pqsim.report.data import to_csv
 from pqsim.report.document import Bullets, Document, Listing, Section, Table
 from pqsim.report.drawing import draw
-from pqsim.report.folder import write_folder
+from pqsim.report.folder import check_folder, write_folder
 from pqsim.report.page import page_files
 from pqsim.report.terminal import show
 
@@ -64,12 +64,14 @@ def test_new_output_replaces_the_old_and_nothing_else(tmp_path):
 
 
 @pytest.mark.parametrize("first", [{"a": b"1"}, {"a": b"1", "b": b"1"}])
-def test_a_file_that_is_not_as_pqsim_wrote_it_stops_all_writing(tmp_path, first):
+def test_a_file_that_is_not_as_pqsim_wrote_it_is_refused_beforehand_and_avoided_afterwards(tmp_path, first):
     write_folder(tmp_path, first)
     (tmp_path / "b").write_bytes(b"mine")
     with pytest.raises(InputError, match="did not write"):
-        write_folder(tmp_path, {"a": b"2", "b": b"2"})
-    assert contents(tmp_path) == {"a": b"1", "b": b"mine"}
+        check_folder(tmp_path, ["a", "b"])
+    for content in b"2", b"3":
+        assert write_folder(tmp_path, {"a": content, "b": content}) == {"a": "a", "b": "b.2"}
+        assert contents(tmp_path) == {"a": content, "b": b"mine", "b.2": content}
 
 
 def test_a_full_disk_leaves_earlier_output_whole(tmp_path, monkeypatch):

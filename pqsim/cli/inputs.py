@@ -1,0 +1,70 @@
+"""From a command's files and options to scenarios and axes."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from pqsim.cli.messages import note_unused, say
+from pqsim.cli.options import with_dop
+from pqsim.oracle.survey import survey
+from pqsim.spec.errors import DoesNotFit, InputError
+from pqsim.spec.merging import read
+from pqsim.spec.scenario import Scenario
+from pqsim.studies.axes import Axis, read_axis
+from pqsim.studies.experiment import load_experiment
+
+
+def scenario_name(files: Sequence[str]) -> str:
+    return " + ".join(Path(file).name.removesuffix(".yaml").removesuffix(".yml") for file in files)
+
+
+def load_one(files: Sequence[str], dop: str | None, settings: dict[str, str]) -> Scenario:
+    """For a command that lays out no grid, and so must itself note the settings that have no effect."""
+    scenario = load_alone(files, with_dop(settings, dop))
+    with suppress(DoesNotFit):  # to a capacity study that is an answer, and any other command meets it again
+        note_unused(survey(scenario).unused)
+    return scenario
+
+
+def load_rivals(files: Sequence[str], base: Sequence[str], settings: Mapping[str, str]) -> dict[str, Scenario]:
+    """Each file on top of the base, by name. A lone file's rival is the base itself."""
+    sources = [base] * bool(base and len(files) == 1) + [(*base, file) for file in files]
+    if len(sources) == 1:
+        raise InputError(f"{files[0]}: nothing to compare it with; name another file, add variants or give --vary")
+    names = _distinct_names([source[-1] for source in sources])
+    return {name: load_alone(source, settings) for name, source in zip(names, sources, strict=True)}
+
+
+def check_whole(rivals: Sequence[str]) -> None:
+    """Other commands merge their files, so it is natural to give `compare` the halves of one scenario."""
+    for file in rivals:
+        if missing := [key for key in ("hardware", "statements") if key not in read(file).data]:
+            raise InputError(f"{file}: has no {missing[0]}. Each file is a rival here; give what they share as --base")
+
+
+def read_axes(dop: str | None, vary: Mapping[str, str], settings: Mapping[str, str]) -> list[Axis]:
+    axes = [read_axis("dop", dop, "--dop")] if dop is not None else []
+    axes += [read_axis(key, values, "--vary") for key, values in vary.items()]
+    keys = [*settings, *(axis.key for axis in axes)]
+    if twice := [key for key in keys if keys.count(key) > 1]:
+        raise click.UsageError(f"{twice[0]!r} is given by more than one of --dop, --vary and --set")
+    return axes
+
+
+def load_alone(files: Sequence[str], settings: Mapping[str, str]) -> Scenario:
+    """The scenario, with a note if it has alternatives that will not be tried."""
+    experiment = load_experiment(*files, overrides=settings)
+    for what, given in ("variants", experiment.scenario.variants), ("sweep", experiment.axes):
+        if given:
+            say(f"Note: this runs {scenario_name(files)} without its {what}; `pqsim sweep` tries each alternative")
+    return experiment.scenario
+
+
+def _distinct_names(files: Sequence[str]) -> list[str]:
+    """The files' bare names if those differ, or else their paths, numbered if need be."""
+    for names in [scenario_name([file]) for file in files], list(files):
+        if len(set(names)) == len(names):
+            return names
+    return [f"{file} ({number})" for number, file in enumerate(files, start=1)]
