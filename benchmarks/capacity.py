@@ -17,10 +17,11 @@ from pqsim.spec.document import Document, as_text
 from pqsim.spec.loading import build, dump, override
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.axes import read_axis
+from pqsim.studies.bench import Bench
 from pqsim.studies.capacity.forecasting import forecast, read_growth
 from pqsim.studies.capacity.headroom import dimensions, headroom
 from pqsim.studies.capacity.sizing import list_options, size
-from pqsim.studies.capacity.trials import Trials
+from pqsim.studies.capacity.trials import tried
 from pqsim.studies.executor import Executor
 
 CORES, MEMORY, NODES = "hardware.cpu.cores", "hardware.memory", "hardware.nodes"
@@ -83,7 +84,10 @@ class Remembering(Executor):
 
     results: dict[tuple[str, int], Result] = field(default_factory=dict)
 
-    def run(self, scenarios: Sequence[Scenario]) -> Iterator[Result]:
+    def run(self, scenarios: Sequence[Scenario]) -> list[Result]:
+        return list(self._each(scenarios))
+
+    def _each(self, scenarios: Sequence[Scenario]) -> Iterator[Result]:
         for scenario in scenarios:
             limit = scenario.workload["job"].deadline_s
             key = "".join(line for line in dump(scenario).splitlines() if "deadline" not in line), self.seed
@@ -105,7 +109,7 @@ def check_size(names: Sequence[str]) -> None:
         changes, values = GRIDS[name]
         scenario, axes, executor = scenario_with(changes), [read_axis(*a, name) for a in values.items()], Remembering()
         options = list_options(scenario, axes)
-        trials = Trials(executor, 0).run([option.scenario for option in options])
+        trials = tried(Bench(executor), [option.scenario for option in options])
         times_s = [trial.targets[0].actual if trial.status == "done" else float("inf") for trial in trials]
         worse = _is_more_worse([option.settings for option in options], times_s)
         for share in SHARES_THAT_MEET:
@@ -152,15 +156,15 @@ GROWING: dict[str, dict[str, Any]] = {
 def check_growth(names: Sequence[str]) -> None:
     print("case | search | found | every step | simulations, with any upgrades and curve")
     for name in names or GROWING:
-        scenario, brute = scenario_with(GROWING[name]), Trials(Executor(), 0)
+        scenario, brute = scenario_with(GROWING[name]), Bench(Executor())
         growth = read_growth(scenario, ["3%/month"])
         found = forecast(scenario, growth, 60, Executor())
-        month = next(month for month in range(61) if not brute.run([growth.after(scenario, month)])[0].met)
+        month = next(month for month in range(61) if not tried(brute, [growth.after(scenario, month)])[0].met)
         print(name, "forecast", found.first.month, month, found.simulations, sep=" | ", flush=True)
         for room in headroom(scenario, dimensions(scenario), Executor()):
             each = room.dimension
             steps = (amount for amount in each.amounts(float("inf")) if amount >= each.today)
-            miss = next((amount for amount in steps if not brute.run([each.at(scenario, amount)])[0].met), 0)
+            miss = next((amount for amount in steps if not tried(brute, [each.at(scenario, amount)])[0].met), 0)
             print(
                 name, each.name, f"{room.first_miss or 0:.4g}", f"{miss:.4g}", len(room.trials), sep=" | ", flush=True
             )

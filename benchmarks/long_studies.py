@@ -9,13 +9,17 @@ import os
 import random
 import re
 import signal
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
+
+from pqsim.studies.store import FILE_NAME
 
 Process = subprocess.Popen[str]
 KILLS = 20
@@ -27,7 +31,9 @@ def sweep(points: int, *options: str | Path) -> Process:
     clocks = ",".join(f"{150 + point} MHz" for point in range(points))
     command = [sys.executable, "-m", "pqsim", "sweep", "smp-1996", "--vary", f"hardware.cpu.clock={clocks}"]
     command += ["--format", "csv", *map(str, options)]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, start_new_session=True)
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # what is run in the background ignores Ctrl-C
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen(command, text=True, start_new_session=True, preexec_fn=heed, **pipes)
 
 
 def finish(process: Process) -> tuple[str, str]:
@@ -37,9 +43,11 @@ def finish(process: Process) -> tuple[str, str]:
     return table, notes
 
 
-def stored(folder: Path) -> dict[Path, int]:
-    """Each result's inode, which changes if it is written again."""
-    return {path: path.stat().st_ino for path in folder.glob("*/*.json.gz")}
+def stored(folder: Path) -> dict[str, int]:
+    """Each result's row number, which changes if it is written again."""
+    with closing(sqlite3.connect(folder / FILE_NAME)) as database, suppress(sqlite3.OperationalError):
+        return dict(database.execute("SELECT key, rowid FROM results WHERE key != ''"))
+    return {}  # there is no table yet
 
 
 def wait_until(condition: Callable[[], object], most_s: float = 120) -> None:
@@ -72,7 +80,7 @@ def dask_cluster(folder: Path, workers: int) -> Iterator[tuple[str, list[Process
 def kills(folder: Path, points: int) -> bool:
     """One sweep is killed again and again, each time at a random moment soon after its next result."""
     expected, rng = finish(sweep(points, "--no-store", "--jobs", "2"))[0], random.Random(0)
-    done: dict[Path, int] = {}
+    done: dict[str, int] = {}
     rewritten = killed = 0
     for kill in range(KILLS):
         with sweep(points, "--store", folder, "--jobs", str(1 + kill % 2)) as process:
@@ -95,10 +103,10 @@ def dask(folder: Path, points: int) -> bool:
     tables = {f"--jobs {jobs}": finish(sweep(points, "--no-store", "--jobs", jobs))[0] for jobs in "12"}
     with dask_cluster(folder, workers=2) as (address, workers):
         tables["Dask"] = finish(sweep(points, "--no-store", "--scheduler", address))[0]
-        process = sweep(points, "--store", folder / "store", "--scheduler", address)
-        wait_until(lambda: len(stored(folder / "store")) >= points // 3 or process.poll() is not None)
+        process = sweep(points, "--store", folder, "--scheduler", address)
+        wait_until(lambda: len(stored(folder)) >= points // 3 or process.poll() is not None)
         workers[0].kill()
-        name = f"Dask, a worker killed after {len(stored(folder / 'store'))} of {points}"
+        name = f"Dask, a worker killed after {len(stored(folder))} of {points}"
         tables[name] = finish(process)[0]
     for name, table in tables.items():
         print(f"{name}: {'identical' if table == tables['--jobs 1'] else 'DIFFERENT'}")

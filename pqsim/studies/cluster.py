@@ -6,7 +6,7 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from pqsim.studies.store import StudyError
+from pqsim.spec.errors import InputError
 from pqsim.studies.workers import Answers
 
 _CONNECT_S = 3
@@ -15,17 +15,24 @@ _FIRST_WORKER_S = 15
 T = TypeVar("T")
 
 
+def on_cluster(tasks: Mapping[int, Callable[[], T]], address: str) -> Answers[T]:
+    """Dask itself gives the task of a worker that dies to another."""
+    with _connected(address) as client:
+        if tasks:
+            yield from _gathered(tasks, client)
+
+
 @contextmanager
-def connected(address: str) -> Iterator[Any]:
+def _connected(address: str) -> Iterator[Any]:
     """A client of a scheduler that is already running. Closing it cancels whatever it left unfinished."""
     try:
         import distributed
     except ImportError:
-        raise StudyError('--scheduler needs Dask: pip install "pqsim[dask]"') from None
+        raise InputError('--scheduler needs Dask: pip install "pqsim[dask]"') from None
     try:
         client = distributed.Client(address, timeout=_CONNECT_S, set_as_default=False)
     except (OSError, ValueError, RuntimeError, TypeError) as error:
-        raise StudyError(
+        raise InputError(
             f"no Dask scheduler answers at {address} ({error}); start one with `dask scheduler`, "
             "or leave out --scheduler to use this machine"
         ) from None
@@ -39,17 +46,14 @@ def connected(address: str) -> Iterator[Any]:
         logger.disabled = was_disabled
 
 
-def on_cluster(tasks: Mapping[int, Callable[[], T]], client: Any) -> Answers[T]:
-    """Dask itself gives the task of a worker that dies to another."""
+def _gathered(tasks: Mapping[int, Callable[[], T]], client: Any) -> Answers[T]:
     import distributed
 
-    if not tasks:
-        return
     address = client.scheduler.address
     try:
         client.wait_for_workers(1, timeout=_FIRST_WORKER_S)
     except TimeoutError:
-        raise StudyError(f"the scheduler at {address} has no workers; start some: dask worker {address}") from None
+        raise InputError(f"the scheduler at {address} has no workers; start some: dask worker {address}") from None
     numbers = {client.submit(task, pure=False): number for number, task in tasks.items()}
     try:
         for future in distributed.as_completed(numbers, loop=client.loop):
@@ -60,6 +64,6 @@ def on_cluster(tasks: Mapping[int, Callable[[], T]], client: Any) -> Answers[T]:
                 yield number, RuntimeError("every worker that tried it died")
     except (CancelledError, OSError, ImportError, RuntimeError) as error:
         problem = f"{type(error).__name__}: {error}".splitlines()[0]
-        raise StudyError(
+        raise InputError(
             f"the cluster at {address} failed ({problem}); scheduler and workers must be up, and have this pqsim"
         ) from error

@@ -1,26 +1,32 @@
 """Simulates many scenarios. Every study goes through here."""
 
+import hashlib
 import traceback
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
+
+from pydantic import ConfigDict, TypeAdapter
 
 from pqsim.model.result import Result
 from pqsim.model.simulation import requests_in, simulate, sketch
 from pqsim.spec.errors import InputError
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.cluster import connected, on_cluster
-from pqsim.studies.store import MODEL_VERSION, Store, StudyError, key
+from pqsim.studies.cluster import on_cluster
+from pqsim.studies.store import Store
+from pqsim.studies.version import MODEL_VERSION
 from pqsim.studies.workers import on_cores
 
 EXACT_REQUESTS_PER_S = 100_000  # very roughly, on one core
+_ESTIMATED = 5  # scenarios, from which the time for them all is judged
 
 
 class _Attempt(NamedTuple):
-    outcome: Result | Exception
+    outcome: bytes | Exception  # a result travels as it is stored, so that a fresh one cannot differ from a stored one
     model_version: str  # of the process that made it
 
 
@@ -40,90 +46,92 @@ class Executor:
     """The address of a Dask scheduler, whose workers are used in place of this machine's cores."""
     rough: bool = False
     """See `sketching`."""
+    brief: bool = False
+    """Leaves out of each result the detail by process, which would fill memory in a large study."""
 
     def sketching(self) -> "Executor":
         """The same, but with one small sample of each scenario, which is not worth storing."""
         return replace(self, rough=True, exact=False, store=None)
 
-    def run(self, scenarios: Sequence[Scenario]) -> Iterator[Result]:
+    def key(self, scenario: Scenario) -> str:
+        """Every value counts, and so does which were given: a result lists those that were not as assumed."""
+        parts = MODEL_VERSION, self.seed, self.exact, self.rough, scenario, scenario.as_written()
+        return hashlib.sha256(ascii(parts).encode()).hexdigest()
+
+    def run(self, scenarios: Sequence[Scenario]) -> list[Result]:
         """Each scenario's result, in order. All get the same seed, so that chance favours none of them.
 
-        If one fails, the rest are still finished and stored before its error is raised.
+        Equal scenarios are simulated once. If one fails, the rest are finished and stored before its error is raised.
         """
-        keys = self._keys(scenarios)
-        new = self._unstored(keys, len(scenarios))
-        tasks = {number: partial(_attempt, scenarios[number], self.seed, self.exact, self.rough) for number in new}
-        with ExitStack() as stack:
-            if self.scheduler:
-                answers = on_cluster(tasks, stack.enter_context(connected(self.scheduler)))
-            else:
-                # Foreseeing the cost takes a small sample, so judge them all by the first.
-                first = [scenarios[number] for number in new[:1] if self.jobs != 1 and len(new) > 1]
-                answers = on_cores(tasks, self.jobs, self.expected_s(first) * len(new))
-            stack.enter_context(closing(answers))
-            self.progress(len(scenarios) - len(new), len(scenarios))
-
-            def finished() -> Iterator[tuple[int, Result | Exception]]:
-                for done, (number, answer) in enumerate(answers, start=len(scenarios) - len(new) + 1):
-                    outcome = self._keep(keys.get(number), answer)
-                    self.progress(done, len(scenarios))
-                    yield number, outcome
-
-            arrivals, early = finished(), dict[int, Result | Exception]()
-            for number, scenario in enumerate(scenarios):
-                while number in tasks and number not in early:
-                    early.update([next(arrivals)])
-                outcome = early.pop(number) if number in tasks else self._recall(keys[number], scenario)
-                if isinstance(outcome, Exception):
-                    others = [*early.values(), *(other for _, other in arrivals)] if self.store else []
-                    raise self._failure(outcome, number, len(scenarios), others)
-                yield outcome
+        keys = [self.key(scenario) for scenario in scenarios]
+        distinct = dict(zip(keys, scenarios, strict=True))
+        outcomes: dict[str, Result | Exception] = {}
+        if self.store:
+            outcomes |= {key: self._decoded(content) for key in distinct if (content := self.store.get(key))}
+            self.store.reused += len(outcomes)
+        new = [key for key in distinct if key not in outcomes]
+        attempt = partial(_attempt, self.seed, self.exact, self.rough)
+        tasks = {number: partial(attempt, distinct[key]) for number, key in enumerate(new)}
+        with closing(on_cluster(tasks, self.scheduler) if self.scheduler else on_cores(tasks, self.jobs)) as answers:
+            self.progress(len(outcomes), len(distinct))
+            for number, answer in answers:
+                outcomes[new[number]] = self._kept(new[number], answer)
+                self.progress(len(outcomes), len(distinct))
+        return self._results(keys, outcomes)
 
     def expected_s(self, scenarios: Sequence[Scenario]) -> float:
         """Roughly how long one core would take over those not yet stored. Zero if sampling: there is no telling."""
-        new = self._unstored(self._keys(scenarios), len(scenarios)) if self.exact else []
-        return sum(requests_in(scenarios[number]) for number in new) / EXACT_REQUESTS_PER_S
+        new = [each for each in scenarios if self.exact and not (self.store and self.store.get(self.key(each)))]
+        some = [new[len(new) * part // _ESTIMATED] for part in range(_ESTIMATED)] if len(new) > _ESTIMATED else new
+        return len(new) * fmean(map(requests_in, some)) / EXACT_REQUESTS_PER_S if new else 0
 
-    def _keys(self, scenarios: Sequence[Scenario]) -> dict[int, str]:
-        return {n: key(scenario, self.seed, self.exact) for n, scenario in enumerate(scenarios)} if self.store else {}
-
-    def _unstored(self, keys: dict[int, str], count: int) -> list[int]:
-        return [number for number in range(count) if not (self.store and keys[number] in self.store)]
-
-    def _recall(self, key: str, scenario: Scenario) -> Result | Exception:
-        """A stored result. One that is damaged, or has since made way for others, is simulated again."""
-        assert self.store
-        return self.store.get(key) or self._keep(key, _attempt(scenario, self.seed, self.exact))
-
-    def _keep(self, key: str | None, answer: _Attempt | Exception) -> Result | Exception:
+    def _kept(self, key: str, answer: _Attempt | Exception) -> Result | Exception:
         if isinstance(answer, Exception):
             return answer
         if answer.model_version != MODEL_VERSION:
             if self.scheduler:
-                raise StudyError("a Dask worker has another version of pqsim, Python, numpy or SimPy; install the same")
-        elif self.store and key and isinstance(answer.outcome, Result):
-            # Not if pqsim was upgraded after this process began and before its workers did.
+                raise InputError("a Dask worker has another version of pqsim, Python, numpy or SimPy; install the same")
+            raise InputError("pqsim was changed while this study was under way; run it again")
+        if isinstance(answer.outcome, Exception):
+            return answer.outcome
+        if self.store:
             self.store.put(key, answer.outcome)
-        return answer.outcome
+        return self._decoded(answer.outcome)
 
-    def _failure(self, error: Exception, number: int, count: int, others: list[Result | Exception]) -> Exception:
-        if isinstance(error, InputError):
-            return error
-        more = sum(isinstance(other, Exception) for other in others)
-        return StudyError(
-            f"simulation {number + 1} of {count} failed: {error}"
-            + f"; so did {more} more" * bool(more)
-            + ". The others are stored, and will not be run again" * bool(self.store and count > more + 1)
-        )
+    def _decoded(self, content: bytes) -> Result:
+        (result,) = _json().validate_json(content)
+        return replace(result, monitors=(), pq_slave=(), pool=()) if self.brief else result
+
+    def _results(self, keys: list[str], outcomes: Mapping[str, Result | Exception]) -> list[Result]:
+        results: list[Result] = []
+        for outcome in map(outcomes.__getitem__, keys):
+            if isinstance(outcome, InputError):
+                raise outcome
+            if isinstance(outcome, Exception):
+                failed = sum(isinstance(each, Exception) for each in outcomes.values())
+                raise InputError(
+                    f"simulation {len(results) + 1} of {len(keys)} failed: {outcome}"
+                    + f"; so did {failed - 1} more" * (failed > 1)
+                    + ". The others are stored, and will not be run again" * bool(self.store and len(outcomes) > failed)
+                )
+            results.append(outcome)
+        return results
 
 
-def _attempt(scenario: Scenario, seed: int, exact: bool, rough: bool = False) -> _Attempt:
+def _attempt(seed: int, exact: bool, rough: bool, scenario: Scenario) -> _Attempt:
     """Never raises, so that one point cannot take the others with it. A fault travels as text, which always can."""
     try:
-        return _Attempt(sketch(scenario, seed) if rough else simulate(scenario, seed, exact), MODEL_VERSION)
+        result = sketch(scenario, seed) if rough else simulate(scenario, seed, exact)
+        return _Attempt(_json().dump_json((result,), warnings=False, fallback=lambda n: n.item()), MODEL_VERSION)
     except InputError as error:
         return _Attempt(error, MODEL_VERSION)
     except Exception as error:
         frame = traceback.extract_tb(error.__traceback__)[-1]
         fault = f"a fault in pqsim, {error!r} at {Path(frame.filename).name}:{frame.lineno}"
         return _Attempt(RuntimeError(fault), MODEL_VERSION)
+
+
+@cache
+def _json() -> TypeAdapter[tuple[Result]]:
+    """In a tuple, because pydantic takes no settings for a plain dataclass."""
+    return TypeAdapter(tuple[Result], config=ConfigDict(ser_json_inf_nan="constants"))

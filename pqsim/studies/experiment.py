@@ -5,26 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field
-
-from pqsim.spec.base import Spec, fields
+from pqsim.spec.base import fields
 from pqsim.spec.errors import origin_of
+from pqsim.spec.experiment import Design
 from pqsim.spec.loading import build
 from pqsim.spec.merging import read
 from pqsim.spec.scenario import Scenario
 from pqsim.spec.validation import validate
 from pqsim.studies.axes import Axis, read_axis
-
-
-class Design(Spec):
-    """The keys that an experiment adds to a scenario."""
-
-    title: str | None = None
-    """The question that it answers: its report's heading."""
-    sweep: dict[str, str | list[Any]] = Field(default_factory=dict)
-    """For `dop`, `variant` or a dotted key: a list of values, or text as typed after `--vary KEY=`."""
-    by: str | None = None
-    """The job whose mean response is to be judged, in place of the elapsed time."""
 
 
 @dataclass(frozen=True)

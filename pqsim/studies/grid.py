@@ -62,8 +62,12 @@ class Grid:
 
     @property
     def scenarios(self) -> list[Scenario]:
-        """All that must be simulated."""
-        return [point.scenario for point in self.points + self.baselines]
+        """What to simulate for each point and baseline. Those that differ only in settings without effect share one."""
+        firsts: dict[str, Scenario] = {}
+        return [
+            firsts.setdefault(str([each for each in p.settings.items() if each[0] not in p.unused]), p.scenario)
+            for p in self.points + self.baselines
+        ]
 
     @property
     def unused(self) -> dict[str, str]:

@@ -92,10 +92,9 @@ def conduct(grid: Grid, executor: Executor, by: str | None = None) -> Study:
 
 
 def _simulate(grid: Grid, executor: Executor) -> list[Outcome]:
-    """An outcome for each point, in order, without the per-process detail that would fill memory in a large grid."""
+    """An outcome for each point, in order."""
     points = grid.points + grid.baselines
-    slim = (replace(result, monitors=(), pq_slave=(), pool=()) for result in executor.run(grid.scenarios))
-    results = dict(zip(points, slim, strict=True))
+    results = dict(zip(points, replace(executor, brief=True).run(grid.scenarios), strict=True))
     serials: dict[Point, Result] = {}
     if key := grid.dop_key:
         for line in group(points, grid.others(key)):

@@ -4,113 +4,64 @@ import os
 import signal
 import threading
 import time
-from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from contextlib import contextmanager
-from typing import Any, TypeVar
+from concurrent.futures import BrokenExecutor, Future, as_completed
+from contextlib import contextmanager, suppress
+from multiprocessing import resource_tracker
+from typing import TypeVar
 
-WORTH_WORKERS_S = 1.0  # a worker takes most of a second to start
-_LOOK_EVERY_S = 0.1
+import loky
+
 _IDLE_S = 60  # that a worker waits for a study's next batch
+_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}  # or numpy starts one a core in every worker
 
 T = TypeVar("T")
 Answers = Generator[tuple[int, T | Exception], None, None]
 """Each task's number, with what it returned or else with why no process could finish it."""
 
 
-def on_cores(tasks: Mapping[int, Callable[[], T]], jobs: int | None, expected_s: float = 0) -> Answers[T]:
-    """Uses at most `jobs` processes, None being one a core.
-
-    Tasks run in this process until what is left looks long enough to repay starting workers. They run on a thread, so
-    that a first task that proves slow can be joined by the next without waiting for its end.
-    """
-    most = 1 if jobs == 1 or len(tasks) < 2 else jobs or _cores()
-    if most == 1:
+def on_cores(tasks: Mapping[int, Callable[[], T]], jobs: int | None) -> Answers[T]:
+    """Uses a worker for each core, but at most `jobs`. What needs only one runs in this process."""
+    workers = min(jobs or loky.cpu_count(), loky.cpu_count())
+    if workers == 1 or len(tasks) < 2:
         yield from ((number, task()) for number, task in tasks.items())
         return
-    waiting, running = deque(tasks), dict[Future[T], int]()
-    here: Future[T] | None = None
-    pool: Any = None
-    suspects: set[int] = set()
-    started_s, is_long = time.perf_counter(), expected_s > WORTH_WORKERS_S
+    # A worker's death breaks the whole pool. The tasks that were under way then run alone, to show the culprit.
+    while lost := (yield from _on_pool(tasks, workers)):
+        for number in lost[:workers]:
+            if (yield from _on_pool({number: tasks[number]}, workers)):
+                yield number, RuntimeError("its process died twice, perhaps for want of memory")
+        tasks = {number: tasks[number] for number in lost[workers:]}
+
+
+def _on_pool(tasks: Mapping[int, Callable[[], T]], workers: int) -> Generator[tuple[int, T], None, list[int]]:
+    """Returns, in order, the tasks that were lost to a dead worker."""
+    pool = loky.get_reusable_executor(
+        workers, timeout=_IDLE_S, initializer=_end_with, initargs=(os.getpid(),), env=_ONE_THREAD
+    )
+    lost, running = dict(tasks), dict[Future[T], int]()
     try:
-        while waiting or running:
-            begun = len(tasks) - len(waiting)
-            is_long |= begun > 0 and (time.perf_counter() - started_s) / begun * len(waiting) > WORTH_WORKERS_S
-            if not is_long and not running:
-                here = _on_thread(tasks[waiting[0]])
-                running[here] = waiting.popleft()
-            # One task more than there are workers, so that none waits while a result is being stored.
-            while is_long and waiting and len(running) < most + (here not in running):
-                if running and suspects & {waiting[0], *running.values()}:
-                    break  # each runs alone, to show which of them it is that kills its worker
-                with _interrupts_held():
-                    pool = _pool(min(most, len(tasks)))
-                    running[_submit(pool, tasks[waiting[0]])] = waiting[0]
-                    waiting.popleft()
-            for future in wait(running, _LOOK_EVERY_S, FIRST_COMPLETED).done:
-                number = running.pop(future)
-                if not isinstance(future.exception(), BrokenExecutor):
-                    yield number, future.result()
-                elif number in suspects:
-                    yield number, RuntimeError("its process died twice, perhaps for want of memory")
-                else:
-                    suspects.add(number)
-                    waiting.appendleft(number)
+        with _interrupts_held(), suppress(BrokenExecutor):
+            for number, task in tasks.items():
+                running[pool.submit(task)] = number
+        for future in as_completed(running):
+            number = running.pop(future)
+            if not isinstance(future.exception(), BrokenExecutor):
+                del lost[number]
+                yield number, future.result()
     finally:
-        if running and pool:
+        if running:
             pool.shutdown(kill_workers=True)
-
-
-def _cores() -> int:
-    import joblib
-
-    return int(joblib.cpu_count())  # which knows of a container's limit
-
-
-def _on_thread(task: Callable[[], T]) -> Future[T]:
-    """A daemon, unlike the standard pool's threads, so that Ctrl-C need not wait for the task."""
-    future: Future[T] = Future()
-
-    def run() -> None:
-        try:
-            future.set_result(task())
-        except BaseException as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return future
-
-
-def _pool(workers: int) -> Any:
-    """The same pool each time, unless it has broken or its size changes."""
-    from joblib.externals import loky
-
-    return loky.get_reusable_executor(workers, timeout=_IDLE_S, initializer=_begin_work, initargs=(os.getpid(),))
-
-
-def _submit(pool: Any, task: Callable[[], T]) -> Future[T]:
-    future: Future[T] = Future()
-    try:
-        future = pool.submit(task)
-    except BrokenExecutor as error:
-        future.set_exception(error)
-    return future
+    return list(lost)
 
 
 @contextmanager
 def _interrupts_held() -> Iterator[None]:
     """Ctrl-C reaches the whole process group. Workers started in here inherit a mask, and leave it to this process."""
-    if not hasattr(signal, "pthread_sigmask"):
+    if os.name != "posix":
         yield
         return
-    from multiprocessing import resource_tracker
-
-    from joblib.externals.loky.backend import resource_tracker as loky_tracker
-
-    for tracker in resource_tracker, loky_tracker:
-        tracker.ensure_running()  # beforehand, since starting one lifts the mask
+    resource_tracker.ensure_running()  # beforehand, since starting it lifts the mask
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         yield
@@ -118,12 +69,13 @@ def _interrupts_held() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
-def _begin_work(parent: int) -> None:
-    def end_with_parent() -> None:
+def _end_with(parent: int) -> None:
+    """loky's workers would otherwise outlive a study that is killed outright."""
+
+    def watch() -> None:
         while os.getppid() == parent:
             time.sleep(0.5)
         os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":
-        threading.Thread(target=end_with_parent, daemon=True).start()
+        threading.Thread(target=watch, daemon=True).start()

@@ -213,7 +213,7 @@ def test_ctrl_c_leaves_nothing_behind(monkeypatch):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(executor, "simulate", interrupt)
-    assert pqsim("sweep scan.yaml --dop 1..4 -o out", 130).stderr == "Interrupted.\n"
+    assert pqsim("sweep scan.yaml --dop 1..4 --jobs 1 -o out", 130).stderr == "Interrupted.\n"
     assert not Path("out").exists()
 
 

@@ -5,7 +5,7 @@ import pytest
 
 import pqsim
 from pqsim.spec import bundled
-from pqsim.studies import executor, workers
+from pqsim.studies import executor, grid
 from pqsim.studies.experiment import load_experiment
 from pqsim.studies.grid import lay_out
 from pqsim.studies.study import conduct
@@ -51,8 +51,7 @@ def test_failures_and_downgrades_are_shown(path):
     assert frame["speedup"].isna().tolist() == [False, True]
 
 
-def test_workers_give_the_same_numbers(path, monkeypatch):
-    monkeypatch.setattr(workers, "WORTH_WORKERS_S", -1)
+def test_workers_give_the_same_numbers(path):
     steps = []
     alone = pqsim.sweep(pqsim.load(path), {"dop": "1..3"})
     shared = pqsim.sweep(
@@ -68,7 +67,18 @@ def test_every_point_is_validated_before_any_is_simulated(path, monkeypatch):
         pqsim.sweep(pqsim.load(path), {"database.tables.sales.size": ["1G", "1P"]})
 
 
-def test_a_grid_has_a_limit(path):
+def test_points_that_differ_only_in_a_setting_without_effect_are_simulated_once(path):
+    users, totals = "database.tablespaces.users", set()
+    values = {f"{users}.striping": "none,oracle,os", f"{users}.stripe_size": "64k,4M"}
+    frame = pqsim.sweep(pqsim.load(path), values, progress=lambda done, total: totals.add(total))
+    alone = [pqsim.simulate(pqsim.load(path, overrides=dict(row))) for _, row in frame[list(values)].iterrows()]
+    assert (totals, frame["elapsed_s"].tolist()) == ({4}, [result.elapsed_s for result in alone])
+
+
+def test_a_grid_has_a_limit_and_is_refused_before_it_is_built(path, monkeypatch):
+    monkeypatch.setattr(grid, "_combinations", None)
+    with pytest.raises(pqsim.InputError, match="more than the 10,000 values"):
+        pqsim.sweep(pqsim.load(path), {"dop": "1..1000000000000"})
     with pytest.raises(pqsim.InputError, match="10,100 points"):
         pqsim.sweep(pqsim.load(path), {"dop": "1..100", CORES: "1..101"})
 
@@ -98,8 +108,8 @@ def test_bundled_experiments_are_valid(name):
 @pytest.mark.parametrize(
     ("module", "absent"),
     [
-        ("pqsim.cli", {"pydantic", "numpy", "rich", "pandas", "matplotlib", "joblib", "jinja2"}),
-        ("pqsim.cli.invocation", {"pandas", "matplotlib", "joblib", "jinja2"}),
+        ("pqsim.cli", {"pydantic", "numpy", "rich", "pandas", "matplotlib", "loky", "jinja2"}),
+        ("pqsim.cli.invocation", {"pandas", "matplotlib", "jinja2"}),
     ],
 )
 def test_heavy_libraries_are_imported_only_where_used(module, absent):

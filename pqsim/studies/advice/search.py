@@ -53,6 +53,11 @@ class Advice:
     def improved(self) -> Case:
         return self.steps[-1].after if self.steps else self.base
 
+    @property
+    def meets_targets(self) -> bool:
+        """Whether the scenario does as it was given."""
+        return all(target.met for target in self.base.result.targets)
+
     def pays_alone(self, step: Gain) -> bool:
         topics = {gain.changes[0].topic for gain in self.free if len(gain.changes) == 1}
         return len(step.changes) == 1 and step.changes[0].topic in topics

@@ -9,6 +9,7 @@ from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.advice.case import Case
 from pqsim.studies.advice.change import Change, merged
+from pqsim.studies.bench import Bench
 from pqsim.studies.executor import Executor
 
 _LEAST_EFFORT = 3000  # so that the cheapest scenarios do not get a limitless search
@@ -22,7 +23,7 @@ class Trials:
     """The budget is counted in simulated work, not seconds, so that a busy machine gives the same advice."""
 
     def __init__(self, scenario: Scenario, executor: Executor) -> None:
-        self._scenario, self._executor = scenario, executor
+        self._scenario, self._bench = scenario, Bench(executor)
         self._cases: dict[_Key, Case] = {}
         self._allowed = 0.0
         self._refused: set[_Key] = set()
@@ -67,11 +68,9 @@ class Trials:
             return None
 
     def _simulate(self, new: dict[_Key, tuple[tuple[Change, ...], Site]]) -> None:
-        done = len(self)
-        executor = replace(self._executor, progress=lambda n, _: self._executor.progress(done + n, done + len(new) + 1))
-        results = list(executor.run([site.scenario for _, site in new.values()]))
+        results = self._bench.run([site.scenario for _, site in new.values()])
         for (key, (changes, site)), result in zip(new.items(), results, strict=True):
-            self._cases[key] = Case(changes, site, replace(result, monitors=(), pq_slave=(), pool=()))
+            self._cases[key] = Case(changes, site, result)
             self._allowed -= _effort(self._cases[key])
 
     def _mean_effort(self) -> float:

@@ -13,13 +13,13 @@ from pqsim.spec import bundled
 from pqsim.spec.base import fields
 from pqsim.spec.document import Document
 from pqsim.spec.errors import InputError
+from pqsim.spec.experiment import Design
 from pqsim.spec.loading import build
 from pqsim.spec.merging import read
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.calibration.reports import SLOWDOWNS, as_run, imported, slowdowns
 from pqsim.studies.calibration.runs import Run
 from pqsim.studies.calibration.table import is_table, read_table
-from pqsim.studies.experiment import Design
 
 _SCENARIO = re.compile(rf"(?m)^[{{\s]*\"?({'|'.join(['extends', *fields(Scenario)])})\"?:")
 

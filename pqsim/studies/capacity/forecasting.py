@@ -8,9 +8,10 @@ from functools import partial
 from pqsim.spec.errors import InputError, quoted, unknown
 from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
+from pqsim.studies.bench import Bench
 from pqsim.studies.capacity.ladder import SPACE, WORK, Check, Ladder, failures
 from pqsim.studies.capacity.scaling import is_load, scaled
-from pqsim.studies.capacity.trials import NO_ROOM, Trial, Trials, lack_of_room
+from pqsim.studies.capacity.trials import NO_ROOM, Trial, lack_of_room
 from pqsim.studies.capacity.upgrades import Changes, doublings
 from pqsim.studies.executor import Executor
 from pqsim.studies.pricing import cost
@@ -95,8 +96,8 @@ def read_growth(scenario: Scenario, texts: Sequence[str]) -> Growth:
 
 def forecast(scenario: Scenario, growth: Growth, horizon_months: int, executor: Executor) -> Forecast:
     cost(scenario)  # faulty prices are better refused now than after the simulations
-    trials = Trials(executor, horizon_months + 1)
-    ladder = Ladder(partial(growth.after, scenario), trials)
+    bench = Bench(executor, horizon_months + 1)
+    ladder = Ladder(partial(growth.after, scenario), bench)
     checks = [(target.job, target.measure) for target in ladder.visit([0])[0].targets]
     ladder.climb([*range(0, horizon_months, _STRIDE_MONTHS), horizon_months], lambda trial: _is_lost(trial, checks))
     if ladder.first(lambda trial: trial.status == NO_ROOM) is None:
@@ -105,9 +106,9 @@ def forecast(scenario: Scenario, growth: Growth, horizon_months: int, executor: 
     events.sort(key=lambda event: horizon_months + 1 if event.month is None else event.month)
     month, upgrades = events[0].month, []
     if month is not None and ladder.rungs[0].result:
-        upgrades = list(_upgrades(scenario, growth, month, horizon_months, trials))
+        upgrades = list(_upgrades(scenario, growth, month, horizon_months, bench))
         upgrades.sort(key=lambda u: (u.month is not None, -(u.month or 0), u.extra_cost or 0, len(u.changes)))
-    return Forecast(growth, horizon_months, ladder.rungs, events, upgrades, trials.simulations)
+    return Forecast(growth, horizon_months, ladder.rungs, events, upgrades, len(bench))
 
 
 def _monthly_factor(text: str) -> float:
@@ -148,13 +149,13 @@ def _event(ladder: Ladder, check: Check) -> Event:
     )
 
 
-def _upgrades(scenario: Scenario, growth: Growth, month: int, horizon_months: int, trials: Trials) -> Iterator[Upgrade]:
+def _upgrades(scenario: Scenario, growth: Growth, month: int, horizon_months: int, bench: Bench) -> Iterator[Upgrade]:
     """Each is tried from the month of the first failure, so one that is no help costs one simulation."""
     today, strides = cost(scenario), [*range(month, horizon_months, 2 * _STRIDE_MONTHS), horizon_months]
     for name, changes in doublings(scenario):
         try:
             upgraded = override(scenario, {"variants": None} | changes)
-            ladder = Ladder(partial(growth.after, upgraded), trials)
+            ladder = Ladder(partial(growth.after, upgraded), bench)
             ladder.climb(strides, lambda trial: not trial.met, roughly=True)
         except InputError:
             continue  # this machine cannot be doubled that way

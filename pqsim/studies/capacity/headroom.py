@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from pqsim.spec import limits
 from pqsim.spec.errors import InputError, unknown
 from pqsim.spec.scenario import Scenario
+from pqsim.studies.bench import Bench
 from pqsim.studies.capacity.ladder import Ladder
 from pqsim.studies.capacity.scaling import is_load, scaled
-from pqsim.studies.capacity.trials import Trial, Trials, require_targets
+from pqsim.studies.capacity.trials import Trial, require_targets
 from pqsim.studies.executor import Executor
 from pqsim.studies.measures import DONE
 
@@ -118,15 +119,15 @@ def dimensions(scenario: Scenario, names: Sequence[str] = ()) -> list[Dimension]
 
 def headroom(scenario: Scenario, wanted: Sequence[Dimension], executor: Executor) -> list[Room]:
     require_targets(scenario)
-    trials = Trials(executor, 30 * len(wanted))
-    return [_room(scenario, dimension, trials) for dimension in wanted]
+    bench = Bench(executor, 30 * len(wanted))
+    return [_room(scenario, dimension, bench) for dimension in wanted]
 
 
-def _room(scenario: Scenario, dimension: Dimension, trials: Trials) -> Room:
+def _room(scenario: Scenario, dimension: Dimension, bench: Bench) -> Room:
     sessions = sum(job.sessions for job in scenario.workload.values())
     grows_sessions = dimension.unit == "sessions" or dimension.name == LOAD
     amounts = dimension.amounts(dimension.today * limits.SESSIONS // sessions if grows_sessions else float("inf"))
-    ladder, today = Ladder(lambda step: dimension.at(scenario, amounts[step]), trials), amounts.index(dimension.today)
+    ladder, today = Ladder(lambda step: dimension.at(scenario, amounts[step]), bench), amounts.index(dimension.today)
 
     def nearest(amount: float) -> int:
         return min(range(len(amounts)), key=lambda step: abs(amounts[step] - amount))

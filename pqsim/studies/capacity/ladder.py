@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.capacity.trials import NO_ROOM, Trial, Trials
+from pqsim.studies.bench import Bench
+from pqsim.studies.capacity.trials import NO_ROOM, Trial, tried
 from pqsim.studies.measures import DONE
 
 _NEAR = 0.06  # a margin this small, beyond twice the uncertainty, could be gone at the next step
@@ -33,8 +34,8 @@ def spills(trial: Trial) -> dict[tuple[str, str], int]:
 
 
 class Ladder:
-    def __init__(self, at: Callable[[int], Scenario], trials: Trials) -> None:
-        self.at, self._trials = at, trials
+    def __init__(self, at: Callable[[int], Scenario], bench: Bench) -> None:
+        self.at, self._bench = at, bench
         self._known: dict[int, Trial] = {}
 
     @property
@@ -43,16 +44,10 @@ class Ladder:
         return dict(sorted(self._known.items()))
 
     def visit(self, steps: Iterable[int]) -> list[Trial]:
-        scenarios = {step: self.at(step) for step in steps}
-        # Whole sessions stay the same for several steps.
-        new: list[Scenario] = []
-        for scenario in scenarios.values():
-            if scenario not in new and not any(scenario == trial.scenario for trial in self._known.values()):
-                new.append(scenario)
-        trials = [*self._known.values(), *self._trials.run(new)]
-        for step, scenario in scenarios.items():
-            self._known[step] = next(trial for trial in trials if trial.scenario == scenario)
-        return [self._known[step] for step in scenarios]
+        steps = list(steps)
+        trials = tried(self._bench, [self.at(step) for step in steps])
+        self._known.update(zip(steps, trials, strict=True))
+        return trials
 
     def climb(self, strides: Sequence[int], enough: Callable[[Trial], bool], roughly: bool = False) -> None:
         """Takes these steps until a trial is `enough`, then fills in where a first failure or new spill could hide.

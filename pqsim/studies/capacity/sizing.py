@@ -13,9 +13,10 @@ from pqsim.spec.errors import DoesNotFit, invalid
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.axes import Axis
 from pqsim.studies.bad_days import bad_days
+from pqsim.studies.bench import Bench
 from pqsim.studies.capacity.bounds import Bound, tightest_bound
 from pqsim.studies.capacity.idle_parts import Build, bound_from, build_of
-from pqsim.studies.capacity.trials import Trial, Trials, require_targets
+from pqsim.studies.capacity.trials import Trial, require_targets, tried
 from pqsim.studies.executor import Executor
 from pqsim.studies.grid import Settings, blaming, variations
 from pqsim.studies.pricing import cost, is_priced, items
@@ -112,16 +113,18 @@ class Sizing:
         return found
 
 
-def list_options(scenario: Scenario, axes: Iterable[Axis]) -> list[Option]:
-    """Every combination, cheapest first. Raises InputError unless each has targets and what varies has a price."""
-    options = [_option(settings, each) for settings, each in variations(scenario, axes)]
+def list_options(
+    scenario: Scenario, axes: Iterable[Axis], grow: Callable[[Scenario], Scenario] = lambda scenario: scenario
+) -> list[Option]:
+    """Every combination, once grown, cheapest first. Each must have targets, and what varies a price."""
+    options = [_option(settings, grow(each)) for settings, each in variations(scenario, axes)]
     _require_prices(options)
     return sorted(options, key=lambda option: option.cost)
 
 
 def size(options: list[Option], executor: Executor, on_bad_days: bool = False) -> Sizing:
     """With `on_bad_days`, an option must also meet its targets with any one of its parts failing."""
-    search = _Search(options, Trials(executor, len(options)), on_bad_days)
+    search = _Search(options, Bench(executor, len(options)), on_bad_days)
     best = safe = search.cheapest(options)
     if best is None:
         search.closest()
@@ -130,12 +133,12 @@ def size(options: list[Option], executor: Executor, on_bad_days: bool = False) -
         if not best.is_confirmed:
             safe = search.safe(best)
         search.explore(best)
-    return Sizing(options, best, safe, search.trials.simulations)
+    return Sizing(options, best, safe, len(search.bench))
 
 
 class _Search:
-    def __init__(self, options: list[Option], trials: Trials, on_bad_days: bool) -> None:
-        self._options, self.trials, self._on_bad_days = options, trials, on_bad_days
+    def __init__(self, options: list[Option], bench: Bench, on_bad_days: bool) -> None:
+        self._options, self.bench, self._on_bad_days = options, bench, on_bad_days
 
     def cheapest(self, options: Sequence[Option], go_on: Callable[[], bool] = lambda: True) -> Option | None:
         """At one cost, the most hopeful go first, and the rest only while they could have more margin."""
@@ -163,14 +166,13 @@ class _Search:
                 self._simulate([option])
 
     def confirm(self, option: Option) -> None:
-        scenario, seed = option.worst[1].scenario, self.trials.seed
-        option.reruns = [self.trials.run([scenario], seed + more)[0] for more in range(1, SEEDS)]
+        option.reruns = [tried(self.bench, [option.worst[1].scenario], later)[0] for later in range(1, SEEDS)]
 
     def safe(self, best: Option) -> Option | None:
         """A close call deserves an alternative even if the search has had its share of simulations."""
-        most = self.trials.simulations + _BATCH * SEEDS
+        most = len(self.bench) + _BATCH * SEEDS
         left = [option for option in self._options if option.cost >= best.cost and option is not best]
-        while found := self.cheapest(left, lambda: self._has_spare() or self.trials.simulations < most):
+        while found := self.cheapest(left, lambda: self._has_spare() or len(self.bench) < most):
             if not found.worst[1].is_close:
                 self.confirm(found)
                 if found.is_confirmed:
@@ -190,17 +192,17 @@ class _Search:
                 dearer = [option for option in dearer if option.cost > found.cost]
 
     def _has_spare(self) -> bool:
-        return self.trials.simulations < max(_LEAST_SPARE, _SPARE_SHARE * len(self._options))
+        return len(self.bench) < max(_LEAST_SPARE, _SPARE_SHARE * len(self._options))
 
     def _simulate(self, options: Sequence[Option]) -> None:
         new = [option for option in options if not option.trial]
-        for option, trial in zip(new, self.trials.run([option.scenario for option in new]), strict=True):
+        for option, trial in zip(new, tried(self.bench, [option.scenario for option in new]), strict=True):
             option.trial = trial
             if bound := bound_from(trial):
                 self._rule_out(option, bound)
             for name, scenario in bad_days(option.scenario).items() if self._on_bad_days and option.met else ():
                 if option.met:
-                    (option.bad_days[name],) = self.trials.run([scenario])
+                    (option.bad_days[name],) = tried(self.bench, [scenario])
 
     def _rule_out(self, missed: Option, bound: Bound) -> None:
         for option in self._options:

@@ -1,13 +1,13 @@
 """A scenario put to its targets. Here, data that does not fit is an answer and not an error."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from pqsim.model.result import Result, Target
 from pqsim.oracle.site import Site
 from pqsim.spec.errors import DoesNotFit, invalid
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.executor import Executor
+from pqsim.studies.bench import Bench
 from pqsim.studies.measures import DONE, status
 
 NO_ROOM = "no room"
@@ -50,26 +50,14 @@ class Trial:
         return self.status == DONE and (any if self.met else all)(target.is_close for target in deciding)
 
 
-class Trials:
-    """Simulates for a search that asks for a few scenarios at a time, and counts them."""
-
-    def __init__(self, executor: Executor, at_most: int) -> None:
-        self._executor, self._at_most = executor, at_most
-        self.seed, self.simulations = executor.seed, 0
-
-    def run(self, scenarios: Sequence[Scenario], seed: int | None = None) -> list[Trial]:
-        problems = [lack_of_room(scenario) for scenario in scenarios]
-        quiet = replace(self._executor, seed=self.seed if seed is None else seed, progress=lambda done, total: None)
-        results = []
-        fitting = [each for each, problem in zip(scenarios, problems, strict=True) if not problem]
-        for result in quiet.run(fitting) if fitting else ():
-            results.append(replace(result, monitors=(), pq_slave=(), pool=()))
-            self.simulations += 1
-            self._executor.progress(self.simulations, max(self._at_most, self.simulations + 1))
-        return [
-            Trial(scenario, None if problem else results.pop(0), problem)
-            for scenario, problem in zip(scenarios, problems, strict=True)
-        ]
+def tried(bench: Bench, scenarios: Sequence[Scenario], later_seed: int = 0) -> list[Trial]:
+    problems = [lack_of_room(scenario) for scenario in scenarios]
+    fitting = [scenario for scenario, problem in zip(scenarios, problems, strict=True) if not problem]
+    results = iter(bench.run(fitting, later_seed))
+    return [
+        Trial(scenario, None if problem else next(results), problem)
+        for scenario, problem in zip(scenarios, problems, strict=True)
+    ]
 
 
 def require_targets(scenario: Scenario) -> None:

@@ -9,6 +9,7 @@ from pqsim.oracle.site import Site
 from pqsim.spec.errors import InputError, located, unknown
 from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
+from pqsim.studies.bench import Bench
 from pqsim.studies.executor import Executor
 from pqsim.studies.rules.machines import Era, NotApplicable, changed, era_machine, users_machine
 from pqsim.studies.rules.rule import Rule
@@ -72,13 +73,12 @@ def judge(trials: Sequence[Trial], executor: Executor) -> list[Trial]:
     """Every point runs once. Those of a test that chance could tip run on more seeds, and their means decide."""
     scenarios = distinct_scenarios(trials)
     results: dict[str, list[Result]] = {key: [] for key in scenarios}
-    judged = list(trials)
+    judged, bench = list(trials), Bench(executor)
     for seeds in _SEEDS:
         for repeat in range(seeds):
             keys = [key for key in scenarios if len(results[key]) == repeat]
-            found = replace(executor, seed=executor.seed + repeat * _SEED_STEP).run([scenarios[key] for key in keys])
-            for key, result in zip(keys, found if keys else (), strict=True):
-                results[key].append(replace(result, monitors=(), pq_slave=(), pool=()))
+            for key, result in zip(keys, bench.run([scenarios[key] for key in keys], repeat * _SEED_STEP), strict=True):
+                results[key].append(result)
         judged = [_judged(trial, results) if trial.points else trial for trial in trials]
         scenarios = distinct_scenarios(_unsettled(trial, is_repeated=seeds > 1) for trial in judged)
     return judged

@@ -1,0 +1,31 @@
+"""Simulates for a search, which asks for a few scenarios at a time."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pqsim.model.result import Result
+from pqsim.spec.scenario import Scenario
+from pqsim.studies.executor import Executor
+
+
+class Bench:
+    """Simulates nothing twice, and shows one count over all the batches, of which `expected` is a guess."""
+
+    def __init__(self, executor: Executor, expected: int = 0) -> None:
+        self._executor = replace(executor, brief=True, progress=self._advance)
+        self._progress, self._expected = executor.progress, expected
+        self._results: dict[str, Result] = {}
+
+    def __len__(self) -> int:
+        return len(self._results)
+
+    def run(self, scenarios: Sequence[Scenario], later_seed: int = 0) -> list[Result]:
+        """`later_seed` is added to the executor's."""
+        executor = replace(self._executor, seed=self._executor.seed + later_seed)
+        keys = [executor.key(scenario) for scenario in scenarios]
+        if new := {key: each for key, each in zip(keys, scenarios, strict=True) if key not in self._results}:
+            self._results.update(zip(new, executor.run(list(new.values())), strict=True))
+        return [self._results[key] for key in keys]
+
+    def _advance(self, done: int, total: int) -> None:
+        self._progress(len(self) + done, max(self._expected, len(self) + total + 1))
