@@ -17,7 +17,7 @@ Candidate = tuple[bool, str, Spec, str]
 """Whether a key matters, the dotted key, the part that has it, and its value."""
 
 GUESS = "a guess"
-_SIZE_PARAMETERS = ("size", "pga_aggregate_target", "pga_aggregate_limit")
+_SIZE_PARAMETERS = ("size", "sga_target", "pga_aggregate_target", "pga_aggregate_limit")
 _SPILL_PARAMETERS = ("sort_direct_writes", "sort_write_buffers", "sort_write_buffer_size", "sort_read_fac")
 
 
@@ -71,7 +71,7 @@ def _used_parameters(site: Site, programs: list[Program]) -> Iterator[str]:
     cursors = [cursor for each in site.cursors.values() for cursor in each.values()]
     areas, errands = [area for program in programs for area in program.areas], _errands(programs)
     sessions = [cursor.settings for cursor in cursors]
-    yield from ("db_block_size", "db_file_multiblock_read_count", "disk_asynch_io")
+    yield from ("db_block_size", "db_file_multiblock_read_count", "disk_asynch_io", "sga_target", "db_block_buffers")
     if any(cursor.request.dop > 1 for cursor in cursors):
         yield from ("parallel_max_servers", "parallel_min_servers", "parallel_execution_message_size")
         yield from ["parallel_adaptive_multi_user"] * site.settings.adaptive
@@ -83,7 +83,7 @@ def _used_parameters(site: Site, programs: list[Program]) -> Iterator[str]:
     if any(cursor.queues for cursor in cursors):
         yield "parallel_servers_target"
     if any(isinstance(errand, Hold) and errand.lock == "cache latch" for errand in errands):
-        yield from ("db_cache_size", "db_block_buffers", "db_block_lru_latches")
+        yield from ("db_cache_size", "db_block_lru_latches")
     if any(isinstance(errand, Io) and errand.by_writer for errand in errands):
         yield "db_writer_processes"
     if any(space.files == "cooked" for space in site.layout.tablespaces.values()):

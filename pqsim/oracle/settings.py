@@ -28,7 +28,7 @@ class Settings:
         cpu = scenario.hardware.cpu
         self.cpu_count = self._get("cpu_count", cpu.cores * cpu.threads_per_core, "cores x threads")
         self._resolve_io()
-        self._resolve_sga()
+        self._resolve_sga(scenario.hardware.memory_bytes)
         self._resolve_work_areas(scenario.hardware.memory_bytes)
         self._resolve_pool()
         self._resolve_dop()
@@ -53,28 +53,40 @@ class Settings:
         compatible = [int(part) for part in str(self._given.get("compatible", "99")).split(".") if part.isdigit()]
         self.direct_reads = not [7] <= compatible < [7, 1, 5] or compatible == [7]
 
-    def _resolve_sga(self) -> None:
+    def _resolve_sga(self, memory_bytes: int) -> None:
         old, given = self.release.is_oracle7, self._given
         sga_bytes = given.get("sga_target") or given.get("memory_target", 0) * 6 // 10
+        shared_pool_bytes: int = given.get("shared_pool_size", 0)
+        # Zero is no limit: an SGA target, or a pool of unknown size, makes room for message buffers.
+        self.message_pool_bytes = 0 if sga_bytes else shared_pool_bytes
         self.cache_is_sized = bool(sga_bytes or given.get("db_cache_size") or "db_block_buffers" in given)
+        least_bytes = 200 * self.block_bytes if old else max(48 * MB, 4 * MB * self.cpu_count)
         if old or "db_block_buffers" in given:
-            self.cache_bytes = self._get("db_block_buffers", 200, "a guess") * self.block_bytes
-        elif sga_bytes:
+            blocks = max(least_bytes, min(memory_bytes // 10, 100 * MB)) // self.block_bytes
+            basis = "a guess: a tenth of the memory, up to 100M"
+            self.cache_bytes = self._get("db_block_buffers", blocks, basis) * self.block_bytes
+        elif given.get("db_cache_size") and not sga_bytes:
+            self.cache_bytes = given["db_cache_size"]
+        else:
+            sga_bytes = sga_bytes or self._guess_sga_bytes(memory_bytes, least_bytes)
             # Under a target, a cache size is only a minimum.
             share_bytes = sga_bytes * 7 // 10
             self.cache_bytes = max(share_bytes, self._get("db_cache_size", share_bytes, "a guess: 70% of the SGA"))
-        else:
-            least_bytes = max(48 * MB, 4 * MB * self.cpu_count)
-            self.cache_bytes = self._get("db_cache_size", least_bytes) or least_bytes
-        shared_pool_bytes: int = given.get("shared_pool_size", 0)
         self.sga_bytes: int = max(sga_bytes, self.cache_bytes + shared_pool_bytes)
-        # Zero is no limit: an SGA target, or a pool of unknown size, makes room for message buffers.
-        self.message_pool_bytes = 0 if sga_bytes else shared_pool_bytes
-        self.small_table_bytes = self.cache_bytes // 50
+        # A table that is scanned from the cache needs no disks at all, which is too much to hang on a guess.
+        self.scan_cache_bytes = self.cache_bytes if self.cache_is_sized else least_bytes
         self.latches = self._get(
             "db_block_lru_latches", max(1, self.cpu_count // 2) if self.release.number > 7.2 else 1
         )
         self.writers = self._get("db_writer_processes", 1 if old else max(1, self.cpu_count // 8))
+
+    def _guess_sga_bytes(self, memory_bytes: int, least_bytes: int) -> int:
+        """Oracle's own default is far smaller than anyone runs with. A fifth of the memory is left to the system."""
+        left_bytes = memory_bytes * 4 // 5 - self._given.get("pga_aggregate_target", 0)
+        sga_bytes: int = max(least_bytes, min(memory_bytes // 2, left_bytes))
+        share = "half the memory" if sga_bytes == memory_bytes // 2 else "the memory that is left"
+        self.defaults["sga_target"] = sga_bytes, f"a guess: {share}"
+        return sga_bytes
 
     def _resolve_work_areas(self, memory_bytes: int) -> None:
         old, given = self.release.is_oracle7, self._given
@@ -83,7 +95,7 @@ class Settings:
         elif given.get("sga_target"):
             pga = max(10 * MB, self.sga_bytes // 5), "20% of the SGA"
         else:
-            pga = max(10 * MB, memory_bytes // 10), "a guess: 20% of an SGA of half the memory"
+            pga = max(10 * MB, memory_bytes // 10), "a guess: a tenth of the memory"
         self.pga_target_bytes: int = self._get("pga_aggregate_target", *pga) or pga[0]
         switched_off = old or (given.get("pga_aggregate_target") == 0 and not given.get("memory_target"))
         self.auto_work_areas = self._get("workarea_size_policy", "manual" if switched_off else "auto") == "auto"
@@ -106,13 +118,8 @@ class Settings:
         old, given = self.release.is_oracle7, self._given
         threads = self._get("parallel_threads_per_cpu", 2 if 8 < self.release.number < 18 else 1)
         self.instance_dop = threads * self.cpu_count
-        users = (
-            4
-            if given.get("sga_target") or given.get("memory_target")
-            else 2
-            if given.get("pga_aggregate_target")
-            else 1
-        )
+        has_target = given.get("sga_target") or given.get("memory_target")
+        users = 4 if has_target else 2 if given.get("pga_aggregate_target") else 1
         self.max_servers = self._get("parallel_max_servers", 5 if old else 5 * self.instance_dop * users)
         if "processes" in given:
             self.max_servers = min(self.max_servers, max(0, given["processes"] - _BACKGROUND_PROCESSES))

@@ -87,7 +87,7 @@ def test_a_small_statement_after_a_huge_one_is_still_measured_closely():
 
 def test_a_thinned_job_offers_its_true_load():
     workload = {"calls": {"statement": "lookup", "arrivals": "100/s", "duration": "10 h"}}
-    result = simulate(scenario({"lookup": LOOKUP}, workload=workload))
+    result = simulate(scenario({"lookup": LOOKUP}, size_gib=3000, workload=workload))
     assert len(result.executions) < 20_000
     assert result.jobs[0].executions == pytest.approx(100 * 36_000, rel=0.02)
     assert sum(d.requests for d in result.devices if d.kind == "disk") == pytest.approx(2 * 100 * 36_000, rel=0.02)

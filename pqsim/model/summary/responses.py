@@ -19,6 +19,8 @@ def summarize(job: JobRun, executions: list[Execution]) -> Job:
     is_steady = job.spec.is_steady and len(done) >= _FEWEST_FOR_WARM_UP
     counts = np.cumsum([e.weight for e in done])
     measured = done[int(np.searchsorted(counts, counts[-1] * _WARM_UP_SHARE)) :] if is_steady else done
+    # Those left behind are the slowest. Without them, the worse an overload was the better it would look.
+    measured = measured + [e for e in executions if e.status == "unfinished"]
     weights = np.array([e.weight for e in measured] or [1.0])
     elapsed_s = np.array([e.elapsed_s for e in measured] or [0.0])
     queued_s = np.array([e.queued_s for e in measured] or [0.0])

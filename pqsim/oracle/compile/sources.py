@@ -11,6 +11,7 @@ from pqsim.oracle.program import CacheUse, Io, Line, Order, PerServer, ServerSet
 from pqsim.spec import plan
 from pqsim.spec.errors import invalid
 
+_SMALL_TABLE_SHARE = 0.02  # of the cache: _small_table_threshold
 _IN_MEMORY_SHARE = 0.8  # of the caches together: the most that in-memory parallel execution was seen to use
 
 
@@ -87,10 +88,10 @@ def _pruned(compiler: Compiler, step: plan.Scan, stored: Stored) -> tuple[float,
 def _use_of_cache(compiler: Compiler, size_bytes: float, parallel: bool, is_cache_table: bool) -> CacheUse:
     """Small and CACHE tables stay in the cache. Larger ones are read direct where they can be, or else pass through."""
     settings = compiler.settings
-    if size_bytes <= settings.small_table_bytes or is_cache_table:
+    if size_bytes <= _SMALL_TABLE_SHARE * settings.scan_cache_bytes or is_cache_table:
         return "kept"
     if parallel and settings.policy in ("auto", "adaptive"):
-        caches_bytes = settings.cache_bytes * len(set(compiler.placement.servers))
+        caches_bytes = settings.scan_cache_bytes * len(set(compiler.placement.servers))
         if size_bytes <= _IN_MEMORY_SHARE * caches_bytes:
             return "kept"
     return "no" if settings.direct_reads and (parallel or not compiler.release.is_oracle7) else "passing"
