@@ -52,7 +52,7 @@ def scan(flow: Flow, step: plan.Scan) -> None:
     branch.phase.lines.append(line)
     branch.stage.input_bytes = shares * segment.size_bytes
     left = tuple(share / sum(partitions) for share in partitions)
-    whole = {"block": (), "fixed": tuple(shares), "partition": left}
+    whole = {"block": (), "fixed": tuple(shares.tolist()), "partition": left}
     branch.stage.scan = TableScan(
         stored,
         segment,
