@@ -1,0 +1,177 @@
+"""What must hold of any scenario, and the trial that one seed stands for."""
+
+import contextlib
+import io
+import json
+import math
+from collections import Counter
+
+import pytest
+
+from pqsim.model.run import Run
+from pqsim.model.simulation import simulate, sketch
+from pqsim.oracle.site import Site
+from pqsim.oracle.survey import survey
+from pqsim.report import terminal
+from pqsim.report.page import page_files
+from pqsim.report.run import run_document
+from pqsim.report.timeline import timeline
+from pqsim.spec.errors import InputError
+from pqsim.studies.measures import measures
+from tests.properties.generator import random_scenario
+
+
+def scenario_of(seed):
+    return random_scenario(seed, is_large=seed % 10 == 9)
+
+
+def trial(seed):
+    """Raises if anything is wrong. False if the scenario is refused, which a plan too new for Oracle 7 is.
+
+    The seed also picks the mode, and how much of the report is rendered: charts cost more than ten simulations.
+    """
+    scenario = scenario_of(seed)
+    try:
+        survey(scenario)
+    except InputError as error:
+        if "several DFO trees" not in str(error):
+            raise
+        return False
+    result = sketch(scenario, seed) if seed % 20 == 9 else simulate(scenario, seed, exact=seed % 2 == 0)
+    check(scenario, result)
+    check_report(scenario, result, in_terminal=seed % 7 == 0, as_page=seed % 199 == 1)
+    if seed % 3 == 0:
+        check_everything_is_given_back(scenario, seed)
+    return True
+
+
+def check(scenario, result):
+    check_numbers(result)
+    check_bytes(scenario, result)
+    check_rows(result)
+    check_pool(scenario, result)
+    check_bounds(scenario, result)
+
+
+def check_report(scenario, result, in_terminal=True, as_page=False):
+    json.dumps([result.to_dict(), timeline(result), measures(result)], allow_nan=False)
+    document = run_document("random", scenario, result)
+    if in_terminal:
+        with contextlib.redirect_stdout(io.StringIO()) as text:
+            terminal.show(document, detail=True)
+        assert not {"nan", "inf", "None"} & set(text.getvalue().replace("%", " ").split())
+    if as_page:
+        assert page_files(document)["report.html"]
+
+
+def numbers(value, key=""):
+    if isinstance(value, dict | list):
+        for name, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from numbers(item, f"{key}.{name}")
+    elif isinstance(value, int | float):
+        yield key, value
+
+
+def check_numbers(result):
+    for key, number in numbers(result.to_dict()):
+        assert type(number) in (int, float, bool), key  # and none of numpy's
+        assert math.isfinite(number), key
+        assert number >= 0 or key.endswith("margin"), key
+    assert sum(limit.share for limit in result.limits) == pytest.approx(1 if result.limits else 0, abs=0.01)
+    for e in result.executions:
+        assert e.queued_s <= e.elapsed_s + 1e-9
+        assert e.dop <= e.requested_dop
+        assert e.servers % e.dop == 0
+    for job in result.jobs:
+        assert job.p50_s <= job.p95_s <= job.p99_s
+        assert job.failed + job.downgraded <= job.executions + 1
+        assert job.start_s <= job.end_s <= result.elapsed_s
+        assert job.mean_s or not job.overloaded or job.failed == job.executions
+
+
+def check_bytes(scenario, result):
+    """Executions, tablespaces and disks each count for themselves."""
+    if any(job.overloaded for job in result.jobs):
+        return
+    executions = sum(
+        e.weight * (e.read_bytes + e.written_bytes + e.temp_read_bytes + e.temp_written_bytes)
+        for e in result.executions
+    )
+    read, written = sum(t.read_bytes for t in result.tablespaces), sum(t.written_bytes for t in result.tablespaces)
+    if not any(job.background for job in scenario.workload.values()):
+        assert read + written == pytest.approx(executions, rel=1e-4, abs=1000)
+    for e in result.executions:
+        if e.status == "done":
+            assert e.temp_read_bytes == pytest.approx(e.temp_written_bytes, rel=1e-4, abs=10)
+
+    disks = sum(device.moved_bytes for device in result.devices if device.kind == "disk")
+    slack = 1e-3 if result.exact else 0.1
+    # The database writer may still have blocks to write when the last statement ends.
+    assert disks >= read * (1 - slack) - 1000
+    spaces = scenario.database.tablespaces.values()
+    plain = all(space.redundancy == "none" and space.files == "raw" for space in spaces)
+    is_healthy = not scenario.failures.given("failed_disks", "lost_controllers")
+    if (plain or (is_healthy and not written)) and "page fault" not in result.waits_s:
+        assert disks <= (read + written) * (1 + slack) + 10_000
+
+
+def check_rows(result):
+    for monitor in result.monitors:
+        rows = Counter()
+        for traffic in monitor.pq_tqstat:
+            rows[traffic.dfo_number, traffic.tq_id, traffic.server_type] += traffic.num_rows
+        for tree, queue, _ in rows:
+            assert rows[tree, queue, "Producer"] == pytest.approx(rows[tree, queue, "Consumer"], rel=1e-6, abs=64)
+        if all(e.status == "done" for e in result.executions):
+            planned = sum(line.rows for line in monitor.lines if line.operation.startswith("PX SEND"))
+            assert rows.total() / 2 == pytest.approx(planned, rel=1e-4, abs=len(monitor.pq_tqstat))
+
+
+def check_pool(scenario, result):
+    settings, nodes = Site(scenario).settings, scenario.hardware.nodes
+    assert max(sample.busy_servers for sample in result.pool) <= nodes * settings.max_servers
+    assert max((e.servers for e in result.executions), default=0) <= result.pq_sysstat["Servers Highwater"]
+    assert result.peak_memory_bytes >= settings.sga_bytes
+    assert result.peak_temp_bytes >= max((e.peak_temp_bytes for e in result.executions), default=0) - 1
+
+
+def check_bounds(scenario, result):
+    """Reported utilisation is capped at 1, so this works from the devices' own counts."""
+    hardware, slack = scenario.hardware, 1.001 if result.exact else 1.1
+    for e in result.executions:
+        assert e.cpu_s <= slack * (e.elapsed_s - e.queued_s) * (1 + max(e.servers, e.dop)) + 1e-9
+    assert all(device.utilization <= 1 for device in result.devices)
+    # Load that nobody waits for may be booked past the end of the run.
+    if any(job.overloaded for job in result.jobs) or any(job.background for job in scenario.workload.values()):
+        return
+    threads = hardware.nodes * hardware.cpu.cores * hardware.cpu.threads_per_core
+    assert sum(e.weight * e.cpu_s for e in result.executions) / threads <= slack * result.elapsed_s
+    for device in result.devices:
+        if part := part_of(hardware, device):
+            assert device.moved_bytes / top_bytes_per_s(part) <= slack * result.elapsed_s, device.name
+
+
+def part_of(hardware, device):
+    if device.kind in ("disk", "controller"):
+        return getattr(hardware.storage[device.group.split()[0]], device.kind)
+    return getattr(hardware, device.kind) if device.kind in ("adapter", "interconnect") else None
+
+
+def top_bytes_per_s(part):
+    figures = dict(part) | dict(getattr(part, "burst", None) or {})
+    return max(rate for name, rate in figures.items() if name.endswith("bytes_per_s") and rate)
+
+
+def check_everything_is_given_back(scenario, seed):
+    site = Site(scenario)
+    database = Run(site, str(seed), lots=20).database
+    database.env.run()  # open cursors close, and an overloaded job's backlog ends
+    assert not any(slave.is_busy for slaves in database.pool.slaves for slave in slaves)
+    assert database.pool.samples[-1].busy_servers == database.pool.samples[-1].queued_statements == 0
+    assert database.tally.temp_bytes == pytest.approx(0, abs=1)
+    assert database.space.drive_bytes == pytest.approx(site.dictionary.space.drive_bytes, abs=1)
+    for node, instance, slaves in zip(database.machine.nodes, database.instances, database.pool.slaves, strict=True):
+        idle_bytes = site.settings.sga_bytes + site.settings.process_bytes * sum(slave.is_alive for slave in slaves)
+        assert node.memory.used_bytes == pytest.approx(idle_bytes, abs=1)
+        assert (instance.pga_bytes, instance.message_buffer_bytes) == pytest.approx((0, 0), abs=1)
+        assert not instance.wanted_areas
