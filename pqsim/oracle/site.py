@@ -5,6 +5,7 @@ import math
 from pqsim.oracle.compile import Compiler, compile_statement
 from pqsim.oracle.dictionary import Dictionary
 from pqsim.oracle.dop import DopRules, Request
+from pqsim.oracle.features import require_features
 from pqsim.oracle.layout import Layout
 from pqsim.oracle.outage import Outage, nodes_for
 from pqsim.oracle.program import Placement, Program
@@ -33,10 +34,6 @@ class Cursor:
         self.sets = len(self.alone.sets)
         if self.request.dop > 1 and all(len(stage.nodes) == 1 for phase in self.alone.phases for stage in phase.stages):
             self.request = Request(1, "no step of the plan can run in parallel", 1)
-        if statement.queuing:
-            site.release.require("statement queuing", f"statements.{name}.queuing")
-        if statement.dop == "auto":
-            site.release.require("Auto DOP", f"statements.{name}.dop")
         self.queues = settings.policy in ("auto", "adaptive") if statement.queuing is None else statement.queuing
 
     def program(self, placement: Placement, bound_bytes: float = math.inf) -> Program:
@@ -53,7 +50,7 @@ class Site:
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
         self.release = Release(scenario)
-        self._require_features()
+        require_features(scenario, self.release)
         self.settings = Settings(scenario, self.release)
         self.layout = Layout(scenario, self.release)
         self.outage = Outage(scenario, self.layout)
@@ -64,27 +61,6 @@ class Site:
             settings = Settings(scenario, self.release, name) if job.parameters.model_fields_set else self.settings
             statements = job.mix or ([job.statement] if job.statement else [])
             self.cursors[name] = {statement: Cursor(self, name, statement, settings) for statement in statements}
-
-    def _require_features(self) -> None:
-        database, require = self.scenario.database, self.release.require
-        if database.consumer_groups:
-            require("Resource Manager", "database.consumer_groups")
-        for name, space in database.tablespaces.items():
-            if space.extents in ("temporary", "local"):
-                feature = "locally managed extents" if space.extents == "local" else "TEMPORARY tablespaces"
-                require(feature, f"database.tablespaces.{name}.extents")
-        for name, group in self.scenario.hardware.storage.items():
-            if group.offload:
-                require("smart scan", f"hardware.storage.{name}.offload")
-        for name, table in database.tables.items():
-            if table.compression > 1:
-                require("table compression", f"database.tables.{name}.compression")
-        for name, index in database.indexes.items():
-            if index.kind == "bitmap":
-                require("bitmap indexes", f"database.indexes.{name}.kind")
-        for name, job in self.scenario.workload.items():
-            if job.force_parallel:
-                require("FORCE PARALLEL", f"workload.{name}.force_parallel")
 
 
 def _one_after_another(scenario: Scenario) -> dict[str, Job]:

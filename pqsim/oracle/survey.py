@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pqsim.oracle.assumptions import Assumed, database_defaults, parameter_defaults
+from pqsim.oracle.defaults import Assumed, database_defaults, parameter_defaults
 from pqsim.oracle.site import Site
 from pqsim.oracle.unused import unused
 from pqsim.spec.scenario import Scenario

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from pqsim.spec import limits
 from pqsim.spec.base import Spec
 from pqsim.spec.errors import KeyProblem, unknown
-from pqsim.spec.plan import Change, Join, Operation, Recover, Scan, Step, Subquery, UnionAll
+from pqsim.spec.plan import Change, HashJoin, Join, Operation, Recover, Scan, Step, Subquery, UnionAll
 
 if TYPE_CHECKING:
     from pqsim.spec.scenario import Scenario
@@ -20,6 +20,8 @@ def check(scenario: "Scenario") -> None:
         for key, operation in keyed_operations(statement.plan, f"statements.{name}.plan"):
             _check_references(scenario, key, operation)
             _check_segment(scenario, key, operation)
+            if isinstance(operation, HashJoin) and operation.anti and operation.bloom_filter:
+                raise KeyProblem(f"{key}.bloom_filter", "would drop the very rows that an anti-join keeps; remove it")
     _check_indices("failures.lost_nodes", "node", scenario.failures.lost_nodes, scenario.hardware.nodes)
     _check_jobs(scenario)
     _check_job_order(scenario)
@@ -105,6 +107,8 @@ def _check_segment(scenario: "Scenario", key: str, operation: Operation) -> None
     if isinstance(operation, Scan) and operation.partitions:
         partitions = scenario.database.tables[owner].partitions
         count = len(partitions) if isinstance(partitions, tuple) else partitions
+        if operation.partitions > 1 and index and not scenario.database.indexes[index].local:
+            raise KeyProblem(f"{key}.partitions", f"the index {index!r} has only 1, as it is not local")
         if operation.partitions > count:
             raise KeyProblem(f"{key}.partitions", f"the table {owner!r} has only {count}")
 

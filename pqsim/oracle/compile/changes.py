@@ -54,13 +54,9 @@ def create_index(flow: Flow, step: plan.CreateIndex) -> None:
 @compiles(plan.Insert, plan.Update, plan.Delete)
 def dml(flow: Flow, step: plan.Dml) -> None:
     compiler, table = flow.compiler, flow.compiler.dictionary.tables[step.table]
-    if step.parallel:
-        compiler.require("parallel DML", "parallel")
     if step.parallel is False or not compiler.release.has("parallel DML"):
         gather(flow, type(step).__name__.lower())
     line = compiler.line(type(step).__name__.upper(), table.name)
-    if isinstance(step, plan.Insert) and step.direct:
-        compiler.require("direct-path insert", "direct")
     if isinstance(step, plan.Insert) and (flow.server_set is not None if step.direct is None else step.direct):
         _append(flow, line, step, table)
     else:
@@ -126,8 +122,6 @@ def _write_blocks(
 ) -> None:
     """Each process formats new blocks in extents of its own and writes them, and their images as redo."""
     compiler, costs, settings = flow.compiler, flow.compiler.costs, flow.compiler.settings
-    if step.unrecoverable:
-        compiler.require("UNRECOVERABLE", "unrecoverable")
     take_space(flow, allocation, flow.rows * row_bytes, skip_initial)
     overlaps = compiler.is_asynchronous(allocation.tablespace)
     batch = costs.read_depth if overlaps else 1

@@ -47,16 +47,12 @@ class Compiler:
         self.lines: list[Line] = []
         self.cpu_factor = 1.0
         self.checks_release = True
-        self.key = ""  # of the step being compiled
-        self.own_charges: list[tuple[Line, PerServer]] = []  # what that step's cpu_time would replace
+        self.own_charges: list[tuple[Line, PerServer]] = []  # what the current step's cpu_time would replace
 
-    def apply(self, flow: "Flow", steps: Iterable[Step], key: str) -> None:
+    def apply(self, flow: "Flow", steps: Iterable[Step]) -> None:
         """Runs the rule of each step."""
-        outer_key = self.key
-        for number, step in enumerate(steps):
-            self.key = f"{key}.{number}.{step.name}"
+        for step in steps:
             self.run(flow, step.operation)
-        self.key = outer_key
 
     def run(self, flow: "Flow", operation: Operation) -> None:
         outer_charges, self.own_charges = self.own_charges, []
@@ -75,10 +71,6 @@ class Compiler:
 
     def nodes(self, server_set: ServerSet | None) -> tuple[int, ...]:
         return self.placement.servers if server_set else (self.placement.coordinator,)
-
-    def require(self, feature: str, key: str = "") -> None:
-        if self.checks_release:
-            self.release.require(feature, f"{self.key}.{key}" if key else self.key)
 
     def is_asynchronous(self, tablespace: str) -> bool:
         """Cooked files need the file system's help."""

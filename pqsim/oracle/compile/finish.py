@@ -17,7 +17,7 @@ def compile_statement(compiler: Compiler, name: str) -> Program:
     compiler.checks_release = not compiler.scenario.statements[name].imported
     compiler.cpu_factor = compiler.scenario.statements[name].cpu_factor
     _work_alone(flow, compiler.scenario.statements[name].serial_time_s)
-    compiler.apply(flow, compiler.scenario.statements[name].plan, f"statements.{name}.plan")
+    compiler.apply(flow, compiler.scenario.statements[name].plan)
     last = compiler.scenario.statements[name].plan[-1].operation
     rows = float(flow.rows.sum()) if flow.branches else compiler.lines[-1].rows
     if flow.branches:

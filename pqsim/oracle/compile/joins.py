@@ -12,7 +12,6 @@ from pqsim.oracle.compile.spills import WorkArea
 from pqsim.oracle.distribution import hash_shares
 from pqsim.oracle.program import Line, ServerSet
 from pqsim.spec import plan
-from pqsim.spec.errors import invalid
 
 # Two hash functions and eight bits a key, a guess, in Bloom's formula.
 _BLOOM_FALSE_POSITIVES = (1 - math.exp(-2 / 8)) ** 2
@@ -23,13 +22,9 @@ _KEY_BYTES = 10  # of the column that NOT IN compares; a guess
 def join(probe: Flow, step: plan.Join) -> None:
     compiler = probe.compiler
     build, first_line = probe.subplan(), len(compiler.lines)
-    compiler.apply(build, step.build, f"{compiler.key}.build")
+    compiler.apply(build, step.build)
     if step.distribution == "replicate" and probe.server_set:
         _replicate(build, probe.server_set, sum(line.cycles for line in compiler.lines[first_line:]))
-    if isinstance(step, plan.HashJoin):
-        compiler.require("hash join")
-    if step.distribution == "hybrid":
-        compiler.require("hybrid distribution", "distribution")
     if isinstance(step, plan.HashJoin) and compiler.settings.hash_joins:
         _hash_join(probe, build, step)
     else:
@@ -125,10 +120,6 @@ def _apply_bloom_filter(probe: Flow, step: plan.HashJoin) -> float:
     """The share of the probe rows that goes on to the join."""
     if not step.bloom_filter:
         return 1
-    probe.compiler.require("Bloom filters", "bloom_filter")
-    if step.anti:
-        problem = "would drop the very rows that an anti-join keeps; remove it"
-        raise invalid(probe.compiler.scenario, f"{probe.compiler.key}.bloom_filter", problem)
     line = probe.compiler.line("JOIN FILTER USE")
     for branch in probe.branches:
         overhead(branch.stage, line, branch.rows * probe.compiler.costs.filter_cycles)

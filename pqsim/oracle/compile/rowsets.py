@@ -33,8 +33,6 @@ def serial(flow: Flow, step: plan.Serial) -> None:
 def redistribute(flow: Flow, step: plan.Redistribute) -> None:
     compiler, dop = flow.compiler, flow.compiler.dop
     if dop > 1:
-        if flow.server_set is None and any(line.operation.startswith("PX SEND QC") for line in compiler.lines):
-            compiler.require("several DFO trees")
         shares = {
             "round_robin": flow.even(),
             "hash": hash_shares(dop, step.skew),

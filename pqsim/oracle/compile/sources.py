@@ -9,7 +9,6 @@ from pqsim.oracle.dictionary import Stored
 from pqsim.oracle.distribution import even_shares
 from pqsim.oracle.program import CacheUse, Io, Line, Order, PerServer, ServerSet, TableScan
 from pqsim.spec import plan
-from pqsim.spec.errors import invalid
 
 _SMALL_TABLE_SHARE = 0.02  # of the cache: _small_table_threshold
 _IN_MEMORY_SHARE = 0.8  # of the caches together: the most that in-memory parallel execution was seen to use
@@ -21,7 +20,7 @@ def scan(flow: Flow, step: plan.Scan) -> None:
     dictionary, database = compiler.dictionary, compiler.scenario.database
     stored = dictionary.indexes[step.index] if step.index else dictionary.tables[str(step.table)]
     table = None if step.index else database.tables[stored.name]
-    partitions = _pruned(compiler, step, stored)
+    partitions = stored.partitions[-(step.partitions or 0) :]
     segment = stored.segment.tail(sum(partitions))
     parallel = compiler.dop > 1 and not step.serial
     shares = even_shares(compiler.dop if parallel else 1)
@@ -71,18 +70,6 @@ def scan(flow: Flow, step: plan.Scan) -> None:
     if not direct:
         flow.through_cache(branch, line, shares * blocks)
     flow.keep(line, step.selectivity)
-
-
-def _pruned(compiler: Compiler, step: plan.Scan, stored: Stored) -> tuple[float, ...]:
-    if step.granules == "partition":
-        compiler.require("partition granules", "granules")
-    if step.partitions is None:
-        return stored.partitions
-    compiler.require("partition pruning", "partitions")
-    if step.partitions > len(stored.partitions):
-        problem = f"{stored.name} has only {len(stored.partitions)}"
-        raise invalid(compiler.scenario, f"{compiler.key}.partitions", problem)
-    return stored.partitions[-step.partitions :]
 
 
 def _use_of_cache(compiler: Compiler, size_bytes: float, parallel: bool, is_cache_table: bool) -> CacheUse:
@@ -204,7 +191,7 @@ def filter_by_rescans(flow: Flow, step: plan.NotIn) -> None:
 @compiles(plan.Subquery)
 def subquery(flow: Flow, step: plan.Subquery) -> None:
     other = flow.subplan()
-    flow.compiler.apply(other, step.plan, f"{flow.compiler.key}.plan")
+    flow.compiler.apply(other, step.plan)
     # One that ended by writing, or at the coordinator, was a DFO tree of its own.
     if other.branches and other.server_set and flow.server_set:
         other.server_set.become(flow.server_set)
@@ -215,8 +202,8 @@ def subquery(flow: Flow, step: plan.Subquery) -> None:
 def union_all(flow: Flow, step: plan.UnionAll) -> None:
     compiler = flow.compiler
     parts = [flow.subplan() for _ in step.branches]
-    for number, (part, steps) in enumerate(zip(parts, step.branches, strict=True)):
-        compiler.apply(part, steps, f"{compiler.key}.branches.{number}")
+    for part, steps in zip(parts, step.branches, strict=True):
+        compiler.apply(part, steps)
         if compiler.checks_release and not compiler.release.has("parallel UNION ALL"):
             gather(part, "union all")
     flow.server_set = next((part.server_set for part in parts if part.server_set), None)
