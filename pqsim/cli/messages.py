@@ -10,7 +10,6 @@ import click
 
 from pqsim.report.data import to_csv, to_json
 from pqsim.report.document import Document, printable
-from pqsim.report.terminal import show
 from pqsim.spec.display import format_seconds
 
 _LOG_EVERY_S = 5
@@ -23,6 +22,8 @@ def print_as(
 ) -> None:
     """Prints a result to stdout: the document as tables, the whole as JSON, or the rows as CSV."""
     if form == "table":
+        from pqsim.report.terminal import show
+
         show(document, detail)
     else:
         click.echo(to_json(whole) if form == "json" else to_csv(rows), nl=False)

@@ -57,7 +57,7 @@ form = click.option(
     default="table",
     help="What to print.",
 )
-_detail = click.option("--detail", is_flag=True, help="Print every table of the report.")
+detail = click.option("--detail", is_flag=True, help="Print every table of the report.")
 _seed = click.option("--seed", metavar="N", type=click.IntRange(0), default=0, help="The same seed, the same numbers.")
 _exact = click.option("--exact", is_flag=True, help="Simulate every request, not a sample. Slower.")
 jobs = click.option("--jobs", metavar="N", type=click.IntRange(1), help="Processes to use; by default one a core.")
@@ -73,7 +73,7 @@ _no_store = click.option("--no-store", is_flag=True, help="Neither use stored re
 
 def simulating(command: F) -> F:
     """The options of every command that simulates."""
-    return form(_detail(_seed(_exact(jobs(_scheduler(_store(_no_store(command))))))))
+    return form(detail(_seed(_exact(jobs(_scheduler(_store(_no_store(command))))))))
 
 
 def reporting(command: F) -> F:

@@ -8,7 +8,6 @@ import click
 from pqsim.cli import completion, options
 from pqsim.cli.messages import print_as, say
 from pqsim.report.data import to_json
-from pqsim.report.terminal import show
 from pqsim.spec import bundled
 from pqsim.spec.errors import InputError, unknown
 
@@ -31,6 +30,7 @@ def init(name: str, output: Path, listing: bool) -> None:
     """
     from pqsim.report.examples import examples_document
     from pqsim.report.folder import write_new
+    from pqsim.report.terminal import show
 
     if listing:
         show(examples_document())
@@ -49,13 +49,15 @@ def init(name: str, output: Path, listing: bool) -> None:
 @options.dop
 @options.settings
 @options.form
-def check(files: tuple[str, ...], dop: str | None, settings: dict[str, str], form: str) -> None:
+@options.detail
+def check(files: tuple[str, ...], dop: str | None, settings: dict[str, str], form: str, detail: bool) -> None:
     """Validate, and show each value and where it came from.
 
     Also lists settings that have no effect, and which tablespaces lie on which disks. Simulates nothing.
     """
     from pqsim.oracle.survey import survey
     from pqsim.report.check import check_dict, check_document
+    from pqsim.report.terminal import show
     from pqsim.studies.experiment import load_experiment
 
     experiment = load_experiment(*files, overrides=options.with_dop(settings, dop))
@@ -65,8 +67,12 @@ def check(files: tuple[str, ...], dop: str | None, settings: dict[str, str], for
         from pqsim.studies.grid import lay_out
 
         lay_out(scenario, experiment.axes)  # each of those points must be valid too
-    whole = check_dict(scenario, findings)
-    print_as(form, check_document(" + ".join(files), scenario, findings), whole, whole["values"])
+    document = check_document(" + ".join(files), scenario, findings)
+    if form == "table":
+        show(document, detail)
+    else:
+        whole = check_dict(scenario, findings)
+        print_as(form, document, whole, whole["values"])
 
 
 @click.command()

@@ -6,7 +6,7 @@ from typing import Any
 
 from pqsim.oracle.survey import DiskUse, Survey
 from pqsim.report.document import Document, Section, Table
-from pqsim.report.words import counted, percent
+from pqsim.report.words import counted, listed, percent
 from pqsim.spec.display import format_size
 from pqsim.spec.loading import DEFAULT, UNSET, Resolved, resolved
 from pqsim.spec.scenario import Scenario
@@ -34,11 +34,15 @@ def check_document(title: str, scenario: Scenario, survey: Survey) -> Document:
         "Value": lambda each: each.value,
         "From": lambda each: each.origin,
     }
-    sections = [Section(top, [Table.of(keys, cells, most=len(keys))]) for top, keys in by_top.items()]
+    untouched = [top for top, keys in by_top.items() if all(each.origin == DEFAULT for each in keys)]
+    sections = [
+        Section(top, [Table.of(keys, cells, most=len(keys))], detail=top in untouched) for top, keys in by_top.items()
+    ]
+    defaults = [f"Left at the defaults, which --detail lists: {listed(untouched, most=len(untouched))}."]
     unused = Table.of(survey.unused, {"Key": str, "Why": survey.unused.__getitem__})
     return Document(
         title,
-        [f"{title} is valid: {', '.join(counts)}.", *filter(None, [scenario.description])],
+        [f"{title} is valid: {', '.join(counts)}.", *filter(None, [scenario.description]), *defaults * bool(untouched)],
         [*sections, Section("Unused settings", [unused]), Section("Tablespaces on disks", [_disk_map(survey)])],
     )
 
