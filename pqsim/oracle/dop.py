@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pqsim.oracle.dictionary import Dictionary, Stored
 from pqsim.oracle.outage import nodes_for
 from pqsim.oracle.settings import MB, Settings
-from pqsim.spec import plan
+from pqsim.spec import limits, plan
 from pqsim.spec.database import IoCalibration, Table
 from pqsim.spec.scenario import Scenario
 from pqsim.spec.workload import Job
@@ -62,6 +62,8 @@ class DopRules:
         group = self._scenario.database.consumer_groups.get(self._job.consumer_group or "")
         if group and group.degree_limit and dop > group.degree_limit:
             dop, reason = group.degree_limit, f"{reason}, cut from {dop} by the consumer group's degree limit"
+        if dop > limits.DOP:
+            dop, reason = limits.DOP, f"{reason}, cut from {dop} to the highest that pqsim models"
         return Request(dop, reason, nodes)
 
     def _degree(self) -> tuple[int, str]:

@@ -3,6 +3,7 @@
 Defaults are from Oracle's Database Reference and Oracle7 Tuning, except where marked as a guess.
 """
 
+import math
 from typing import Any, TypeVar
 
 from pqsim.oracle.release import PARAMETER_RELEASES, Release
@@ -28,10 +29,12 @@ class Settings:
         cpu = scenario.hardware.cpu
         self.cpu_count = self._get("cpu_count", cpu.cores * cpu.threads_per_core, "cores x threads")
         self._resolve_io()
-        self._resolve_sga(scenario.hardware.memory_bytes)
+        self._resolve_sga(scenario)
         self._resolve_work_areas(scenario.hardware.memory_bytes)
         self._resolve_pool()
         self._resolve_dop()
+        # A machine whose memory is not given is taken to have enough.
+        self.pages_above_bytes = scenario.hardware.memory_bytes if scenario.hardware.given("memory") else math.inf
         self.process_bytes = scenario.costs.process_memory_bytes or (512 * KB if release.is_oracle7 else 4 * MB)
 
     def _get(self, name: str, default: T, basis: str = "") -> T:
@@ -53,8 +56,8 @@ class Settings:
         compatible = [int(part) for part in str(self._given.get("compatible", "99")).split(".") if part.isdigit()]
         self.direct_reads = not [7] <= compatible < [7, 1, 5] or compatible == [7]
 
-    def _resolve_sga(self, memory_bytes: int) -> None:
-        old, given = self.release.is_oracle7, self._given
+    def _resolve_sga(self, scenario: Scenario) -> None:
+        old, given, memory_bytes = self.release.is_oracle7, self._given, scenario.hardware.memory_bytes
         sga_bytes = given.get("sga_target") or given.get("memory_target", 0) * 6 // 10
         shared_pool_bytes: int = given.get("shared_pool_size", 0)
         # Zero is no limit: an SGA target, or a pool of unknown size, makes room for message buffers.
@@ -68,7 +71,7 @@ class Settings:
         elif given.get("db_cache_size") and not sga_bytes:
             self.cache_bytes = given["db_cache_size"]
         else:
-            sga_bytes = sga_bytes or self._guess_sga_bytes(memory_bytes, least_bytes)
+            sga_bytes = sga_bytes or self._guess_sga_bytes(scenario, least_bytes)
             # Under a target, a cache size is only a minimum.
             share_bytes = sga_bytes * 7 // 10
             self.cache_bytes = max(share_bytes, self._get("db_cache_size", share_bytes, "a guess: 70% of the SGA"))
@@ -80,12 +83,18 @@ class Settings:
         )
         self.writers = self._get("db_writer_processes", 1 if old else max(1, self.cpu_count // 8))
 
-    def _guess_sga_bytes(self, memory_bytes: int, least_bytes: int) -> int:
-        """Oracle's own default is far smaller than anyone runs with. A fifth of the memory is left to the system."""
-        left_bytes = memory_bytes * 4 // 5 - self._given.get("pga_aggregate_target", 0)
-        sga_bytes: int = max(least_bytes, min(memory_bytes // 2, left_bytes))
-        share = "half the memory" if sga_bytes == memory_bytes // 2 else "the memory that is left"
-        self.defaults["sga_target"] = sga_bytes, f"a guess: {share}"
+    def _guess_sga_bytes(self, scenario: Scenario, least_bytes: int) -> int:
+        """Oracle's own default is far smaller than anyone runs with. But a guess must not be what makes a node page."""
+        memory_bytes, pga_bytes = scenario.hardware.memory_bytes, self._given.get("pga_aggregate_target")
+        sessions = scenario.database.parameters, *(job.parameters for job in scenario.workload.values())
+        guesses = [
+            (memory_bytes // 2, "half the memory"),
+            (memory_bytes * 4 // 5 - (pga_bytes or 0), "what the PGA target leaves of 80% of the memory"),
+        ]
+        if pga_bytes == 0 or any(each.workarea_size_policy == "manual" for each in sessions):
+            guesses.append((memory_bytes // 10, "a tenth of the memory, as manual work areas have no budget"))
+        sga_bytes, basis = max(min(guesses), (least_bytes, "Oracle's least"))
+        self.defaults["sga_target"] = sga_bytes, f"a guess: {basis}"
         return sga_bytes
 
     def _resolve_work_areas(self, memory_bytes: int) -> None:
@@ -101,8 +110,7 @@ class Settings:
         self.auto_work_areas = self._get("workarea_size_policy", "manual" if switched_off else "auto") == "auto"
         self.area_ceiling_bytes = self._get("smm_max_size", area_ceiling_bytes(self.pga_target_bytes) // KB) * KB
         self.px_ceiling_bytes = self._get("smm_px_max_size", self.pga_target_bytes // 2 // KB) * KB
-        limit_bytes = max(2 * GB, 2 * self.pga_target_bytes, 3 * MB * given.get("processes", 0))
-        self.pga_limit_bytes = self._get("pga_aggregate_limit", limit_bytes if self.release.number > 12 else 0)
+        self.pga_limit_bytes = self._get("pga_aggregate_limit", *self._default_pga_limit())
 
         self.sort_area_bytes = self._get("sort_area_size", 64 * KB)
         self.retained_bytes = self._get("sort_area_retained_size", self.sort_area_bytes) or self.sort_area_bytes
@@ -114,23 +122,32 @@ class Settings:
         self.direct_spills = self.sort_area_bytes >= 640 * KB if direct == "auto" else bool(direct)
         self.buffers_in_sort_area = direct == "auto" and self.direct_spills
 
+    def _default_pga_limit(self) -> tuple[int, str]:
+        """And its basis, if that is not the release's default."""
+        given = self._given
+        if self.release.number < 12 or not any(map(given.get, ("pga_aggregate_target", "sga_target", "memory_target"))):
+            return 0, "no limit, so that nothing fails for a PGA target that is only a guess"
+        target_bytes = given.get("memory_target") or 2 * self.pga_target_bytes
+        return max(2 * GB, target_bytes, 3 * MB * given.get("processes", 0)), ""
+
     def _resolve_pool(self) -> None:
         old, given = self.release.is_oracle7, self._given
         threads = self._get("parallel_threads_per_cpu", 2 if 8 < self.release.number < 18 else 1)
         self.instance_dop = threads * self.cpu_count
         has_target = given.get("sga_target") or given.get("memory_target")
         users = 4 if has_target else 2 if given.get("pga_aggregate_target") else 1
-        self.max_servers = self._get("parallel_max_servers", 5 if old else 5 * self.instance_dop * users)
+        guess = "a guess: it depended on the platform" * old
+        self.max_servers = self._get("parallel_max_servers", 5 if old else 5 * self.instance_dop * users, guess)
         if "processes" in given:
             self.max_servers = min(self.max_servers, max(0, given["processes"] - _BACKGROUND_PROCESSES))
         # From 12.1 a minimum below the default is ignored.
-        floor = 2 * self.instance_dop if self.release.number > 12 else 0
+        self.least_min_servers = floor = 2 * self.instance_dop if self.release.number > 12 else 0
         self.min_servers = min(self.max_servers, max(floor, self._get("parallel_min_servers", floor)))
         self.servers_target = min(self.max_servers, self._get("parallel_servers_target", 2 * self.instance_dop * users))
         self.idle_s = 60 * self._get("parallel_server_idle_time", 5, "a guess")
         self.min_percent = self._get("parallel_min_percent", 0)
         self.adaptive = self._get("parallel_adaptive_multi_user", self.release.number == 11.2)
-        self.message_bytes = self._get("parallel_execution_message_size", 2 * KB if old else 16 * KB)
+        self.message_bytes = self._get("parallel_execution_message_size", 2 * KB if old else 16 * KB, guess)
 
     def _resolve_dop(self) -> None:
         self.policy = self._get("parallel_degree_policy", "manual")

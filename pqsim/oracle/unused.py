@@ -34,6 +34,7 @@ def _hardware(site: Site, cursors: list[Cursor]) -> Unused:
     yield from _when(
         hardware.cpu.threads_per_core == 1, "hardware.cpu", hardware.cpu, "thread_yield", "a core has one thread"
     )
+    yield from _when(hardware.cpu.cores == 1, "hardware.cpu", hardware.cpu, "turbo", "there is one core")
     used = {*map(site.layout.group, site.layout.tablespaces), hardware.swap or next(iter(hardware.storage))}
     for name, group in hardware.storage.items():
         key = f"hardware.storage.{name}"
@@ -44,7 +45,9 @@ def _hardware(site: Site, cursors: list[Cursor]) -> Unused:
         yield from _when(hardware.architecture != "cluster", key, group, "local", "this is not a cluster")
         if group.offload:
             reason = "storage processors are modelled by their speed alone"
-            yield from _when(True, f"{key}.offload", group.offload, "memory_bus_load time_slice other_load", reason)
+            yield from _when(
+                True, f"{key}.offload", group.offload, "memory_bus_load turbo time_slice other_load", reason
+            )
 
 
 def _tablespaces(site: Site, cursors: list[Cursor]) -> Unused:
@@ -160,6 +163,11 @@ def _parameters(site: Site, key: str, given: SessionParameters, cursors: list[Cu
             all(space.files == "raw" for space in site.layout.tablespaces.values()),
             "filesystemio_options",
             "no tablespace is on cooked files",
+        ),
+        (
+            (site.scenario.database.parameters.parallel_min_servers or 0) < site.settings.least_min_servers,
+            "parallel_min_servers",
+            f"from 12.1 a value below the default of {site.settings.least_min_servers} is ignored",
         ),
         (given.given("db_block_buffers"), "db_cache_size", "db_block_buffers is set"),
         (not site.release.is_oracle7, "recovery_parallelism", "later releases recover at the CPU count"),

@@ -224,7 +224,7 @@ class Hardware(Spec):
     node_contention: tuple[Share, ...] = ()
     """From node 0 on: what each other busy core adds to that, as with slow or ill-placed memory."""
     memory_bytes: Size = Field(default=16 * 2**30, gt=0)
-    """Per node."""
+    """Per node. If it is not given, the default only sizes the SGA and PGA that are not, and nothing is paged."""
     interconnect: Interconnect = Interconnect()
     """Per node."""
     adapter: Adapter | None = None

@@ -25,6 +25,7 @@ JOIN = "[{scan: t}, {hash_join: {build: [{scan: u}], distribution: broadcast, sk
         ("database.parameters.parallel_degree_limit", {"parameters__parallel_degree_limit": 4}),
         ("database.parameters.parallel_servers_target", {"parameters__parallel_servers_target": 4}),
         ("database.parameters.filesystemio_options", {"parameters__filesystemio_options": "setall"}),
+        ("database.parameters.parallel_min_servers", {"parameters__parallel_min_servers": 4}),
         ("database.io_calibration", {"database__io_calibration": "{max_pmbps: 1 GB/s}"}),
         ("database.consumer_groups.g", {"consumer_groups__g": "{shares: 2}"}),
         ("statements.q.plan.1.hash_join.skew", {"plan": JOIN}),

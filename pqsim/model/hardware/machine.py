@@ -22,7 +22,7 @@ PAGE_BYTES = 4096
 class Memory:
     """A node's RAM. What is in use beyond it is on the swap disk, each page as likely as any other."""
 
-    def __init__(self, size_bytes: int) -> None:
+    def __init__(self, size_bytes: float) -> None:
         self._size_bytes = size_bytes
         self.used_bytes = self.peak_bytes = 0.0
 
@@ -61,6 +61,7 @@ class Machine:
         scenario, layout = site.scenario, site.layout
         self._clock, self._outage = clock, site.outage
         self._spec = spec = scenario.hardware
+        self._memory_bytes = site.settings.pages_above_bytes
         self.latency_s = spec.interconnect.latency_s
         self.nodes = [self._node(env, n, scenario.costs.context_switch_cycles) for n in range(spec.nodes)]
         self._controllers: dict[str, Channel] = {}
@@ -143,7 +144,7 @@ class Machine:
             for way in ("out", "in")
         )
         cpu = Cpu(env, f"{name}.cpu", spec, number, switch_cycles)
-        return Node(cpu, Memory(spec.memory_bytes), adapter, outbound, inbound)
+        return Node(cpu, Memory(self._memory_bytes), adapter, outbound, inbound)
 
     def _attach(self, disk: Disk, group: str, name: str) -> Disk:
         storage = self._spec.storage[group]

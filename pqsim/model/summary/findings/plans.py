@@ -93,7 +93,7 @@ def spills(run: Run, result: Result) -> Iterator[Finding]:
                     f"{found.step} in {found.statement} writes {format_size(found.written_bytes)} to temp in {passes}: "
                     f"a process has {format_size(found.area_bytes)} and would need {format_size(found.needed_bytes)}."
                 )
-                if area.needed_bytes.sum() / len(set(area.nodes)) > run.database.scenario.hardware.memory_bytes:
+                if area.needed_bytes.sum() / len(set(area.nodes)) > run.database.site.settings.pages_above_bytes:
                     text += " The machine has too little memory to hold it all."
                 if "BUFFER" in found.step:
                     why = "Servers that are receiving rows cannot send any on, so they keep them until the last is in."
