@@ -54,6 +54,12 @@ def test_an_overloaded_job_ends_and_says_so(exact):
     assert "unfinished" in {execution.status for execution in result.executions}
 
 
+def test_an_overloaded_job_that_finishes_nothing_does_not_look_quick():
+    """Arrivals are spread evenly over the minute, so they have waited half of it on average."""
+    result = run(SECOND, q__cpu_factor=1000, workload__w=job(arrivals="2/s", duration="1 min"))
+    assert result.jobs[0].mean_s == approx(30, rel=0.15)
+
+
 def test_a_busy_job_is_not_called_overloaded():
     assert not run(SECOND, cpu__cores=1, workload__w=job(arrivals="0.8/s")).jobs[0].overloaded
 
@@ -67,6 +73,26 @@ def test_background_load_takes_its_share_of_the_disks():
     )
     assert result.elapsed_s == approx(2**30 / 50e6, rel=0.1)
     assert devices(result, "disk")[0].utilization > 0.95
+
+
+def test_heavy_background_load_leaves_only_what_is_spare():
+    """Nine tenths of the disk are taken, so 200 MB at 100 MB/s take 20 s."""
+    result = run(
+        storage__data="{disks: 1, disk: {transfer_rate: 100 MB/s, iops: 1000}}",
+        tables__t__size=200_000_000,
+        workload={"scan": job(), "other": {"background": {"iops": 900}}},
+    )
+    assert result.elapsed_s == approx(20, rel=0.2)
+    assert not result.jobs[1].overloaded
+
+
+def test_no_target_is_met_beside_more_background_load_than_the_disks_can_take():
+    result = run(
+        storage__data="{disks: 1, disk: {transfer_rate: 100 MB/s, iops: 1000}}",
+        workload={"scan": job(deadline="1 h"), "other": {"background": {"iops": 1100}}},
+    )
+    assert [each.overloaded for each in result.jobs] == [False, True]
+    assert not result.targets[0].met
 
 
 def test_a_job_whose_window_closed_while_it_waited_misses_its_target():

@@ -1,16 +1,20 @@
 """Load that is known only by its totals."""
 
+from collections import defaultdict
+from statistics import fmean
 from typing import TYPE_CHECKING
 
 from pqsim.model.execution.places import Pieces
+from pqsim.model.hardware.machine import Machine
 from pqsim.model.hardware.stream import Stream
 from pqsim.spec.workload import Background
 
 if TYPE_CHECKING:
     from pqsim.model.execution.database import Database
 
-# A disk's queue has forgotten what came before its last few requests.
-_REMEMBERED_PER_DISK = 12
+# A disk's queue has forgotten what came before its last few requests, or its last many if it is nearly full.
+_REMEMBERED_PER_DISK, _MOST_REMEMBERED_PER_DISK = 12, 500
+_FEWEST_TRIED = 200
 
 
 class BackgroundLoad:
@@ -25,7 +29,10 @@ class BackgroundLoad:
         settings, self._segment = database.site.settings, database.site.dictionary.contents(spec.tablespace)
         self._pieces = Pieces(self._segment, nodes[0], keeps_local=False)
         self._reads_per_s = spec.iops + (spec.throughput_bytes_per_s or 0) / settings.read_bytes
-        self._remembered_s = _REMEMBERED_PER_DISK * self._segment.disks / (self._reads_per_s or 1)
+        spare = 1 - self._utilization() if self._reads_per_s else 1
+        self.is_overloaded = spare <= 0
+        remembered = min(_MOST_REMEMBERED_PER_DISK, _REMEMBERED_PER_DISK / (1 if self.is_overloaded else spare**2))
+        self._remembered_s = remembered * self._segment.disks / (self._reads_per_s or 1)
         self._start_s = self._made_up_to_s = database.clock.now_s()
         self._next_at_s = database.env.now
         for node in nodes:
@@ -44,7 +51,7 @@ class BackgroundLoad:
             cpu.background_s += self._spec.cpu * (database.clock.now_s() - self._start_s)
 
     def catch_up(self) -> None:
-        database, rng, settings = self._database, self._rng, self._database.site.settings
+        database, rng = self._database, self._rng
         now_s = database.env.now
         if self._next_at_s >= now_s:
             return
@@ -58,13 +65,31 @@ class BackgroundLoad:
         count = (true_now_s - self._made_up_to_s) * self._reads_per_s / len(times_s)
         self._made_up_to_s = true_now_s
         for at_s in times_s:
-            size_bytes = (
-                settings.block_bytes if rng.random() * self._reads_per_s < self._spec.iops else settings.read_bytes
-            )
-            piece, offset_bytes = self._pieces.at(rng.random())
-            node = rng.choice(self._nodes) if piece.file.node is None else piece.file.node
-            path = database.machine.path(piece.file, node, False)
-            stream = Stream(path, offset_bytes // size_bytes * size_bytes, None, size_bytes, 1)
-            stream.at_bytes = piece.start_bytes + offset_bytes * piece.file.bytes_per_column
-            stream.transfer(at_s, False, size_bytes, 1, 1, count)
+            size_bytes = self._read(database.machine, at_s, count)
             database.tally.count_io(self._segment.tablespace, False, count, count * size_bytes)
+
+    def _read(self, machine: Machine, at_s: float, count: float) -> int:
+        """Issues one read, and returns its size."""
+        rng, settings = self._rng, self._database.site.settings
+        size_bytes = settings.block_bytes if rng.random() * self._reads_per_s < self._spec.iops else settings.read_bytes
+        piece, offset_bytes = self._pieces.at(rng.random())
+        node = rng.choice(self._nodes) if piece.file.node is None else piece.file.node
+        stream = Stream(
+            machine.path(piece.file, node, False), offset_bytes // size_bytes * size_bytes, None, size_bytes, 1
+        )
+        stream.at_bytes = piece.start_bytes + offset_bytes * piece.file.bytes_per_column
+        stream.transfer(at_s, False, size_bytes, 1, 1, count)
+        return size_bytes
+
+    def _utilization(self) -> float:
+        """How busy these reads alone would keep the busiest kind of device, by trying some on a copy of the machine."""
+        database = self._database
+        machine = Machine(database.env, database.site, database.clock, database.rng)
+        reads = max(_FEWEST_TRIED, _REMEMBERED_PER_DISK * self._segment.disks)
+        for _ in range(reads):
+            self._read(machine, 0, 1)
+        busy_s = defaultdict(list)
+        for device in machine.devices:
+            if device.requests:
+                busy_s[device.cause].append(device.busy_s)
+        return max(map(fmean, busy_s.values())) * self._reads_per_s / reads

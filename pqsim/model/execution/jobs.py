@@ -70,6 +70,7 @@ class JobRun:
             clock.sleep(stop_s - self.start_s).callbacks.append(self.stop)
         if spec.background:
             load = BackgroundLoad(database, self.name, spec.background, self._nodes)
+            self.is_overloaded = load.is_overloaded
             yield self._stop
             load.stop()
         elif spec.arrivals_per_s:

@@ -11,7 +11,9 @@ _TAIL_NOISE = 2  # how many times as uncertain as the mean a high percentile is;
 
 def targets(run: Run, jobs: Sequence[Job], devices: Sequence[Device], uncertainty_s: float) -> tuple[Target, ...]:
     noise = uncertainty_s / run.active_s if run.active_s else 0
-    found = [target for job in jobs for target in _of_job(run.jobs[job.name], job, noise)]
+    # Behind background reads that pile up without end, everyone's time is only a lower bound.
+    is_swamped = any(job.is_overloaded and job.spec.background for job in run.jobs.values())
+    found = [target for job in jobs for target in _of_job(run.jobs[job.name], job, noise, is_swamped)]
     for kind, ceiling in run.database.scenario.max_utilization:
         if ceiling is not None:
             busiest = max((device.utilization for device in devices if device.kind == kind), default=0)
@@ -19,7 +21,7 @@ def targets(run: Run, jobs: Sequence[Job], devices: Sequence[Device], uncertaint
     return tuple(found)
 
 
-def _of_job(job: JobRun, summary: Job, run_noise: float) -> Iterator[Target]:
+def _of_job(job: JobRun, summary: Job, run_noise: float, is_swamped: bool) -> Iterator[Target]:
     """A job that never ran, or whose executions failed or piled up, meets none, however quick the rest were."""
     wanted, noise = job.spec.target, summary.uncertainty_s / summary.mean_s if summary.mean_s else 0
     measures = {
@@ -30,7 +32,7 @@ def _of_job(job: JobRun, summary: Job, run_noise: float) -> Iterator[Target]:
         "p99": ("s", wanted.p99_s, summary.p99_s, _TAIL_NOISE * noise),
         "throughput": ("per_s", wanted.throughput_per_s, summary.throughput_per_s, max(noise, run_noise)),
     }
-    sound = not (summary.failed or summary.overloaded) and bool(summary.executions or job.spec.background)
+    sound = not (summary.failed or summary.overloaded or is_swamped) and bool(summary.executions or job.spec.background)
     for measure, (unit, limit, actual, share) in measures.items():
         if limit is not None:
             yield _target(job.name, measure, unit, limit, actual, share, sound)

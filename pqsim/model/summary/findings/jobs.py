@@ -26,7 +26,8 @@ _ERRORS = _SHORTAGES | {
 def failures(run: Run, result: Result) -> Iterator[Finding]:
     for job in result.jobs:
         if job.overloaded:
-            yield Finding("overload", f"{job.name} is overloaded: executions arrive faster than they end.")
+            work = "its reads" if run.jobs[job.name].spec.background else "executions"
+            yield Finding("overload", f"{job.name} is overloaded: {work} arrive faster than they end.")
         if not (job.executions or run.jobs[job.name].spec.background):
             yield Finding("never_ran", f"{job.name} ran nothing: its time was over before it could start an execution.")
         for status in dict.fromkeys(e.status for e in run.recorder.executions[job.name] if e.status in _ERRORS):
