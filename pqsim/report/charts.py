@@ -8,6 +8,7 @@ from pqsim.report.document import Chart
 
 MAX_SERIES = 8  # that the palette can tell apart
 MAX_PANELS = 6
+MAX_LABELLED = 20  # columns of a heat map whose cells may have room for their text
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,7 @@ class HeatMap(Chart):
     values: Sequence[Sequence[float]]
     """By row. NaN is a cell without a value."""
     texts: Sequence[Sequence[str]]
+    """Shown in the cells if there is room; otherwise a scale of colours is."""
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.patches import Patch
 
-from pqsim.report.charts import Bars, Columns, Gantt, HeatMap, Lines, Mark, Series
+from pqsim.report.charts import MAX_LABELLED, Bars, Columns, Gantt, HeatMap, Lines, Mark, Series
 from pqsim.report.document import Chart, printable
 
 _WIDTH_IN = 8.0  # the counts of characters below are those that fit this width
@@ -126,6 +126,7 @@ def _lines(chart: Lines, figure: Figure) -> Legend:
         for label in dict.fromkeys(mark.label for mark in panel.marks):
             marks[label] = _marks(axes, [mark for mark in panel.marks if mark.label == label])
         axes.xaxis.set_major_formatter(_plain_number)
+        axes.tick_params(labelbottom=bool(axes.get_xlabel()))
         if chart.log_x:
             axes.set_xscale("log")
         if chart.x_ticks:
@@ -190,12 +191,16 @@ def _columns(chart: Columns, figure: Figure) -> Legend:
     all_axes = _panels(figure, list(chart.panels), chart.x_label, chart.y_label)
     groups = _numbered(bar.group for bars in chart.panels.values() for bar in bars)
     top = max(bar.value for bars in chart.panels.values() for bar in bars) or 1
+    alike = len({tuple(bar.label for bar in bars) for bars in chart.panels.values()}) == 1
     for axes, bars in zip(all_axes, chart.panels.values(), strict=True):
         half = 0.4 if len(bars) < 100 else 0.5
         boxes = [_box(x - half, x + half, 0, bar.value) for x, bar in enumerate(bars)]
         axes.add_collection(PolyCollection(boxes, facecolors=[_colour(groups[bar.group]) for bar in bars]))
         axes.set(xlim=(-0.7, len(bars) - 0.3), ylim=(0, (chart.y_max or top) * 1.04))
-        _label_some(axes.xaxis, {x: bar.label for x, bar in enumerate(bars)}, _panel_room(len(all_axes)))
+        if axes.get_xlabel() or not alike:
+            _label_some(axes.xaxis, {x: bar.label for x, bar in enumerate(bars)}, _panel_room(len(all_axes)))
+        else:
+            axes.set_xticks([])  # the panel below has them, and ticks are most of the cost of drawing
     return _swatches(groups)
 
 
@@ -212,7 +217,7 @@ def _heat_map(chart: HeatMap, figure: Figure) -> Legend:
     room = 94 - max(map(len, rows))
     widest = max(len(text) for row in chart.texts for text in row)
     size = min(10, 9.6 * room / len(chart.columns) / (widest + 1))
-    if size >= _LEAST_FONT:
+    if size >= _LEAST_FONT and len(chart.columns) <= MAX_LABELLED:
         for (y, x), text in np.ndenumerate(np.array(chart.texts)):
             colour = "white" if math.isfinite(chart.values[y][x]) and norm(values[y, x]) > 0.55 else _INK
             axes.text(x + 0.5, y + 0.5, text, ha="center", va="center", size=size, color=colour, in_layout=False)
@@ -254,7 +259,7 @@ def _panels(figure: Figure, titles: Sequence[str], x_label: str, y_label: str) -
         axes.set_title(_wrap(_short(title, 2 * room), room))
         axes.grid(axis="y")
         axes.yaxis.set_major_formatter(_plain_number)
-        axes.tick_params(labelleft=number % across == 0)
+        axes.tick_params(left=False, labelleft=number % across == 0)  # the grid marks the places
         axes.set_ylabel(_wrap(y_label, 40 if len(titles) == 1 else 24) if number % across == 0 else "")
         axes.set_xlabel(_wrap(_short(x_label, 80), room + 2) if number >= len(titles) - across else "")
         panels.append(axes)

@@ -5,7 +5,19 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from pqsim.report.charts import MAX_PANELS, MAX_SERIES, Bar, Bars, Columns, HeatMap, Lines, Mark, Panel, Series
+from pqsim.report.charts import (
+    MAX_LABELLED,
+    MAX_PANELS,
+    MAX_SERIES,
+    Bar,
+    Bars,
+    Columns,
+    HeatMap,
+    Lines,
+    Mark,
+    Panel,
+    Series,
+)
 from pqsim.report.run_charts import disk_load
 from pqsim.report.telling import Telling
 from pqsim.report.words import limit, times, trouble
@@ -15,7 +27,6 @@ from pqsim.studies.ranking import KNEE_SHARE, Knee
 
 _MOST_BARS = 24
 _MOST_HEAT_ROWS = 32
-_MOST_LABELLED = 20  # columns of a heat map whose cells have room for their text
 _WIDE_RANGE = 12  # from the least to the most, past which a scale is logarithmic
 
 
@@ -163,7 +174,7 @@ def heat_map(plot: Plot) -> HeatMap | None:
     ranked = {outcome: study.time(outcome).value_s / telling.unit.seconds for outcome in study.ranked}
     ratio = max(ranked.values()) / min(ranked.values())
     failed = " A white cell is a failure." * (len(ranked) < len(study.outcomes))
-    notes = _starred(study.outcomes) * (len(plot.values) <= _MOST_LABELLED) + failed + plot.of_all(_MOST_HEAT_ROWS)
+    notes = _starred(study.outcomes) * (len(plot.values) <= MAX_LABELLED) + failed + plot.of_all(_MOST_HEAT_ROWS)
     return HeatMap(
         name="heatmap",
         title=f"The worst combination takes {times(ratio)} as long as the best"
