@@ -79,14 +79,14 @@ class Invocation:
     ) -> Study:
         """Simulates a grid and reports on it. `scenarios` are those that it was laid out from, by name.
 
-        If they were calibrated, the `ranged` quickest points get a range.
+        If they were calibrated, the `ranged` best choices get a range.
         """
         note_unused(grid.unused)
         with self.executor(grid.scenarios) as executor:
             study = conduct(grid, executor, by)
             telling = Telling(study)
-            quickest = {telling.name(o): (o.scenario, o.result) for o in study.ranked[:ranged]}
-            ranges = estimate_ranges(quickest, executor, study.yardstick)
+            choices = {telling.name(o): (o.scenario, o.result) for o in telling.choices[:ranged]}
+            ranges = estimate_ranges(choices, executor, study.yardstick)
         document = with_ranges(tell(study), ranges)
         whole = telling.to_dict(document.answer) | ranges_dict(ranges)
         self.report(document, scenarios, whole, whole["points"])

@@ -5,10 +5,12 @@ from pqsim.report.document import Column, Document, Section, Table
 from pqsim.report.provenance import assumptions
 from pqsim.report.study_charts import disk_loads, ranking_bars
 from pqsim.report.telling import Telling
-from pqsim.report.words import TimeUnit, ends, limit, listed, percent
+from pqsim.report.words import TimeUnit, ends, limit, percent
+from pqsim.studies.grid import group
 from pqsim.studies.measures import NEGLIGIBLE_SHARE, device_groups
 from pqsim.studies.study import Study
 
+_MOST_NAMED = 4
 _MOST_RIVALS = 6  # that fit across a table
 
 
@@ -43,7 +45,11 @@ def verdict(telling: Telling) -> list[str]:
             f"That is {margins}." if margins else "It is the only one that ran to completion.",
         ]
     names, common = telling.apart(leaders)
-    between = listed(names) if len(names) <= 3 else f"the {len(names)}" + " quickest" * bool(study.beaten)
+    differing = [key for key in study.grid.others() if len(group(leaders, [key])) > 1]
+    if len(differing) == 1 and len(leaders) <= _MOST_NAMED:
+        between = telling.several(leaders, differing)
+    else:
+        between = f"the {len(leaders)}" + " quickest" * bool(study.beaten)
     span = " to ".join(dict.fromkeys(telling.unit.text(study.time(outcome).value_s) for outcome in ends(leaders)))
     if common:
         opening = [f"The quickest have {common}: {span}.", f"There is no material difference between {between}."]
@@ -73,8 +79,8 @@ def _devices(telling: Telling) -> Table:
     busiest = {
         telling.name(o): {
             name: percent(most)
-            for name, group in device_groups(o.result).items()
-            if (most := max(device.utilization for device in group)) > NEGLIGIBLE_SHARE
+            for name, like in device_groups(o.result).items()
+            if (most := max(device.utilization for device in like)) > NEGLIGIBLE_SHARE
         }
         for o in telling.ranking()
     }

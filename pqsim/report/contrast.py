@@ -39,7 +39,8 @@ def _group(
     name: str, ours: list[Device], theirs: list[Device], our_work_s: float, their_work_s: float
 ) -> Iterator[str]:
     if round(_sharing(ours)) > _NOTABLE * round(_sharing(theirs)):
-        yield f"It spreads the load over {_sharing(ours):.0f} of the {name}, against {_sharing(theirs):.0f}."
+        what = "nodes" if ours[0].kind == "cpu" else f"of the {name}"
+        yield f"It spreads the load over {_sharing(ours):.0f} {what}, against {_sharing(theirs):.0f}."
     seeking = [sum(d.seek_share * d.utilization for d in group) / _busy(group) for group in (ours, theirs)]
     if seeking[1] > seeking[0] + _NOTABLE_SHARE:
         yield f"The {name} spend {percent(seeking[0])} of their busy time seeking, against {percent(seeking[1])}."

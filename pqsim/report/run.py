@@ -28,6 +28,7 @@ from pqsim.studies.ranking import runs_by_the_clock
 
 _MOST_EXECUTIONS = 8  # listed one by one
 _HOUR_S = 3600
+_LEAST_SHOWN_S = 1e-6
 _LITTLE_GAIN = 1.1
 _NEARLY_IDLE = 0.05
 
@@ -118,7 +119,12 @@ def _next(result: Result) -> str:
 def _devices(result: Result) -> Table:
     def per_request(group: Sequence[Device], measure: str) -> str:
         requests = sum(d.requests for d in group)
-        return format_seconds(sum(getattr(d, measure) * d.requests for d in group) / requests) if requests else ""
+        mean_s = sum(getattr(d, measure) * d.requests for d in group) / requests if requests else 0
+        return format_seconds(mean_s) if mean_s >= _LEAST_SHOWN_S else ""
+
+    def count(group: Sequence[Device]) -> str:
+        noun = {"cpu": "node", "interconnect": "one-way link"}.get(group[0].kind)
+        return counted(len(group), noun) if noun else str(len(group))
 
     def seeking(group: Sequence[Device]) -> str:
         seeks = sum(d.seek_share * d.utilization for d in group)
@@ -134,7 +140,7 @@ def _devices(result: Result) -> Table:
         sorted(groups, key=lambda group: -max(d.utilization for d in group)),
         {
             "Group": lambda group: group[0].group,
-            "Count": lambda group: counted(len(group), "node") if group[0].kind == "cpu" else str(len(group)),
+            "Count": count,
             "Busy": lambda group: percent(fmean(d.utilization for d in group)),
             "Busiest": lambda group: percent(max(d.utilization for d in group)),
             "Service": lambda group: per_request(group, "mean_service_s"),

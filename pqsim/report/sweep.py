@@ -12,7 +12,7 @@ from pqsim.report.provenance import assumptions
 from pqsim.report.run import run_document
 from pqsim.report.study_charts import Line, Plot, knee_words
 from pqsim.report.telling import Telling
-from pqsim.report.words import ends, limit, listed, longer, percent, times, trouble
+from pqsim.report.words import ends, limit, longer, percent, times, trouble
 from pqsim.studies.grid import RIVAL, VARIANT, Outcome, group
 from pqsim.studies.measures import downgraded
 from pqsim.studies.ranking import KNEE_SHARE, Knee
@@ -77,18 +77,12 @@ def _contenders(plot: Plot) -> list[tuple[Line, Outcome]]:
     return sorted(bests, key=lambda pair: study.time(pair[1]).value_s)
 
 
-def _choice(plot: Plot) -> Outcome:
-    """The point to recommend: the quickest line's knee, or else its quickest point."""
-    line, best = _contenders(plot)[0]
-    return line.knee.outcome if line.knee else best
-
-
 def _cross_section(plot: Plot) -> list[Outcome]:
     """Points worth setting side by side: each line's at the chosen point's place, or a lone line's best and worst."""
     ranked = plot.telling.study.ranked
     if len(plot.lines) == 1:
         return ends(ranked)
-    place = plot.values.index(_choice(plot).settings[plot.key])
+    place = plot.values.index(plot.telling.choices[0].settings[plot.key])
     return [line.outcomes[place] for line in plot.quickest(MAX_PANELS)]
 
 
@@ -114,11 +108,12 @@ def _dop_answer(plot: Plot) -> list[str]:
     (line, best), *others = _contenders(plot)
     beaten = {other.name: outcome for other, outcome in others if study.time(best).beats(study.time(outcome))}
     tied = [other for other, _ in others if other.name not in beaten]
-    chosen = _choice(plot)
+    chosen = telling.choices[0]
     dop = chosen.settings[plot.key]
-    beside = [(other.name, o) for other in tied for o in study.yardstick.ranked(other.outcomes)]
-    level = [name for name, o in beside if o.settings[plot.key] == dop and not study.time(chosen).beats(study.time(o))]
-    where = f" with {listed([line.name, *level], most=3, joint='or')}" * bool(others)
+    keys = study.grid.others(plot.key)
+    beside = [o for other in tied for o in study.yardstick.ranked(other.outcomes) if o.settings[plot.key] == dop]
+    level = [outcome for outcome in beside if not study.time(chosen).beats(study.time(outcome))]
+    where = f" with {telling.several([chosen, *level], keys, 'or')}" * bool(others)
     if line.knee:
         finding = "Parallel execution gains little" if dop == 1 else f"{knee_words(line.knee)} is enough"
         sentences = [f"{finding}{where}: {telling.outcome(chosen)}.", _past_the_knee(plot, line, line.knee)]
@@ -128,7 +123,7 @@ def _dop_answer(plot: Plot) -> list[str]:
             f"No knee up to DOP {last}{where}: DOP {dop} takes {telling.outcome(chosen)}.",
             f"Times do not clearly level off in this range. At DOP {dop} the limit is {limit(chosen.result)}.",
         ]
-    names = listed([line.name, *(other.name for other in tied)], most=3)
+    names = telling.several([best, *(other.outcomes[0] for other in tied)], keys)
     comparisons = [f"there is no material difference between {names}"] * bool(tied)
     comparisons += [f"{line.name} ({telling.estimate(best)}) is {telling.margins(beaten)}"] * bool(beaten)
     return sentences + [f"Each at its best DOP, {'; '.join(comparisons)}."] * bool(others)
@@ -193,7 +188,7 @@ def _times(plot: Plot) -> Table:
 def _why(plot: Plot) -> list[Block | None]:
     """What sets the chosen point apart from the slowest beside it, and what its own run found."""
     telling, study = plot.telling, plot.telling.study
-    best, beside = _choice(plot), _cross_section(plot)
+    best, beside = telling.choices[0], _cross_section(plot)
     return [
         telling.contrast(best, study.yardstick.ranked(beside)[-1]) if len(plot.lines) > 1 or not study.curves else None,
         _cliff(plot),

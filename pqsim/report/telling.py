@@ -54,6 +54,10 @@ class Telling:
     def _starts_late(self) -> bool:
         return any(first_start_s(outcome.result) for outcome in self.study.outcomes)
 
+    @property
+    def _has_several_serials(self) -> bool:
+        return len({id(outcome.serial) for outcome in self.study.outcomes}) > 1
+
     def key(self, key: str) -> str:
         return short_key(key, self.study.grid.axes)
 
@@ -73,6 +77,26 @@ class Telling:
         """Names for some outcomes by the keys on which they differ, and a name for what they have in common."""
         differing = [key for key in self.study.grid.axes if len(group(outcomes, [key])) > 1]
         return [self.name(o, differing) for o in outcomes], self.name(outcomes[0], self.study.grid.others(*differing))
+
+    def several(self, outcomes: Sequence[Outcome], keys: Sequence[str], joint: str = "and") -> str:
+        """Some outcomes by their values of these keys, as in "stripe_size=64k or 1M (at cores=4)"."""
+        differing = [key for key in keys if len(group(outcomes, [key])) > 1]
+        if len(differing) != 1:
+            others = f" {joint} {counted(len(outcomes) - 1, 'other combination')}"
+            return self.name(outcomes[0], keys) + others * bool(differing)
+        first, *rest = (self.name(outcome, differing) for outcome in outcomes)
+        values = listed([first, *(each.removeprefix(f"{self.key(differing[0])}=") for each in rest)], joint=joint)
+        common = self.name(outcomes[0], [key for key in keys if key not in differing])
+        return values + f" (at {common})" * bool(common)
+
+    @cached_property
+    def choices(self) -> list[Outcome]:
+        """The points that one might choose, best first. Of a line along the DOP, that is its knee or its quickest."""
+        study = self.study
+        if not study.curves:
+            return study.ranked
+        bests = {best: curve for curve in study.curves for best in study.yardstick.ranked(curve.outcomes)[:1]}
+        return [knee.outcome if (knee := bests[best].knee) else best for best in study.ranked if best in bests]
 
     def estimate(self, outcome: Outcome) -> str:
         return self.unit.estimate(*self.study.time(outcome))
@@ -146,7 +170,7 @@ class Telling:
             return [f"{t.job} missed its {t.measure}" for t in outcome.result.targets if not t.met]
 
         grid, speedup = self.study.grid, self.study.yardstick.speedup
-        return Table.of(
+        table = Table.of(
             outcomes,
             {self.key(key): lambda o, key=key: str(o.settings[key]) for key in grid.others() or grid.axes}
             | {
@@ -160,6 +184,7 @@ class Telling:
             },
             most=most,
         )
+        return table.noting("Each speed-up is against the row's own settings at DOP 1." * self._has_several_serials)
 
     def to_dict(self, answer: Sequence[str]) -> dict[str, Any]:
         """The study as `--format json` prints it."""

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -9,6 +10,7 @@ from pqsim.report.contrast import reasons
 from pqsim.report.run_charts import disk_load
 from pqsim.report.sweep import sweep_document
 from pqsim.report.targets import targets_table
+from pqsim.report.telling import Telling
 from pqsim.report.words import digits, estimate, listed
 from tests.studies.made_up import SCAN, study
 
@@ -70,6 +72,19 @@ def test_a_comparison_states_its_verdict(times_s, failed, expected):
 def test_a_sweep_states_what_is_enough(key, times_s, expected):
     answer = " ".join(sweep_document("", study(key, times_s)).answer)
     assert all(part in answer for part in expected), answer
+
+
+def test_points_that_differ_in_one_key_name_it_once():
+    telling = Telling(study("hardware.memory", {"1G": 1, "2G": 1, "4G": 1}))
+    points = [replace(o, settings=o.settings | {"dop": 4}) for o in telling.study.outcomes]
+    assert telling.several(points, ["hardware.memory", "dop"], "or") == "memory=1G, 2G or 4G (at DOP 4)"
+    points[2].settings["dop"] = 8
+    assert telling.several(points, ["hardware.memory", "dop"]) == "memory=1G, DOP 4 and 2 other combinations"
+
+
+def test_the_choice_along_the_dop_is_the_knee_and_not_the_quickest():
+    (choice,) = Telling(study("dop", {1: 100, 2: 50, 4: 49, 8: 60})).choices
+    assert choice.settings == {"dop": 2}
 
 
 def test_a_target_missed_by_failures_is_no_close_call():
