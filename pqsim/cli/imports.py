@@ -1,13 +1,19 @@
 """The command that starts a scenario from a real database: import."""
 
 import shlex
-from collections.abc import Container
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from pqsim.cli import completion, options
 from pqsim.cli.messages import print_as, say
+from pqsim.spec import bundled
+
+if TYPE_CHECKING:
+    from pqsim.importers.files import Imported
+
+_SAMPLE = bundled.ROOT / "configs" / "samples" / "sql-monitor.txt"
 
 
 @click.command("import")
@@ -16,35 +22,49 @@ from pqsim.cli.messages import print_as, say
     "-o", "--output", metavar="FILE", type=click.Path(path_type=Path), help="Write it to this new file, not to stdout."
 )
 @click.option("--script", is_flag=True, help="Give the SQL*Plus script that describes a database instead.")
+@click.option("--sample", is_flag=True, help="Give a made-up SQL Monitor report to practise on instead.")
 @options.form
-def import_(files: tuple[str, ...], output: Path | None, script: bool, form: str) -> None:
+def import_(files: tuple[str, ...], output: Path | None, script: bool, sample: bool, form: str) -> None:
     """Make a scenario from what Oracle prints.
 
     Reads execution plans, SQL Monitor reports, parameter files, show parameter, V$PQ_TQSTAT, CALIBRATE_IO, fio's JSON
     and the output of the script, and merges them. Lists what it had to assume and what pqsim does not model.
+
+    \b
+      pqsim import --sample -o report.txt
+      pqsim import report.txt -o query.yaml
     """
     from pqsim.importers.collected import SCRIPT
     from pqsim.importers.files import import_files
-    from pqsim.report.folder import write_new
     from pqsim.report.imports import import_dict, import_document, import_rows
 
-    if script == bool(files):
-        raise click.UsageError("Give either files to import or --script.")
-    imported = import_files(*files) if files else None
-    text = imported.text if imported else SCRIPT.read_text(encoding="utf-8")
+    if bool(files) + script + sample != 1:
+        raise click.UsageError("Give one of: files to import, --script or --sample.")
+    name = shlex.quote(str(output))
+    if script:
+        _give(SCRIPT.read_text(encoding="utf-8"), output, f"@{name} in SQL*Plus")
+    elif sample:
+        _give(_SAMPLE.read_text(encoding="utf-8"), output, f"pqsim import {name} -o query.yaml")
+    else:
+        imported = import_files(*files)
+        if output or form == "table":
+            _give(imported.text, output, _next_step(name, imported))
+        if output or form != "table":
+            print_as(form, import_document(imported), import_dict(imported), import_rows(imported))
+
+
+def _give(text: str, output: Path | None, next_step: str) -> None:
+    from pqsim.report.folder import write_new
+
     if output:
         write_new(output, text)
-    if imported and (output or form != "table"):
-        print_as(form, import_document(imported), import_dict(imported), import_rows(imported))
-    elif not output:
+        say(f"Wrote {output}. Next: {next_step}")
+    else:
         click.echo(text, nl=False)
-    if output:
-        say(f"Wrote {output}. Next: {_next_step(shlex.quote(str(output)), imported.scenario if imported else None)}")
 
 
-def _next_step(name: str, scenario: Container[str] | None) -> str:
-    if scenario is None:
-        return f"@{name} in SQL*Plus"
-    if "hardware" in scenario and "statements" in scenario:
+def _next_step(name: str, imported: "Imported") -> str:
+    if "hardware" in imported.scenario and "statements" in imported.scenario:
         return f"pqsim run {name}"
-    return f"`pqsim init -o machine.yaml`, edit that to match your machine, then `pqsim run machine.yaml {name}`"
+    example = "rac-cluster" if any(report.nodes > 1 for report in imported.reports) else "nvme-server"
+    return f"`pqsim init {example} -o machine.yaml`, edit that to match yours, then `pqsim run machine.yaml {name}`"
