@@ -26,14 +26,14 @@ class _Main(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except BrokenPipeError:  # click would exit with 1, which here means a missed target
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the flush at exit
-            ctx.exit(exits.PIPE_CLOSED)
         except InputError as error:
             say(f"Error: {error}")
             ctx.exit(exits.BAD_INPUT)
         except OSError as error:
-            say(f"Error: {error.filename}: {error.strerror}" if error.filename else f"Error: {error}")
+            sys.stdout = io.StringIO()  # if stdout is what failed, flushing it at exit would fail again
+            if isinstance(error, BrokenPipeError):  # click would exit with 1, which here means a missed target
+                ctx.exit(exits.PIPE_CLOSED)
+            say(": ".join(map(str, filter(None, ["Error", error.filename, error.strerror or error]))))
             ctx.exit(exits.BAD_INPUT)
         except KeyboardInterrupt:
             say("Interrupted.")

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from pqsim.cli import options
+from pqsim.cli.exits import exit_unless
 from pqsim.cli.messages import say
 
 
@@ -23,6 +24,7 @@ def advise(
     """Changes ranked by simulated gain.
 
     Tries what a DBA would, simulates each change, and gives the --set and the init.ora line or DDL of those that pay.
+    Exits with 1 if a target is missed as things stand.
 
     \b
       pqsim advise smp-1996 -o improved.yaml
@@ -46,3 +48,4 @@ def advise(
     invocation.print(document, advice_dict(advice, list(document.answer)), advice_rows(advice))
     if output:
         say(f"Wrote {output}, " + ("with the free changes together" if advice.steps else "with nothing changed"))
+    exit_unless(advice.meets_targets)

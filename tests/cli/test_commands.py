@@ -6,31 +6,11 @@ import shlex
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
-from pqsim.cli import main
 from pqsim.spec import bundled
-from pqsim.studies import executor
-from tests.studies.made_up import SCAN
+from tests.cli.running import pqsim, written
 
 SHARED = Path(__file__).resolve().parents[3] / "shared" / "scenarios"
-
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    Path("scan.yaml").write_text(SCAN)
-    Path("small.yaml").write_text("hardware: {cpu: {cores: 1}}")
-
-
-def pqsim(line, status=0):
-    result = CliRunner().invoke(main, shlex.split(line), catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result
-
-
-def written(folder="out"):
-    return {path.name for path in Path(folder).iterdir() if not path.name.startswith(".")}
 
 
 def test_run_gives_the_answer_first_and_detail_on_request():
@@ -92,6 +72,13 @@ def test_a_bad_dop_is_blamed_on_its_option():
 
 def test_run_says_that_it_leaves_variants_out():
     assert "without its variants" in pqsim("run scan.yaml --set 'variants.wide={dop: 4}'").stderr
+
+
+def test_a_run_that_touches_no_disk_has_no_chart_of_disks():
+    lookup = "--set 'statements.total.plan=[{index_lookup: {table: sales, rows: 100}}]'"
+    cached = f"{lookup} --set database.parameters.db_cache_size=4G"
+    assert json.loads(pqsim(f"run scan.yaml {cached} -o out --format json").stdout)["executions"][0]["read_bytes"] == 0
+    assert "disks.png" not in written()
 
 
 def test_an_oracle_error_is_a_result():
@@ -163,6 +150,12 @@ def test_check_shows_origins_and_the_disk_map():
     assert re.search(r"flash.disk0, 1, 2, 3 +users +256 MiB", text)
 
 
+def test_check_shows_untouched_sections_only_on_request():
+    assert "hash_probe" not in pqsim("check scan.yaml").stdout
+    assert "hash_probe" in pqsim("check scan.yaml --detail").stdout
+    assert "hash_probe" in pqsim("check scan.yaml --set costs.row=1").stdout
+
+
 @pytest.mark.parametrize("name", ["", *bundled.names()])
 def test_init_gives_a_valid_file_and_never_overwrites(name):
     pqsim(f"init {name}")
@@ -198,22 +191,6 @@ def test_bad_input_gets_one_message_and_writes_nothing(line, message):
     result = pqsim(f"{line} -o out", 2)
     assert message in result.stderr
     assert not result.stdout
-    assert not Path("out").exists()
-
-
-@pytest.mark.parametrize("output", ["scan.yaml", "scan.yaml/out", "."])
-def test_an_unusable_folder_is_refused_before_simulating(output, monkeypatch):
-    monkeypatch.setattr(executor, "simulate", None)
-    Path("report.html").write_text("mine")
-    pqsim(f"run scan.yaml -o {output}", 2)
-
-
-def test_ctrl_c_leaves_nothing_behind(monkeypatch):
-    def interrupt(*args):
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr(executor, "simulate", interrupt)
-    assert pqsim("sweep scan.yaml --dop 1..4 --jobs 1 -o out", 130).stderr == "Interrupted.\n"
     assert not Path("out").exists()
 
 
