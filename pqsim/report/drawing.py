@@ -238,9 +238,13 @@ def _gantt(chart: Gantt, figure: Figure) -> Legend:
     activities = _numbered(stretch.activity for stretch in sorted(chart.stretches, key=lambda s: s.start))
     figure.set_figheight(0.9 + 0.22 * min(len(rows), 24))
     axes = figure.add_subplot(xlabel=chart.x_label)
-    boxes = [_box(s.start, s.end, rows[s.row] - 0.38, rows[s.row] + 0.38) for s in chart.stretches]
+    end = max(stretch.end for stretch in chart.stretches)
+    least = end / 300  # or the legend would name activities that are too brief to be seen
+    boxes = [
+        _box(s.start, max(s.end, s.start + least), rows[s.row] - 0.38, rows[s.row] + 0.38) for s in chart.stretches
+    ]
     axes.add_collection(PolyCollection(boxes, facecolors=[_colour(activities[s.activity]) for s in chart.stretches]))
-    axes.set(xlim=(0, max(s.end for s in chart.stretches) * 1.01 or 1), ylim=(len(rows) - 0.4, -0.6))
+    axes.set(xlim=(0, end * 1.01 or 1), ylim=(len(rows) - 0.4, -0.6))
     every = math.ceil(len(rows) / 26)
     axes.set_yticks(range(0, len(rows), every), [_short(row, 20) for row in rows][::every], size=9)
     axes.tick_params(axis="y", length=0)
