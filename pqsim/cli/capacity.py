@@ -1,11 +1,22 @@
 """The commands that plan capacity: headroom, forecast and size."""
 
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import click
 
 from pqsim.cli import options
 from pqsim.cli.exits import exit_unless
+
+_growth = partial(
+    click.option,
+    "--growth",
+    metavar="[WHAT=]RATE",
+    multiple=True,
+    help="Such as 3%/month for all the data, load=20%/year, or a table's or job's name and its rate. May be repeated.",
+)
+_months = partial(click.option, "--months", metavar="N", type=click.IntRange(1, 600))
 
 
 @click.command()
@@ -36,14 +47,8 @@ def headroom(
 
 @click.command()
 @options.files
-@click.option(
-    "--growth",
-    metavar="[WHAT=]RATE",
-    multiple=True,
-    required=True,
-    help="Such as 3%/month for all the data, load=20%/year, or a table's or job's name and its rate. May be repeated.",
-)
-@click.option("--months", metavar="N", type=click.IntRange(1, 600), default=60, show_default=True, help="The horizon.")
+@_growth(required=True)
+@_months(default=60, show_default=True, help="The horizon.")
 @options.dop
 @options.settings
 @options.reporting
@@ -79,6 +84,8 @@ def forecast(
 @options.files
 @options.dops
 @options.vary
+@_growth()
+@_months(help="Size for the data and load after so many months of --growth.")
 @click.option("--bad-days", is_flag=True, help="The targets must also hold with any one disk, controller or node down.")
 @options.settings
 @options.reporting
@@ -86,6 +93,8 @@ def size(
     files: tuple[str, ...],
     dop: str | None,
     vary: dict[str, str],
+    growth: tuple[str, ...],
+    months: int | None,
     bad_days: bool,
     settings: dict[str, str],
     **shared: Any,
@@ -96,18 +105,29 @@ def size(
 
     \b
       pqsim size scenario.yaml --vary hardware.cpu.cores=4,8,12,16,24,32 --dop 8,16,32,64 -o out
+      pqsim size scenario.yaml --growth 3%/month --months 12 --vary hardware.cpu.cores=8,12,16
     """
     from pqsim.cli.inputs import read_axes, scenario_name
     from pqsim.cli.invocation import Invocation
     from pqsim.report.capacity.size import size_dict, size_document, size_rows
+    from pqsim.report.words import counted, listed
+    from pqsim.studies.capacity.forecasting import read_growth
     from pqsim.studies.capacity.sizing import list_options, size
     from pqsim.studies.experiment import load_experiment
 
+    if bool(growth) != bool(months):
+        raise click.UsageError("Give --growth and --months together, as in --growth 3%/month --months 12.")
     invocation, experiment = Invocation(**shared), load_experiment(*files, overrides=settings)
-    choices = list_options(experiment.scenario, [*experiment.axes, *read_axes(dop, vary, settings)])
+    axes = [*experiment.axes, *read_axes(dop, vary, settings)]
+    choices = list_options(
+        experiment.scenario, axes, lambda each: read_growth(each, growth).after(each, months) if months else each
+    )
     with invocation.executor([experiment.scenario], is_search=True) as executor:
         sizing = size(choices, executor, bad_days)
     document = size_document(experiment.design.title or f"Sizing {scenario_name(files)}", sizing)
+    if months:
+        when = f"This is after {counted(months, 'month')} of growth at {listed(growth)}."
+        document = replace(document, answer=[*document.answer, when])
     scenarios = {scenario_name(files): experiment.scenario}
     invocation.report(document, scenarios, size_dict(sizing, document.answer), size_rows(sizing))
     exit_unless(sizing.best is not None)

@@ -143,6 +143,16 @@ def test_compare_says_why():
     assert written() >= {"results.csv", "report.html", "elapsed.png"}
 
 
+def test_size_grows_the_work_before_it_chooses():
+    """8 s of CPU fit a deadline of 5 s on two cores. Doubled, they need four."""
+    job = "--set 'workload.night={statement: total, deadline: 5 s}'"
+    line = f"size scan.yaml {job} --set prices.core=1 --dop 4 --vary hardware.cpu.cores=2,4 --jobs 1 --format json"
+    today, later = (json.loads(pqsim(line + more).stdout) for more in ("", " --growth 100%/year --months 12"))
+    assert [each["best"]["settings"]["hardware.cpu.cores"] for each in (today, later)] == [2, 4]
+    assert "after 12 months" in later["answer"]
+    assert "--months" in pqsim(f"{line} --growth 3%/month", 2).stderr
+
+
 def test_check_shows_origins_and_the_disk_map():
     text = pqsim("check scan.yaml --set hardware.nodes=1").stdout
     assert re.search(r"cpu.cores +4 +scan.yaml:3\n", text)
