@@ -13,6 +13,13 @@ from pqsim.spec.display import format_count, format_rate, format_seconds, format
 Candidate = tuple[bool, str, Spec, str]
 """Whether a key matters, the dotted key, the part that has it, and its value."""
 
+_DISK_DEFAULTS_IN_WORDS = {
+    "average_seek": "one revolution",
+    "track_seek": "a sixth of the average",
+    "full_seek": "1.9 times the average",
+    "read_ahead": "two revolutions' worth",
+    "iops": "no limit",
+}
 _SPILL_PARAMETERS = ("sort_direct_writes", "sort_write_buffers", "sort_write_buffer_size", "sort_read_fac")
 
 
@@ -25,7 +32,7 @@ def assumptions(site: Site, programs: Iterable[Program]) -> Assumed:
         key: both for key, both in parameter_defaults(site.settings).items() if key.rpartition(".")[2] in used
     }
     return (
-        _hardware(site, bool(areas))
+        _hardware(site, programs)
         | _failures(site)
         | database_defaults(site)
         | parameters
@@ -118,7 +125,9 @@ def _guesses(candidates: list[Candidate]) -> Assumed:
     }
 
 
-def _hardware(site: Site, uses_memory: bool) -> Assumed:
+def _hardware(site: Site, programs: list[Program]) -> Assumed:
+    uses_memory = any(program.areas for program in programs)
+    takes_space = any(phase.allocations for program in programs for phase in program.phases)
     hardware, cpu, link = site.scenario.hardware, site.scenario.hardware.cpu, site.scenario.hardware.interconnect
     candidates: list[Candidate] = [
         (True, "cpu.cores", cpu, str(cpu.cores)),
@@ -131,19 +140,11 @@ def _hardware(site: Site, uses_memory: bool) -> Assumed:
         (hardware.nodes > 1, "interconnect.latency", link, format_seconds(link.latency_s)),
     ]
     for name in dict.fromkeys(map(site.layout.group, site.layout.tablespaces)):
-        group, key = hardware.storage[name], f"storage.{name}.disk"
-        disk, spins = group.disk, group.disk.rpm is not None
-        candidates += [
-            (True, f"storage.{name}.controller", group, "no limit"),
-            (spins, f"{key}.capacity", disk, f"{disk.capacity_bytes / 1e12:g} TB"),
-            (spins, f"{key}.average_seek", disk, "one revolution"),
-            (spins, f"{key}.track_seek", disk, "a sixth of the average"),
-            (spins, f"{key}.full_seek", disk, "1.9 times the average"),
-            (spins, f"{key}.overhead", disk, format_seconds(disk.overhead_s)),
-            (spins, f"{key}.read_ahead", disk, "two revolutions' worth"),
-            (not spins, f"{key}.latency", disk, format_seconds(disk.latency_s)),
-            (not spins, f"{key}.iops", disk, "no limit"),
-        ]
+        group, disk = hardware.storage[name], hardware.storage[name].disk
+        values = _DISK_DEFAULTS_IN_WORDS | disk.model_dump(mode="json", by_alias=True, exclude_none=True)
+        keys = [key for key in (*disk.own_keys, *["capacity"] * bool(disk.rpm or takes_space)) if key in values]
+        candidates.append((True, f"storage.{name}.controller", group, "no limit"))
+        candidates += [(True, f"storage.{name}.disk.{key}", disk, values[key]) for key in keys]
     return {f"hardware.{key}": both for key, both in _guesses(candidates).items()}
 
 

@@ -11,8 +11,11 @@ from pqsim.spec.catalogue import catalogue
 from pqsim.spec.errors import KeyProblem, unknown
 from pqsim.spec.units import Capacity, Count, Hertz, Number, Rate, Seconds, Share, Size
 
-_SPINNING_KEYS = ("track_seek", "average_seek", "full_seek", "overhead", "read_ahead")
-_FLASH_KEYS = ("latency", "write_latency", "iops", "write_iops", "io_size", "burst")
+# Each kind of disk and the keys that it has. A disk is of the first kind whose first key it gives, or else flash.
+_DISK_KEYS = {
+    "spinning": ("rpm", "track_seek", "average_seek", "full_seek", "overhead", "read_ahead"),
+    "flash": ("latency", "write_latency", "iops", "write_iops", "io_size", "burst"),
+}
 
 
 class Part(Spec):
@@ -130,15 +133,26 @@ class Disk(Metered):
     """Flash: most writes a second; by default `iops`."""
 
     @property
-    def foreign_keys(self) -> tuple[str, ...]:
-        """The keys that only the other kind of disk has."""
-        return _FLASH_KEYS if self.rpm else _SPINNING_KEYS
+    def kind(self) -> str:
+        return next((kind for kind, keys in _DISK_KEYS.items() if self.given(keys[0])), "flash")
+
+    @property
+    def own_keys(self) -> tuple[str, ...]:
+        return _DISK_KEYS[self.kind]
+
+    @property
+    def foreign_keys(self) -> dict[str, str]:
+        """The keys that only other kinds of disk have, each with such a kind."""
+        own_keys = self.own_keys
+        return {key: kind for kind, keys in _DISK_KEYS.items() for key in keys if key not in own_keys}
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         if foreign := self.given(*self.foreign_keys):
-            kind = "flash, but this disk has an" if self.rpm else "spinning disks, but this one has no"
-            raise KeyProblem(foreign[0], f"is for {kind} 'rpm'; remove what does not apply, or set it to null")
+            other = self.foreign_keys[foreign[0]]
+            sign = f"no {_DISK_KEYS[other][0]!r}" if self.kind == "flash" else repr(self.own_keys[0])
+            problem = f"is for {other} disks, but this one has {sign}; remove what does not apply, or set it to null"
+            raise KeyProblem(foreign[0], problem)
         seeks_s = {"track_seek": self.track_seek_s, "average_seek": self.average_seek_s, "full_seek": self.full_seek_s}
         given = [(key, seek_s) for key, seek_s in seeks_s.items() if seek_s is not None]
         for (shorter, shorter_s), (longer, longer_s) in pairwise(given):

@@ -1,10 +1,12 @@
-"""Spinning disks and flash. Both serve in arrival order: there is no elevator and no command queuing."""
+"""The kinds of disk. All serve in arrival order: there is no elevator and no command queuing."""
 
 import math
 from abc import ABC, abstractmethod
 from random import Random
 
 from pqsim.model.hardware.device import Channel, Device
+from pqsim.model.hardware.metered import Meter
+from pqsim.model.sampling import Clock
 from pqsim.spec import hardware
 
 
@@ -135,3 +137,32 @@ class Flash(Disk):
         self.moved_bytes += count * size_bytes
         self.latency_s += count * latency_s
         return self.occupy(now_s, busy_s, share, count) + latency_s * share
+
+
+class Volume(Flash):
+    """A cloud volume. Reads and writes draw on the same allowances. Left out: the merging of small requests."""
+
+    def __init__(self, name: str, group: str, spec: hardware.Disk, clock: Clock) -> None:
+        super().__init__(name, group, spec)
+        self.meter = Meter(spec, spec.transfer_rate_bytes_per_s, spec.iops, clock)
+
+    def serve(
+        self,
+        now_s: float,
+        write: bool,
+        trail: Trail | None,
+        at_bytes: float,
+        size_bytes: float,
+        share: float,
+        count: float,
+    ) -> float:
+        latency_s = (self._write if write else self._read)[0]
+        self.moved_bytes += count * size_bytes
+        self.latency_s += count * latency_s
+        return self.occupy(now_s, self.meter.charge(size_bytes, count), share, count) + latency_s * share
+
+
+def make_disk(name: str, group: str, spec: hardware.Disk, rng: Random, clock: Clock) -> Disk:
+    if spec.kind == "spinning":
+        return SpinningDisk(name, group, spec, rng)
+    return Volume(name, group, spec, clock) if spec.is_metered else Flash(name, group, spec)

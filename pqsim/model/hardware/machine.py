@@ -9,8 +9,8 @@ import simpy
 from pqsim.model.hardware.cpu import Cpu, output
 from pqsim.model.hardware.degraded import Mirrors, Parity, Rebuild, slowed
 from pqsim.model.hardware.device import Channel, Device
-from pqsim.model.hardware.disk import Disk, Flash, SpinningDisk
-from pqsim.model.hardware.metered import MeteredChannel, Volume
+from pqsim.model.hardware.disk import Disk, make_disk
+from pqsim.model.hardware.metered import MeteredChannel
 from pqsim.model.sampling import Clock
 from pqsim.oracle.layout import Datafile, Layout
 from pqsim.oracle.site import Site
@@ -71,7 +71,7 @@ class Machine:
             disk, group = spec.storage[drive.group].disk, f"{drive.group} disks"
             if number in site.outage.slow:
                 disk = slowed(disk, scenario.failures.slowdown)
-            made = self._disk(drive.name, group, disk, rng)
+            made = make_disk(drive.name, group, disk, rng(drive.name), clock)
             self.disks.append(self._attach(made, drive.group, site.outage.controllers[number]))
         self.rebuilds = dict(self._rebuilds(env, layout))
         self._paths: dict[tuple[Datafile, int, bool], Path] = {}
@@ -124,11 +124,6 @@ class Machine:
             if place := next(((file, column) for file in files for column in file.columns if column[0] == drive), None):
                 rate, capacity_bytes = self._outage.rebuild_bytes_per_s(drive), layout.drives[drive].capacity_bytes
                 yield drive, Rebuild(env, self._stand_in(*place), self.disks[drive], rate, capacity_bytes, self._clock)
-
-    def _disk(self, name: str, group: str, spec: hardware.Disk, rng: Callable[[str], Random]) -> Disk:
-        if spec.rpm:
-            return SpinningDisk(name, group, spec, rng(name))
-        return Volume(name, group, spec, self._clock) if spec.is_metered else Flash(name, group, spec)
 
     def _channel(self, name: str, kind: str, group: str, spec: hardware.Adapter) -> Channel:
         if spec.is_metered:

@@ -3,7 +3,6 @@
 import math
 
 from pqsim.model.hardware.device import Channel
-from pqsim.model.hardware.disk import Flash, Trail
 from pqsim.model.sampling import Clock
 from pqsim.spec import hardware
 
@@ -55,29 +54,6 @@ class Meter:
         self.counted_ios += count * ios
         self.held_by_ios_s += count * ios_s * (ios_s > bytes_s)
         return max(bytes_s, ios_s)
-
-
-class Volume(Flash):
-    """Reads and writes draw on the same allowances. Left out: the merging of small neighbouring requests."""
-
-    def __init__(self, name: str, group: str, spec: hardware.Disk, clock: Clock) -> None:
-        super().__init__(name, group, spec)
-        self.meter = Meter(spec, spec.transfer_rate_bytes_per_s, spec.iops, clock)
-
-    def serve(
-        self,
-        now_s: float,
-        write: bool,
-        trail: Trail | None,
-        at_bytes: float,
-        size_bytes: float,
-        share: float,
-        count: float,
-    ) -> float:
-        latency_s = (self._write if write else self._read)[0]
-        self.moved_bytes += count * size_bytes
-        self.latency_s += count * latency_s
-        return self.occupy(now_s, self.meter.charge(size_bytes, count), share, count) + latency_s * share
 
 
 class MeteredChannel(Channel):

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from pqsim.model.hardware.metered import MeteredChannel, Volume
+from pqsim.model.hardware.disk import Volume
+from pqsim.model.hardware.metered import MeteredChannel
 from pqsim.model.result import Finding, Result
 from pqsim.model.run import Run
 from pqsim.spec.display import format_count, format_rate, format_seconds, format_size
