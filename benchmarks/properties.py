@@ -31,13 +31,13 @@ def attempt(case):
     signal.setitimer(signal.ITIMER_PROF, limit_s)
     start_s, problem = time.process_time(), ""
     try:
-        outcome = "passed" if trial(seed) else "refused"
+        trial(seed)
     except Exception as error:
         cause = error.__cause__ or error  # SimPy raises a copy of what a process raised
         place = traceback.extract_tb(cause.__traceback__)[-1]
-        outcome, problem = "failed", f"{Path(place.filename).name}:{place.lineno}: {cause!r:.200}"
+        problem = f"{Path(place.filename).name}:{place.lineno}: {cause!r:.200}"
     signal.setitimer(signal.ITIMER_PROF, 0)
-    return seed, outcome, problem, time.process_time() - start_s
+    return seed, problem, time.process_time() - start_s
 
 
 def main():
@@ -52,16 +52,16 @@ def main():
         print(yaml.safe_dump(scenario_of(options.show).as_written(), sort_keys=False, default_flow_style=None))
         return
     cases = [(seed, options.limit) for seed in range(options.first, options.first + options.count)]
-    outcomes, times_s = Counter(), Counter()
+    failed, times_s = 0, Counter()
     with Pool(options.jobs) as pool:
-        for seed, outcome, problem, times_s[seed] in pool.imap_unordered(attempt, cases):
-            outcomes[outcome] += 1
+        for seed, problem, times_s[seed] in pool.imap_unordered(attempt, cases):
             if problem:
+                failed += 1
                 print(f"seed {seed}: {problem}", flush=True)
-    print(", ".join(f"{outcomes[outcome]:,} {outcome}" for outcome in ("passed", "refused", "failed")))
+    print(f"{len(cases) - failed:,} passed, {failed:,} failed")
     slowest = ", ".join(f"seed {seed} {time_s:.1f} s" for seed, time_s in times_s.most_common(5))
     print(f"CPU: {times_s.total() / len(cases):.3f} s a case; slowest {slowest}")
-    sys.exit(outcomes["failed"] > 0)
+    sys.exit(failed > 0)
 
 
 if __name__ == "__main__":

@@ -10,13 +10,13 @@ import pytest
 
 from pqsim.model.run import Run
 from pqsim.model.simulation import simulate, sketch
+from pqsim.oracle.program import Placement
 from pqsim.oracle.site import Site
 from pqsim.oracle.survey import survey
 from pqsim.report import terminal
 from pqsim.report.page import page_files
 from pqsim.report.run import run_document
 from pqsim.report.timeline import timeline
-from pqsim.spec.errors import InputError
 from pqsim.studies.measures import measures
 from tests.properties.generator import random_scenario
 
@@ -26,29 +26,25 @@ def scenario_of(seed):
 
 
 def trial(seed):
-    """Raises if anything is wrong. False if the scenario is refused, which a plan too new for Oracle 7 is.
+    """Raises if anything is wrong.
 
     The seed also picks the mode, and how much of the report is rendered: charts cost more than ten simulations.
     """
     scenario = scenario_of(seed)
-    try:
-        survey(scenario)
-    except InputError as error:
-        if "several DFO trees" not in str(error):
-            raise
-        return False
+    survey(scenario)
     result = sketch(scenario, seed) if seed % 20 == 9 else simulate(scenario, seed, exact=seed % 2 == 0)
     check(scenario, result)
     check_report(scenario, result, in_terminal=seed % 7 == 0, as_page=seed % 199 == 1)
     if seed % 3 == 0:
         check_everything_is_given_back(scenario, seed)
-    return True
 
 
 def check(scenario, result):
     check_numbers(result)
     check_bytes(scenario, result)
     check_rows(result)
+    check_time(result)
+    check_work(scenario, result)
     check_pool(scenario, result)
     check_bounds(scenario, result)
 
@@ -127,6 +123,32 @@ def check_rows(result):
             assert rows.total() / 2 == pytest.approx(planned, rel=1e-4, abs=len(monitor.pq_tqstat))
 
 
+def check_time(result):
+    """Every process's time is on some wait event, and no process works outside its execution."""
+    if any(job.overloaded for job in result.jobs):
+        return
+    least_s = sum(e.weight * e.elapsed_s for e in result.executions)
+    most_s = sum(e.weight * e.elapsed_s * (1 + max(e.servers, e.dop)) for e in result.executions)
+    if not any(e.dop > 1 and not e.servers for e in result.executions):  # loaders have no coordinator to wait for them
+        assert sum(result.waits_s.values()) >= least_s * 0.999 - 1e-9
+    assert sum(result.waits_s.values()) <= most_s * 1.001 + 1e-9
+    for monitor in result.monitors:
+        longest_s = max(e.elapsed_s for e in result.executions if e.job == monitor.job)
+        for span in monitor.spans:
+            assert 0 <= span.start_s <= span.end_s <= longest_s * 1.001 + 1e-9
+
+
+def check_work(scenario, result):
+    """A statement gives the same rows however many servers it gets, and a direct scan reads all of its segment."""
+    cursors = Site(scenario).cursors
+    for e in (e for e in result.executions if e.status == "done"):
+        cursor = cursors[e.job][e.statement]
+        assert e.rows == pytest.approx(cursor.program(Placement(0)).rows, rel=1e-6, abs=1e-6)
+        if e.dop == e.requested_dop:
+            scans = [stage.scan for phase in cursor.alone.phases for stage in phase.stages if stage.scan]
+            assert e.read_bytes >= 0.9999 * sum(s.segment.size_bytes for s in scans if s.through_cache == "no") - 1
+
+
 def check_pool(scenario, result):
     settings, nodes = Site(scenario).settings, scenario.hardware.nodes
     assert max(sample.busy_servers for sample in result.pool) <= nodes * settings.max_servers
@@ -148,7 +170,8 @@ def check_bounds(scenario, result):
     assert sum(e.weight * e.cpu_s for e in result.executions) / threads <= slack * result.elapsed_s
     for device in result.devices:
         if part := part_of(hardware, device):
-            assert device.moved_bytes / top_bytes_per_s(part) <= slack * result.elapsed_s, device.name
+            assert device.moved_bytes <= slack * most(part, "bytes_per_s", result.elapsed_s) + 1, device.name
+            assert device.requests <= slack * most(part, "iops", result.elapsed_s) + 1, device.name
 
 
 def part_of(hardware, device):
@@ -157,9 +180,14 @@ def part_of(hardware, device):
     return getattr(hardware, device.kind) if device.kind in ("adapter", "interconnect") else None
 
 
-def top_bytes_per_s(part):
-    figures = dict(part) | dict(getattr(part, "burst", None) or {})
-    return max(rate for name, rate in figures.items() if name.endswith("bytes_per_s") and rate)
+def most(part, unit, time_s):
+    """The bytes or requests that a part's data sheet allows in a time, with a full balance of burst credits."""
+    per_s = max((rate for name, rate in part if name.endswith(unit) and rate), default=math.inf)
+    if per_s == math.inf:
+        return per_s
+    burst = getattr(part, "burst", None)
+    extra_per_s = max((rate - per_s for name, rate in burst or () if name.endswith(unit) and rate), default=0)
+    return per_s * time_s + (extra_per_s and extra_per_s * min(time_s, burst.duration_s))
 
 
 def check_everything_is_given_back(scenario, seed):

@@ -32,6 +32,8 @@ class Plans:
         plan = [self.source(depth)]
         for _ in range(self.dice.pick(0, 1, 1, 2) if depth else 0):
             plan += self.middle(depth)
+        if self.dice.old and any("serial" in step or "aggregate" in step for step in plan):
+            return [step for step in plan if "redistribute" not in step]  # Oracle 7 has one DFO tree
         return plan
 
     def source(self, depth):
