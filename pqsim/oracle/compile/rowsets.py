@@ -71,8 +71,8 @@ def group_by(flow: Flow, step: plan.GroupBy) -> None:
         skew = skew.model_copy(update={"distinct_keys": min(step.groups, skew.distinct_keys or step.groups)})
         exchange(flow, hash_shares(compiler.dop, skew), "HASH", "group")
         # A popular key is many rows, but still one group.
-        shares = hash_shares(compiler.dop, plan.Skew(distinct_keys=skew.distinct_keys))
-        _group(flow, groups * shares * (flow.rows > 0), step.row_size_bytes)
+        shares = hash_shares(compiler.dop, plan.Skew(distinct_keys=skew.distinct_keys)) * (flow.rows > 0)
+        _group(flow, groups * shares / (shares.sum() or 1), step.row_size_bytes)
     else:
         _group(flow, groups * rows / (rows.sum() or 1), step.row_size_bytes)
 
