@@ -83,6 +83,12 @@ def test_a_rebuild_faster_than_its_disk_still_shares_it(run):
     assert 200 < result.elapsed_s < 400
 
 
+def test_a_rebuild_cannot_outrun_its_spare_while_the_disks_are_quiet(run):
+    settings = {"failures.failed_disks": "a.disk0", "failures.rebuild_rate": "10 GB/s", "database.tables.t.size": 10**8}
+    result = run(settings | {"dop": 1, "statements.q.cpu_factor": 100})
+    assert moved_gb(result)[0] == pytest.approx(0.1 * result.elapsed_s, rel=0.1)
+
+
 def test_one_slow_disk_sets_the_pace_of_a_stripe(run):
     result = run({"failures.slow_disks": "a.disk3", "failures.slowdown": 4})
     assert result.elapsed_s == pytest.approx(400, rel=0.04)

@@ -253,3 +253,13 @@ def test_recovery_gains_from_servers_most_without_asynchronous_io():
 
     assert gain(False) > 4
     assert gain(True) < gain(False) / 2
+
+
+def test_every_group_comes_out_though_one_server_gets_all_the_rows():
+    plan = "[{scan: t}, {group_by: {groups: 500, pushdown: false, skew: {hot_key_share: 100%}}}]"
+    assert only(run(plan=plan, dop=4)).rows == pytest.approx(500)
+
+
+def test_an_empty_range_on_a_machine_that_pages():
+    plan = "[{index_range_scan: {index: i, selectivity: 0}}]"
+    assert only(run(plan=plan, indexes__i="{table: t}", hardware__memory="1M")).status == "done"

@@ -168,10 +168,20 @@ def check_bounds(scenario, result):
         return
     threads = hardware.nodes * hardware.cpu.cores * hardware.cpu.threads_per_core
     assert sum(e.weight * e.cpu_s for e in result.executions) / threads <= slack * result.elapsed_s
+    late_requests, late_bytes = left_in_flight(scenario, result)
+    slack = 1.15 if scenario.failures.failed_disks else slack  # a rebuild is sampled even in an exact run
     for device in result.devices:
         if part := part_of(hardware, device):
-            assert device.moved_bytes <= slack * most(part, "bytes_per_s", result.elapsed_s) + 1, device.name
-            assert device.requests <= slack * most(part, "iops", result.elapsed_s) + 1, device.name
+            assert device.moved_bytes - late_bytes <= slack * most(part, "bytes_per_s", result.elapsed_s), device.name
+            assert device.requests - late_requests <= slack * most(part, "iops", result.elapsed_s), device.name
+
+
+def left_in_flight(scenario, result):
+    """The most requests and bytes that nobody waits for: each writer's last batch, and each rebuild's last megabyte."""
+    settings, rebuilds = Site(scenario).settings, len(scenario.failures.failed_disks)
+    writes = scenario.hardware.nodes * settings.writers * scenario.costs.writer_batch
+    writes *= 8 * any(space.written_bytes for space in result.tablespaces)  # with copies, parity and inodes
+    return 1 + writes + 6 * rebuilds, 1 + writes * settings.block_bytes + 6 * rebuilds * 2**20
 
 
 def part_of(hardware, device):

@@ -14,7 +14,7 @@ def hardware(dice):
         "storage": {"data": _storage(dice), "scratch": _storage(dice) | dice.some(local=[True])},
         **dice.some(interconnect=["fast-ethernet", "10gbe", {"latency": "0 s"}], swap=["scratch"]),
         **dice.some(adapter=["ultra-wide-scsi", "aws-r6i-2xlarge", _metered(dice, "bandwidth")]),
-        **dice.rare(memory=["1M", "6M"], node_slowdowns=[[1, 3], [50]], node_contention=[["10%"], [0, "100%"]]),
+        **dice.rare(memory=["1M", "6M", None], node_slowdowns=[[1, 3], [50]], node_contention=[["10%"], [0, "100%"]]),
     }
 
 

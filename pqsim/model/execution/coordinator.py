@@ -47,7 +47,7 @@ class Coordinator:
     def run(self) -> Steps:
         database, job = self.database, self.cursor.job
         if not database.site.outage.nodes_up:
-            self.status = self._fail_at_once(NO_INSTANCE)
+            self.status, self.grant.reason = self._fail_at_once(NO_INSTANCE), "no node is up"
             return
         yield from self._get_servers()
         if self.grant.error:

@@ -154,7 +154,7 @@ class PhaseRun:
                 self._cached.append((stored, missed_bytes))
                 each = self._whole([count * missed_bytes / wanted_bytes for count in each])
             chores.append(Chore(errand, each, line))
-        for node in dict.fromkeys(stage.nodes) if stage.page_touches else ():
+        for node in dict.fromkeys(stage.nodes) if stage.page_touches and stage.input_bytes.any() else ():
             if paged_share := database.machine.nodes[node].memory.paged_share:
                 database.tally.peak_paged_share = max(database.tally.peak_paged_share, paged_share)
                 faults = stage.input_bytes * paged_share * stage.page_touches / stage.input_bytes.sum()

@@ -117,7 +117,7 @@ class Rebuild:
         now_s, pace = self._env.now, self._clock.pace
         if self._next_at_s >= now_s:
             return
-        at_s = max(self._next_at_s, now_s - _REMEMBERED_REQUESTS * self._period_s)
+        at_s = max(self._next_at_s, now_s - _REMEMBERED_REQUESTS * _REBUILD_REQUEST_BYTES / self.bytes_per_s)
         # Before the first request of the run, nothing was being measured.
         count = pace * (now_s - self._next_at_s) / (now_s - at_s) if self._spent_s else 1
         while at_s < now_s:
