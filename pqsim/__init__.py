@@ -32,6 +32,7 @@ def __getattr__(name: str) -> Any:
     # Imported on first use, so that `pqsim --help` and worker processes pay only for what they need.
     if name not in _HOMES:
         raise AttributeError(f"module 'pqsim' has no attribute {name!r}")
+    import_module("pqsim.model.simulation")  # with any name, so that the first simulation is as quick as the next
     return getattr(import_module(f"pqsim.{_HOMES[name]}"), name)
 
 

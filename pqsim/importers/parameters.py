@@ -90,12 +90,14 @@ def _is_real(name: str) -> bool:
 
 def _put(draft: Draft, name: str, value: str, comment: str = "") -> None:
     try:
-        written = Parameters.model_validate({name: value}).as_written()[name]
+        written = Parameters.model_validate({name: value}).as_written().get(name)
     except ValidationError:
         if re.fullmatch(r"[\d.,]*[.,][\d.,]*", value) and name != "compatible":
             raise Unreadable(f"has {name} = {value[:30]}; write a whole number without marks") from None
         if value != "0":  # which asks Oracle for the default
             draft.omit(f"parameter {name}", "pqsim does not model the value given, and takes the default")
+        return
+    if written is None:
         return
     is_number = isinstance(written, str) and written.isdecimal() and name != "compatible"
     draft.put((*_KEY, name), int(written) if is_number else written, comment)

@@ -6,10 +6,9 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 from pathlib import Path
 
+from pqsim.spec import limits
 from pqsim.spec.document import read_text
 
-FILE_BYTES = 32 * 2**20
-"""The most that a file, or a compressed report inside one, may hold."""
 BLOCK_BYTES = 8192
 """Plans and reports count blocks without giving their size."""
 
@@ -28,7 +27,7 @@ class Unreadable(Exception):
 
 
 def read(path: Path) -> str:
-    return _COLOUR_CODE.sub("", read_text(path, FILE_BYTES)).replace("\xa0", " ").replace("\ufeff", "")
+    return _COLOUR_CODE.sub("", read_text(path, limits.IMPORT_BYTES)).replace("\xa0", " ").replace("\ufeff", "")
 
 
 def lines_of(text: str) -> list[str]:

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterator
 from graphlib import CycleError, TopologicalSorter
 from typing import TYPE_CHECKING
 
-from pqsim.spec import limits
 from pqsim.spec.base import Spec
 from pqsim.spec.errors import KeyProblem, unknown
 from pqsim.spec.plan import Change, HashJoin, Join, Operation, Recover, Scan, Step, Subquery, UnionAll
@@ -105,8 +104,7 @@ def _check_segment(scenario: "Scenario", key: str, operation: Operation) -> None
     if table not in (None, owner):
         raise KeyProblem(f"{key}.index", f"{index!r} is an index of {owner!r}, not of {table!r}")
     if isinstance(operation, Scan) and operation.partitions:
-        partitions = scenario.database.tables[owner].partitions
-        count = len(partitions) if isinstance(partitions, tuple) else partitions
+        count = scenario.database.tables[owner].partition_count
         if operation.partitions > 1 and index and not scenario.database.indexes[index].local:
             raise KeyProblem(f"{key}.partitions", f"the index {index!r} has only 1, as it is not local")
         if operation.partitions > count:
@@ -114,7 +112,6 @@ def _check_segment(scenario: "Scenario", key: str, operation: Operation) -> None
 
 
 def _check_jobs(scenario: "Scenario") -> None:
-    sessions = 0
     for name, job in scenario.workload.items():
         key = f"workload.{name}"
         _check_references(scenario, key, job)
@@ -123,9 +120,6 @@ def _check_jobs(scenario: "Scenario") -> None:
         for statement in job.mix or ():
             _check_name(f"{key}.mix.{statement}", "statement", statement, scenario.statements)
         _check_indices(f"{key}.nodes", "node", job.nodes, scenario.hardware.nodes)
-        sessions += job.sessions
-        if sessions > limits.SESSIONS:
-            raise KeyProblem(f"{key}.sessions", f"takes the workload past the limit of {limits.SESSIONS:,} sessions")
 
 
 def _check_job_order(scenario: "Scenario") -> None:

@@ -75,6 +75,10 @@ class Table(Spec):
     partitions: PartitionCount | Annotated[tuple[Weight, ...], Field(min_length=1)] = 1
     """How many equal partitions, or the relative size of each."""
 
+    @property
+    def partition_count(self) -> int:
+        return len(self.partitions) if isinstance(self.partitions, tuple) else self.partitions
+
 
 class Index(Spec):
     """A B-tree or bitmap index."""
@@ -128,10 +132,10 @@ class Database(Spec):
     """7.1, 7.2, 7.3, 11.2, 12.2, 19 or 23; any other is taken as the nearest."""
     parameters: Parameters = Parameters()
     """init.ora, per instance."""
-    tablespaces: dict[str, Tablespace] = Field(default={"users": Tablespace()}, min_length=1)
+    tablespaces: dict[str, Tablespace] = Field(default={"users": Tablespace()}, min_length=1, fail_fast=True)
     """By default one, striped over the first storage group."""
-    tables: dict[str, Table] = Field(default_factory=dict)
-    indexes: dict[str, Index] = Field(default_factory=dict)
+    tables: dict[str, Table] = Field(default_factory=dict, fail_fast=True)
+    indexes: dict[str, Index] = Field(default_factory=dict, fail_fast=True)
     consumer_groups: dict[str, ConsumerGroup] = Field(default_factory=dict)
     io_calibration: IoCalibration | None = None
     """Absent, Auto DOP assumes one."""

@@ -3,6 +3,7 @@
 Nothing is converted here: `7.10`, `off` and `08` stay as typed until a field that knows what it wants reads them.
 """
 
+import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -20,7 +21,16 @@ _TAG = "tag:yaml.org,2002:"
 _PLAIN_TAGS = {_TAG + name for name in ("map", "seq", "str", "int", "float", "bool", "null", "timestamp", "value")}
 # Text pasted from a web page has no-break spaces where YAML needs plain ones: in indents and after colons.
 _PASTED_SPACES = re.compile(r"^[- \xa0]+|:\xa0+", re.MULTILINE)
-_ADVICE_BY_LINE_START = {r" *\t": "indent with spaces, not tabs", "```": "remove the Markdown fence"}
+_ADVICE_BY_LINE = {
+    r" *\t": "indent with spaces, not tabs",
+    "```": "remove the Markdown fence",
+    "---": "a file holds one document; remove this line",
+    r" *\*\.": "leave out the '*.' before a parameter's name",
+    r" *\w+ *=": "write 'name: value', not 'name = value'",
+    r" *\w+:[^\s:]+\s*$": "put a space after the colon",
+}
+_RANGE = re.compile(r"(?<!\d)(\d{1,9}) ?(?:\.\.|-) ?(\d{1,9})")
+_CHARACTERS_A_VALUE, _NUMBERS_A_VALUE = 100, 20
 
 
 @dataclass
@@ -46,10 +56,11 @@ def read_text(path: Path, limit_bytes: int = limits.FILE_BYTES) -> str:
         raise InputError(f"{label}: {error.strerror}") from None
     if len(content) > limit_bytes:
         raise InputError(f"{label}: is larger than the limit of {limit_bytes // 2**20} MiB")
-    text = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if text is None:
+    # By its look alone, UTF-8 with a few symbols in it can pass for Windows-1252, so every reading is asked for.
+    readings = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
+    if not readings:
         raise InputError(f"{label}: is not a text file; save it as UTF-8")
-    return str(text)
+    return str(min(readings, key=lambda reading: reading.encoding == "cp1252"))
 
 
 def read_yaml(path: Path) -> Document:
@@ -106,14 +117,34 @@ def walk(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
 
 
 def _syntax_problem(error: yaml.MarkedYAMLError, text: str, label: str) -> str:
-    line = error.problem_mark.line if error.problem_mark else 0
-    problem = f"{label}:{line + 1}: not valid YAML: "
-    for start, advice in _ADVICE_BY_LINE_START.items():
-        if re.match(start, "".join(text.splitlines()[line : line + 1])):
-            return problem + advice
+    lines, marks = text.splitlines(), (error.problem_mark, error.context_mark)
+    for mark in filter(None, marks):
+        for pattern, advice in _ADVICE_BY_LINE.items():
+            if re.match(pattern, "".join(lines[mark.line : mark.line + 1])):
+                return f"{label}:{mark.line + 1}: not valid YAML: {advice}"
+    problem = f"{label}:{error.problem_mark.line + 1 if error.problem_mark else 1}: not valid YAML: {error.problem}"
     if error.context and error.context_mark:
-        return f"{problem}{error.problem} ({error.context}, line {error.context_mark.line + 1})"
-    return f"{problem}{error.problem}"
+        return f"{problem} ({error.context}, line {error.context_mark.line + 1})"
+    if str(error.problem).startswith("mapping values"):
+        return f"{problem}; check this line and the one above for their indents and colons, and quote text with ': '"
+    return problem
+
+
+def _weight(text: str) -> int:
+    """How many values a single one counts as, by the memory that it can come to take."""
+    ranges = _RANGE.findall(text) if text[:1].isdigit() and ("-" in text or ".." in text) else []
+    numbers = sum(max(0, int(last) - int(first)) for first, last in ranges)
+    return 1 + len(text) // _CHARACTERS_A_VALUE + min(numbers, limits.DISKS) // _NUMBERS_A_VALUE
+
+
+@dataclass
+class _Collection:
+    """A list or mapping that the event stream has opened."""
+
+    anchor: str | None
+    total_before: int
+    room: float
+    """The nodes that it may still take."""
 
 
 class _Reader:
@@ -127,22 +158,26 @@ class _Reader:
         """Works on the event stream, because composing recurses in C and expanding aliases can take for ever."""
         total = 0
         sizes: dict[str | None, int] = {}
-        unclosed: list[tuple[str | None, int]] = []
+        unclosed = [_Collection(None, 0, math.inf)]
         for event in yaml.parse(text, yaml.CSafeLoader):
-            if isinstance(event, yaml.CollectionStartEvent):
-                unclosed.append((event.anchor, total))
-                total += 1
-            elif isinstance(event, yaml.ScalarEvent):
-                sizes[event.anchor] = 1 + len(event.value) // 100
+            unclosed[-1].room -= isinstance(event, yaml.NodeEvent)
+            if unclosed[-1].room < 0:
+                raise self._error(event, "", f"a list or mapping goes past the limit of {limits.ENTRIES:,} entries")
+            if isinstance(event, yaml.ScalarEvent):
+                sizes[event.anchor] = _weight(event.value)
                 total += sizes[event.anchor]
+            elif isinstance(event, yaml.CollectionStartEvent):
+                nodes_an_entry = 2 if isinstance(event, yaml.MappingStartEvent) else 1
+                unclosed.append(_Collection(event.anchor, total, nodes_an_entry * limits.ENTRIES))
+                total += 1
+                self._check_depth(event, len(unclosed) - 1)
             elif isinstance(event, yaml.CollectionEndEvent):
-                anchor, total_before = unclosed.pop()
-                sizes[anchor] = total - total_before
+                closed = unclosed.pop()
+                sizes[closed.anchor] = total - closed.total_before
             elif isinstance(event, yaml.AliasEvent):
-                if any(event.anchor == anchor for anchor, _ in unclosed):
+                if any(event.anchor == each.anchor for each in unclosed):
                     raise self._error(event, "", f"the alias *{event.anchor} is inside its own anchor")
                 total += sizes.get(event.anchor, 0)
-            self._check_depth(event, len(unclosed))
             if total > limits.VALUES:
                 raise self._error(event, "", f"has more than the limit of {limits.VALUES:,} values, aliases expanded")
 

@@ -1,6 +1,6 @@
 """Later files and dotted settings laid over earlier ones: mappings merge, lists replace, null deletes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, get_origin
 
@@ -9,6 +9,7 @@ from pqsim.spec.base import fields, is_model, kind_under
 from pqsim.spec.document import Document, as_text, canonical, child, parse_yaml, read_yaml, walk
 from pqsim.spec.errors import InputError, located, quoted, unknown
 from pqsim.spec.hardware import Part
+from pqsim.spec.plan import Step
 from pqsim.spec.scenario import Scenario
 
 SET = "--set"
@@ -35,6 +36,8 @@ def apply(
         if not isinstance(key, str) or not all(key.split(".")) or not key.isprintable() or len(key) > limits.KEY_LENGTH:
             raise InputError(f"{origin}: {quoted(key)} is not a dotted key such as hardware.cpu.cores")
         value = as_text(_typed(value, f"{origin}: {key}"), key.lower())
+        if key != "dop" and key.partition(".")[0] not in fields(Scenario) and (meant := _ending_in(key, document)):
+            raise InputError(f"{origin}: unknown key {quoted(key)}; write it in full, as {' or '.join(meant[:3])}")
         if key == "dop":
             origin = "--dop" if origin == SET else origin
             statements = document.data.get("statements")
@@ -44,12 +47,29 @@ def apply(
         document.data = _Setting(document.origins, value, origin).put(Scenario, document.data, "", key.split("."))
 
 
+def _ending_in(end: str, document: Document) -> list[str]:
+    """The dotted keys, given or not, that a short one may stand for."""
+
+    def keys(kind: Any, node: Any, key: str) -> Iterator[str]:
+        node = kind.long_form(node) if is_model(kind) else node
+        node = {str(at): item for at, item in enumerate(node)} if isinstance(node, list) else node
+        inside = node if isinstance(node, dict) else {}
+        for name in fields(kind) if is_model(kind) and kind is not Step else inside:
+            yield (inner_key := child(key, name))
+            yield from keys(kind_under(kind, name), inside.get(name) or _default_entries(kind, name), inner_key)
+
+    return [key for key in keys(Scenario, document.data, "") if key.endswith(f".{end.lower()}")]
+
+
 def _add_file(merged: Document, path: Path, chain: tuple[Path, ...], seen: set[Path]) -> None:
     layer = read_yaml(path)
     seen.add(path.resolve())
     chain = (*chain, path)
     extends = layer.data.pop("extends", None) or []
-    for name in extends if isinstance(extends, list) else [extends]:
+    names = extends if isinstance(extends, list) else [extends]
+    if len(names) > limits.FILES:
+        raise located(layer.origins, "extends", f"names more than the limit of {limits.FILES} files")
+    for name in names:
         try:
             parent = _find_parent(name, chain, seen)
         except InputError as error:

@@ -7,8 +7,13 @@ from pydantic import ConfigDict, Field, SerializerFunctionWrapHandler, model_ser
 from pqsim.spec import limits
 from pqsim.spec.base import Spec, fields
 from pqsim.spec.errors import KeyProblem, unknown
-from pqsim.spec.units import Count, Kilobytes, Size, Version
+from pqsim.spec.units import Integer, Kilobytes, Size, Version
 from pqsim.spec.unmodelled import NAMES, is_unmodelled
+
+_ZERO_IS_DEFAULT = {
+    *("cpu_count", "db_file_multiblock_read_count", "db_block_buffers", "db_writer_processes"),
+    *("_smm_max_size", "_smm_px_max_size"),
+}
 
 
 class SessionParameters(Spec):
@@ -19,7 +24,7 @@ class SessionParameters(Spec):
     unmodelled: dict[str, str] = Field(default_factory=dict)
     """Real Oracle parameters that were given and have no effect here."""
 
-    db_file_multiblock_read_count: Count | None = Field(default=None, gt=0)
+    db_file_multiblock_read_count: Integer | None = Field(default=None, gt=0)
     """Blocks in a scan's read, up to the operating system's limit."""
     workarea_size_policy: Literal["auto", "manual"] | None = None
     """Whether work areas follow `pga_aggregate_target` or the area sizes."""
@@ -31,11 +36,11 @@ class SessionParameters(Spec):
     """Memory for one hash join in one server."""
     sort_direct_writes: bool | Literal["auto"] | None = None
     """Whether spills bypass the buffer cache (7.2 and 7.3)."""
-    sort_write_buffers: Count | None = Field(default=None, gt=0)
+    sort_write_buffers: Integer | None = Field(default=None, gt=0)
     """Buffers for direct spills."""
     sort_write_buffer_size: Size | None = Field(default=None, gt=0)
     """The size of each."""
-    sort_read_fac: Count | None = Field(default=None, gt=0)
+    sort_read_fac: Integer | None = Field(default=None, gt=0)
     """The fewest blocks in a merge read."""
     smm_max_size: Kilobytes | None = Field(default=None, gt=0, alias="_smm_max_size")
     """The ceiling on one automatic work area, in KB."""
@@ -47,13 +52,13 @@ class SessionParameters(Spec):
     """How NOT IN runs."""
     parallel_degree_policy: Literal["manual", "limited", "auto", "adaptive"] | None = None
     """Whether Auto DOP, statement queuing and in-memory parallel execution apply."""
-    parallel_degree_limit: Literal["cpu", "io", "auto"] | Count | None = None
+    parallel_degree_limit: Literal["cpu", "io", "auto"] | Integer | None = None
     """The cap on Auto DOP."""
-    parallel_min_degree: Count | None = Field(default=None, gt=0, le=limits.DOP)
+    parallel_min_degree: Integer | None = Field(default=None, gt=0, le=limits.DOP)
     """The floor on Auto DOP."""
-    parallel_min_time_threshold: Literal["auto"] | Count | None = None
+    parallel_min_time_threshold: Literal["auto"] | Integer | None = None
     """Auto DOP leaves a statement serial below this many seconds."""
-    parallel_min_percent: Count | None = Field(default=None, le=100)
+    parallel_min_percent: Integer | None = Field(default=None, le=100)
     """With less of its DOP than this, a statement fails with ORA-12827."""
     parallel_force_local: bool | None = None
     """Keeps servers on the coordinator's node."""
@@ -67,7 +72,7 @@ class SessionParameters(Spec):
             if name in modelled or name in unmodelled:
                 raise KeyProblem(name, "is given twice, in different letter case")
             if name in fields(cls) and name != "unmodelled":
-                modelled[name] = value
+                modelled[name] = None if name in _ZERO_IS_DEFAULT and str(value) == "0" else value
             elif name in fields(Parameters) and name != "unmodelled":
                 raise KeyProblem(name, "is an instance parameter, not a session's; move it to database.parameters")
             elif not is_unmodelled(name):
@@ -88,19 +93,19 @@ class Parameters(SessionParameters):
 
     compatible: Version | None = None
     """Below 7.1.5, parallel scans go through the buffer cache."""
-    cpu_count: Count | None = Field(default=None, gt=0)
+    cpu_count: Integer | None = Field(default=None, gt=0, le=limits.CORES * limits.THREADS_PER_CORE)
     """CPUs as Oracle counts them; by default cores x threads."""
-    processes: Count | None = Field(default=None, gt=0)
+    processes: Integer | None = Field(default=None, gt=0)
     """Caps the server pool."""
     db_block_size: Size | None = Field(default=None, ge=512, le=65536)
     """Bytes in a block."""
-    db_block_buffers: Count | None = Field(default=None, gt=0)
+    db_block_buffers: Integer | None = Field(default=None, gt=0)
     """The buffer cache, in blocks."""
     db_cache_size: Size | None = None
     """The buffer cache, in bytes."""
-    db_block_lru_latches: Count | None = Field(default=None, gt=0)
+    db_block_lru_latches: Integer | None = Field(default=None, gt=0, le=limits.WRITERS)
     """Latches on the buffer cache."""
-    db_writer_processes: Count | None = Field(default=None, gt=0)
+    db_writer_processes: Integer | None = Field(default=None, gt=0, le=limits.WRITERS)
     """Processes that write the cache's dirty blocks."""
     shared_pool_size: Size | None = None
     """Holds the message buffers."""
@@ -116,25 +121,25 @@ class Parameters(SessionParameters):
     """Whether a process can work while its direct reads and writes are in flight."""
     filesystemio_options: Literal["none", "asynch", "directio", "setall"] | None = None
     """How cooked files are opened."""
-    parallel_max_servers: Count | None = Field(default=None, le=limits.SERVERS)
+    parallel_max_servers: Integer | None = Field(default=None, le=limits.SERVERS)
     """The most query servers."""
-    parallel_min_servers: Count | None = Field(default=None, le=limits.SERVERS)
+    parallel_min_servers: Integer | None = Field(default=None, le=limits.SERVERS)
     """Servers started with the instance."""
-    parallel_server_idle_time: Count | None = None
+    parallel_server_idle_time: Integer | None = None
     """Minutes before an idle server above the minimum exits."""
-    parallel_servers_target: Count | None = None
+    parallel_servers_target: Integer | None = None
     """Busy servers beyond which statements queue."""
-    parallel_threads_per_cpu: Count | None = Field(default=None, gt=0)
+    parallel_threads_per_cpu: Integer | None = Field(default=None, gt=0)
     """Default DOP for each CPU."""
     parallel_adaptive_multi_user: bool | None = None
     """Cuts the DOP as the instance fills."""
     parallel_execution_message_size: Size | None = Field(default=None, gt=0)
     """Bytes in a table queue's message."""
-    parallel_default_scansize: Count | None = Field(default=None, gt=0)
+    parallel_default_scansize: Integer | None = Field(default=None, gt=0)
     """Before 7.3: blocks for each server of the default DOP."""
-    parallel_default_max_scans: Count | None = Field(default=None, gt=0)
+    parallel_default_max_scans: Integer | None = Field(default=None, gt=0)
     """Before 7.3: the cap on the default DOP."""
-    recovery_parallelism: Count | None = Field(default=None, le=limits.DOP)
+    recovery_parallelism: Integer | None = Field(default=None, le=limits.DOP)
     """Oracle 7: the DOP of a recovery that names none."""
 
 

@@ -139,7 +139,7 @@ class Sort(RangeSort):
 class Join(Projection):
     """Joins the rows so far to those of another plan."""
 
-    build: tuple["Step", ...] = Field(min_length=1)
+    build: tuple["Step", ...] = Field(min_length=1, fail_fast=True)
     """The other plan, which runs first."""
     distribution: Literal["hash", "broadcast", "partition_wise", "hybrid", "replicate", "broadcast_probe"] = "hash"
     """How matching rows reach the same server. Under `replicate` each server goes through the whole build itself."""
@@ -195,7 +195,7 @@ class Subquery(Operation):
 
     shorthand = "plan"
 
-    plan: tuple["Step", ...] = Field(min_length=1)
+    plan: tuple["Step", ...] = Field(min_length=1, fail_fast=True)
     """The other plan, whose rows go no further."""
 
 
@@ -205,7 +205,7 @@ class UnionAll(Operation):
     shorthand = "branches"
     is_source = True
 
-    branches: tuple[tuple["Step", ...], ...] = Field(min_length=1)
+    branches: tuple[tuple["Step", ...], ...] = Field(min_length=1, fail_fast=True)
     """The plans."""
 
 
@@ -358,7 +358,7 @@ class Step(Spec):
 class Statement(Spec):
     """A plan and its hints."""
 
-    plan: tuple[Step, ...] = Field(min_length=1)
+    plan: tuple[Step, ...] = Field(min_length=1, fail_fast=True)
     """Steps in the order that rows flow."""
     dop: Dop | Literal["default", "auto", "manual"] | None = None
     """As a PARALLEL hint; absent, the session's and then the tables' degree applies."""

@@ -5,12 +5,13 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, PrivateAttr, model_validator
 
-from pqsim.spec import checks, limits
-from pqsim.spec.base import Spec
+from pqsim.spec import checks, limits, totals
+from pqsim.spec.base import Spec, fields
 from pqsim.spec.calibration import Calibration
 from pqsim.spec.costs import Costs
 from pqsim.spec.database import Database
 from pqsim.spec.document import as_text
+from pqsim.spec.errors import KeyProblem
 from pqsim.spec.failures import Failures
 from pqsim.spec.hardware import Hardware, Prices
 from pqsim.spec.plan import Statement
@@ -34,8 +35,8 @@ class Scenario(Spec):
     """What it is, in a line."""
     hardware: Hardware
     database: Database = Database()
-    statements: dict[str, Statement] = Field(min_length=1)
-    workload: dict[str, Job] = Field(default_factory=dict)
+    statements: dict[str, Statement] = Field(min_length=1, fail_fast=True)
+    workload: dict[str, Job] = Field(default_factory=dict, fail_fast=True)
     """Absent, each statement runs once, one after another."""
     max_utilization: Ceilings = Ceilings()
     failures: Failures = Failures()
@@ -52,7 +53,16 @@ class Scenario(Spec):
     def provenance(self) -> Provenance:
         return self._provenance
 
+    @classmethod
+    def prepare(cls, given: dict[str, Any]) -> dict[str, Any]:
+        if given.keys() <= fields(cls).keys():  # otherwise a misspelling is the likelier cause
+            for key in ("hardware", "statements"):
+                if given.get(key) is None:
+                    raise KeyProblem(key, "is required; add it, or name the file that has it beside this one")
+        return given
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         checks.check(self)
+        totals.check(self)
         return self

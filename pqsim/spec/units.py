@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
 from typing import Annotated, Any
@@ -54,6 +54,8 @@ class _Quantity:
     written_in: tuple[str, ...]
     """The units to write, in order of preference. One has a scale of 1."""
     whole: bool = False
+    comes_in_thousands: bool = False
+    """`1.200` of its units is as likely to be a European's 1200 as a fraction with a needless zero."""
 
     def read(self, value: object) -> float:
         return _read(self, _tidy(value))
@@ -85,10 +87,14 @@ def _read(kind: _Quantity, text: str) -> float:
         raise ValueError(f"{quoted(text)} must not be negative")
     if number > limits.MAGNITUDE or 0 < number < 1 / limits.MAGNITUDE:
         raise ValueError(f"{quoted(text)} is beyond what pqsim can simulate")
+    if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", digits):
+        fix = f"write {digits.replace('.', '')} if the point marks thousands"
+        if kind.whole and not unit:
+            raise ValueError(f"{quoted(text)} is ambiguous: {fix}")
+        if kind.comes_in_thousands and digits.endswith("0"):
+            raise ValueError(f"{quoted(text)} is ambiguous: {fix}, or else {float(digits):g}")
     if not kind.whole:
         return float(number)
-    if not unit and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", digits):
-        raise ValueError(f"{quoted(text)} is ambiguous: write {digits.replace('.', '')} if the point marks thousands")
     if number < 1000 and number % 1:  # Larger ones are rounded: 1.1k is 1126.4 bytes.
         raise ValueError(f"{quoted(text)} is not a whole number: write it like {kind.example}")
     return round(number)
@@ -145,16 +151,28 @@ def _frequency_scale(unit: str) -> Decimal | None:
     return count / time_s if count and time_s else None
 
 
-_SIZE = _Quantity("a size", "64k or 16G", _any_case(_SIZES), ("P", "T", "G", "M", "k", ""), whole=True)
-_CAPACITY = _Quantity(
-    "a size", "600 GB", _any_case(_CAPACITIES), (" PB", " TB", " GB", " TiB", " GiB", " MB", " B"), whole=True
+_SIZE = _Quantity(
+    "a size", "64k or 16G", _any_case(_SIZES), ("P", "T", "G", "M", "k", ""), whole=True, comes_in_thousands=True
 )
-_RATE = _Quantity("a rate", "180 MB/s or 10 Gbit/s", _rate_scale, (" GB/s", " MB/s", " MiB/s", " kB/s", " B/s"))
+_CAPACITY = replace(
+    _SIZE,
+    example="600 GB",
+    scale_of=_any_case(_CAPACITIES),
+    written_in=(" PB", " TB", " GB", " TiB", " GiB", " MB", " B"),
+)
+_RATE = _Quantity(
+    "a rate",
+    "180 MB/s or 10 Gbit/s",
+    _rate_scale,
+    (" GB/s", " MB/s", " MiB/s", " kB/s", " B/s"),
+    comes_in_thousands=True,
+)
 _SECONDS = _Quantity("a time", "8 ms, 30 s or 2 h", _any_case(_TIMES), (" h", " min", " s", " ms", " us", " ns"))
 _HERTZ = _Quantity(
     "a clock rate", "2.6 GHz", _any_case({p + "hz": n for p, n in _DECIMAL.items()}), (" GHz", " MHz", " Hz")
 )
 _COUNT = _Quantity("a count", "16 or 40M", _any_case(_COUNTS), ("T", "G", "M", ""), whole=True)
+_INTEGER = _Quantity("a whole number", "128", _any_case(_BINARY), ("",), whole=True)
 _KILOBYTES = _Quantity("a number of KB", "102400", {"": Decimal(1)}.get, ("",), whole=True)
 _NUMBER = _Quantity("a number", "1.5 or 400k", _any_case(_COUNTS), ("G", "M", ""))
 _SHARE = _Quantity("a share", "10% or 0.1", {"": Decimal(1), "%": Decimal("0.01")}.get, ("%", ""))
@@ -265,6 +283,8 @@ Window = Annotated[tuple[float, float], _Written("window", _read_window, _write_
 """Two moments; the second falls on the next day if need be."""
 Hertz = Annotated[float, Field(gt=0), _Written("clock rate", _HERTZ.read, _HERTZ.write, ("string",))]
 Count = Annotated[int, _Written("count", _COUNT.read, _COUNT.write)]
+Integer = Annotated[int, _Written("count", _INTEGER.read, _INTEGER.write)]
+"""For parameters, where `64K` is 65,536 as in init.ora."""
 Kilobytes = Annotated[int, _Written("count", _KILOBYTES.read, _KILOBYTES.write)]
 """For parameters that Oracle counts in KB, where `100M` would be misread a thousandfold."""
 Number = Annotated[float, _Written("number", _NUMBER.read, _NUMBER.write)]

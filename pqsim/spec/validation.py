@@ -1,5 +1,6 @@
 """A document validated as a model, with pydantic's findings turned into one located message."""
 
+import re
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
@@ -75,6 +76,8 @@ def _problem(finding: ErrorDetails, words: list[str]) -> str:
     advice = f"; did you mean {meant!r}?" if meant else ""
     if fault == "literal_error":
         return f"must be one of {', '.join(words)}, not {shown}{advice}"
+    if fault in ("model_type", "dict_type") and isinstance(value, str) and re.match(r"\w+(:\S| ?=)", value):
+        advice = "; write 'name: value', with a space after the colon"
     if fault in _EXPECTED:
         return f"must be {' or '.join([_EXPECTED[fault], *words])}, not {shown}{advice}"
     problem = str(context.get("error", finding["msg"]))

@@ -98,7 +98,7 @@ def test_the_manual_is_current():
     assert page == refreshed(page), MARKER
     stated = page.partition("## Limits")[2].partition(MARKER)[0]
     for name, limit in vars(limits).items():
-        if name.isupper() and name not in ("FILE_BYTES", "MAGNITUDE"):
+        if name.isupper() and name not in ("FILE_BYTES", "IMPORT_BYTES", "MAGNITUDE"):
             assert f"| {limit:,} |" in stated, name
 
 

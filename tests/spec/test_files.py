@@ -91,6 +91,10 @@ def test_encodings(write, encoding):
     assert (scenario.description, scenario.hardware.interconnect.latency_s) == ("Café", 0.00002)
 
 
+def test_utf_8_with_a_symbol_is_not_taken_for_windows_1252(refusal):
+    assert "'€400' is not a number" in refusal("prices:\n  core: €400")
+
+
 def test_no_break_spaces_from_a_web_page(write):
     assert load("base.yaml", write("more.yaml", "hardware:\n\xa0 nodes:\xa03")).hardware.nodes == 3
 
@@ -106,11 +110,18 @@ def test_no_break_spaces_from_a_web_page(write):
         ("database:\n  tables:\n    t: {rows: 5}", "more.yaml:3: database.tables.t.size: is required"),
         ("hardware: {memory: 1,5G}", "more.yaml:1: hardware.memory: '1,5' is ambiguous: write 1.5"),
         ("hardware: 5", "more.yaml:1: hardware: must be a mapping of keys to values, not '5'"),
-        ("statements: null", "more.yaml:1: statements: is required"),
+        ("statements: null", "more.yaml:1: statements: is required; add it, or name the file"),
         ("hardware:\n\tnodes: 2", "more.yaml:2: not valid YAML: indent with spaces, not tabs"),
         ("hardware: {nodes: 2\ncosts: {}", "more.yaml:2: not valid YAML"),
         ("costs: {}\n---\ncosts: {}", "more.yaml:2: not valid YAML"),
         ("```yaml\ncosts: {}\n```", "more.yaml:1: not valid YAML: remove the Markdown fence"),
+        (
+            "database:\n  parameters:\n    processes: 9\n    cpu_count = 4",
+            "more.yaml:4: not valid YAML: write 'name: v",
+        ),
+        ("database:\n  parameters:\n    *.cpu_count: 4", "more.yaml:3: not valid YAML: leave out the '*.'"),
+        ("hardware:\n  nodes: 2\n  memory:4G\n", "more.yaml:3: not valid YAML: put a space after the colon"),
+        ("hardware: {memory: 1.500 GB}", "more.yaml:1: hardware.memory: '1.500 GB' is ambiguous: write 1500 if"),
         ("costs: *nowhere", "more.yaml:1: not valid YAML"),
         ("costs: !include other.yaml", "more.yaml:1: costs: the tag '!include' is not supported"),
         ("costs: {<<: 5}", "more.yaml:1: costs: '<<' takes a mapping"),
@@ -131,9 +142,46 @@ def test_limits_on_a_file(refusal):
     assert "limit of 64 levels" in refusal("a0: &a0 1\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(99)))
     doubling = "a0: &a0 [1]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(50))
     assert "limit of 500,000 values" in refusal(doubling)
+    assert "limit of 32,768 entries" in refusal(f"a: [{'1, ' * 32_769}]")
+    assert "limit of 500,000 values" in refusal(f"a: [{'0..30000, ' * 400}]")
+    assert "limit of 256 files" in refusal(f"extends: [{'base.yaml, ' * 257}]")
     assert "inside its own anchor" in refusal("a: &a [*a]")
     assert "limit of 400 characters" in refusal("k" * 401 + ": 1")
     assert "limit of 500,000 values" in refusal(f"a: &a {'k' * 100_000}\nb: [{'*a, ' * 500}]")
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"database.tables.sales.partitions": 2**20}, "customers.partitions: goes past the limit of 1,048,576"),
+        ({"database.parameters.parallel_min_servers": 70_000}, "limit of 131,072 servers started on all nodes"),
+        ({"statements.q.plan": [{"scan": "sales"}, *5000 * ["filter"]]}, "plan.5000.filter: goes past the limit"),
+        (
+            {"statements.q.plan": [{"scan": "sales"}, *2 * [{"nested_loops": {"table": "sales", "fanout": 1e11}}]]},
+            "plan.2.nested_loops.fanout: multiplies the rows",
+        ),
+        (
+            {
+                "hardware.storage.data.disks": 25_000,
+                "database.tablespaces": {f"t{number}": {} for number in range(40)},
+            },
+            "t39: goes past the limit of 1,000,000",
+        ),
+    ],
+)
+def test_limits_on_totals(refusal, settings, message):
+    assert message in refusal(settings)
+
+
+def test_a_short_key_is_spelt_out(refusal):
+    assert "as database.tablespaces.users.striping or database.tablespaces.temp.striping" in refusal({"striping": "os"})
+    assert refusal({"cpu.cores": 4}).endswith("as hardware.cpu.cores")
+
+
+def test_parameters_keep_oracles_own_conventions(write):
+    settings = {"database.parameters": {"cpu_count": 0, "db_block_buffers": "64K"}}
+    parameters = load("base.yaml", overrides=settings).database.parameters
+    assert (parameters.cpu_count, parameters.db_block_buffers) == (None, 65536)
 
 
 def test_a_file_may_hold_other_keys_beside_a_scenario(write):

@@ -8,7 +8,8 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from pqsim.importers.monitor.record import Process, Report, Usage, completed
 from pqsim.importers.plans.record import CPU, Plan, PlanLine, object_name, operation_name, partition_count
-from pqsim.importers.text import BLOCK_BYTES, FILE_BYTES, Unreadable, number, whole
+from pqsim.importers.text import BLOCK_BYTES, Unreadable, number, whole
+from pqsim.spec.limits import IMPORT_BYTES
 
 _OPEN, _CLOSE = "<sql_monitor_report", "</sql_monitor_report>"
 _WRAPPER = re.compile(r"<report(\s[^<>]{0,2000})?>")
@@ -31,11 +32,11 @@ def read_reports(text: str) -> list[Report]:
 def _unpack(payload: str, is_compressed: bool) -> str:
     try:
         content = base64.b64decode(payload)
-        content = zlib.decompressobj().decompress(content, FILE_BYTES + 1) if is_compressed else content
+        content = zlib.decompressobj().decompress(content, IMPORT_BYTES + 1) if is_compressed else content
     except (ValueError, zlib.error):
         raise Unreadable("has a damaged compressed report; spool it again with a larger LONG and LINESIZE") from None
-    if len(content) > FILE_BYTES:
-        raise Unreadable(f"has a compressed report that is larger than the limit of {FILE_BYTES // 2**20} MiB")
+    if len(content) > IMPORT_BYTES:
+        raise Unreadable(f"has a compressed report that is larger than the limit of {IMPORT_BYTES // 2**20} MiB")
     return content.decode(errors="replace")
 
 

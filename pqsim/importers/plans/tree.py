@@ -8,9 +8,7 @@ from typing import Literal
 
 from pqsim.importers.plans.record import Plan, PlanLine
 from pqsim.importers.text import Unreadable
-
-MOST_LINES = 20_000
-MOST_LEVELS = 150
+from pqsim.spec import limits
 
 Granules = Literal["block", "partition", "one", "repeated", "serial"]
 """How servers share a scan. `repeated` is by each of them in full, and `serial` by the coordinator."""
@@ -122,8 +120,6 @@ class Node:
 
 def grow(plan: Plan) -> Node:
     """The tree of a plan's active lines, under a statement, with table queues spelt out as they are since 10g."""
-    if len(plan.lines) > MOST_LINES:
-        raise Unreadable(f"has a plan of more than the limit of {MOST_LINES:,} lines")
     lines = list(plan.lines)
     if not lines[0].operation.endswith("STATEMENT"):
         lines.insert(0, PlanLine(-1, -1, "SELECT STATEMENT"))
@@ -134,8 +130,8 @@ def grow(plan: Plan) -> Node:
             path.pop()
         path[-1].children.append(node := Node(line, plan, path[-1]))
         path.append(node)
-        if len(path) > MOST_LEVELS:
-            raise Unreadable(f"has a plan nested deeper than the limit of {MOST_LEVELS} levels")
+        if len(path) > limits.PLAN_LEVELS:
+            raise Unreadable(f"has a plan nested deeper than the limit of {limits.PLAN_LEVELS} levels")
     root = path[0]
     if cut := next((node for node in path[::-1] if _lacks_input(node)), None):
         raise Unreadable(f"has a plan that is cut short: line {cut.line.id}, {cut.operation}, lacks its input")
