@@ -6,8 +6,10 @@ from functools import partial
 from pqsim.report.advice_data import set_options
 from pqsim.report.document import Block, Bullets, Document, Listing, Section, Table
 from pqsim.report.provenance import assumptions
+from pqsim.report.targets import named
 from pqsim.report.words import TimeUnit, counted, estimate, faster, limit, listed, longer, percent, trouble
 from pqsim.studies.advice.case import Case
+from pqsim.studies.advice.change import Change
 from pqsim.studies.advice.judging import WORTHWHILE_SHARE, Gain, Shift, troubles, yardsticks
 from pqsim.studies.advice.search import Advice, Curve
 from pqsim.studies.ranking import KNEE_SHARE
@@ -21,7 +23,7 @@ def advice_document(name: str, advice: Advice) -> Document:
         [
             Section("Free changes, each from the scenario as given", _ranked(advice.free)),
             Section("The free changes together", _plan(advice)),
-            Section("Changes that give up safety (never in -o)", _ranked(advice.risks)),
+            Section("Changes that give up safety or support (never in -o)", _ranked(advice.risks)),
             Section("Purchases", [buying, *_ranked(advice.purchases)] if advice.purchases else []),
             Section("DOP, with everything else as given", [b for curve in advice.curves for b in _curve(curve)]),
             Section("Tried, and not worth it", [Table.of(advice.rejected, {"Change": _title, "Result": _verdict})]),
@@ -36,17 +38,24 @@ def _answer(advice: Advice) -> list[str]:
         lines = [f"{_title(advice.free[0])}: {_verdict(advice.free[0])}."]
     elif troubles(base):
         lines = [f"No free change that was tried cures {listed(sorted(troubles(base)))}."]
+    elif not advice.meets_targets:
+        lines = [f"No free change that was tried meets {listed(_missed(base))}."]
     else:
-        means = ["buying hardware"] * bool(advice.purchases) + ["giving up safety"] * bool(advice.risks)
+        means = ["buying hardware"] * bool(advice.purchases) + ["taking a risk"] * bool(advice.risks)
         unless = f", short of {listed(means, joint='or')}" * bool(means)
         lines = [f"Nothing is worth changing{unless}: no free change tried surely gains {percent(WORTHWHILE_SHARE)}."]
     lines.append(f"As given: {_state(base)}.")
     if len(advice.steps) > 1:
         lines.append(f"With the free changes together: {_state(advice.improved)}.")
     lines += [f"The purchase that gains most: {_title(gain)} ({_verdict(gain)})." for gain in advice.purchases[:1]]
+    thrifty = min(
+        (g for g in advice.purchases if g.cost_per_percent), key=lambda g: g.cost_per_percent or 0, default=None
+    )
+    if thrifty and thrifty is not advice.purchases[0]:
+        lines.append(f"The most gain for the money: {_title(thrifty)} ({_verdict(thrifty)}).")
     lines += [
-        f"With nothing else changed, the lowest DOP tried for {curve.statement} that is within {percent(KNEE_SHARE)} "
-        f"of the best time is {curve.knee}; it asks for {curve.dop}."
+        f"With nothing else changed, the lowest DOP for {curve.statement} that keeps the workload within "
+        f"{percent(KNEE_SHARE)} of its best time is {curve.knee}; it asks for {curve.dop}."
         for curve in advice.curves
         if curve.knee and len(curve.cases) > 1
     ]
@@ -57,12 +66,24 @@ def _answer(advice: Advice) -> list[str]:
 
 def _state(case: Case) -> str:
     times = [f"{name} {estimate(*time)}" for name, time in yardsticks(case).items()]
-    return ", ".join(filter(None, [*times, trouble(case.result), f"limited by {limit(case.result)}"]))
+    state = ", ".join(filter(None, [*times, trouble(case.result), f"limited by {limit(case.result)}"]))
+    if not case.result.targets:
+        return state
+    return f"{state}; it misses {listed(_missed(case))}" if _missed(case) else f"{state}; every target is met"
+
+
+def _missed(case: Case) -> list[str]:
+    return [named(target) for target in case.result.targets if not target.met]
+
+
+def titled(changes: Sequence[Change]) -> str:
+    """Several changes in one sentence."""
+    first, *rest = (change.title for change in changes)
+    return "; and ".join([first, *(title[0].lower() + title[1:] for title in rest)])
 
 
 def _title(gain: Gain) -> str:
-    first, *rest = (change.title for change in gain.changes)
-    return "; and ".join([first, *(title[0].lower() + title[1:] for title in rest)])
+    return titled(gain.changes)
 
 
 def _verdict(gain: Gain) -> str:
@@ -71,8 +92,9 @@ def _verdict(gain: Gain) -> str:
     if gain.cured:
         return f"cures {listed(gain.cured)}"
     shifts = [shift for shift in gain.shifts if shift.speedup != 1]
-    named = len(gain.shifts) > 1
-    return ", ".join(f"{shift.name} " * named + _ratio(shift) for shift in shifts) or "no material difference"
+    parts = [f"{shift.name} " * (len(gain.shifts) > 1) + _ratio(shift) for shift in shifts]
+    parts += [f"meets {listed(map(named, gain.met))}"] * bool(gain.met)
+    return ", ".join(parts) or "no material difference"
 
 
 def _ratio(shift: Shift) -> str:
@@ -104,7 +126,7 @@ def _piece(title: str, gain: Gain) -> list[Block]:
 
 def _how(gain: Gain) -> Listing:
     oracle = [line for change in gain.changes for line in change.oracle]
-    return Listing("\n".join(f"    {line}" for line in [set_options(gain.after), *oracle]))
+    return Listing("\n".join(f"    {line}" for line in [set_options(gain.after.changes), *oracle]))
 
 
 def _cost_to_jobs(gain: Gain) -> str:
@@ -159,4 +181,7 @@ def _curve(curve: Curve) -> list[Block]:
     table = Table.of(curve.cases, cells, curve.statement)
     if curve.knee is None or curve.knee >= curve.dop:
         return [table]
-    return [table.noting("To use fewer servers:"), _how(Gain(curve.cases[curve.dop], curve.cases[curve.knee]))]
+    return [
+        table.noting("To use fewer servers, if you change nothing else:"),
+        _how(Gain(curve.cases[curve.dop], curve.cases[curve.knee])),
+    ]

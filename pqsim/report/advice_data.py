@@ -1,19 +1,20 @@
 """Advice for other programs and for a shell."""
 
 import shlex
+from collections.abc import Iterable
 from typing import Any
 
 from pqsim.model.result import FORMAT_VERSION
 from pqsim.studies.advice.case import Case
-from pqsim.studies.advice.change import merged
+from pqsim.studies.advice.change import Change, merged
 from pqsim.studies.advice.judging import Gain, Shift
 from pqsim.studies.advice.search import Advice
 from pqsim.studies.measures import status
 
 
-def set_options(case: Case) -> str:
-    """What turns the scenario as given into this case, ready to paste into a POSIX shell."""
-    return " ".join(f"--set {shlex.quote(f'{key}={value}')}" for key, value in merged(case.changes).items())
+def set_options(changes: Iterable[Change]) -> str:
+    """Ready to paste into a POSIX shell."""
+    return " ".join(f"--set {shlex.quote(f'{key}={value}')}" for key, value in merged(changes).items())
 
 
 def advice_dict(advice: Advice, answer: list[str]) -> dict[str, Any]:
@@ -68,12 +69,13 @@ def _piece(gain: Gain) -> dict[str, Any]:
         "speedup": gain.speedup,
         **_outcome(gain.after),
         "cured": gain.cured,
+        "met": [f"{target.job} {target.measure}" for target in gain.met],
         "cost": gain.cost,
         "cost_per_percent": gain.cost_per_percent,
         "rules": gain.rules,
         "oracle": [line for change in gain.changes for line in change.oracle],
         "caveats": [change.caveat for change in gain.changes if change.caveat],
-        "set": set_options(gain.after),
+        "set": set_options(gain.after.changes),
         "settings": merged(gain.after.changes),
         "judged_by": [_shift(shift) for shift in gain.shifts],
         "jobs": [_shift(shift) for shift in gain.jobs],

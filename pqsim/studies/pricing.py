@@ -44,6 +44,16 @@ def cost(scenario: Scenario) -> float | None:
     return round(sum(charge.total for charge in charges), 6) if charges else None
 
 
+def extra_cost(before: Scenario, after: Scenario) -> float | None:
+    """What a change adds to the bill; None unless all that is bought has a price."""
+    had = {item.name: item for item in items(before.hardware)}
+    bought = [item for item in items(after.hardware) if item != had.get(item.name)]
+    # A faster part would not be had at the old one's price.
+    if all(is_priced(after, item) and item.what == had.get(item.name, item).what for item in bought):
+        return (cost(after) or 0) - (cost(before) or 0)
+    return None
+
+
 def bill(scenario: Scenario) -> list[Charge]:
     """A charge for each item that has a price, and for each licence."""
     prices, hardware, charges = scenario.prices, scenario.hardware, []

@@ -1,8 +1,10 @@
 import pqsim
-from pqsim.studies.advice.change import Change, merged, sql_name
+from pqsim.studies.advice import memory
+from pqsim.studies.advice.change import Change, hint_name, merged, sql_name
 from pqsim.studies.advice.judging import Gain
 from pqsim.studies.advice.search import advise
 from pqsim.studies.advice.trials import Trials
+from pqsim.studies.bench import Bench
 from pqsim.studies.executor import Executor
 from tests.advice.planted import INIT, NEW, OLD, SCAN, SORT, TEMP, USERS
 
@@ -14,7 +16,7 @@ def advised(file, settings):
 
 
 def gain_of(file, settings, change):
-    trials = Trials(pqsim.load(file, overrides=settings), Executor())
+    trials = Trials(pqsim.load(file, overrides=settings), Bench(Executor()))
     (after,) = trials.run([[Change("", "", change)]])
     return Gain(trials.base, after)
 
@@ -42,6 +44,22 @@ def test_a_purchase_has_its_cost_and_is_not_free():
     assert merged(purchase.changes) == {"hardware.storage.flash.controllers": "2"}
     assert purchase.cost == 500
     assert not advice.free
+
+
+def test_a_small_gain_pays_if_it_meets_a_target():
+    # 400 s of CPU on 4 cores takes 100 s, and 370 s of it 92.5 s.
+    scan = {"statements.report": {"dop": 4, "plan": [{"scan": {"table": "sales", "cpu_time": "400 s"}}, "aggregate"]}}
+    scan |= {"hardware.cpu.memory_bus_load": 0, "workload.night": {"statement": "report"}}
+    change = {"statements.report.plan.0.scan.cpu_time": "370 s"}
+    assert not gain_of(NEW, scan, change).pays
+    assert gain_of(NEW, scan | {"workload.night.deadline": "97 s"}, change).pays
+
+
+def test_hidden_parameters_are_no_free_change():
+    groups = {"statements.report": {"dop": 1, "plan": [{"scan": "sales"}, {"group_by": {"groups": "30M"}}]}}
+    case = Trials(pqsim.load(NEW, overrides=groups), Bench(Executor())).base
+    hidden = [change for change in memory.changes(case) if f"{INIT}._smm_max_size" in change.settings]
+    assert [change.price for change in hidden] == ["risk"]
 
 
 def test_what_has_no_price_has_no_cost():
@@ -84,11 +102,12 @@ def test_what_a_change_costs_another_job_counts_against_it():
 
 def test_a_job_that_sets_a_parameter_itself_is_changed_too():
     job = {"workload.night": {"statement": "report", "parameters": {"db_file_multiblock_read_count": 1}}}
-    case = Trials(pqsim.load(OLD, overrides=SMALL | job), Executor()).base
+    case = Trials(pqsim.load(OLD, overrides=SMALL | job), Bench(Executor())).base
     change = case.tune("", "", {"db_file_multiblock_read_count": 8})
     assert change.settings["workload.night.parameters.db_file_multiblock_read_count"] == "8"
 
 
 def test_a_name_cannot_end_its_hint_or_line():
     assert sql_name("sh.sales") == "sh.sales"
+    assert hint_name("sh.sales") == "sales"
     assert sql_name('a" */;\ndrop') == '"a_ _/;_drop"'

@@ -7,6 +7,7 @@ from pqsim.report.advice_data import set_options
 from pqsim.spec.loading import override
 from pqsim.studies.advice import search
 from pqsim.studies.advice.trials import Trials
+from pqsim.studies.bench import Bench
 from pqsim.studies.executor import Executor
 from tests.advice.planted import MISTAKES, NEW, OLD
 
@@ -15,12 +16,12 @@ from tests.advice.planted import MISTAKES, NEW, OLD
 def test_the_cure_is_in_the_top_three_and_gives_its_gain(name):
     mistake = MISTAKES[name]
     scenario = mistake.scenario()
-    gains, _ = search.each_alone(Trials(scenario, Executor()))
+    gains, _ = search.each_alone(Trials(scenario, Bench(Executor())))
     ranked = search.paying(gain for gain in gains if gain.changes[0].price == "free")
     assert mistake.rank(ranked) in (1, 2, 3)
 
     cure = ranked[mistake.rank(ranked) - 1]
-    settings = dict(word.split("=", 1) for word in shlex.split(set_options(cure.after))[1::2])
+    settings = dict(word.split("=", 1) for word in shlex.split(set_options(cure.after.changes))[1::2])
     # With another seed, so that luck cannot have made the gain.
     elapsed_s = pqsim.simulate(override(scenario, settings), seed=1).elapsed_s
     assert cure.before.result.elapsed_s / elapsed_s == pytest.approx(cure.speedup, rel=0.1)

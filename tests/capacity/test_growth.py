@@ -1,6 +1,7 @@
 import pytest
 
 from pqsim import InputError
+from pqsim.studies.advice.change import merged
 from pqsim.studies.capacity.forecasting import forecast, read_growth
 from pqsim.studies.capacity.headroom import dimensions, headroom
 from pqsim.studies.capacity.ladder import SPACE
@@ -37,7 +38,29 @@ def test_a_forecast_finds_the_miss_the_end_of_space_and_the_upgrade(scan):
     months = {event.check: event.month for event in found.events}
     assert (months["report", "deadline"], months[SPACE]) == (6, 24)
     best = found.upgrades[0]
-    assert (best.name, best.month, best.extra_cost) == ("twice the cores and DOP", 13, 4000)
+    assert (merged(best.changes), best.month, best.extra_cost) == (
+        {"hardware.cpu.cores": "8", "statements.total.dop": "8"},
+        13,
+        4000,
+    )
+
+
+def test_a_forecast_buys_nothing_that_a_free_change_does(scan):
+    # 50 s at DOP 2 passes 60 s at m = 1.9, and 25 s at DOP 4 at m = 9.2.
+    scenario = scan({DEADLINE: "60 s", "dop": 2})
+    found = forecast(scenario, read_growth(scenario, ["10%/month"]), 8, Executor())
+
+    best = found.upgrades[0]
+    assert (best.is_free, merged(best.changes), best.month) == (True, {"statements.total.dop": "4"}, None)
+
+
+def test_space_is_first_sought_in_the_tablespace_and_then_bought(scan):
+    # 10.74 GB x 1.5^m passes 20 GiB at m = 1.7, one disk of 100 GB at 5.5, and two at 7.2.
+    scenario = scan({DEADLINE: "9 h", "database.tablespaces.users.size": "20G"})
+    found = forecast(scenario, read_growth(scenario, ["50%/month"]), 12, Executor())
+
+    assert found.first.month == 2
+    assert [(upgrade.month, upgrade.extra_cost) for upgrade in found.upgrades] == [(8, 100), (6, 0)]
 
 
 def test_headroom_in_sessions_and_in_data(scan):

@@ -58,6 +58,15 @@ def test_the_cheapest_is_found_without_simulating_what_cannot_work(scan):
     assert not any(option.trial for option in sizing.cheaper)
 
 
+def test_of_equals_the_lowest_dop_is_chosen_and_money_that_buys_nothing_is_off_the_frontier(scan):
+    # Four cores take 25 s at any DOP from 4, however many disks there are.
+    sizing = sized(scan(), {"dop": "16,8,4", DISKS: "1,2"})
+
+    assert sizing.best.settings == {"dop": 4, DISKS: 1}
+    assert sizing.frontier == [sizing.best]
+    assert [option.settings[DISKS] for option in sizing.runners_up] == [2]
+
+
 def test_a_lower_dop_wins_where_streams_make_one_disk_seek(scan):
     changes = SPINNING | {"statements.total.plan.0.scan.cpu_time": "1 s", DEADLINE: "115 s"}
     sizing = sized(scan(changes), {"dop": "8,4,1"})

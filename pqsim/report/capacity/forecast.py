@@ -5,17 +5,21 @@ from itertools import pairwise
 from typing import Any
 
 from pqsim.model.result import FORMAT_VERSION
+from pqsim.report.advice import titled
+from pqsim.report.advice_data import set_options
 from pqsim.report.capacity.trials import OF_TARGET, target_lines, targets_cells, trial_row, verdict
 from pqsim.report.charts import Bar, Bars, Lines, Mark, Panel
 from pqsim.report.costs import money
-from pqsim.report.document import Bullets, Document, Section, Table
+from pqsim.report.document import Block, Bullets, Document, Listing, Section, Table
 from pqsim.report.provenance import assumptions
 from pqsim.report.targets import targets_table
 from pqsim.report.words import counted, limit, listed, size_or_blank
 from pqsim.spec.display import format_size
-from pqsim.studies.capacity.forecasting import Event, Forecast, Upgrade
+from pqsim.studies.advice.change import in_effect, merged
+from pqsim.studies.capacity.forecasting import Event, Forecast
 from pqsim.studies.capacity.ladder import SPACE, WORK, spills
 from pqsim.studies.capacity.trials import Trial
+from pqsim.studies.capacity.upgrades import Upgrade
 from pqsim.studies.measures import DONE, total
 
 _GROWTH_ERROR = 0.25  # to show how much the month hangs on the rate
@@ -28,7 +32,7 @@ def forecast_document(title: str, forecast: Forecast) -> Document:
         answer,
         [
             Section("What fails when", [_chart(forecast), _events(forecast), Bullets(list(_steps(forecast).values()))]),
-            Section("Upgrades", [_upgrade_bars(forecast), _upgrades(forecast)]),
+            Section("What buys time", [_upgrade_bars(forecast), *_upgrades(forecast)]),
             Section("Today", [targets_table(months[0].targets)]),
             Section("The months simulated", [_months(forecast)], detail=True),
             assumptions(trial.result for trial in months.values() if trial.result),
@@ -52,7 +56,8 @@ def forecast_dict(forecast: Forecast, answer: Sequence[str]) -> dict[str, Any]:
         ],
         "steps": [{"month": month, "text": text} for month, text in _steps(forecast).items()],
         "upgrades": [
-            {"name": u.name, "settings": u.changes, "first_miss_month": u.month, "extra_cost": u.extra_cost}
+            {"name": _name(u), "free": u.is_free, "settings": merged(u.changes)}
+            | {"first_miss_month": u.month, "extra_cost": u.extra_cost}
             for u in forecast.upgrades
         ],
         "months": forecast_rows(forecast),
@@ -64,14 +69,16 @@ def forecast_rows(forecast: Forecast) -> list[dict[str, Any]]:
 
 
 def _answer(forecast: Forecast) -> list[str]:
-    growth = f"With {listed([*_rates(forecast.growth.tables, 'data'), *_rates(forecast.growth.jobs, 'load')])} a month"
+    growth = f"With {listed([*_rates(forecast.growth.tables, 'data'), *_rates(forecast.growth.jobs, 'load')])}"
     first, horizon = forecast.first, forecast.horizon_months
     if first is None or first.month is None:
+        last = forecast.months[horizon]
         doubt = [event.earliest_month for event in forecast.events if event.earliest_month is not None]
         return [
             f"{growth}, nothing fails within {counted(horizon, 'month')}.",
-            f"In month {horizon} the machine {verdict(forecast.months[horizon])}."
-            + f" From month {min(doubt, default=0)} the margin is within the uncertainty." * bool(doubt),
+            f"In month {horizon} the machine {verdict(last)}."
+            + f" From month {min(doubt, default=0)} the margin is within the uncertainty." * bool(doubt)
+            + " No job has a deadline or target, so only space and errors were checked." * (not last.targets),
         ]
     if first.month == 0:
         sentences = [f"Already today the machine {_cause(forecast, first)}."]
@@ -83,20 +90,34 @@ def _answer(forecast: Forecast) -> list[str]:
             f"{span}Growth a quarter faster or slower would make it about month {sooner} or {later}.",
         ]
     sentences += [text for month, text in _steps(forecast).items() if month <= first.month][-1:]
-    if forecast.upgrades:
-        best = forecast.upgrades[0]
-        if best.month is not None and best.month <= first.month + 1:
-            sentences.append("Doubling any one part of the machine buys a month at most.")
-        else:
-            extra = f", for {money(best.extra_cost)} more" if best.extra_cost else ""
-            sentences.append(f"The upgrade that buys most time is {best.name}: {_lasts(forecast, best)}{extra}.")
+    return sentences + _remedies(forecast)
+
+
+def _remedies(forecast: Forecast) -> list[str]:
+    """The free changes, and a purchase only if it outlasts them."""
+    useful = [upgrade for upgrade in forecast.upgrades if _gain_months(forecast, upgrade)]
+    if not useful:
+        return ["No change that was tried buys any time."] * bool(forecast.months[0].result)
+    free = next((upgrade for upgrade in useful if upgrade.is_free), None)
+    sentences = [f"Without buying anything: {_name(free)}. Then {_lasts(forecast, free)}."] if free else []
+    if (best := useful[0]) is not free:
+        cost = f", for {money(best.extra_cost)}" if best.extra_cost else ""
+        sentences.append(f"The purchase that buys most time{cost}: {_name(best)}. Then {_lasts(forecast, best)}.")
     return sentences
+
+
+def _name(upgrade: Upgrade) -> str:
+    bought = [change for change in upgrade.changes if change.price != "free"]
+    if not bought:
+        return titled(in_effect(upgrade.changes))
+    return titled(bought) + ", after the free changes" * (len(bought) < len(upgrade.changes))
 
 
 def _rates(factors: Mapping[str, float], noun: str) -> Iterator[str]:
     for factor in dict.fromkeys(factors.values()):
         names = listed((name for name in factors if factors[name] == factor), 3)
-        yield f"the {noun} {'in' if noun == 'data' else 'of'} {names} growing {100 * (factor - 1):.3g}%"
+        monthly, yearly = (f"{float(f'{100 * (factor**months - 1):.3g}'):,.10g}" for months in (1, 12))
+        yield f"the {noun} {'in' if noun == 'data' else 'of'} {names} growing {monthly}% a month ({yearly}% a year)"
 
 
 def _cause(forecast: Forecast, event: Event) -> str:
@@ -160,15 +181,13 @@ def _gain_months(forecast: Forecast, upgrade: Upgrade) -> int:
     return month - (forecast.events[0].month or 0)
 
 
-def _upgrades(forecast: Forecast) -> Table:
-    return Table.of(
-        forecast.upgrades,
-        {
-            "Upgrade": lambda u: u.name,
-            "Result": lambda u: _lasts(forecast, u),
-            "Extra cost": lambda u: "" if u.extra_cost is None else money(u.extra_cost),
-        },
-    ).noting("--format json gives each upgrade's settings; `pqsim size` tries finer choices.")
+def _upgrades(forecast: Forecast) -> Iterator[Block]:
+    for upgrade in forecast.upgrades:
+        facts = [f"Costs {money(upgrade.extra_cost)}." if upgrade.extra_cost else ""]
+        facts += dict.fromkeys(c.caveat for c in upgrade.changes if upgrade.is_free or c.price != "free")
+        facts = [f"{_lasts(forecast, upgrade).capitalize()}.", *filter(None, facts)]
+        yield Bullets(facts, _name(upgrade))
+        yield Listing(f"    {set_options(upgrade.changes)}")
 
 
 def _upgrade_bars(forecast: Forecast) -> Bars | None:
@@ -177,9 +196,9 @@ def _upgrade_bars(forecast: Forecast) -> Bars | None:
         return None
     return Bars(
         name="upgrades",
-        title=f"Most time is bought by {forecast.upgrades[0].name}",
-        subtitle="Each upgrade on its own, made just before the first failure. Longer is better.",
-        bars=[Bar(u.name, gain, f"{gain}{' or more' * (u.month is None)}") for u, gain in gains],
+        title="The time that each change buys",
+        subtitle="Each is made just before the first failure. Longer is better.",
+        bars=[Bar(_name(u), gain, f"{gain}{' or more' * (u.month is None)}") for u, gain in gains],
         x_label="Months gained",
     )
 

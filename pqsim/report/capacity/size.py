@@ -13,8 +13,9 @@ from pqsim.report.targets import amount, targets_table
 from pqsim.report.telling import short_key
 from pqsim.report.words import TimeUnit, counted, limit, listed, percent, times
 from pqsim.spec.display import format_seconds
+from pqsim.studies.axes import is_dop
 from pqsim.studies.capacity.bounds import Bound
-from pqsim.studies.capacity.sizing import SEEDS, Option, Sizing
+from pqsim.studies.capacity.sizing import SEEDS, Option, Sizing, one_a_machine
 from pqsim.studies.capacity.trials import Trial
 
 _NEAREST = 8  # cheaper options that are shown without --detail
@@ -24,7 +25,7 @@ _MOST_USED = 300  # percent of a target: a chart that went higher would flatten 
 def size_document(title: str, sizing: Sizing) -> Document:
     chosen = sizing.best or sizing.closest
     simulated = sizing.simulated
-    nearest = sorted(sizing.cheaper, key=lambda o: (not o.trial, -(o.margin if o.trial else o.hope)))[:_NEAREST]
+    nearest = one_a_machine(sorted(sizing.cheaper, key=lambda o: (not o.trial, -(o.margin if o.trial else o.hope))))
     method = (
         f"{counted(len(sizing.options), 'option')}, {counted(sizing.simulations, 'simulation')}. Options were taken "
         "cheapest first, and passed over only if the data does not fit, the work cannot be done in time even "
@@ -38,7 +39,8 @@ def size_document(title: str, sizing: Sizing) -> Document:
             *(_details("The choice" if sizing.best else "The closest", chosen) if chosen else []),
             Section("What money buys", [_chart(sizing), _table(sizing.frontier, "Frontier of the options simulated")]),
             Section("Runners-up", [_table(sizing.runners_up[:_NEAREST])]),
-            Section(f"The {failed} that came nearest", [_table(nearest), method]),
+            Section(f"The {failed} that came nearest", [_table(nearest[:_NEAREST])]),
+            Section("The search", [method]),
             Section(f"Why each of the {failed} failed", [_table(sizing.cheaper)], detail=True),
             assumptions(o.trial.result for o in ([chosen] if chosen else simulated) if o.trial and o.trial.result),
         ],
@@ -84,7 +86,9 @@ def _answer(sizing: Sizing) -> list[str]:
         headline = f"None of the {counted(len(sizing.options), 'option')} meets the targets."
         if (closest := sizing.closest) is None:
             return [headline, f"Even the dearest {_reason(sizing.options[-1])}."]
-        return [headline, f"The closest found is {_priced(closest)}: it {_reason(closest)}.", *_near_misses(sizing)]
+        hint = "Try --dop too: more hardware may need more servers." * (not any(map(is_dop, closest.settings)))
+        found = f"The closest found is {_priced(closest)}: it {_reason(closest)}. {hint}".strip()
+        return [headline, found, *_near_misses(sizing)]
     days = f" normally and on each of {counted(len(best.bad_days), 'bad day')}" * bool(best.bad_days)
     sentences = [
         f"The cheapest that meets the targets{days} is {_priced(best)}"
@@ -96,6 +100,8 @@ def _answer(sizing: Sizing) -> list[str]:
         sentences.append(safe or "No option was found that holds beyond doubt.")
     if ties := [option for option in sizing.runners_up if option.cost == best.cost]:
         sentences.append(f"At the same cost, {listed(map(_name, ties), 2, 'or')} would also do.")
+    if not sizing.cheaper and sizing.options[-1].cost > best.cost:
+        sentences.append("Nothing cheaper was offered, so a smaller machine may also do.")
     return sentences + _near_misses(sizing)
 
 
@@ -118,7 +124,7 @@ def _near_misses(sizing: Sizing) -> list[str]:
 def _details(title: str, option: Option) -> list[Section]:
     assert option.trial
     settings = Table.of(option.settings, {"Setting": str, "Value": lambda key: str(option.settings[key])})
-    days = Table.of(option.bad_days, {"Bad day": str, "It": lambda name: verdict(option.bad_days[name])})
+    days = Table.of(option.bad_days, {"Bad day": str, "Result": lambda name: verdict(option.bad_days[name])})
     bill = bill_table(option.scenario)
     return [Section(title, [settings, targets_table(option.trial.targets), days]), Section("Its cost", [bill])]
 
@@ -131,7 +137,7 @@ def _name(option: Option) -> str:
 
 
 def _priced(option: Option) -> str:
-    return f"{_name(option)}, at a cost of {money(option.cost)}"
+    return _name(option) + f", at a cost of {money(option.cost)}" * bool(option.cost)
 
 
 def _reason(option: Option) -> str:
@@ -163,7 +169,7 @@ def _table(options: Sequence[Option], caption: str = "") -> Table:
     return Table.of(
         options,
         {short_key(key, keys): lambda o, key=key: str(o.settings[key]) for key in keys}
-        | {"Cost": lambda o: money(o.cost), "It": _reason},
+        | {"Cost": lambda o: money(o.cost), "Result": _reason},
         caption,
     )
 

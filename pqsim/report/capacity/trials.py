@@ -9,8 +9,9 @@ from pqsim.model.result import Target
 from pqsim.report.charts import MAX_SERIES, Series
 from pqsim.report.targets import amount, named
 from pqsim.report.words import limit, listed, percent
+from pqsim.spec.display import format_seconds
 from pqsim.studies.capacity.trials import Trial
-from pqsim.studies.measures import DONE, OVERLOADED, measures
+from pqsim.studies.measures import DONE, OVERLOADED, active_s, measures
 
 OF_TARGET = "Share of the target used (%)"
 
@@ -27,9 +28,12 @@ def verdict(trial: Trial, target: Target | None = None) -> str:
         errors = [finding.text.removesuffix(".") for finding in result.findings if finding.cause == "error"]
         return f"cannot do the work: {errors[0] if errors else trial.status}"
     if target is None:
-        return "does all the work"
+        return f"does all the work in {format_seconds(active_s(result))}"
     how = f"{percent(target.margin)} to spare" if target.met else f"limited by {limit(result)}"
-    return f"{'meets' if target.met else 'misses'} {named(target)} ({amount(target.actual, target.unit)}, {how})"
+    actual = amount(target.actual, target.unit)
+    if not target.met and actual == amount(target.limit, target.unit):
+        actual = "only just"
+    return f"{'meets' if target.met else 'misses'} {named(target)} ({actual}, {how})"
 
 
 def used(target: Target) -> float:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pqsim.model.result import Result
+from pqsim.oracle.layout import Segment
 from pqsim.oracle.settings import Settings, applies
 from pqsim.oracle.site import Cursor, Site
 from pqsim.spec.parameters import SessionParameters
@@ -15,7 +16,7 @@ from pqsim.studies.advice.change import Change, sql_name, typed_size
 
 NOTABLE_SHARE = 0.08  # of the time; curing less could not give a gain worth advising
 _BUSY = 0.7  # a device this busy limits as soon as anything else is cured
-_USABLE_MEMORY = 0.9  # the rest is left to the operating system
+_USABLE_MEMORY = 0.8  # Oracle's tuning guide leaves the rest to the operating system
 
 Value = int | str | bool
 
@@ -38,6 +39,12 @@ class Case:
     @cached_property
     def cursors(self) -> list[Cursor]:
         return [cursor for cursors in self.site.cursors.values() for cursor in cursors.values()]
+
+    @property
+    def segments(self) -> list[Segment]:
+        """The tables' and the indexes'."""
+        dictionary = self.site.dictionary
+        return [each.segment for each in (*dictionary.tables.values(), *dictionary.indexes.values())]
 
     @cached_property
     def statement_shares(self) -> dict[str, float]:
@@ -64,6 +71,10 @@ class Case:
     @property
     def pages(self) -> bool:
         return self.shows("paging")
+
+    @property
+    def lacks_space(self) -> bool:
+        return self.failed_with("ORA-01652") or self.failed_with("ORA-01653")
 
     def shows(self, *causes: str) -> bool:
         return any(finding.cause in causes for finding in self.result.findings)
@@ -129,12 +140,11 @@ class Case:
             text = self._typed(name, value)
             spelt = f'"{name}"' if name != field else name
             settings[f"database.parameters.{name}"] = text
-            # Oracle 7's init.ora takes no K or M.
-            spelt += f" = {value if self.site.release.is_oracle7 and type(value) is int else text}"
-            lines.append(spelt)
+            in_full = f"{spelt} = {str(value).lower()}"  # neither ALTER SESSION nor Oracle 7's init.ora takes K or M
+            lines.append(in_full if self.site.release.is_oracle7 else f"{spelt} = {text}")
             for job in self._jobs_setting(field):
                 settings[f"workload.{job}.parameters.{name}"] = text
-                lines.append(f"ALTER SESSION SET {spelt};  -- in {sql_name(job)}")
+                lines.append(f"ALTER SESSION SET {in_full};  -- in {sql_name(job)}")
         return Change(topic, title, settings, tuple(lines), rules, caveat)
 
     def _jobs_setting(self, field: str) -> Iterable[str]:

@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 Price = Literal["free", "risk", "purchase"]
-"""What a change takes: only work, some safety, or money."""
+"""What a change takes: only work, some safety or Oracle's support, or money."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,11 @@ class Change:
 def merged(changes: Iterable[Change]) -> dict[str, str]:
     """The settings of changes made one after another."""
     return {key: value for change in changes for key, value in change.settings.items()}
+
+
+def in_effect(changes: Sequence[Change]) -> tuple[Change, ...]:
+    """Without any that later ones replace."""
+    return tuple(change for n, change in enumerate(changes, start=1) if change.settings.keys() - merged(changes[n:]))
 
 
 def typed_size(size_bytes: int) -> str:
@@ -61,6 +66,12 @@ def sql_name(name: str) -> str:
     if re.fullmatch(r"[A-Za-z][\w$#]*(\.[A-Za-z][\w$#]*)?", name, re.ASCII):
         return name
     return '"' + "".join(c if c.isprintable() and c not in '"*&' else "_" for c in name) + '"'
+
+
+def hint_name(table: str) -> str:
+    """Oracle ignores a hint that names a table with its schema."""
+    name = sql_name(table)
+    return name if name.startswith('"') else name.rpartition(".")[2]
 
 
 def hint(statement: str, text: str) -> str:

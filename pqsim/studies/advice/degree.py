@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from pqsim.spec import plan
 from pqsim.studies.advice.case import NOTABLE_SHARE, Case
-from pqsim.studies.advice.change import Change, hint, sql_name
+from pqsim.studies.advice.change import Change, hint, hint_name
 from pqsim.studies.advice.judging import Gain, overall_s, troubles
 from pqsim.studies.measures import downgraded
 from pqsim.studies.ranking import KNEE_SHARE
@@ -89,7 +89,7 @@ def at_dop(case: Case, new: Mapping[str, int]) -> Change:
                 f"{math.ceil(dop / request.instances)}, {min(dop, request.instances)}" if request.instances > 1 else dop
             )
             form = f"PARALLEL({{}}, {each})" if dop > 1 else "NOPARALLEL({})"
-            text = " ".join(form.format(sql_name(table)) for table in dict.fromkeys(tables))
+            text = " ".join(form.format(hint_name(table)) for table in dict.fromkeys(tables))
         settings[f"statements.{name}.dop"] = str(degree)
         lines += [hint(name, text)] if tables else []
         words.append(f"{name} at DOP {dop} instead of {request.dop}")

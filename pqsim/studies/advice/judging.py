@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from statistics import geometric_mean
 from typing import NamedTuple
 
+from pqsim.model.result import Target
 from pqsim.spec.workload import Job
-from pqsim.studies import pricing
 from pqsim.studies.advice.case import Case
-from pqsim.studies.advice.change import Change, merged
+from pqsim.studies.advice.change import Change, in_effect
 from pqsim.studies.measures import DONE, OVERLOADED
-from pqsim.studies.ranking import Time
+from pqsim.studies.pricing import extra_cost
+from pqsim.studies.ranking import MATERIAL_SHARE, Time
 
 WORTHWHILE_SHARE = 0.10  # a smaller gain would not repay the work, nor survive the model's assumptions
 ELAPSED = "elapsed time"
@@ -40,9 +41,8 @@ class Gain:
 
     @property
     def changes(self) -> tuple[Change, ...]:
-        """Those that it comes from, without any that later ones replace."""
-        made = self.after.changes[len(self.before.changes) :]
-        return tuple(change for n, change in enumerate(made, start=1) if change.settings.keys() - merged(made[n:]))
+        """Those that it comes from."""
+        return in_effect(self.after.changes[len(self.before.changes) :])
 
     @property
     def rules(self) -> list[str]:
@@ -50,14 +50,7 @@ class Gain:
 
     @property
     def cost(self) -> float | None:
-        """What it adds to the price of the machine; None unless all that is bought has a price."""
-        before, after = self.before.scenario, self.after.scenario
-        had = {item.name: item for item in pricing.items(before.hardware)}
-        bought = [item for item in pricing.items(after.hardware) if item != had.get(item.name)]
-        # A faster part would not be had at the old one's price.
-        if all(pricing.is_priced(after, item) and item.what == had.get(item.name, item).what for item in bought):
-            return (pricing.cost(after) or 0) - (pricing.cost(before) or 0)
-        return None
+        return extra_cost(self.before.scenario, self.after.scenario)
 
     @property
     def cost_per_percent(self) -> float | None:
@@ -83,6 +76,11 @@ class Gain:
         return sorted(troubles(self.before) - troubles(self.after))
 
     @property
+    def met(self) -> list[Target]:
+        """The missed targets that it meets, by a change too large to be chance."""
+        return [new for old, new in self._targets if new.met and not old.met and (not old.sound or _moved(old, new))]
+
+    @property
     def objection(self) -> str:
         """Why the change must not be advised, however quick it is; empty if it may be."""
         before, after = self.before, self.after
@@ -92,21 +90,27 @@ class Gain:
             return "more executions fail"
         if after.pages and (not before.pages or after.result.peak_memory_bytes > before.result.peak_memory_bytes):
             return "the machine pages"
-        targets = zip(before.result.targets, after.result.targets, strict=False)
-        return next((f"{new.job} misses its {new.measure}" for old, new in targets if old.met and not new.met), "")
+        lost = (new for old, new in self._targets if old.met and not new.met and (not new.sound or _moved(old, new)))
+        return next((f"{target.job} misses its {target.measure}" for target in lost), "")
 
     @property
     def pays(self) -> bool:
-        """Work that now gets done is a gain even if it takes longer than failing did."""
-        if self.objection or self.cured:
+        """Work that now gets done, or a target that is now met, is a gain whatever else takes longer."""
+        if self.objection or self.cured or self.met:
             return not self.objection
-        product = math.prod(shift.speedup for shift in self.shifts)
+        # Both on some yardstick and on balance: small gains on several may be one gain, counted again.
+        speedups = [shift.speedup for shift in self.shifts] or [1]
+        is_quicker = min(max(speedups), math.prod(speedups)) >= 1 + WORTHWHILE_SHARE
         # To fail sooner is no gain.
-        return product >= 1 + WORTHWHILE_SHARE and all(job.mean_s for job in self.after.result.jobs if job.failed)
+        return is_quicker and all(job.mean_s for job in self.after.result.jobs if job.failed)
 
     @property
     def is_harmless(self) -> bool:
         return not self.objection and self.speedup >= 1
+
+    @property
+    def _targets(self) -> list[tuple[Target, Target]]:
+        return list(zip(self.before.result.targets, self.after.result.targets, strict=False))
 
 
 def yardsticks(case: Case) -> dict[str, Time]:
@@ -129,7 +133,7 @@ def yardsticks(case: Case) -> dict[str, Time]:
         times[BATCH] = Time(busy_s, busy_s * share)
     for target in result.targets if len(batch) > 1 else ():
         if target.measure == "deadline" and 0 < target.actual < math.inf:
-            times[f"{target.job} time"] = Time(target.actual, target.uncertainty)
+            times[f"time to finish {target.job}"] = Time(target.actual, target.uncertainty)
     return times
 
 
@@ -138,9 +142,10 @@ def overall_s(case: Case) -> float:
     return geometric_mean([time.value_s for time in yardsticks(case).values()] or [math.inf])
 
 
-def standing(case: Case) -> tuple[int, float]:
+def standing(case: Case) -> tuple[int, int, float]:
     """Sorts the best first."""
-    return len(troubles(case)), overall_s(case)
+    surely_missed = sum(not (target.met or target.is_close) for target in case.result.targets)
+    return len(troubles(case)), surely_missed, overall_s(case)
 
 
 def troubles(case: Case) -> set[str]:
@@ -148,6 +153,10 @@ def troubles(case: Case) -> set[str]:
     statuses = {execution.status for execution in case.result.executions} - {DONE}
     found = {status if status.startswith("ORA-") else OVERLOADED for status in statuses}
     return found | {OVERLOADED for job in case.result.jobs if job.overloaded}
+
+
+def _moved(old: Target, new: Target) -> bool:
+    return abs(new.actual - old.actual) > max(old.uncertainty + new.uncertainty, MATERIAL_SHARE * old.actual)
 
 
 def _failed_share(case: Case) -> float:

@@ -70,20 +70,24 @@ def _larger_target(case: Case, settings: Settings, spare_bytes: float) -> Iterat
     wanted_bytes = need_bytes * max(10, 2 * dop, 2 * _holders(case))
     most_bytes = case.result.peak_memory_bytes + spare_bytes - settings.sga_bytes
     target_bytes = round_size(min(1.25 * wanted_bytes, most_bytes))
-    values: dict[str, Value] = {}
-    if target_bytes > 1.2 * settings.pga_target_bytes:
-        values["pga_aggregate_target"] = target_bytes
-        if 0 < (case.scenario.database.parameters.pga_aggregate_limit or 0) < 2 * target_bytes:
-            values["pga_aggregate_limit"] = 2 * target_bytes
-        title = f"Raise pga_aggregate_target to {typed_size(target_bytes)}"
-        yield case.tune(_WORK_AREAS, title, values, "downgrade-spills", "hash-vs-merge-join")
-    is_capped = {"smm_max_size", "smm_px_max_size"} - settings.defaults.keys() or need_bytes > GB
-    if is_capped and need_bytes * _holders(case) < most_bytes:
+    values, raising = {}, ""
+    # The target that is wanted is only estimated, and memory that gains nothing is better left free.
+    for size_bytes in (round_size(target_bytes / 3), target_bytes):
+        if size_bytes > 1.2 * settings.pga_target_bytes:
+            values = {"pga_aggregate_target": size_bytes}
+            if 0 < (case.scenario.database.parameters.pga_aggregate_limit or 0) < 2 * size_bytes:
+                values["pga_aggregate_limit"] = 2 * size_bytes
+            raising = f"pga_aggregate_target to {typed_size(size_bytes)}"
+            yield case.tune(_WORK_AREAS, f"Raise {raising}", values, "downgrade-spills", "hash-vs-merge-join")
+    is_capped = bool({"smm_max_size", "smm_px_max_size"} - settings.defaults.keys())
+    if (is_capped or need_bytes > GB) and need_bytes * _holders(case) < most_bytes:
         need_kb = math.ceil(need_bytes / MB) * KB
         values |= {"_smm_max_size": need_kb, "_smm_px_max_size": need_kb * dop}
-        title = f"Lift the ceiling on one work area to {typed_size(need_kb * KB)}"
+        title = f"Lift the ceiling on one work area to {typed_size(need_kb * KB)}" + f", and {raising}" * bool(raising)
         caveat = "These are hidden parameters: ask Oracle Support first."
-        yield case.tune(_WORK_AREAS, title, values, "hash-vs-merge-join", caveat=caveat)
+        change = case.tune(_WORK_AREAS, title, values, "hash-vs-merge-join", caveat=caveat)
+        # To one who has set them already, they are nothing new.
+        yield change if is_capped else replace(change, topic="hidden ceilings", price="risk")
 
 
 def _smaller(case: Case) -> Iterator[Change]:
@@ -143,9 +147,7 @@ def _spill_io(case: Case) -> Iterator[Change]:
 def _cache(case: Case) -> Iterator[Change]:
     settings, rule = case.settings, "bypass-buffer-cache"
     if case.strains("writer") or case.waits_on("db file sequential read") or case.waits_on("db file scattered read"):
-        data_bytes = sum(
-            s.size_bytes for s in (*case.site.dictionary.tables.values(), *case.site.dictionary.indexes.values())
-        )
+        data_bytes = sum(segment.size_bytes for segment in case.segments)
         size_bytes = min(settings.cache_bytes + case.spare_bytes / 2, 2 * data_bytes)
         if size_bytes > 2 * settings.cache_bytes:
             yield _sga(case, "Grow", size_bytes, rule)

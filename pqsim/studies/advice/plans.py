@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pqsim.spec import plan
 from pqsim.spec.checks import keyed_operations
 from pqsim.studies.advice.case import NOTABLE_SHARE, Case
-from pqsim.studies.advice.change import Change, hint, sql_name
+from pqsim.studies.advice.change import Change, hint, hint_name
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,11 @@ class _Step:
 
     def hint(self, text: str) -> str:
         return hint(self.statement, text)
+
+    @property
+    def probe(self) -> str:
+        """A hint about a join names its second input."""
+        return hint_name(next(iter(_tables(self.case.scenario.statements[self.statement].plan)), "probe"))
 
 
 def changes(case: Case) -> Iterator[Change]:
@@ -50,8 +55,7 @@ def _distribution(step: _Step, join: plan.Join) -> Iterator[Change]:
     build = next(iter(_tables(join.build)), "")
     name = build or "the build rows"
     rule = "hash-skew" if is_skewed or not case.strains("interconnect") else "force-local"
-    # The hint names the join's second input, which is the probe side.
-    probe = sql_name(next(iter(_tables(case.scenario.statements[step.statement].plan)), "probe"))
+    probe = step.probe
     if now == "broadcast":
         line = step.hint(f"PQ_DISTRIBUTE({probe} HASH HASH)")
         yield _hinted(step, step.set("distribution", "hash", f"Distribute {name} by hash, not broadcast,", line, rule))
@@ -72,7 +76,7 @@ def _hinted(step: _Step, change: Change) -> Change:
 
 def _join_method(step: _Step, join: plan.Join) -> Iterator[Change]:
     case, rule = step.case, "hash-vs-merge-join"
-    table = sql_name(next(iter(_tables(join.build)), "build"))
+    table = step.probe
     if not case.site.release.has("hash join"):
         return
     if isinstance(join, plan.HashJoin):
@@ -114,7 +118,7 @@ def _others(step: _Step, operation: plan.Operation) -> Iterator[Change]:
     case = step.case
     match operation:
         case plan.Scan(serial=True, table=str(table)):
-            line = step.hint(f"PARALLEL({sql_name(table)})")
+            line = step.hint(f"PARALLEL({hint_name(table)})")
             yield step.set("serial", "false", f"Scan {table} in parallel", line, "redistribute")
         case plan.Scan(granules="fixed" | "partition"):
             yield step.set("granules", "block", "Hand out block granules", "", "partition-granule-skew")

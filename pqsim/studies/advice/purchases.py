@@ -6,7 +6,6 @@ from dataclasses import replace
 from pqsim.studies.advice import degree, memory
 from pqsim.studies.advice.case import Case
 from pqsim.studies.advice.change import Change, typed_disks, typed_size
-from pqsim.studies.advice.storage import busy_spaces
 
 
 def changes(case: Case) -> Iterator[Change]:
@@ -42,25 +41,37 @@ def _processors(case: Case) -> Iterator[Change]:
         if case.servers_wanted() > 2 * cores or len(case.result.executions) > len(case.result.jobs):
             yield purchase
         yield _at_twice_the_dop(case, purchase)
-    if hardware.architecture == "mpp":
+    if hardware.architecture == "mpp" or (hardware.nodes > 1 and case.strains("cpu", "adapter")):
         title = f"Go from {hardware.nodes} to {2 * hardware.nodes} nodes"
-        purchase = _bought("nodes", title, {"hardware.nodes": str(2 * hardware.nodes)}, "mpp-local-files")
-        yield _at_twice_the_dop(case, purchase)
+        rule = "mpp-local-files" if hardware.architecture == "mpp" else "cpu-headroom"
+        yield _at_twice_the_dop(case, _bought("nodes", title, {"hardware.nodes": str(2 * hardware.nodes)}, rule))
+
+
+def more_disks(case: Case, group: str) -> Change:
+    """Twice as many, of which each tablespace has the same share as now."""
+    storage, key = case.scenario.hardware.storage[group], f"hardware.storage.{group}"
+    settings = {f"{key}.disks": str(2 * storage.disks), **_recabled(case, group)}
+    for name, space in case.scenario.database.tablespaces.items():
+        if space.disks and case.site.layout.group(name) == group:
+            disks = [*space.disks, *(disk + storage.disks for disk in space.disks)]
+            settings[f"database.tablespaces.{name}.disks"] = typed_disks(disks)
+    if storage.controller and storage.controllers == storage.disks:  # as with NVMe, each has its own
+        settings[f"{key}.controllers"] = str(2 * storage.disks)
+    title = f"Go from {storage.disks} to {2 * storage.disks} disks in {group}"
+    return _bought(f"disks of {group}", title, settings, "storage-must-keep-up")
+
+
+def _recabled(case: Case, group: str) -> dict[str, str]:
+    """A list of which disk is on which controller would not suit new ones."""
+    is_listed = isinstance(case.scenario.hardware.storage[group].attach, tuple)
+    return {f"hardware.storage.{group}.attach": "round_robin"} if is_listed else {}
 
 
 def _storage(case: Case) -> Iterator[Change]:
     for group, storage in case.scenario.hardware.storage.items():
         key = f"hardware.storage.{group}"
-        recabled = {f"{key}.attach": "round_robin"} if isinstance(storage.attach, tuple) else {}
-        if case.strains("disk", group=group):
-            spaces = [space for space in busy_spaces(case) if space.group == group]
-            settings = {f"{key}.disks": str(2 * storage.disks), **recabled}
-            for space in (space for space in spaces if space.spec.disks):
-                settings |= space.keys({"disks": typed_disks(space.disks | {d + storage.disks for d in space.disks})})
-            title = f"Go from {storage.disks} to {2 * storage.disks} disks in {group}"
-            if storage.controller and storage.controllers == storage.disks:  # as with NVMe, each has its own
-                settings[f"{key}.controllers"] = str(2 * storage.disks)
-            purchase = _bought(f"disks of {group}", title, settings, "storage-must-keep-up")
+        if case.strains("disk", group=group) or case.lacks_space:
+            purchase = more_disks(case, group)
             yield purchase
             if storage.disk.rpm or not case.shows("storage_full"):  # an arm is kept busy by a server of its own
                 yield _at_twice_the_dop(case, purchase)
@@ -68,7 +79,7 @@ def _storage(case: Case) -> Iterator[Change]:
             if storage.controllers < storage.disks:
                 count = min(storage.disks, 2 * storage.controllers)
                 title = f"Go from {storage.controllers} to {count} controllers for {group}"
-                settings = {f"{key}.controllers": str(count), **recabled}
+                settings = {f"{key}.controllers": str(count), **_recabled(case, group)}
             else:
                 title = f"Give {group} controllers twice as fast"
                 settings = {f"{key}.controller.bandwidth": _rate(2 * storage.controller.bandwidth_bytes_per_s)}

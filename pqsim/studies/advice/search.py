@@ -10,6 +10,7 @@ from pqsim.studies.advice.case import Case
 from pqsim.studies.advice.change import Change, Price, merged
 from pqsim.studies.advice.judging import Gain, standing
 from pqsim.studies.advice.trials import Trials
+from pqsim.studies.bench import Bench
 from pqsim.studies.executor import Executor
 
 _GENERATORS = (memory.changes, pool.changes, plans.changes, storage.changes, degree.changes)
@@ -65,7 +66,10 @@ class Advice:
 
 def advise(scenario: Scenario, executor: Executor) -> Advice:
     """What to change in a scenario. Its variants play no part."""
-    trials = Trials(override(scenario, {"variants": None}), executor)
+    return search(Trials(override(scenario, {"variants": None}), Bench(executor)))
+
+
+def search(trials: Trials) -> Advice:
     base = trials.base
     gains, curves = each_alone(trials)
     free = _priced(gains, "free")
@@ -114,7 +118,7 @@ def _priced(gains: Iterable[Gain], price: Price) -> list[Gain]:
 
 def paying(gains: Iterable[Gain]) -> list[Gain]:
     """Those that are worth it, best first."""
-    return sorted((gain for gain in gains if gain.pays), key=lambda gain: (-len(gain.cured), standing(gain.after)))
+    return sorted((gain for gain in gains if gain.pays), key=lambda gain: standing(gain.after))
 
 
 def _best_by_topic(before: Case, cases: Iterable[Case]) -> list[Gain]:

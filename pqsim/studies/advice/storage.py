@@ -8,6 +8,7 @@ from pqsim.model.result import TablespaceIo
 from pqsim.oracle.extents import management
 from pqsim.oracle.settings import KB, MB
 from pqsim.spec.database import Tablespace
+from pqsim.spec.display import format_size
 from pqsim.spec.hardware import Storage
 from pqsim.studies.advice.case import Case
 from pqsim.studies.advice.change import Change, sql_name, typed_disks, typed_name, typed_size
@@ -177,16 +178,25 @@ def _own_temp(case: Case) -> Iterator[Change]:
 
 def _room(case: Case) -> Iterator[Change]:
     """Cures for running out of space."""
-    if not (case.failed_with("ORA-01652") or case.failed_with("ORA-01653")):
+    if not case.lacks_space:
         return
     for space in (Space(case, io.name, io) for io in case.result.tablespaces):
-        if space.spec.size_bytes:
-            line = f"ALTER DATABASE DATAFILE <file> AUTOEXTEND ON;  -- for each file of {sql_name(space.name)}"
-            line = line.replace("DATAFILE", "TEMPFILE", space.spec.temp and not case.site.release.is_oracle7)
-            title = f"Let {space.name} grow past {typed_size(space.spec.size_bytes)}"
-            yield Change(f"size of {space.name}", title, space.keys({"size": "null"}), (line,), ("extent-space",))
-        elif space.spec.temp:
+        yield from unlimited(case, space.name)
+        if space.spec.temp and not space.spec.size_bytes:
             yield from (*_spread(space), *_elsewhere(space))
+
+
+def unlimited(case: Case, name: str) -> Iterator[Change]:
+    """Lets a tablespace that has a size fill its disks."""
+    spec = case.scenario.database.tablespaces[name]
+    if spec.size_bytes:
+        kind = "TEMPFILE" if spec.temp and not case.site.release.is_oracle7 else "DATAFILE"
+        line = f"ALTER DATABASE {kind} <file> AUTOEXTEND ON;  -- for each file of {sql_name(name)}"
+        title, settings = (
+            f"Let {name} grow past {format_size(spec.size_bytes)}",
+            {f"database.tablespaces.{name}.size": "null"},
+        )
+        yield Change(f"size of {name}", title, settings, (line,), ("extent-space",))
 
 
 def _striping(space: Space) -> Iterator[Change]:

@@ -10,7 +10,6 @@ from pqsim.spec.scenario import Scenario
 from pqsim.studies.advice.case import Case
 from pqsim.studies.advice.change import Change, merged
 from pqsim.studies.bench import Bench
-from pqsim.studies.executor import Executor
 
 _LEAST_EFFORT = 3000  # so that the cheapest scenarios do not get a limitless search
 _MOST_EFFORT = 500_000  # some ten seconds of one core
@@ -22,8 +21,8 @@ _Key = frozenset[tuple[str, str]]  # a trial's settings
 class Trials:
     """The budget is counted in simulated work, not seconds, so that a busy machine gives the same advice."""
 
-    def __init__(self, scenario: Scenario, executor: Executor) -> None:
-        self._scenario, self._bench = scenario, Bench(executor)
+    def __init__(self, scenario: Scenario, bench: Bench) -> None:
+        self._scenario, self._bench = scenario, bench
         self._cases: dict[_Key, Case] = {}
         self._allowed = 0.0
         self._refused: set[_Key] = set()

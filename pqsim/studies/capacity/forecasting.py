@@ -1,18 +1,17 @@
 """The month in which growth first breaks each target, and the upgrades that put that off."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from pqsim.spec.errors import InputError, quoted, unknown
-from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.bench import Bench
 from pqsim.studies.capacity.ladder import SPACE, WORK, Check, Ladder, failures
 from pqsim.studies.capacity.scaling import is_load, scaled
 from pqsim.studies.capacity.trials import NO_ROOM, Trial, lack_of_room
-from pqsim.studies.capacity.upgrades import Changes, doublings
+from pqsim.studies.capacity.upgrades import Upgrade, upgrades
 from pqsim.studies.executor import Executor
 from pqsim.studies.pricing import cost
 
@@ -44,16 +43,6 @@ class Event:
     """The first in which it fails or is within the uncertainty of failing."""
     latest_month: int | None
     """The first in which it fails beyond the uncertainty."""
-
-
-@dataclass(frozen=True)
-class Upgrade:
-    name: str
-    changes: Changes
-    month: int | None
-    """Of its first failure."""
-    extra_cost: float | None
-    """None unless the prices tell it from the machine as it is."""
 
 
 @dataclass(frozen=True)
@@ -104,11 +93,9 @@ def forecast(scenario: Scenario, growth: Growth, horizon_months: int, executor: 
         _find_end_of_space(ladder, horizon_months)
     events = [_event(ladder, check) for check in (*checks, WORK, SPACE)]
     events.sort(key=lambda event: horizon_months + 1 if event.month is None else event.month)
-    month, upgrades = events[0].month, []
-    if month is not None and ladder.rungs[0].result:
-        upgrades = list(_upgrades(scenario, growth, month, horizon_months, bench))
-        upgrades.sort(key=lambda u: (u.month is not None, -(u.month or 0), u.extra_cost or 0, len(u.changes)))
-    return Forecast(growth, horizon_months, ladder.rungs, events, upgrades, len(bench))
+    month = events[0].month
+    remedies = [] if month is None else upgrades(scenario, growth.after, month, horizon_months, bench)
+    return Forecast(growth, horizon_months, ladder.rungs, events, remedies, len(bench))
 
 
 def _monthly_factor(text: str) -> float:
@@ -147,18 +134,3 @@ def _event(ladder: Ladder, check: Check) -> Event:
         ladder.first(lambda trial: check in failures(trial) or is_close(trial)),
         ladder.first(lambda trial: check in failures(trial) and not is_close(trial)),
     )
-
-
-def _upgrades(scenario: Scenario, growth: Growth, month: int, horizon_months: int, bench: Bench) -> Iterator[Upgrade]:
-    """Each is tried from the month of the first failure, so one that is no help costs one simulation."""
-    today, strides = cost(scenario), [*range(month, horizon_months, 2 * _STRIDE_MONTHS), horizon_months]
-    for name, changes in doublings(scenario):
-        try:
-            upgraded = override(scenario, {"variants": None} | changes)
-            ladder = Ladder(partial(growth.after, upgraded), bench)
-            ladder.climb(strides, lambda trial: not trial.met, roughly=True)
-        except InputError:
-            continue  # this machine cannot be doubled that way
-        is_free = upgraded.hardware == scenario.hardware
-        extra = 0 if is_free and today is not None else (cost(upgraded) or 0) - (today or 0) or None
-        yield Upgrade(name, changes, ladder.first(lambda trial: not trial.met), extra)

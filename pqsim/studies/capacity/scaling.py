@@ -5,7 +5,7 @@ from typing import Any
 
 from pqsim.spec import limits
 from pqsim.spec.loading import override
-from pqsim.spec.plan import IndexRangeScan, Join, Load, Scan, Step, UnionAll
+from pqsim.spec.plan import Aggregate, GroupBy, IndexRangeScan, Join, Load, Scan, Step, Subquery, UnionAll
 from pqsim.spec.scenario import Scenario
 from pqsim.spec.workload import Job
 
@@ -59,6 +59,10 @@ def _plan(scenario: Scenario, plan: Sequence[Step], key: str, tables: Mapping[st
             yield f"{at}.size", max(1, round(operation.size_bytes * factor))
         elif isinstance(operation, Join):
             yield from _plan(scenario, operation.build, f"{at}.build", tables)
+        elif isinstance(operation, Subquery):
+            yield from _plan(scenario, operation.plan, f"{at}.plan", tables)
+        elif isinstance(operation, Aggregate | GroupBy):
+            factor = 1  # there are as many groups as before
         elif isinstance(operation, UnionAll):
             for branch, steps in enumerate(operation.branches):
                 yield from _plan(scenario, steps, f"{at}.branches.{branch}", tables)

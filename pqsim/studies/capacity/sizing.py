@@ -4,6 +4,7 @@ More hardware or DOP can be worse, so no trend is assumed. Options are taken che
 if its data does not fit, its work cannot be done in time, or it only adds idle parts to one that missed by far.
 """
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -20,6 +21,7 @@ from pqsim.studies.capacity.trials import Trial, require_targets, tried
 from pqsim.studies.executor import Executor
 from pqsim.studies.grid import Settings, blaming, variations
 from pqsim.studies.pricing import cost, is_priced, items
+from pqsim.studies.ranking import MATERIAL_SHARE
 
 SEEDS = 3
 _BATCH = 4  # simulated together; fixed, so that --jobs changes nothing
@@ -71,6 +73,16 @@ class Option:
         return bool(self.trial) and self.worst[1].met
 
     @property
+    def dop(self) -> int:
+        """The highest that a statement asks for. It must have been simulated."""
+        assert self.trial
+        return max((e.requested_dop for e in self.trial.result.executions), default=1) if self.trial.result else 1
+
+    def beats(self, other: "Option") -> bool:
+        """Whether it uses materially less of its tightest target."""
+        return (1 - self.margin) * (1 + MATERIAL_SHARE) < 1 - other.margin
+
+    @property
     def is_confirmed(self) -> bool:
         """Whether it meets the targets by more than the uncertainty, and on every seed."""
         return self.met and not self.worst[1].is_close and len(self.reruns) > 0 and all(t.met for t in self.reruns)
@@ -81,7 +93,7 @@ class Sizing:
     options: list[Option]
     """Cheapest first."""
     best: Option | None
-    """Of the cheapest that meet the targets, the one with most margin."""
+    """Of the cheapest that meet the targets, the one with most margin, or with as good a one at a lower DOP."""
     safe: Option | None
     """The cheapest found that is confirmed: `best` itself, unless that is a close call."""
     simulations: int
@@ -96,7 +108,9 @@ class Sizing:
 
     @property
     def runners_up(self) -> list[Option]:
-        return sorted((o for o in self.options if o.met and o is not self.best), key=lambda o: (o.cost, -o.margin))
+        """The best found on each other machine that meets the targets."""
+        met = sorted((o for o in self.options if o.met), key=lambda o: (o.cost, o is not self.best, -o.margin))
+        return [option for option in one_a_machine(met) if option is not self.best]
 
     @property
     def cheaper(self) -> list[Option]:
@@ -105,12 +119,20 @@ class Sizing:
 
     @property
     def frontier(self) -> list[Option]:
-        """The simulated options that have more margin than any that costs no more."""
+        """The simulated options that beat all that cost no more."""
         found: list[Option] = []
-        for option in sorted(self.simulated, key=lambda option: (option.cost, -option.margin)):
-            if option.margin > (found[-1].margin if found else float("-inf")):
+        for option in sorted(self.simulated, key=lambda o: (o.cost, o is not self.best, -o.margin)):
+            if (option.beats(found[-1]) or option is self.best) if found else math.isfinite(option.margin):
                 found.append(option)
         return found
+
+
+def one_a_machine(options: Iterable[Option]) -> list[Option]:
+    """The first with each set of hardware."""
+    firsts: dict[str, Option] = {}
+    for option in options:
+        firsts.setdefault(option.scenario.hardware.model_dump_json(), option)
+    return list(firsts.values())
 
 
 def list_options(
@@ -145,13 +167,15 @@ class _Search:
         for _, same_cost in groupby(options, key=lambda option: option.cost):
             waiting, best = sorted(same_cost, key=lambda option: -option.hope), None
             while waiting := [o for o in waiting if o.hope >= (best.margin if best else 0)]:
-                if not (self._has_spare() if best else go_on()):
-                    return best
+                if best and not self._has_spare():
+                    break
+                if not (best or go_on()):
+                    return None
                 batch, waiting = waiting[:_BATCH], waiting[_BATCH:]
                 self._simulate(batch)
                 best = max((o for o in [best, *batch] if o and o.met), key=lambda o: o.margin, default=None)
             if best:
-                return best
+                return _most_modest(best, options)
         return None
 
     def closest(self) -> None:
@@ -208,6 +232,12 @@ class _Search:
         for option in self._options:
             if not option.trial and option.hope >= 0 and option.build.only_adds_to(missed.build):
                 option.screening, option.same_as = bound, missed
+
+
+def _most_modest(best: Option, options: Sequence[Option]) -> Option:
+    """Of those as cheap and as good. Servers that gain nothing are better left to other work."""
+    as_good = [option for option in options if option.cost == best.cost and option.met and not best.beats(option)]
+    return min(as_good, key=lambda option: (option.worst[1].is_close, option.dop, -option.margin))
 
 
 def _option(settings: Settings, scenario: Scenario) -> Option:

@@ -1,64 +1,63 @@
-"""Ways to double one part of a machine."""
+"""What puts off a forecast's first failure: the advice for that month, each piece followed to its own."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 
-from pqsim.oracle.site import Site
+from pqsim.spec.errors import InputError
+from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
+from pqsim.studies.advice.change import Change, merged
+from pqsim.studies.advice.purchases import more_disks
+from pqsim.studies.advice.search import search
+from pqsim.studies.advice.storage import unlimited
+from pqsim.studies.advice.trials import Trials
+from pqsim.studies.bench import Bench
+from pqsim.studies.capacity.ladder import Ladder
+from pqsim.studies.capacity.trials import lack_of_room
+from pqsim.studies.pricing import extra_cost
 
-Changes = dict[str, Any]
-"""Dotted keys and their new values."""
-
-
-def doublings(scenario: Scenario) -> Iterator[tuple[str, Changes]]:
-    """Each by name. New cores and memory come with the settings that put them to use, as well as without."""
-    hardware, site = scenario.hardware, Site(scenario)
-    cores = {"hardware.cpu.cores": 2 * hardware.cpu.cores}
-    yield "twice the cores", cores
-    if dops := _doubled_dops(site):
-        yield "twice the DOP", dops
-        yield "twice the cores and DOP", cores | dops
-    yield "twice the memory and work areas", {"hardware.memory": 2 * hardware.memory_bytes} | _doubled_areas(site)
-    for name, group in hardware.storage.items():
-        key = f"hardware.storage.{name}"
-        if isinstance(group.attach, tuple):
-            continue  # where new devices would be attached is anybody's guess
-        disks = {f"{key}.disks": 2 * group.disks} | _widened(site, name, group.disks)
-        yield f"twice the {name} disks", disks
-        if group.controller:
-            controllers = {f"{key}.controllers": 2 * group.controllers}
-            yield f"twice the {name} controllers", controllers
-            yield f"twice the {name} disks and controllers", disks | controllers
-    if hardware.adapter:
-        rate = f"{2 * hardware.adapter.bandwidth_bytes_per_s:.9g} B/s"
-        yield "adapters twice as fast", {"hardware.adapter.bandwidth": rate}
-    if hardware.nodes > 1:
-        rate = f"{2 * hardware.interconnect.bandwidth_bytes_per_s:.9g} B/s"
-        yield "an interconnect twice as fast", {"hardware.interconnect.bandwidth": rate}
-        yield "twice the nodes" + " and DOP" * bool(dops), {"hardware.nodes": 2 * hardware.nodes} | dops
+_STRIDE_MONTHS = 12
 
 
-def _doubled_dops(site: Site) -> Changes:
-    cursors = [c for each in site.cursors.values() for c in each.values() if c.request.dop > 1]
-    changes: Changes = {f"statements.{c.name}.dop": 2 * c.request.dop for c in cursors}
-    changes |= {f"statements.{c.name}.instances": None for c in cursors if site.scenario.statements[c.name].instances}
-    return changes and changes | {"database.parameters.parallel_max_servers": 2 * site.settings.max_servers}
+@dataclass(frozen=True)
+class Upgrade:
+    changes: Sequence[Change]
+    """A purchase comes after the free changes, if there are any."""
+    month: int | None
+    """Of its first failure."""
+    extra_cost: float | None
+    """None unless all that is bought has a price."""
+
+    @property
+    def is_free(self) -> bool:
+        return all(change.price == "free" for change in self.changes)
 
 
-def _doubled_areas(site: Site) -> Changes:
-    settings = site.settings
-    if settings.auto_work_areas:
-        return {"database.parameters.pga_aggregate_target": 2 * settings.pga_target_bytes}
-    return {"database.parameters.sort_area_size": 2 * settings.sort_area_bytes}
+def upgrades(
+    scenario: Scenario, after: Callable[[Scenario, int], Scenario], month: int, horizon_months: int, bench: Bench
+) -> list[Upgrade]:
+    """For a scenario that first fails in `month`: the longest lasting first, and then the cheapest."""
+    found, strides = [], [*range(month, horizon_months, _STRIDE_MONTHS), horizon_months]
+    for changes in _remedies(partial(after, scenario), month, bench):
+        try:
+            upgraded = override(scenario, {"variants": None, **merged(changes)})
+            ladder = Ladder(partial(after, upgraded), bench)
+            ladder.climb(strides, lambda trial: not trial.met, roughly=True)
+        except InputError:
+            continue  # it would pass a limit of what a scenario can describe
+        found.append(Upgrade(changes, ladder.first(lambda trial: not trial.met), extra_cost(scenario, upgraded)))
+    return sorted(found, key=lambda u: (u.month is not None, -(u.month or 0), not u.is_free, u.extra_cost or 0))
 
 
-def _widened(site: Site, group: str, disks: int) -> Changes:
-    """Each tablespace gets the same share of the new disks as of the old, and twice any quota."""
-    changes: Changes = {}
-    for name, space in site.scenario.database.tablespaces.items():
-        if site.layout.group(name) == group:
-            if space.disks:
-                changes[f"database.tablespaces.{name}.disks"] = [*space.disks, *(disks + n for n in space.disks)]
-            if space.size_bytes:
-                changes[f"database.tablespaces.{name}.size"] = 2 * space.size_bytes
-    return changes
+def _remedies(at: Callable[[int], Scenario], month: int, bench: Bench) -> Iterator[Sequence[Change]]:
+    if not lack_of_room(at(month)):
+        advice = search(Trials(at(month), bench))
+        yield from (gain.after.changes for gain in advice.steps[-1:] + advice.purchases)
+    elif month:
+        # What does not fit cannot be simulated, so there is no advice for it.
+        case = Trials(at(0), bench).base
+        holding = dict.fromkeys(segment.tablespace for segment in case.segments)
+        free = [change for name in holding for change in unlimited(case, name)]
+        yield from [free] * bool(free)
+        yield from ([*free, more_disks(case, group)] for group in dict.fromkeys(map(case.site.layout.group, holding)))
