@@ -13,7 +13,7 @@ tests:
     of: B-tree
     over: bitmap
     at_least: 1.5
-  - says: It is much smaller
+  - says: The bitmap is much smaller
     measure: written_bytes
     of: B-tree
     over: bitmap

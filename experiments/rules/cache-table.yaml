@@ -24,7 +24,7 @@ tests:
     of: scan
     over: cached scan
     at_least: 1.05
-  - says: It gains little when rows are joined by lookups
+  - says: Caching gains little when rows are joined by lookups
     of: lookups
     over: cached with lookups
     at_most: 1.1

@@ -17,7 +17,7 @@ tests:
     of: half the CPUs
     over: default DOP
     at_most: 1.1
-  - says: It uses no more CPU time
+  - says: The low DOP uses no more CPU time
     measure: cpu_s
     of: half the CPUs
     over: default DOP

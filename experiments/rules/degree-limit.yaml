@@ -15,11 +15,11 @@ tests:
     of: CPU limit
     over: 8 a CPU
     at_most: 1.1
-  - says: Nor does the I/O limit
+  - says: The I/O limit costs no time
     of: I/O limit
     over: 8 a CPU
     at_most: 1.1
-  - says: Nor does the cap
+  - says: The cap costs no time
     of: Resource Manager
     over: 8 a CPU
     at_most: 1.1
@@ -28,12 +28,12 @@ tests:
     of: CPU limit
     over: 8 a CPU
     at_most: 0.5
-  - says: So does the I/O limit
+  - says: The I/O limit halves the DOP or more
     measure: max_dop
     of: I/O limit
     over: 8 a CPU
     at_most: 0.5
-  - says: So does the cap
+  - says: The cap halves the DOP or more
     measure: max_dop
     of: Resource Manager
     over: 8 a CPU

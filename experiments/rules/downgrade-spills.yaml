@@ -17,7 +17,7 @@ points:
   downgraded to 2: {database.parameters.parallel_max_servers: 4}
   serial: {dop: 1}
 tests:
-  - says: It can lose to the serial plan
+  - says: The downgraded join can lose to the serial plan
     of: downgraded to 2
     over: serial
     at_least: 1.05

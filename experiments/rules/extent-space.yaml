@@ -28,7 +28,7 @@ tests:
     measure: status
     of: 900M free
     equals: ORA-01652
-  - says: They can in 1G
+  - says: Ten servers can put 250M in 1G of 100M extents
     measure: status
     of: 1G free
     equals: done
@@ -36,7 +36,7 @@ tests:
     measure: status
     of: even extents
     equals: done
-  - says: With PCTINCREASE 50 they do not
+  - says: With PCTINCREASE 50, 1M extents do not fit
     measure: status
     of: growing extents
     equals: ORA-01652
@@ -44,7 +44,7 @@ tests:
     measure: status
     of: load after a large first extent
     equals: ORA-01653
-  - says: It fits if that extent is small
+  - says: A load fits if the first extent is small
     measure: status
     of: load after a small first extent
     equals: done

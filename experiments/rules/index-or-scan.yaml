@@ -27,15 +27,15 @@ tests:
     of: index 7.5%
     over: serial scan
     at_most: 1
-  - says: It loses at 30%
+  - says: The index loses to a serial scan at 30%
     of: index 30%
     over: serial scan
     at_least: 1
-  - says: It beats a parallel scan at 2.5%
+  - says: The index beats a parallel scan at 2.5%
     of: index 2.5%
     over: parallel scan
     at_most: 1
-  - says: It loses at 10%
+  - says: The index loses to a parallel scan at 10%
     of: index 10%
     over: parallel scan
     at_least: 1
@@ -43,11 +43,11 @@ tests:
     of: covering 15%
     over: parallel scan
     at_most: 1
-  - says: It loses at 80%
+  - says: A covering index loses to a parallel scan at 80%
     of: covering 80%
     over: parallel scan
     at_least: 1
-  - says: It beats scanning and sorting
+  - says: A covering index beats scanning and sorting
     of: scan and sort 15%
     over: covering 15%
     at_least: 1.05

@@ -14,7 +14,7 @@ tests:
     of: scans with 20
     at_least: 1
     at_most: 1
-  - says: It runs serially
+  - says: The downgraded scan runs serially
     measure: min_dop
     of: scans with 20
     at_most: 1

@@ -8,11 +8,11 @@ points:
   degree 1: {}
   degree 4: {database.tables.sales.degree: 4}
 tests:
-  - says: They are no quicker
+  - says: Lookups are no quicker
     of: degree 1
     over: degree 4
     at_most: 1.1
-  - says: They take no servers
+  - says: Lookups take no servers
     measure: max_servers
     of: degree 4
     at_most: 0

@@ -18,11 +18,11 @@ tests:
     of: idle with a small pool
     over: idle with a large pool
     at_least: 1.05
-  - says: Without, it gains nothing
+  - says: With no CPU to spare, a larger pool gains nothing
     of: busy with a small pool
     over: busy with a large pool
     at_most: 1.1
-  - says: And it slows a serial user
+  - says: A larger pool slows a serial user
     measure: jobs.bystander.mean_s
     of: busy with a large pool
     over: busy with a small pool

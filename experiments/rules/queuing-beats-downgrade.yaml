@@ -14,7 +14,7 @@ tests:
     of: downgraded
     over: queued
     at_least: 1.05
-  - says: And sooner than adaptive ones
+  - says: Queuing ends sooner than adaptive downgrades
     of: adaptive
     over: queued
     at_least: 1.05

@@ -15,11 +15,11 @@ tests:
     measure: disk_imbalance
     of: cooked
     at_least: 1.5
-  - says: Direct I/O evens them out
+  - says: Direct I/O evens out the requests
     measure: disk_imbalance
     of: cooked direct
     at_most: 1.2
-  - says: So does asynchronous I/O
+  - says: Asynchronous I/O evens out the requests
     measure: disk_imbalance
     of: cooked asynchronous
     at_most: 1.2

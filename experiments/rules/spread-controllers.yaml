@@ -2,6 +2,7 @@ claim: A table's disks should be on different controllers.
 sources:
   - {author: Mark Gurry, title: Oracle's Parallel Offerings, tip: 2}
 group: storage
+needs_controllers: true
 setup:
   hardware.storage.$data.disks: 32
   hardware.storage.$data.controllers: 4

@@ -18,7 +18,7 @@ tests:
     measure: bottleneck
     of: serial
     equals: disk
-  - says: And parallel reads speed it up
+  - says: Parallel reads speed up a scan that waits
     of: serial
     over: parallel
     at_least: 1.05

@@ -24,11 +24,11 @@ tests:
     measure: speedup
     of: 40k extents
     at_most: 1.5
-  - says: Large extents cure it
+  - says: Large extents cure the slow sort
     of: 40k extents
     over: 100M extents
     at_least: 1.05
-  - says: So does a TEMPORARY tablespace
+  - says: A TEMPORARY tablespace cures the slow sort
     of: 40k in 7.3
     over: 40k TEMPORARY in 7.3
     at_least: 1.05

@@ -31,7 +31,7 @@ def scorecard(trials: Sequence[Trial], unfolded: bool = False) -> Document:
     folded = len(cards) > _MOST_TOLD_IN_FULL and not unfolded
     answer = [_tally([card[number] for card in cards]) for number in range(len(cards[0]))]
     if folded:
-        answer.append("`pqsim rules ID` shows a rule's claim, its tests and the mechanism.")
+        answer.append("Add a rule's id to the command to see its claim, its tests and the mechanism.")
     table = _verdict_table(trials).noting(
         "A claim of several parts fails if one part does. These are simulations, not measurements."
     )
@@ -131,7 +131,9 @@ def _verdict(trial: Trial) -> str:
     elif trial.verdict == "fails":
         tests = trial.rule.design.tests
         failed = {check.test for check in trial.checks if not check.passed}
-        text += f" in {len(failed)} of {len(tests)} parts" * (len(failed) < len(tests))
+        if len(failed) < len(tests):
+            says = listed((f'"{test.says}"' for test in tests if test in failed), 2)
+            text += f" in {len(failed)} of {len(tests)} parts: {says}"
     return text
 
 

@@ -62,9 +62,11 @@ def test_a_users_rule_may_bring_its_own_machine():
 
 
 def test_on_a_users_machine_a_rule_applies_or_says_why_not():
-    found = entries("partition-pruning sort-read-fac force-local parallel-load --on mine.yaml")
-    assert [entry["verdict"] for entry in found] == ["holds", *["not_applicable"] * 3]
-    for entry, words in zip(found[1:], ["SORT_READ_FAC", "cluster", "no disk 3"], strict=True):
+    found = entries("partition-pruning sort-read-fac force-local parallel-load spread-controllers --on mine.yaml")
+    assert [entry["verdict"] for entry in found] == ["holds", *["not_applicable"] * 4]
+    for entry, words in zip(
+        found[1:], ["SORT_READ_FAC", "cluster", "here (there is no disk 3", "controller"], strict=True
+    ):
         assert words in entry["reason"]
 
 

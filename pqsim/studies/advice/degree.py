@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from pqsim.spec import plan
 from pqsim.studies.advice.case import NOTABLE_SHARE, Case
-from pqsim.studies.advice.change import Change, hint, hint_name
+from pqsim.studies.advice.change import Change, hint, hint_name, merged
 from pqsim.studies.advice.judging import Gain, overall_s, troubles
 from pqsim.studies.measures import downgraded
 from pqsim.studies.ranking import KNEE_SHARE
@@ -90,9 +90,10 @@ def at_dop(case: Case, new: Mapping[str, int]) -> Change:
             )
             form = f"PARALLEL({{}}, {each})" if dop > 1 else "NOPARALLEL({})"
             text = " ".join(form.format(hint_name(table)) for table in dict.fromkeys(tables))
-        settings[f"statements.{name}.dop"] = str(degree)
+        key = f"statements.{name}.dop"
+        settings[key] = str(degree)
         lines += [hint(name, text)] if tables else []
-        words.append(f"{name} at DOP {dop} instead of {request.dop}")
+        words.append(f"{name} at DOP {dop}" + f" instead of {request.dop}" * (key not in merged(case.changes)))
     is_higher = any(dop > cursors[name].request.dop for name, dop in new.items())
     if is_higher:
         rules = ("sort-servers-twice-cpus" if case.strains("cpu") else "scan-dop-equals-disks",)

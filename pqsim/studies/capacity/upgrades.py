@@ -1,5 +1,6 @@
 """What puts off a forecast's first failure: the advice for that month, each piece followed to its own."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -37,7 +38,7 @@ class Upgrade:
 def upgrades(
     scenario: Scenario, after: Callable[[Scenario, int], Scenario], month: int, horizon_months: int, bench: Bench
 ) -> list[Upgrade]:
-    """For a scenario that first fails in `month`: the longest lasting first, and then the cheapest."""
+    """For a scenario that first fails in `month`: the longest lasting first, and then the simplest."""
     found, strides = [], [*range(month, horizon_months, _STRIDE_MONTHS), horizon_months]
     for changes in _remedies(partial(after, scenario), month, bench):
         try:
@@ -47,10 +48,18 @@ def upgrades(
         except InputError:
             continue  # it would pass a limit of what a scenario can describe
         found.append(Upgrade(changes, ladder.first(lambda trial: not trial.met), extra_cost(scenario, upgraded)))
-    return sorted(found, key=lambda u: (u.month is not None, -(u.month or 0), not u.is_free, u.extra_cost or 0))
+        if found[-1].is_free and found[-1].month is None:
+            break  # nothing need be bought
+    return sorted(found, key=_rank)
+
+
+def _rank(upgrade: Upgrade) -> tuple[float, int, float]:
+    lasts_months = math.inf if upgrade.month is None else upgrade.month
+    return -lasts_months, len(upgrade.changes), upgrade.extra_cost or 0
 
 
 def _remedies(at: Callable[[int], Scenario], month: int, bench: Bench) -> Iterator[Sequence[Change]]:
+    """The free changes together, and then each purchase on top of them."""
     if not lack_of_room(at(month)):
         advice = search(Trials(at(month), bench))
         yield from (gain.after.changes for gain in advice.steps[-1:] + advice.purchases)

@@ -56,7 +56,10 @@ def users_machine(rule: Rule, scenario: Scenario) -> Scenario:
     database["parameters"] = database.get("parameters", {}) | {"processes": None}  # it would cap the pool
     document = Document({"hardware": hardware, "database": database, "costs": written.get("costs", {})})
     apply(document, read(_WORKBENCH).data)
-    return _in_proportion(build(document))
+    machine = build(document)
+    if rule.design.needs_controllers and not machine.hardware.storage[str(quantities(machine)["$data"])].controller:
+        raise NotApplicable("the scenario gives no controller's bandwidth")
+    return _in_proportion(machine)
 
 
 def changed(scenario: Scenario, settings: dict[str, Any], origins: dict[str, str], under: str) -> Scenario:

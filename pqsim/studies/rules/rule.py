@@ -72,6 +72,8 @@ class Design(Spec):
     now: str = "smp-2025"
     gone: str | None = None
     """What later releases lack. The modern machine then keeps the old one's database."""
+    needs_controllers: bool = False
+    """Whether it means nothing on a user's machine that gives no controller's bandwidth."""
     setup: Settings = Field(default_factory=dict)
     cases: dict[str, Settings] = Field(default_factory=dict, max_length=_MOST_POINTS)
     """A second axis. Every test is made in every case."""

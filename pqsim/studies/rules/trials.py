@@ -1,5 +1,6 @@
 """A rule on a machine: its scenarios laid out, simulated and judged."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import cycle
@@ -17,6 +18,7 @@ from pqsim.studies.rules.verdicts import SPEEDUP, Check, Measures, Verdict, chec
 
 _SEEDS = (1, 4, 8)  # for a point, after each round
 _SEED_STEP = 1000  # so that neighbouring values of --seed share no run
+_PLACE = re.compile(r"^(.+?\.ya?ml:\d+: |--set: )?([\w.]+: )?")
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,8 @@ def lay_out(rule: Rule, on: Scenario | None = None) -> list[Trial]:
     except NotApplicable as reason:
         return [Trial(rule, "yours", on, reason=str(reason))]
     except InputError as error:  # The file suits its own era, so it is this machine that lacks something.
-        problem = str(error).partition("; ")[0]  # What follows is advice to the file's author.
+        # The place before the problem, and the advice after it, are for the file's author.
+        problem = _PLACE.sub("", str(error)).partition("; ")[0]
         return [Trial(rule, "yours", on, reason=f"the experiment cannot be set up here ({problem})")]
 
 
