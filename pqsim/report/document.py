@@ -1,19 +1,27 @@
 """What a command has to say, described once for both the terminal and HTML."""
 
 import re
+import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 T = TypeVar("T")
 
 # Control characters, which a terminal obeys and XML refuses; line breaks; marks that reverse the direction of text.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_QUANTITY = re.compile(r"DOP \d|\d( ± [\d.,]+)? (ms|s|min|h|d|[KMGT]i?B)\b")
 
 
 def printable(text: str) -> str:
     """The text with anything that is not just text spelt out as an escape."""
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def wrapped(text: str, width: int, **options: Any) -> list[str]:
+    """Printable lines that part no number from its unit. The options are textwrap's."""
+    glued = _QUANTITY.sub(lambda match: match[0].replace(" ", "\0"), printable(text))
+    return [line.replace("\0", " ") for line in textwrap.wrap(glued, max(1, width), **options)]
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 import io
 import math
 import re
-import textwrap
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from functools import singledispatch
@@ -22,11 +21,12 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.patches import Patch
 
 from pqsim.report.charts import MAX_LABELLED, Bars, Columns, Gantt, HeatMap, Lines, Mark, Series
-from pqsim.report.document import Chart, printable
+from pqsim.report.document import Chart, printable, wrapped
 
 _WIDTH_IN = 8.0  # the counts of characters below are those that fit this width
 _LEAST_FONT = 6  # in points
 _MOST_TICKS = 16
+_ROUND = [1, 2, 5, 10]  # steps between ticks
 _INK, _MUTED, _RULE = "#1c2530", "#56616e", "#e3e6ea"
 # Okabe and Ito's palette for the colour-blind, with a wine for its yellow, which is faint on white.
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#56b4e9", "#cc79a7", "#333333", "#882255")
@@ -58,7 +58,6 @@ _STYLE: dict[Any, Any] = {
     "legend.frameon": False,
     "legend.fontsize": 10,
 }
-_QUANTITY = re.compile(r"DOP \d|\d( ± [\d.,]+)? (ms|s|min|h|d)\b")  # kept on one line
 
 Legend = dict[str, Artist]
 
@@ -125,7 +124,7 @@ def _lines(chart: Lines, figure: Figure) -> Legend:
         lines |= {series.label: _line(axes, series, styles.get(series.label, 0), chart) for series in panel.series}
         for label in dict.fromkeys(mark.label for mark in panel.marks):
             marks[label] = _marks(axes, [mark for mark in panel.marks if mark.label == label])
-        axes.xaxis.set_major_formatter(_plain_number)
+        axes.xaxis.set(major_locator=ticker.MaxNLocator("auto", steps=_ROUND), major_formatter=_plain_number)
         axes.tick_params(labelbottom=bool(axes.get_xlabel()))
         if chart.log_x:
             axes.set_xscale("log")
@@ -136,7 +135,7 @@ def _lines(chart: Lines, figure: Figure) -> Legend:
             _label_log(axes.yaxis)
         else:
             axes.set_ylim(0, (chart.y_max or top * 1.1) * 1.04)
-            axes.yaxis.set_major_locator(ticker.MaxNLocator(6, steps=[1, 2, 5, 10], integer=chart.steps))
+            axes.yaxis.set_major_locator(ticker.MaxNLocator(6, steps=_ROUND, integer=chart.steps))
     legend = lines | marks
     legend.pop("", None)
     return legend
@@ -338,5 +337,4 @@ def _short(text: str, width: int) -> str:
 
 
 def _wrap(text: str, width: int, lines: int = 3) -> str:
-    whole = _QUANTITY.sub(lambda match: match[0].replace(" ", "\N{NO-BREAK SPACE}"), printable(text))
-    return textwrap.fill(whole, width, max_lines=lines, placeholder="…").replace("\N{NO-BREAK SPACE}", " ")
+    return "\n".join(wrapped(text, width, max_lines=lines, placeholder="…"))

@@ -91,8 +91,10 @@ def _clock(time_s: float) -> str:
 def _verdict(result: Result) -> str:
     missed = sum(not target.met for target in result.targets)
     sentences = []
-    if result.targets:
-        sentences.append(f"{missed} of {counted(len(result.targets), 'target')} missed." if missed else "Targets met.")
+    if len(result.targets) == 1:
+        sentences.append("The target is missed." if missed else "The target is met.")
+    elif result.targets:
+        sentences.append(f"{missed} of {len(result.targets)} targets missed." if missed else "All targets are met.")
     if close := sum(target.is_close for target in result.targets):
         sentences.append(f"The verdict on {counted(close, 'target')} is within the uncertainty.")
     if downgraded(result):

@@ -2,7 +2,6 @@
 
 import shutil
 import sys
-import textwrap
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 from typing import Any
@@ -10,7 +9,7 @@ from typing import Any
 import click
 from rich.cells import cell_len
 
-from pqsim.report.document import Block, Bullets, Chart, Document, Listing, Table, printable
+from pqsim.report.document import Block, Bullets, Chart, Column, Document, Listing, Table, printable, wrapped
 
 _PROSE_WIDTH = 100
 _PIPE_WIDTH = 132
@@ -74,10 +73,9 @@ def _table(table: Table, room: int) -> None:
 
 def _wrap(text: str, width: int) -> list[str]:
     """Breaks lines between words only."""
-    text = printable(text)
-    if len(text) <= width:
-        return [text] if text else []
-    return textwrap.wrap(text, max(1, width), break_long_words=False, break_on_hyphens=False)
+    if len(whole := printable(text)) <= width:  # most cells are, and wrapping is slow
+        return [whole] if whole else []
+    return wrapped(text, width, break_long_words=False, break_on_hyphens=False)
 
 
 def _widths(table: Table, room: int) -> list[int]:
@@ -86,11 +84,12 @@ def _widths(table: Table, room: int) -> list[int]:
     def widest(texts: Iterable[str]) -> int:
         return max((cell_len(printable(text)) for text in texts), default=1)
 
-    widths, floors = [], []
-    for column in table.columns:
-        words = " ".join([column.header, *column.cells]).split()
-        widths.append(widest([column.header, *column.cells]))
-        floors.append(max(widest(words), widest(column.cells) if column.is_numeric else min(widths[-1], _LEAST_TEXT)))
+    def floor(column: Column, width: int) -> int:
+        words = (word for text in (column.header, *column.cells) for word in _wrap(text, 1))
+        return max(widest(words), widest(column.cells) if column.is_numeric else min(width, _LEAST_TEXT))
+
+    widths = [widest([column.header, *column.cells]) for column in table.columns]
+    floors = list(map(floor, table.columns, widths)) if _total(widths) > room else widths
     while _total(widths) > room and widths != floors:
         widths[max(range(len(widths)), key=lambda number: widths[number] - floors[number])] -= 1
     return widths
