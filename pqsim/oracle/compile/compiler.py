@@ -46,7 +46,7 @@ class Compiler:
         self.phases: list[Phase] = []
         self.lines: list[Line] = []
         self.cpu_factor = 1.0
-        self.checks_release = True
+        self.is_imported = False  # Oracle printed the plan, so the release can run it as it stands
         self.own_charges: list[tuple[Line, PerServer]] = []  # what the current step's cpu_time would replace
 
     def apply(self, flow: "Flow", steps: Iterable[Step]) -> None:

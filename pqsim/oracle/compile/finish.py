@@ -13,12 +13,12 @@ from pqsim.spec.plan import CreateIndex, CreateTable, Dml
 
 
 def compile_statement(compiler: Compiler, name: str) -> Program:
-    flow = Flow(compiler)
-    compiler.checks_release = not compiler.scenario.statements[name].imported
-    compiler.cpu_factor = compiler.scenario.statements[name].cpu_factor
-    _work_alone(flow, compiler.scenario.statements[name].serial_time_s)
-    compiler.apply(flow, compiler.scenario.statements[name].plan)
-    last = compiler.scenario.statements[name].plan[-1].operation
+    flow, statement = Flow(compiler), compiler.scenario.statements[name]
+    compiler.is_imported = statement.imported
+    compiler.cpu_factor = statement.cpu_factor
+    _work_alone(flow, statement.serial_time_s)
+    compiler.apply(flow, statement.plan)
+    last = statement.plan[-1].operation
     rows = float(flow.rows.sum()) if flow.branches else compiler.lines[-1].rows
     if flow.branches:
         gather(flow, "fetch")

@@ -204,7 +204,7 @@ def union_all(flow: Flow, step: plan.UnionAll) -> None:
     parts = [flow.subplan() for _ in step.branches]
     for part, steps in zip(parts, step.branches, strict=True):
         compiler.apply(part, steps)
-        if compiler.checks_release and not compiler.release.has("parallel UNION ALL"):
+        if not (compiler.is_imported or compiler.release.has("parallel UNION ALL")):
             gather(part, "union all")
     flow.server_set = next((part.server_set for part in parts if part.server_set), None)
     for part in parts:
