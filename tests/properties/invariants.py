@@ -104,11 +104,16 @@ def check_bytes(scenario, result):
     slack = 1e-3 if result.exact else 0.1
     # The database writer may still have blocks to write when the last statement ends.
     assert disks >= read * (1 - slack) - 1000
+    # Rebuilds, reads from parity, inodes and paging all add traffic. Otherwise a byte costs at most RAID 5's four.
     spaces = scenario.database.tablespaces.values()
-    plain = all(space.redundancy == "none" and space.files == "raw" for space in spaces)
-    is_healthy = not scenario.failures.given("failed_disks", "lost_controllers")
-    if (plain or (is_healthy and not written)) and "page fault" not in result.waits_s:
-        assert disks <= (read + written) * (1 + slack) + 10_000
+    is_raw = all(space.files == "raw" for space in spaces)
+    if (
+        is_raw
+        and not scenario.failures.given("failed_disks", "lost_controllers")
+        and "page fault" not in result.waits_s
+    ):
+        copies = 1 if all(space.redundancy == "none" for space in spaces) else 4
+        assert disks <= (read + copies * written) * (1 + slack) + 10_000
 
 
 def check_rows(result):
