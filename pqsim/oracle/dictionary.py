@@ -96,7 +96,8 @@ class Dictionary:
     def _allocate(self, key: str, tablespace: str, size_bytes: float) -> Segment:
         segment = self.space.allocate(tablespace, size_bytes)
         if segment is None:
-            free = format_size(self.space.free_bytes(tablespace))
-            problem = f"{format_size(size_bytes)} does not fit in tablespace {tablespace}, which has {free} free"
+            free_bytes = self.space.free_bytes(tablespace)
+            problem = f"{format_size(size_bytes)} does not fit in tablespace {tablespace}, which has "
+            problem += f"{format_size(free_bytes)} free, {format_size(size_bytes - free_bytes)} too little"
             raise DoesNotFit(str(invalid(self._scenario, key, problem)), problem)
         return segment

@@ -7,6 +7,7 @@ import math
 from typing import Any, TypeVar
 
 from pqsim.oracle.release import PARAMETER_RELEASES, Release
+from pqsim.spec import limits
 from pqsim.spec.errors import invalid
 from pqsim.spec.parameters import SessionParameters
 from pqsim.spec.scenario import Scenario
@@ -31,7 +32,7 @@ class Settings:
         self._resolve_io()
         self._resolve_sga(scenario)
         self._resolve_work_areas(scenario.hardware.memory_bytes)
-        self._resolve_pool()
+        self._resolve_pool(scenario.hardware.nodes)
         self._resolve_dop()
         # A machine whose memory is not given is taken to have enough.
         self.pages_above_bytes = scenario.hardware.memory_bytes if scenario.hardware.given("memory") else math.inf
@@ -81,7 +82,7 @@ class Settings:
         self.latches = self._get(
             "db_block_lru_latches", max(1, self.cpu_count // 2) if self.release.number > 7.2 else 1
         )
-        self.writers = self._get("db_writer_processes", 1 if old else max(1, self.cpu_count // 8))
+        self.writers = self._get("db_writer_processes", 1 if old else min(limits.WRITERS, max(1, self.cpu_count // 8)))
 
     def _guess_sga_bytes(self, scenario: Scenario, least_bytes: int) -> int:
         """Oracle's own default is far smaller than anyone runs with. But a guess must not be what makes a node page."""
@@ -130,7 +131,7 @@ class Settings:
         target_bytes = given.get("memory_target") or 2 * self.pga_target_bytes
         return max(2 * GB, target_bytes, 3 * MB * given.get("processes", 0)), ""
 
-    def _resolve_pool(self) -> None:
+    def _resolve_pool(self, nodes: int) -> None:
         old, given = self.release.is_oracle7, self._given
         threads = self._get("parallel_threads_per_cpu", 2 if 8 < self.release.number < 18 else 1)
         self.instance_dop = threads * self.cpu_count
@@ -141,7 +142,9 @@ class Settings:
         if "processes" in given:
             self.max_servers = min(self.max_servers, max(0, given["processes"] - _BACKGROUND_PROCESSES))
         # From 12.1 a minimum below the default is ignored.
-        self.least_min_servers = floor = 2 * self.instance_dop if self.release.number > 12 else 0
+        self.least_min_servers = floor = (
+            min(2 * self.instance_dop, limits.SERVERS // nodes) if self.release.number > 12 else 0
+        )
         self.min_servers = min(self.max_servers, max(floor, self._get("parallel_min_servers", floor)))
         self.servers_target = min(self.max_servers, self._get("parallel_servers_target", 2 * self.instance_dop * users))
         self.idle_s = 60 * self._get("parallel_server_idle_time", 5, "a guess")

@@ -92,9 +92,10 @@ def _resource_manager(site: Site, cursors: list[Cursor]) -> Unused:
 
 
 def _statements(site: Site, cursors: list[Cursor]) -> Unused:
+    names_run = {cursor.name for cursor in cursors}
     for name, statement in site.scenario.statements.items():
         key = f"statements.{name}"
-        if not any(cursor.name == name for cursor in cursors):
+        if name not in names_run:
             yield key, "no job runs it"
             continue
         yield from _when(site.scenario.hardware.nodes == 1, key, statement, "instances", _ONE_NODE)

@@ -111,7 +111,7 @@ class Disk(Metered):
     """Sustained reads."""
     write_rate_bytes_per_s: Rate | None = None
     """Sustained writes; by default the same."""
-    rpm: Count | None = Field(default=None, gt=0)
+    rpm: Count | None = Field(default=None, ge=100)
     """Spindle speed."""
     average_seek_s: Seconds | None = None
     """Mean seek between random places; by default one revolution, a guess."""
@@ -237,13 +237,13 @@ class Hardware(Spec):
     """From node 0 on: how many times the CPU time each takes for the same work. Nodes not listed take 1."""
     node_contention: tuple[Share, ...] = ()
     """From node 0 on: what each other busy core adds to that, as with slow or ill-placed memory."""
-    memory_bytes: Size = Field(default=16 * 2**30, gt=0)
+    memory_bytes: Size = Field(default=16 * 2**30, ge=2**20)
     """Per node. If it is not given, the default only sizes the SGA and PGA that are not, and nothing is paged."""
     interconnect: Interconnect = Interconnect()
     """Per node."""
     adapter: Adapter | None = None
     """Per node; by default it sets no limit."""
-    storage: dict[str, Storage] = Field(min_length=1)
+    storage: dict[str, Storage] = Field(min_length=1, fail_fast=True)
     """Named groups of disks."""
     swap: str | None = None
     """The storage group whose first disk takes paging; by default the first group."""
