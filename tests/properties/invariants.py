@@ -6,6 +6,7 @@ import json
 import math
 from collections import Counter
 
+import numpy as np
 import pytest
 
 from pqsim.model.run import Run
@@ -22,9 +23,10 @@ from tests.properties.generator import random_scenario
 
 
 def scenario_of(seed):
-    return random_scenario(seed, is_large=seed % 10 == 9)
+    return random_scenario(seed, is_large=seed % 10 == 9 or seed % 20 == 3)
 
 
+@np.errstate(divide="raise", over="raise", invalid="raise")
 def trial(seed):
     """Raises if anything is wrong.
 
@@ -32,7 +34,7 @@ def trial(seed):
     """
     scenario = scenario_of(seed)
     survey(scenario)
-    result = sketch(scenario, seed) if seed % 20 == 9 else simulate(scenario, seed, exact=seed % 2 == 0)
+    result = sketch(scenario, seed) if seed % 20 in (3, 9) else simulate(scenario, seed, exact=seed % 2 == 0)
     check(scenario, result)
     check_report(scenario, result, in_terminal=seed % 7 == 0, as_page=seed % 199 == 1)
     if seed % 3 == 0:
