@@ -5,6 +5,7 @@ import gc
 import io
 import os
 import shlex
+import signal
 import sys
 from typing import Any
 
@@ -83,5 +84,6 @@ def main() -> None:
     gc.set_threshold(200_000)  # imports make objects that all stay, and the default would scan them over and over
     atexit.register(gc.freeze)  # nor need they be scanned on the way out
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # looking for them opens every installed package
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a scheduler's stop then cleans up as Ctrl-C does
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name may have letters that the terminal lacks

@@ -118,13 +118,15 @@ def _lines(chart: Lines, figure: Figure) -> Legend:
     data = [series for panel in chart.panels for series in panel.series if not series.guide]
     styles = _numbered(series.label for series in data)
     top = max((y for series in data for y in series.y if math.isfinite(y)), default=0) or 1
+    is_whole = all(x % 1 == 0 for series in data for x in series.x)
     lines: Legend = {}
     marks: Legend = {}
     for axes, panel in zip(all_axes, chart.panels, strict=True):
         lines |= {series.label: _line(axes, series, styles.get(series.label, 0), chart) for series in panel.series}
         for label in dict.fromkeys(mark.label for mark in panel.marks):
             marks[label] = _marks(axes, [mark for mark in panel.marks if mark.label == label])
-        axes.xaxis.set(major_locator=ticker.MaxNLocator("auto", steps=_ROUND), major_formatter=_plain_number)
+        axes.xaxis.set_major_locator(ticker.MaxNLocator("auto", steps=_ROUND, integer=is_whole))
+        axes.xaxis.set_major_formatter(_plain_number)
         axes.tick_params(labelbottom=bool(axes.get_xlabel()))
         if chart.log_x:
             axes.set_xscale("log")

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pqsim.report.charts import (
     MAX_LABELLED,
@@ -66,7 +66,7 @@ class Plot:
     def of_all(self, most: int) -> str:
         return f" Shows the {most} quickest of {len(self.lines):,} combinations." * (len(self.lines) > most)
 
-    def chart(self, name: str, title: str, subtitle: str, y_label: str, panels: list[Panel], **scale: float) -> Lines:
+    def chart(self, name: str, title: str, subtitle: str, y_label: str, panels: list[Panel]) -> Lines:
         return Lines(
             name=name,
             title=title,
@@ -77,8 +77,6 @@ class Plot:
             x_ticks=dict(zip(self.x, map(str, self.values), strict=True)),
             # Doublings crowd together at the left of an even scale.
             log_x=self.x[0] > 0 and len(self.x) > 3 and self.x[-1] - self.x[-2] > 8 * (self.x[1] - self.x[0]),
-            log_y=bool(scale.get("log_y")),
-            y_max=scale.get("y_max"),
         )
 
     def panel(self, y: Callable[[Outcome], float], error: Callable[[Outcome], float]) -> Panel:
@@ -115,7 +113,8 @@ def elapsed(plot: Plot, title: str) -> Lines:
         guides = [Series("Ideal" + " for the quickest" * (len(plot.lines) > 1), plot.x, ideal, guide=True)]
     subtitle = f"Lower is better{'; the scale is logarithmic' * log_y}. Shading is the uncertainty."
     panels = [Panel([*panel.series, *guides], panel.marks)]
-    return plot.chart("elapsed", title, subtitle + plot.of_all(MAX_SERIES), telling.measure_label, panels, log_y=log_y)
+    chart = plot.chart("elapsed", title, subtitle + plot.of_all(MAX_SERIES), telling.measure_label, panels)
+    return replace(chart, log_y=log_y)
 
 
 def speedup(plot: Plot) -> Lines | None:
@@ -138,7 +137,7 @@ def speedup(plot: Plot) -> Lines | None:
     dense = [plot.x[0] + (plot.x[-1] - plot.x[0]) * (step / 60) ** 2 for step in range(61)]  # curved on a log scale
     panels = [Panel([*panel.series, Series("Ideal", dense, dense, guide=True)], panel.marks)]
     y_max = max(most * 1.1, min(most * 1.4, plot.x[-1]))
-    return plot.chart("speedup", title, subtitle, "Speed-up (times serial)", panels, y_max=y_max)
+    return replace(plot.chart("speedup", title, subtitle, "Speed-up (times serial)", panels), y_max=y_max)
 
 
 def utilization(plot: Plot) -> Lines:
@@ -162,7 +161,7 @@ def utilization(plot: Plot) -> Lines:
     best = plot.telling.study.ranked[0]
     title = f"At its quickest, the run is limited by {limit(best.result)}"
     subtitle = "Utilisation of the busiest device of each kind, over the whole run." + plot.of_all(MAX_PANELS)
-    return plot.chart("utilization", title, subtitle, "Busy (%)", panels, y_max=100)
+    return replace(plot.chart("utilization", title, subtitle, "Busy (%)", panels), y_max=100)
 
 
 def heat_map(plot: Plot) -> HeatMap | None:
