@@ -10,7 +10,7 @@ from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
-from matplotlib import style, ticker
+from matplotlib import colormaps, style, ticker
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -213,7 +213,8 @@ def _heat_map(chart: HeatMap, figure: Figure) -> Legend:
     values = np.ma.masked_invalid(chart.values)
     # At least a factor of 1.5 from end to end, or noise would be coloured like a finding.
     norm = LogNorm(values.min(), max(values.max(), values.min() * 1.5))
-    mesh = axes.pcolormesh(values, cmap="YlGnBu", norm=norm, edgecolors="white", linewidth=0.5)
+    colours = colormaps["YlGnBu"].with_extremes(bad="#b4b4b4")
+    mesh = axes.pcolormesh(values, cmap=colours, norm=norm, edgecolors="white", linewidth=0.5)
     rows = [_short(row, 34) for row in chart.rows]
     room = 94 - max(map(len, rows))
     widest = max(len(text) for row in chart.texts for text in row)

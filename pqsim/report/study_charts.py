@@ -172,7 +172,7 @@ def heat_map(plot: Plot) -> HeatMap | None:
     lines = plot.quickest(_MOST_HEAT_ROWS)
     ranked = {outcome: study.time(outcome).value_s / telling.unit.seconds for outcome in study.ranked}
     ratio = max(ranked.values()) / min(ranked.values())
-    failed = " A white cell is a failure." * (len(ranked) < len(study.outcomes))
+    failed = " A grey cell is a failure." * (len(ranked) < len(study.outcomes))
     notes = _starred(study.outcomes) * (len(plot.values) <= MAX_LABELLED) + failed + plot.of_all(_MOST_HEAT_ROWS)
     return HeatMap(
         name="heatmap",
