@@ -8,6 +8,7 @@ from pqsim.report.document import Block, Bullets, Document, Listing, Section, Ta
 from pqsim.report.provenance import assumptions
 from pqsim.report.targets import named
 from pqsim.report.words import TimeUnit, counted, estimate, faster, limit, listed, longer, percent, trouble
+from pqsim.spec.display import format_seconds
 from pqsim.studies.advice.case import Case
 from pqsim.studies.advice.change import Change
 from pqsim.studies.advice.judging import WORTHWHILE_SHARE, Gain, Shift, troubles, yardsticks
@@ -54,8 +55,8 @@ def _answer(advice: Advice) -> list[str]:
     if thrifty and thrifty is not advice.purchases[0]:
         lines.append(f"The most gain for the money: {_title(thrifty)} ({_verdict(thrifty)}).")
     lines += [
-        f"With nothing else changed, the lowest DOP for {curve.statement} that keeps the workload within "
-        f"{percent(KNEE_SHARE)} of its best time is {curve.knee}; it asks for {curve.dop}."
+        f"With nothing else changed, the lowest DOP tried for {curve.statement} that is within {percent(KNEE_SHARE)} "
+        f"of the best time is {curve.knee}; it asks for {curve.dop}."
         for curve in advice.curves
         if curve.knee and len(curve.cases) > 1
     ]
@@ -138,7 +139,7 @@ def _cost_to_jobs(gain: Gain) -> str:
 
 def _money(gain: Gain) -> str:
     if not gain.cost:
-        return "The scenario has no price for some of this." * (gain.cost is None)
+        return "The scenario has no price for some of what is bought." * (gain.cost is None)
     rate = f", or {gain.cost_per_percent:,.0f} for each 1% of the time saved" if gain.cost_per_percent else ""
     return f"Costs {gain.cost:,.0f}{rate}."
 
@@ -169,12 +170,17 @@ def _curve(curve: Curve) -> list[Block]:
         found = yardsticks(curve.cases[dop]).get(name)
         return estimate(*found) if found else ""
 
+    def own_time(dop: int) -> str:
+        case = curve.cases[dop]
+        return format_seconds(case.mean_s(curve.statement)) * (len(case.statement_shares) > 1)
+
     times = {
         name[0].upper() + name[1:]: partial(time, name) for case in curve.cases.values() for name in yardsticks(case)
     }
     cells: dict[str, Callable[[int], str]] = {
         "DOP": str,
         **times,
+        "The statement": own_time,
         "Limited by": lambda dop: limit(curve.cases[dop].result),
         "Note": note,
     }

@@ -1,5 +1,5 @@
 import pqsim
-from pqsim.studies.advice import memory
+from pqsim.studies.advice import memory, search
 from pqsim.studies.advice.change import Change, hint_name, merged, sql_name
 from pqsim.studies.advice.judging import Gain
 from pqsim.studies.advice.search import advise
@@ -60,6 +60,13 @@ def test_hidden_parameters_are_no_free_change():
     case = Trials(pqsim.load(NEW, overrides=groups), Bench(Executor())).base
     hidden = [change for change in memory.changes(case) if f"{INIT}._smm_max_size" in change.settings]
     assert [change.price for change in hidden] == ["risk"]
+
+
+def test_no_purchase_is_credited_with_a_gain_that_is_free(monkeypatch):
+    monkeypatch.setattr(search, "_steps", lambda trials, gains: [])  # as if the budget had run out
+    scan = {"statements.report": {"dop": 2, "plan": [{"scan": {"table": "sales", "cpu_time": "400 s"}}, "aggregate"]}}
+    advice = advised(NEW, scan)
+    assert merged(advice.improved.changes) == {"statements.report.dop": "4"}
 
 
 def test_what_has_no_price_has_no_cost():

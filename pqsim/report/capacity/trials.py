@@ -8,7 +8,7 @@ from typing import Any
 from pqsim.model.result import Target
 from pqsim.report.charts import MAX_SERIES, Series
 from pqsim.report.targets import amount, named
-from pqsim.report.words import limit, listed, percent
+from pqsim.report.words import counted, limit, listed, percent
 from pqsim.spec.display import format_seconds
 from pqsim.studies.capacity.trials import Trial
 from pqsim.studies.measures import DONE, OVERLOADED, active_s, measures
@@ -30,6 +30,8 @@ def verdict(trial: Trial, target: Target | None = None) -> str:
     if target is None:
         return f"does all the work in {format_seconds(active_s(result))}"
     how = f"{percent(target.margin)} to spare" if target.met else f"limited by {limit(result)}"
+    if not target.met and (job := next((j for j in result.jobs if j.name == target.job and j.downgraded), None)):
+        how += f", with {job.downgraded:,.0f} of {counted(job.executions, 'execution')} downgraded"
     actual = amount(target.actual, target.unit)
     if not target.met and actual == amount(target.limit, target.unit):
         actual = "only just"

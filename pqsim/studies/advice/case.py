@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import fmean
 
 from pqsim.model.result import Result
 from pqsim.oracle.layout import Segment
@@ -75,6 +76,17 @@ class Case:
     @property
     def lacks_space(self) -> bool:
         return self.failed_with("ORA-01652") or self.failed_with("ORA-01653")
+
+    def mean_s(self, statement: str) -> float:
+        runs = [execution for execution in self.result.executions if execution.statement == statement]
+        return fmean([run.elapsed_s for run in runs], [run.weight for run in runs]) if runs else 0
+
+    def leading_to(self, job: str) -> set[str]:
+        """A job and all that it waits for."""
+        names = [job]
+        for name in names:
+            names += (earlier for earlier in self.site.jobs[name].after if earlier not in names)
+        return set(names)
 
     def shows(self, *causes: str) -> bool:
         return any(finding.cause in causes for finding in self.result.findings)

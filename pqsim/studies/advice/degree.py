@@ -34,11 +34,11 @@ def first_dops(case: Case, dop: int) -> list[int]:
     return [each for each in (*usual, *higher, dop // 2) if each >= 1]
 
 
-def next_dops(case: Case, curve: Mapping[int, Case]) -> list[int]:
+def next_dops(case: Case, curve: Mapping[int, Case], statement: str) -> list[int]:
     """Where the curve so far leaves the best or the knee in doubt."""
     if not (times_s := _times_s(curve)):
         return [min(curve) // 2] if min(curve) > 1 else []
-    best, low = min(times_s, key=lambda dop: times_s[dop]), knee(curve)
+    best, low = min(times_s, key=lambda dop: times_s[dop]), knee(curve, statement)
     assert low is not None
     wanted = []
     if below := max((dop for dop in curve if dop < low), default=0):
@@ -52,12 +52,13 @@ def next_dops(case: Case, curve: Mapping[int, Case]) -> list[int]:
     return [dop for dop in wanted if dop >= 1 and dop not in curve]
 
 
-def knee(curve: Mapping[int, Case]) -> int | None:
-    """The lowest DOP tried whose time is close to the best; None if work was left undone at every one."""
+def knee(curve: Mapping[int, Case], statement: str) -> int | None:
+    """The lowest DOP at which workload and statement are both close to the best; None if work is undone at each."""
     if not (times_s := _times_s(curve)):
         return None
     best = min(times_s, key=lambda dop: times_s[dop])
-    near = [dop for dop, time_s in times_s.items() if time_s <= (1 + KNEE_SHARE) * times_s[best]]
+    most_s, most_own_s = ((1 + KNEE_SHARE) * time_s for time_s in (times_s[best], curve[best].mean_s(statement)))
+    near = [dop for dop, time_s in times_s.items() if time_s <= most_s and curve[dop].mean_s(statement) <= most_own_s]
     # With several yardsticks, being near on their mean can hide a large loss on one.
     return min(dop for dop in near if not Gain(curve[dop], curve[best]).pays)
 

@@ -131,8 +131,10 @@ def yardsticks(case: Case) -> dict[str, Time]:
         jobs = [job for job in result.jobs if job.mean_s and not _is_steady(specs[job.name])]
         share = max((job.uncertainty_s / job.mean_s for job in jobs), default=0)
         times[BATCH] = Time(busy_s, busy_s * share)
-    for target in result.targets if len(batch) > 1 else ():
-        if target.measure == "deadline" and 0 < target.actual < math.inf:
+    names = {job.name for job in result.jobs if not _is_steady(specs[job.name])}
+    for target in result.targets:
+        # The end of a job that waits for all the rest is the end of the batch, which is counted already.
+        if target.measure == "deadline" and 0 < target.actual < math.inf and names - case.leading_to(target.job):
             times[f"time to finish {target.job}"] = Time(target.actual, target.uncertainty)
     return times
 

@@ -100,7 +100,9 @@ def _join_method(step: _Step, join: plan.Join) -> Iterator[Change]:
 def _writing(step: _Step, change: plan.Change) -> Iterator[Change]:
     release = step.case.site.release
     if isinstance(change, plan.Dml) and change.parallel is False and release.has("parallel DML"):
-        yield step.set("parallel", "true", "Enable parallel DML", "ALTER SESSION ENABLE PARALLEL DML;", "parallel-load")
+        line = "ALTER SESSION ENABLE PARALLEL DML;"
+        parallel = step.set("parallel", "true", "Enable parallel DML", line, "parallel-load")
+        yield replace(parallel, caveat="It locks the table, and the session cannot read it until the commit.")
     if isinstance(change, plan.Insert) and change.direct is False and release.has("direct-path insert"):
         direct = step.set("direct", "true", "Insert by direct path", step.hint("APPEND"), "parallel-load")
         yield replace(direct, caveat="It locks the table until the commit.")

@@ -13,6 +13,20 @@ def changes(case: Case) -> Iterator[Change]:
         yield from generate(case)
 
 
+def uses(case: Case) -> list[Change]:
+    """The free changes that purchases come with, as far as the machine allows them now."""
+    return [*_twice_the_dop(case), *_larger_areas(case, case.spare_bytes)]
+
+
+def _twice_the_dop(case: Case) -> list[Change]:
+    doubled = {name: 2 * dop for name, dop in degree.dops(case).items() if dop > 1}
+    return [degree.at_dop(case, doubled)] if doubled else []
+
+
+def _larger_areas(case: Case, spare_bytes: float) -> list[Change]:
+    return [change for change in memory.larger(case, spare_bytes) if change.price == "free" and change.settings]
+
+
 def _bought(topic: str, title: str, settings: Mapping[str, str], rule: str) -> Change:
     return Change(topic, title, settings, rules=(rule,), price="purchase")
 
@@ -23,8 +37,7 @@ def _using(purchase: Change, use: Change, words: str) -> Change:
 
 
 def _at_twice_the_dop(case: Case, purchase: Change) -> Change:
-    doubled = {name: 2 * dop for name, dop in degree.dops(case).items() if dop > 1}
-    return _using(purchase, degree.at_dop(case, doubled), "at twice the DOP") if doubled else purchase
+    return next((_using(purchase, use, "at twice the DOP") for use in _twice_the_dop(case)), purchase)
 
 
 def _rate(bytes_per_s: float) -> str:
@@ -92,10 +105,10 @@ def _memory(case: Case) -> Iterator[Change]:
     purchase = _bought("memory", title, {"hardware.memory": typed_size(2 * size_bytes)}, "sort-area-paging")
     if case.pages:
         yield purchase
-    elif (use := next(memory.larger(case, case.spare_bytes + case.usable_bytes), None)) and (
-        use not in memory.larger(case, case.spare_bytes)
-    ):
-        yield _using(purchase, use, "for larger work areas")
+        return
+    for use in _larger_areas(case, case.spare_bytes + case.usable_bytes):
+        if use not in _larger_areas(case, case.spare_bytes):
+            yield _using(purchase, use, "for larger work areas")
 
 
 def _links(case: Case) -> Iterator[Change]:

@@ -31,7 +31,7 @@ class Curve:
 
     @property
     def knee(self) -> int | None:
-        return degree.knee(self.cases)
+        return degree.knee(self.cases, self.statement)
 
 
 @dataclass(frozen=True)
@@ -77,6 +77,12 @@ def search(trials: Trials) -> Advice:
     trials.allow(_PLAN_EFFORT)
     steps = _steps(trials, free)
     improved = steps[-1].after if steps else base
+    # Whatever the budget: a purchase must not take the credit for the settings that it comes with.
+    for _ in range(_MOST_PLAN_STEPS):
+        if not (best := paying(_try_on(trials, improved, purchases.uses(improved), optional=False))):
+            break
+        steps.append(best[0])
+        improved = best[0].after
 
     bought = _try_on(trials, improved, purchases.changes(improved), optional=False)
     bought += _bundle(
@@ -150,7 +156,7 @@ def _curves(trials: Trials) -> list[Curve]:
         for case in trials.run(([change] for _, change in tries), optional=True):
             curve = owners[case.changes[0].topic]
             curve.cases.setdefault(next(c.request.dop for c in case.cursors if c.name == curve.statement), case)
-        wanted = [degree.next_dops(base, curve.cases) for curve in curves]
+        wanted = [degree.next_dops(base, curve.cases, curve.statement) for curve in curves]
     return [replace(curve, cases=dict(sorted(curve.cases.items()))) for curve in curves]
 
 
