@@ -1,7 +1,6 @@
 hardware: # the source states the cores, the memory and InfiniBand; the rest are guesses for the Exadata of its day
   architecture: cluster
   cpu: {cores: 8, clock: 2.66 GHz}
-  node_slowdowns: [1, 1.43] # in the report from two nodes
   memory: 32G
   interconnect: {bandwidth: 16 Gbit/s, latency: 50 us}
   storage:
@@ -36,7 +35,6 @@ case:
   credit: 'Greg Rahn, "Oracle Parallel Execution: Interconnect Myths And Misunderstandings" (2009)'
   about: A self-join of 468 million rows at DOP 16 that spills, with the totals of its SQL Monitor reports.
   parallelism: hardware.nodes
-  profiled: true
   bars: [15%, 10%]
   fits:
     - {hardware.nodes: [1, 2]}
@@ -49,9 +47,9 @@ case:
     levels off at four nodes, and the real join did not. The slow node had also recovered by the run on eight. The fit
     on three runs is the worse one: its search stops at costly messages and slow disks, and matches even its own runs
     poorly.
-  columns: [hardware.nodes, elapsed_s, cpu_s, temp_written_bytes, io_wait_s]
+  columns: [hardware.nodes, elapsed_s, cpu_s, temp_written_bytes, io_wait_s, unmodelled_wait_s, node_cpu_s]
   runs:
-    - [1, 294, 1420, 47450677248, 1422]
-    - [2, 235, 1812, 43301863424, 1078]
-    - [4, 180, 1639, 38693650432, 922]
-    - [8, 136, 1543, 38693650432, 879]
+    - [1, 294, 1420, 47450677248, 1422, 3.3, 1421]
+    - [2, 235, 1812, 43301863424, 1078, 3.4, 744 1067]
+    - [4, 180, 1639, 38693650432, 922, 21.5, 372 485 408 374]
+    - [8, 136, 1543, 38693650432, 879, 0, 0] # too few servers on a node to compare the nodes

@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
-from pqsim.cli import options
+from pqsim.cli import completion, options
 
 
 @click.command()
-@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, shell_complete=completion.paths)
 @click.option(
     "-o",
     "--output",
@@ -56,9 +56,9 @@ def calibrate(files: tuple[str, ...], path: Path | None, settings: dict[str, str
 @click.argument("names", metavar="[CASE...]", nargs=-1)
 @options.jobs
 def validate(names: tuple[str, ...], jobs: int | None) -> None:
-    """Predict published measurements, and print the errors as Markdown.
+    """Predict published measurements, and print the errors.
 
-    All the cases take a few minutes.
+    They are printed as Markdown. All the cases take a few minutes.
     """
     from pqsim.cli.messages import say
     from pqsim.report.validation import validation_page

@@ -10,8 +10,8 @@ from pqsim.report.ranges import input_dict, inputs_table, noun
 from pqsim.report.words import TimeUnit, counted, listed, percent
 from pqsim.spec.calibration import CalibratedInput
 from pqsim.spec.loading import dump
+from pqsim.studies.calibration.nodes import CONTENTION, SLOWDOWNS
 from pqsim.studies.calibration.quantities import kind_of
-from pqsim.studies.calibration.reports import SLOWDOWNS
 from pqsim.studies.calibration.runs import Run
 from pqsim.studies.calibration.study import Comparison, Fit, fitted_errors, left_out_errors
 
@@ -60,7 +60,8 @@ def calibration_rows(fit: Fit) -> list[dict[str, Any]]:
 
 
 def run_name(run: Run) -> str:
-    settings = [f"{key.rpartition('.')[2]} {value}" for key, value in run.settings.items() if key != SLOWDOWNS]
+    chosen = {key: value for key, value in run.settings.items() if key not in (SLOWDOWNS, CONTENTION)}
+    settings = [f"{key.rpartition('.')[2]} {value}" for key, value in chosen.items()]
     return ", ".join(filter(None, [run.statement, *settings])) or "as written"
 
 
@@ -78,6 +79,11 @@ def _answer(fit: Fit) -> list[str]:
         )
     else:
         sentences.append("That says nothing of predictions: it takes three different runs to leave one out.")
+    if fit.slow_node_excess:
+        sentences.append(
+            f"One node took {fit.slow_node_excess:.0%} more CPU time than another for like work; "
+            f"delete {SLOWDOWNS} and {CONTENTION} once that is cured."
+        )
     if fmean(fitted) > _POOR:
         sentences.append(
             "That is a poor fit: the scenario is wrong somewhere, or pqsim lacks a mechanism that matters."

@@ -75,6 +75,10 @@ def inputs_table(
     return table.noting("An effect is of that input alone at its slow end; fitted ones partly cancel." * bool(effects))
 
 
+def _named(each: CalibratedInput) -> str:
+    return f"{noun(each)} ({each.key})"
+
+
 def _span(each: Range) -> str:
     unit = TimeUnit.fitting(each.time_s)
     low, high = (digits(time_s / unit.seconds, 2) for time_s in (each.low_s, each.high_s))
@@ -87,9 +91,8 @@ def _measurement(widest: CalibratedInput | None) -> str:
 
 
 def _advice(best: Range) -> str:
-    cause = (
-        f"The least certain input is {noun(best.widest)}" if best.widest else "Most of that is the model's own error"
-    )
+    widest = best.widest
+    cause = f"The least certain input is {_named(widest)}" if widest else "Most of that is the model's own error"
     return f"{cause}; to narrow the range, measure {_measurement(best.widest)} and calibrate again."
 
 
@@ -101,7 +104,7 @@ def _threats(ranges: Mapping[str, Range]) -> dict[str, CalibratedInput]:
 def _flips(ranges: Mapping[str, Range]) -> list[str]:
     if len(ranges) < 2:
         return []
-    return [
-        f"The winner flips within that range: {name} could be quicker, depending on {noun(cause)} ({cause.key})."
-        for name, cause in _threats(ranges).items()
-    ] or ["The quickest stays ahead of its nearest rivals over the ranges of the calibrated inputs."]
+    threats = [f"{name} could be quicker, depending on {_named(cause)}" for name, cause in _threats(ranges).items()]
+    if threats:
+        return [f"The winner flips within that range: {'; '.join(threats)}."]
+    return ["The quickest stays ahead of its nearest rivals over the ranges of the calibrated inputs."]

@@ -44,6 +44,7 @@ def _summary(trials: Sequence[Trial]) -> Table:
             "Fitted on": _fitted_on,
             "Predicted": lambda trial: str(len(trial.runs)),
             **{name: partial(error, name) for name in _PREDICTORS},
+            "In range": lambda trial: "" if trial.in_range is None else str(trial.in_range),
             "Aim": verdict,
         },
     )

@@ -26,8 +26,10 @@ class CalibratedInput(Spec):
 
 
 class Calibration(Spec):
-    """Written by `pqsim calibrate`. With it, results come with a range."""
+    """How well the inputs are known. `pqsim calibrate` writes all but `measured`, and results then have a range."""
 
+    measured: tuple[str, ...] = Field(default=(), max_length=1000)
+    """Dotted keys whose values you measured directly, such as a disk's rate. A fit moves them by a few percent only."""
     runs: Count = 0
     """How many measured runs it rests on."""
     error: Share = 0.1

@@ -372,6 +372,8 @@ class Statement(Spec):
     """Multiplies every step's CPU, whether estimated or given. Messages and spills cost extra."""
     serial_time_s: Seconds = 0
     """CPU time that the coordinator spends alone before the first step, as on a long parse."""
+    serial_share: Share = 0
+    """Work that it does alone after the last, as a share of the plan's CPU time. This grows with the data."""
 
 
 def operations(steps: Iterable[Step]) -> Iterator[Operation]:

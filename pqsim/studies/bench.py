@@ -19,9 +19,10 @@ class Bench:
     def __len__(self) -> int:
         return len(self._results)
 
-    def run(self, scenarios: Sequence[Scenario], later_seed: int = 0) -> list[Result]:
-        """`later_seed` is added to the executor's."""
-        executor = replace(self._executor, seed=self._executor.seed + later_seed)
+    def run(self, scenarios: Sequence[Scenario], later_seed: int = 0, rough: bool = False) -> list[Result]:
+        """`later_seed` is added to the executor's. If `rough`, they are only sketched."""
+        executor = self._executor.sketching() if rough else self._executor
+        executor = replace(executor, seed=executor.seed + later_seed)
         keys = [executor.key(scenario) for scenario in scenarios]
         if new := {key: each for key, each in zip(keys, scenarios, strict=True) if key not in self._results}:
             self._results.update(zip(new, executor.run(list(new.values())), strict=True))

@@ -5,6 +5,7 @@ import pytest
 
 from pqsim.report.validation import validation_page
 from pqsim.studies.calibration.evidence import gather
+from pqsim.studies.calibration.nodes import SlowNodes
 from pqsim.studies.executor import Executor
 from pqsim.studies.validation.cases import load_cases, try_case
 from pqsim.studies.validation.laws import LAWS, fit_law
@@ -23,7 +24,7 @@ def test_later_runs_have_a_range(pqsim, fitted):
     near, far = (json.loads(pqsim(f"run fitted.yaml --dop {dop} --format json").stdout) for dop in (3, 16))
     assert near["range"]["low_s"] < 138 < near["range"]["high_s"]
     assert far["range"]["high_s"] / far["elapsed_s"] > near["range"]["high_s"] / near["elapsed_s"]
-    assert "hardware thread" in far["range"]["narrowed_by"]
+    assert "busy" in far["range"]["narrowed_by"], "nothing was measured on a full machine"
     assert {each["basis"] for each in far["inputs"]} >= {"measured", "assumed"}
     assert "changed since" in pqsim("run fitted.yaml --set hardware.cpu.thread_yield=40%").stdout
     assert "range" not in json.loads(pqsim("run scan.yaml --format json").stdout)
@@ -59,7 +60,7 @@ def test_reports_of_one_plan_are_runs_of_one_statement():
     scenario, evidence = gather([SHARED / "measurements" / "rac-2009.yaml", *reports], {})
     assert [(run.settings["hardware.nodes"], run.elapsed_s) for run in evidence.runs] == [("1", 294), ("2", 235)]
     assert len(scenario.statements) == 1
-    assert scenario.hardware.node_slowdowns == pytest.approx((1, 1.43), abs=0.02)
+    assert SlowNodes(evidence.runs).worst_excess == pytest.approx(0.43, abs=0.02)
 
 
 def test_amdahl_through_two_points():

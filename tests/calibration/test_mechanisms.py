@@ -28,6 +28,13 @@ def test_cpu_factor_scales_and_serial_time_adds(scan):
     assert later.elapsed_s == pytest.approx(plain.elapsed_s + 10, rel=0.01)
 
 
+def test_a_serial_share_follows_amdahls_law_at_any_size(scan):
+    for size in "20G", "200G":
+        settings = {"database.tables.sales.size": size, "dop": 4}
+        plain, held_up = execution(scan, settings), execution(scan, settings | {"statements.total.serial_share": "10%"})
+        assert held_up.elapsed_s - plain.elapsed_s == pytest.approx(0.1 * plain.cpu_s, rel=0.1)
+
+
 def test_other_load_takes_capacity_but_no_cpu_time(scan):
     free = {"hardware.cpu": {"threads_per_core": 1, "memory_bus_load": 0}, "dop": 8}
     loaded = execution(scan, free | {"hardware.cpu.other_load": "50%"})

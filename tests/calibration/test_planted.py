@@ -9,7 +9,7 @@ from pqsim.studies.calibration.runs import MEASURES, Run
 from pqsim.studies.calibration.study import calibrate, fitted_errors, left_out_errors
 from pqsim.studies.executor import Executor
 
-FACTOR, SERIAL = "statements.total.cpu_factor", "statements.total.serial_time"
+FACTOR, SERIAL, FIXED = (f"statements.total.{key}" for key in ("cpu_factor", "serial_share", "serial_time"))
 YIELD, RATE = "hardware.cpu.thread_yield", "hardware.storage.ssd.disk.transfer_rate"
 
 
@@ -23,10 +23,10 @@ def bases(fit):
 
 
 def test_cpu_serial_work_and_thread_yield(scan):
-    truth = override(scan, {FACTOR: 10, SERIAL: "15 s", YIELD: "45%"})
+    truth = override(scan, {FACTOR: 10, SERIAL: "5%", YIELD: "45%"})
     fit = calibrate(scan, [measure(truth, dop) for dop in (1, 4, 16)], Executor())
     assert value_at(fit.scenario, FACTOR) == pytest.approx(10, rel=0.05)
-    assert value_at(fit.scenario, SERIAL) == pytest.approx(15, rel=0.3)
+    assert value_at(fit.scenario, SERIAL) == pytest.approx(0.05, rel=0.3)
     assert value_at(fit.scenario, YIELD) == pytest.approx(0.45, abs=0.1)
     assert [bases(fit)[key] for key in (FACTOR, SERIAL, RATE)] == ["measured", "fitted", "assumed"]
     for dop in 2, 8, 12:
@@ -64,3 +64,23 @@ def test_runs_beyond_those_needed_are_only_predicted(scan):
     assert len(fitted_errors(fit.comparisons)) == 8
     assert not any(each.fitted and each.left_out for each in fit.comparisons)
     assert max(left_out_errors(fit.comparisons)) < 0.04
+
+
+def test_a_fixed_time_is_found_beside_a_disk_that_limits(scan):
+    sheet = override(scan, {RATE: "500 MB/s", "database.tables.sales.size": "2G"})
+    truth = override(sheet, {FIXED: "2 s"})
+    runs = [
+        Run(rate, {RATE: rate}, {"elapsed_s": simulate(override(truth, {RATE: rate})).elapsed_s})
+        for rate in ("250 MB/s", "1 GB/s")
+    ]
+    assert value_at(calibrate(sheet, runs, Executor()).scenario, FIXED) == pytest.approx(2, rel=0.2)
+
+
+def test_a_rate_that_was_measured_directly_stays_put(scan):
+    sheet = override(scan, {RATE: "500 MB/s"})
+    runs = [measure(override(sheet, {RATE: "300 MB/s"}), 4, ["elapsed_s"])]
+    fit = calibrate(override(sheet, {"calibration.measured": [RATE]}), runs, Executor())
+    assert value_at(fit.scenario, RATE) == pytest.approx(500e6, rel=0.05)
+    assert bases(fit)[RATE] == "measured"
+    assert fit.scenario.calibration.measured == (RATE,)
+    assert max(fitted_errors(fit.comparisons)) < 0.03

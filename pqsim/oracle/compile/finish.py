@@ -16,7 +16,7 @@ def compile_statement(compiler: Compiler, name: str) -> Program:
     flow, statement = Flow(compiler), compiler.scenario.statements[name]
     compiler.is_imported = statement.imported
     compiler.cpu_factor = statement.cpu_factor
-    _work_alone(flow, statement.serial_time_s)
+    _work_alone(compiler, statement.serial_time_s * compiler.scenario.hardware.cpu.clock_hz)
     compiler.apply(flow, statement.plan)
     last = statement.plan[-1].operation
     rows = float(flow.rows.sum()) if flow.branches else compiler.lines[-1].rows
@@ -28,6 +28,7 @@ def compile_statement(compiler: Compiler, name: str) -> Program:
             branch.phase.lines.append(line)
         flow.keep(line, 1)
         flow.close()
+    _work_alone(compiler, statement.serial_share * sum(line.cycles for line in compiler.lines))
 
     phases, settings, placement = compiler.phases, compiler.settings, compiler.placement
     lifetimes = _lifetimes(phases)
@@ -61,10 +62,11 @@ def compile_statement(compiler: Compiler, name: str) -> Program:
     )
 
 
-def _work_alone(flow: Flow, time_s: float) -> None:
-    if time_s:
-        branch, line = flow.start(np.ones(1), "serial work"), flow.compiler.line("SERIAL WORK")
-        overhead(branch.stage, line, np.array([time_s * flow.compiler.scenario.hardware.cpu.clock_hz]))
+def _work_alone(compiler: Compiler, cycles: float) -> None:
+    if cycles:
+        flow = Flow(compiler)
+        branch, line = flow.start(np.ones(1), "serial work"), compiler.line("SERIAL WORK")
+        overhead(branch.stage, line, np.array([cycles]))
         branch.stage.input_bytes = np.ones(1)  # a stage's CPU is spread over its input
         branch.phase.lines.append(line)
         flow.close()

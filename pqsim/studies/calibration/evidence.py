@@ -17,10 +17,11 @@ from pqsim.spec.experiment import Design
 from pqsim.spec.loading import build
 from pqsim.spec.merging import read
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.calibration.reports import SLOWDOWNS, as_run, imported, slowdowns
+from pqsim.studies.calibration.reports import as_run, imported, unmodelled_wait_s
 from pqsim.studies.calibration.runs import Run
 from pqsim.studies.calibration.table import is_table, read_table
 
+_NOTABLE = 0.05
 _SCENARIO = re.compile(rf"(?m)^[{{\s]*\"?({'|'.join(['extends', *fields(Scenario)])})\"?:")
 
 
@@ -54,17 +55,14 @@ def gather(files: Sequence[str | Path], settings: Mapping[str, str]) -> tuple[Sc
     document = read(*parts)
     document.take(*fields(Design))
     statements = _adopt(document, reports, evidence)
-    slow = max(map(slowdowns, reports.values()), key=len, default={})
-    if slow:
-        settings = {SLOWDOWNS: str(list(slow.values()))} | dict(settings)
-        evidence.measured.append(SLOWDOWNS)
-        evidence.notes.append(
-            f"one node took {max(slow.values()) - 1:.0%} more CPU time than another for like work; "
-            f"delete {SLOWDOWNS} from the fitted scenario if that has been cured"
-        )
     scenario = build(document, settings)
     for source, report in reports.items():
-        evidence.runs.append(as_run(source, report, statements[source], scenario.hardware, slow))
+        evidence.runs.append(run := as_run(source, report, statements[source], scenario.hardware))
+        if (wait_s := unmodelled_wait_s(report)) > _NOTABLE * run.elapsed_s:
+            evidence.notes.append(
+                f"{source}: a process waited {wait_s:.3g} s for locks or other instances' blocks. "
+                "pqsim leaves such waits out, so this run's elapsed time counts for less"
+            )
     return scenario, evidence
 
 

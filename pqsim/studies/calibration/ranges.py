@@ -10,9 +10,9 @@ from pqsim.model.result import Result
 from pqsim.spec.calibration import CalibratedInput, Calibration
 from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.calibration.fitting import Array, is_fair
+from pqsim.studies.calibration.fitting import Z90
+from pqsim.studies.calibration.problem import Array, is_fair
 from pqsim.studies.calibration.quantities import is_felt, kind_of, value_at
-from pqsim.studies.calibration.study import Z90
 from pqsim.studies.executor import Executor
 from pqsim.studies.measures import DONE, status
 from pqsim.studies.ranking import Yardstick
@@ -43,6 +43,9 @@ class Range:
     def high_s(self) -> float:
         return self.time_s * self.factor
 
+    def holds(self, time_s: float) -> bool:
+        return self.low_s <= time_s <= self.high_s
+
     @property
     def widest(self) -> CalibratedInput | None:
         """The input that it would help most to know; None if the model's own error is most of the range."""
@@ -72,7 +75,8 @@ def estimate_ranges(
     ranges = {
         name: _range(scenario, scenario.calibration, result, executor, yardstick)
         for name, (scenario, result) in rivals.items()
-        if scenario.calibration and status(result) == DONE and yardstick.time(result).value_s
+        if scenario.calibration and scenario.calibration.runs
+        if status(result) == DONE and yardstick.time(result).value_s
     }
     return ranges if next(iter(rivals), None) in ranges else {}
 

@@ -1,6 +1,5 @@
 """SQL Monitor reports as measured runs, and as the statements that they measured."""
 
-from collections.abc import Mapping
 from statistics import median
 from typing import Any
 
@@ -11,9 +10,7 @@ from pqsim.spec.errors import InputError
 from pqsim.spec.hardware import Hardware
 from pqsim.studies.calibration.runs import Run
 
-SLOWDOWNS = "hardware.node_slowdowns"
-
-_UNLIKE = 1.2  # between two nodes' CPU time for the same work
+_UNMODELLED_WAITS = "application", "cluster", "concurrency"
 _FEWEST_SERVERS = 3  # of a set on each node, for a median to tell
 
 
@@ -23,11 +20,8 @@ def imported(report: Report) -> tuple[str, dict[str, Any]]:
     return next(iter(scenario["statements"])), scenario
 
 
-def as_run(source: str, report: Report, statement: str, hardware: Hardware, slow: Mapping[int, float]) -> Run:
-    """A run of a statement on the machine of a scenario, with as many nodes as the report had.
-
-    `slow` holds the `slowdowns` that any report showed, for a report that cannot show its own.
-    """
+def as_run(source: str, report: Report, statement: str, hardware: Hardware) -> Run:
+    """A run of a statement on the machine of a scenario, with as many nodes as the report had."""
     if report.plan.is_partial or not report.elapsed_s:
         raise InputError(f"{source}: is of a statement that had not finished, so its times cannot be fitted")
     measured = {"elapsed_s": report.elapsed_s} | ({"cpu_s": report.cpu_s} if report.cpu_s else {})
@@ -40,30 +34,31 @@ def as_run(source: str, report: Report, statement: str, hardware: Hardware, slow
         raise InputError(f"{source}: ran on {report.nodes} nodes; set hardware.architecture to cluster")
     if hardware.architecture == "cluster" and report.processes:
         settings["hardware.nodes"] = str(report.nodes)
-        own = slowdowns(report) if report.nodes > 1 else slow
-        if slow:
-            settings[SLOWDOWNS] = str([own.get(instance, 1) for instance in report.servers_by_node])
-    rounding = {name: 1.0 for name, value in measured.items() if name.endswith("_s") and value == round(value)}
-    return Run(source, settings, measured, statement, rounding, profiled=bool(report.processes) and report.dop != 1)
+    leeway = {name: 0.5 for name, value in measured.items() if name.endswith("_s") and value == round(value)}
+    leeway["elapsed_s"] = leeway.get("elapsed_s", 0) + unmodelled_wait_s(report)
+    profiled = bool(report.processes) and report.dop != 1
+    return Run(source, settings, measured, statement, leeway, _node_cpu_s(report), profiled)
 
 
-def slowdowns(report: Report) -> dict[int, float]:
-    """By instance: its servers' CPU time over that on the quickest node. Empty if the nodes are much alike.
+def unmodelled_wait_s(report: Report) -> float:
+    """The longest that one process waited for locks and for other instances' blocks, which may have held up all."""
+    usages = [each.usage for each in report.processes]
+    return max((sum(usage.waits_s.get(name, 0) for name in _UNMODELLED_WAITS) for usage in usages), default=0)
 
-    Medians within each server set, so that one server with a popular key does not make its node look slow.
-    """
+
+def _node_cpu_s(report: Report) -> dict[int, float]:
+    """Medians within each server set, so that one server with a popular key does not make its node look slow."""
     groups: dict[int, dict[tuple[int, int], list[float]]] = {}
     for each in report.processes:
         if each.server_set:
             groups.setdefault(each.instance, {}).setdefault((each.tree, each.server_set), []).append(each.usage.cpu_s)
     sets = {name for own in groups.values() for name in own}
     if any(len(own.get(name, ())) < _FEWEST_SERVERS for own in groups.values() for name in sets):
-        return {}
-    cpu_s = {instance: sum(map(median, groups[instance].values())) for instance in sorted(groups)}
-    least_s = min(cpu_s.values(), default=0)
-    if not least_s or max(cpu_s.values()) < _UNLIKE * least_s:
-        return {}
-    return {instance: round(time_s / least_s, 2) for instance, time_s in cpu_s.items()}
+        return dict.fromkeys(groups, 0)
+    servers = sum(report.servers_by_node.values())
+    return {
+        instance: sum(map(median, own.values())) * servers / len(sets) / len(groups) for instance, own in groups.items()
+    }
 
 
 def _only_reads(report: Report) -> bool:

@@ -15,12 +15,12 @@ from pqsim.studies.measures import total
 class Measure(NamedTuple):
     of: Callable[[Result], float]
     scatter: float
-    """How far a right model would still miss one run, as a share. Repeats of a real run differ by 2% or so."""
+    """How far a right model would still miss one run, as a share. Two repeats of a real run differ by 2% or so."""
 
 
 MEASURES = {
-    "elapsed_s": Measure(lambda result: result.elapsed_s, 0.03),
-    "cpu_s": Measure(lambda result: total(result, "cpu_s"), 0.03),
+    "elapsed_s": Measure(lambda result: result.elapsed_s, 0.015),
+    "cpu_s": Measure(lambda result: total(result, "cpu_s"), 0.015),
     "temp_written_bytes": Measure(lambda result: total(result, "temp_written_bytes"), 0.05),
     "io_wait_s": Measure(lambda result: total(result, "io_wait_s"), 0.2),
 }
@@ -38,8 +38,10 @@ class Run:
     """Some of `MEASURES`, `elapsed_s` among them."""
     statement: str | None = None
     """The one that ran, alone; None if the whole workload did."""
-    rounding: dict[str, float] = field(default_factory=dict)
-    """The unit that a measure was rounded to, where that is coarse."""
+    leeway: dict[str, float] = field(default_factory=dict)
+    """How far a measure may be out for a known reason: coarse rounding, or waits that pqsim does not model."""
+    node_cpu_s: dict[int, float] = field(default_factory=dict)
+    """By instance: the CPU time that it took over an equal share of the work; 0 where that cannot be told."""
     profiled: bool = False
     """Each process was measured, so serial work and skew are known and need no fitting."""
 

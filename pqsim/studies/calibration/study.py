@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean, geometric_mean
 
 import numpy as np
@@ -13,14 +13,14 @@ from pqsim.spec.calibration import CalibratedInput, Calibration
 from pqsim.spec.errors import InputError
 from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.calibration.fitting import Array, Bench, Problem, Solution, solve
-from pqsim.studies.calibration.quantities import Quantity, cpu_factor, quantities
+from pqsim.studies.bench import Bench
+from pqsim.studies.calibration.fitting import BUDGET, Z90, Tangent, solve
+from pqsim.studies.calibration.nodes import SlowNodes
+from pqsim.studies.calibration.problem import Array, Problem
+from pqsim.studies.calibration.quantities import Quantity, cpu_factor, is_measured, quantities, value_at
 from pqsim.studies.calibration.runs import MEASURES, Run
 from pqsim.studies.executor import Executor
 from pqsim.studies.measures import DONE, status, total
-
-Z90 = 1.645
-"""Standard deviations either way that hold 90%."""
 
 _MOST_FITTED, _MOST_CHECKED = 8, 24  # points; more would take long and teach little
 _FEWEST_TO_LEAVE_OUT = 3
@@ -50,6 +50,8 @@ class Fit:
     priors: dict[str, str]
     """Each quantity's value before the fit."""
     simulations: int
+    slow_node_excess: float
+    """The most CPU time, as a share, that one node took over another; 0 if they are taken to be alike."""
 
     @property
     def inputs(self) -> tuple[CalibratedInput, ...]:
@@ -66,7 +68,11 @@ def left_out_errors(comparisons: Sequence[Comparison]) -> list[float]:
 
 def calibrate(scenario: Scenario, runs: Sequence[Run], executor: Executor, measured: Sequence[str] = ()) -> Fit:
     """Fits a scenario to some runs. `measured` are the keys that were read straight from them."""
-    scenario, bench = override(scenario, {"calibration": None}), Bench(executor)
+    _check_measured(scenario)
+    nodes, bench = SlowNodes(runs), Bench(executor, BUDGET)
+    slow = nodes.settings(nodes.instances)
+    scenario = override(scenario, slow)
+    runs = [replace(run, settings=nodes.settings(sorted(run.node_cpu_s)) | run.settings) for run in runs]
     used = _spread(runs, _MOST_FITTED)
     spare = _spread([run for run in runs if run not in used], _MOST_CHECKED)
     problem, starts, depth = _pose(scenario, used, bench)
@@ -78,13 +84,21 @@ def calibrate(scenario: Scenario, runs: Sequence[Run], executor: Executor, measu
     comparisons += [Comparison(run, None, result) for run, result in zip(spare, checks, strict=True)]
     comparisons.sort(key=lambda each: runs.index(each.run))
 
-    inputs = _inputs(problem, solution)
+    inputs = _inputs(problem, solution, scenario)
     inputs += [CalibratedInput(key=key, basis="fitted", value=value) for key, value in depth.items()]
-    inputs += [CalibratedInput(key=key, basis="measured") for key in measured]
+    inputs += [CalibratedInput(key=key, basis="measured") for key in [*measured, *slow]]
     error = max(_rms(fitted_errors(comparisons)), _rms(left_out_errors(comparisons) or [_UNTESTED_ERROR]), _LEAST_ERROR)
     record = Calibration.model_validate({"runs": len(used), "error": round(min(1, error), 2), "inputs": inputs})
     priors = {q.key: q.text(0) for q in problem.quantities} | {_DEPTH: str(scenario.costs.read_depth)}
-    return Fit(override(fitted, {"calibration": record}), comparisons, priors, len(bench))
+    return Fit(
+        override(fitted, {"calibration": record}), comparisons, priors, len(bench), nodes.worst_excess if slow else 0
+    )
+
+
+def _check_measured(scenario: Scenario) -> None:
+    for key in scenario.calibration.measured if scenario.calibration else ():
+        if value_at(scenario, key) is None:
+            raise InputError(f"calibration.measured: the scenario has no {key}")
 
 
 def _spread(runs: Sequence[Run], most: int) -> list[Run]:
@@ -103,9 +117,9 @@ def _pose(scenario: Scenario, runs: list[Run], bench: Bench) -> tuple[Problem, l
     for run, result in zip(runs, results, strict=True):
         if status(result) != DONE:
             raise InputError(f"{run.source}: this run ended, but its simulation is {status(result)}; see `pqsim run`")
-    scales, cpu_s = _cpu_guesses(scenario, runs, results)
+    scales = _cpu_guesses(scenario, runs, results)
     measures = {name for run in runs for name in run.measured}
-    found = quantities(scenario, cpu_s, measures, all(run.profiled for run in runs))
+    found = quantities(scenario, scales, measures, all(run.profiled for run in runs))
 
     # A slope cannot see a limit that is still far off, so each of the two usual limits gets a start of its own.
     slower = geometric_mean(run.elapsed_s / result.elapsed_s for run, result in zip(runs, results, strict=True))
@@ -119,19 +133,17 @@ def _pose(scenario: Scenario, runs: list[Run], bench: Bench) -> tuple[Problem, l
         depths += [{_DEPTH: "1"}, {_DEPTH: "4"}]
     problems = [Problem(override(scenario, depth), runs, found, bench) for depth in depths]
     waits = np.array([name == "io_wait_s" for _, name in problems[0].rows])
-    misfits = [np.sum((each.misses(by_cpu) / each.scatter)[waits] ** 2) for each in problems]
+    misfits = [np.sum((np.log(each.ratios(by_cpu)) / each.scatter)[waits] ** 2) for each in problems]
     best = int(np.argmin([misfit + bool(depth) for misfit, depth in zip(misfits, depths, strict=True)]))
     return problems[best], starts, depths[best]
 
 
-def _cpu_guesses(
-    scenario: Scenario, runs: list[Run], results: list[Result]
-) -> tuple[dict[str, float], dict[str, float]]:
-    """For each statement, the scale on its CPU that the runs suggest, and so its CPU time.
+def _cpu_guesses(scenario: Scenario, runs: list[Run], results: list[Result]) -> dict[str, float]:
+    """For each statement, the scale on its CPU that the runs suggest.
 
     Where CPU time was not measured, this is the most that the elapsed time leaves room for.
     """
-    scales: dict[str, list[tuple[bool, float, float]]] = {}
+    scales: dict[str, list[tuple[bool, float]]] = {}
     for run, result in zip(runs, results, strict=True):
         hardware = run.scenario(scenario).hardware
         cores = hardware.nodes * output(hardware.cpu, hardware.cpu.cores * hardware.cpu.threads_per_core)
@@ -139,17 +151,16 @@ def _cpu_guesses(
         scale = run.measured.get("cpu_s", run.elapsed_s * min(cores, at_once)) / total(result, "cpu_s")
         if "cpu_s" not in run.measured and result.elapsed_s > run.elapsed_s:
             scale = min(1, scale)  # more CPU cannot explain a run that was quicker than simulated
-        for name, cpu_s in {e.statement: e.cpu_s for e in result.executions}.items():
-            scales.setdefault(name, []).append(("cpu_s" not in run.measured, scale, scale * cpu_s))
-    best = {name: min(each) for name, each in scales.items() if name in scenario.statements}
-    return {name: each[1] for name, each in best.items()}, {name: each[2] for name, each in best.items()}
+        for execution in result.executions:
+            scales.setdefault(execution.statement, []).append(("cpu_s" not in run.measured, scale))
+    return {name: min(each)[1] for name, each in scales.items() if name in scenario.statements}
 
 
 def _place(found: Sequence[Quantity], scales: dict[str, float]) -> Array:
     return np.array([np.clip(math.log(scales.get(q.key, 1)) / q.width, *q.bounds) for q in found])
 
 
-def _compare(problem: Problem, solution: Solution, leave_out: bool) -> list[Comparison]:
+def _compare(problem: Problem, solution: Tangent, leave_out: bool) -> list[Comparison]:
     """Leaving a point out reuses the slopes to fit again without it, and then simulates it in full."""
     runs, left_out = problem.runs, {}
     if leave_out:
@@ -157,28 +168,26 @@ def _compare(problem: Problem, solution: Solution, leave_out: bool) -> list[Comp
         for run in runs:
             repeats = [other for other in runs if other.point == run.point]
             if len({other.point for other in runs if other.statement == run.statement}) >= _FEWEST_TO_LEAVE_OUT:
-                trials.append((run, problem.step(solution.place, solution.slopes, math.inf, without=repeats)))
+                trials.append((run, solution.best(without=repeats)))
         left_out = {run: result for (run, _), result in zip(trials, problem.simulate(trials, rough=False), strict=True)}
     results = problem.results(solution.place, rough=False)
     return [Comparison(run, result, left_out.get(run)) for run, result in zip(runs, results, strict=True)]
 
 
-def _inputs(problem: Problem, solution: Solution) -> list[CalibratedInput]:
-    widths = np.sqrt(np.diag(solution.covariance))
-    correlations = (solution.covariance / np.outer(widths, widths)).round(2) + 0.0
+def _inputs(problem: Problem, solution: Tangent, scenario: Scenario) -> list[CalibratedInput]:
+    covariance = solution.covariance()
+    widths = np.sqrt(np.diag(covariance))
+    correlations = (covariance / np.outer(widths, widths)).round(2) + 0.0
     timed = any("cpu_s" in run.measured for run in problem.runs)
     inputs = []
     for number, quantity in enumerate(problem.quantities):
         place, width = float(solution.place[number]), float(widths[number])
         learnt = width < _PINNED or abs(place) > 1
+        direct = is_measured(quantity.key, scenario) or (timed and quantity.key.endswith("cpu_factor"))
         inputs.append(
             CalibratedInput(
                 key=quantity.key,
-                basis="measured"
-                if timed and quantity.key.endswith("cpu_factor")
-                else "fitted"
-                if learnt
-                else "assumed",
+                basis="measured" if direct else "fitted" if learnt else "assumed",
                 value=quantity.text(place),
                 fast=quantity.text(place - Z90 * width),
                 slow=quantity.text(place + Z90 * width),

@@ -12,9 +12,11 @@ from pqsim.spec.merging import read
 from pqsim.spec.scenario import Scenario
 from pqsim.spec.units import Share
 from pqsim.spec.validation import validate
+from pqsim.studies.calibration.ranges import estimate_ranges
 from pqsim.studies.calibration.runs import MEASURES, Run
 from pqsim.studies.calibration.study import Fit, calibrate
 from pqsim.studies.executor import Executor
+from pqsim.studies.ranking import Yardstick
 from pqsim.studies.validation.laws import LAWS, fit_law
 
 FOLDER = bundled.ROOT / "experiments" / "validation"
@@ -35,11 +37,10 @@ class Case(Spec):
     """The column that counts workers, for the scaling laws."""
     work_grows: bool = False
     """Each worker brings its own work."""
-    profiled: bool = False
-    """The runs are from SQL Monitor reports."""
     fits: tuple[dict[str, tuple[str, ...]], ...] = ({},)
     """Each picks the runs to fit, by the values in a column, and predicts the rest. By default nothing is fitted."""
     columns: tuple[str, ...]
+    """As in a CSV of runs. For SQL Monitor reports also `node_cpu_s`, a figure a node, and `unmodelled_wait_s`."""
     runs: tuple[tuple[str, ...], ...]
 
 
@@ -58,6 +59,8 @@ class Trial:
     """Those that the fit never saw."""
     predictions: dict[str, list[float]]
     """Of those runs, by pqsim and by each law that could be fitted."""
+    in_range: int | None
+    """How many of those runs lie within the 90% range that pqsim gave; None if it gave none."""
 
     @property
     def bar(self) -> float | None:
@@ -86,15 +89,21 @@ def try_case(case: Case, scenario: Scenario, executor: Executor) -> Iterator[Tri
         seen = [run for run in runs if any(run.settings[key] in values for key, values in fitted_on.items())]
         unseen = [run for run in runs if run not in seen]
         fit = calibrate(scenario, seen, executor) if seen else None
-        results = executor.run([run.scenario(fit.scenario if fit else scenario) for run in unseen])
+        scenarios = [run.scenario(fit.scenario if fit else scenario) for run in unseen]
+        results = executor.run(scenarios)
         predictions = {PQSIM: [MEASURES[case.measure].of(result) for result in results]}
-        yield Trial(case, fitted_on, fit, unseen, predictions | _by_laws(case, seen, unseen))
+        ranges = [estimate_ranges({"": each}, executor, Yardstick()) for each in zip(scenarios, results, strict=True)]
+        held = [each[""].holds(run.elapsed_s) for each, run in zip(ranges, unseen, strict=True) if each]
+        predictions |= _by_laws(case, seen, unseen)
+        yield Trial(case, fitted_on, fit, unseen, predictions, sum(held) if fit else None)
 
 
 def _run(case: Case, row: dict[str, str]) -> Run:
     measured = {name: float(row.pop(name)) for name in MEASURES if name in row}
     statement = row.pop("statement", None)
-    return Run(case.title, row, measured, statement, profiled=case.profiled)
+    leeway = {"elapsed_s": float(row.pop("unmodelled_wait_s", 0))}
+    node_cpu_s = dict(enumerate(map(float, row.pop("node_cpu_s", "").split())))
+    return Run(case.title, row, measured, statement, leeway, node_cpu_s, profiled=bool(node_cpu_s))
 
 
 def _by_laws(case: Case, seen: list[Run], unseen: list[Run]) -> dict[str, list[float]]:

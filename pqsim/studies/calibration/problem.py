@@ -1,0 +1,106 @@
+"""Runs to explain, quantities to move, and what the simulation makes of each choice of them."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pqsim.model.result import Result
+from pqsim.spec.loading import override
+from pqsim.spec.scenario import Scenario
+from pqsim.studies.bench import Bench
+from pqsim.studies.calibration.quantities import Quantity, is_felt, value_at
+from pqsim.studies.calibration.runs import MEASURES, Run
+
+Array = NDArray[np.float64]
+
+_NOISE, _MOST_BIAS = 0.003, 0.2  # of a sketch
+
+
+def is_fair(sketched: Result, full: Result) -> bool:
+    """Whether a sketch is close enough to show what a change would do."""
+    return math.isclose(sketched.elapsed_s, full.elapsed_s, rel_tol=_MOST_BIAS)
+
+
+class Problem:
+    """A `place` has a number for each quantity, and the prior is at zero. `rows` are the figures that were measured."""
+
+    def __init__(self, scenario: Scenario, runs: Sequence[Run], quantities: Sequence[Quantity], bench: Bench) -> None:
+        self.runs, self.quantities, self.bench = runs, quantities, bench
+        self._scenarios = {run: run.scenario(scenario) for run in runs}
+        self.rows = [(run, name) for run in runs for name in run.measured]
+        self.lows, self.highs = np.array([quantity.bounds for quantity in quantities]).reshape(-1, 2).T
+        # What a run set for itself, directly or by a variant, is known for that run.
+        self._free = {
+            run: {q.key for q in quantities if value_at(own, q.key) == value_at(scenario, q.key)} - run.settings.keys()
+            for run, own in self._scenarios.items()
+        }
+        self.scatter = np.array([_scatter(run, name) for run, name in self.rows])
+        self._bias: Array = np.ones(len(self.rows))
+        self._unsketchable: set[Run] = set()
+
+    def settings(self, place: Array) -> dict[str, str]:
+        return {q.key: q.text(at) for q, at in zip(self.quantities, place.tolist(), strict=True) if at}
+
+    def burdens(self, place: Array) -> Array:
+        return np.array([q.burden(at) for q, at in zip(self.quantities, place.tolist(), strict=True)])
+
+    def simulate(self, trials: Sequence[tuple[Run, Array]], rough: bool = True) -> list[Result]:
+        scenarios = [
+            override(self._scenarios[run], {k: v for k, v in self.settings(place).items() if k in self._free[run]})
+            for run, place in trials
+        ]
+        sketched = [rough and run not in self._unsketchable for run, _ in trials]
+        batches = {way: [each for each, own in zip(scenarios, sketched, strict=True) if own == way] for way in sketched}
+        results = {way: iter(self.bench.run(batch, rough=way)) for way, batch in batches.items()}
+        return [next(results[way]) for way in sketched]
+
+    def results(self, place: Array, rough: bool = True) -> list[Result]:
+        return self.simulate([(run, place) for run in self.runs], rough)
+
+    def ratios(self, place: Array) -> Array:
+        """Simulated over measured, for each of `rows`: by sketches, less their known bias."""
+        return self._ratios(self.results(place)) / self._bias
+
+    def anchor(self, place: Array) -> None:
+        """Learns how far sketches are from full simulations near a place, and stops sketching any run if too far."""
+        full = self.results(place, rough=False)
+        for run, sketched, result in zip(self.runs, self.results(place), full, strict=True):
+            if not is_fair(sketched, result):
+                self._unsketchable.add(run)
+        self._bias = self._ratios(self.results(place)) / self._ratios(full)
+
+    def changes(self, place: Array, nudges: Array) -> Array:
+        """What each quantity's nudge, alone, adds to each ratio."""
+        results = self.results(place)
+        trials = [
+            (run, place + move * (q.key in self._free[run] and is_felt(q.key, self._scenarios[run], result)))
+            for q, move in zip(self.quantities, np.diag(nudges), strict=True)
+            for run, result in zip(self.runs, results, strict=True)
+        ]
+        nudged, count = self.simulate(trials), len(self.runs)
+        shares = np.array([self._ratios(nudged[n : n + count]) for n in range(0, len(nudged), count)]).T
+        shares = shares / self._ratios(results)[:, None] - 1
+        # More of any quantity is slower, so a change that says otherwise is noise.
+        is_backward = np.array([[name == "elapsed_s"] for _, name in self.rows]) & (shares * nudges < 0)
+        return np.where(is_backward | (abs(shares) < _NOISE), 0, shares) * self.ratios(place)[:, None]
+
+    def _ratios(self, results: Sequence[Result]) -> Array:
+        by_run = dict(zip(self.runs, results, strict=True))
+        return np.array(
+            [
+                (MEASURES[name].of(by_run[run]) + floor) / (run.measured[name] + floor)
+                for run, name in self.rows
+                for floor in [_floor(run, name)]
+            ]
+        )
+
+
+def _floor(run: Run, name: str) -> float:
+    """Keeps a measure that is next to nothing, such as no spill, from counting for everything."""
+    return {"temp_written_bytes": 2**16, "io_wait_s": 0.1 * run.measured.get("cpu_s", run.elapsed_s)}.get(name, 1e-9)
+
+
+def _scatter(run: Run, name: str) -> float:
+    return math.hypot(MEASURES[name].scatter, run.leeway.get(name, 0) / (run.measured[name] + _floor(run, name)))
