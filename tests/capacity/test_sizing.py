@@ -67,6 +67,11 @@ def test_of_equals_the_lowest_dop_is_chosen_and_money_that_buys_nothing_is_off_t
     assert [option.settings[DISKS] for option in sizing.runners_up] == [2]
 
 
+def test_disks_that_no_tablespace_would_use_are_noticed(scan):
+    assert sized(scan({"database.tablespaces.users.disks": [0]}), {DISKS: "1,2"}).adds_unused_disks
+    assert not sized(scan(), {DISKS: "1,2"}).adds_unused_disks
+
+
 def test_a_lower_dop_wins_where_streams_make_one_disk_seek(scan):
     changes = SPINNING | {"statements.total.plan.0.scan.cpu_time": "1 s", DEADLINE: "115 s"}
     sizing = sized(scan(changes), {"dop": "8,4,1"})

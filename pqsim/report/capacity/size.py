@@ -17,9 +17,14 @@ from pqsim.studies.axes import is_dop
 from pqsim.studies.capacity.bounds import Bound
 from pqsim.studies.capacity.sizing import SEEDS, Option, Sizing, one_a_machine
 from pqsim.studies.capacity.trials import Trial
+from pqsim.studies.measures import DONE, OVERLOADED
 
 _NEAREST = 8  # cheaper options that are shown without --detail
 _MOST_USED = 300  # percent of a target: a chart that went higher would flatten what matters
+_UNUSED_DISKS = (
+    "Some options add disks that no tablespace lies on, and gain nothing by them. Leave out a tablespace's `disks` to "
+    "spread it over its whole group, or write each layout as a variant."
+)
 
 
 def size_document(title: str, sizing: Sizing) -> Document:
@@ -34,7 +39,7 @@ def size_document(title: str, sizing: Sizing) -> Document:
     failed = "cheaper options" if sizing.best else "options"
     return Document(
         title,
-        _answer(sizing),
+        _answer(sizing) + [_UNUSED_DISKS] * sizing.adds_unused_disks,
         [
             *(_details("The choice" if sizing.best else "The closest", chosen) if chosen else []),
             Section("What money buys", [_chart(sizing), _table(sizing.frontier, "Frontier of the options simulated")]),
@@ -86,7 +91,8 @@ def _answer(sizing: Sizing) -> list[str]:
         headline = f"None of the {counted(len(sizing.options), 'option')} meets the targets."
         if (closest := sizing.closest) is None:
             return [headline, f"Even the dearest {_reason(sizing.options[-1])}."]
-        hint = "Try --dop too: more hardware may need more servers." * (not any(map(is_dop, closest.settings)))
+        is_dop_open = closest.worst[1].status in (DONE, OVERLOADED) and not any(map(is_dop, closest.settings))
+        hint = "Try --dop too: more hardware may need more servers." * is_dop_open
         found = f"The closest found is {_priced(closest)}: it {_reason(closest)}. {hint}".strip()
         return [headline, found, *_near_misses(sizing)]
     days = f" normally and on each of {counted(len(best.bad_days), 'bad day')}" * bool(best.bad_days)

@@ -144,13 +144,18 @@ def _spill_io(case: Case) -> Iterator[Change]:
         yield case.tune("write buffers", "Give direct spills more and larger buffers", values, "sort-direct-writes")
 
 
-def _cache(case: Case) -> Iterator[Change]:
-    settings, rule = case.settings, "bypass-buffer-cache"
+def larger_cache(case: Case, spare_bytes: float) -> Iterator[Change]:
+    """With half of `spare_bytes`, if that makes much of a difference."""
     if case.strains("writer") or case.waits_on("db file sequential read") or case.waits_on("db file scattered read"):
         data_bytes = sum(segment.size_bytes for segment in case.segments)
-        size_bytes = min(settings.cache_bytes + case.spare_bytes / 2, 2 * data_bytes)
-        if size_bytes > 2 * settings.cache_bytes:
-            yield _sga(case, "Grow", size_bytes, rule)
+        size_bytes = min(case.settings.cache_bytes + spare_bytes / 2, 2 * data_bytes)
+        if size_bytes > 1.5 * case.settings.cache_bytes:
+            yield _sga(case, "Grow", size_bytes, "bypass-buffer-cache")
+
+
+def _cache(case: Case) -> Iterator[Change]:
+    settings, rule = case.settings, "bypass-buffer-cache"
+    yield from larger_cache(case, case.spare_bytes)
     if case.strains("writer"):
         writers = 4 * settings.writers
         change = case.tune("writers", f"Run {writers} database writers", {"db_writer_processes": writers}, rule)

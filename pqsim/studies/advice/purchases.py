@@ -15,7 +15,7 @@ def changes(case: Case) -> Iterator[Change]:
 
 def uses(case: Case) -> list[Change]:
     """The free changes that purchases come with, as far as the machine allows them now."""
-    return [*_twice_the_dop(case), *_larger_areas(case, case.spare_bytes)]
+    return [*_twice_the_dop(case), *_larger_areas(case, case.spare_bytes), *memory.larger_cache(case, case.spare_bytes)]
 
 
 def _twice_the_dop(case: Case) -> list[Change]:
@@ -103,12 +103,15 @@ def _memory(case: Case) -> Iterator[Change]:
     size_bytes = case.scenario.hardware.memory_bytes
     title = f"Go from {typed_size(size_bytes)} to {typed_size(2 * size_bytes)} of memory"
     purchase = _bought("memory", title, {"hardware.memory": typed_size(2 * size_bytes)}, "sort-area-paging")
+    if "sga_target" in case.settings.defaults:
+        purchase = replace(purchase, caveat="The scenario gives no SGA, so it is taken to grow with the memory.")
     if case.pages:
         yield purchase
         return
-    for use in _larger_areas(case, case.spare_bytes + case.usable_bytes):
-        if use not in _larger_areas(case, case.spare_bytes):
-            yield _using(purchase, use, "for larger work areas")
+    for larger, words in (memory.larger_cache, "for a larger cache"), (_larger_areas, "for larger work areas"):
+        for use in larger(case, case.spare_bytes + case.usable_bytes):
+            if use not in larger(case, case.spare_bytes):
+                yield _using(purchase, use, words)
 
 
 def _links(case: Case) -> Iterator[Change]:

@@ -76,13 +76,8 @@ def search(trials: Trials) -> Advice:
 
     trials.allow(_PLAN_EFFORT)
     steps = _steps(trials, free)
+    steps += _before_buying(trials, steps[-1].after if steps else base, curves)
     improved = steps[-1].after if steps else base
-    # Whatever the budget: a purchase must not take the credit for the settings that it comes with.
-    for _ in range(_MOST_PLAN_STEPS):
-        if not (best := paying(_try_on(trials, improved, purchases.uses(improved), optional=False))):
-            break
-        steps.append(best[0])
-        improved = best[0].after
 
     bought = _try_on(trials, improved, purchases.changes(improved), optional=False)
     bought += _bundle(
@@ -172,6 +167,20 @@ def _steps(trials: Trials, gains: list[Gain]) -> list[Gain]:
         speedups = {gain.changes[0].topic: gain.speedup for gain in gains if gain is not best[0]}
         changes = [change for change in _proposals(case) if change.price == "free"]
         gains = _try_on(trials, case, sorted(changes, key=lambda change: -speedups.get(change.topic, 1.05)))
+    return steps
+
+
+def _before_buying(trials: Trials, case: Case, curves: Sequence[Curve]) -> list[Gain]:
+    """Further steps, whatever the budget: a purchase must not take the credit for the settings that it comes with."""
+    steps: list[Gain] = []
+    while len(steps) < _MOST_PLAN_STEPS:
+        dops = degree.dops(case)
+        knees = {c.statement: c.knee for c in curves if c.knee and c.knee > dops.get(c.statement, c.dop)}
+        changes = purchases.uses(case) + ([degree.at_dop(case, knees)] if knees else [])
+        if not (best := paying(_try_on(trials, case, changes, optional=False))):
+            break
+        steps.append(best[0])
+        case = best[0].after
     return steps
 
 

@@ -113,6 +113,15 @@ class Sizing:
         return [option for option in one_a_machine(met) if option is not self.best]
 
     @property
+    def adds_unused_disks(self) -> bool:
+        """Whether options with the same tablespaces differ in disks that none of those lies on."""
+        layouts: dict[str, set[int]] = {}
+        for option in self.options:
+            layout = option.scenario.database.model_dump_json(include={"tablespaces"})
+            layouts.setdefault(layout, set()).add(_unused_disks(option.scenario))
+        return any(len(counts) > 1 for counts in layouts.values())
+
+    @property
     def cheaper(self) -> list[Option]:
         """Every option that costs less than the best, or all if none is best. None of them meets the targets."""
         return [option for option in self.options if not self.best or option.cost < self.best.cost]
@@ -238,6 +247,15 @@ def _most_modest(best: Option, options: Sequence[Option]) -> Option:
     """Of those as cheap and as good. Servers that gain nothing are better left to other work."""
     as_good = [option for option in options if option.cost == best.cost and option.met and not best.beats(option)]
     return min(as_good, key=lambda option: (option.worst[1].is_close, option.dop, -option.margin))
+
+
+def _unused_disks(scenario: Scenario) -> int:
+    storage = scenario.hardware.storage
+    unused = {name: set(range(group.disks)) for name, group in storage.items()}
+    for space in scenario.database.tablespaces.values():
+        disks = unused[space.storage or next(iter(storage))]
+        disks -= set(space.disks or disks)
+    return sum(map(len, unused.values()))
 
 
 def _option(settings: Settings, scenario: Scenario) -> Option:
