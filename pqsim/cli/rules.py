@@ -31,14 +31,14 @@ def rules(names: tuple[str, ...], on: tuple[str, ...], settings: dict[str, str],
     from pqsim.cli.invocation import Invocation
     from pqsim.oracle.survey import survey
     from pqsim.report.rules import rules_dict, rules_rows, scorecard, verdicts_markdown
-    from pqsim.studies.experiment import load
+    from pqsim.studies.experiment import load_experiment
     from pqsim.studies.rules.rule import load_rules
     from pqsim.studies.rules.trials import distinct_scenarios, judge, lay_out
 
     if settings and not on:
         raise click.UsageError("--set changes the scenario given by --on; name one")
     invocation = Invocation(**shared)
-    scenario = load(*on, overrides=settings) if on else None
+    scenario = load_experiment(*on, overrides=settings).scenario if on else None
     if scenario:
         survey(scenario)  # A fault of its own is an error, not a reason why the rules do not apply.
     trials = [trial for rule in load_rules(names) for trial in lay_out(rule, scenario)]

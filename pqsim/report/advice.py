@@ -46,14 +46,12 @@ def _answer(advice: Advice) -> list[str]:
         unless = f", short of {listed(means, joint='or')}" * bool(means)
         lines = [f"Nothing is worth changing{unless}: no free change tried surely gains {percent(WORTHWHILE_SHARE)}."]
     lines.append(f"As given: {_state(base)}.")
-    if len(advice.steps) > 1:
+    if len(advice.steps) > 1 or (advice.steps and not advice.meets_targets):
         lines.append(f"With the free changes together: {_state(advice.improved)}.")
     lines += [f"The purchase that gains most: {_title(gain)} ({_verdict(gain)})." for gain in advice.purchases[:1]]
-    thrifty = min(
-        (g for g in advice.purchases if g.cost_per_percent), key=lambda g: g.cost_per_percent or 0, default=None
-    )
-    if thrifty and thrifty is not advice.purchases[0]:
-        lines.append(f"The most gain for the money: {_title(thrifty)} ({_verdict(thrifty)}).")
+    priced = sorted((g for g in advice.purchases if g.cost_per_percent), key=lambda g: g.cost_per_percent or 0)
+    if priced and priced[0] is not advice.purchases[0]:
+        lines.append(f"The most gain for the money: {_title(priced[0])} ({_verdict(priced[0])}).")
     lines += [
         f"With nothing else changed, the lowest DOP tried for {curve.statement} that is within {percent(KNEE_SHARE)} "
         f"of the best time is {curve.knee}; it asks for {curve.dop}."

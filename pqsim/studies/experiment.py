@@ -34,8 +34,3 @@ def load_experiment(*files: str | Path, overrides: Mapping[str, Any] | None = No
         if key not in (overrides or {})
     ]
     return Experiment(design, build(document, overrides), axes)
-
-
-def load(*files: str | Path, overrides: Mapping[str, Any] | None = None) -> Scenario:
-    """The scenario in some files or bundled names, merged in order, with `dop` or dotted keys then overridden."""
-    return load_experiment(*files, overrides=overrides).scenario

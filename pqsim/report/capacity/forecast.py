@@ -190,15 +190,20 @@ def _upgrades(forecast: Forecast) -> Iterator[Block]:
         yield Listing(f"    {set_options(upgrade.changes)}")
 
 
+def _label(upgrade: Upgrade) -> str:
+    bought = [change.topic for change in upgrade.changes if change.price != "free"]
+    return f"Buying {listed(bought)}" if bought else "The free changes"
+
+
 def _upgrade_bars(forecast: Forecast) -> Bars | None:
     gains = [(upgrade, _gain_months(forecast, upgrade)) for upgrade in forecast.upgrades]
-    if not any(gain for _, gain in gains):
+    if len(gains) < 2 or not any(gain for _, gain in gains):
         return None
     return Bars(
         name="upgrades",
         title="The time that each change buys",
-        subtitle="Each is made just before the first failure. Longer is better.",
-        bars=[Bar(_name(u), gain, f"{gain}{' or more' * (u.month is None)}") for u, gain in gains],
+        subtitle="A purchase comes on top of any free changes. Longer is better.",
+        bars=[Bar(_label(u), gain, f"{gain}{' or more' * (u.month is None)}") for u, gain in gains],
         x_label="Months gained",
     )
 
