@@ -21,9 +21,9 @@ case:
   bars: [25%]
   fits: [{variant: [7000_3cpu, 4000_1cpu]}]
   cause: >-
-    Two elapsed times cannot separate CPU from disks. The fit slows the RZ26 to make up the time, and so the two
-    machines with other disks come out too quick. One of those disks' rates is a guess, and AlphaSort overlaps its
-    phases in ways that Oracle's sort does not.
+    The fit is nearly right for a wrong reason. It finds over 2 s of fixed time, where the paper measured 0.3 s. That
+    stands in for what the scenario lacks: these disks wrote more slowly than they read, and the paper does not say
+    which disks held the input and which the output. The RZ74's rate is a guess.
   columns: [variant, elapsed_s]
   runs:
     - [7000_3cpu, 7.0]

@@ -16,3 +16,4 @@ database:
     parallel_min_servers: 8
   tablespaces: {users: {stripe_size: 64k}}
 costs: {read_depth: 3}
+calibration: {measured: [hardware.storage.set.disk.transfer_rate]}

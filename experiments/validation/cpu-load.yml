@@ -14,8 +14,8 @@ case:
     - {dop: [1, 4, 8]}
     - {dop: [1, 8, 16]}
   cause: >-
-    Sixteen threads gained only 9% over eight cores. Runs that use no second thread cannot show that, so the default
-    yield of 25% stands.
+    Sixteen threads gained only 9% over eight cores. Runs that use no second thread cannot show that, and four
+    workers hardly load the memory bus, so the defaults for both stand.
   columns: [dop, elapsed_s]
   runs:
     - [1, 129.8]

@@ -40,13 +40,11 @@ case:
     - {hardware.nodes: [1, 2]}
     - {hardware.nodes: [1, 2, 4]}
   cause: >-
-    The reports from one and two nodes show that a node never gave the join more than about 4.8 of its 8 cores, that
-    each instance brought its own work-area memory, that temp was read one request at a time, and that one node took
-    43% more CPU time than the other for like work. pqsim models those. But Oracle's I/O wait also holds the wait for
-    a CPU after each read, which shrinks as nodes are added, and the fit takes all of it for slow disks. So pqsim
-    levels off at four nodes, and the real join did not. The slow node had also recovered by the run on eight. The fit
-    on three runs is the worse one: its search stops at costly messages and slow disks, and matches even its own runs
-    poorly.
+    The reports show why this join gains from nodes at a fixed DOP: a node never gave it more than about 4.8 of its 8
+    cores, each instance brought its own work-area memory, and one node took more CPU time for like work, the more so
+    the busier it was. pqsim models those. On four nodes the servers also waited up to 21 s for other instances'
+    blocks, which it does not model, so that run comes out too quick. The fit is loosely pinned, and other seeds move
+    these predictions by as much as ten points.
   columns: [hardware.nodes, elapsed_s, cpu_s, temp_written_bytes, io_wait_s, unmodelled_wait_s, node_cpu_s]
   runs:
     - [1, 294, 1420, 47450677248, 1422, 3.3, 1421]
