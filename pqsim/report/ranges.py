@@ -16,16 +16,16 @@ def with_ranges(document: Document, ranges: Mapping[str, Range]) -> Document:
     if not ranges:
         return document
     (name, best), *_ = ranges.items()
+    unit = TimeUnit.fitting(best.time_s)
     sentences = [
-        f"Given its calibration, expect {_span(best)}{f' for {name}' * bool(name)} (90% range).",
+        f"Given its calibration, expect {_span(best, unit)}{f' for {name}' * bool(name)} (90% range).",
         _advice(best),
     ]
     headline, *rest = document.answer
-    rivals = (
-        Table.of(ranges, {"Rival": str, "90% range": lambda name: _span(ranges[name])}) if len(ranges) > 1 else None
-    )
+    spans = Table.of(ranges, {"Rival": str, "90% range": lambda name: _span(ranges[name], unit)})
     effects = {each.key: abs(effect) for each, effect in zip(best.inputs, best.effects.tolist(), strict=True)}
-    section = Section("Calibrated inputs", [rivals, inputs_table(best.inputs, effects=effects, stale=best.stale)])
+    inputs = inputs_table(best.inputs, effects=effects, stale=best.stale)
+    section = Section("Calibrated inputs", [spans if len(ranges) > 1 else None, inputs])
     at = next((n for n, each in enumerate(document.sections) if each.title == "Assumed inputs"), len(document.sections))
     sections = [*document.sections[:at], section, *document.sections[at:]]
     return replace(document, answer=[headline, " ".join(sentences), *_flips(ranges), *rest], sections=sections)
@@ -79,8 +79,7 @@ def _named(each: CalibratedInput) -> str:
     return f"{noun(each)} ({each.key})"
 
 
-def _span(each: Range) -> str:
-    unit = TimeUnit.fitting(each.time_s)
+def _span(each: Range, unit: TimeUnit) -> str:
     low, high = (digits(time_s / unit.seconds, 2) for time_s in (each.low_s, each.high_s))
     return f"{low} to {high} {unit.name}"
 
@@ -97,8 +96,7 @@ def _advice(best: Range) -> str:
 
 
 def _threats(ranges: Mapping[str, Range]) -> dict[str, CalibratedInput]:
-    (_, best), *others = ranges.items()
-    return {name: cause for name, other in others if (cause := best.flipped_by(other))}
+    return {name: each.could_win_by for name, each in ranges.items() if each.could_win_by}
 
 
 def _flips(ranges: Mapping[str, Range]) -> list[str]:
@@ -107,4 +105,4 @@ def _flips(ranges: Mapping[str, Range]) -> list[str]:
     threats = [f"{name} could be quicker, depending on {_named(cause)}" for name, cause in _threats(ranges).items()]
     if threats:
         return [f"The winner flips within that range: {'; '.join(threats)}."]
-    return ["The quickest stays ahead of its nearest rivals over the ranges of the calibrated inputs."]
+    return ["None of its nearest rivals beats it within the ranges of the calibrated inputs."]

@@ -40,9 +40,8 @@ class Tangent:
     slopes: Array
 
     def misses(self, place: Array) -> Array:
-        """In units of each measure's scatter."""
         ratios = self.ratios + self.slopes @ (self.problem.burdens(place) - self.problem.burdens(self.place))
-        return np.asarray(np.log(np.maximum(ratios, self.ratios / 10)) / self.problem.scatter)
+        return self.problem.misses(np.maximum(ratios, self.ratios / 10))
 
     def effects(self, moves: Array) -> Array:
         """On each miss, of moving each quantity alone, for each unit of its move."""
@@ -95,7 +94,7 @@ def solve(problem: Problem, starts: Sequence[Array]) -> Tangent:
     """Slopes cost a sketch for each run and quantity, so each set is used for several steps."""
     problem.anchor(np.zeros(len(problem.quantities)))
     places = [start.clip(problem.lows, problem.highs) for start in starts]
-    place = min(places, key=lambda at: _cost(np.log(problem.ratios(at)) / problem.scatter, at))
+    place = min(places, key=lambda at: _cost(problem.misses(problem.ratios(at)), at))
     tangent = Tangent(problem, place, problem.ratios(place), np.zeros((len(problem.rows), len(place))))
     nudges, widest = np.array([(each.first_nudge, each.widest_nudge) for each in problem.quantities]).reshape(-1, 2).T
     for number in range(_ROUNDS):

@@ -16,6 +16,7 @@ from pqsim.studies.calibration.runs import MEASURES, Run
 Array = NDArray[np.float64]
 
 _NOISE, _MOST_BIAS = 0.003, 0.2  # of a sketch
+_OUTLYING = 1.5  # scatters, beyond which a miss in I/O wait counts for less and less
 
 
 def is_fair(sketched: Result, full: Result) -> bool:
@@ -37,6 +38,7 @@ class Problem:
             for run, own in self._scenarios.items()
         }
         self.scatter = np.array([_scatter(run, name) for run, name in self.rows])
+        self.is_io_wait = np.array([name == "io_wait_s" for _, name in self.rows])
         self._bias: Array = np.ones(len(self.rows))
         self._unsketchable: set[Run] = set()
 
@@ -62,6 +64,11 @@ class Problem:
     def ratios(self, place: Array) -> Array:
         """Simulated over measured, for each of `rows`: by sketches, less their known bias."""
         return self._ratios(self.results(place)) / self._bias
+
+    def misses(self, ratios: Array) -> Array:
+        """In units of each measure's scatter. I/O wait can be far out for reasons that leave the times right."""
+        misses = np.log(ratios) / self.scatter
+        return np.asarray(np.where(self.is_io_wait, _OUTLYING * np.arcsinh(misses / _OUTLYING), misses))
 
     def anchor(self, place: Array) -> None:
         """Learns how far sketches are from full simulations near a place, and stops sketching any run if too far."""

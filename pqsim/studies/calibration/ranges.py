@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,6 +31,8 @@ class Range:
     """Of each input at the slow end of its range, on the logarithm of the time."""
     correlations: Array
     error: float
+    could_win_by: CalibratedInput | None = None
+    """For a rival of the quickest: the input most able to put it ahead, if their ranges allow that at all."""
 
     @property
     def factor(self) -> float:
@@ -53,32 +56,60 @@ class Range:
             return None
         return self.inputs[_most_telling(self.effects, self.correlations)]
 
-    def flipped_by(self, slower: "Range") -> CalibratedInput | None:
-        """The input most able to put a slower rival ahead of this, if their ranges allow that at all.
-
-        Rivals on one calibration share its errors, so only the difference that each input makes counts.
-        """
-        if self.inputs == slower.inputs:
-            inputs, effects, correlations = self.inputs, slower.effects - self.effects, self.correlations
-        else:
-            inputs, effects = [*self.inputs, *slower.inputs], np.concatenate([self.effects, slower.effects])
-            apart = np.zeros((len(self.inputs), len(slower.inputs)))
-            correlations = np.block([[self.correlations, apart], [apart.T, slower.correlations]])
-        can_flip = _spread(effects, correlations) > math.log(slower.time_s / self.time_s)
-        return inputs[_most_telling(effects, correlations)] if can_flip else None
-
 
 def estimate_ranges(
     rivals: Mapping[str, tuple[Scenario, Result]], executor: Executor, yardstick: Yardstick
 ) -> dict[str, Range]:
-    """By name, in the same order. There are none unless the first was calibrated and ran to its end."""
+    """By name, in the same order, the quickest first. There are none unless it was calibrated and ran to its end."""
     ranges = {
         name: _range(scenario, scenario.calibration, result, executor, yardstick)
         for name, (scenario, result) in rivals.items()
         if scenario.calibration and scenario.calibration.runs
         if status(result) == DONE and yardstick.time(result).value_s
     }
-    return ranges if next(iter(rivals), None) in ranges else {}
+    if next(iter(rivals), None) not in ranges:
+        return {}
+    first, *others = ranges
+    for name in others:
+        if threat := _threat(ranges[first], ranges[name]):
+            pair = [override(rivals[each][0], ends) for each, ends in zip((first, name), threat.ends, strict=True)]
+            leader, rival = (yardstick.time(result) for result in executor.run(pair))
+            if leader.value_s - rival.value_s > math.hypot(leader.uncertainty_s, rival.uncertainty_s):
+                ranges[name] = replace(ranges[name], could_win_by=threat.cause)
+    return ranges
+
+
+class _Threat(NamedTuple):
+    cause: CalibratedInput
+    ends: list[dict[str, str | None]]
+    """For the leader and the rival, the ends of the inputs' ranges that favour the rival most."""
+
+
+def _threat(leader: Range, rival: Range) -> _Threat | None:
+    """How the rival might win, were effects linear. They are not where a limit moves, so it needs simulating.
+
+    Rivals on one calibration share its errors, so only the difference that each input makes counts.
+    """
+    count = len(leader.inputs)
+    if leader.inputs == rival.inputs:
+        inputs, effects, correlations = leader.inputs, leader.effects - rival.effects, leader.correlations
+    else:
+        inputs, effects = [*leader.inputs, *rival.inputs], np.concatenate([leader.effects, -rival.effects])
+        apart = np.zeros((count, len(rival.inputs)))
+        correlations = np.block([[leader.correlations, apart], [apart.T, rival.correlations]])
+    if (spread := _spread(effects, correlations)) <= max(0, math.log(rival.time_s / leader.time_s)):
+        return None
+    moves = (correlations @ effects / spread).tolist()  # 1 is an input's slow end
+    least = max(map(abs, moves)) / 2
+    ends = [
+        {
+            each.key: each.slow if move > 0 else each.fast
+            for each, move in zip(span.inputs, own, strict=True)
+            if abs(move) >= least and each.slow and each.key not in span.stale
+        }
+        for span, own in ((leader, moves[:count]), (rival, moves[-len(rival.inputs) :]))
+    ]
+    return _Threat(inputs[_most_telling(effects, correlations)], ends)
 
 
 def _range(scenario: Scenario, record: Calibration, result: Result, executor: Executor, yardstick: Yardstick) -> Range:

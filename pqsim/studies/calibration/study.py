@@ -132,8 +132,7 @@ def _pose(scenario: Scenario, runs: list[Run], bench: Bench) -> tuple[Problem, l
     if "io_wait_s" in measures and not scenario.costs.given("read_depth"):
         depths += [{_DEPTH: "1"}, {_DEPTH: "4"}]
     problems = [Problem(override(scenario, depth), runs, found, bench) for depth in depths]
-    waits = np.array([name == "io_wait_s" for _, name in problems[0].rows])
-    misfits = [np.sum((np.log(each.ratios(by_cpu)) / each.scatter)[waits] ** 2) for each in problems]
+    misfits = [np.sum(each.misses(each.ratios(by_cpu))[each.is_io_wait] ** 2) for each in problems]
     best = int(np.argmin([misfit + bool(depth) for misfit, depth in zip(misfits, depths, strict=True)]))
     return problems[best], starts, depths[best]
 
