@@ -84,9 +84,10 @@ def _answer(forecast: Forecast) -> list[str]:
         sentences = [f"Already today the machine {_cause(forecast, first)}."]
     else:
         sooner, later = (round(first.month / (1 + error)) for error in (_GROWTH_ERROR, -_GROWTH_ERROR))
+        is_a_miss = forecast.months[first.month].status == DONE
         span = f"The simulation's uncertainty puts that in {_range(first)}. " * bool(_range(first))
         sentences = [
-            f"{growth}, in month {first.month} the machine first {_cause(forecast, first)}.",
+            f"{growth}, in month {first.month} the machine {'first ' * is_a_miss}{_cause(forecast, first)}.",
             f"{span}Growth a quarter faster or slower would make it about month {sooner} or {later}.",
         ]
     sentences += [text for month, text in _steps(forecast).items() if month <= first.month][-1:]

@@ -80,6 +80,8 @@ def _amount(room: Room, value: float) -> str:
 def _sentence(room: Room) -> str:
     today, subject = room.dimension.today, _subject(room)
     opening = f"{subject[0].upper()}{subject[1:]}:"
+    if room.most is None and min(room.trials) == today:
+        return f"{opening} {_amount(room, today)} cannot be cut."
     if room.most is None:
         return f"{opening} cutting this alone, as far as {_amount(room, min(room.trials))}, does not meet the targets."
     most, ratio = _amount(room, room.most), room.most / today

@@ -29,13 +29,15 @@ def verdict(trial: Trial, target: Target | None = None) -> str:
         return f"cannot do the work: {errors[0] if errors else trial.status}"
     if target is None:
         return f"does all the work in {format_seconds(active_s(result))}"
-    how = f"{percent(target.margin)} to spare" if target.met else f"limited by {limit(result)}"
-    if not target.met and (job := next((j for j in result.jobs if j.name == target.job and j.downgraded), None)):
-        how += f", with {job.downgraded:,.0f} of {counted(job.executions, 'execution')} downgraded"
     actual = amount(target.actual, target.unit)
-    if not target.met and actual == amount(target.limit, target.unit):
-        actual = "only just"
-    return f"{'meets' if target.met else 'misses'} {named(target)} ({actual}, {how})"
+    if target.met:
+        return f"meets {named(target)} ({actual}, {percent(target.margin)} to spare)"
+    facts = ["only just" if actual == amount(target.limit, target.unit) else actual]
+    for job in (job for job in result.jobs if job.name == target.job):  # a ceiling is no job's
+        facts.append(f"limited by {limit(result)}")
+        if job.downgraded:
+            facts.append(f"with {job.downgraded:,.0f} of {counted(job.executions, 'execution')} downgraded")
+    return f"misses {named(target)} ({', '.join(facts)})"
 
 
 def used(target: Target) -> float:

@@ -37,7 +37,8 @@ def larger(case: Case, spare_bytes: float) -> Iterator[Change]:
             if size_bytes > 1.3 * spill.area_bytes:
                 values[name] = max(size_bytes, values.get(name, 0))
         if values:
-            yield _areas(case, "Raise", values, *(_AREA_RULES[name] for name in values))
+            change = _areas(case, "Raise", values, *(_AREA_RULES[name] for name in values))
+            yield replace(change, caveat="Every session may then take as much, those that the scenario leaves out too.")
     if not case.site.release.is_oracle7:
         yield case.tune(
             _WORK_AREAS, "Let Oracle size the work areas", {"workarea_size_policy": "auto"}, "sort-area-2mb"

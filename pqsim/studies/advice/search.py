@@ -15,7 +15,7 @@ from pqsim.studies.executor import Executor
 
 _GENERATORS = (memory.changes, pool.changes, plans.changes, storage.changes, degree.changes)
 _MOST_DOP_STEPS = 6
-_MOST_PLAN_STEPS = 4
+_MOST_PLAN_STEPS = 6
 # In simulated bursts of CPU. Every single change and purchase is tried, whatever it costs.
 _DOP_EFFORT = 150_000
 _PLAN_EFFORT = 250_000
