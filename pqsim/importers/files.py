@@ -21,17 +21,19 @@ from pqsim.spec.document import Document, parse_yaml
 from pqsim.spec.errors import InputError
 from pqsim.spec.loading import build
 
-_ORDER = ("hardware", "database", "statements", "workload")
+_ORDER = ("hardware", "database", "statements", "workload", "calibration")
 _SUPPORTED = (
     "pqsim imports execution plans, SQL Monitor reports, parameter files, show parameter, V$PQ_TQSTAT, CALIBRATE_IO, "
     "fio's JSON and the output of `pqsim import --script`"
 )
 _UNSUPPORTED = {
     r"WORKLOAD REPOSITORY|STATSPACK report|ASH Report": "is an AWR, ASH or Statspack report, which is not supported",
-    r"(?m)^(fio-\d|Run status group)": "is fio's text output; run fio with --output-format=json",
+    r"(?m)^(\d;)?(fio-\d|Run status group)": "is fio's text output; run fio with --output-format=json",
     r"(?m)^(hardware|statements|database):": "is a scenario already; give it to `pqsim run`",
     r"(?i)cannot fetch plan|could not be found|no rows selected": "holds only Oracle's message that it found nothing",
-    r"(?i)\bSERVER_TYP": "is V$PQ_TQSTAT output without rows; select TQ_ID, SERVER_TYPE, PROCESS and NUM_ROWS",
+    r"(?i)\bSERVER_TYP": "is V$PQ_TQSTAT output that lacks TQ_ID, SERVER_TYPE and NUM_ROWS on one line of each row",
+    r"(?m)^STAT #\d": "is a raw SQL trace; give it to TKPROF, and import what that writes",
+    r"\d +Cardinality: |<plan\b|<th[^<>]{0,99}>Operation": "is a plan in another tool's form; print it with DBMS_XPLAN",
     r"(?i)\| *Operation *\|": "has a plan's header but none of its lines",
 }
 

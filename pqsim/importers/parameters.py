@@ -14,11 +14,14 @@ from pqsim.spec.errors import nearest
 from pqsim.spec.parameters import Parameters
 from pqsim.spec.unmodelled import NAMES, is_unmodelled
 
-_SETTING = re.compile(r"""\s*(family:)?(?:[\w*$#-]{1,40}\.)?"?(\w{1,80})"?\s*=\s*((?:'[^']*'|"[^"]*"|[^#])*)""")
+_SETTING = re.compile(r"""\s*(family:)?(?:[\w*$#+-]{1,40}\.)?"?(\w{1,80})"?\s*=\s*((?:'[^']*'|"[^"]*"|[^#])*)""")
 # `show spparameter` starts each line with a SID.
 _SHOWN = re.compile(r"\s*(?:[\w*$#]{1,40}\s+)??(\w{1,80})\s+(?:big integer|integer|string|boolean)(?:\s+(.*))?")
-_ALTER = re.compile(r"(?i)^\s*(?:\S{0,40}> *)?alter\s+system\s+set\s+(.*?)(?:\s(?:scope|sid|comment) ?=.*)?$")
+_ALTER = re.compile(
+    r"(?i)^\s*(?:\S{0,40}> *)?alter\s+(?:system|session)\s+set\s+(.*?)(?:\s(?:scope|sid|comment) ?=.*)?$"
+)
 _SQL = re.compile(r"(?i)(?!\s*--)[^#]{0,200}?(\bselect\b|\bwhere\b|\| *Operation\b)")
+_LISTED = re.compile(r"[\s|]*([a-zA-Z]*_\w{1,80})(?:[\s|]+([\w.,]+)(?:[\s|]{2}.*)?)?")
 _NAME_COLUMN = 36  # SQL*Plus wraps a longer name
 _TELLING_NAMES = NAMES - {"max_iops", "max_mbps"}  # CALIBRATE_IO prints those too
 _KEY = ("database", "parameters")
@@ -29,7 +32,7 @@ def read(text: str, draft: Draft) -> bool:
     assigned = list(_assigned(lines))
     if assigned and any(map(_SQL.match, lines)):  # whose predicates look like settings
         assigned = [(name, value) for name, value in assigned if _is_real(name)]
-    settings = [*assigned, *_shown(lines), *_selected(lines)]
+    settings = [*assigned, *_shown(lines), *_selected(lines)] or list(_listed(lines))
     if not any(_is_modelled(name) or name in _TELLING_NAMES or _is_modelled(name[2:]) for name, _ in settings):
         return False
     values: dict[str, str] = {}
@@ -56,6 +59,8 @@ def write(draft: Draft, values: Mapping[str, str]) -> None:
     for count, name in enumerate(name for name in others if not is_unmodelled(name)):
         meant = nearest(name, fields(Parameters)) if count < 20 else None  # a search is slow
         draft.omit(f"parameter {name}", "pqsim does not know it" + (f"; the nearest is {meant}" if meant else ""))
+    for name in filter(values.get, ("ifile", "spfile")):
+        draft.omit(f"parameter {name}", "the file that it names is not read; import that as text too")
     if values.get("cluster_database", "").lower() == "true":
         draft.assume("parameter cluster_database", "the machine file gives the number of nodes")
     draft.assume("other parameters", "the machine file's values, or else the release's defaults")
@@ -145,3 +150,10 @@ def _selected(lines: list[str]) -> Iterator[tuple[str, str]]:
         name = row.get("NAME", "").lower()
         if _is_modelled(name) or name in NAMES:
             yield name, row.get("VALUE", "")
+
+
+def _listed(lines: list[str]) -> Iterator[tuple[str, str]]:
+    """A name and then its value, under any heading or none. Unformatted, V$PARAMETER has a line for each."""
+    for line, following in pairwise([*lines, ""]):
+        if (match := _LISTED.fullmatch(line)) and _is_modelled(name := match[1].lower()):
+            yield name, match[2] or following.strip()

@@ -15,22 +15,32 @@ _CAPACITY = "100 TB"
 _DIRECTIONS = ("read", "write", "mixed")
 _MIB = 2**20
 _SMALL_REQUEST_BYTES = 64 * 1024
-_LABEL = re.compile(r"(?i)(?<![a-z])(?:max_?)?(iops|pmbps|mbps|latency|lat)\b[^=:\n\d]{0,20}[=:] *([\d.,]+)")
+_LABELS = {
+    "iops": "iops|requests per second",
+    "pmbps": "pmbps",
+    "mbps": "mbps|mb/s",
+    "lat": "(?<!max[_ ])lat(?:ency)?",  # the maximum is what the calibration was asked to keep to
+}
+_PRINTED = {
+    name: re.compile(rf"(?i)(?<![a-z])(?:{label})\b(?:[^=:\d]{{0,40}}[=:] *| +(?=[\d.,]+$))([\d.,]+)")
+    for name, label in _LABELS.items()
+}
 _COLUMN = re.compile(r"(?:MAX_|ACTUAL_)?(IOPS|PMBPS|MBPS|LAT)(?:ENCY)?")
+_OPENING = re.compile(r"(?m)^\{")
 _FEW_IN_FLIGHT = 2.5
 
 
 def read_calibration(text: str, draft: Draft) -> bool:
-    if "mbps" not in text.lower():
+    if not re.search(r"(?i)mbps|max(imum)?[_ ]mb/s", text):
         return False
     lines = lines_of(text)
-    printed = [pair for line in lines for pair in _LABEL.findall(line)]
+    printed = [(name, cell) for line in lines for name, label in _PRINTED.items() for cell in label.findall(line)]
     listed = [pair for row in query_rows(lines, _is_calibration_header) for pair in _listed_figures(row)]
     # The last run wins. A zero is a value that was rounded away, or not measured.
     found = {}
     for label, cell in (*printed, *listed):
         if value := number(cell):
-            found[label.lower().replace("latency", "lat")] = value
+            found[label.lower()] = value
     if "mbps" not in found:
         if printed or listed or any(_is_calibration_header(line.split()) for line in lines):
             raise Unreadable("is CALIBRATE_IO output without a MAX_MBPS above zero; run the calibration again")
@@ -39,7 +49,7 @@ def read_calibration(text: str, draft: Draft) -> bool:
     draft.section("database", "io_calibration").update(rates)
     latency = time_text(found["lat"] / 1000) if "lat" in found else None
     iops = round(found.get("iops", 0)) or None
-    _write(draft, "CALIBRATE_IO", {"transfer_rate": rates["max_mbps"], "iops": iops, "latency": latency})
+    _write(draft, "CALIBRATE_IO", {"transfer_rate": rates["max_mbps"], "iops": iops, "latency": latency}, trusted=True)
     if latency:
         draft.assume("storage latency", "as calibrated, although that was under full load")
     return True
@@ -104,7 +114,7 @@ def read_fio(text: str, draft: Draft) -> bool:
         "write_iops": _most_iops(writes),
         "write_latency": _least_latency(writes),
     }
-    _write(draft, "fio", disk)
+    _write(draft, "fio", disk, trusted=bool(reads) and not (fastest.is_small_and_random or fastest.is_buffered))
     return True
 
 
@@ -127,9 +137,11 @@ def place_tables(draft: Draft) -> None:
 
 def _fio_outputs(text: str) -> Iterator[Any]:
     """fio prints its warnings first, and a file may hold several runs or interim results."""
-    end = 0
+    text, end = re.sub(r": -?(nan|inf)\b", ": 0", text), 0
     while (found := text.find('"fio version"', end)) >= 0:
-        output, parsed = json.JSONDecoder().raw_decode(text, max(end, text.rfind("{", end, found)))
+        # An output starts at the margin. Its version need not come first, since other tools sort the keys.
+        starts = [brace.start() for brace in _OPENING.finditer(text, end, found)] or [text.rfind("{", end, found)]
+        output, parsed = json.JSONDecoder().raw_decode(text, max(end, starts[-1]))
         end = max(parsed, found + 1)
         yield output
 
@@ -139,10 +151,10 @@ def _loads(output: Any, direction: str) -> list[_Load]:
     jobs = output.get("jobs") or [job for job in output["client_stats"] if job.get("jobname") != "All clients"]
     for job in jobs:
         figures = job.get(direction, {})
-        if not (kib_per_s := _figure(figures, "bw")):
+        if not (kib_per_s := _figure(figures, "bw") or _figure(figures, "bw_bytes") / 1024):
             continue
         options = output.get("global options", {}) | job.get("job options", {})
-        load, iops = groups[str(job.get("groupid"))], _figure(figures, "iops")
+        load, iops = groups[f"{job.get('groupid')} after {options.get('wait_for')}"], _figure(figures, "iops")
         load.bytes_per_s += kib_per_s * 1024
         load.iops += iops
         load.is_random |= "rand" in str(options.get("rw") or options.get("readwrite") or job.get("jobname")).lower()
@@ -170,10 +182,15 @@ def _least_latency(loads: list[_Load]) -> str | None:
     return time_text(min(times_s)) if times_s else None
 
 
-def _write(draft: Draft, tool: str, disk: dict[str, Any]) -> None:
+def _write(draft: Draft, tool: str, disk: dict[str, Any], trusted: bool) -> None:
+    """`trusted` says that the transfer rate is a scan's, which a calibration should then keep."""
     key = ("hardware", "storage", GROUP, "disk")
     earlier = draft.get(*key) or {"capacity": _CAPACITY}
     if earlier.keys() & disk.keys():
         draft.assume("storage", "where benchmarks give the same figure, the last file's holds")
     draft.put(key, earlier | {name: value for name, value in disk.items() if value}, f"from {tool}")
+    if trusted:
+        draft.put(("calibration", "measured"), [".".join((*key, "transfer_rate"))])
+    else:
+        draft.scenario.pop("calibration", None)
     draft.assume("storage", f"one device of {_CAPACITY} with the whole array's limits, and no seeks")

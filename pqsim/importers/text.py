@@ -1,8 +1,10 @@
 """Text and numbers as SQL*Plus prints them and people paste them."""
 
 import csv
+import html
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -17,9 +19,16 @@ _LARGEST = 1e18
 _NUMBER = re.compile(r"\+?(\d[\d,]{0,30}(?:\.\d{0,20})?|[.,]\d{1,20})([eE][-+]?\d{1,2})?(?: ?([KMGTPE]))?")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")  # SQLcl colours its headers
+_LOOK_ALIKES = str.maketrans({"\xa0": " ", "\ufeff": "", "\N{BROKEN BAR}": "|", "\N{BOX DRAWINGS LIGHT VERTICAL}": "|"})
+_INLINE_TAGS = "b|strong|i|em|u|mark|span|font|a|pre|code"
+_INLINE_TAG = re.compile(rf"(?i)</?(?:{_INLINE_TAGS})(?: [^<>]{{0,200}})?>")
+_LINE_BREAK_TAG = re.compile(r"(?i)<br ?/?>(?:\r?\n)?")
+_WEB_PAGE = re.compile(rf"(?i)&(?:nbsp|gt);|<br ?/?>|</(?:{_INLINE_TAGS})>")
+_PLAN_HEADER = re.compile(r"\| *Id *\|\s*Operation\b")
+_WIDEST_MARGIN = 60
 _QUOTING = re.compile(r"(?:--|>|#)(?: |$)")
 _CSV_HEADER = re.compile(r'("?)\w+\1(,"?\w+"?)+')
-_RULE = re.compile(r"[\s|+:]*[-=]{2}[-=+|:\s]*")
+_RULE = re.compile(r"[\s|+:]*[-=\N{EN DASH}\N{EM DASH}]{2}[-=\N{EN DASH}\N{EM DASH}+|:\s]*")
 
 
 class Unreadable(Exception):
@@ -27,15 +36,31 @@ class Unreadable(Exception):
 
 
 def read(path: Path) -> str:
-    return _COLOUR_CODE.sub("", read_text(path, limits.IMPORT_BYTES)).replace("\xa0", " ").replace("\ufeff", "")
+    return _COLOUR_CODE.sub("", read_text(path, limits.IMPORT_BYTES)).translate(_LOOK_ALIKES)
 
 
+@lru_cache(maxsize=1)  # each importer in turn asks for the same
 def lines_of(text: str) -> list[str]:
-    """Lines with their tabs expanded, and without a comment or quotation mark that all of them start with."""
+    """Lines as they were before they went through a web page, a mail or a log, with their tabs expanded."""
+    if _WEB_PAGE.search(text):
+        text = html.unescape(_INLINE_TAG.sub("", _LINE_BREAK_TAG.sub("\n", text))).translate(_LOOK_ALIKES)
     lines = [line[:_LONGEST_LINE].rstrip() for line in text.replace("\r\r\n", "\n").splitlines()]
     if all(_QUOTING.match(line) for line in lines if line):
         lines = [_QUOTING.sub("", line, count=1) for line in lines]
-    return [line.expandtabs() for line in lines]
+    return [line.expandtabs() for line in _without_margin(lines)]
+
+
+def _without_margin(lines: list[str]) -> list[str]:
+    """Whatever stands before a plan's header, such as a quotation mark or the time, is taken off every line."""
+    header = next(filter(None, (_PLAN_HEADER.search(line) for line in lines if "|" in line)), None)
+    margin = header.string[: header.start()] if header else ""
+    if not margin.strip() or len(margin) > _WIDEST_MARGIN:
+        return lines
+    # Line numbers and times change from line to line.
+    start = re.compile("".join(r"[\d ]" if letter in " 0123456789" else re.escape(letter) for letter in margin))
+    end = margin.strip() if margin.strip() in ('"', "|") else ""
+    padded = (line.ljust(len(margin)) for line in lines)
+    return [(line[len(margin) :].removesuffix(end) if start.match(line) else line).rstrip() for line in padded]
 
 
 def is_rule(line: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import lru_cache
 
 from pqsim.importers.draft import Draft, TableQueue
 from pqsim.importers.plans.record import Plan, PlanLine
@@ -12,24 +13,38 @@ _COLUMNS = {
     "queue": "TQ(_?ID)?",
     "role": "SERVER_?T.*|TYPE",
     "process": "PROC.*",
-    "rows": "(NUM_?)?ROWS",
+    "rows": r"(SUM\()?(NUM_?)?ROWS\)?",
     "bytes": "BYTES",
 }
 _CARRIED_DOWN = ("tree", "queue", "role")
+_BETWEEN_QUERIES = re.compile(r"(?m)^\S{1,40}> |rows selected")
+
+Row = dict[str, str]
 
 
 def read(text: str, draft: Draft) -> bool:
     if not re.search("producer|consumer", text, re.IGNORECASE):
         return False
-    groups: dict[tuple[int, int], list[dict[str, str]]] = defaultdict(list)
-    above: dict[str, str] = {}
-    for cells in query_rows(lines_of(text), lambda names: {"queue", "role"} <= set(map(_column, names))):
+    queues: dict[tuple[int, int], list[Row]] = {}
+    for output in _BETWEEN_QUERIES.split("\n".join(lines_of(text))):
+        groups = _by_queue(output.splitlines())
+        if groups.keys() & queues.keys():
+            draft.assume("V$PQ_TQSTAT", "where several queries show the same table queue, the last holds")
+        queues |= groups
+    draft.queues += [_queue(*key, rows) for key, rows in queues.items()]
+    return bool(queues)
+
+
+def _by_queue(lines: list[str]) -> dict[tuple[int, int], list[Row]]:
+    """One query's rows, by DFO tree and table queue."""
+    groups: dict[tuple[int, int], list[Row]] = defaultdict(list)
+    above: Row = {}
+    for cells in query_rows(lines, lambda names: {"queue", "role"} <= set(map(_column, names))):
         row = above | {_column(name): cell for name, cell in cells.items()}
         if re.fullmatch(r"QC|P\w{3,4}", row.get("process", "P000"), re.IGNORECASE) and _is_count(row.get("rows", "")):
             above = {name: row[name] for name in _CARRIED_DOWN if name in row}  # BREAK blanks what repeats
             groups[whole(row.get("tree")) or 1, whole(row.get("queue")) or 0].append(row)
-    draft.queues += [_queue(*key, rows) for key, rows in groups.items()]
-    return bool(groups)
+    return groups
 
 
 def apply(draft: Draft) -> None:
@@ -43,6 +58,7 @@ def apply(draft: Draft) -> None:
             draft.omit(f"table queue {queue.name}", "no imported plan has it")
 
 
+@lru_cache(maxsize=256)
 def _column(header: str) -> str:
     return next((name for name, pattern in _COLUMNS.items() if re.fullmatch(pattern, header)), "")
 
@@ -50,10 +66,10 @@ def _column(header: str) -> str:
 def _is_count(cell: str) -> bool:
     if re.fullmatch(r"[1-9]\d{0,2}(\.\d{3})+", cell):
         raise Unreadable(f"has {cell} rows; print NUM_ROWS without points between the thousands")
-    return re.fullmatch(r"[\d,]+|[\d.]+E\+\d+", cell) is not None
+    return re.fullmatch(r"[\d,]+|[\d.]+(E\+\d+|[KMG])", cell) is not None
 
 
-def _queue(tree: int, queue: int, rows: list[dict[str, str]]) -> TableQueue:
+def _queue(tree: int, queue: int, rows: list[Row]) -> TableQueue:
     """A Ranger's rows are only samples."""
     producers, consumers = ([row for row in rows if row.get("role", "")[:4].lower() == r] for r in ("prod", "cons"))
     servers = [row for row in consumers if row.get("process", "").upper() != "QC"]

@@ -51,7 +51,7 @@ def _fits_a_line(value: Any, key: Key) -> bool:
     if not isinstance(value, dict | list) or not value:
         return True
     if isinstance(value, list):
-        return key[-1] == "after"
+        return key[-1] in ("after", "measured")
     is_section = len(key) == 1 or key == ("database", "parameters")
     return not is_section and all(
         not isinstance(item, dict | list) or name in ("skew", "after", "background") for name, item in value.items()

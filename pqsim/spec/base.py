@@ -78,7 +78,8 @@ def fields(model: type[BaseModel]) -> dict[str, FieldInfo]:
 def annotations(model: type[BaseModel]) -> dict[str, Any]:
     """A model's types by their YAML keys. pydantic resolves a forward reference only by a slow build of the model."""
     if model.__pydantic_fields_complete__:
-        return {key: field.annotation for key, field in fields(model).items()}
+        # Not from `fields`, which may have been cached before a build replaced them.
+        return {key: field.annotation for key, field in zip(fields(model), model.model_fields.values(), strict=True)}
     hints = get_type_hints(model, include_extras=True)
     return {key: hints[name] for key, name in zip(fields(model), model.model_fields, strict=True)}
 

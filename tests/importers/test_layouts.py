@@ -102,8 +102,16 @@ def fio(*loads, **options):
 
 @pytest.mark.parametrize(
     "text",
-    [REPORT, wrapped(REPORT, 30), REPORT.replace("Global Stats\n", ""), REPORT.replace(TOTALS, "")],
-    ids=["plain", "wrapped", "as in 11.1", "without totals"],
+    [
+        REPORT,
+        wrapped(REPORT, 30),
+        REPORT.replace("Global Stats\n", ""),
+        REPORT.replace(TOTALS, ""),
+        REPORT.replace("\n", "\n\n"),
+        "Ann wrote:\n> " + REPORT.replace("\n", "\n> ") + "\nAny idea?",
+        REPORT.replace(" ", "&nbsp;").replace("\n", "<br />\n"),
+    ],
+    ids=["plain", "wrapped", "as in 11.1", "without totals", "double-spaced", "in a mail", "on a web page"],
 )
 def test_a_text_report_gives_its_measurements(imported, text):
     measured = import_dict(imported(text))["measured"]
@@ -120,12 +128,20 @@ def test_cpu_that_a_fragment_lacks_is_not_zero(imported):
         "".join(f'"{line}"\n' for line in PLAN.splitlines()),
         "".join(f"{at:3}\t{line}\n" for at, line in enumerate(PLAN.splitlines())),
         f"select 1 from ant where\nsecret = 5 and\nprocesses = 7 and\n{PLAN}",
+        "".join(f"10:11:{at + 8:02} INFO {line}\n" for at, line in enumerate(PLAN.splitlines())),
+        "".join(f"| {line} |\n" for line in PLAN.splitlines()),
+        "<pre>" + PLAN.replace("TABLE ACCESS FULL", "<b>TABLE ACCESS FULL</b>") + "</pre>",
+        PLAN.replace("|", "\N{BROKEN BAR}"),
     ],
-    ids=["exported", "numbered", "after its SQL"],
+    ids=["exported", "numbered", "after its SQL", "in a log", "in a grid", "on a blog", "with other bars"],
 )
 def test_a_plan_is_the_same_however_it_is_pasted(imported, text):
     assert imported(text).scenario == imported(PLAN).scenario
     assert "secret" not in imported(text).text
+
+
+def test_a_hint_gives_the_dop_though_the_sql_has_bars(imported):
+    assert "dop: 6" in imported(f"select /*+ parallel(a 6) */ x || y from ant a\n{PLAN}").text
 
 
 def test_dropped_empty_cells_do_not_shift_the_figures(imported):
@@ -182,11 +198,15 @@ SELECT /*+ ROWID(A1) */ SECRET FROM ANT A1
     [
         (AUTOTRACE, 2),
         (OTHER_BELOW, 2),
+        (
+            "PX COORDINATOR\n  PX SEND  :TQ10000  QC (RANDOM)\n    PX BLOCK  ITERATOR\n      TABLE ACCESS  ANT  FULL\n",
+            1,
+        ),
         (" mine\n   TABLE ACCESS FULL :Q15001\n", 1),
         ("mine\n  TABLE ACCESS FULL ANTPARALLEL_TO_SERIAL\n", 1),
     ],
 )
-def test_oracle_7_listings(imported, run, text, sets):
+def test_indented_listings(imported, run, text, sets):
     assert [each["servers"] for each in run(text)["executions"]] == [4 * sets]
     assert "SECRET" not in imported(text).text
 
@@ -211,8 +231,21 @@ def test_a_figure_that_autotrace_broke_is_put_together(imported):
         '"NAME","VALUE"\n"cpu_count","8"\n"sga_target","2147483648"\n',
         "SQL> alter system set cpu_count=8 scope=both sid='*';\nALTER SYSTEM SET sga_target = 2G;",
         "*.log_archive_dest_2='SERVICE=a\n SECRET=b\n SECRET_TOO=c'\n*.cpu_count=8\n*.sga_target=2G",
+        "NAME\n----\nVALUE\n-----\ncpu_count\n8\n\nsga_target\n2147483648\n",
+        "name       display_value  isdefault\ncpu_count  8              TRUE\nsga_target 2G             FALSE\n",
+        "*.sga_target=1G\n+dw1.sga_target=2G\n*.cpu_count=8",
     ],
-    ids=["values below", "spparameter", "v$parameter", "csv", "alter system", "long value"],
+    ids=[
+        "values below",
+        "spparameter",
+        "v$parameter",
+        "csv",
+        "alter system",
+        "long value",
+        "unformatted",
+        "any",
+        "sid",
+    ],
 )
 def test_parameters(imported, text):
     assert imported(text).scenario["database"]["parameters"] == {"cpu_count": 8, "sga_target": "2G"}
@@ -230,6 +263,8 @@ def test_the_release_is_the_first_that_has_the_parameters(imported):
         "MAX_IOPS\n--------\n    5000\n\nMAX_MBPS\n--------\n     400\n\nLATENCY\n-------\n      6\n",
         "IOPS MBPS LATENCY\n---- ---- -------\n5000  400       6\n\nA B C\n- - -\n--\n",
         "MAX_IOPS MAX_MBPS LATENCY\n-------- -------- -------\n5000 400 6\n\nA    B    C\n---- ---- ----\n1 2 3\n",
+        "Maximum IOPS: 5,000\nMaximum MB/s: 400\nActual latency (ms): 6\n",
+        "max_iops 5000\nactual_latency 6\nmax_latency 20\nmax_mbps 400\n",
     ],
 )
 def test_calibration_figures_come_from_their_own_columns(imported, text):
@@ -240,6 +275,10 @@ def test_calibration_figures_come_from_their_own_columns(imported, text):
     ("text", "expected"),
     [
         (fio({"read": {"bw": 10}}) + "\n" + fio({"read": {"bw": 1000}}), "transfer_rate: 1.02 MB/s"),
+        (json.dumps({"disk_util": [{}]} | json.loads(fio({"read": {"bw_bytes": 10**6}}))), "transfer_rate: 1 MB/s"),
+        (fio({"read": {"bw": 1000, "bw_dev": 7}}).replace("7", "-nan"), "transfer_rate: 1.02 MB/s"),
+        (fio({"read": {"bw": 1000}}), 'measured: ["hardware.storage.measured.disk.transfer_rate'),
+        (2 * "SQL> @tq\nTQ_ID SERVER_TYPE NUM_ROWS\n0 Consumer 900K\n0 Consumer 100K\n", "hot_key_share: 80%"),
         (fio({"mixed": {"bw": 1000}}), "transfer_rate: 1.02 MB/s"),
         (fio({"read": {"bw": 1000}}, direct="0"), "page cache"),
         (fio({"read": {"bw": 4000, "iops": 1000, "clat_ns": {"mean": 3e7, "min": 2e5}}}), "quickest request"),
@@ -257,6 +296,8 @@ def test_what_is_written(imported, text, expected):
         ("MAX_IOPS MAX_MBPS\n-------- --------\n", "run the calibration again"),
         ("TQ_ID SERVER_TYPE BYTES\n0 Consumer 900\n", "NUM_ROWS"),
         ("<h1>SQL Monitoring Report</h1><table></table>", "of type HTML"),
+        ("STAT #1 id=1 cnt=1 pid=0 pos=1 obj=5 op='TABLE ACCESS FULL ANT'", "give it to TKPROF"),
+        pytest.param(PLAN * 4001, "limit of 20,000 lines", id="too many lines"),
     ],
 )
 def test_a_refusal_names_the_cause(imported, text, cause):

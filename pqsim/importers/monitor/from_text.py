@@ -13,7 +13,7 @@ from pqsim.importers.text import BLOCK_BYTES, Unreadable, is_rule, lines_of, num
 
 _TITLE = "SQL Monitoring Report"
 _PLAN_TITLE = "SQL Plan Monitoring Details"
-_MARKS = (_TITLE, _PLAN_TITLE, "Parallel Execution Details", "Global Information")
+_MARKS = re.compile(f"{_TITLE}|{_PLAN_TITLE}|Parallel Execution Details|Global Information")
 _FACT = re.compile(r" *([A-Z][A-Za-z ]{2,30}): +(.*)")
 _RULE_PIECE = re.compile("=+|-+")
 _TOTALS = re.compile(r" *\| *Elapsed *\|")  # 11.1 gives this table no title
@@ -22,9 +22,9 @@ _SERVERS = re.compile(r"(DOP|Servers Requested|Servers Allocated) ?= ?(\d{1,6})"
 
 
 def read_reports(text: str) -> list[Report]:
-    if not any(mark in text for mark in _MARKS):
+    if not _MARKS.search("\n".join(lines_of(text))):
         return []
-    lines = list(_unwrapped(lines_of(text)))
+    lines = list(filter(None, _unwrapped(lines_of(text))))
     starts = [at for at, line in enumerate(lines) if line.strip() == _TITLE][1:]
     return [_report(lines[start:end]) for start, end in pairwise([0, *starts, len(lines)])]
 
@@ -74,7 +74,7 @@ def _table(lines: list[str], first_line: re.Pattern[str]) -> Iterator[Row]:
     for line in lines[start:]:
         if "|" in line:
             barred.append(line)
-        elif line and not is_rule(line) and (len(barred) > 2 or _PLAN_TITLE in line):
+        elif not is_rule(line) and (len(barred) > 2 or _PLAN_TITLE in line):
             break
     names = column_names(*barred[:2])
     return (dict(zip(names, map(str.strip, cells(line)), strict=False)) for line in barred[2:])
@@ -100,11 +100,7 @@ def _usage(row: Row) -> Usage:
         database_s=number(row.get("elapsedtime(s)")) or 0,
         cpu_s=number(row.get("cputime(s)")) or 0,
         waits_s={name: wait_s for name, wait_s in waits.items() if wait_s},
-        buffer_gets=number(row.get("buffergets")) or 0,
         read_bytes=size(row.get("readbytes")) or (number(row.get("reads")) or 0) * BLOCK_BYTES,
         written_bytes=size(row.get("writebytes")) or (number(row.get("writes")) or 0) * BLOCK_BYTES,
-        read_requests=number(row.get("readreqs")),
-        write_requests=number(row.get("writereqs")),
-        interconnect_bytes=size(row.get("offloadreturnedbytes")),
         activity=samples(row.get("waitevents(sample#)", "")),
     )

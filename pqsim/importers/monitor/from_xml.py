@@ -69,7 +69,6 @@ def _report(root: Element, facts: dict[str, str]) -> Report:
         total=_usage(root),
         processes=tuple(_process(session, instance) for session in parallel.iterfind("sessions/session")),
         plan=Plan(lines, whole(target.get("sql_plan_hash")), release=release[0] if release else None),
-        cpu_cores=whole(facts.get("cpu_cores")),
     )
     started = target.get("sql_exec_start", "")
     return completed(report, target.findtext("status", ""), started, target.findtext("last_refresh_time", ""))
@@ -99,12 +98,8 @@ def _usage(element: Element) -> Usage:
         database_s=stats.get("elapsed_time", 0) / 1e6,
         cpu_s=stats.get("cpu_time", 0) / 1e6,
         waits_s={name: wait_us / 1e6 for name, wait_us in waits_us.items() if wait_us},
-        buffer_gets=stats.get("buffer_gets", 0),
         read_bytes=stats.get("read_bytes", stats.get("disk_reads", 0) * BLOCK_BYTES),
         written_bytes=stats.get("write_bytes", stats.get("direct_writes", 0) * BLOCK_BYTES),
-        read_requests=stats.get("read_reqs"),
-        write_requests=stats.get("write_reqs"),
-        interconnect_bytes=stats.get("io_inter_bytes"),
         activity=_activity(element),
     )
 
@@ -133,10 +128,6 @@ def _line(element: Element, estimate: Element) -> PlanLine:
         actual_rows=stats.get("cardinality"),
         busiest_rows=stats.get("max_card"),
         read_bytes=stats.get("read_bytes"),
-        written_bytes=stats.get("write_bytes"),
-        memory_bytes=stats.get("max_memory", stats.get("memory")),
         temp_bytes=stats.get("max_temp", stats.get("temp")),
-        start_s=stats.get("from_sql_exec_start"),
-        active_s=stats.get("duration"),
         activity=_activity(element),
     )

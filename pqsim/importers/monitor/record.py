@@ -17,14 +17,9 @@ class Usage:
     cpu_s: float = 0
     waits_s: Mapping[str, float] = field(default_factory=dict)
     """By class: `io`, `application`, `concurrency`, `cluster` and `other`."""
-    buffer_gets: float = 0
     read_bytes: float = 0
     """Temp included. 11.1 counts blocks, which are taken to be of 8k."""
     written_bytes: float = 0
-    read_requests: float | None = None
-    write_requests: float | None = None
-    interconnect_bytes: float | None = None
-    """Between the database and its storage. No report gives the bytes that servers send each other."""
     activity: Mapping[str, int] = field(default_factory=dict)
     """Samples, each a second of one process, by wait event or `plans.record.CPU`."""
 
@@ -52,7 +47,6 @@ class Report:
     processes: tuple[Process, ...]
     plan: Plan
     """With each line's own figures."""
-    cpu_cores: int | None = None
 
     @property
     def cpu_s(self) -> float:

@@ -33,6 +33,8 @@ _WITH_OBJECT = re.compile(
     r"((?:EXTERNAL |FIXED |BITMAP |DOMAIN )?(?:TABLE|MAT_VIEW|INDEX|VIEW|LOAD|UPDATE|DELETE|MERGE(?! JOIN))"
     rf"(?: (?:{_OPTIONS}|MIN/MAX))*)(?! STATEMENT)(?: (?:OF )?(\S+)|$)(?: |$)"
 )
+_NAME_BEFORE_OPTIONS = re.compile(rf"^(TABLE ACCESS|INDEX) (?!(?:{_OPTIONS}) )(\S+)((?: (?:{_OPTIONS})\b)+)")
+"""As SQL Developer lays a plan out."""
 _WORDS = re.compile(r"(?:[A-Z1][A-Z_/-]*(?: |$)){1,8}")
 _FIGURE = re.compile(r"\b(cr|cost|card|size|bytes|starts)=(\d+)", re.IGNORECASE)
 _FIGURES_START = re.compile(r"\(?\b(?:cr|cost|card|optimizer)(?: ?=|:)|\[|\(object id|\bGOAL:|\bMODE:", re.IGNORECASE)
@@ -104,8 +106,9 @@ def _line(position: int, indent: int, text: str, rows: float | None) -> PlanLine
     tag, node = _TAG.search(text), _NODE.search(text)
     end = min((mark.start() for mark in (tag, node, _FIGURES_START.search(text)) if mark), default=len(text))
     words = " ".join(re.sub(r"[()*]|\bANALYZED\b", " ", text[:end]).split())
-    named, plain = _WITH_OBJECT.match(words), _WORDS.match(words)
     queue = re.search(r":TQ\d+", words)
+    words = _NAME_BEFORE_OPTIONS.sub(r"\1\3 \2", re.sub(r" (\w+\.)?:TQ\d+", "", words))
+    named, plain = _WITH_OBJECT.match(words), _WORDS.match(words)
     return PlanLine(
         id=position,
         indent=indent,

@@ -41,12 +41,7 @@ class PlanLine:
     """Those of the server that had most."""
     buffer_gets: float | None = None
     read_bytes: float | None = None
-    written_bytes: float | None = None
-    memory_bytes: float | None = None
     temp_bytes: float | None = None
-    start_s: float | None = None
-    """When it was first active, from the statement's start."""
-    active_s: float | None = None
     activity: Mapping[str, int] = field(default_factory=dict)
     """Samples, each a second of one process, by wait event or `CPU`."""
 
@@ -62,6 +57,11 @@ class Plan:
     """Read by all its scans together."""
     is_partial: bool = False
     """It had not finished, so actual figures are only floors."""
+
+    @property
+    def is_flat(self) -> bool:
+        """Whether its indents were lost, as on a forum."""
+        return len(self.lines) > 2 and len({line.indent for line in self.lines}) == 1
 
 
 def operation_name(text: str) -> str:

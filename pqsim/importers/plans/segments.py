@@ -15,6 +15,7 @@ _LOOKED_UP_ROWS = 100_000
 _PARTITIONS = 64
 _WIDEST_ROW_BYTES = 400  # fewer rows than this implies are taken to be those that a predicate kept
 _UNREAD_ROW_BYTES = 10  # for a table that only holds an index's rows, so that it takes little room
+_STAND_IN_BYTES = 16 * 2**20  # enough reads for its rows to come as a stream
 _INDEX_OVERHEAD_BYTES, _INDEX_FILL = 11, 0.9
 # With no system statistics the optimizer prices 8 blocks at 26 ms and one at 12 ms, and a server as 90% efficient.
 _COST_PER_BLOCK = 26 / 12 / 8
@@ -85,6 +86,13 @@ class Segments:
         if name not in self._tables:
             self._tables[name] = _Table(rows=min(rows, _LOOKED_UP_ROWS))
             self._tables[name].offer("a guess", self._tables[name].rows * row_bytes)
+
+    def stand_in(self, rows: int) -> str:
+        """A table that gives so many rows for next to no I/O."""
+        name = f"STAND_IN_{rows}"
+        self._tables[name] = _Table(rows=rows)
+        self._tables[name].offer("a guess", min(rows, _STAND_IN_BYTES))
+        return name
 
     def add_index(self, name: str, table: str, is_local: bool) -> None:
         self._owners.setdefault(name, table)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 from pqsim.importers.draft import Draft, TableQueue, time_text
 from pqsim.importers.plans.record import CPU, Plan
@@ -82,7 +83,8 @@ def _list_assumptions(draft: Draft, name: str, root: Node) -> None:
         (_is_serial(root), "the plan is serial; under --dop it keeps its order and its joins distribute by hash"),
         (_is_forced_serial(root), "Oracle forces the plan to be serial; --dop shows it with the cause removed"),
         (plan.is_partial, "it had not finished, so rows are the larger of actual and estimated, and CPU is a floor"),
-        (not has_actuals and any(node.rows for node in nodes), "rows are the optimizer's estimates"),
+        (plan.is_flat, "its indents were lost, so its shape is inferred from how many inputs each operation takes"),
+        (not has_actuals and any(line.estimated_rows for line in plan.lines), "rows are the optimizer's estimates"),
         (any(node.rows is None for node in scans), "with no row counts, scans and joins keep every row"),
         (any(node.row_bytes is None for node in scans), f"scans pass on {PROJECTED_ROW_BYTES} bytes a row"),
         (not plan.cpu_s, "CPU time is estimated from the rows; calibrate against a real run"),
@@ -90,6 +92,9 @@ def _list_assumptions(draft: Draft, name: str, root: Node) -> None:
     ):
         if applies:
             draft.assume(name, text)
+    for line, following in pairwise(plan.lines):
+        if following.id > line.id + 1 and line.id >= 0:
+            draft.omit(f"{name} after line {line.id}", f"the plan goes on at line {following.id}; some are missing")
 
 
 def _hot_shares(draft: Draft, root: Node, dop: int) -> dict[Node, float]:

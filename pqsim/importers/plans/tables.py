@@ -5,20 +5,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from pqsim.importers.plans.record import Plan, PlanLine, object_name, operation_name, partition_count, samples
-from pqsim.importers.text import Unreadable, is_rule, number, size, whole
+from pqsim.importers.text import Unreadable, is_rule, number, size
 
 Row = dict[str, str]
 
 _HEADER = re.compile(r"\|\s*(?:Id\s*\|\s*)?Operation\s*(\||$)", re.IGNORECASE)
 _ID = re.compile(r"[-*>\\\s]{0,12}(\d{1,6})[*\s]*")
 _OPERATION = re.compile(r" *[A-Za-z]{2}")
-_ROW_START = re.compile(r'[-># ":\d]*\|')  # after any quotation mark or line number
+_ROW_START = re.compile(r'[-*># ":\d]*\|')  # after any quotation mark or line number
 _FIGURE = re.compile(r"\s*\d+[KMGT]?\s*")
 _COST = re.compile(r"\s*\d+[KMGT]? *\(\d+\)\s*")
 _SQLPLUS_WIDTH = 80
 _COLUMNS = {
     **dict.fromkeys(("e-rows", "rows(estim)"), "rows"),
-    **dict.fromkeys(("used-mem", "mem(max)", "memory", "memory(max)"), "mem"),
     "e-bytes": "bytes",
     "rows(actual)": "a-rows",
     "cost(%cpu)": "cost",
@@ -86,6 +85,8 @@ def _rows_and_text(lines: list[str]) -> Iterator[Row | str]:
                 yield row
             elif _OPERATION.match(row.get("operation", "")) and "TABLE ACCESS" in row["operation"]:
                 raise Unreadable(f"line {at} is a line of a plan, but its Id is not a number")
+        else:
+            yield line  # SQL can hold bars too
 
 
 def _with_blanks(row: list[str], names: list[str]) -> list[str]:
@@ -164,10 +165,6 @@ def _line(position: int, row: Row) -> PlanLine:
         actual_rows=number(row.get("a-rows")),
         buffer_gets=number(row.get("buffers")),
         read_bytes=size(row.get("readbytes")),
-        written_bytes=size(row.get("writebytes")),
-        memory_bytes=size(row.get("mem")),
         temp_bytes=size(row.get("temp")),
-        start_s=whole(row.get("startactive")),
-        active_s=number(row.get("timeactive(s)")),
         activity=samples(row.get("activity", "")),
     )

@@ -23,6 +23,8 @@ NO_WORK = re.compile(
 )
 """Lines whose work pqsim's steps imply."""
 _HAS_A_CHILD = re.compile(r"PX |SORT |HASH |BUFFER |PARTITION |.*JOIN FILTER|.* STATEMENT|STATISTICS COLLECTOR")
+_HAS_SEVERAL = re.compile(r"UNION|CONCATENATION|MINUS|INTERSECT|TEMP TABLE TRANS|BITMAP (AND|OR|KEY)|CONNECT BY WITH ")
+_IS_SOURCE = re.compile(r"(TABLE|MAT_VIEW).* ACCESS|REMOTE|FAST DUAL|FIXED TABLE|.* PUMP|.*(FETCH|TABLE EVALUATION)")
 _SHARES_WORK = ("PX BLOCK", "PX PARTITION", "PX RECEIVE", "PX SELECTOR", "PX TASK")
 _ADDS_NO_ROWS = ("PX ", "PARTITION", "COUNT", "VIEW", "BUFFER SORT", "JOIN FILTER", "STATISTICS COLLECTOR")
 
@@ -123,11 +125,9 @@ def grow(plan: Plan) -> Node:
     lines = list(plan.lines)
     if not lines[0].operation.endswith("STATEMENT"):
         lines.insert(0, PlanLine(-1, -1, "SELECT STATEMENT"))
-    path = [Node(lines[0], plan)]
+    path, find_parent = [Node(lines[0], plan)], _parent_by_inputs if plan.is_flat else _parent_by_indent
     for line in lines[1:]:
-        # Pasting spoils indents, so a line that still lacks an input takes the next one wherever that starts.
-        while len(path) > 1 and path[-1].line.indent >= line.indent and not _takes(path[-1], line):
-            path.pop()
+        del path[find_parent(path, line) + 1 :]
         path[-1].children.append(node := Node(line, plan, path[-1]))
         path.append(node)
         if len(path) > limits.PLAN_LEVELS:
@@ -140,6 +140,30 @@ def grow(plan: Plan) -> Node:
     if not any(line.operation.startswith("PX ") for line in lines):
         _spell_out_queues(root)
     return root
+
+
+def _parent_by_indent(path: list[Node], line: PlanLine) -> int:
+    """Pasting spoils indents, so a line that still lacks an input takes the next one wherever that starts."""
+    depths = range(len(path) - 1, 0, -1)
+    return next((at for at in depths if path[at].line.indent < line.indent or _takes(path[at], line)), 0)
+
+
+def _parent_by_inputs(path: list[Node], line: PlanLine) -> int:
+    """With no indents at all: the nearest line that needs an input, or else the nearest that may have more."""
+    depths = range(len(path) - 1, 0, -1)
+    in_need = (at for at in depths if len(path[at].children) < _fewest_inputs(path[at]))
+    with_room = (at for at in depths if _HAS_SEVERAL.match(path[at].operation) or path[at].operation == "FILTER")
+    return next(in_need, 0) or next(with_room, 0)
+
+
+def _fewest_inputs(node: Node) -> int:
+    if JOIN.match(node.operation) or _HAS_SEVERAL.match(node.operation):
+        return 2
+    if "INDEX ROWID" in node.operation and node.parent:
+        # Since 11g its index may be the inner side of the nested loops beside it.
+        first = node.parent.children[0]
+        return not (first.operation.startswith("NESTED LOOP") and INDEX_SCAN.match(first.children[-1].operation))
+    return not any(pattern.match(node.operation) for pattern in (FULL_SCAN, INDEX_SCAN, _IS_SOURCE))
 
 
 def _lacks_input(node: Node) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pqsim.importers.plans.rules.translation import STAND_IN, Translation, no_table, translates
+from pqsim.importers.plans.rules.translation import Translation, no_table, translates
 from pqsim.importers.plans.steps import Chain, Step
 from pqsim.importers.plans.tree import FULL_SCAN, INDEX_SCAN, Node
 
@@ -18,7 +18,7 @@ def _with_clause(work: Translation, node: Node) -> Chain:
         load = work.chain(child)
         if load.change:
             load.change.name, load.change.keys = "create_table", {"unrecoverable": True}
-            work.omit(child, "its temporary table is written where tables go, not to temp")
+            work.omit(node, "its temporary table is written where tables go, not to temp")
             load.close()
         chain.add("subquery", {"plan": load})
     chain.steps += rest
@@ -49,7 +49,7 @@ def _write(work: Translation, node: Node, chain: Chain) -> None:
     lines = [node.line]
     if operation.startswith("INDEX BUILD"):
         scans = [each for each in node.walk() if FULL_SCAN.match(each.operation) or INDEX_SCAN.match(each.operation)]
-        table = work.segments.table_of(scans[0]) if scans else STAND_IN
+        table = work.segments.table_of(scans[0]) if scans else work.segments.stand_in(1)
         work.segments.add_target(table, 1, 1)
         is_local = chain.in_servers and not chain.sent_by_servers("RANGE")
         work.segments.add_index(target, table, is_local)

@@ -3,7 +3,7 @@
 from pqsim.importers.plans.rules.translation import Translation, keeping, translates, unknown
 from pqsim.importers.plans.segments import name_of
 from pqsim.importers.plans.steps import Chain, Step, fanout, selectivity
-from pqsim.importers.plans.tree import INDEX_SCAN, NO_WORK, ROW_FETCH, Node
+from pqsim.importers.plans.tree import FULL_SCAN, INDEX_SCAN, NO_WORK, ROW_FETCH, Node
 
 _MOST_NESTING = 10  # of plans within plans; a scenario's own limits allow a little more
 
@@ -49,6 +49,8 @@ def _joined(work: Translation, node: Node, name: str, first: Node, second: Node)
     if build.nesting >= _MOST_NESTING > probe.nesting:
         work.omit(node, "its inputs are swapped, because a scenario cannot nest so many joins")
         build, probe, first = probe, build, second
+    if work.is_serial and not any(FULL_SCAN.match(line.operation) for line in node.plan.lines):
+        probe.add("redistribute", {})  # with no scan to start the servers, a DOP would do nothing
     distribution, sends = _distribution(build, probe, first.shares_work)
     skew = sends[-1].keys.get("skew") if len(sends) == 2 else None
     has_filter = any(each.operation == "JOIN FILTER CREATE" for each in first.walk(("HASH JOIN", "PX SEND", "VIEW")))
@@ -61,7 +63,7 @@ def _joined(work: Translation, node: Node, name: str, first: Node, second: Node)
         "fanout": fanout(rows, probe.rows) if rows > 1.0005 * probe.rows else None,
         "row_size": node.row_bytes,
         "anti": True if name == "hash_join" and "ANTI" in node.operation else None,
-        "bloom_filter": True if name == "hash_join" and has_filter else None,
+        "bloom_filter": True if name == "hash_join" and has_filter and "ANTI" not in node.operation else None,
         "build": build,
     }
     probe.add(name, keys, node.line, *(line for send in sends for line in send.lines)).rows += build.rows
@@ -97,6 +99,8 @@ def _union(work: Translation, node: Node) -> Chain:
     chain = Chain([], rows, sum(branch.rows * branch.row_bytes for branch in branches) / rows)
     chain.add("union_all", {"branches": branches}, node.line)
     chain.in_servers = any(branch.in_servers for branch in branches)
+    if "RECURSIVE" in node.operation:
+        work.omit(node, "each branch is run once")
     if node.operation.startswith(("MINUS", "INTERSECT")):
         work.omit(node, "taken as a UNION ALL and a filter")
         chain.narrow(node.rows or branches[0].rows)

@@ -10,7 +10,6 @@ from pqsim.importers.plans.steps import Chain
 from pqsim.importers.plans.tree import Node
 
 PROJECTED_ROW_BYTES = 40
-STAND_IN = "ONE_BLOCK"
 
 
 @dataclass
@@ -39,7 +38,9 @@ class Translation:
 
     def add_subqueries(self, chain: Chain, nodes: list[Node]) -> None:
         for node in nodes:
-            self.omit(node, "a subquery or second input; it is run once, however often Oracle runs it")
+            self.omit(
+                node.parent or node, f"its input at line {node.line.id} is run once, however often Oracle runs it"
+            )
             chain.add("subquery", {"plan": self.chain(node)})
 
     def omit(self, node: Node, text: str) -> None:
@@ -64,7 +65,7 @@ def translates(pattern: str | re.Pattern[str]) -> Callable[[Rule], Rule]:
 
 
 def unknown(work: Translation, node: Node) -> Chain:
-    if not node.children:
+    if all(child.operation == "FAST DUAL" for child in node.children):
         return no_table(work, node)
     work.omit(node, "its own work is left out; its rows pass on")
     chain = work.input(node)
@@ -73,12 +74,12 @@ def unknown(work: Translation, node: Node) -> Chain:
 
 
 def no_table(work: Translation, node: Node) -> Chain:
-    """Rows that come from no segment are made from the one row of a stand-in table."""
+    """Rows that come from no segment are read by one process from a stand-in table."""
     if node.operation != "FAST DUAL":
-        work.omit(node, "making its rows is left out; one block is read in its place")
-    work.segments.add_target(STAND_IN, 1, 1)
-    chain = Chain([], 1, node.row_bytes or PROJECTED_ROW_BYTES)
-    chain.add("index_lookup", {"table": STAND_IN, "row_size": chain.row_bytes}, node.line)
+        work.omit(node, "making its rows is left out; as many are read from a small table in its place")
+    chain = Chain([], round(node.rows or 1), node.row_bytes or PROJECTED_ROW_BYTES)
+    table = work.segments.stand_in(round(chain.rows))
+    chain.add("scan", {"table": table, "row_size": chain.row_bytes, "serial": True}, node.line)
     return chain
 
 
