@@ -10,13 +10,12 @@ from typing import Any
 from pqsim.importers import collected, monitor, parameters, storage, tqstat
 from pqsim.importers.draft import Draft, Note
 from pqsim.importers.plans.listings import read_listings
-from pqsim.importers.plans.record import Plan
+from pqsim.importers.plans.record import Plan, check_length
 from pqsim.importers.plans.statements import write_statements
 from pqsim.importers.plans.tables import read_tables
 from pqsim.importers.plans.tree import grow
 from pqsim.importers.text import Unreadable, lines_of, read
 from pqsim.importers.writing import to_yaml
-from pqsim.spec import limits
 from pqsim.spec.document import Document, parse_yaml
 from pqsim.spec.errors import InputError
 from pqsim.spec.loading import build
@@ -63,8 +62,7 @@ def _read_plans(text: str, draft: Draft) -> bool:
 
 def _add_plans(draft: Draft, plans: list[Plan]) -> bool:
     draft.plans += plans
-    if sum(len(plan.lines) for plan in draft.plans) > limits.PLAN_LINES:
-        raise Unreadable(f"takes the import past the limit of {limits.PLAN_LINES:,} lines of plans")
+    check_length(sum(len(plan.lines) for plan in draft.plans))
     for plan in plans:
         grow(plan)  # so that a broken one is blamed on its own file
     return bool(plans)

@@ -44,7 +44,10 @@ def lines_of(text: str) -> list[str]:
     """Lines as they were before they went through a web page, a mail or a log, with their tabs expanded."""
     if _WEB_PAGE.search(text):
         text = html.unescape(_INLINE_TAG.sub("", _LINE_BREAK_TAG.sub("\n", text))).translate(_LOOK_ALIKES)
-    lines = [line[:_LONGEST_LINE].rstrip() for line in text.replace("\r\r\n", "\n").splitlines()]
+    whole_lines = text.replace("\r\r\n", "\n").splitlines()
+    if len(whole_lines) > limits.IMPORT_LINES:
+        raise Unreadable(f"has more than the limit of {limits.IMPORT_LINES:,} lines")
+    lines = [line[:_LONGEST_LINE].rstrip() for line in whole_lines]
     if all(_QUOTING.match(line) for line in lines if line):
         lines = [_QUOTING.sub("", line, count=1) for line in lines]
     return [line.expandtabs() for line in _without_margin(lines)]

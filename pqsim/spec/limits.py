@@ -39,6 +39,7 @@ MAGNITUDE = 10**20
 
 IMPORT_BYTES = 32 * 2**20
 """A file to import, or a compressed report inside one."""
+IMPORT_LINES = 1_000_000
 PLAN_LINES = 20_000
 """In all the plans of one import."""
 PLAN_LEVELS = 150

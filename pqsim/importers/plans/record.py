@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from pqsim.importers.text import whole
+from pqsim.importers.text import Unreadable, whole
+from pqsim.spec import limits
 
 CPU = "Cpu"
 """The key, in an activity, of the samples that were not waits."""
@@ -62,6 +63,11 @@ class Plan:
     def is_flat(self) -> bool:
         """Whether its indents were lost, as on a forum."""
         return len(self.lines) > 2 and len({line.indent for line in self.lines}) == 1
+
+
+def check_length(lines: int) -> None:
+    if lines > limits.PLAN_LINES:
+        raise Unreadable(f"takes the import past the limit of {limits.PLAN_LINES:,} lines of plans")
 
 
 def operation_name(text: str) -> str:

@@ -64,7 +64,9 @@ def _dop(root: Node) -> int | None:
 
 def _write_statement(draft: Draft, segments: Segments, name: str, root: Node) -> None:
     plan, dop, key = root.plan, _dop(root), ("statements", name)
-    chain = Translation(draft, segments, name, _is_serial(root), _hot_shares(draft, root, dop or 0)).chain(root)
+    has_scans = any(FULL_SCAN.match(node.operation) for node in root.walk())
+    work = Translation(draft, segments, name, _is_serial(root), has_scans, _hot_shares(draft, root, dop or 0))
+    chain = work.chain(root)
     chain.close()
     if plan.cpu_s:
         _share_out_cpu(draft, name, chain, plan.cpu_s)

@@ -4,7 +4,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from pqsim.importers.plans.record import Plan, PlanLine, object_name, operation_name, partition_count, samples
+from pqsim.importers.plans.record import (
+    Plan,
+    PlanLine,
+    check_length,
+    object_name,
+    operation_name,
+    partition_count,
+    samples,
+)
 from pqsim.importers.text import Unreadable, is_rule, number, size
 
 Row = dict[str, str]
@@ -41,6 +49,7 @@ class _Table:
 
 def read_tables(lines: list[str]) -> list[Plan]:
     tables = [_Table([])]  # the first only gathers what comes before any plan
+    count = 0
     for item in _rows_and_text(lines):
         table = tables[-1]
         if isinstance(item, str):
@@ -48,6 +57,7 @@ def read_tables(lines: list[str]) -> list[Plan]:
         elif _OPERATION.match(item["operation"]):
             if not table.rows or _starts_another(table.rows[-1], item):
                 tables.append(table := _Table(table.after))
+            check_length(count := count + 1)  # now, and not after reading the rest
             table.rows.append(item)
             table.after = []
         elif table.rows and "activity" in item:

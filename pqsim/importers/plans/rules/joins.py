@@ -3,7 +3,7 @@
 from pqsim.importers.plans.rules.translation import Translation, keeping, translates, unknown
 from pqsim.importers.plans.segments import name_of
 from pqsim.importers.plans.steps import Chain, Step, fanout, selectivity
-from pqsim.importers.plans.tree import FULL_SCAN, INDEX_SCAN, NO_WORK, ROW_FETCH, Node
+from pqsim.importers.plans.tree import INDEX_SCAN, NO_WORK, ROW_FETCH, Node
 
 _MOST_NESTING = 10  # of plans within plans; a scenario's own limits allow a little more
 
@@ -49,7 +49,7 @@ def _joined(work: Translation, node: Node, name: str, first: Node, second: Node)
     if build.nesting >= _MOST_NESTING > probe.nesting:
         work.omit(node, "its inputs are swapped, because a scenario cannot nest so many joins")
         build, probe, first = probe, build, second
-    if work.is_serial and not any(FULL_SCAN.match(line.operation) for line in node.plan.lines):
+    if work.is_serial and not work.has_scans:
         probe.add("redistribute", {})  # with no scan to start the servers, a DOP would do nothing
     distribution, sends = _distribution(build, probe, first.shares_work)
     skew = sends[-1].keys.get("skew") if len(sends) == 2 else None

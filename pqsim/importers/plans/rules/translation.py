@@ -21,6 +21,7 @@ class Translation:
     statement: str
     is_serial: bool
     """The steps of a serial plan are left free to run in parallel, should a DOP be asked for."""
+    has_scans: bool
     hot_shares: Mapping[Node, float]
     """By PX SEND."""
 
