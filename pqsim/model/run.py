@@ -1,48 +1,76 @@
 """One run of a site's workload, at one size of sample."""
 
 import math
-from collections.abc import Mapping
 
 from pqsim.model.execution.coordinator import Coordinator
 from pqsim.model.execution.database import Database
 from pqsim.model.execution.jobs import DEFAULT_HORIZON_S, JobRun
 from pqsim.model.execution.process import Steps
+from pqsim.model.sample_size import Sample
 from pqsim.model.summary.recorder import Recorder
 from pqsim.oracle.site import Site
+from pqsim.spec.errors import InputError
+
+MOST_SAMPLE_STEPS = 20_000_000
+_STEPS_PER_START = 8  # of a process or an execution; measured
 
 
 class Run:
     """Builds the database, runs every job to its end, and keeps what was counted.
 
-    `expected` is how many executions each job had in a smaller sample, if there was one.
+    A smaller sample, if there was one, shows where this one's effort is best spent.
     """
 
-    def __init__(
-        self, site: Site, seed: str, lots: float = math.inf, expected: Mapping[str, float] | None = None
-    ) -> None:
-        self.database = database = Database(site, seed, lots)
+    def __init__(self, site: Site, seed: str, lots: float = math.inf, smaller: "Run | None" = None) -> None:
+        self.database = database = Database(site, seed, smaller._sample_of(lots) if smaller else Sample(lots))
         self.recorder = Recorder(database)
-        # Waiting for servers is only true to life among jobs whose clocks run alike.
-        queue_clock = database.sampler.job_clock()
-        self.jobs: dict[str, JobRun] = {}
-        for name, job in site.jobs.items():
-            waits = job.retry or any(cursor.queues and cursor.request.dop > 1 for cursor in site.cursors[name].values())
-            clock = queue_clock if waits else database.sampler.job_clock()
-            self.jobs[name] = JobRun(database, name, clock, (expected or {}).get(name, 0), self.recorder.record)
+        self._check(_STEPS_PER_START * sum(_fewest_processes(site, name) for name in site.jobs))
+        self.jobs = {name: JobRun(database, name, self._record) for name in site.jobs}
         database.env.run(database.env.process(self._run()))
         self.elapsed_s = max(job.end_s for job in self.jobs.values())
         self.active_s = self.elapsed_s - min(job.start_s for job in self.jobs.values())
         database.pool.settle()
 
     @property
-    def effort(self) -> int:
-        """Bursts of CPU simulated. There is about one for every request or batch of them."""
+    def bursts(self) -> int:
+        """Of CPU, as simulated. There is about one for every request or batch of them."""
         return sum(node.cpu.bursts for node in self.database.machine.nodes)
+
+    @property
+    def effort(self) -> float:
+        """What it cost to simulate, in steps: a step is a burst, with the requests that go with it."""
+        return 1 + self.bursts + _STEPS_PER_START * self.database.starts
+
+    @property
+    def exact_effort(self) -> float:
+        """The same, were every request simulated."""
+        bursts = sum(node.cpu.requests for node in self.database.machine.nodes)
+        return 1 + bursts + _STEPS_PER_START * self.database.true_starts
+
+    @property
+    def is_exact(self) -> bool:
+        return self.database.sampler.top_pace == 1
 
     @property
     def longest(self) -> list[Coordinator]:
         """The longest execution of each statement in each job."""
         return [execution for _, execution in self.recorder.longest.values()]
+
+    def _check(self, effort: float) -> None:
+        if effort > MOST_SAMPLE_STEPS and not self.database.sampler.is_exact:
+            raise InputError(
+                f"even a sample of this workload takes more than {MOST_SAMPLE_STEPS:,} steps, which is the limit; "
+                "use fewer jobs, sessions, servers or plan steps"
+            )
+
+    def _record(self, execution: Coordinator, weight: float) -> None:
+        self.recorder.record(execution, weight)
+        self._check(self.effort)
+
+    def _sample_of(self, lots: float) -> Sample:
+        executions = {name: sum(e.weight for e in each) for name, each in self.recorder.executions.items()}
+        phases_s = {e.cursor: [phase.end_s - phase.start_s for phase in e.phases] for e in self.longest}
+        return self.database.sampler.sample.grown(lots, self.effort, executions, phases_s)
 
     def _run(self) -> Steps:
         env, jobs = self.database.env, list(self.jobs.values())
@@ -57,3 +85,9 @@ class Run:
         yield env.all_of([job.ended for job in jobs])
         for job in jobs:
             job.unfinished()
+
+
+def _fewest_processes(site: Site, job: str) -> int:
+    """That a job must set up, were each of its sessions to run its shortest statement once, serially."""
+    phases = (len(cursor.alone.phases) for cursor in site.cursors[job].values())
+    return site.jobs[job].sessions * min(phases, default=0)

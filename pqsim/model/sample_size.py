@@ -1,37 +1,104 @@
 """How much of a phase, and of a job, a sample must hold. These set only the cost and the error of sampling."""
 
-from pqsim.oracle.program import Phase
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from pqsim.oracle.program import Phase, Program
+from pqsim.oracle.site import Cursor
 
 _FEWEST_SERVERS = 16  # a serial plan's sample is as large as theirs
+_LEAST_HARM = 0.002  # of a phase's time, since two samples of it can agree by luck
 
 # In a job with many executions, more of them help more than a closer look at each.
 _BRIEF_LOTS = 54
 _BRIEF_FEWEST_SERVERS = 4
+_STRAINING_EFFORT = 100_000  # a sample that follows one as costly has no room for both
+
+# Past these, executions that run together and jobs that repeat share one sample among them.
+_FEW_AT_ONCE, _FEW_JOBS = 4, 4
+_FEWEST_EXECUTIONS = 4
 
 
-def pace_limit(phase: Phase, steps: float, lots: float, is_one_of_many: bool) -> float:
-    """The fastest pace at which a phase still takes about `lots` steps for each server."""
-    servers = max(len(stage.nodes) for stage in phase.stages)
-    if is_one_of_many:
-        sample = min(lots, _BRIEF_LOTS) * max(_BRIEF_FEWEST_SERVERS, servers)
-    else:
-        sample = lots * _width(phase, servers)
-    return steps / sample if steps > 2 * sample else 1
+class Crowd(NamedTuple):
+    """An execution's fellows in its job."""
+
+    is_of_many: bool  # so many that only some are simulated
+    at_once: int  # itself included
 
 
-def _width(phase: Phase, servers: int) -> float:
-    """How many servers' worth of lots it takes for chance to average out."""
-    width: float = max(_FEWEST_SERVERS, servers)
-    if scan := phase.stages[0].scan:
-        width = max(width, scan.segment.disks / 2)
-        file = scan.segment.pieces[0].file
-        stay = min(file.unit_bytes / scan.read_bytes, 32) / scan.depth
-        if stay > 1 and len(file.columns) > 1:
-            # Scans that stay on a disk for several lots meet and part slowly, and take longer to average out.
-            width = max(width, width * stay / 4, min(128, 32 * stay))
-    return width
+@dataclass(frozen=True)
+class Sample:
+    """`lots` is about how many steps of work each busy server takes. The rest is what a smaller sample found."""
+
+    lots: float = math.inf
+    brief_lots: float = _BRIEF_LOTS  # the most for an execution that is one of many
+    executions: Mapping[str, float] = field(default_factory=dict)  # by job
+    phases_s: Mapping[Cursor, Sequence[float]] = field(default_factory=dict)
+    phase_lots: Mapping[Cursor, Sequence[float]] = field(default_factory=dict)
+
+    @property
+    def is_grown(self) -> bool:
+        return bool(self.executions)
+
+    def grown(
+        self, lots: float, effort: float, executions: Mapping[str, float], phases_s: Mapping[Cursor, Sequence[float]]
+    ) -> "Sample":
+        """A larger sample, given what this one found. Its lots go to the phases that can do their statement most harm.
+
+        Error falls in step with the lots, so the least in all comes of lots in step with the root of each one's harm.
+        That is how far it has moved since the sample before, or at first its length.
+        """
+        phase_lots = {}
+        for cursor, times_s in phases_s.items():
+            harms_s, least = list(times_s), [self.lots] * len(times_s)
+            if len(before_s := self.phases_s.get(cursor, ())) == len(times_s) > 0:
+                harms_s = [abs(a_s - b_s) + _LEAST_HARM * a_s for a_s, b_s in zip(times_s, before_s, strict=True)]
+                least = list(self.phase_lots[cursor])
+            worst_s = max(harms_s, default=0) or 1
+            phase_lots[cursor] = [max(n, lots * math.sqrt(s / worst_s)) for n, s in zip(least, harms_s, strict=True)]
+        brief_lots = min(self.lots, self.brief_lots) if effort > _STRAINING_EFFORT else self.brief_lots
+        return Sample(lots, brief_lots, executions, phases_s, phase_lots)
+
+    def pace_limit(self, cursor: Cursor, program: Program, number: int, steps: float, crowd: Crowd) -> float:
+        """The fastest pace at which a phase of so many steps still gets its part of the sample."""
+        phase, times_s = program.phases[number], self.phases_s.get(cursor, ())
+        lots, share = self.lots, 1 / len(program.phases)
+        if len(times_s) == len(program.phases) and any(times_s):
+            lots, share = self.phase_lots[cursor][number], times_s[number] / sum(times_s)
+        servers = max(len(stage.nodes) for stage in phase.stages)
+        if crowd.is_of_many:
+            lots, width = min(lots, self.brief_lots), _BRIEF_FEWEST_SERVERS / crowd.at_once
+        else:
+            width = max(_FEWEST_SERVERS, servers)
+            width = (width + _extra_width(phase, width) * share) * min(1, _FEW_AT_ONCE / crowd.at_once)
+        wanted = lots * max(servers, width)
+        return steps / wanted if steps > 2 * wanted else 1
+
+    def executions_wanted(self, steps: float, at_once: float, jobs: int) -> float:
+        """How many executions of one of so many jobs to simulate, when each takes `steps`."""
+        # Every execution holds the pace down for the other jobs too, so a pilot makes do with few.
+        cheap = 170 / (steps + 6) * min(1, self.lots / _BRIEF_LOTS)
+        return max(_FEWEST_EXECUTIONS, self.lots * max(at_once / 18, max(3 / 4, cheap) * min(1, _FEW_JOBS / jobs)))
+
+    def executions_wanted_when_cold(self, at_once: int) -> float:
+        """Thinning draws out a job's first wave, which must stay within the warm-up that its times leave out."""
+        return at_once * min(25, self.lots**2 / 120)
 
 
-def executions_wanted(steps: float, concurrency: float, lots: float) -> float:
-    """How many executions of a job to simulate, when each takes `steps` and so many are in the system at once."""
-    return max(lots * 2 / 3, concurrency * lots / 20, 150 * lots / (steps + 6))
+def never_thinned(jobs: int) -> float:
+    """The most executions that one of so many jobs may have, and still have them all simulated."""
+    return max(_FEWEST_EXECUTIONS, 100 * min(1, _FEW_JOBS / jobs))
+
+
+def _extra_width(phase: Phase, servers: int) -> float:
+    """How many more servers' worth of lots it takes for chance to average out, where scans meet on their disks."""
+    if not (scan := phase.stages[0].scan):
+        return 0
+    width, file = max(servers, scan.segment.disks / 2), scan.segment.pieces[0].file
+    stay = min(file.unit_bytes / scan.read_bytes, 32) / scan.depth
+    if stay > 1 and len(file.columns) > 1:
+        # Scans that stay on a disk for several lots meet and part slowly.
+        width = max(width, width * stay / 2, min(256, 64 * stay))
+    return width - servers

@@ -16,6 +16,10 @@ from random import Random
 
 import simpy
 
+from pqsim.model.sample_size import Sample
+
+_FEWEST_LOTS = 32
+
 
 class Clock:
     """True time, as read from simulated time at a changing pace."""
@@ -64,11 +68,8 @@ class JobClock(Clock):
     def __init__(self, env: simpy.Environment, pace: float) -> None:
         super().__init__(env, pace)
         self.thinning: dict[str, float] = {}  # what each job on this clock would accept
+        self.stands_for = 1.0  # the least of those
         self.limits: Counter[float] = Counter()
-
-    @property
-    def stands_for(self) -> float:
-        return min(self.thinning.values(), default=1)
 
 
 class Deck:
@@ -92,37 +93,39 @@ class Deck:
 
 
 class Sampler:
-    """Sets the pace. `lots` is the size of the sample: about how many steps of work each busy server takes."""
+    """Sets the pace."""
 
-    def __init__(self, env: simpy.Environment, lots: float) -> None:
+    def __init__(self, env: simpy.Environment, sample: Sample) -> None:
         self._env = env
-        self.lots = lots
+        self.sample = sample
         self.clock = Clock(env)
         self.top_pace = 1.0
-        self._job_clocks: list[JobClock] = []
+        self._job_clocks: dict[str, JobClock] = {}
 
     @property
     def is_exact(self) -> bool:
-        return self.lots == math.inf
+        return self.sample.lots == math.inf
 
     @property
     def fewest_lots(self) -> float:
         """A process with little to do still does it in this many steps, so that it overlaps with the others."""
-        return min(32, self.lots / 4)
+        return min(_FEWEST_LOTS, self.sample.lots / 4) if self.top_pace > 1 else _FEWEST_LOTS
 
-    def job_clock(self) -> JobClock:
-        self._job_clocks.append(JobClock(self._env, self.clock.pace))
-        return self._job_clocks[-1]
+    def job_clock(self, name: str) -> JobClock:
+        """Jobs that ask for the same name are thinned alike."""
+        if name not in self._job_clocks:
+            self._job_clocks[name] = JobClock(self._env, self.clock.pace)
+        return self._job_clocks[name]
 
     def thin(self, clock: JobClock, job: str, stands_for: float) -> None:
         if clock.thinning.get(job) != stands_for:
             clock.thinning[job] = stands_for
-            self._set_pace()
+            self._set_thinning(clock)
 
     def leave(self, clock: JobClock, job: str) -> None:
         """A job has ended, and no longer has a say in how the others on its clock are thinned."""
         del clock.thinning[job]
-        self._set_pace()
+        self._set_thinning(clock)
 
     def limit(self, clock: JobClock, pace: float) -> None:
         """Keeps a job's clock at or below a pace until `release`."""
@@ -146,10 +149,16 @@ class Sampler:
             self.limit(clock, pace)
             clock.sleep(duration_s).callbacks.append(lambda _: self.release(clock, pace))
 
+    def _set_thinning(self, clock: JobClock) -> None:
+        clock.stands_for = min(clock.thinning.values(), default=1)
+        self._set_pace()
+        clock.set_pace(max(1, self.clock.pace / clock.stands_for))
+
     def _set_pace(self) -> None:
-        paces = (min(clock.limits) * clock.stands_for for clock in self._job_clocks if clock.limits)
-        pace = min(paces, default=self.clock.pace)
-        self.top_pace = max(self.top_pace, pace)
-        self.clock.set_pace(pace)
-        for clock in self._job_clocks:
-            clock.set_pace(max(1, pace / clock.stands_for))
+        clocks = self._job_clocks.values()
+        pace = min([min(clock.limits) * clock.stands_for for clock in clocks if clock.limits], default=self.clock.pace)
+        if pace != self.clock.pace:
+            self.top_pace = max(self.top_pace, pace)
+            self.clock.set_pace(pace)
+            for clock in clocks:
+                clock.set_pace(max(1, pace / clock.stands_for))

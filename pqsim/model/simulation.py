@@ -2,72 +2,121 @@
 
 import math
 from dataclasses import replace
+from typing import NamedTuple
 
 from pqsim.model.result import Job, Result
 from pqsim.model.run import Run
 from pqsim.model.summary.assemble import assemble
 from pqsim.model.summary.responses import summarize
 from pqsim.oracle.site import Site
+from pqsim.spec.errors import InputError
 from pqsim.spec.scenario import Scenario
 
-_FIRST_LOTS = 54
-_GROWTH = 3
-_AGREEMENT = 0.035  # between the last two samples
+MOST_EXACT_STEPS = 2 * 10**9
+_STEPS_PER_S, _REQUESTS_PER_STEP = 140_000, 3  # as measured on one core
+
+_ESTIMATE_LOTS, _PILOT_LOTS, _SKETCH_LOTS = 4, 18, 27
+_LEAST_GROWTH, _MOST_GROWTH = 3, 8  # from the pilot to the next sample
+_ERROR, _COSTLY_ERROR = 0.012, 0.0175  # that are good enough, as the gap between the last two samples suggests them
 _CHANCE = 0.06  # the widest 95% interval on a job's mean that is good enough
-_MOST_EFFORT = 60_000  # no larger sample follows one that took this much
 _LEAST_UNCERTAINTY = 0.01  # two samples can agree by luck
+
+_SLIGHT_EFFORT = 6_500  # any sample may grow to this
+_COSTLY_EFFORT = 10_000
+_MOST_EFFORT = 300_000  # no sample after the second may
+
+
+class _Trial(NamedTuple):
+    run: Run
+    jobs: list[Job]
+    lots: float
 
 
 def simulate(scenario: Scenario, seed: int = 0, exact: bool = False) -> Result:
     """Simulates a scenario. The same seed gives the same result."""
     site = Site(scenario)
+    before = last = _trial(site, seed, _ESTIMATE_LOTS if exact else _PILOT_LOTS)
     if exact:
-        run = Run(site, str(seed))
-        return assemble(run, _jobs(run), 0, seed)
-    lots: float = _FIRST_LOTS
-    run = Run(site, f"{seed} pilot", lots)
-    jobs = _jobs(run)
-    while True:
-        lots *= _GROWTH if run.effort < _MOST_EFFORT else _GROWTH / 2
-        before_s, before = run.elapsed_s, jobs
-        run = Run(site, str(seed), lots, {job.name: job.executions for job in before})
-        jobs = _jobs(run)
-        agreed = math.isclose(run.elapsed_s, before_s, rel_tol=_AGREEMENT) and all(
-            _is_settled(job, last, len(run.recorder.executions[job.name]))
-            for job, last in zip(jobs, before, strict=True)
-        )
-        if agreed or run.database.sampler.top_pace == 1 or run.effort > _MOST_EFFORT:
-            break
-    jobs = [
-        replace(job, uncertainty_s=max(job.uncertainty_s, _uncertainty_s(job.mean_s, last.mean_s, last.uncertainty_s)))
-        for job, last in zip(jobs, before, strict=True)
-    ]
-    return assemble(run, jobs, _uncertainty_s(run.elapsed_s, before_s), seed)
+        _checked_exact_steps(last.run)
+        last = _trial(site, seed, math.inf)
+    while not last.run.is_exact and (growth := _growth(last, before)):
+        if max(last.run.exact_effort, before.run.exact_effort) < min(2 * growth * last.run.effort, _MOST_EFFORT):
+            # A sample that is a good part of the whole would save little, and might need another after it.
+            last = _trial(site, seed, math.inf)
+        else:
+            before, last = last, _trial(site, seed, last.lots * growth, last.run)
+    if last.run.is_exact:
+        return assemble(last.run, last.jobs, 0, seed)
+    growth, jobs = last.lots / before.lots, []
+    for job, smaller in zip(last.jobs, before.jobs, strict=True):
+        uncertainty_s = _uncertainty_s(job.mean_s, smaller.mean_s, growth, smaller.uncertainty_s)
+        jobs.append(replace(job, uncertainty_s=max(job.uncertainty_s, uncertainty_s)))
+    return assemble(last.run, jobs, _uncertainty_s(last.run.elapsed_s, before.run.elapsed_s, growth), seed)
 
 
 def sketch(scenario: Scenario, seed: int = 0) -> Result:
     """One small sample. It may be well out, but errs alike for like scenarios, so it shows what a change does."""
-    run = Run(Site(scenario), str(seed), _FIRST_LOTS / 2)
-    return assemble(run, _jobs(run), 0, seed)
+    run, jobs, _ = _trial(Site(scenario), seed, _SKETCH_LOTS)
+    return assemble(run, jobs, 0, seed)
 
 
-def requests_in(scenario: Scenario) -> float:
-    """About how many requests an exact run would simulate, judged from the smallest sample."""
-    run = Run(Site(scenario), "estimate", _FIRST_LOTS)
-    return sum(device.requests for device in run.database.machine.devices if device.cause.kind in ("disk", "cpu"))
+def exact_s(scenario: Scenario) -> float:
+    """Roughly how long an exact run would take. Refuses one that is past the limit."""
+    return _checked_exact_steps(Run(Site(scenario), "estimate", _ESTIMATE_LOTS)) / _STEPS_PER_S
 
 
-def _jobs(run: Run) -> list[Job]:
-    return [summarize(job, run.recorder.executions[name]) for name, job in run.jobs.items()]
+def _checked_exact_steps(sample: Run) -> float:
+    steps = sample.exact_effort + sum(disk.requests for disk in sample.database.machine.disks) / _REQUESTS_PER_STEP
+    if steps > MOST_EXACT_STEPS:
+        raise InputError(
+            f"an exact run would take about {steps / 1e9:,.0f} billion steps, and the limit is "
+            f"{MOST_EXACT_STEPS / 1e9:g} billion; leave out --exact, or try it on less data or a shorter time"
+        )
+    return steps
 
 
-def _is_settled(job: Job, before: Job, simulated: int) -> bool:
-    """A larger sample cannot narrow chance once it has every execution, nor find the mean of an overloaded job."""
-    gap_s = abs(job.mean_s - before.mean_s) - before.uncertainty_s
-    is_narrow = job.uncertainty_s <= _CHANCE * job.mean_s or 2 * simulated > job.executions
-    return job.overloaded or (gap_s <= _AGREEMENT * job.mean_s and is_narrow)
+def _trial(site: Site, seed: int, lots: float, smaller: Run | None = None) -> _Trial:
+    run = Run(site, str(seed), lots, smaller)
+    return _Trial(run, [summarize(job, run.recorder.executions[name]) for name, job in run.jobs.items()], lots)
 
 
-def _uncertainty_s(last_s: float, before_s: float, chance_s: float = 0) -> float:
-    """The gap between the last two samples, less what chance in the smaller one explains."""
-    return max(0, abs(last_s - before_s) - chance_s) + _LEAST_UNCERTAINTY * last_s
+def _growth(last: _Trial, before: _Trial) -> float:
+    """How many times larger the next sample must be; 0 if the last will do."""
+    effort, widest = last.run.effort, max(_chance(job, last.run) for job in last.jobs)
+    if last is before:
+        # The pilot has too few executions of a random job to say how many more it needs.
+        return max(_LEAST_GROWTH, min(_MOST_GROWTH, (_MOST_EFFORT if widest else _SLIGHT_EFFORT) / effort))
+    if 2 * effort > _MOST_EFFORT or (widest <= _CHANCE and _agree(last, before)):
+        return 0
+    # An interval narrows with the root of the sample. Aim a little inside it.
+    return min(max(_LEAST_GROWTH, 1.5 * (widest / _CHANCE) ** 2), _MOST_EFFORT / effort)
+
+
+def _chance(job: Job, run: Run) -> float:
+    """The share of a job's mean that a larger sample could narrow.
+
+    It cannot once it has most of the executions, nor can it find the mean of an overloaded job.
+    """
+    if job.overloaded or not job.mean_s or 2 * len(run.recorder.executions[job.name]) > job.executions:
+        return 0
+    return job.uncertainty_s / job.mean_s
+
+
+def _agree(last: _Trial, before: _Trial) -> bool:
+    times_s = [(last.run.elapsed_s, before.run.elapsed_s, 0.0)] + [
+        (job.mean_s, smaller.mean_s, smaller.uncertainty_s)
+        for job, smaller in zip(last.jobs, before.jobs, strict=True)
+        if not job.overloaded
+    ]
+    growth = last.lots / before.lots
+    error = _COSTLY_ERROR if last.run.effort > _COSTLY_EFFORT else _ERROR
+    return all(_error_s(now_s, then_s, growth, chance_s) <= error * now_s for now_s, then_s, chance_s in times_s)
+
+
+def _error_s(last_s: float, before_s: float, growth: float, chance_s: float) -> float:
+    """What is left of an error that falls in step with the sample, from the gap that chance does not explain."""
+    return max(0, abs(last_s - before_s) - chance_s) / (growth - 1)
+
+
+def _uncertainty_s(last_s: float, before_s: float, growth: float, chance_s: float = 0) -> float:
+    return 2 * _error_s(last_s, before_s, growth, chance_s) + _LEAST_UNCERTAINTY * last_s

@@ -1,7 +1,8 @@
 """Where bytes lie: tablespaces as datafiles on disks, and segments as pieces of those datafiles."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from pqsim.oracle.release import Release
 from pqsim.spec.database import Tablespace
@@ -31,11 +32,10 @@ class Datafile:
     unit_bytes: int
     node: int | None
     parity: bool
+    bytes_per_column: float = field(init=False)  # what each byte of the file takes up in each column
 
-    @property
-    def bytes_per_column(self) -> float:
-        """What each byte of the file takes up in each column."""
-        return 1 / (len(self.columns) - self.parity)
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "bytes_per_column", 1 / (len(self.columns) - self.parity))
 
     def footprint(self) -> dict[int, float]:
         """What each byte of the file takes up on each drive."""
@@ -55,7 +55,7 @@ class Piece:
     start_bytes: float  # how far into its drives it begins
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Segment:
     """A table, an index or a spill, in address order."""
 
@@ -75,7 +75,7 @@ class Segment:
                 pieces.append(Piece(piece.file, piece.size_bytes - cut_bytes, start_bytes))
         return replace(self, pieces=tuple(pieces), size_bytes=self.size_bytes * share)
 
-    @property
+    @cached_property
     def disks(self) -> int:
         return len({column[0] for piece in self.pieces for column in piece.file.columns})
 

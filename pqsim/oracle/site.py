@@ -1,18 +1,23 @@
 """A scenario as Oracle would see it: release, layout, dictionary, and each job's statements ready to compile."""
 
 import math
+from functools import cache, cached_property, partial
+from itertools import pairwise
+from typing import TYPE_CHECKING
 
-from pqsim.oracle.compile import Compiler, compile_statement
 from pqsim.oracle.dictionary import Dictionary
 from pqsim.oracle.dop import DopRules, Request
 from pqsim.oracle.features import require_features
+from pqsim.oracle.granules import block_granule_ends
 from pqsim.oracle.layout import Layout
 from pqsim.oracle.outage import Outage, nodes_for
-from pqsim.oracle.program import Placement, Program
 from pqsim.oracle.release import Release
 from pqsim.oracle.settings import Settings
 from pqsim.spec.scenario import Scenario
 from pqsim.spec.workload import Job
+
+if TYPE_CHECKING:  # programs need NumPy, which `pqsim check` has no time to import
+    from pqsim.oracle.program import Placement, Program
 
 
 class Cursor:
@@ -24,20 +29,33 @@ class Cursor:
         self.job, statement = site.jobs[job_name], site.scenario.statements[name]
         self.nodes = nodes_for(site.scenario, self.job)
         self._programs: dict[tuple[Placement, float], Program] = {}
-        self.request = DopRules(site.scenario, site.dictionary, settings, self.job, statement).request()
-        self.uses_auto_dop = self.request.reason.startswith("Auto DOP")
-
-        nodes = self.nodes[: self.request.instances]
-        servers = tuple(nodes[server % len(nodes)] for server in range(self.request.dop))
-        self.alone = self.program(Placement(nodes[0], servers if len(servers) > 1 else ()))
-        """The program on an idle machine with servers enough."""
-        self.sets = len(self.alone.sets)
-        if self.request.dop > 1 and all(len(stage.nodes) == 1 for phase in self.alone.phases for stage in phase.stages):
-            self.request = Request(1, "no step of the plan can run in parallel", 1)
+        self._asked = DopRules(site.scenario, site.dictionary, settings, self.job, statement).request()
+        self.uses_auto_dop = self._asked.reason.startswith("Auto DOP")
         self.queues = settings.policy in ("auto", "adaptive") if statement.queuing is None else statement.queuing
 
-    def program(self, placement: Placement, bound_bytes: float = math.inf) -> Program:
+    @cached_property
+    def alone(self) -> "Program":
+        """The program on an idle machine with servers enough."""
+        from pqsim.oracle.program import Placement
+
+        nodes = self.nodes[: self._asked.instances]
+        servers = tuple(nodes[server % len(nodes)] for server in range(self._asked.dop))
+        return self.program(Placement(nodes[0], servers if len(servers) > 1 else ()))
+
+    @cached_property
+    def sets(self) -> int:
+        return len(self.alone.sets)
+
+    @cached_property
+    def request(self) -> Request:
+        if self._asked.dop > 1 and all(len(stage.nodes) == 1 for phase in self.alone.phases for stage in phase.stages):
+            return Request(1, "no step of the plan can run in parallel", 1)
+        return self._asked
+
+    def program(self, placement: "Placement", bound_bytes: float = math.inf) -> "Program":
         if (placement, bound_bytes) not in self._programs:
+            from pqsim.oracle.compile import Compiler, compile_statement
+
             site = self._site
             compiler = Compiler(site.scenario, site.dictionary, self.settings, self.job, placement, bound_bytes)
             self._programs[placement, bound_bytes] = compile_statement(compiler, self.name)
@@ -55,7 +73,9 @@ class Site:
         self.layout = Layout(scenario, self.release)
         self.outage = Outage(scenario, self.layout)
         self.dictionary = Dictionary(scenario, self.layout, self.settings.block_bytes)
+        self.granule_ends = cache(partial(block_granule_ends, release=self.release))
         self.jobs = scenario.workload or _one_after_another(scenario)
+        self.repeating_jobs = sum(job.is_steady or (job.repeat or 1) > 1 for job in self.jobs.values()) or 1
         self.cursors: dict[str, dict[str, Cursor]] = {}
         for name, job in self.jobs.items():
             settings = Settings(scenario, self.release, name) if job.parameters.model_fields_set else self.settings
@@ -64,5 +84,5 @@ class Site:
 
 
 def _one_after_another(scenario: Scenario) -> dict[str, Job]:
-    names = list(scenario.statements)
-    return {name: Job(statement=name, after=tuple(names[:number][-1:])) for number, name in enumerate(names)}
+    names = pairwise(["", *scenario.statements])
+    return {name: Job(statement=name, after=(before,) if before else ()) for before, name in names}

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from pydantic import ConfigDict, TypeAdapter
 
 from pqsim.model.result import Result
-from pqsim.model.simulation import requests_in, simulate, sketch
+from pqsim.model.simulation import exact_s, simulate, sketch
 from pqsim.spec.errors import InputError
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.cluster import on_cluster
@@ -21,7 +21,6 @@ from pqsim.studies.store import Store
 from pqsim.studies.version import MODEL_VERSION
 from pqsim.studies.workers import on_cores
 
-EXACT_REQUESTS_PER_S = 100_000  # very roughly, on one core
 _ESTIMATED = 5  # scenarios, from which the time for them all is judged
 
 
@@ -83,7 +82,7 @@ class Executor:
         """Roughly how long one core would take over those not yet stored. Zero if sampling: there is no telling."""
         new = [each for each in scenarios if self.exact and not (self.store and self.store.get(self.key(each)))]
         some = [new[len(new) * part // _ESTIMATED] for part in range(_ESTIMATED)] if len(new) > _ESTIMATED else new
-        return len(new) * fmean(map(requests_in, some)) / EXACT_REQUESTS_PER_S if new else 0
+        return len(new) * fmean(map(exact_s, some)) if new else 0
 
     def _kept(self, key: str, answer: _Attempt | Exception) -> Result | Exception:
         if isinstance(answer, Exception):

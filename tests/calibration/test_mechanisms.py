@@ -76,3 +76,9 @@ def test_io_wait_holds_the_wait_for_a_cpu_after_each_read(scan):
     crowded = {"hardware.cpu": {"cores": 2, "threads_per_core": 1}, "database.parameters.disk_asynch_io": False}
     run = execution(scan, crowded | {"dop": 8})
     assert run.cpu_s + run.io_wait_s == pytest.approx(8 * run.elapsed_s, rel=0.1)
+
+
+def test_a_server_whose_reads_are_always_ready_has_no_io_wait(scan):
+    crowded = {"hardware.cpu": {"cores": 2, "threads_per_core": 1}, "statements.total.cpu_factor": 20}
+    run = execution(scan, crowded | {"dop": 8})
+    assert run.io_wait_s < 0.05 * run.cpu_s

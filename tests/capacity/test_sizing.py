@@ -90,8 +90,9 @@ def test_idle_cores_are_not_tried_where_seeks_hold_the_run_back(scan):
 
 
 def test_a_winner_inside_the_uncertainty_comes_with_a_safe_one(scan):
-    limit_s = pqsim.simulate(scan()).elapsed_s * 1.001
-    sizing = sized(scan({DEADLINE: f"{limit_s} s"}), {CORES: "4,8", "dop": "4,8"})
+    sampled = {"database.tables.sales.size": "18G"}
+    limit_s = pqsim.simulate(scan(sampled)).elapsed_s * 1.001
+    sizing = sized(scan(sampled | {DEADLINE: f"{limit_s} s"}), {CORES: "4,8", "dop": "4,8"})
 
     assert (sizing.best.cost, sizing.best.is_confirmed) == (4100, False)
     assert sizing.safe.settings == {CORES: 8, "dop": 8}

@@ -8,8 +8,9 @@ import simpy
 
 from pqsim.model.run import Run
 from pqsim.model.sampling import Clock, Deck
-from pqsim.model.simulation import simulate
+from pqsim.model.simulation import exact_s, simulate
 from pqsim.oracle.site import Site
+from pqsim.spec.errors import InputError
 from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
 
@@ -18,6 +19,7 @@ SPINDLE = {"capacity": "200 TB", "rpm": 15000, "average_seek": "3.5 ms", "transf
 SCAN = {"dop": 8, "plan": [{"scan": "large"}, "aggregate"]}
 SORT = {"dop": 4, "plan": [{"scan": {"table": "large", "selectivity": 0.2}}, "sort"]}
 JOIN = {"dop": 6, "plan": [{"scan": "large"}, {"hash_join": {"build": [{"scan": "small"}]}}, "aggregate"]}
+SMALL = {"dop": 4, "plan": [{"scan": "small"}, "aggregate"]}
 LOOKUP = {"plan": [{"index_lookup": {"table": "large", "rows": 2}}]}
 
 
@@ -74,14 +76,13 @@ def test_a_scenario_too_small_to_sample_gets_the_exact_answer():
 
 @pytest.mark.parametrize("statement", [SCAN, JOIN])
 def test_effort_does_not_grow_with_the_data(statement):
-    small, large = (Run(Site(scenario({"q": statement}, size_gib)), "0", 100).effort for size_gib in (500, 50_000))
+    small, large = (Run(Site(scenario({"q": statement}, size_gib)), "0", 100).bursts for size_gib in (500, 50_000))
     assert large < 1.2 * small
 
 
 def test_a_small_statement_after_a_huge_one_is_still_measured_closely():
-    small = {"dop": 4, "plan": [{"scan": "small"}, "aggregate"]}
-    after = simulate(scenario({"huge": SCAN, "small": small}, size_gib=10_000)).executions[1].elapsed_s
-    alone = [simulate(scenario({"small": small}), seed, exact=True).elapsed_s for seed in range(5)]
+    after = simulate(scenario({"huge": SCAN, "small": SMALL}, size_gib=10_000)).executions[1].elapsed_s
+    alone = [simulate(scenario({"small": SMALL}), seed, exact=True).elapsed_s for seed in range(5)]
     assert after == pytest.approx(fmean(alone), rel=0.15)
 
 
@@ -117,6 +118,39 @@ def test_a_swamped_job_runs_to_its_horizon_and_refuses_the_excess():
     assert result.elapsed_s == pytest.approx(18 * 3600)
     assert result.jobs[0].failed > 0.8 * result.jobs[0].executions
     assert {execution.status for execution in result.executions} == {"done", "ORA-00020", "unfinished"}
+
+
+def test_a_sample_does_not_visit_every_partition():
+    scan = {"dop": 8, "plan": [{"scan": {"table": "large", "granules": "partition"}}, "aggregate"]}
+    case = override(scenario({"q": scan}, size_gib=40), {"database.tables.large.partitions": 5120})
+    assert Run(Site(case), "0", 50).bursts < 2000
+    assert simulate(case).elapsed_s == pytest.approx(simulate(case, exact=True).elapsed_s, rel=0.05)
+
+
+def test_many_jobs_share_one_sample():
+    def bursts(jobs):
+        job = {"statement": "small", "arrivals": "100/d", "duration": "24 h"}
+        case = scenario({"small": SMALL}, workload={f"job{number}": job for number in range(jobs)})
+        return Run(Site(case), "0", 18).bursts
+
+    assert bursts(20) < 3 * bursts(4)
+
+
+def test_the_time_foreseen_for_an_exact_run_follows_its_requests():
+    small, large = (exact_s(scenario({"q": SCAN}, size_gib)) for size_gib in (100, 10_000))
+    assert large == pytest.approx(100 * small, rel=0.05)
+
+
+def test_an_exact_run_past_the_limit_is_refused_before_it_starts():
+    lookups = {"calls": {"statement": "lookup", "arrivals": "500/s", "duration": "365 d"}}
+    with pytest.raises(InputError, match="the limit is 2 billion"):
+        simulate(scenario({"lookup": LOOKUP}, workload=lookups), exact=True)
+
+
+def test_a_workload_too_large_even_to_sample_is_refused_before_it_starts():
+    long = {"plan": [{"scan": "large"}] + ["sort"] * 30}
+    with pytest.raises(InputError, match="even a sample"):
+        simulate(scenario({"long": long}, workload={"all": {"statement": "long", "sessions": 100_000}}))
 
 
 def test_extra_threads_cannot_get_more_through_a_full_memory_bus():

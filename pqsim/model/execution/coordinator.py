@@ -12,7 +12,7 @@ from pqsim.model.execution.pool import Grant
 from pqsim.model.execution.process import Process, Steps
 from pqsim.model.execution.time_sheet import TimeSheet
 from pqsim.model.hardware.device import Cause
-from pqsim.model.sample_size import pace_limit
+from pqsim.model.sample_size import Crowd
 from pqsim.model.sampling import JobClock
 from pqsim.oracle.layout import Segment
 from pqsim.oracle.outage import NO_INSTANCE
@@ -22,14 +22,16 @@ from pqsim.oracle.workareas import memory_bound_bytes
 
 QUEUE = Cause("queue", "waiting for servers")
 START_UP = Cause("startup", "start-up")
+_LINGERING_LOTS = 8  # time enough for the queues that a phase leaves behind it to settle
 
 
 class Coordinator:
     """Gets servers and memory, runs the phases, and gives everything back. Times are on its job's clock."""
 
-    def __init__(self, database: Database, cursor: Cursor, clock: JobClock, home: int, is_one_of_many: bool) -> None:
+    def __init__(self, database: Database, cursor: Cursor, clock: JobClock, home: int, crowd: Crowd) -> None:
         self.database, self.cursor, self.clock, self._home = database, cursor, clock, home
-        self._is_one_of_many = is_one_of_many
+        self._crowd = crowd
+        database.count_start(clock)
         self.status = "unfinished"
         self.grant = Grant(Placement(home), "still queued")
         self.program: Program | None = None
@@ -153,7 +155,8 @@ class Coordinator:
             yield self.clock.sleep(self.grant.started * costs.server_start_s)
             process.waited("os thread startup")
         database.sampler.limit(self.clock, 1)
-        yield from process.compute(self.grant.servers * costs.enlist_server_cycles / database.clock_hz, 1)
+        work_s = self.grant.servers * costs.enlist_server_cycles / database.clock_hz
+        process.computed((yield from process.cpu.run(work_s, database.clock.pace)))
         database.sampler.release(self.clock, 1)
         process.finish()
         self.time.add_process(process)
@@ -169,11 +172,12 @@ class Coordinator:
                 return self._fail_at_once(error)
             run = PhaseRun(self, phase)
             steps = run.steps
-            pace = pace_limit(phase, steps, sampler.lots, self._is_one_of_many)
+            pace = sampler.sample.pace_limit(self.cursor, program, number, steps, self._crowd)
             sampler.limit(self.clock, pace)
             yield from run.run()
             if self.cursor.job.is_steady:
-                sampler.linger(self.clock, pace, 2 * (run.end_s - run.start_s))
+                lots = steps / pace / len(phase.stages[0].nodes)
+                sampler.linger(self.clock, pace, (run.end_s - run.start_s) * min(2, _LINGERING_LOTS / lots))
             sampler.release(self.clock, pace)
             self.steps += steps / pace
             self.phases.append(run)

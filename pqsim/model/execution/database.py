@@ -15,7 +15,8 @@ from pqsim.model.hardware.degraded import Rebuild
 from pqsim.model.hardware.device import Cause, Device
 from pqsim.model.hardware.machine import Machine
 from pqsim.model.hardware.stream import Stream
-from pqsim.model.sampling import Sampler
+from pqsim.model.sample_size import Sample
+from pqsim.model.sampling import JobClock, Sampler
 from pqsim.oracle.layout import Segment
 from pqsim.oracle.program import Io
 from pqsim.oracle.settings import Settings
@@ -55,11 +56,11 @@ class Tally:
 class Database:
     """The machine, the instances on it, and the clocks."""
 
-    def __init__(self, site: Site, seed: str, lots: float) -> None:
+    def __init__(self, site: Site, seed: str, sample: Sample) -> None:
         self.site, self.scenario, self._seed = site, site.scenario, seed
         settings, hardware = site.settings, site.scenario.hardware
         self.env = simpy.Environment()
-        self.sampler = Sampler(self.env, lots)
+        self.sampler = Sampler(self.env, sample)
         self.clock, self.clock_hz = self.sampler.clock, hardware.cpu.clock_hz
         self.burst_random, self.place_random = self.rng("bursts").random, self.rng("places").random
         self.machine = Machine(self.env, site, self.clock, self.rng)
@@ -79,10 +80,23 @@ class Database:
         self.background: list[BackgroundLoad | Rebuild] = [*self.machine.rebuilds.values()]
         self.pieces = cache(Pieces)
         self.tally = Tally()
+        self.starts = self.true_starts = 0.0
 
-    def rng(self, name: str) -> Random:
+    def workload_rng(self, name: str) -> Random:
         """A stream of its own for each source of chance, so that adding one leaves the others' draws alone."""
         return Random(f"{self._seed} {name}")
+
+    def rng(self, name: str) -> Random:
+        """The same for the machine's luck, which the first sample has to itself, or a fluke might pass for agreement.
+
+        Later samples share theirs. Some luck lasts a whole run, and no size of sample would close the gap it leaves.
+        """
+        return self.workload_rng(f"{name} again" if self.sampler.sample.is_grown else name)
+
+    def count_start(self, clock: JobClock) -> None:
+        """Of a process or an execution, which costs the simulation as much as several requests."""
+        self.starts += 1
+        self.true_starts += self.clock.pace / clock.pace
 
     def transfer(self, stream: Stream, write: bool, size_bytes: float, requests: int, share: float) -> float:
         """Issues requests now, and returns when they end."""

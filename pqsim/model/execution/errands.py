@@ -11,6 +11,9 @@ from pqsim.oracle.program import Hold, Io, Line
 
 PAGING = Cause("memory", "paging")
 
+InFlight = tuple[float, str, Cause, float]
+"""A batch that has been issued: when it ends, its wait event, what it is held up by, and when it was issued."""
+
 
 def batch_size(errand: Io | Hold, writer_batch: int) -> float:
     """How many of an errand's requests a process makes at one go."""
@@ -22,48 +25,58 @@ def batch_size(errand: Io | Hold, writer_batch: int) -> float:
 class Errand(ABC):
     """Falls due in step with a process's input, and is run a batch at a time."""
 
-    def __init__(self, process: Process, count: float, input_bytes: float, batch: float) -> None:
-        self._process, self._per_byte = process, count / input_bytes
+    def __init__(self, process: Process, count: float, input_bytes: float, batch: float, overlaps: bool) -> None:
+        self._process, self._per_byte, self._overlaps = process, count / input_bytes, overlaps
         self.batches_per_byte = self._per_byte / batch
         self._full_batch = self._batch = batch if batch < math.inf else 0
         # A rare errand may still be what takes the time, so a sample runs it in many short batches, not a few whole.
         self._most = max(self._full_batch, count / process.database.sampler.fewest_lots)
         self._due = 0.0  # in the sample
         self.true_count = 0.0
-        self._pending: tuple[float, str, Cause, float] | None = None  # its end, event, cause and issue
+        self._in_flight: InFlight = 0, "", PAGING, 0
 
-    def accrue(self, input_bytes: float, pace: float) -> bool:
-        """Whether a batch is now due."""
-        self._due += input_bytes * self._per_byte
-        self.true_count += input_bytes * self._per_byte * pace
-        self._batch = min(self._full_batch, self._most / pace)
-        return self._due > self._batch * (1 - 1e-6)
+    def accrue(self, input_bytes: float, pace: float) -> float:
+        """The size of the batch that is now due, if any."""
+        count, most = input_bytes * self._per_byte, self._most / pace
+        self._due += count
+        self.true_count += count * pace
+        self._batch = most if most < self._full_batch else self._full_batch
+        return self._take()
 
-    def run(self) -> Steps:
-        while self._due > self._batch * (1 - 1e-6):
-            count = self._batch or self._due
-            self._due -= count
-            yield from self._do(count)
+    def run(self, count: float) -> Steps:
+        """That batch, and any more that are due. If they overlap with its work, a process waits for the one before."""
+        process, overlaps = self._process, self._overlaps
+        while count:
+            end_s, event, cause, issued_s = self._in_flight if overlaps else self._issue(count)
+            if (delay_s := end_s - process.env.now) > 0:
+                yield process.env.timeout(delay_s)
+                process.waited(event, cause, issued_s)
+            if overlaps:
+                self._in_flight = self._issue(count)
+            count = self._take()
 
     def finish(self) -> Steps:
-        if self._due > 1e-6 * min(1, self.true_count):
-            yield from self._do(self._due)
-        yield from self._wait()
+        count, self._due = self._due, 0
+        if count > 1e-6 * min(1, self.true_count):
+            yield from self.run(count)
+        end_s, event, cause, issued_s = self._in_flight
+        if (delay_s := end_s - self._process.env.now) > 0:
+            yield self._process.env.timeout(delay_s)
+            self._process.waited(event, cause, issued_s)
+
+    def _take(self) -> float:
+        if self._due <= self._batch * (1 - 1e-6):
+            return 0
+        count = self._batch or self._due
+        self._due -= count
+        return count
 
     @abstractmethod
-    def _do(self, count: float) -> Steps: ...
-
-    def _wait(self) -> Steps:
-        """For the batch in flight."""
-        if self._pending:
-            (end_s, event, cause, issued_s), env, self._pending = self._pending, self._process.env, None
-            if end_s > env.now:
-                yield env.timeout(end_s - env.now)
-                self._process.waited(event, cause, issued_s)
+    def _issue(self, count: float) -> InFlight: ...
 
 
 class Transfer(Errand):
-    """Reads or writes that the process issues itself, or leaves in dirty buffers for the database writer."""
+    """Reads or writes that the process issues itself."""
 
     def __init__(
         self,
@@ -75,8 +88,8 @@ class Transfer(Errand):
         count: float,
         input_bytes: float,
     ) -> None:
-        super().__init__(process, count, input_bytes, batch_size(io, process.database.writer_batch))
-        self._io, self._line, self._segment = io, line, segment
+        super().__init__(process, count, input_bytes, batch_size(io, process.database.writer_batch), io.asynchronous)
+        self._io, self._line = io, line
         self._places = Places(process.database, process.node, io, segment, number, count, process.clock.pace)
 
     def finish(self) -> Steps:
@@ -87,35 +100,35 @@ class Transfer(Errand):
         if self._line:
             execution.count_io(self._line, self._io.target, self._io.write, self.true_count, size_bytes)
 
-    def _do(self, count: float) -> Steps:
-        process, io = self._process, self._io
-        if io.by_writer:
+    def _issue(self, count: float) -> InFlight:
+        end_s, cause = self._places.issue(count, self._process.clock.pace)
+        return end_s, self._io.wait_event, cause if self._line else PAGING, self._process.end_s
+
+
+class Dirtying(Transfer):
+    """Writes that the process leaves in dirty buffers for the database writer."""
+
+    def run(self, count: float) -> Steps:
+        process = self._process
+        while count:
             yield from process.database.instances[process.node].writer.dirty(process, self._places, count)
-            return
-        yield from self._wait()
-        end_s, cause = self._places.issue(count, process.clock.pace)
-        self._pending = end_s, io.wait_event, cause if self._line else PAGING, process.end_s
-        if not io.asynchronous:
-            yield from self._wait()
+            count = self._take()
 
 
 class Locking(Errand):
     """The ST lock, which the process waits out; or a cache latch, held during CPU work that is counted elsewhere."""
 
     def __init__(self, process: Process, hold: Hold, count: float, input_bytes: float) -> None:
-        super().__init__(process, count, input_bytes, batch_size(hold, 0))
-        database = process.database
         self._is_latch = hold.lock == "cache latch"
+        super().__init__(process, count, input_bytes, batch_size(hold, 0), overlaps=self._is_latch)
+        database = process.database
         instance = database.instances[process.node]
         self._lock = instance.latches if self._is_latch else database.space_lock
         self._hold_s = hold.hold_s + hold.cycles / database.clock_hz / instance.settings.latches
 
-    def _do(self, count: float) -> Steps:
+    def _issue(self, count: float) -> InFlight:
         process = self._process
-        yield from self._wait()
         end_s = self._lock.occupy(process.env.now, self._hold_s, count, count * process.database.clock.pace)
         if self._is_latch:
-            self._pending = end_s - count * self._hold_s, "latch free", self._lock.cause, process.end_s
-        else:
-            self._pending = end_s, "enq: ST - contention", self._lock.cause, process.end_s
-            yield from self._wait()
+            return end_s - count * self._hold_s, "latch free", self._lock.cause, process.end_s
+        return end_s, "enq: ST - contention", self._lock.cause, process.end_s

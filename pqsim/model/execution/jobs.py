@@ -10,41 +10,44 @@ from pqsim.model.execution.background import BackgroundLoad
 from pqsim.model.execution.coordinator import Coordinator
 from pqsim.model.execution.database import Database
 from pqsim.model.execution.process import Steps
-from pqsim.model.sample_size import executions_wanted
-from pqsim.model.sampling import Deck, JobClock
+from pqsim.model.sample_size import Crowd, never_thinned
+from pqsim.model.sampling import Deck
 from pqsim.oracle.outage import nodes_for
 
 DEFAULT_HORIZON_S = 3600.0
 MOST_AT_ONCE = 1000  # executions of one open job; past this it is overloaded, and arrivals are refused
-_NEVER_THINNED = 100  # executions
 
 Record = Callable[[Coordinator, float], None]
 """Takes an execution that has ended, and how many it stands for."""
 
 
 class JobRun:
-    def __init__(self, database: Database, name: str, clock: JobClock, expected: float, record: Record) -> None:
-        self._database, self.name, self._clock, self._record = database, name, clock, record
+    def __init__(self, database: Database, name: str, record: Record) -> None:
+        self._database, self.name, self._record = database, name, record
         self.spec = spec = database.site.jobs[name]
         self._cursors = list(database.site.cursors[name].values())
         self._weights = list(accumulate(spec.mix.values())) if spec.mix else [1.0]
-        self._choices, self._pauses = (Deck(database.rng(f"{name} {use}")) for use in ("mix", "pauses"))
+        self._choices, self._pauses = (Deck(database.workload_rng(f"{name} {use}")) for use in ("mix", "pauses"))
         self._nodes = nodes_for(database.scenario, spec)
         self.start_s, self.end_s = spec.window_s or (spec.start_s, math.inf)
         self.due_from_s = self.start_s
         self._repeat = spec.repeat or (math.inf if spec.is_steady else 1)
         self._total = self._repeat * spec.sessions
-        length_s = spec.duration_s or self.end_s - self.start_s
-        known = min(self._total, (spec.arrivals_per_s or math.inf) * length_s)
-        self._expected = expected or (known if known < math.inf else 0)
+        self._length_s = spec.duration_s or self.end_s - self.start_s
+        self._counted = database.sampler.sample.executions.get(name, self._total if self._total < math.inf else 0)
         self._was_thinned = False
-        self._may_thin = self._total > _NEVER_THINNED and not database.sampler.is_exact
-        self.is_random = bool(spec.arrivals_per_s or spec.think_time_s or spec.mix) or self._total > _NEVER_THINNED
+        self._few = never_thinned(database.site.repeating_jobs)
+        self._may_thin = self._total > self._few and not database.sampler.is_exact
+        # Waiting for servers is only true to life among jobs whose clocks run alike.
+        waits = spec.retry or any(cursor.queues and cursor.request.dop > 1 for cursor in self._cursors)
+        self._clock = database.sampler.job_clock("queuing" if waits else f"job {name}" if self._may_thin else "whole")
+        self.is_random = bool(spec.arrivals_per_s or spec.think_time_s or spec.mix) or self._total > self._few
         self.started = 0.0  # executions, in truth
         self.is_overloaded = False
         self.live: dict[Coordinator, None] = {}  # an ordered set
         self._backlog: list[int] = []  # as each arrival found it
-        self._steps, self._finished, self._most_live = 0.0, 0, spec.sessions
+        self._finished, self._most_live = 0, 0
+        self._steps = self._elapsed_s = 0.0  # of those finished
         self._stop, self._drained = database.env.event(), database.env.event()
         self.ended = database.env.event()
 
@@ -148,8 +151,10 @@ class JobRun:
     def _execution(self, home: int) -> Coordinator:
         chance = self._choices.draw() if len(self._cursors) > 1 else 0
         cursor = next(c for c, w in zip(self._cursors, self._weights, strict=True) if chance * self._weights[-1] <= w)
-        is_one_of_many = self._may_thin and max(self._expected, self.started) > _NEVER_THINNED
-        execution = Coordinator(self._database, cursor, self._clock, home, is_one_of_many)
+        takes_turns = self.spec.arrivals_per_s or self.spec.think_time_s
+        is_of_many = max(self._expected(), self.started) > self._few / 4
+        crowd = Crowd(is_of_many, len(self.live) + 1 if takes_turns else self.spec.sessions)
+        execution = Coordinator(self._database, cursor, self._clock, home, crowd)
         self.live[execution] = None
         self._most_live = max(self._most_live, len(self.live))
         return execution
@@ -157,6 +162,7 @@ class JobRun:
     def _finish(self, execution: Coordinator, weight: float) -> None:
         del self.live[execution]
         self._steps += execution.steps
+        self._elapsed_s += self._clock.now_s() - execution.start_s
         self._finished += 1
         if not self.ended.triggered:
             self._record(execution, weight)
@@ -187,14 +193,27 @@ class JobRun:
             return 1
         return max(1, true_s / own_s) if own_s else self._clock.stands_for
 
+    def _expected(self) -> float:
+        """How many executions it will have, going by its rate if it has a length, or else by a smaller sample."""
+        spec = self.spec
+        if self._length_s == math.inf or not (spec.arrivals_per_s or self._elapsed_s):
+            return self._counted
+        if spec.arrivals_per_s:
+            return min(self._total, self._length_s * spec.arrivals_per_s)
+        cycle_s = (spec.think_time_s or 0) + self._elapsed_s / self._finished
+        return min(self._total, self._length_s * spec.sessions / cycle_s)
+
     def _thin(self) -> None:
         """Thins more as executions add up, and less as a fixed number of them runs out."""
         if self._may_thin and self._finished:
             sampler = self._database.sampler
-            wanted = executions_wanted(self._steps / self._finished, self._most_live, sampler.lots)
+            steps, jobs = self._steps / self._finished, self._database.site.repeating_jobs
+            wanted = sampler.sample.executions_wanted(steps, self._most_live, jobs)
             wanted = 3 * MOST_AT_ONCE if self.is_overloaded else wanted
-            rounds_left = (self._total - self.started) / (1 if self.is_overloaded else self._most_live)
-            most = min(max(3 * self.started, self._expected) / wanted, rounds_left / 2)
+            if self._finished < 2 * self._most_live:
+                wanted = max(wanted, sampler.sample.executions_wanted_when_cold(len(self.live)))
+            each_round = 1 if self.is_overloaded else max(self._most_live, self.spec.sessions)
+            most = min(max(3 * self.started, self._expected()) / wanted, (self._total - self.started) / each_round / 2)
             # Whole powers of the root of two, so that the pace seldom changes.
             sampler.thin(self._clock, self.name, 2 ** (math.floor(2 * math.log2(most)) / 2) if most >= 2 else 1)
             self._was_thinned |= self._clock.stands_for > 1

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import simpy
 
-from pqsim.model.execution.errands import Errand, Locking, Transfer, batch_size
+from pqsim.model.execution.errands import Dirtying, Errand, Locking, Transfer, batch_size
 from pqsim.model.execution.granule_dealers import BlockDealer, Dealer, WholeDealer
 from pqsim.model.execution.process import Process, Steps
 from pqsim.model.execution.server import serve
@@ -109,7 +109,7 @@ class PhaseRun:
         dealer: Dealer = (
             WholeDealer(scan, release)
             if scan.shares
-            else BlockDealer(scan, release, stage.nodes, database.place_random)
+            else BlockDealer(scan, database.site, stage.nodes, database.place_random)
         )
         size_bytes = missed_bytes = scan.segment.size_bytes
         if scan.through_cache != "no":
@@ -140,7 +140,8 @@ class PhaseRun:
         errand, count = chore.errand, chore.counts[number]
         if isinstance(errand, Hold):
             return Locking(process, errand, count, input_bytes)
-        return Transfer(process, errand, chore.line, self._execution.segment(errand.target), number, count, input_bytes)
+        kind = Dirtying if errand.by_writer else Transfer
+        return kind(process, errand, chore.line, self._execution.segment(errand.target), number, count, input_bytes)
 
     def _chores_of(self, stage: Stage) -> list[Chore]:
         database, chores = self._database, []

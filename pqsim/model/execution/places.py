@@ -32,7 +32,7 @@ class Pieces:
     def at(self, share: float) -> tuple[Piece, float]:
         """The piece that lies this far through them, and the offset in it."""
         offset_bytes = share * self._ends_bytes[-1]
-        number = min(bisect(self._ends_bytes, offset_bytes), len(self.pieces) - 1)
+        number = bisect(self._ends_bytes, offset_bytes, 0, len(self.pieces) - 1)
         return self.pieces[number], offset_bytes - self._ends_bytes[number] + self.pieces[number].size_bytes
 
 
@@ -49,15 +49,17 @@ class Places:
         self._expected, self._done = count, 0.0
         self._turn = float(number)
         space = database.scenario.database.tablespaces.get(segment.tablespace)
-        self._extent_bytes = space.next_bytes if space else math.inf
+        self._extent_requests = space.next_bytes / io.request_bytes if space else math.inf
+        self._kept_requests = min(self._extent_requests, _REQUESTS_KEPT_PER_EXTENT)
+        self._is_random = io.order == "random"
         buffered = database.site.settings.filesystem_io == "none"
         self._updates_inode = bool(io.write and space and space.files == "cooked" and buffered)
 
         path = database.machine.path(self._pieces.pieces[0].file, node, io.write)
         # The writer sends each block by itself, so no request of its continues the one before.
-        trail = None if io.order == "random" or io.by_writer else Trail(pace)
+        trail = None if self._is_random or io.by_writer else Trail(pace)
         step_bytes = io.request_bytes * io.batch
-        cursor_bytes = step_bytes * int(database.place_random() * 2**16) if io.order != "random" else 0
+        cursor_bytes = 0 if self._is_random else step_bytes * int(database.place_random() * 2**16)
         self._stream = Stream(path, cursor_bytes, trail, io.request_bytes, pace)
         if io.order == "log":
             self._stream = database.instances[node].logs.setdefault(segment, self._stream)
@@ -69,17 +71,20 @@ class Places:
     def issue(self, count: float, pace: float) -> tuple[float, Cause]:
         """Issues requests together. Returns when they end, and what they waited for last."""
         io, database, stream = self._io, self._database, self._stream
-        requests = min(self._batch, math.ceil(count * pace - 1e-6)) or 1
-        # Less than a request in the sample is many whole ones in truth, or else one small one.
-        size_bytes = io.request_bytes * min(1, count * pace / requests)
-        size_bytes = io.request_bytes if size_bytes > io.request_bytes * (1 - 1e-5) else size_bytes
+        if count * pace > self._batch - 1e-6:
+            requests, size_bytes = self._batch, float(io.request_bytes)
+        else:
+            # Less than a request in the sample is many whole ones in truth, or else one small one.
+            requests = math.ceil(count * pace - 1e-6) or 1
+            size_bytes = io.request_bytes * (count * pace / requests if count * pace < requests * (1 - 1e-5) else 1)
         share = count * io.request_bytes / (requests * size_bytes)
         end_s, cause = 0.0, stream.slowest.cause
-        together = 1 if io.order == "random" else requests
-        for _ in range(requests // together):
-            if io.order == "random":
+        together = 1 if self._is_random else requests
+        while requests:
+            requests -= together
+            if self._is_random:
                 piece, offset_bytes = self._pieces.at(database.place_random())
-                stream.cursor_bytes = offset_bytes // io.request_bytes * io.request_bytes
+                stream.cursor_bytes = offset_bytes - offset_bytes % io.request_bytes
             else:
                 piece, offset_bytes = self._next_in_order(count, pace)
             if piece.file is not stream.path.file:
@@ -98,7 +103,9 @@ class Places:
         self._done += count * pace
         if not self._spread:
             return self._pieces.at(progress)
-        piece = self._pieces.pieces[int(self._turn + 1e-9) % len(self._pieces.pieces)]
-        requests = self._extent_bytes / self._io.request_bytes
-        self._turn += min(1, count / max(requests / pace, min(requests, _REQUESTS_KEPT_PER_EXTENT)))
+        pieces, requests = self._pieces.pieces, self._extent_requests / pace
+        piece = pieces[int(self._turn + 1e-9) % len(pieces)]
+        if requests < self._kept_requests:
+            requests = self._kept_requests
+        self._turn += count / requests if count < requests else 1
         return piece, progress * piece.size_bytes

@@ -29,20 +29,26 @@ class Process:
     def __init__(self, execution: "Coordinator", name: str, node: int, is_bottleneck_alone: bool = False) -> None:
         self.execution, self.name, self.node = execution, name, node
         self.database, self.clock = execution.database, execution.clock
+        self.database.count_start(self.clock)
         self.env = self.database.env
-        self._cpu = self.database.machine.nodes[node].cpu
-        self._cpu_cause = COORDINATOR if is_bottleneck_alone else self._cpu.cause
+        self.cpu = self.database.machine.nodes[node].cpu
+        self._cpu_cause = COORDINATOR if is_bottleneck_alone else self.cpu.cause
         self.waits_s: defaultdict[str, float] = defaultdict(float)
         self.causes_s: defaultdict[Cause, float] = defaultdict(float)
+        self.woken_s: defaultdict[str, float] = defaultdict(float)  # queuing for a CPU, by the wait just before
         self.cpu_s = 0.0
         self.start_s = self.began_s = self.end_s = self.clock.now_s()
         self._running_s = 0.0  # since its last wait
+        self._woken_from = ""
 
-    def compute(self, work_s: float, pace: float) -> Steps:
-        """A burst of CPU, each second of which stands for `pace` seconds of this execution's work."""
-        self.cpu_s += pace * (yield from self._cpu.run(work_s, self.database.clock.pace))
+    def computed(self, cpu_s: float) -> None:
+        """Accounts for a burst on `cpu` that has just ended."""
         now_s = self.clock.now_s()
+        self.cpu_s += cpu_s
         self._running_s += now_s - self.end_s
+        if self._woken_from:
+            self.woken_s[self._woken_from] += now_s - self.end_s - cpu_s
+            self._woken_from = ""
         self.end_s = now_s
 
     def waited(self, event: str, cause: Cause | None = None, since_s: float = math.inf) -> None:
@@ -50,16 +56,18 @@ class Process:
 
         What it waited for has been under way from `since_s`. A faster CPU would not have helped with work done since.
         """
-        now_s, running_s = self.clock.now_s(), self._running_s
-        self.waits_s[event] += now_s - self.end_s
+        now_s, end_s, running_s = self.clock.now_s(), self.end_s, self._running_s
+        self.waits_s[event] += now_s - end_s
+        self._woken_from = event
+        hidden_s = 0.0
         if cause:
-            self.causes_s[cause] += now_s - self.end_s
+            if since_s < end_s:
+                hidden_s = running_s if running_s < end_s - since_s else end_s - since_s
+            self.causes_s[cause] += now_s - end_s + hidden_s
         if running_s:
             self.waits_s[ON_CPU] += running_s
-            if cause and since_s < self.end_s:
-                self.causes_s[cause] += (hidden_s := min(running_s, self.end_s - since_s))
-                running_s -= hidden_s
-            self.causes_s[self._cpu_cause] += running_s
+            if running_s > hidden_s:
+                self.causes_s[self._cpu_cause] += running_s - hidden_s
         self.end_s, self._running_s = now_s, 0.0
 
     def finish(self) -> None:

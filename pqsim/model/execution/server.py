@@ -18,8 +18,9 @@ def serve(
     outlet: Outlet | None,
 ) -> Steps:
     """Takes a lot of input, works on it, does the I/O that goes with it, and passes rows on, until none is left."""
-    clock, random = process.clock, process.database.burst_random
-    variation = process.database.scenario.costs.burst_variation
+    database, clock, cpu = process.database, process.clock, process.cpu
+    random, variation = database.burst_random, database.scenario.costs.burst_variation
+    most_put_off = 2 * variation / (1 + variation)
     # A lot is worked through in slices, so that no errand falls due more than once in each.
     slices_per_byte = max((errand.batches_per_byte for errand in errands), default=0)
     owed_s = setup_s / clock.pace
@@ -30,20 +31,21 @@ def serve(
         slices = math.ceil(sampled_bytes * wanted * slices_per_byte - 1e-6) or 1
         work_s = sampled_bytes * (source.cpu_s_per_byte + wanted * cpu_s_per_byte) / slices
         slice_bytes = sampled_bytes * wanted / slices
-        for later in range(slices - 1, -1, -1):
+        while slices:
+            slices -= 1
             # Bursts vary, as real ones do, by putting some work off until the next. The total stays exact.
             owed_s += work_s
-            burst_s = owed_s * (1 - 2 * variation * random() / (1 + variation)) if later or source.has_more else owed_s
+            burst_s = owed_s * (1 - most_put_off * random()) if slices or source.has_more else owed_s
             if burst_s:
                 owed_s -= burst_s
-                yield from process.compute(burst_s, pace)
+                process.computed(pace * (yield from cpu.run(burst_s, database.clock.pace)))
             for errand in errands:
-                if errand.accrue(slice_bytes, pace):
-                    yield from errand.run()
+                if count := errand.accrue(slice_bytes, pace):
+                    yield from errand.run(count)
             if outlet and slice_bytes:
                 yield from outlet.send(slice_bytes, pace)
     if owed_s:
-        yield from process.compute(owed_s, pace)
+        process.computed(pace * (yield from cpu.run(owed_s, database.clock.pace)))
     for errand in errands:
         yield from errand.finish()
     if outlet:

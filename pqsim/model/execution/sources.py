@@ -72,6 +72,7 @@ class Scanner:
         self._reads = self._read_bytes = 0.0
         self._ahead: tuple[Lot, float, Cause] | None = None
         self._issued_s = math.inf
+        self._until_jump = process.database.burst_random()  # in true granules
 
     def fetch(self) -> Fetch:
         process = self._process
@@ -110,7 +111,11 @@ class Scanner:
         requests = scan.depth if true_bytes >= lot_bytes else math.ceil(true_bytes / scan.read_bytes)
         size_bytes = scan.read_bytes if true_bytes >= lot_bytes else true_bytes / requests
         share = true_bytes / (requests * size_bytes * pace)
-        stream.at_bytes = granule.piece.start_bytes + at_bytes * granule.piece.file.bytes_per_column
+        piece = granule.piece
+        if true_bytes > self._dealer.granule_bytes:
+            # Lots that are longer than the true granules would spread the servers, and so their seeks, too widely.
+            at_bytes += (piece.size_bytes / 2 - at_bytes) * (1 - self._dealer.granule_bytes / true_bytes)
+        stream.at_bytes = piece.start_bytes + at_bytes * piece.file.bytes_per_column
         ready_s = process.database.transfer(stream, False, size_bytes, requests, share)
         self._reads += true_bytes / size_bytes
         self._read_bytes += true_bytes
@@ -127,17 +132,23 @@ class Scanner:
             return False
         _, self._at_bytes, self._end_bytes = granule
         cursor_bytes, pace = self._at_bytes // self._lot_bytes * self._lot_bytes, process.clock.pace
+        # A sample has few of the reads in each granule. It jumps only as often for each read as in truth, and the
+        # start of any other trail stands for fewer than its reads do.
+        rarity = (
+            pace * self._dealer.granule_bytes / quantum_bytes if quantum_bytes > self._dealer.granule_bytes else pace
+        )
         if stream and last:
-            same_piece = granule.piece is last.piece
-            # A sample has all the granules but few of the reads, so it jumps only as often for each read as in truth.
-            if (same_piece and granule.start_bytes == last.end_bytes) or process.database.burst_random() * pace >= 1:
-                if same_piece:
-                    return True
-                cursor_bytes = stream.cursor_bytes
+            self._until_jump -= 1 / rarity
+            same_piece, stays = granule.piece is last.piece, self._until_jump > 0
+            self._until_jump += not stays
+            if same_piece and (stays or granule.start_bytes == last.end_bytes):
+                return True
+            cursor_bytes = stream.cursor_bytes if stays else cursor_bytes
+            rarity = 1 if same_piece else rarity
             stream.end()
         machine = process.database.machine
         path = machine.path(granule.piece.file, process.node, False)
-        self._stream = stream = Stream(path, cursor_bytes, Trail(pace), scan.read_bytes, pace)
+        self._stream = stream = Stream(path, cursor_bytes, Trail(rarity), scan.read_bytes, pace)
         if scan.offload_cycles:
             offload_hz = machine.offload_hz(process.database.site.layout.group(scan.segment.tablespace))
             stream.offload_s_per_byte = scan.offload_cycles / offload_hz / scan.segment.size_bytes

@@ -21,16 +21,14 @@ class TimeSheet:
 
     def add_process(self, process: Process) -> None:
         self.cpu_s += process.cpu_s
-        io_s = asleep_s = 0.0
         for event, time_s in process.waits_s.items():
             self.waits_s[event] += time_s
-            asleep_s += time_s * (event != ON_CPU)
-            io_s += time_s * event.startswith(_USER_IO)
+            if event.startswith(_USER_IO):
+                # Oracle ends a wait only once the process runs again.
+                self.io_wait_s += time_s + max(0, process.woken_s[event])
         queued_s = max(0, process.waits_s[ON_CPU] - process.cpu_s)
         self.waits_s[ON_CPU] -= queued_s
         self.waits_s["CPU queue"] += queued_s
-        # Oracle ends a wait only once the process runs again, so each kind of wait takes its share of the queuing.
-        self.io_wait_s += io_s and io_s * (1 + queued_s / asleep_s)
 
     def add_phase(self, run: PhaseRun, servers: int) -> None:
         """The process that waited least for the others set the pace, so the phase's time goes to its causes."""

@@ -34,6 +34,7 @@ class Cpu(Device):
         self._waiters: list[tuple[float, int, simpy.Event]] = []
         self.bursts = 0  # as simulated, which measures the effort of a run
         self._order = count()
+        self._timer: simpy.Event | None = None
         self._timer_at_s = math.inf
         self._crowded_at_s = -1.0
         self._background = self.background_s = 0.0
@@ -43,10 +44,9 @@ class Cpu(Device):
         """Open-loop work takes its share of a processor-sharing server, however many others compete."""
         self._advance(self._env.now)
         self._background += share
-        self._left = max(0.01, 1 - self._background)
-        self._speeds = [
-            min(self._outputs[n], self._left * self.capacity) / n if n else 1 for n in range(self._threads + 1)
-        ]
+        left = max(0.01, 1 - self._background)
+        self._speeds = [min(output, left * self.capacity) / n if n else 1 for n, output in enumerate(self._outputs)]
+        self._sliced_speed = left * self._time_sliced  # of all bursts together, once they outnumber the threads
         self._uncrowded = sum(speed == 1 for speed in self._speeds) - 1
         self._crowded_at_s = self._env.now if share else self._crowded_at_s
         self._set_timer()
@@ -75,18 +75,16 @@ class Cpu(Device):
         if goal_s > self._progress_s:
             done = env.event()
             heappush(self._waiters, (goal_s, next(self._order), done))
-            self._set_timer()
+            if self._timer_at_s > start_s:
+                self._set_timer()
             yield done
         self.wait_s += weight * (env.now - start_s - work_s)
         return work_s * threads / self._outputs[threads]
 
-    def _speed(self, running: int) -> float:
-        return self._speeds[running] if running <= self._threads else self._left * self._time_sliced / running
-
     def _advance(self, now_s: float) -> None:
         goals_s = self._goals_s
-        while goals_s:
-            speed = self._speed(len(goals_s))
+        while running := len(goals_s):
+            speed = self._speeds[running] if running <= self._threads else self._sliced_speed / running
             end_s = self._since_s + (goals_s[0] - self._progress_s) / speed
             if end_s > now_s * (1 + 1e-14):
                 self._progress_s += (now_s - self._since_s) * speed
@@ -94,31 +92,30 @@ class Cpu(Device):
             self._since_s, self._progress_s = end_s, heappop(goals_s)
         self._since_s = now_s
 
-    def _set_timer(self, _: object = None) -> None:
+    def _set_timer(self) -> None:
         """SimPy cannot cancel a timer, so one that would ring too early is left to ring."""
         if self._waiters:
-            at_s = self._env.now
+            at_s = now_s = self._env.now
             if self._waiters[0][0] > self._progress_s:
-                at_s = max(
-                    at_s, self._since_s + (self._goals_s[0] - self._progress_s) / self._speed(len(self._goals_s))
-                )
+                running = len(self._goals_s)
+                speed = self._speeds[running] if running <= self._threads else self._sliced_speed / running
+                at_s = self._since_s + (self._goals_s[0] - self._progress_s) / speed
             if at_s < self._timer_at_s:
                 self._timer_at_s = at_s
-                self._env.timeout(at_s - self._env.now, at_s).callbacks.append(self._ring)
+                self._timer = self._env.timeout(at_s - now_s if at_s > now_s else 0)
+                self._timer.callbacks.append(self._ring)
 
     def _ring(self, timer: simpy.Event) -> None:
-        if timer.value != self._timer_at_s:
+        """Resumes the processes whose bursts are done from this one event, and only then sets the next timer."""
+        if timer is not self._timer:
             return
-        self._timer_at_s = math.inf
+        waiters, self._timer_at_s = self._waiters, -math.inf
         self._advance(self._env.now)
-        done = None
-        while self._waiters and self._waiters[0][0] <= self._progress_s:
-            done = heappop(self._waiters)[2].succeed()
-        if done:
-            # The process will probably start another burst at once, which would outdate a timer set now.
-            done.callbacks.append(self._set_timer)
-        else:
-            self._set_timer()
+        while waiters and waiters[0][0] <= self._progress_s:
+            for resume in heappop(waiters)[2].callbacks:
+                resume(timer)
+        self._timer_at_s = math.inf
+        self._set_timer()
 
 
 def output(spec: hardware.Cpu, threads: int) -> float:

@@ -15,10 +15,10 @@ class Trail:
 
     __slots__ = ("ended", "start_share")
 
-    def __init__(self, pace: float) -> None:
+    def __init__(self, rarity: float) -> None:
         self.ended = False
         # Finding the start of a trail on a free disk happens once however much is read, so a sample shrinks it too.
-        self.start_share = 1 / pace
+        self.start_share = 1 / rarity
 
 
 class Disk(Device, ABC):
@@ -85,7 +85,7 @@ class SpinningDisk(Disk):
         elif idle_s > 1e-9:
             if not write:
                 # The buffer has been filling since the arm fell idle, so in effect the request began then.
-                now_s -= min(idle_s, self._ahead_s * share)
+                now_s -= idle_s if idle_s < self._ahead_s * share else self._ahead_s * share
             elif not self.write_cache_bytes:
                 positioning_s = self._revolution_s - idle_s / share % self._revolution_s
         self._head_bytes = at_bytes

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from random import Random
 
 import simpy
@@ -54,6 +55,7 @@ class Path:
     channels: tuple[Channel, ...]  # beyond the controllers
     latency_s: float
     is_remote: bool
+    is_redundant: bool
 
 
 class Machine:
@@ -74,6 +76,7 @@ class Machine:
             made = make_disk(drive.name, group, disk, rng(drive.name), clock)
             self.disks.append(self._attach(made, drive.group, site.outage.controllers[number]))
         self.rebuilds = dict(self._rebuilds(env, layout))
+        self._columns_of = cache(self._columns)
         self._paths: dict[tuple[Datafile, int, bool], Path] = {}
 
     @property
@@ -85,18 +88,18 @@ class Machine:
 
     def path(self, file: Datafile, node: int, write: bool) -> Path:
         """A disk that belongs to another node is reached through that node's adapter and the interconnect."""
-        if (file, node, write) not in self._paths:
+        if not (path := self._paths.get((file, node, write))):
             owner = node if file.node is None else file.node
             channels = [self.nodes[owner].adapter]
             if owner != node:
                 sender, receiver = (node, owner) if write else (owner, node)
                 channels += [self.nodes[sender].outbound, self.nodes[receiver].inbound]
-            columns = self._columns(file, write)
+            columns = self._columns_of(file, write)
             latency_s = 2 * self.latency_s * (owner != node)
-            self._paths[file, node, write] = Path(
-                file, columns, tuple(filter(None, channels)), latency_s, owner != node
-            )
-        return self._paths[file, node, write]
+            is_redundant = file.parity or len(file.columns[0]) > 1
+            path = Path(file, columns, tuple(filter(None, channels)), latency_s, owner != node, is_redundant)
+            self._paths[file, node, write] = path
+        return path
 
     def offload_hz(self, group: str) -> float:
         """Cycles a second behind each of a storage group's controllers."""

@@ -48,23 +48,25 @@ class Stream:
         """Issues like requests together, and returns when the last ends. `slowest` is then the device it waited for."""
         path, end_s = self.path, now_s
         columns, unit_bytes = path.columns, path.file.unit_bytes
-        for _ in range(requests):
-            unit, within_bytes = divmod(self.cursor_bytes, unit_bytes)
+        left = requests
+        while left:
+            left -= 1
+            unit, within_bytes = int(self.cursor_bytes // unit_bytes), self.cursor_bytes % unit_bytes
             self.cursor_bytes += size_bytes * self._stride
-            fits = within_bytes + size_bytes <= unit_bytes
+            fits = within_bytes + size_bytes <= unit_bytes or len(columns) == 1
             for number, part_bytes in ((unit, size_bytes),) if fits else self._split(unit, within_bytes, size_bytes):
-                column = columns[int(number % len(columns))]
-                if write:
-                    end_s = self._write(now_s, end_s, column, int(number), part_bytes, size_bytes, share, count)
+                if write and path.is_redundant:
+                    end_s = self._write_redundantly(now_s, end_s, number, part_bytes, size_bytes, share, count)
                 else:
-                    end_s = self._visit(now_s, end_s, column[0], False, self.trail, part_bytes, share, count)
+                    disk = columns[number % len(columns)][0]
+                    end_s = self._visit(now_s, end_s, disk, write, self.trail, part_bytes, share, count)
         for channel in path.channels:
             done_s = channel.carry(now_s, size_bytes * self.returned_share, share * requests, count * requests)
             if done_s > end_s:
                 end_s, self.slowest = done_s, channel
         return end_s + path.latency_s * share
 
-    def _split(self, first_unit: float, within_bytes: float, size_bytes: float) -> list[tuple[float, float]]:
+    def _split(self, first_unit: int, within_bytes: float, size_bytes: float) -> list[tuple[int, float]]:
         """A request that spans stripe units becomes one for each disk that it touches."""
         unit_bytes, width = self.path.file.unit_bytes, len(self.path.columns)
         units, last_bytes = divmod(within_bytes + size_bytes, unit_bytes)
@@ -101,20 +103,13 @@ class Stream:
                 end_s, self.slowest = done_s, disk.storage_cpu
         return end_s
 
-    def _write(
-        self,
-        now_s: float,
-        end_s: float,
-        column: tuple[Disk, ...],
-        unit: int,
-        part_bytes: float,
-        size_bytes: float,
-        share: float,
-        count: float,
+    def _write_redundantly(
+        self, now_s: float, end_s: float, unit: int, part_bytes: float, size_bytes: float, share: float, count: float
     ) -> float:
         """Every mirror is written. Parity costs little for a whole stripe, and otherwise two reads and two writes."""
         file, columns = self.path.file, self.path.columns
         width = len(columns)
+        column = columns[unit % width]
         if file.parity and not (
             size_bytes >= (width - 1) * file.unit_bytes or (self.trail and column[0].write_cache_bytes)
         ):

@@ -27,7 +27,7 @@ def assemble(run: Run, jobs: list[Job], uncertainty_s: float, seed: int) -> Resu
         findings=(),
         seed=seed,
         exact=database.sampler.top_pace == 1,
-        sampled_share=run.effort / sum(node.cpu.requests for node in database.machine.nodes) if run.effort else 1,
+        sampled_share=run.bursts / sum(node.cpu.requests for node in database.machine.nodes) if run.bursts else 1,
         peak_temp_bytes=round(tally.peak_temp_bytes),
         peak_memory_bytes=round(max(node.memory.peak_bytes for node in database.machine.nodes)),
         jobs=tuple(jobs),
