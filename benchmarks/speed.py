@@ -1,58 +1,78 @@
-"""pqsim beside other simulators, and each feature through Python and the command line, as ratios from one run.
+"""pqsim beside other simulators, and on large inputs, as one Markdown table of ratios. It takes about three minutes.
 
-python benchmarks/speed.py SCAN.yaml --textbook "python scan_simpy.py 1024" --peer "Cimba=python scan_cimba.py 1024"
+python benchmarks/speed.py SCAN.yaml SORT.yaml --textbook COMMAND --cimba COMMAND --simgrid COMMAND
 
 SCAN.yaml is the scan that the other models simulate. Each of their commands prints JSON with `wall_s`.
+SORT.yaml is swept over 200 points.
 """
 
 import argparse
 import json
+import os
 import shlex
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 
 import pqsim
 from pqsim.spec import bundled
 from pqsim.spec.loading import dump, override
 
-HERE = Path(__file__).parent
-PEAK_KIB = """
-import pqsim, resource, sys
-pqsim.simulate(pqsim.load(sys.argv[1]), exact=True)
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+SCENARIOS = Path(__file__).parent / "scenarios"
+FEATURES = pqsim.load(SCENARIOS / "features.yaml")
+LARGE = {
+    "busy-day": "A day of 5,000 parallel statements and OLTP: one mix, on flash",
+    "warehouse-day": "The same: twelve jobs, on a cluster with spinning disks",
+    "petabyte-sort": "64 nodes, 2,000 disks, DOP 1,024, a petabyte sorted: shared disks",
+    "petabyte-mpp": "The same: shared nothing, mirrored, a datafile on each disk",
+}
+FIRST_CALL = """
+import pqsim, sys, time
+scenario = pqsim.load(sys.argv[1])
+started_s = time.perf_counter()
+pqsim.simulate(scenario, exact=len(sys.argv) > 2)
+print(time.perf_counter() - started_s)
 """
 
 
-def wall_s(action, repeats=1):
-    times_s = []
-    for repeat in range(repeats):
-        started_s = time.perf_counter()
-        action(repeat)
-        times_s.append(time.perf_counter() - started_s)
-    return statistics.median(times_s)
+def wall_s(action):
+    started_s = time.perf_counter()
+    action()
+    return time.perf_counter() - started_s
 
 
-def output_of(*command):
-    return subprocess.run(command, capture_output=True, text=True, check=False).stdout
+def python(*arguments):
+    """What a new Python process prints, its wall time, and its peak memory in MiB."""
+    started_s = time.perf_counter()
+    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.PIPE, text=True)
+    output = process.stdout.read()
+    _, status, usage = os.wait4(process.pid, 0)
+    if os.waitstatus_to_exitcode(status):
+        sys.exit(f"failed: python {shlex.join(map(str, arguments))}")
+    return output, time.perf_counter() - started_s, usage.ru_maxrss / 1024
 
 
-def peer_s(command):
-    return json.loads(output_of(*shlex.split(command)).splitlines()[-1])["wall_s"]
+def peer_s(command, repeats):
+    outputs = (subprocess.check_output(shlex.split(command), text=True) for _ in range(repeats))
+    return median(json.loads(output.splitlines()[-1])["wall_s"] for output in outputs)
 
 
-def python_s(scenario, repeats=1):
-    return wall_s(lambda seed: pqsim.simulate(scenario, seed), repeats)
+def warm_s(scenario, seeds):
+    return median(wall_s(lambda seed=seed: pqsim.simulate(scenario, seed)) for seed in range(seeds))
 
 
-def command_s(*arguments, repeats=1):
-    return wall_s(lambda _: output_of(sys.executable, "-m", "pqsim", *map(str, arguments)), repeats)
+def first_call(scenario, repeats):
+    """The time of `simulate` alone, and the peak memory, in a new process."""
+    with tempfile.NamedTemporaryFile("w", suffix=".yaml", encoding="utf-8") as file:
+        print(dump(scenario), file=file, flush=True)
+        runs = [python("-c", FIRST_CALL, file.name) for _ in range(repeats)]
+    return median(float(output) for output, _, _ in runs), runs[0][2]
 
 
-def grown(scenario, factor):
+def with_more_data(scenario, factor):
     """With this many times the data, and room for it."""
     settings = {}
     for name, table in scenario.database.tables.items():
@@ -64,51 +84,119 @@ def grown(scenario, factor):
     return override(scenario, settings)
 
 
-def against_peers(scan, textbook_s, peers):
-    default_s = python_s(scan, repeats=9)
-    for name, command in peers:
-        print(f"Default mode, faster than {name}: {peer_s(command) / default_s:.1f}x")
-    exact_s = wall_s(lambda _: pqsim.simulate(scan, exact=True))
-    print(f"--exact, faster than the textbook model: {textbook_s / exact_s:.1f}x")
-    print(f"Cost of 100 times the data: {python_s(grown(scan, 100), repeats=9) / default_s:.2f}x")
+def the_scan(scan, textbook_s, peers_s):
+    first_s, later_s = first_call(scan, 5)[0], warm_s(scan, 15)
+    for (name, time_s), bar in zip(peers_s.items(), ("20x", "3x"), strict=True):
+        measured = f"{time_s / first_s:.1f}x as fast; {time_s / later_s:.1f}x on later calls"
+        yield f"The scan, on a process's first call, against {name}", measured, bar
+    started_s = time.perf_counter()
+    exact = pqsim.simulate(scan, exact=True)
+    yield "The scan with `--exact`", f"{(time.perf_counter() - started_s) / textbook_s:.2f} textbook runs", ""
+    errors = [abs(pqsim.simulate(scan, seed).elapsed_s / exact.elapsed_s - 1) for seed in range(15)]
+    yield (
+        "The scan's error against `--exact`, over 15 seeds",
+        f"median {median(errors):.1%}, worst {max(errors):.1%}",
+        "",
+    )
 
 
-def features(textbook_s):
-    print(f"\n{'In textbook runs':<28} {'Python':>8} {'100x data':>10} {'pqsim run':>10}")
-    base = pqsim.load(HERE / "scenarios" / "features.yaml")
-    cases = {name: override(base, {"workload.main.statement": name}) for name in base.statements}
-    cases |= {name: override(base, settings) for name, settings in base.variants.items()}
-    cases |= {name: pqsim.load(HERE / "scenarios" / f"{name}.yaml") for name in ("busy-day", "petabyte-sort")}
+def the_sweep(path, textbook_s):
+    layouts = f"database.tablespaces.{next(iter(pqsim.load(path).database.tablespaces))}.striping=none,oracle,os,both"
     with tempfile.TemporaryDirectory() as folder:
-        for name, scenario in cases.items():
-            (path := Path(folder) / f"{name}.yaml").write_text(dump(scenario), encoding="utf-8")
-            large = f"{python_s(grown(scenario, 100)) / textbook_s:.3f}" if "main" in scenario.workload else ""
-            small, command = python_s(scenario) / textbook_s, command_s("run", "--no-store", path) / textbook_s
-            print(f"{name:<28} {small:8.3f} {large:>10} {command:10.3f}", flush=True)
-    pandas_s = wall_s(lambda _: output_of(sys.executable, "-c", "import pandas"), repeats=5)
+        grid = "--dop", "1..50", "--vary", layouts
+        _, time_s, _ = python("-m", "pqsim", "sweep", path, *grid, "--jobs", 2, "--no-store", "-o", folder)
+    yield "A 200-point sweep with charts and report, on two cores", f"{time_s / textbook_s:.2f} textbook runs", "1"
+
+
+def large_runs(textbook_s):
+    for name, what in LARGE.items():
+        _, time_s, peak_mib = python("-m", "pqsim", "run", "--no-store", SCENARIOS / f"{name}.yaml")
+        bar = "1, in 1 GB" if "petabyte" in name else "1"
+        yield what, f"{time_s / textbook_s:.2f} textbook runs, in {peak_mib:.0f} MiB", bar
+
+
+def machine(times):
+    return {
+        "dop": 16 * times,
+        "hardware.cpu.cores": 8 * times,
+        "hardware.storage.array": {"disks": 24 * times, "controllers": 4 * times},
+    }
+
+
+def sessions(times):
+    return {"workload.main.sessions": 8 * times}
+
+
+def statements(times):
+    """Half of them one after another, and half at once."""
+    names = [f"q{number}" for number in range(10 * times)]
+    plan = [{"scan": "customers"}, "sort"]
+    return {
+        "statements": {name: {"dop": 2, "plan": plan} for name in names},
+        "workload": {
+            name: {"statement": name, "after": names[n - 2 : n - 1] * (n % 2)} for n, name in enumerate(names)
+        },
+    }
+
+
+def ten_times():
+    base = override(FEATURES, {"workload.main.statement": "skewed hash join"})
+    for grown in machine, sessions, statements:
+        (small_s, small_mib), (large_s, large_mib) = (first_call(override(base, grown(times)), 3) for times in (1, 10))
+        measured = f"{large_s / small_s:.1f}x the time, {large_mib / small_mib:.1f}x the memory"
+        yield f"Ten times the {grown.__name__}", measured, "15x"
+
+
+def features(textbook_s, others):
+    cases = {name: override(FEATURES, {"workload.main.statement": name}) for name in FEATURES.statements}
+    cases |= {name: override(FEATURES, settings) for name, settings in FEATURES.variants.items()} | others
+    small_s = {name: warm_s(case, 3) for name, case in cases.items()}
+    growths = {name: warm_s(with_more_data(case, 100), 3) / small_s[name] for name, case in cases.items()}
+    costs = {name: time_s / textbook_s for name, time_s in small_s.items()}
+    for what, ratios, form in (
+        (f"{len(cases)} kinds of statement and load, in textbook runs", costs, "{:.3f}"),
+        ("The same with 100 times the data, over their cost before", growths, "{:.1f}x"),
+    ):
+        worst = max(ratios, key=ratios.get)
+        yield what, f"median {form}, worst {form} ({worst})".format(median(ratios.values()), ratios[worst]), ""
+
+
+def start_up():
+    def typical_s(*arguments):
+        return median(python(*arguments)[1] for _ in range(5))
+
+    pandas_s = typical_s("-c", "import pandas")
     for arguments in ["--help"], ["check", "smp-1996"]:
-        print(f"pqsim {arguments[0]}, over importing pandas: {command_s(*arguments, repeats=5) / pandas_s:.2f}x")
+        ratio = typical_s("-m", "pqsim", *arguments) / pandas_s
+        yield f"`pqsim {arguments[0]}`, over importing pandas", f"{ratio:.2f}x", "1x"
 
 
-def memory():
-    names = [name for name in bundled.names("configs") if name != "parts"]
-    peaks = {name: int(output_of(sys.executable, "-c", PEAK_KIB, name)) for name in names}
-    worst = max(peaks, key=peaks.get)
-    print(f"Peak memory under --exact, over {len(peaks)} bundled scenarios: {peaks[worst] / 1024:.0f} MiB, for {worst}")
+def exact_memory():
+    peaks = {name: python("-c", FIRST_CALL, name, "exact")[2] for name in bundled.names("configs") if name != "parts"}
+    yield f"Most memory under `--exact`, of {len(peaks)} bundled scenarios", f"{max(peaks.values()):.0f} MiB", ""
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("scan")
-    parser.add_argument("--textbook", required=True, metavar="COMMAND")
-    parser.add_argument("--peer", action="append", default=[], metavar="NAME=COMMAND")
+    parser.add_argument("sort")
+    for peer in "textbook", "cimba", "simgrid":
+        parser.add_argument(f"--{peer}", required=True, metavar="COMMAND")
     parser.add_argument("--memory", action="store_true", help="also run every bundled scenario exactly; slow")
     options = parser.parse_args()
-    textbook_s = peer_s(options.textbook)
-    against_peers(pqsim.load(options.scan), textbook_s, [peer.split("=", 1) for peer in options.peer])
-    features(textbook_s)
-    if options.memory:
-        memory()
+    scan, textbook_s = pqsim.load(options.scan), peer_s(options.textbook, 1)
+    print(f"A textbook run took {textbook_s:.1f} s.\n\n| What | Measured | Aim |\n|---|---|---|")
+    for rows in (
+        the_scan(scan, textbook_s, {"Cimba": peer_s(options.cimba, 3), "SimGrid": peer_s(options.simgrid, 5)}),
+        the_sweep(options.sort, textbook_s),
+        large_runs(textbook_s),
+        ten_times(),
+        features(textbook_s, {"the scan": scan, "the swept sort": pqsim.load(options.sort)}),
+        start_up(),
+        exact_memory() if options.memory else (),
+    ):
+        for row in rows:
+            print(f"| {' | '.join(row)} |", flush=True)
 
 
 if __name__ == "__main__":
