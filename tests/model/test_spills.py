@@ -103,3 +103,11 @@ def test_the_cure_removes_the_spill(plan, settings):
     after = simulate(cured(scenario, result))
     assert not {spill.step for spill in result.spills} & {spill.step for spill in after.spills}
     assert {execution.status for execution in after.executions} == {"done"}
+
+
+def test_a_partition_wise_join_to_uneven_groups_reads_back_what_it_wrote():
+    build = "[{scan: u}, {group_by: {groups: 100k, skew: {distinct_keys: 5}}}]"
+    plan = f"[{{scan: {{table: t, granules: one}}}}, {{hash_join: {{build: {build}, distribution: partition_wise}}}}]"
+    execution = only(run(plan=plan, dop=4, parameters="{workarea_size_policy: manual, hash_area_size: 2M}"))
+    assert execution.temp_read_bytes == approx(execution.temp_written_bytes, rel=1e-4)
+    assert execution.temp_written_bytes > 0

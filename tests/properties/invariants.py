@@ -34,7 +34,8 @@ def trial(seed):
     """
     scenario = scenario_of(seed)
     survey(scenario)
-    result = sketch(scenario, seed) if seed % 20 in (3, 9) else simulate(scenario, seed, exact=seed % 2 == 0)
+    exact = seed % 2 == 0 and scenario.hardware.memory_bytes > 2**23  # with less, every row is a page fault
+    result = sketch(scenario, seed) if seed % 20 in (3, 9) else simulate(scenario, seed, exact=exact)
     check(scenario, result)
     check_report(scenario, result, in_terminal=seed % 7 == 0, as_page=seed % 199 == 1)
     if seed % 3 == 0:

@@ -9,7 +9,7 @@ from pqsim.oracle.compile.flow import Flow, overhead
 from pqsim.oracle.compile.rowsets import sort_in_place
 from pqsim.oracle.compile.sources import filter_by_rescans, scan
 from pqsim.oracle.compile.spills import WorkArea
-from pqsim.oracle.distribution import hash_shares
+from pqsim.oracle.distribution import even_shares, hash_shares
 from pqsim.oracle.program import Line, ServerSet
 from pqsim.spec import plan
 
@@ -98,7 +98,11 @@ def _hash_join(probe: Flow, build: Flow, step: plan.HashJoin) -> None:
     matching /= _distribute(probe, build, step)
     line = compiler.line("HASH JOIN ANTI" if step.anti else "HASH JOIN")
 
-    table = WorkArea(build, line, "hash", build.rows / partitions, build.row_bytes + costs.hash_entry_bytes)
+    # Scanners take whichever granule is next, so none can be said to meet the fuller part of an uneven build.
+    build_rows = build.rows
+    if any(branch.stage.scan for branch in probe.branches):
+        build_rows = even_shares(len(build_rows)) * build_rows.sum()
+    table = WorkArea(build, line, "hash", build_rows / partitions, build.row_bytes + costs.hash_entry_bytes)
     build.charge(line, costs.hash_build_cycles)
     table.take(build, build.rows * table.stored_bytes(build.row_bytes))
     build.close()
