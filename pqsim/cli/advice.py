@@ -33,7 +33,7 @@ def advise(
     from pqsim.cli.invocation import Invocation
     from pqsim.report.advice import advice_document
     from pqsim.report.advice_data import advice_dict, advice_rows
-    from pqsim.report.folder import check_new, write_new
+    from pqsim.report.output.folder import check_new, write_new
     from pqsim.spec.loading import dump
     from pqsim.studies.advice import search
 

@@ -34,7 +34,7 @@ def calibrate(files: tuple[str, ...], path: Path | None, settings: dict[str, str
     from pqsim.cli.invocation import Invocation
     from pqsim.cli.messages import say
     from pqsim.report.calibration import calibration_dict, calibration_document, calibration_rows, scenario_text
-    from pqsim.report.folder import check_new, write_new
+    from pqsim.report.output.folder import check_new, write_new
     from pqsim.studies.calibration import study
     from pqsim.studies.calibration.evidence import gather
 

@@ -110,7 +110,7 @@ def size(
     from pqsim.cli.inputs import read_axes, scenario_name
     from pqsim.cli.invocation import Invocation
     from pqsim.report.capacity.size import size_dict, size_document, size_rows
-    from pqsim.report.words import counted, listed
+    from pqsim.report.common.words import counted, listed
     from pqsim.studies.capacity.forecasting import read_growth
     from pqsim.studies.capacity.sizing import list_options, size
     from pqsim.studies.experiment import load_experiment

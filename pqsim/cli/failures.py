@@ -23,7 +23,7 @@ def bad_days(files: tuple[str, ...], dop: str | None, settings: dict[str, str], 
     """
     from pqsim.cli.inputs import load_alone, scenario_name
     from pqsim.cli.invocation import Invocation
-    from pqsim.report.bad_days import bad_days_document
+    from pqsim.report.grid.bad_days import bad_days_document
     from pqsim.studies.bad_days import bad_days
     from pqsim.studies.grid import lay_out
 

@@ -54,7 +54,7 @@ def import_(files: tuple[str, ...], output: Path | None, script: bool, sample: b
 
 
 def _give(text: str, output: Path | None, next_step: str) -> None:
-    from pqsim.report.folder import write_new
+    from pqsim.report.output.folder import write_new
 
     if output:
         write_new(output, text)

@@ -10,13 +10,13 @@ import click
 
 from pqsim.cli.messages import note_unused, print_as, progress, say
 from pqsim.cli.options import COMMAND_LINE
-from pqsim.report.data import to_csv, to_json
-from pqsim.report.document import Document
-from pqsim.report.folder import check_folder, write_folder
-from pqsim.report.provenance import reproducible
-from pqsim.report.ranges import ranges_dict, with_ranges
-from pqsim.report.telling import Telling
-from pqsim.report.words import counted, listed
+from pqsim.report.common.document import Document
+from pqsim.report.common.provenance import reproducible
+from pqsim.report.common.ranges import ranges_dict, with_ranges
+from pqsim.report.common.words import counted, listed
+from pqsim.report.grid.telling import Telling
+from pqsim.report.output.data import to_csv, to_json
+from pqsim.report.output.folder import check_folder, write_folder
 from pqsim.spec.display import format_seconds
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.calibration.ranges import estimate_ranges
@@ -117,7 +117,7 @@ class Invocation:
 
 def _write(folder: Path, page: Document, data: Mapping[str, str]) -> list[str]:
     """Writes the page, its charts and the data files, and gives what is to be said of them."""
-    from pqsim.report.page import page_files
+    from pqsim.report.output.page import page_files
 
     names = write_folder(folder, page_files(page) | {name: text.encode() for name, text in data.items()})
     beside = [names[name] for name in data] + [counted(len(page.charts), "chart")] * bool(page.charts)

@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from pqsim.report.data import to_csv, to_json
-from pqsim.report.document import Document, printable
+from pqsim.report.common.document import Document, printable
+from pqsim.report.output.data import to_csv, to_json
 from pqsim.spec.display import format_seconds
 
 _LOG_EVERY_S = 5
@@ -22,7 +22,7 @@ def print_as(
 ) -> None:
     """Prints a result to stdout: the document as tables, the whole as JSON, or the rows as CSV."""
     if form == "table":
-        from pqsim.report.terminal import show
+        from pqsim.report.output.terminal import show
 
         show(document, detail)
     else:

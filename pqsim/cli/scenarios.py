@@ -7,7 +7,7 @@ import click
 
 from pqsim.cli import completion, options
 from pqsim.cli.messages import print_as, say
-from pqsim.report.data import to_json
+from pqsim.report.output.data import to_json
 from pqsim.spec import bundled
 from pqsim.spec.errors import InputError, unknown
 
@@ -29,8 +29,8 @@ def init(name: str, output: Path, listing: bool) -> None:
     Copies NAME, by default nvme-server, to a new file.
     """
     from pqsim.report.examples import examples_document
-    from pqsim.report.folder import write_new
-    from pqsim.report.terminal import show
+    from pqsim.report.output.folder import write_new
+    from pqsim.report.output.terminal import show
 
     if listing:
         show(examples_document())
@@ -57,7 +57,7 @@ def check(files: tuple[str, ...], dop: str | None, settings: dict[str, str], for
     """
     from pqsim.oracle.survey import survey
     from pqsim.report.check import check_dict, check_document
-    from pqsim.report.terminal import show
+    from pqsim.report.output.terminal import show
     from pqsim.studies.experiment import load_experiment
 
     experiment = load_experiment(*files, overrides=options.with_dop(settings, dop))

@@ -24,10 +24,10 @@ def run(files: tuple[str, ...], dop: str | None, settings: dict[str, str], **sha
     """
     from pqsim.cli.inputs import load_one, scenario_name
     from pqsim.cli.invocation import Invocation
-    from pqsim.report.data import to_json
-    from pqsim.report.ranges import ranges_dict, with_ranges
-    from pqsim.report.run import run_document
-    from pqsim.report.timeline import timeline
+    from pqsim.report.common.ranges import ranges_dict, with_ranges
+    from pqsim.report.output.data import to_json
+    from pqsim.report.run.summary import run_document
+    from pqsim.report.run.timeline import timeline
     from pqsim.studies.calibration.ranges import estimate_ranges
     from pqsim.studies.measures import measures
     from pqsim.studies.ranking import Yardstick
@@ -72,7 +72,7 @@ def sweep(
     """
     from pqsim.cli.inputs import read_axes, scenario_name
     from pqsim.cli.invocation import Invocation
-    from pqsim.report.sweep import sweep_document
+    from pqsim.report.grid.sweep import sweep_document
     from pqsim.studies.experiment import load_experiment
     from pqsim.studies.grid import lay_out
 
@@ -119,7 +119,7 @@ def compare(
     """
     from pqsim.cli.inputs import check_whole, load_rivals, read_axes, scenario_name
     from pqsim.cli.invocation import Invocation
-    from pqsim.report.sweep import comparison_document
+    from pqsim.report.grid.sweep import comparison_document
     from pqsim.studies.experiment import load_experiment
     from pqsim.studies.grid import lay_out
 

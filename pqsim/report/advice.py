@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from pqsim.report.advice_data import set_options
-from pqsim.report.document import Block, Bullets, Document, Listing, Section, Table
-from pqsim.report.provenance import assumptions
-from pqsim.report.targets import named
-from pqsim.report.words import TimeUnit, counted, estimate, faster, limit, listed, longer, percent, trouble
+from pqsim.report.common.document import Block, Bullets, Document, Listing, Section, Table
+from pqsim.report.common.provenance import assumptions
+from pqsim.report.common.targets import named
+from pqsim.report.common.words import TimeUnit, counted, estimate, faster, limit, listed, longer, percent, trouble
 from pqsim.spec.display import format_seconds
 from pqsim.studies.advice.case import Case
 from pqsim.studies.advice.change import Change

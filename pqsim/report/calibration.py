@@ -5,9 +5,9 @@ from statistics import fmean
 from typing import Any
 
 from pqsim.model.result import Result
-from pqsim.report.document import Bullets, Document, Section, Table
-from pqsim.report.ranges import input_dict, inputs_table, noun
-from pqsim.report.words import TimeUnit, counted, listed, percent
+from pqsim.report.common.document import Bullets, Document, Section, Table
+from pqsim.report.common.ranges import input_dict, inputs_table, noun
+from pqsim.report.common.words import TimeUnit, counted, listed, percent
 from pqsim.spec.calibration import CalibratedInput
 from pqsim.spec.loading import dump
 from pqsim.studies.calibration.nodes import CONTENTION, SLOWDOWNS

@@ -5,8 +5,8 @@ from dataclasses import asdict
 from typing import Any
 
 from pqsim.oracle.survey import DiskUse, Survey
-from pqsim.report.document import Document, Section, Table
-from pqsim.report.words import counted, listed, percent
+from pqsim.report.common.document import Document, Section, Table
+from pqsim.report.common.words import counted, listed, percent
 from pqsim.spec.display import format_size
 from pqsim.spec.loading import DEFAULT, UNSET, Resolved, resolved
 from pqsim.spec.scenario import Scenario

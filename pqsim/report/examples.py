@@ -1,6 +1,6 @@
 """The list of bundled examples."""
 
-from pqsim.report.document import Document, Section, Table
+from pqsim.report.common.document import Document, Section, Table
 from pqsim.spec import bundled
 from pqsim.spec.document import read_yaml
 

@@ -6,8 +6,8 @@ from pqsim.importers.draft import Note
 from pqsim.importers.files import Imported
 from pqsim.importers.monitor import Report
 from pqsim.model.result import FORMAT_VERSION
-from pqsim.report.document import Document, Section, Table
-from pqsim.report.words import counted, listed, size_or_blank
+from pqsim.report.common.document import Document, Section, Table
+from pqsim.report.common.words import counted, listed, size_or_blank
 from pqsim.spec.display import format_seconds
 
 _MOST_NOTES = 30

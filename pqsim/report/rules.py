@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from typing import Any, get_args
 
 from pqsim.model.result import FORMAT_VERSION
-from pqsim.report.charts import Bar, Bars
-from pqsim.report.document import Block, Bullets, Document, Section, Table, printable
-from pqsim.report.words import counted, digits, limit, listed, percent
+from pqsim.report.common.charts import Bar, Bars
+from pqsim.report.common.document import Block, Bullets, Document, Section, Table, printable
+from pqsim.report.common.words import counted, digits, limit, listed, percent
 from pqsim.spec.display import format_seconds, format_size
 from pqsim.studies.measures import DONE
 from pqsim.studies.rules.rule import Source, Test

@@ -6,9 +6,9 @@ from itertools import groupby
 from statistics import fmean
 
 from pqsim.report.calibration import run_name, signed
-from pqsim.report.document import Table
-from pqsim.report.ranges import noun
-from pqsim.report.words import digits, listed, percent
+from pqsim.report.common.document import Table
+from pqsim.report.common.ranges import noun
+from pqsim.report.common.words import digits, listed, percent
 from pqsim.spec.display import format_size
 from pqsim.studies.calibration.study import fitted_errors
 from pqsim.studies.validation.cases import FOLDER, PQSIM, Trial

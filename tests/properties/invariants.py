@@ -14,10 +14,10 @@ from pqsim.model.simulation import simulate, sketch
 from pqsim.oracle.program import Placement
 from pqsim.oracle.site import Site
 from pqsim.oracle.survey import survey
-from pqsim.report import terminal
-from pqsim.report.page import page_files
-from pqsim.report.run import run_document
-from pqsim.report.timeline import timeline
+from pqsim.report.output import terminal
+from pqsim.report.output.page import page_files
+from pqsim.report.run.summary import run_document
+from pqsim.report.run.timeline import timeline
 from pqsim.studies.measures import measures
 from tests.properties.generator import random_scenario
 

@@ -10,9 +10,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from pqsim.report.charts import Bar, Bars
-from pqsim.report.document import Document, Section, Table
-from pqsim.report.page import page_files, quantity
+from pqsim.report.common.charts import Bar, Bars
+from pqsim.report.common.document import Document, Section, Table
+from pqsim.report.output.page import page_files, quantity
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking

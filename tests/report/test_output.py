@@ -6,13 +6,13 @@ from xml.etree import ElementTree
 import pytest
 
 from pqsim import InputError
-from pqsim.report.charts import Bar, Bars
-from pqsim.report.data import to_csv
-from pqsim.report.document import Bullets, Document, Listing, Section, Table
-from pqsim.report.drawing import draw
-from pqsim.report.folder import check_folder, write_folder
-from pqsim.report.page import page_files
-from pqsim.report.terminal import show
+from pqsim.report.common.charts import Bar, Bars
+from pqsim.report.common.document import Bullets, Document, Listing, Section, Table
+from pqsim.report.output.data import to_csv
+from pqsim.report.output.drawing import draw
+from pqsim.report.output.folder import check_folder, write_folder
+from pqsim.report.output.page import page_files
+from pqsim.report.output.terminal import show
 
 NAME = "[/red]<script>$\\x$\x1b[2J"
 SHOWN = "[/red]<script>$\\x$\\x1b[2J"

@@ -5,13 +5,13 @@ import pytest
 
 import pqsim
 from pqsim.model.result import Target
-from pqsim.report.compare import compare_document
-from pqsim.report.contrast import reasons
-from pqsim.report.run_charts import disk_load
-from pqsim.report.sweep import sweep_document
-from pqsim.report.targets import targets_table
-from pqsim.report.telling import Telling
-from pqsim.report.words import digits, estimate, listed
+from pqsim.report.common.targets import targets_table
+from pqsim.report.common.words import digits, estimate, listed
+from pqsim.report.grid.compare import compare_document
+from pqsim.report.grid.contrast import reasons
+from pqsim.report.grid.sweep import sweep_document
+from pqsim.report.grid.telling import Telling
+from pqsim.report.run.charts import disk_load
 from tests.studies.made_up import SCAN, study
 
 

@@ -8,12 +8,12 @@ from pqsim.model.result import FORMAT_VERSION
 from pqsim.report.advice import titled
 from pqsim.report.advice_data import set_options
 from pqsim.report.capacity.trials import OF_TARGET, target_lines, targets_cells, trial_row, verdict
-from pqsim.report.charts import Bar, Bars, Lines, Mark, Panel
-from pqsim.report.costs import money
-from pqsim.report.document import Block, Bullets, Document, Listing, Section, Table
-from pqsim.report.provenance import assumptions
-from pqsim.report.targets import targets_table
-from pqsim.report.words import counted, limit, listed, size_or_blank
+from pqsim.report.common.charts import Bar, Bars, Lines, Mark, Panel
+from pqsim.report.common.costs import money
+from pqsim.report.common.document import Block, Bullets, Document, Listing, Section, Table
+from pqsim.report.common.provenance import assumptions
+from pqsim.report.common.targets import targets_table
+from pqsim.report.common.words import counted, limit, listed, size_or_blank
 from pqsim.spec.display import format_size
 from pqsim.studies.advice.change import in_effect, merged
 from pqsim.studies.capacity.forecasting import Event, Forecast

@@ -6,11 +6,11 @@ from typing import Any
 
 from pqsim.model.result import FORMAT_VERSION
 from pqsim.report.capacity.trials import OF_TARGET, target_lines, targets_cells, trial_row, verdict
-from pqsim.report.charts import Lines, Mark, Panel, Series
-from pqsim.report.document import Document, Section, Table
-from pqsim.report.provenance import assumptions
-from pqsim.report.targets import amount, targets_table
-from pqsim.report.words import TimeUnit, counted, digits, ends, limit, percent, times
+from pqsim.report.common.charts import Lines, Mark, Panel, Series
+from pqsim.report.common.document import Document, Section, Table
+from pqsim.report.common.provenance import assumptions
+from pqsim.report.common.targets import amount, targets_table
+from pqsim.report.common.words import TimeUnit, counted, digits, ends, limit, percent, times
 from pqsim.spec.display import format_size
 from pqsim.studies.capacity.headroom import DATA, LOAD, Room
 from pqsim.studies.measures import DONE

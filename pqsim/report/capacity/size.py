@@ -5,13 +5,13 @@ from typing import Any
 
 from pqsim.model.result import FORMAT_VERSION
 from pqsim.report.capacity.trials import OF_TARGET, targets_data, trial_row, verdict
-from pqsim.report.charts import Lines, Mark, Panel, Series
-from pqsim.report.costs import bill_table, money
-from pqsim.report.document import Document, Section, Table
-from pqsim.report.provenance import assumptions
-from pqsim.report.targets import amount, targets_table
-from pqsim.report.telling import short_key
-from pqsim.report.words import TimeUnit, counted, limit, listed, percent, times
+from pqsim.report.common.charts import Lines, Mark, Panel, Series
+from pqsim.report.common.costs import bill_table, money
+from pqsim.report.common.document import Document, Section, Table
+from pqsim.report.common.provenance import assumptions
+from pqsim.report.common.targets import amount, targets_table
+from pqsim.report.common.words import TimeUnit, counted, limit, listed, percent, times
+from pqsim.report.grid.telling import short_key
 from pqsim.spec.display import format_seconds
 from pqsim.studies.axes import is_dop
 from pqsim.studies.capacity.bounds import Bound

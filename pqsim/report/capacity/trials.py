@@ -6,9 +6,9 @@ from dataclasses import asdict
 from typing import Any
 
 from pqsim.model.result import Target
-from pqsim.report.charts import MAX_SERIES, Series
-from pqsim.report.targets import amount, named
-from pqsim.report.words import counted, limit, listed, percent
+from pqsim.report.common.charts import MAX_SERIES, Series
+from pqsim.report.common.targets import amount, named
+from pqsim.report.common.words import counted, limit, listed, percent
 from pqsim.spec.display import format_seconds
 from pqsim.studies.capacity.trials import Trial
 from pqsim.studies.measures import DONE, OVERLOADED, active_s, measures

@@ -5,8 +5,8 @@ from dataclasses import replace
 from importlib.metadata import version
 
 from pqsim.model.result import Assumption, Result
-from pqsim.report.document import Document, Listing, Section, Table
-from pqsim.report.words import counted, listed
+from pqsim.report.common.document import Document, Listing, Section, Table
+from pqsim.report.common.words import counted, listed
 from pqsim.spec.loading import dump
 from pqsim.spec.scenario import Scenario
 

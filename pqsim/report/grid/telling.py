@@ -7,9 +7,20 @@ from functools import cached_property
 from typing import Any
 
 from pqsim.model.result import FORMAT_VERSION
-from pqsim.report.contrast import reasons
-from pqsim.report.document import Bullets, Table
-from pqsim.report.words import TimeUnit, counted, ends, faster, limit, listed, percent, size_or_blank, times, trouble
+from pqsim.report.common.document import Bullets, Table
+from pqsim.report.common.words import (
+    TimeUnit,
+    counted,
+    ends,
+    faster,
+    limit,
+    listed,
+    percent,
+    size_or_blank,
+    times,
+    trouble,
+)
+from pqsim.report.grid.contrast import reasons
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.grid import RIVAL, VARIANT, Outcome, group
 from pqsim.studies.measures import DONE, downgraded, first_start_s, status, total

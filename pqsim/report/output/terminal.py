@@ -9,7 +9,7 @@ from typing import Any
 import click
 from rich.cells import cell_len
 
-from pqsim.report.document import Block, Bullets, Chart, Column, Document, Listing, Table, printable, wrapped
+from pqsim.report.common.document import Block, Bullets, Chart, Column, Document, Listing, Table, printable, wrapped
 
 _PROSE_WIDTH = 100
 _PIPE_WIDTH = 132

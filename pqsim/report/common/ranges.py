@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from pqsim.report.document import Document, Section, Table
-from pqsim.report.words import TimeUnit, digits, percent
+from pqsim.report.common.document import Document, Section, Table
+from pqsim.report.common.words import TimeUnit, digits, percent
 from pqsim.spec.calibration import CalibratedInput
 from pqsim.studies.calibration.quantities import kind_of
 from pqsim.studies.calibration.ranges import Range

@@ -1,11 +1,11 @@
 """A normal day beside each single failure."""
 
-from pqsim.report.charts import Bar, Bars
-from pqsim.report.document import Bullets, Document, Section, Table
-from pqsim.report.provenance import assumptions
-from pqsim.report.targets import named
-from pqsim.report.telling import Telling
-from pqsim.report.words import counted, limit, listed, times, trouble
+from pqsim.report.common.charts import Bar, Bars
+from pqsim.report.common.document import Bullets, Document, Section, Table
+from pqsim.report.common.provenance import assumptions
+from pqsim.report.common.targets import named
+from pqsim.report.common.words import counted, limit, listed, times, trouble
+from pqsim.report.grid.telling import Telling
 from pqsim.studies.grid import RIVAL, Outcome
 from pqsim.studies.measures import DONE, status
 from pqsim.studies.study import Study

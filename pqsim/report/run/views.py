@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from pqsim.model.result import Monitor, Result
-from pqsim.report.document import Section, Table
-from pqsim.report.words import percent, size_or_blank
+from pqsim.report.common.document import Section, Table
+from pqsim.report.common.words import percent, size_or_blank
 from pqsim.spec.display import format_count, format_seconds, format_size
 
 _MOST_ROWS = 300

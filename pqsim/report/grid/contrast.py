@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from pqsim.model.result import Device, Result
-from pqsim.report.words import limit, percent
+from pqsim.report.common.words import limit, percent
 from pqsim.spec.display import format_seconds, format_size
 from pqsim.studies.measures import active_s, device_groups, downgraded, is_idle, total
 

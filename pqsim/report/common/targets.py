@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from pqsim.model.result import Target
-from pqsim.report.document import Table
-from pqsim.report.words import digits, percent, times
+from pqsim.report.common.document import Table
+from pqsim.report.common.words import digits, percent, times
 from pqsim.spec.display import format_seconds
 
 

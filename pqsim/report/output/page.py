@@ -8,8 +8,8 @@ from importlib import resources
 import jinja2
 from markupsafe import Markup
 
-from pqsim.report.document import Document, printable
-from pqsim.report.drawing import draw
+from pqsim.report.common.document import Document, printable
+from pqsim.report.output.drawing import draw
 from pqsim.spec.display import SCALES
 
 _QUANTITY = re.compile(r"([-+]?\d[\d,]*(?:\.\d+)?(?:e[-+]?\d+)?)(?: ± [\d,.]+)?( ?[A-Za-z/]*)")
@@ -20,14 +20,14 @@ def page_files(document: Document) -> dict[str, bytes]:
     """The contents of report.html and the charts, by file name."""
     pictures = {chart.name: draw(chart) for chart in document.charts}
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("pqsim.report"),
+        loader=jinja2.PackageLoader("pqsim.report.output"),
         autoescape=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    script = resources.files("pqsim.report").joinpath("templates", "sorting.js").read_text(encoding="utf-8")
+    script = resources.files("pqsim.report.output").joinpath("templates", "sorting.js").read_text(encoding="utf-8")
     html = environment.get_template("report.html").render(
         document=document,
         svgs={name: Markup(picture.svg) for name, picture in pictures.items()},  # matplotlib escapes text

@@ -1,10 +1,10 @@
-"""Charts as plain data. Describing one costs nothing; `pqsim.report.drawing` draws it."""
+"""Charts as plain data. Describing one costs nothing; `pqsim.report.output.drawing` draws it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from pqsim.report.document import Chart
+from pqsim.report.common.document import Chart
 
 MAX_SERIES = 8  # that the palette can tell apart
 MAX_PANELS = 6

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from statistics import fmean
 
 from pqsim.model.result import Monitor, QueueTraffic, Result
-from pqsim.report.charts import MAX_PANELS, Bar, Bars, Columns, Gantt, Lines, Panel, Series, Stretch
-from pqsim.report.document import Chart
-from pqsim.report.words import TimeUnit, counted, listed, percent, times
+from pqsim.report.common.charts import MAX_PANELS, Bar, Bars, Columns, Gantt, Lines, Panel, Series, Stretch
+from pqsim.report.common.document import Chart
+from pqsim.report.common.words import TimeUnit, counted, listed, percent, times
 from pqsim.spec.display import format_seconds
 from pqsim.studies.measures import NEGLIGIBLE_SHARE, device_groups, is_idle, wait_shares
 

@@ -20,8 +20,8 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.patches import Patch
 
-from pqsim.report.charts import MAX_LABELLED, Bars, Columns, Gantt, HeatMap, Lines, Mark, Series
-from pqsim.report.document import Chart, printable, wrapped
+from pqsim.report.common.charts import MAX_LABELLED, Bars, Columns, Gantt, HeatMap, Lines, Mark, Series
+from pqsim.report.common.document import Chart, printable, wrapped
 
 _WIDTH_IN = 8.0  # the counts of characters below are those that fit this width
 _LEAST_FONT = 6  # in points

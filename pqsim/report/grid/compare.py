@@ -1,11 +1,11 @@
 """Rivals side by side: the winner and why, or that there is none."""
 
-from pqsim.report.costs import value_for_money
-from pqsim.report.document import Column, Document, Section, Table
-from pqsim.report.provenance import assumptions
-from pqsim.report.study_charts import disk_loads, ranking_bars
-from pqsim.report.telling import Telling
-from pqsim.report.words import TimeUnit, ends, limit, percent
+from pqsim.report.common.document import Column, Document, Section, Table
+from pqsim.report.common.provenance import assumptions
+from pqsim.report.common.words import TimeUnit, ends, limit, percent
+from pqsim.report.grid.charts import disk_loads, ranking_bars
+from pqsim.report.grid.telling import Telling
+from pqsim.report.grid.value import value_for_money
 from pqsim.studies.grid import group
 from pqsim.studies.measures import NEGLIGIBLE_SHARE, device_groups
 from pqsim.studies.study import Study

@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pqsim.report.document import printable
+from pqsim.report.common.document import printable
 
 # A spreadsheet runs a cell that starts so, unless an apostrophe comes first. In many countries it also ends one at ";".
 _FORMULA = re.compile(r"""(^|;)(?=[\s"]*[-=+@])""")

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from pqsim.report.charts import (
+from pqsim.report.common.charts import (
     MAX_LABELLED,
     MAX_PANELS,
     MAX_SERIES,
@@ -18,9 +18,9 @@ from pqsim.report.charts import (
     Panel,
     Series,
 )
-from pqsim.report.run_charts import disk_load
-from pqsim.report.telling import Telling
-from pqsim.report.words import limit, times, trouble
+from pqsim.report.common.words import limit, times, trouble
+from pqsim.report.grid.telling import Telling
+from pqsim.report.run.charts import disk_load
 from pqsim.studies.grid import Outcome
 from pqsim.studies.measures import DONE, device_groups, downgraded, status
 from pqsim.studies.ranking import KNEE_SHARE, Knee

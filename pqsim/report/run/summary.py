@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from pqsim.model.result import Device, Execution, Result
-from pqsim.report import run_charts
-from pqsim.report.document import Bullets, Document, Section, Table
-from pqsim.report.provenance import assumptions
-from pqsim.report.targets import targets_table
-from pqsim.report.views import detail_sections
-from pqsim.report.words import counted, digits, estimate, limit, listed, percent, size_or_blank, times
+from pqsim.report.common.document import Bullets, Document, Section, Table
+from pqsim.report.common.provenance import assumptions
+from pqsim.report.common.targets import targets_table
+from pqsim.report.common.words import counted, digits, estimate, limit, listed, percent, size_or_blank, times
+from pqsim.report.run import charts
+from pqsim.report.run.views import detail_sections
 from pqsim.spec.display import format_rate, format_seconds, format_size
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.measures import (
@@ -42,11 +42,11 @@ def run_document(title: str, scenario: Scenario, result: Result) -> Document:
         [
             Section("Findings", [Bullets([finding.text for finding in result.findings])]),
             Section("Targets", [targets_table(result.targets)]),
-            Section("Devices", [_devices(result), run_charts.disk_load({"": result})]),
-            Section("Where the processes' time went", [run_charts.waits(result), _waits(result)]),
+            Section("Devices", [_devices(result), charts.disk_load({"": result})]),
+            Section("Where the processes' time went", [charts.waits(result), _waits(result)]),
             Section("Memory and temp", [f"{memory}; {temp}.", _spills(result)]),
             Section("Jobs", [_jobs(result)]),
-            Section("Executions", [_executions(result), *run_charts.servers(result)]),
+            Section("Executions", [_executions(result), *charts.servers(result)]),
             assumptions([result]),
             *detail_sections(result),
         ],

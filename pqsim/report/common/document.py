@@ -86,7 +86,7 @@ class Listing:
 
 @dataclass(frozen=True, kw_only=True)
 class Chart:
-    """What every kind in `pqsim.report.charts` has."""
+    """What every kind in `pqsim.report.common.charts` has."""
 
     name: str
     """Its file's name, without the suffix. Never a user's text."""

@@ -3,16 +3,16 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from pqsim.report import study_charts
-from pqsim.report.charts import MAX_PANELS, MAX_SERIES
-from pqsim.report.compare import compare_document, verdict
-from pqsim.report.costs import value_for_money
-from pqsim.report.document import Block, Bullets, Column, Document, Section, Table
-from pqsim.report.provenance import assumptions
-from pqsim.report.run import run_document
-from pqsim.report.study_charts import Line, Plot, knee_words
-from pqsim.report.telling import Telling
-from pqsim.report.words import ends, limit, longer, percent, times, trouble
+from pqsim.report.common.charts import MAX_PANELS, MAX_SERIES
+from pqsim.report.common.document import Block, Bullets, Column, Document, Section, Table
+from pqsim.report.common.provenance import assumptions
+from pqsim.report.common.words import ends, limit, longer, percent, times, trouble
+from pqsim.report.grid import charts
+from pqsim.report.grid.charts import Line, Plot, knee_words
+from pqsim.report.grid.compare import compare_document, verdict
+from pqsim.report.grid.telling import Telling
+from pqsim.report.grid.value import value_for_money
+from pqsim.report.run.summary import run_document
 from pqsim.studies.grid import RIVAL, VARIANT, Outcome, group
 from pqsim.studies.measures import downgraded
 from pqsim.studies.ranking import KNEE_SHARE, Knee
@@ -28,9 +28,7 @@ def sweep_document(title: str, study: Study) -> Document:
     if len(study.outcomes) == 1:
         only = study.outcomes[0]
         document = run_document(title, only.scenario, only.result)
-        point = Section(
-            "The one point", [study_charts.ranking_bars(telling, document.answer[0]), telling.points([only])]
-        )
+        point = Section("The one point", [charts.ranking_bars(telling, document.answer[0]), telling.points([only])])
         return replace(document, sections=[point, *document.sections])
     if not study.ranked or (plot := _plot(telling)) is None:
         return compare_document(title, study)
@@ -39,11 +37,11 @@ def sweep_document(title: str, study: Study) -> Document:
         title,
         [*answer, *telling.caveats()],
         [
-            Section(telling.measure, [study_charts.elapsed(plot, answer[0]), _summary(plot), _times(plot)]),
-            Section("Speed-up", [study_charts.speedup(plot)]),
+            Section(telling.measure, [charts.elapsed(plot, answer[0]), _summary(plot), _times(plot)]),
+            Section("Speed-up", [charts.speedup(plot)]),
             value_for_money(telling),
             Section("Why", _why(plot)),
-            Section("What each setting is worth", [study_charts.heat_map(plot), _worth(telling)]),
+            Section("What each setting is worth", [charts.heat_map(plot), _worth(telling)]),
             assumptions(outcome.result for outcome in study.outcomes),
             Section("Every point", [telling.points(study.outcomes) if len(plot.lines) > 1 else None], detail=True),
         ],
@@ -193,8 +191,8 @@ def _why(plot: Plot) -> list[Block | None]:
         telling.contrast(best, study.yardstick.ranked(beside)[-1]) if len(plot.lines) > 1 or not study.curves else None,
         _cliff(plot),
         telling.findings(best),
-        study_charts.utilization(plot),
-        study_charts.disk_loads(telling, beside),
+        charts.utilization(plot),
+        charts.disk_loads(telling, beside),
     ]
 
 

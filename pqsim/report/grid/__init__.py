@@ -1,0 +1,1 @@
+"""The reports of a grid of simulations: sweep, compare and bad-days."""

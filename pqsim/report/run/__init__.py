@@ -1,0 +1,1 @@
+"""The report of one simulation. `summary` is the way in."""
