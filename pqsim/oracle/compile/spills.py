@@ -48,7 +48,8 @@ class WorkArea:
         for branch in flow.branches:
             self.use(branch)
             branch.stage.page_touches += float(branch.rows.sum())
-            self._write(branch, spilled_bytes * ratio(branch.rows, rows))
+            # A buffered join holds the rows that came in, even if none come out.
+            self._write(branch, spilled_bytes * np.where(rows > 0, ratio(branch.rows, rows), 1 / len(flow.branches)))
         if self.spills:
             self._spilled_bytes = self._spilled_bytes + spilled_bytes
             take_space(flow, self.area.temp, spilled_bytes)
