@@ -3,7 +3,7 @@
 import pytest
 from pytest import approx
 
-from pqsim.model.simulation import simulate
+from pqsim.model.simulation import simulate, sketch
 from tests.model.cases import case, causes, devices, run
 
 SECOND = case(tables__t="{size: 8k, rows: 1}", plan="[{scan: {table: t, cpu_time: 1 s}}]")
@@ -100,3 +100,16 @@ def test_a_job_whose_window_closed_while_it_waited_misses_its_target():
     result = run(SECOND, workload={"a": job(repeat=70), "late": late})
     assert not result.targets[0].met
     assert "never_ran" in causes(result)
+
+
+def test_a_sample_follows_the_pace_within_one_read():
+    """The brief job holds the pace down while the other takes its first lot, which means 50,000 lookups of 1 ms."""
+    scenario = case(
+        storage__data__disk__latency="1 ms",
+        tables__u="{size: 2M, rows: 100k}",
+        parameters__db_cache_size="1M",
+        plan="[{scan: u}, {nested_loops: {table: t}}, aggregate]",
+        statements__r="{plan: [{index_lookup: {table: t, rows: 5}}]}",
+        workload={"brief": {"statement": "r"}, "long": job()},
+    )
+    assert sketch(scenario).elapsed_s == approx(100, rel=0.1)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pqsim.model.execution.errands import Errand
 from pqsim.model.execution.process import Process, Steps
-from pqsim.model.execution.sources import Source
+from pqsim.model.execution.sources import Lot, Source
 from pqsim.model.execution.table_queue import Outlet
 
 
@@ -25,12 +25,13 @@ def serve(
     slices_per_byte = max((errand.batches_per_byte for errand in errands), default=0)
     owed_s = setup_s / clock.pace
     pace = clock.pace
-    while lot := (yield from source.fetch()):
-        true_bytes, sampled_bytes, wanted = lot
+    rest: Lot | None = None
+    while lot := rest or (yield from source.fetch()):
+        (true_bytes, sampled_bytes, wanted), rest = lot, None
         pace = true_bytes / sampled_bytes
         slices = math.ceil(sampled_bytes * wanted * slices_per_byte - 1e-6) or 1
         work_s = sampled_bytes * (source.cpu_s_per_byte + wanted * cpu_s_per_byte) / slices
-        slice_bytes = sampled_bytes * wanted / slices
+        slice_bytes, true_slice_bytes = sampled_bytes * wanted / slices, true_bytes / slices
         while slices:
             slices -= 1
             # Bursts vary, as real ones do, by putting some work off until the next. The total stays exact.
@@ -44,6 +45,10 @@ def serve(
                     yield from errand.run(count)
             if outlet and slice_bytes:
                 yield from outlet.send(slice_bytes, pace)
+            if slices and not math.isclose(pace, clock.pace):
+                # One lot can mean thousands of lookups, each of which would otherwise count at the wrong pace.
+                rest = slices * true_slice_bytes, slices * true_slice_bytes / clock.pace, wanted
+                break
     if owed_s:
         process.computed(pace * (yield from cpu.run(owed_s, database.clock.pace)))
     for errand in errands:
