@@ -1,6 +1,7 @@
 """The same facts as other releases, settings and tools lay them out."""
 
 import json
+import re
 
 import pytest
 
@@ -95,6 +96,13 @@ def wrapped(text, width):
     return "\n".join(pieces)
 
 
+def paged(text, rows, width):
+    """As SQL*Plus does every PAGESIZE lines."""
+    lines = text.splitlines()
+    pages = (["", "REPORT", "-" * width, *lines[at : at + rows]] for at in range(0, len(lines), rows))
+    return "\n".join(line for page in pages for line in page)
+
+
 def fio(*loads, **options):
     jobs = [{"groupid": at, "job options": options} | load for at, load in enumerate(loads)]
     return json.dumps({"fio version": "fio-3.35", "jobs": jobs})
@@ -116,6 +124,27 @@ def fio(*loads, **options):
 def test_a_text_report_gives_its_measurements(imported, text):
     measured = import_dict(imported(text))["measured"]
     assert [measured[name] for name in ("elapsed_s", "cpu_s", "dop", "servers")] == [16, 21, 2, 2]
+
+
+@pytest.mark.parametrize("rows", [5, 11, 47])
+@pytest.mark.parametrize("width", [30, 80])
+def test_a_report_both_wrapped_and_paged_reads_as_a_clean_one(imported, width, rows):
+    assert imported(paged(wrapped(REPORT, width), rows, width)).reports == imported(REPORT).reports
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (re.sub(r"(?m)^\||\|$", "", REPORT), "lost its left edge"),
+        (REPORT.replace(TOTALS, TOTALS.replace("\n|", "\n")), "lost its left edge"),
+        (re.sub(r"(?m)^(.{37}).*", r"\1", REPORT), "lost its right edge"),
+        (REPORT.replace("| QC    |         |       1 |", "| 1 |"), "fewer cells than its header"),
+    ],
+    ids=["no outer bars", "in one table", "cut", "cells dropped"],
+)
+def test_a_report_whose_columns_cannot_be_told_apart_is_refused(imported, text, cause):
+    with pytest.raises(InputError, match=cause):
+        imported(text)
 
 
 def test_cpu_that_a_fragment_lacks_is_not_zero(imported):

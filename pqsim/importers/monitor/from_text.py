@@ -10,6 +10,7 @@ from pqsim.importers.monitor.record import Process, Report, Usage, completed
 from pqsim.importers.plans.record import samples
 from pqsim.importers.plans.tables import Row, cells, column_names, read_tables
 from pqsim.importers.text import BLOCK_BYTES, Unreadable, is_rule, lines_of, number, size, whole
+from pqsim.spec.errors import quoted
 
 _TITLE = "SQL Monitoring Report"
 _PLAN_TITLE = "SQL Plan Monitoring Details"
@@ -18,15 +19,30 @@ _FACT = re.compile(r" *([A-Z][A-Za-z ]{2,30}): +(.*)")
 _RULE_PIECE = re.compile("=+|-+")
 _TOTALS = re.compile(r" *\| *Elapsed *\|")  # 11.1 gives this table no title
 _PROCESSES = re.compile(r".{0,8}Parallel Execution Details")
+_COLUMN_NAME = re.compile(r"[A-Za-z:][^|]*")
+_HEADER = re.compile(r" *(?P<edge>\|)? *(Elapsed *\| *[A-Z]|(Instance *\| *)?Name *\| *Type|Id *\| *Operation)")
 _SERVERS = re.compile(r"(DOP|Servers Requested|Servers Allocated) ?= ?(\d{1,6})")
 
 
 def read_reports(text: str) -> list[Report]:
     if not _MARKS.search("\n".join(lines_of(text))):
         return []
-    lines = list(filter(None, _unwrapped(lines_of(text))))
+    lines = list(filter(None, _unwrapped(_unpaged(lines_of(text)))))
     starts = [at for at, line in enumerate(lines) if line.strip() == _TITLE][1:]
     return [_report(lines[start:end]) for start, end in pairwise([0, *starts, len(lines)])]
+
+
+def _unpaged(lines: list[str]) -> list[str]:
+    """SQL*Plus heads each page with a blank line, the column's name and dashes, even in the middle of a row."""
+    kept: list[str] = []
+    for line in lines:
+        if kept and set(line) == {"-"} and _COLUMN_NAME.fullmatch(kept[-1]) and not _MARKS.search(kept[-1]):
+            kept.pop()
+            if kept and not kept[-1]:
+                kept.pop()
+        else:
+            kept.append(line)
+    return kept
 
 
 def _unwrapped(lines: list[str]) -> Iterator[str]:
@@ -46,6 +62,7 @@ def _unwrapped(lines: list[str]) -> Iterator[str]:
 
 
 def _report(lines: list[str]) -> Report:
+    _check_tables(lines)
     plans = read_tables(lines)
     if not plans:
         if any("<table" in line.lower() for line in lines):
@@ -65,6 +82,25 @@ def _report(lines: list[str]) -> Report:
         plan=plans[0],
     )
     return completed(report, *(facts.get(name, "") for name in ("Status", "Execution Started", "Last Refresh Time")))
+
+
+def _check_tables(lines: list[str]) -> None:
+    """Cells are told apart by counting bars, so a row that lacks any but its last would misplace its figures."""
+    bars = 0
+    for line in lines:
+        if header := _HEADER.match(line):
+            if not header["edge"]:
+                raise _damaged("has lost its left edge", line)
+            if not line.endswith("|"):
+                raise _damaged("has lost its right edge", line)
+            bars = line.count("|")
+        elif bars and line.lstrip().startswith("|") and not is_rule(line) and line.count("|") not in (bars - 1, bars):
+            raise _damaged("has a row with more or fewer cells than its header", line)
+
+
+def _damaged(fault: str, line: str) -> Unreadable:
+    cure = "spool it again after SET LINESIZE 1000 PAGESIZE 0"
+    return Unreadable(f"is a SQL Monitor report with a table that {fault}, at {quoted(line.strip())}; {cure}")
 
 
 def _table(lines: list[str], first_line: re.Pattern[str]) -> Iterator[Row]:
