@@ -56,11 +56,13 @@ def read_text(path: Path, limit_bytes: int = limits.FILE_BYTES) -> str:
         raise InputError(f"{label}: {error.strerror}") from None
     if len(content) > limit_bytes:
         raise InputError(f"{label}: is larger than the limit of {limit_bytes // 2**20} MiB")
-    # By its look alone, UTF-8 with a few symbols in it can pass for Windows-1252, so every reading is asked for.
-    readings = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
-    if not readings:
+    # Validity must decide, not looks: by its look, UTF-8 with a euro sign passes for Windows-1252.
+    text = charset_normalizer.from_bytes(
+        content, cp_isolation=["utf_8", "utf_16", "cp1252"], steps=1, chunk_size=1, threshold=math.inf
+    ).best()
+    if text is None:
         raise InputError(f"{label}: is not a text file; save it as UTF-8")
-    return str(min(readings, key=lambda reading: reading.encoding == "cp1252"))
+    return str(text)
 
 
 def read_yaml(path: Path) -> Document:
