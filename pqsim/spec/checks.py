@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from graphlib import CycleError, TopologicalSorter
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from pqsim.spec.base import Spec
@@ -10,6 +11,18 @@ from pqsim.spec.plan import Change, HashJoin, Join, Operation, Recover, Scan, St
 
 if TYPE_CHECKING:
     from pqsim.spec.scenario import Scenario
+
+_REFERENCES = {
+    "storage": ("storage group", "hardware.storage"),
+    "table": ("table", "database.tables"),
+    "index": ("index", "database.indexes"),
+    "tablespace": ("tablespace", "database.tablespaces"),
+    "temp_tablespace": ("tablespace", "database.tablespaces"),
+    "input": ("tablespace", "database.tablespaces"),
+    "consumer_group": ("consumer group", "database.consumer_groups"),
+    "statement": ("statement", "statements"),
+}
+"""For each key whose value is a name, wherever it stands: what it names, and the section that must define it."""
 
 
 def check(scenario: "Scenario") -> None:
@@ -37,21 +50,9 @@ def _check_indices(key: str, noun: str, indices: tuple[int, ...] | None, count: 
 
 
 def _check_references(scenario: "Scenario", key: str, part: Spec) -> None:
-    """A key that names something is called the same wherever it stands."""
-    database = scenario.database
-    referents: dict[str, tuple[str, Collection[str]]] = {
-        "storage": ("storage group", scenario.hardware.storage),
-        "table": ("table", database.tables),
-        "index": ("index", database.indexes),
-        "tablespace": ("tablespace", database.tablespaces),
-        "temp_tablespace": ("tablespace", database.tablespaces),
-        "input": ("tablespace", database.tablespaces),
-        "consumer_group": ("consumer group", database.consumer_groups),
-        "statement": ("statement", scenario.statements),
-    }
-    for name, (noun, valid) in referents.items():
-        if name in part.model_fields_set:
-            _check_name(f"{key}.{name}", noun, getattr(part, name), valid)
+    for name in sorted(part.model_fields_set & _REFERENCES.keys()):
+        noun, section = _REFERENCES[name]
+        _check_name(f"{key}.{name}", noun, getattr(part, name), attrgetter(section)(scenario))
 
 
 def _check_database(scenario: "Scenario") -> None:

@@ -11,11 +11,14 @@ VALUES = 500_000
 EXTENDS_DEPTH = 16
 FILES = 256
 VARIANTS = 256
+VARIED_PARTS = 50_000
+"""Disks, tablespaces, tables, indexes, steps and jobs, each counted once for every variant."""
 
 NODES = 1024
 CORES = 4096
 """In one node."""
 THREADS_PER_CORE = 16
+STORAGE_GROUPS = 1024
 DISKS = 32_768
 """In the whole machine; the same for controllers."""
 PLACEMENTS = 1_000_000

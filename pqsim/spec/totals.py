@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from pqsim.spec import limits
 from pqsim.spec.checks import keyed_operations
 from pqsim.spec.errors import KeyProblem
-from pqsim.spec.plan import Aggregate, GroupBy, Statement
+from pqsim.spec.plan import Aggregate, GroupBy, Statement, operations
 
 if TYPE_CHECKING:
     from pqsim.spec.scenario import Scenario
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 def check(scenario: "Scenario") -> None:
     """Raises a `KeyProblem` at the key that takes a total past its limit. Every name must be known to exist."""
     database, jobs = scenario.database, scenario.workload.items()
+    groups = ((f"hardware.storage.{name}", 1) for name in scenario.hardware.storage)
+    _add_up(groups, limits.STORAGE_GROUPS, "storage groups")
     _add_up(_placements(scenario), limits.PLACEMENTS, "tablespaces, tables and indexes, counted on each of their disks")
     partitions = ((f"database.tables.{name}.partitions", t.partition_count) for name, t in database.tables.items())
     _add_up(partitions, limits.PARTITIONS, "partitions")
@@ -25,6 +27,10 @@ def check(scenario: "Scenario") -> None:
     _add_up(cursors, limits.CURSORS, "statements, counted in each job that runs them")
     for name, statement in scenario.statements.items():
         _check_plan(statement, f"statements.{name}.plan")
+    if scenario.variants:
+        parts = _parts(scenario)
+        noun = "disks, tablespaces, tables, indexes, steps and jobs, counted in each variant"
+        _add_up(((f"variants.{name}", parts) for name in scenario.variants), limits.VARIED_PARTS, noun)
 
 
 def _add_up(amounts: Iterable[tuple[str, int]], limit: int, noun: str) -> None:
@@ -47,6 +53,14 @@ def _placements(scenario: "Scenario") -> Iterator[tuple[str, int]]:
         yield f"database.tables.{name}", disks[table.tablespace]
     for name, index in database.indexes.items():
         yield f"database.indexes.{name}", disks[index.tablespace or database.tables[index.table].tablespace]
+
+
+def _parts(scenario: "Scenario") -> int:
+    """What it costs to check a scenario, which each of its variants costs again."""
+    hardware, database = scenario.hardware, scenario.database
+    disks = sum(g.disks * (hardware.nodes if hardware.is_local(name) else 1) for name, g in hardware.storage.items())
+    steps = sum(1 for statement in scenario.statements.values() for _ in operations(statement.plan))
+    return disks + steps + sum(map(len, (database.tablespaces, database.tables, database.indexes, scenario.workload)))
 
 
 def _check_plan(statement: Statement, plan_key: str) -> None:

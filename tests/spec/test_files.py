@@ -167,6 +167,14 @@ def test_limits_on_a_file(refusal):
             },
             "t39: goes past the limit of 1,000,000",
         ),
+        (
+            {"hardware.storage": {f"g{number}": {"disk": {"transfer_rate": "1 GB/s"}} for number in range(1023)}},
+            "g1022: goes past the limit of 1,024 storage groups",
+        ),
+        (
+            {"hardware.storage.data.disks": 20_000, "variants": {name: {"dop": 2} for name in "abc"}},
+            "variants.c: goes past the limit of 50,000",
+        ),
     ],
 )
 def test_limits_on_totals(refusal, settings, message):
