@@ -60,7 +60,8 @@ def _parts(scenario: "Scenario") -> int:
     hardware, database = scenario.hardware, scenario.database
     disks = sum(g.disks * (hardware.nodes if hardware.is_local(name) else 1) for name, g in hardware.storage.items())
     steps = sum(1 for statement in scenario.statements.values() for _ in operations(statement.plan))
-    return disks + steps + sum(map(len, (database.tablespaces, database.tables, database.indexes, scenario.workload)))
+    segments = len(database.tables) + len(database.indexes)
+    return disks + len(database.tablespaces) + segments + steps + len(scenario.workload)
 
 
 def _check_plan(statement: Statement, plan_key: str) -> None:
