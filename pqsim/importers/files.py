@@ -49,13 +49,13 @@ class Imported:
     reports: list[monitor.Report]
 
 
-def _read_reports(text: str, draft: Draft) -> bool:
+def _add_reports(text: str, draft: Draft) -> bool:
     reports = monitor.read_reports(text)
     draft.reports += reports
     return _add_plans(draft, [report.plan for report in reports])
 
 
-def _read_plans(text: str, draft: Draft) -> bool:
+def _add_printed_plans(text: str, draft: Draft) -> bool:
     lines = lines_of(text)
     return _add_plans(draft, read_tables(lines) or read_listings(lines))
 
@@ -72,12 +72,12 @@ Importer = Callable[[str, Draft], bool]
 """Adds what it finds in a text to the draft, and says whether the text was of its kind."""
 
 WHOLE_FILE: dict[str, Importer] = {
-    "SQL Monitor report": _read_reports,
+    "SQL Monitor report": _add_reports,
     "fio benchmark": storage.read_fio,
     "database description": collected.read,
 }
 PASTED_TOGETHER: dict[str, Importer] = {
-    "execution plan": _read_plans,
+    "execution plan": _add_printed_plans,
     "V$PQ_TQSTAT": tqstat.read,
     "CALIBRATE_IO": storage.read_calibration,
     "parameters": parameters.read,
@@ -96,14 +96,15 @@ def import_files(*paths: str | Path) -> Imported:
     return imported
 
 
-def read_report(path: str | Path) -> monitor.Report:
-    """The first SQL Monitor report in a file."""
+def read_reports(path: str | Path) -> list[monitor.Report]:
+    """Every SQL Monitor report in a file, which must have one."""
     with _blaming(path):
         reports = monitor.read_reports(read(Path(path)))
         if not reports:
             raise Unreadable("is not a SQL Monitor report")
-        grow(reports[0].plan)
-    return reports[0]
+        for report in reports:
+            grow(report.plan)  # so that a broken one is blamed on its own file
+    return reports
 
 
 def report_scenario(report: monitor.Report, measured_cpu: bool = True) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from pqsim.report.validation import validation_page
+from pqsim.spec import bundled
 from pqsim.studies.calibration.evidence import gather
 from pqsim.studies.calibration.nodes import SlowNodes
 from pqsim.studies.executor import Executor
@@ -61,6 +62,13 @@ def test_reports_of_one_plan_are_runs_of_one_statement():
     assert [(run.settings["hardware.nodes"], run.elapsed_s) for run in evidence.runs] == [("1", 294), ("2", 235)]
     assert len(scenario.statements) == 1
     assert SlowNodes(evidence.runs).worst_excess == pytest.approx(0.43, abs=0.02)
+
+
+def test_every_report_in_a_file_is_a_run(tmp_path):
+    report = (bundled.ROOT / "configs" / "samples" / "sql-monitor.txt").read_text()
+    (tmp_path / "both.txt").write_text(report + report.replace("215s", "230s"))
+    _, evidence = gather(["rac-cluster", tmp_path / "both.txt"], {})
+    assert [run.elapsed_s for run in evidence.runs] == [215, 230]
 
 
 def test_amdahl_through_two_points():

@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 import pqsim
-from pqsim.importers.files import import_files, read_report
+from pqsim.importers.files import import_files, read_reports
 from pqsim.spec.errors import InputError
 
 MACHINE = """
@@ -79,11 +79,11 @@ def test_a_report_is_bounded_and_has_no_entities(tmp_path):
         payload = base64.b64encode(zlib.compress(text.encode())).decode()
         return saved(tmp_path, f'<report encode="base64" compress="zlib">{payload}</report>')
 
-    assert read_report(packed(XML)).elapsed_s == 9
+    assert read_reports(packed(XML))[0].elapsed_s == 9
     with pytest.raises(InputError, match="limit"):
-        read_report(packed(" " * 2**26))
+        read_reports(packed(" " * 2**26))
     with pytest.raises(InputError, match="undefined entity"):
-        read_report(saved(tmp_path, '<!DOCTYPE a [<!ENTITY e "x">]>' + XML.replace("SECRET", "&e;")))
+        read_reports(saved(tmp_path, '<!DOCTYPE a [<!ENTITY e "x">]>' + XML.replace("SECRET", "&e;")))
 
 
 @pytest.mark.parametrize("text", [*SAMPLES, plan(f"HASH JOIN/{SCAN}/PX RECEIVE/PX SEND HASH/{SCAN}")])

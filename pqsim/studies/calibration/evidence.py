@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from pqsim.importers import text as texts
-from pqsim.importers.files import read_report
+from pqsim.importers.files import read_reports
 from pqsim.importers.monitor import Report
 from pqsim.spec import bundled
 from pqsim.spec.base import fields
@@ -47,7 +47,9 @@ def gather(files: Sequence[str | Path], settings: Mapping[str, str]) -> tuple[Sc
         elif path.suffix.lower() in (".yaml", ".yml") or _SCENARIO.search(text):
             parts.append(file)
         else:
-            reports[str(file)] = read_report(path)
+            first, *others = read_reports(path)
+            reports[str(file)] = first
+            reports |= {f"{file} ({number})": report for number, report in enumerate(others, start=2)}
     if not evidence.runs and not reports:
         raise InputError("no measured runs: add a SQL Monitor report, or a CSV with columns such as dop,elapsed_s")
     if not parts:
