@@ -22,6 +22,7 @@ def _pairs(ctx: click.Context, option: click.Parameter, texts: tuple[str, ...]) 
             raise click.BadParameter(f"{text!r} is not {option.metavar}")
         if key in pairs and option.name == "vary":
             raise click.BadParameter(f"{key!r} is varied twice; give all its values together")
+        pairs.pop(key, None)  # settings apply in order, so one given again must take its later place
         pairs[key] = value
     return pairs
 

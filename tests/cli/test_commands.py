@@ -92,6 +92,12 @@ def test_unused_settings_are_noted_on_stderr():
     assert result.stdout.startswith("elapsed_s,")
 
 
+def test_the_last_setting_of_a_key_wins():
+    cores = "--set hardware.cpu.cores"
+    checked = pqsim(f"check scan.yaml {cores}=2 --set 'hardware.cpu={{cores: 3}}' {cores}=5 --format csv")
+    assert "hardware.cpu.cores,5," in checked.stdout
+
+
 def test_sweep_writes_csv_charts_and_a_report():
     printed = pqsim("sweep scan.yaml --dop 1,2,16 --vary hardware.memory=8G,16G -o out --format csv").stdout
     assert Path("out/results.csv").read_text() == printed
