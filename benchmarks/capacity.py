@@ -13,7 +13,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pqsim.model.result import Result
-from pqsim.spec.document import Document, as_text
+from pqsim.spec.document import Document
+from pqsim.spec.keys import as_text
 from pqsim.spec.loading import build, dump, override
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.axes import read_axis

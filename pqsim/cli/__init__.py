@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from pqsim.cli import advice, calibration, capacity, exits, failures, imports, rules, scenarios, simulations
+from pqsim.cli import advice, bad_days, calibration, capacity, exits, imports, rules, scenarios, simulations
 from pqsim.cli.messages import say
 from pqsim.cli.options import COMMAND_LINE
 from pqsim.spec.errors import InputError
@@ -59,7 +59,7 @@ class _Main(click.Group):
         capacity.headroom,
         capacity.forecast,
         capacity.size,
-        failures.bad_days,
+        bad_days.bad_days,
         calibration.validate,
         scenarios.schema,
     ],

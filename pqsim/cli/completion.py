@@ -33,7 +33,8 @@ def rules(ctx: click.Context, param: click.Parameter, typed: str) -> list[Comple
 
 def keys(ctx: click.Context, param: click.Parameter, typed: str) -> list[CompletionItem]:
     """The dotted keys of the scenario named so far."""
-    from pqsim.spec.loading import load, resolved
+    from pqsim.spec.loading import load
+    from pqsim.spec.resolving import resolved
 
     try:
         # While an option lacks its value, click leaves the arguments before it unassigned.

@@ -35,10 +35,9 @@ def init(name: str, output: Path, listing: bool) -> None:
     if listing:
         show(examples_document())
         return
-    examples, name = bundled.files(), name.removesuffix(".yaml")
-    path = examples.get(name) or examples.get(f"situations/{name}")
+    path = bundled.named(name)
     if path is None:
-        raise InputError(unknown("example", name, examples))
+        raise InputError(unknown("example", name, bundled.names()))
     write_new(output, path.read_text(encoding="utf-8"))
     command = "sweep" if path in bundled.files("experiments").values() else "run"
     say(f"Wrote {output}. Edit it, then try: pqsim {command} {shlex.quote(str(output))}")

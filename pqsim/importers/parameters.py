@@ -9,9 +9,8 @@ from pydantic import ValidationError
 from pqsim.importers.draft import Draft
 from pqsim.importers.text import Unreadable, is_rule, lines_of, query_rows
 from pqsim.oracle.release import PARAMETER_RELEASES
-from pqsim.spec.base import fields
 from pqsim.spec.errors import nearest
-from pqsim.spec.parameters import Parameters
+from pqsim.spec.parameters import MODELLED, Parameters
 from pqsim.spec.unmodelled import NAMES, is_unmodelled
 
 _SETTING = re.compile(r"""\s*(family:)?(?:[\w*$#+-]{1,40}\.)?"?(\w{1,80})"?\s*=\s*((?:'[^']*'|"[^"]*"|[^#])*)""")
@@ -24,6 +23,7 @@ _SQL = re.compile(r"(?i)(?!\s*--)[^#]{0,200}?(\bselect\b|\bwhere\b|\| *Operation
 _LISTED = re.compile(r"[\s|]*([a-zA-Z]*_\w{1,80})(?:[\s|]+([\w.,]+)(?:[\s|]{2}.*)?)?")
 _NAME_COLUMN = 36  # SQL*Plus wraps a longer name
 _TELLING_NAMES = NAMES - {"max_iops", "max_mbps"}  # CALIBRATE_IO prints those too
+_FIRST_TAKEN_AS = {11.2: 8, 12.2: 12}  # for a modelled release, the oldest version that pqsim takes for it
 _KEY = ("database", "parameters")
 
 
@@ -57,7 +57,7 @@ def write(draft: Draft, values: Mapping[str, str]) -> None:
     if real := [name for name in others if is_unmodelled(name)]:
         draft.omit("parameters with no effect in pqsim", ", ".join(real))
     for count, name in enumerate(name for name in others if not is_unmodelled(name)):
-        meant = nearest(name, fields(Parameters)) if count < 20 else None  # a search is slow
+        meant = nearest(name, sorted(MODELLED)) if count < 20 else None  # a search is slow
         draft.omit(f"parameter {name}", "pqsim does not know it" + (f"; the nearest is {meant}" if meant else ""))
     for name in filter(values.get, ("ifile", "spfile")):
         draft.omit(f"parameter {name}", "the file that it names is not read; import that as text too")
@@ -72,10 +72,11 @@ def settle_release(draft: Draft) -> None:
     if draft.get("database", "release") or not given:
         return
     needed = max(PARAMETER_RELEASES.get(name.lstrip("_"), (7.1, 0))[0] for name in given)
-    needed = max(needed, 12.2) if given.get("parallel_degree_policy") == "adaptive" else needed
+    if given.get("parallel_degree_policy") == "adaptive":
+        needed = max(needed, 12.2)
     compatible = str(given.get("compatible", "0"))
     least = float(".".join(re.findall(r"\d+", compatible)[:2]))
-    if least >= 7 and least >= {11.2: 8, 12.2: 12}.get(needed, needed):
+    if least >= 7 and least >= _FIRST_TAKEN_AS.get(needed, needed):
         release, basis = compatible, "as COMPATIBLE"
     elif least >= 7 or needed > 12:
         release, basis = str(needed if least else 19), "which has every parameter given"
@@ -86,7 +87,7 @@ def settle_release(draft: Draft) -> None:
 
 
 def _is_modelled(name: str) -> bool:
-    return name in fields(Parameters) and name != "unmodelled"
+    return name in MODELLED
 
 
 def _is_real(name: str) -> bool:

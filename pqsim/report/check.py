@@ -8,7 +8,7 @@ from pqsim.oracle.survey import DiskUse, Survey
 from pqsim.report.common.document import Document, Section, Table
 from pqsim.report.common.words import counted, listed, percent
 from pqsim.spec.display import format_size
-from pqsim.spec.loading import DEFAULT, UNSET, Resolved, resolved
+from pqsim.spec.resolving import DEFAULT, UNSET, Resolved, resolved
 from pqsim.spec.scenario import Scenario
 
 

@@ -106,8 +106,10 @@ def kind_under(kind: Any, key: str) -> Any:
     """The type of what a model, mapping or list holds under a key; `Any` if there is no telling."""
     if is_model(kind) and key in fields(kind):
         inner = annotations(kind)[key]
-    elif get_origin(kind) in (dict, tuple):
-        inner = get_args(kind)[get_origin(kind) is dict]
+    elif get_origin(kind) is dict:
+        _, inner = get_args(kind)
+    elif get_origin(kind) is tuple:
+        inner = get_args(kind)[0]
     else:
         return Any
     allowed = members(inner)

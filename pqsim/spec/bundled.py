@@ -28,6 +28,12 @@ def names(*folders: Folder) -> list[str]:
     return list(files(*folders))
 
 
+def named(name: str | Path) -> Path | None:
+    """The bundled file of this name, which may lack `situations/` or have `.yaml`."""
+    bundled, wanted = files(), Path(name).as_posix().removesuffix(".yaml")
+    return bundled.get(wanted) or bundled.get(f"situations/{wanted}")
+
+
 def find(name: str | Path, beside: Path = Path()) -> Path:
     """The file that a path or a bundled name stands for. A real file, relative to the folder `beside`, wins."""
     path = beside / name
@@ -36,14 +42,12 @@ def find(name: str | Path, beside: Path = Path()) -> Path:
             return path
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
-    bundled = files()
-    wanted = Path(name).as_posix().removesuffix(".yaml")
-    if found := bundled.get(wanted) or bundled.get(f"situations/{wanted}"):
+    if found := named(name):
         return found
     if path.is_dir():
         raise InputError(f"{path}: is a folder; name a YAML file")
     neighbours = [str(Path(name).with_name(file.name)) for file in path.parent.glob("*.y*ml")]
-    meant = nearest(str(name), [*neighbours, *bundled])
+    meant = nearest(str(name), [*neighbours, *names()])
     machines = ", ".join(name for name in names("configs") if "/" not in name)
     advice = f"did you mean {meant!r}?" if meant else f"the bundled machines are {machines}"
     raise InputError(f"{path}: no such file or bundled name; {advice}")

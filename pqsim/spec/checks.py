@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from pqsim.spec.base import Spec
 from pqsim.spec.errors import KeyProblem, unknown
-from pqsim.spec.plan import Change, HashJoin, Join, Operation, Recover, Scan, Step, Subquery, UnionAll
+from pqsim.spec.plan import Change, HashJoin, Operation, Recover, Scan, Step, Subquery, subplans
 
 if TYPE_CHECKING:
     from pqsim.spec.scenario import Scenario
@@ -69,26 +69,24 @@ def _check_database(scenario: "Scenario") -> None:
         _check_references(scenario, f"database.indexes.{name}", index)
 
 
-def keyed_operations(plan: tuple[Step, ...], plan_key: str, is_inner: bool = False) -> Iterator[tuple[str, Operation]]:
-    """Every operation of a plan and of the plans inside it, checked for its place."""
+def keyed_operations(plan: tuple[Step, ...], plan_key: str, is_input: bool = False) -> Iterator[tuple[str, Operation]]:
+    """Every operation of a plan and of the plans inside it, checked for its place.
+
+    `is_input` says that the plan's rows feed a join or a union.
+    """
     for position, step in enumerate(plan):
         key, operation = f"{plan_key}.{position}.{step.name}", step.operation
         if position == 0 and not operation.is_source:
             raise KeyProblem(key, "a plan must start with a source of rows, such as scan")
         if position > 0 and operation.is_source:
             raise KeyProblem(key, "only a plan's first step can be a source; put this in a join's build or a union_all")
-        if isinstance(operation, Change | Recover) and (is_inner or position < len(plan) - 1):
+        if isinstance(operation, Change | Recover) and (is_input or position < len(plan) - 1):
             raise KeyProblem(key, "passes on no rows, so it must be the statement's last step")
         yield key, operation
-        if isinstance(operation, Join):
-            yield from keyed_operations(operation.build, f"{key}.build", is_inner=True)
-        if isinstance(operation, Subquery):
-            yield from keyed_operations(operation.plan, f"{key}.plan")
-        if isinstance(operation, UnionAll):
-            for number, branch in enumerate(operation.branches):
-                if not branch:
-                    raise KeyProblem(f"{key}.branches.{number}", "must not be empty")
-                yield from keyed_operations(branch, f"{key}.branches.{number}", is_inner=True)
+        for name, subplan in subplans(operation).items():
+            if not subplan:
+                raise KeyProblem(f"{key}.{name}", "must not be empty")
+            yield from keyed_operations(subplan, f"{key}.{name}", is_input=not isinstance(operation, Subquery))
 
 
 def _check_segment(scenario: "Scenario", key: str, operation: Operation) -> None:

@@ -5,7 +5,6 @@ Nothing is converted here: `7.10`, `off` and `08` stay as typed until a field th
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,8 +13,8 @@ import charset_normalizer
 import yaml
 
 from pqsim.spec import bundled, limits
-from pqsim.spec.base import Spec
 from pqsim.spec.errors import InputError, quoted
+from pqsim.spec.keys import canonical, child
 
 _TAG = "tag:yaml.org,2002:"
 _PLAIN_TAGS = {_TAG + name for name in ("map", "seq", "str", "int", "float", "bool", "null", "timestamp", "value")}
@@ -89,35 +88,6 @@ def parse_yaml(text: str, label: str) -> tuple[Any, dict[str, str]]:
     return (reader.value(root, "", 0) if root else None), reader.origins
 
 
-def as_text(value: Any, key: str = "") -> Any:
-    """A Python value in the form that YAML is read into."""
-    if isinstance(value, Spec):
-        value = value.as_written()
-    if isinstance(value, Mapping):
-        names = (canonical(key, str(name)) for name in value)
-        return {name: as_text(item, child(key, name)) for name, item in zip(names, value.values(), strict=True)}
-    if isinstance(value, Iterable) and not isinstance(value, str):
-        return [as_text(item) for item in value]
-    return None if value is None else str(value)
-
-
-def child(key: str, name: object) -> str:
-    return f"{key}.{name}" if key else str(name)
-
-
-def canonical(parent: str, name: str) -> str:
-    """A key as it is compared. Only Oracle's parameters come in any letter case."""
-    return name.lower() if parent.endswith(".parameters") else name
-
-
-def walk(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
-    """A value and everything inside it, each with its dotted key."""
-    yield key, value
-    if isinstance(value, dict | list):
-        for name, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from walk(item, child(key, name))
-
-
 def _syntax_problem(error: yaml.MarkedYAMLError, text: str, label: str) -> str:
     lines, marks = text.splitlines(), (error.problem_mark, error.context_mark)
     for mark in filter(None, marks):
@@ -162,7 +132,8 @@ class _Reader:
         sizes: dict[str | None, int] = {}
         unclosed = [_Collection(None, 0, math.inf)]
         for event in yaml.parse(text, yaml.CSafeLoader):
-            unclosed[-1].room -= isinstance(event, yaml.NodeEvent)
+            if isinstance(event, yaml.NodeEvent):
+                unclosed[-1].room -= 1
             if unclosed[-1].room < 0:
                 raise self._error(event, "", f"a list or mapping goes past the limit of {limits.ENTRIES:,} entries")
             if isinstance(event, yaml.ScalarEvent):

@@ -1,13 +1,9 @@
 """A bad day: what is broken for the whole of a run."""
 
-from typing import Annotated
-
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from pqsim.spec.base import Spec
-from pqsim.spec.units import Indices, Number, Rate
-
-Names = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+from pqsim.spec.units import Indices, Names, Number, Rate
 
 
 class Failures(Spec):

@@ -1,31 +1,18 @@
 """Scenarios from files and settings, and back to text. Every fault in the input is an `InputError`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import yaml
 
-from pqsim.spec.base import Spec, fields
-from pqsim.spec.document import Document, child, walk
+from pqsim.spec.base import fields
+from pqsim.spec.document import Document
 from pqsim.spec.errors import InputError, invalid, origin_of, unknown
 from pqsim.spec.experiment import Design
-from pqsim.spec.hardware import Disk
 from pqsim.spec.merging import SET, apply, read
-from pqsim.spec.plan import Step
 from pqsim.spec.scenario import Scenario
 from pqsim.spec.validation import validate
-
-DEFAULT = "default"
-"""The origin of a value that nobody gave."""
-UNSET = "unset"
-"""How `resolved` writes a key that has no value: it is off, or follows from other keys or from the release."""
-
-
-class Resolved(NamedTuple):
-    key: str
-    value: str
-    origin: str
 
 
 def load(*files: str | Path, overrides: Mapping[str, Any] | None = None) -> Scenario:
@@ -65,24 +52,6 @@ def variant(scenario: Scenario, name: str) -> Scenario:
     return _variant(scenario, name, _document(scenario))
 
 
-def origins(scenario: Scenario) -> dict[str, str]:
-    """`file:line` or `--set` for every value given, by dotted key; `Python` where a scenario was built there."""
-    known = scenario.provenance.origins
-    return {key: origin_of(known, key) or "Python" for key, _ in _leaves(scenario.as_written())}
-
-
-def resolved(scenario: Scenario) -> list[Resolved]:
-    """Every dotted key with its value, written as a user would write it, and its origin or `DEFAULT`."""
-    given = origins(scenario)
-    everything = scenario.model_dump(mode="json", by_alias=True)
-    idle = set(_idle_keys(scenario, ""))
-    return [
-        Resolved(key, _for_people(value), given.get(key, DEFAULT))
-        for key, value in _leaves(everything)
-        if key not in idle and value != {}
-    ]
-
-
 def dump(scenario: Scenario) -> str:
     """One YAML file that loads to an equal scenario. It holds what was given, and leaves defaults as defaults."""
     return yaml.dump(
@@ -111,38 +80,6 @@ def _variant(scenario: Scenario, name: str, document: Document) -> Scenario:
         return _changed(document, {**settings, "variants": None}, places)
     except InputError as error:
         raise InputError(f"{error} (in the variant {name!r})") from None
-
-
-def _leaves(data: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-    """Single values, empty mappings, and lists of single values, which count as one."""
-    inside_list = None
-    for key, value in walk(data):
-        if key.rpartition(".")[0] == inside_list or (isinstance(value, dict) and value):
-            continue
-        if isinstance(value, list):
-            if any(isinstance(item, dict | list) for item in value):
-                continue
-            inside_list = key
-        yield key, value
-
-
-def _idle_keys(value: object, key: str) -> Iterator[str]:
-    """Keys that mean nothing where they stand: the operations that a step is not, a spinning disk's flash keys."""
-    if isinstance(value, Step):
-        yield from (child(key, name) for name, operation in value if operation is None)
-    if isinstance(value, Disk):
-        yield from (child(key, name) for name in value.foreign_keys)
-    if isinstance(value, Spec | dict | tuple):
-        for name, item in enumerate(value) if isinstance(value, tuple) else dict(value).items():
-            yield from _idle_keys(item, child(key, name))
-
-
-def _for_people(value: object) -> str:
-    if isinstance(value, list):
-        return f"[{', '.join(map(_for_people, value))}]"
-    if isinstance(value, bool):
-        return str(value).lower()
-    return UNSET if value is None else str(value)
 
 
 class _Dumper(yaml.SafeDumper):

@@ -6,9 +6,10 @@ from typing import Any, get_origin
 
 from pqsim.spec import bundled, limits
 from pqsim.spec.base import fields, is_model, kind_under
-from pqsim.spec.document import Document, as_text, canonical, child, parse_yaml, read_yaml, walk
+from pqsim.spec.document import Document, parse_yaml, read_yaml
 from pqsim.spec.errors import InputError, located, quoted, unknown
 from pqsim.spec.hardware import Part
+from pqsim.spec.keys import as_text, canonical, child, walk
 from pqsim.spec.plan import Step
 from pqsim.spec.scenario import Scenario
 

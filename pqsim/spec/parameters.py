@@ -71,12 +71,12 @@ class SessionParameters(Spec):
             name = str(key).lower()
             if name in modelled or name in unmodelled:
                 raise KeyProblem(name, "is given twice, in different letter case")
-            if name in fields(cls) and name != "unmodelled":
+            if name in MODELLED and name in fields(cls):
                 modelled[name] = None if name in _ZERO_IS_DEFAULT and str(value) == "0" else value
-            elif name in fields(Parameters) and name != "unmodelled":
+            elif name in MODELLED:
                 raise KeyProblem(name, "is an instance parameter, not a session's; move it to database.parameters")
             elif not is_unmodelled(name):
-                raise KeyProblem(name, unknown("Oracle parameter", name, [*_modelled_names(), *sorted(NAMES)]))
+                raise KeyProblem(name, unknown("Oracle parameter", name, [*sorted(MODELLED), *sorted(NAMES)]))
             elif value is not None:
                 unmodelled[name] = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
         return modelled | {"unmodelled": unmodelled or None}
@@ -143,5 +143,5 @@ class Parameters(SessionParameters):
     """Oracle 7: the DOP of a recovery that names none."""
 
 
-def _modelled_names() -> list[str]:
-    return [name for name in fields(Parameters) if name != "unmodelled"]
+MODELLED = fields(Parameters).keys() - {"unmodelled"}
+"""The names of those parameters."""

@@ -380,10 +380,16 @@ def operations(steps: Iterable[Step]) -> Iterator[Operation]:
     """Every operation of a plan, those of its subplans included."""
     for step in steps:
         yield (operation := step.operation)
-        if isinstance(operation, Join):
-            yield from operations(operation.build)
-        elif isinstance(operation, Subquery):
-            yield from operations(operation.plan)
-        elif isinstance(operation, UnionAll):
-            for branch in operation.branches:
-                yield from operations(branch)
+        for plan in subplans(operation).values():
+            yield from operations(plan)
+
+
+def subplans(operation: Operation) -> dict[str, tuple[Step, ...]]:
+    """The plans inside an operation, by dotted key."""
+    if isinstance(operation, Join):
+        return {"build": operation.build}
+    if isinstance(operation, Subquery):
+        return {"plan": operation.plan}
+    if isinstance(operation, UnionAll):
+        return {f"branches.{number}": branch for number, branch in enumerate(operation.branches)}
+    return {}

@@ -12,10 +12,11 @@ from pydantic import TypeAdapter
 
 from pqsim.spec.base import Spec, choices, fields, is_model, kind_under, members
 from pqsim.spec.catalogue import catalogue
-from pqsim.spec.document import child
 from pqsim.spec.experiment import Design
 from pqsim.spec.hardware import Part
+from pqsim.spec.keys import child
 from pqsim.spec.plan import Step
+from pqsim.spec.resolving import as_yaml
 from pqsim.spec.scenario import Scenario
 from pqsim.spec.schema import defaults, descriptions
 
@@ -42,7 +43,7 @@ def _sections() -> Iterator[str]:
         (name, _, required, meaning), *rows = keys.rows(Scenario, key)
         prefix = name.strip("*`") + "."
         rows = [(inner.replace(f"`{prefix}", "`"), *rest) for inner, *rest in rows]
-        yield f"### {key}\n\n{name}{required and ' is required'}. {meaning}\n\n{_table(_HEADER, rows)}"
+        yield f"### {key}\n\n{name}{' is required' if required else ''}. {meaning}\n\n{_table(_HEADER, rows)}"
         if key == "statements":
             steps = [row for name in fields(Step) for row in keys.rows(Step, name)]
             yield f"### Steps\n\n{_summary(Step)}\n\n{_table(_HEADER, steps)}"
@@ -56,11 +57,11 @@ class _Keys:
 
     def rows(self, model: type[Spec], key: str, parent: str = "") -> Iterator[Row]:
         """A key's row, and those of the keys under it."""
-        model.model_rebuild()  # which resolves forward references, in new fields
+        model.model_rebuild()  # to resolve forward references; it replaces the fields, so `fields` may be stale
         field = dict(zip(fields(model), model.model_fields.values(), strict=True))[key]
         kind, path = kind_under(model, key), child(parent, key)
         written = defaults(model).get(key)
-        default = "required" if field.is_required() else "" if written is None else f"`{_yaml(written)}`"
+        default = "required" if field.is_required() else "" if written is None else f"`{as_yaml(written)}`"
         meaning = descriptions(model).get(key, "")
         if not (inner := _model_in(kind)):
             yield f"`{path}`", _describe(field.rebuild_annotation()), default, meaning
@@ -71,10 +72,9 @@ class _Keys:
             by_place.setdefault(self._places.setdefault((_owner(inner, name), name), path), []).append(name)
         own = by_place.pop(path, [])
         shared = [f"As for `{place}`: {', '.join(f'`{n}`' for n in names)}." for place, names in by_place.items()]
-        value = "a catalogue name" if issubclass(inner, Part) else f"`{inner.shorthand}`" if inner.shorthand else ""
         is_new = self._places.setdefault((inner, ""), path) == path
-        meaning = " ".join(filter(None, [_summary(inner) * is_new, meaning, *shared]))
-        yield f"**`{path}`**", value and f"keys, or just {value}", default, meaning
+        meaning = " ".join(filter(None, [_summary(inner) if is_new else "", meaning, *shared]))
+        yield f"**`{path}`**", _short_form(inner), default, meaning
         for name in own:
             yield from self.rows(inner, name, path)
 
@@ -83,6 +83,12 @@ def _model_in(kind: Any) -> type[Spec] | None:
     """The model that a key holds one or several of. Steps have a table of their own."""
     inner = kind_under(kind, "") if get_origin(kind) in (dict, tuple) else kind
     return inner if is_model(inner) and inner is not Step else None
+
+
+def _short_form(model: type[Spec]) -> str:
+    if issubclass(model, Part):
+        return "keys, or just a catalogue name"
+    return f"keys, or just `{model.shorthand}`" if model.shorthand else ""
 
 
 def _listed_keys(model: type[Spec]) -> list[str]:
@@ -115,7 +121,7 @@ def _describe_member(member: Any, annotation: Any) -> str:
         if titles and (get_origin(member) is not tuple or len(members(annotation)) == 1):
             return str(titles[0])
     if get_origin(member) in (dict, list, tuple):
-        inner = member.__args__[get_origin(member) is dict]
+        inner = member.__args__[1 if get_origin(member) is dict else 0]
         return f"{'mapping' if get_origin(member) is dict else 'list'} of {_describe(inner)}"
     return _PLAIN[member]
 
@@ -124,17 +130,11 @@ def _parts() -> Iterator[str]:
     for kind, parts in catalogue().items():
         rows = []
         for name, part in parts.items():
-            figures = ", ".join(f"{key} {_yaml(value)}" for key, value in part.items() if key != "source")
+            figures = ", ".join(f"{key} {as_yaml(value)}" for key, value in part.items() if key != "source")
             if kind != "adapter" or name not in catalogue()["controller"]:
                 rows.append((f"`{name}`", figures, part["source"]))
         note = "Every controller's name serves too.\n\n" if kind == "adapter" else ""
         yield f"### {kind.capitalize()}s\n\n{note}{_table(('Name', 'Figures', 'Source'), rows)}"
-
-
-def _yaml(value: object) -> str:
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{key}: {item}" for key, item in value.items()) + "}"
-    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def _table(header: tuple[str, ...], rows: list[Any]) -> str:

@@ -10,10 +10,10 @@ from pqsim.spec.base import Spec, fields
 from pqsim.spec.calibration import Calibration
 from pqsim.spec.costs import Costs
 from pqsim.spec.database import Database
-from pqsim.spec.document import as_text
 from pqsim.spec.errors import KeyProblem
 from pqsim.spec.failures import Failures
 from pqsim.spec.hardware import Hardware, Prices
+from pqsim.spec.keys import as_text
 from pqsim.spec.plan import Statement
 from pqsim.spec.workload import Ceilings, Job
 

@@ -19,15 +19,18 @@ from pqsim.spec.hardware import Part
 from pqsim.spec.parameters import SessionParameters
 from pqsim.spec.plan import Step
 from pqsim.spec.scenario import Scenario
-from pqsim.spec.workload import Job
 
-_NAMES: JsonSchemaValue = {"type": ["string", "array", "null"], "items": {"type": "string"}}
+_EXTENDS = {
+    "type": ["string", "array", "null"],
+    "items": {"type": "string"},
+    "description": "Files or bundled names to merge first.",
+}
 
 
 def json_schema() -> dict[str, Any]:
     schema = Scenario.model_json_schema(schema_generator=_AsWritten)
     schema["properties"] |= Design.model_json_schema(schema_generator=_AsWritten)["properties"]
-    schema["properties"]["extends"] = _NAMES | {"description": "Files or bundled names to merge first."}
+    schema["properties"]["extends"] = _EXTENDS
     return {"$schema": _AsWritten.schema_dialect} | schema
 
 
@@ -80,8 +83,6 @@ class _AsWritten(GenerateJsonSchema):
         keys = result["properties"] = {key: _or_null(value) for key, value in result["properties"].items()}
         for key, default in defaults(model).items():
             keys[key]["default"] = default
-        if model is Job:
-            keys["after"] = dict(_NAMES)
         for key, text in descriptions(model).items():
             keys[key]["description"] = text
         if issubclass(model, SessionParameters):

@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Annotated, Any
 
-from pydantic import Field, GetCoreSchemaHandler
+from pydantic import BeforeValidator, Field, GetCoreSchemaHandler
 from pydantic_core import CoreSchema, core_schema
 
 from pqsim.spec import limits
@@ -246,6 +246,10 @@ def _write_indices(indices: tuple[int, ...]) -> str | list[int]:
     return f"{indices[0]}..{indices[-1]}" if is_range else list(indices)
 
 
+def _read_names(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
 def _read_version(value: object) -> str:
     text = _tidy(value)
     if not re.fullmatch(r"(?i)\d{1,2}(\.\d{1,3}){0,5} ?(i|g|c|ai)?( ?r\d)?", text):
@@ -295,3 +299,5 @@ Version = Annotated[str, _Written("version", _read_version, lambda text: text)]
 """Text that starts with Oracle's version number: `7.3`, `11.2.0.4`, `19c`."""
 Indices = Annotated[tuple[int, ...], _Written("indices", _read_indices, _write_indices, ("string", "integer", "array"))]
 """Numbers from zero: `0..11` or a list."""
+Names = Annotated[tuple[str, ...], BeforeValidator(_read_names, json_schema_input_type=str | list[str])]
+"""One name or a list."""

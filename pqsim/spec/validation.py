@@ -7,8 +7,9 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from pqsim.spec.base import Spec, choices, kind_under, members
-from pqsim.spec.document import Document, child
+from pqsim.spec.document import Document
 from pqsim.spec.errors import KeyProblem, located, nearest, quoted
+from pqsim.spec.keys import child
 
 Model = TypeVar("Model", bound=Spec)
 

@@ -1,6 +1,6 @@
 """Who runs the statements, and when."""
 
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -9,7 +9,7 @@ from pqsim.spec.base import Spec
 from pqsim.spec.database import Degree, Dop, Weight
 from pqsim.spec.errors import KeyProblem
 from pqsim.spec.parameters import SessionParameters
-from pqsim.spec.units import Count, Frequency, Indices, Moment, Number, Rate, Seconds, Share, Window
+from pqsim.spec.units import Count, Frequency, Indices, Moment, Names, Number, Rate, Seconds, Share, Window
 
 _ONLY_FOR_STATEMENTS = (
     *("sessions", "think_time", "arrivals", "repeat", "deadline", "target", "parameters", "force_parallel"),
@@ -94,7 +94,7 @@ class Job(Spec):
     """How long it goes on starting executions."""
     window_s: Window | None = None
     """Or both as times of day."""
-    after: tuple[str, ...] = ()
+    after: Names = ()
     """Jobs that must end first."""
     deadline_s: Seconds | None = None
     """The time allowed from its start to its last end."""
@@ -124,10 +124,6 @@ class Job(Spec):
     def is_open_ended(self) -> bool:
         """Whether it lasts as long as the other jobs."""
         return bool(self.background or self.is_steady) and not (self.repeat or self.duration_s or self.window_s)
-
-    @classmethod
-    def prepare(cls, given: dict[str, Any]) -> dict[str, Any]:
-        return given | {"after": [given["after"]]} if isinstance(given.get("after"), str) else given
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -61,6 +61,7 @@ def test_every_part_is_valid_and_has_a_source(kind):
         "extends: smp-1996",
         "{title: Which DOP, sweep: {dop: 1..8, hardware.cpu.cores: [4, 8]}, by: reports}",
         "{hardware: {memory: 64 GB, adapter: null, architecture: MPP}, workload: {old: null, new: {after: old}}}",
+        "{failures: {failed_disks: data.disk0, slow_disks: [data.disk1]}}",
         "hardware: {storage: {data: {disk: {part: pm893, iops: 50k}, controller: fc-8g, attach: [0, 1]}}}",
         "database: {release: 7.3, parameters: {SORT_AREA_SIZE: 1M, open_cursors: 5, _x: 1, disk_asynch_io: 'TRUE'}}",
         "statements: {q: {dop: auto, plan: [{union_all: [[{scan: a}], [{scan: b}]]}, {sort: null}, aggregate]}}",

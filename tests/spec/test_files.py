@@ -7,8 +7,9 @@ import pytest
 from pqsim.spec import limits
 from pqsim.spec.base import Spec
 from pqsim.spec.errors import InputError
-from pqsim.spec.loading import build, load, origins
+from pqsim.spec.loading import build, load
 from pqsim.spec.merging import read
+from pqsim.spec.resolving import origins
 from pqsim.spec.units import Count
 from pqsim.spec.validation import validate
 

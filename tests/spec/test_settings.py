@@ -8,8 +8,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from pqsim.spec.errors import InputError, invalid, nearest
-from pqsim.spec.loading import build, dump, load, origins, override, resolved, variant
+from pqsim.spec.loading import build, dump, load, override, variant
 from pqsim.spec.merging import read
+from pqsim.spec.resolving import origins, resolved
 from pqsim.spec.scenario import Scenario
 
 SHORTEST = {

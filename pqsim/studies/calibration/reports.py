@@ -5,9 +5,9 @@ from typing import Any
 
 from pqsim.importers.files import report_scenario
 from pqsim.importers.monitor import Report
-from pqsim.spec.document import as_text
 from pqsim.spec.errors import InputError
 from pqsim.spec.hardware import Hardware
+from pqsim.spec.keys import as_text
 from pqsim.studies.calibration.runs import Run
 
 _UNMODELLED_WAITS = "application", "cluster", "concurrency"

@@ -1,0 +1,75 @@
+"""Every value of a scenario with where it came from, as `pqsim check` lists them."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from pqsim.spec.base import Spec
+from pqsim.spec.errors import origin_of
+from pqsim.spec.hardware import Disk
+from pqsim.spec.keys import child, walk
+from pqsim.spec.plan import Step
+from pqsim.spec.scenario import Scenario
+
+DEFAULT = "default"
+"""The origin of a value that nobody gave."""
+UNSET = "unset"
+"""How `resolved` writes a key that has no value: it is off, or follows from other keys or from the release."""
+
+
+class Resolved(NamedTuple):
+    key: str
+    value: str
+    origin: str
+
+
+def origins(scenario: Scenario) -> dict[str, str]:
+    """`file:line` or `--set` for every value given, by dotted key; `Python` where a scenario was built there."""
+    known = scenario.provenance.origins
+    return {key: origin_of(known, key) or "Python" for key, _ in _leaves(scenario.as_written())}
+
+
+def resolved(scenario: Scenario) -> list[Resolved]:
+    """Every dotted key with its value, written as a user would write it, and its origin or `DEFAULT`."""
+    given = origins(scenario)
+    everything = scenario.model_dump(mode="json", by_alias=True)
+    idle = set(_idle_keys(scenario, ""))
+    return [
+        Resolved(key, as_yaml(value), given.get(key, DEFAULT))
+        for key, value in _leaves(everything)
+        if key not in idle and value != {}
+    ]
+
+
+def _leaves(data: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Single values, empty mappings, and lists of single values, which count as one."""
+    inside_list = None
+    for key, value in walk(data):
+        if key.rpartition(".")[0] == inside_list or (isinstance(value, dict) and value):
+            continue
+        if isinstance(value, list):
+            if any(isinstance(item, dict | list) for item in value):
+                continue
+            inside_list = key
+        yield key, value
+
+
+def _idle_keys(value: object, key: str) -> Iterator[str]:
+    """Keys that mean nothing where they stand: the operations that a step is not, a spinning disk's flash keys."""
+    if isinstance(value, Step):
+        yield from (child(key, name) for name, operation in value if operation is None)
+    if isinstance(value, Disk):
+        yield from (child(key, name) for name in value.foreign_keys)
+    if isinstance(value, Spec | dict | tuple):
+        for name, item in enumerate(value) if isinstance(value, tuple) else dict(value).items():
+            yield from _idle_keys(item, child(key, name))
+
+
+def as_yaml(value: object) -> str:
+    """A value on one line, for people to read."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key}: {as_yaml(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(as_yaml, value))}]"
+    if isinstance(value, bool):
+        return str(value).lower()
+    return UNSET if value is None else str(value)
