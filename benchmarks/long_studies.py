@@ -125,7 +125,7 @@ def cores(folder: Path, points: int) -> bool:
 
 
 def main() -> None:
-    checks = {"kills": (kills, 100), "dask": (dask, 24), "cores": (cores, 400)}
+    checks = {"kills": (kills, 100), "dask": (dask, 12), "cores": (cores, 1000)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("check", choices=checks)
     parser.add_argument("--points", type=int)

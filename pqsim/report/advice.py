@@ -58,7 +58,7 @@ def _answer(advice: Advice) -> list[str]:
         for curve in advice.curves
         if curve.knee and len(curve.cases) > 1
     ]
-    cut = f" ({advice.skipped} more were left out, to save time)" * bool(advice.skipped)
+    cut = f" (leaving out {advice.skipped} more, to save time)" * bool(advice.skipped)
     assumed = counted(len(base.result.assumed), "assumed input")
     return [*lines, f"From {counted(advice.simulations, 'simulation')}{cut} and {assumed}, which --detail lists."]
 
