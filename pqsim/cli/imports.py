@@ -38,7 +38,7 @@ def import_(files: tuple[str, ...], output: Path | None, script: bool, sample: b
     from pqsim.importers.files import import_files
     from pqsim.report.imports import import_dict, import_document, import_rows
 
-    if bool(files) + script + sample != 1:
+    if [bool(files), script, sample].count(True) != 1:
         raise click.UsageError("Give one of: files to import, --script or --sample.")
     name = shlex.quote(str(output))
     if script:

@@ -30,9 +30,11 @@ def load_one(files: Sequence[str], dop: str | None, settings: dict[str, str]) ->
 
 def load_rivals(files: Sequence[str], base: Sequence[str], settings: Mapping[str, str]) -> dict[str, Scenario]:
     """Each file on top of the base, by name. A lone file's rival is the base itself."""
-    sources = [base] * bool(base and len(files) == 1) + [(*base, file) for file in files]
-    if len(sources) == 1:
-        raise InputError(f"{files[0]}: nothing to compare it with; name another file, add variants or give --vary")
+    sources = [(*base, file) for file in files]
+    if len(files) == 1:
+        if not base:
+            raise InputError(f"{files[0]}: nothing to compare it with; name another file, add variants or give --vary")
+        sources.insert(0, tuple(base))
     names = _distinct_names([source[-1] for source in sources])
     return {name: load_alone(source, settings) for name, source in zip(names, sources, strict=True)}
 

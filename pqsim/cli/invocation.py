@@ -55,10 +55,9 @@ class Invocation:
         store = self._store()
         expected_s = Executor(self.seed, self.exact, store=None if is_search else store).expected_s(scenarios)
         if expected_s * (_SIMULATIONS_IN_A_SEARCH if is_search else 1) > _WORTH_A_WARNING_S:
-            each = " for each simulation, and this may need dozens" * is_search
-            say(
-                f"Note: --exact will take roughly {format_seconds(float(f'{expected_s:.1g}'))} of one core's time{each}"
-            )
+            each = " for each simulation, and this may need dozens" if is_search else ""
+            roughly = format_seconds(float(f"{expected_s:.1g}"))
+            say(f"Note: --exact will take roughly {roughly} of one core's time{each}")
         with progress() as callback:
             yield Executor(self.seed, self.exact, self.jobs, callback, store, self.scheduler)
         if store and store.reused:
@@ -101,7 +100,10 @@ class Invocation:
         more_files: Callable[[], Mapping[str, str]] = dict,
         page: Document | None = None,
     ) -> None:
-        """Prints one form of an answer, and with -o writes them all. `page` is the document, if a page shows more."""
+        """Prints one form of an answer, and with -o writes them all.
+
+        `whole` is the JSON and `rows` the CSV. `page` replaces `document` in the HTML, where that is to show more.
+        """
         notes = []
         if self.output:  # first, so that a closed pipe loses nothing
             command = click.get_current_context().meta[COMMAND_LINE]
@@ -120,7 +122,9 @@ def _write(folder: Path, page: Document, data: Mapping[str, str]) -> list[str]:
     from pqsim.report.output.page import page_files
 
     names = write_folder(folder, page_files(page) | {name: text.encode() for name, text in data.items()})
-    beside = [names[name] for name in data] + [counted(len(page.charts), "chart")] * bool(page.charts)
+    beside = [names[name] for name in data]
+    if page.charts:
+        beside.append(counted(len(page.charts), "chart"))
     return [
         *(f"Note: {folder / name} is not pqsim's; wrote {new} instead" for name, new in names.items() if new != name),
         f"Wrote {folder / names[_PAGE]} and, beside it, {listed(beside)}",

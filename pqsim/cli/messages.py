@@ -61,7 +61,8 @@ def _cumulative(show: Progress) -> Progress:
     def add(done: int, total: int) -> None:
         nonlocal earlier
         show(earlier + done, earlier + total)
-        earlier += total * (done == total)
+        if done == total:
+            earlier += total
 
     return add
 

@@ -124,10 +124,10 @@ def compare(
     from pqsim.studies.grid import lay_out
 
     axes = read_axes(dop, vary, settings)
-    if files[1:] and not base and not settings:
+    if len(files) > 1 and not base and not settings:
         check_whole(files)
     first = load_experiment(*base, files[0], overrides=settings)
-    if len(files) == 1 and (first.scenario.variants or first.axes or any(axis.values[1:] for axis in axes)):
+    if len(files) == 1 and (first.scenario.variants or first.axes or any(len(axis.values) > 1 for axis in axes)):
         title, by = first.design.title or f"Alternatives for {scenario_name(files)}", by or first.design.by
         rivals = {scenario_name(files): first.scenario}
         grid = lay_out(first.scenario, [*first.axes, *axes])

@@ -103,6 +103,7 @@ def _load(draft: Draft, counters: Rows, block_bytes: int) -> None:
     bytes_per_s = (grown[_BYTES] - small_reads * block_bytes) * nodes / seconds
     busy = grown["BUSY_TIME"] / (grown["BUSY_TIME"] + grown["IDLE_TIME"] or 1)
     load = {"cpu": share_text(min(_BUSIEST_CPU, busy)), "iops": round(small_reads * nodes / seconds, 1)}
-    load |= {"throughput": rate_text(bytes_per_s)} if bytes_per_s >= 1 else {}
+    if bytes_per_s >= 1:
+        load["throughput"] = rate_text(bytes_per_s)
     draft.put(("workload", "existing_load"), {"background": load}, f"the mean over {seconds:.0f} s")
     draft.assume("the existing load", "steady, and only reads; statements run beside it only if a job names them")

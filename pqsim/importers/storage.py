@@ -60,7 +60,7 @@ def _is_calibration_header(names: list[str]) -> bool:
 
 
 def _listed_figures(row: dict[str, str]) -> list[tuple[str, str]]:
-    """None from a line with anything else in their columns, such as a wrapped row's timestamp."""
+    """A row's figures by name; none if their columns hold anything else, such as a wrapped row's timestamp."""
     figures = [(match[1], cell) for name, cell in row.items() if (match := _COLUMN.fullmatch(name))]
     return figures if all(re.fullmatch(r"[\d.,]+", cell) for _, cell in figures) else []
 
@@ -172,7 +172,7 @@ def _figure(figures: Any, name: str) -> float:
 
 
 def _most_iops(loads: list[_Load]) -> int | None:
-    """Other loads are held back by bandwidth, or have their requests merged."""
+    """Only small random loads count: others are held back by bandwidth, or have their requests merged."""
     return round(max((load.iops for load in loads if load.is_small_and_random), default=0)) or None
 
 

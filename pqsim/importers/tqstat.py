@@ -70,8 +70,9 @@ def _is_count(cell: str) -> bool:
 
 
 def _queue(tree: int, queue: int, rows: list[Row]) -> TableQueue:
-    """A Ranger's rows are only samples."""
-    producers, consumers = ([row for row in rows if row.get("role", "")[:4].lower() == r] for r in ("prod", "cons"))
+    """One table queue from its producers' and consumers' rows. A Ranger's are only samples, and are left out."""
+    producers = [row for row in rows if row.get("role", "").lower().startswith("prod")]
+    consumers = [row for row in rows if row.get("role", "").lower().startswith("cons")]
     servers = [row for row in consumers if row.get("process", "").upper() != "QC"]
     return TableQueue(
         name=f":TQ{tree}{queue:04}",
@@ -86,6 +87,6 @@ def _stand_in(queue: TableQueue) -> Plan:
     operations = ["PX COORDINATOR", "PX SEND QC (RANDOM)", "PX RECEIVE", "PX SEND HASH", "PX BLOCK ITERATOR"]
     if not queue.consumer_rows:
         del operations[2:4]
-    lines = [PlanLine(-1, at, text, queue.name * (text == "PX SEND HASH")) for at, text in enumerate(operations)]
+    lines = [PlanLine(-1, at, text, queue.name if text == "PX SEND HASH" else "") for at, text in enumerate(operations)]
     scan = PlanLine(-1, len(lines), "TABLE ACCESS FULL", "QUEUED_ROWS", queue.rows, queue.size_bytes)
     return Plan((*lines, scan), dop=max(queue.producers, len(queue.consumer_rows)))

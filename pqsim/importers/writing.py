@@ -15,7 +15,7 @@ _OTHER_MEANINGS = re.compile(r"(?i)true|false|yes|no|on|off|null|0[xob].*")
 
 
 def to_yaml(draft: Draft) -> str:
-    """It loads to `draft.scenario`."""
+    """Text that loads to `draft.scenario`, with the comments beside their keys and the notes at the end."""
     lines = ["# Written by pqsim import. Run it after a machine: pqsim run machine.yaml THIS_FILE"]
     for name, value in draft.scenario.items():
         lines += ["", *_entry(f"{name}:", value, (name,), draft.comments)]

@@ -23,8 +23,9 @@ def values(scenario: Scenario, survey: Survey) -> list[Resolved]:
 
 def check_document(title: str, scenario: Scenario, survey: Survey) -> Document:
     counts = [counted(len(survey.disks), "disk"), counted(len(scenario.statements), "statement")]
-    counts += [counted(len(scenario.variants), "variant")] * bool(scenario.variants)
-    counts += [counted(len(survey.unused), "unused setting")]
+    if scenario.variants:
+        counts.append(counted(len(scenario.variants), "variant"))
+    counts.append(counted(len(survey.unused), "unused setting"))
     by_top: dict[str, list[Resolved]] = {}
     for each in values(scenario, survey):
         if each.value != UNSET and each.key != "description":
@@ -38,11 +39,15 @@ def check_document(title: str, scenario: Scenario, survey: Survey) -> Document:
     sections = [
         Section(top, [Table.of(keys, cells, most=len(keys))], detail=top in untouched) for top, keys in by_top.items()
     ]
-    defaults = [f"Left at the defaults, which --detail lists: {listed(untouched, most=len(untouched))}."]
+    answer = [f"{title} is valid: {', '.join(counts)}."]
+    if scenario.description:
+        answer.append(scenario.description)
+    if untouched:
+        answer.append(f"Left at the defaults, which --detail lists: {listed(untouched, most=len(untouched))}.")
     unused = Table.of(survey.unused, {"Key": str, "Why": survey.unused.__getitem__})
     return Document(
         title,
-        [f"{title} is valid: {', '.join(counts)}.", *filter(None, [scenario.description]), *defaults * bool(untouched)],
+        answer,
         [*sections, Section("Unused settings", [unused]), Section("Tablespaces on disks", [_disk_map(survey)])],
     )
 

@@ -61,7 +61,8 @@ def _caption(trial: Trial) -> str:
     learnt = [each for each in trial.fit.inputs if each.basis != "assumed"]
     values = listed(dict.fromkeys(f"{noun(each)} {each.value}" for each in learnt), most=12)
     error = fmean(fitted_errors(trial.fit.comparisons))
-    return f"Fitted on {_fitted_on(trial)}, which it matches to {error:.1%}{f', with {values}' * bool(values)}."
+    fitted = f"Fitted on {_fitted_on(trial)}, which it matches to {error:.1%}"
+    return f"{fitted}, with {values}." if values else f"{fitted}."
 
 
 def _points(trial: Trial) -> Table:
@@ -85,7 +86,9 @@ def _points(trial: Trial) -> Table:
             **{name: partial(predicted, name) for name in _PREDICTORS},
         },
     )
-    return table.noting(f"{len(shown)} of the {count} predictions, pqsim's worst among them." * (len(shown) < count))
+    if len(shown) == count:
+        return table
+    return table.noting(f"{len(shown)} of the {count} predictions, pqsim's worst among them.")
 
 
 def _markdown(table: Table) -> str:

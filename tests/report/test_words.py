@@ -7,7 +7,7 @@ import pqsim
 from pqsim.model.result import Target
 from pqsim.report.common.targets import targets_table
 from pqsim.report.common.words import digits, estimate, listed
-from pqsim.report.grid.compare import compare_document
+from pqsim.report.grid.compare import ranking_document
 from pqsim.report.grid.contrast import reasons
 from pqsim.report.grid.sweep import sweep_document
 from pqsim.report.grid.telling import Telling
@@ -56,7 +56,7 @@ def test_listed():
     ],
 )
 def test_a_comparison_states_its_verdict(times_s, failed, expected):
-    answer = " ".join(compare_document("", study("variant", times_s, failed=failed)).answer)
+    answer = " ".join(ranking_document("", study("variant", times_s, failed=failed)).answer)
     assert all(part in answer for part in expected), answer
 
 

@@ -92,7 +92,7 @@ def _unwrapped(lines: list[str]) -> Iterator[str]:
 
 
 def _is_more_than_prose(plan: Plan) -> bool:
-    """A statement's id, in the place of its first line, leaves a plain scan with only one."""
+    """A lone line counts only if it is tagged or indented, as where a statement's id takes the first line's place."""
     only = plan.lines[0]
     return len(plan.lines) > 1 or bool(only.in_out or only.node or only.indent)
 

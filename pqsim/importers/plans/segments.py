@@ -33,6 +33,7 @@ class _Table:
     row_bytes: int | None = None
 
     def offer(self, basis: str, size_bytes: float) -> None:
+        """Keeps the size with the stronger basis or, on the same basis, the larger."""
         self.basis, self.size_bytes = max((self.basis, self.size_bytes), (_BASES.index(basis), size_bytes))
 
 
@@ -60,7 +61,8 @@ class Segments:
             elif INDEX_SCAN.match(node.operation) or ROW_FETCH.match(node.operation):
                 table = self._table(self.table_of(node))
                 table.rows = max(table.rows, (node.rows or 1) / max(1, node.line.starts or 1))
-                table.row_bytes = ROW_BYTES if ROW_FETCH.match(node.operation) else table.row_bytes
+                if ROW_FETCH.match(node.operation):
+                    table.row_bytes = ROW_BYTES
 
     def table_of(self, node: Node) -> str:
         """The table that a line reads, or whose index it reads."""
@@ -106,7 +108,8 @@ class Segments:
                 continue
             size, basis = size_text(min(2**60, max(BLOCK_BYTES, table.size_bytes))), _BASES[table.basis]
             fields = {"size": size, "rows": round(table.rows)}
-            fields |= {"partitions": table.partitions} if table.partitions > 1 else {}
+            if table.partitions > 1:
+                fields["partitions"] = table.partitions
             source = basis if basis == "a guess" else f"from {basis}"
             draft.put(("database", "tables", name), fields, f"size {source}")
             draft.assume(f"table {name}", f"{size} ({source}) and {format_count(table.rows)} rows")

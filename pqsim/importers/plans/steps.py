@@ -15,11 +15,11 @@ class Step:
     keys: dict[str, Any]
     """A value may be a `Chain`, or a list of them."""
     lines: list[PlanLine]
-    """Those of Oracle's plan that it stands for."""
+    """The lines of Oracle's plan that it stands for."""
     rows: float = 0
-    """That it works on."""
+    """How many it works on."""
     method: str = ""
-    """Of a redistribution: as Oracle names it."""
+    """A redistribution's method, as Oracle names it."""
     from_servers: bool = False
     """Whether servers had the rows before it."""
 

@@ -162,16 +162,18 @@ def _fewest_inputs(node: Node) -> int:
     if "INDEX ROWID" in node.operation and node.parent:
         # Since 11g its index may be the inner side of the nested loops beside it.
         first = node.parent.children[0]
-        return not (first.operation.startswith("NESTED LOOP") and INDEX_SCAN.match(first.children[-1].operation))
-    return not any(pattern.match(node.operation) for pattern in (FULL_SCAN, INDEX_SCAN, _IS_SOURCE))
+        return 0 if first.operation.startswith("NESTED LOOP") and INDEX_SCAN.match(first.children[-1].operation) else 1
+    return 0 if any(pattern.match(node.operation) for pattern in (FULL_SCAN, INDEX_SCAN, _IS_SOURCE)) else 1
 
 
 def _lacks_input(node: Node) -> bool:
-    return len(node.children) < (2 if JOIN.match(node.operation) else bool(_HAS_A_CHILD.match(node.operation)))
+    if JOIN.match(node.operation):
+        return len(node.children) < 2
+    return not node.children and _HAS_A_CHILD.match(node.operation) is not None
 
 
 def _takes(node: Node, line: PlanLine) -> bool:
-    """Only under nested loops may a fetch by rowid have no index below it."""
+    """Whether a line must be this node's input. Only under nested loops may a fetch by rowid lack its index."""
     is_bare_fetch = "INDEX ROWID" in node.operation and not node.children
     is_looped = node.parent and node.parent.operation.startswith("NESTED LOOP") and node.parent.children[0] is not node
     return _lacks_input(node) or bool(is_bare_fetch and not is_looped and INDEX_SCAN.match(line.operation))

@@ -12,13 +12,14 @@ def money(amount: float) -> str:
 def bill_table(scenario: Scenario) -> Table:
     charges = bill(scenario)
     recurs = any(charge.recurring for charge in charges)
+    term = f"over {scenario.prices.years or 0:g} years"
     return Table.of(
         charges,
         {
             "Item": lambda c: c.name,
             "Count": lambda c: f"{c.count:,.6g}",
-            "Purchase": lambda c: money(c.purchase) * recurs,
-            f"Support and rent over {scenario.prices.years or 0:g} years": lambda c: money(c.recurring) * recurs,
+            "Purchase": lambda c: money(c.purchase) if recurs else "",
+            f"Support and rent {term}": lambda c: money(c.recurring) if recurs else "",
             "Cost": lambda c: money(c.total),
         },
     ).noting(f"In all {money(cost(scenario) or 0)}. Whatever has no price is left out.")

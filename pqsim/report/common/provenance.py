@@ -35,10 +35,13 @@ def _in_brief(by_key: Mapping[str, Sequence[Assumption]]) -> str:
     """Names all but Oracle's own defaults, which a DBA can look up and most leave alone."""
     keys = [key for key, each in by_key.items() if not all(a.basis.startswith("the default in") for a in each)]
     plans = [key for key in keys if key.startswith("statements.") and key.endswith(".plan")]
-    names = dict.fromkeys(key.rpartition(".")[2] for key in keys if key not in plans)
-    estimated = [f"the CPU time of {listed(key.removeprefix('statements.').removesuffix('.plan') for key in plans)}"]
-    defaults = [counted(len(by_key) - len(keys), "Oracle default")] * (len(keys) < len(by_key))
-    return f"Not given, so assumed: {listed([*estimated * bool(plans), *names, *defaults], most=len(by_key))}."
+    names = list(dict.fromkeys(key.rpartition(".")[2] for key in keys if key not in plans))
+    if plans:
+        statements = (key.removeprefix("statements.").removesuffix(".plan") for key in plans)
+        names.insert(0, f"the CPU time of {listed(statements)}")
+    if defaults := len(by_key) - len(keys):
+        names.append(counted(defaults, "Oracle default"))
+    return f"Not given, so assumed: {listed(names, most=len(names))}."
 
 
 def reproducible(

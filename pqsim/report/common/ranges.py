@@ -17,10 +17,8 @@ def with_ranges(document: Document, ranges: Mapping[str, Range]) -> Document:
         return document
     (name, best), *_ = ranges.items()
     unit = TimeUnit.fitting(best.time_s)
-    sentences = [
-        f"Given its calibration, expect {_span(best, unit)}{f' for {name}' * bool(name)} (90% range).",
-        _advice(best),
-    ]
+    whose = f" for {name}" if name else ""
+    expected = f"Given its calibration, expect {_span(best, unit)}{whose} (90% range). {_advice(best)}"
     headline, *rest = document.answer
     spans = Table.of(ranges, {"Rival": str, "90% range": lambda name: _span(ranges[name], unit)})
     effects = {each.key: abs(effect) for each, effect in zip(best.inputs, best.effects.tolist(), strict=True)}
@@ -28,7 +26,7 @@ def with_ranges(document: Document, ranges: Mapping[str, Range]) -> Document:
     section = Section("Calibrated inputs", [spans if len(ranges) > 1 else None, inputs])
     at = next((n for n, each in enumerate(document.sections) if each.title == "Assumed inputs"), len(document.sections))
     sections = [*document.sections[:at], section, *document.sections[at:]]
-    return replace(document, answer=[headline, " ".join(sentences), *_flips(ranges), *rest], sections=sections)
+    return replace(document, answer=[headline, expected, *_flips(ranges), *rest], sections=sections)
 
 
 def ranges_dict(ranges: Mapping[str, Range]) -> dict[str, Any]:
@@ -72,7 +70,8 @@ def inputs_table(
             "Effect": lambda each: percent(share) if (share := (effects or {}).get(each.key, 0)) >= 0.005 else "",
         },
     )
-    return table.noting("An effect is of that input alone at its slow end; fitted ones partly cancel." * bool(effects))
+    note = "An effect is of that input alone at its slow end; fitted ones partly cancel."
+    return table.noting(note) if effects else table
 
 
 def _named(each: CalibratedInput) -> str:

@@ -17,17 +17,18 @@ def amount(value: float, unit: str) -> str:
 
 def named(target: Target) -> str:
     """As in "the 30 min deadline of reports"."""
-    kind = {"deadline": "", "throughput": " target"}.get(
-        target.measure, " target" if target.unit == "s" else " ceiling"
-    )
-    return f"the {amount(target.limit, target.unit)} {target.measure}{kind} of {target.job}"
+    noun = target.measure
+    if noun != "deadline":
+        noun += " target" if target.unit in ("s", "per_s") else " ceiling"
+    return f"the {amount(target.limit, target.unit)} {noun} of {target.job}"
 
 
 def targets_table(targets: Iterable[Target], caption: str = "") -> Table:
     def verdict(target: Target) -> str:
         if not target.sound:
             return "MISSED: executions failed or piled up"
-        return ("met" if target.met else "MISSED") + ", within the uncertainty" * target.is_close
+        word = "met" if target.met else "MISSED"
+        return f"{word}, within the uncertainty" if target.is_close else word
 
     def margin(target: Target) -> str:
         if target.margin <= -1 and target.limit and target.actual:

@@ -85,7 +85,7 @@ def listed(items: Iterable[str], most: int = 4, joint: str = "and") -> str:
 
 def ends(items: Sequence[T]) -> list[T]:
     """The first and, if there is another, the last."""
-    return [*items[:1], *items[1:][-1:]]
+    return [items[0], items[-1]] if len(items) > 1 else list(items)
 
 
 def spread(values: Sequence[Any]) -> str:

@@ -60,14 +60,19 @@ def _answer(telling: Telling, stopped: list[Outcome], slowest_first: list[Outcom
         answer = [f"The work does not finish under {len(stopped)} {of_all}: {listed(map(_name, stopped))}."]
     elif missing := [day for day in days if _missed(day)]:
         answer = [f"A target is missed under {len(missing)} {of_all}: {listed(map(_name, missing))}."]
+    elif normal.result.targets:
+        answer = ["The work finishes, and meets its targets, under any one failure."]
     else:
-        answer = [f"The work finishes{', and meets its targets,' * bool(normal.result.targets)} under any one failure."]
-    for worst in slowest_first[:1]:
+        answer = ["The work finishes under any one failure."]
+    if slowest_first:
+        worst = slowest_first[0]
         answer.append(
             f"The slowest day on which it finishes has {_name(worst)}: {telling.estimate(worst)} against "
             f"{telling.estimate(normal)} on a normal day, which is {_change(telling.study, worst)}."
         )
-    return answer + [f"Even a normal day misses {listed(_missed(normal))}."] * bool(_missed(normal))
+    if _missed(normal):
+        answer.append(f"Even a normal day misses {listed(_missed(normal))}.")
+    return answer
 
 
 def _change(study: Study, day: Outcome) -> str:

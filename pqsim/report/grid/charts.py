@@ -19,7 +19,7 @@ from pqsim.report.common.charts import (
     Series,
 )
 from pqsim.report.common.words import limit, times, trouble
-from pqsim.report.grid.telling import Telling
+from pqsim.report.grid.telling import Telling, star
 from pqsim.report.run.charts import disk_load
 from pqsim.studies.grid import Outcome
 from pqsim.studies.measures import DONE, device_groups, downgraded, status
@@ -64,7 +64,8 @@ class Plot:
         return [line for line, rank in zip(self.lines, best, strict=True) if rank in sorted(best)[:most]]
 
     def of_all(self, most: int) -> str:
-        return f" Shows the {most} quickest of {len(self.lines):,} combinations." * (len(self.lines) > most)
+        """For the subtitle of a chart that has room for only `most` lines."""
+        return f" Shows the {most} quickest of {len(self.lines):,} combinations." if len(self.lines) > most else ""
 
     def chart(self, name: str, title: str, subtitle: str, y_label: str, panels: list[Panel]) -> Lines:
         return Lines(
@@ -110,8 +111,8 @@ def elapsed(plot: Plot, title: str) -> Lines:
     serial = study.ranked[0].serial
     if study.curves and serial and status(serial) == DONE:
         ideal = [study.yardstick.time(serial).value_s / unit_s / dop for dop in plot.x]
-        guides = [Series("Ideal" + " for the quickest" * (len(plot.lines) > 1), plot.x, ideal, guide=True)]
-    subtitle = f"Lower is better{'; the scale is logarithmic' * log_y}. Shading is the uncertainty."
+        guides = [Series("Ideal for the quickest" if len(plot.lines) > 1 else "Ideal", plot.x, ideal, guide=True)]
+    subtitle = f"Lower is better{'; the scale is logarithmic' if log_y else ''}. Shading is the uncertainty."
     panels = [Panel([*panel.series, *guides], panel.marks)]
     chart = plot.chart("elapsed", title, subtitle + plot.of_all(MAX_SERIES), telling.measure_label, panels)
     return replace(chart, log_y=log_y)
@@ -172,14 +173,14 @@ def heat_map(plot: Plot) -> HeatMap | None:
     lines = plot.quickest(_MOST_HEAT_ROWS)
     ranked = {outcome: study.time(outcome).value_s / telling.unit.seconds for outcome in study.ranked}
     ratio = max(ranked.values()) / min(ranked.values())
-    failed = " A grey cell is a failure." * (len(ranked) < len(study.outcomes))
-    notes = _starred(study.outcomes) * (len(plot.values) <= MAX_LABELLED) + failed + plot.of_all(_MOST_HEAT_ROWS)
+    starred = _starred(study.outcomes) if len(plot.values) <= MAX_LABELLED else ""
+    failed = " A grey cell is a failure." if len(ranked) < len(study.outcomes) else ""
     return HeatMap(
         name="heatmap",
         title=f"The worst combination takes {times(ratio)} as long as the best"
         if study.beaten
         else "No combination is materially quicker than another",
-        subtitle=f"{telling.measure_label}; lighter is quicker.{notes}",
+        subtitle=f"{telling.measure_label}; lighter is quicker.{starred}{failed}{plot.of_all(_MOST_HEAT_ROWS)}",
         x_label=telling.key(plot.key),
         y_label=", ".join(map(telling.key, keys)),
         value_label=telling.measure_label,
@@ -197,12 +198,12 @@ def ranking_bars(telling: Telling, title: str) -> Bars:
         if status(outcome.result) != DONE:
             return Bar(telling.name(outcome), 0, f"No result: {trouble(outcome.result)}")
         time = study.time(outcome)
-        text = telling.unit.text(time.value_s) + "*" * bool(downgraded(outcome.result))
+        text = telling.unit.text(time.value_s) + star(outcome)
         group = f"Limited by {limit(outcome.result)}"
         return Bar(telling.name(outcome), time.value_s / unit_s, text, time.uncertainty_s / unit_s, group)
 
     shown = telling.ranking()[:_MOST_BARS]
-    of_all = f" Shows the {_MOST_BARS} quickest of {len(study.outcomes):,}." * (len(study.outcomes) > _MOST_BARS)
+    of_all = f" Shows the {_MOST_BARS} quickest of {len(study.outcomes):,}." if len(study.outcomes) > _MOST_BARS else ""
     return Bars(
         name="elapsed",
         title=title,
@@ -220,4 +221,4 @@ def disk_loads(telling: Telling, outcomes: Sequence[Outcome]) -> Columns | None:
 
 
 def _starred(outcomes: Sequence[Outcome]) -> str:
-    return " * marks a downgrade." * any(downgraded(outcome.result) for outcome in outcomes)
+    return " * marks a downgrade." if any(map(star, outcomes)) else ""

@@ -14,7 +14,7 @@ _MOST_NAMED = 4
 _MOST_RIVALS = 6  # that fit across a table
 
 
-def compare_document(title: str, study: Study) -> Document:
+def ranking_document(title: str, study: Study) -> Document:
     telling = Telling(study)
     headline, *rest = verdict(telling)
     contrasts = [telling.contrast(study.ranked[0], other) for other in ends(study.beaten)]
@@ -49,17 +49,18 @@ def verdict(telling: Telling) -> list[str]:
     if len(differing) == 1 and len(leaders) <= _MOST_NAMED:
         between = telling.several(leaders, differing)
     else:
-        between = f"the {len(leaders)}" + " quickest" * bool(study.beaten)
+        between = f"the {len(leaders)} quickest" if study.beaten else f"the {len(leaders)}"
     span = " to ".join(dict.fromkeys(telling.unit.text(study.time(outcome).value_s) for outcome in ends(leaders)))
     if common:
         opening = [f"The quickest have {common}: {span}.", f"There is no material difference between {between}."]
     else:
-        loser = "".join(f"; {telling.name(outcome)} is slowest" for outcome in study.beaten[-1:])
+        loser = f"; {telling.name(study.beaten[-1])} is slowest" if study.beaten else ""
         opening = [
             f"No material difference between {between}{loser}.",
             f"The leaders take {span}: too close to matter, or to tell apart given their uncertainty.",
         ]
-    return [*opening, f"Of those, {names[0]} is limited by {limit(best.result)}{f', and {margins}' * bool(margins)}."]
+    lead = f", and {margins}" if margins else ""
+    return [*opening, f"Of those, {names[0]} is limited by {limit(best.result)}{lead}."]
 
 
 def _jobs(telling: Telling) -> Table | None:

@@ -9,8 +9,8 @@ from pqsim.report.common.provenance import assumptions
 from pqsim.report.common.words import ends, limit, longer, percent, times, trouble
 from pqsim.report.grid import charts
 from pqsim.report.grid.charts import Line, Plot, knee_words
-from pqsim.report.grid.compare import compare_document, verdict
-from pqsim.report.grid.telling import Telling
+from pqsim.report.grid.compare import ranking_document, verdict
+from pqsim.report.grid.telling import Telling, star
 from pqsim.report.grid.value import value_for_money
 from pqsim.report.run.summary import run_document
 from pqsim.studies.grid import RIVAL, VARIANT, Outcome, group
@@ -31,7 +31,7 @@ def sweep_document(title: str, study: Study) -> Document:
         point = Section("The one point", [charts.ranking_bars(telling, document.answer[0]), telling.points([only])])
         return replace(document, sections=[point, *document.sections])
     if not study.ranked or (plot := _plot(telling)) is None:
-        return compare_document(title, study)
+        return ranking_document(title, study)
     answer = _answer(plot)
     return Document(
         title,
@@ -49,8 +49,8 @@ def sweep_document(title: str, study: Study) -> Document:
 
 
 def comparison_document(title: str, study: Study) -> Document:
-    """Rivals over several DOPs are best shown as curves, so that each is judged at its own best."""
-    return sweep_document(title, study) if study.curves else compare_document(title, study)
+    """What `compare` reports. Rivals over several DOPs are shown as curves, so that each is judged at its own best."""
+    return sweep_document(title, study) if study.curves else ranking_document(title, study)
 
 
 def _plot(telling: Telling) -> Plot | None:
@@ -111,7 +111,7 @@ def _dop_answer(plot: Plot) -> list[str]:
     keys = study.grid.others(plot.key)
     beside = [o for other in tied for o in study.yardstick.ranked(other.outcomes) if o.settings[plot.key] == dop]
     level = [outcome for outcome in beside if not study.time(chosen).beats(study.time(outcome))]
-    where = f" with {telling.several([chosen, *level], keys, 'or')}" * bool(others)
+    where = f" with {telling.several([chosen, *level], keys, 'or')}" if others else ""
     if line.knee:
         finding = "Parallel execution gains little" if dop == 1 else f"{knee_words(line.knee)} is enough"
         sentences = [f"{finding}{where}: {telling.outcome(chosen)}.", _past_the_knee(plot, line, line.knee)]
@@ -121,10 +121,15 @@ def _dop_answer(plot: Plot) -> list[str]:
             f"No knee up to DOP {last}{where}: DOP {dop} takes {telling.outcome(chosen)}.",
             f"Times do not clearly level off in this range. At DOP {dop} the limit is {limit(chosen.result)}.",
         ]
-    names = telling.several([best, *(other.outcomes[0] for other in tied)], keys)
-    comparisons = [f"there is no material difference between {names}"] * bool(tied)
-    comparisons += [f"{line.name} ({telling.estimate(best)}) is {telling.margins(beaten)}"] * bool(beaten)
-    return sentences + [f"Each at its best DOP, {'; '.join(comparisons)}."] * bool(others)
+    comparisons = []
+    if tied:
+        names = telling.several([best, *(other.outcomes[0] for other in tied)], keys)
+        comparisons.append(f"there is no material difference between {names}")
+    if beaten:
+        comparisons.append(f"{line.name} ({telling.estimate(best)}) is {telling.margins(beaten)}")
+    if comparisons:
+        sentences.append(f"Each at its best DOP, {'; '.join(comparisons)}.")
+    return sentences
 
 
 def _past_the_knee(plot: Plot, line: Line, knee: Knee) -> str:
@@ -179,7 +184,7 @@ def _times(plot: Plot) -> Table:
     return Table(
         [Column(telling.key(plot.key), list(map(str, plot.values))), *columns],
         caption=f"{telling.measure_label} by {telling.key(key)}",
-        note="* Ran at a lower DOP than asked for." * any(downgraded(outcome.result) for outcome in study.outcomes),
+        note="* Ran at a lower DOP than asked for." if any(map(star, study.outcomes)) else "",
     )
 
 

@@ -37,6 +37,8 @@ _LAYOUTS = {
 
 @dataclass(frozen=True)
 class Telling:
+    """Words one study, so that its points have the same names and its times the same unit throughout a report."""
+
     study: Study
 
     @cached_property
@@ -92,13 +94,14 @@ class Telling:
     def several(self, outcomes: Sequence[Outcome], keys: Sequence[str], joint: str = "and") -> str:
         """Some outcomes by their values of these keys, as in "stripe_size=64k or 1M (at cores=4)"."""
         differing = [key for key in keys if len(group(outcomes, [key])) > 1]
-        if len(differing) != 1:
-            others = f" {joint} {counted(len(outcomes) - 1, 'other combination')}"
-            return self.name(outcomes[0], keys) + others * bool(differing)
+        if not differing:
+            return self.name(outcomes[0], keys)
+        if len(differing) > 1:
+            return f"{self.name(outcomes[0], keys)} {joint} {counted(len(outcomes) - 1, 'other combination')}"
         first, *rest = (self.name(outcome, differing) for outcome in outcomes)
         values = listed([first, *(each.removeprefix(f"{self.key(differing[0])}=") for each in rest)], joint=joint)
         common = self.name(outcomes[0], [key for key in keys if key not in differing])
-        return values + f" (at {common})" * bool(common)
+        return _at(values, common)
 
     @cached_property
     def choices(self) -> list[Outcome]:
@@ -122,15 +125,14 @@ class Telling:
         """The time as a bare number, starred if downgraded; or why there is none."""
         if status(outcome.result) != DONE:
             return status(outcome.result)
-        return self.unit.number(self.study.time(outcome).value_s) + "*" * bool(downgraded(outcome.result))
+        return self.unit.number(self.study.time(outcome).value_s) + star(outcome)
 
     def contrast(self, quick: Outcome, slow: Outcome) -> Bullets | None:
         """Why one outcome beats another, if it does."""
         if status(slow.result) != DONE or not self.study.time(quick).beats(self.study.time(slow)):
             return None
         (ours, theirs), common = self.apart([quick, slow])
-        caption = f"Why {ours} beats {theirs}" + f" (at {common})" * bool(common)
-        return Bullets(reasons(quick.result, slow.result), caption)
+        return Bullets(reasons(quick.result, slow.result), _at(f"Why {ours} beats {theirs}", common))
 
     def findings(self, outcome: Outcome) -> Bullets:
         return Bullets([finding.text for finding in outcome.result.findings], f"What holds back {self.name(outcome)}")
@@ -149,14 +151,14 @@ class Telling:
         of_all = f"of {counted(len(outcomes), 'point')}"
         failures = Counter(status(o.result) for o in outcomes if status(o.result) != DONE)
         sentences = [
-            f"{count} {of_all} {'failed with ' * what.startswith('ORA-') or 'ended '}{what} and cannot win."
+            f"{count} {of_all} {'failed with' if what.startswith('ORA-') else 'ended'} {what} and cannot win."
             for what, count in failures.items()
         ]
         if count := sum(bool(downgraded(o.result)) for o in outcomes):
             sentences.append(f"{count} {of_all} ran with a lower DOP than asked for.")
         if count := sum(not all(target.met for target in o.result.targets) for o in outcomes):
             best = self.study.ranked[:1]
-            also = ", the quickest among them" * any(not t.met for o in best for t in o.result.targets)
+            also = ", the quickest among them" if any(not t.met for o in best for t in o.result.targets) else ""
             sentences.append(f"{count} {of_all} missed a target{also}.")
         if len({_work(rival[0].scenario) for rival in group(outcomes, [RIVAL])}) > 1:
             sentences.append("The rivals differ in their statements or tables, so they may not be doing the same work.")
@@ -195,7 +197,8 @@ class Telling:
             },
             most=most,
         )
-        return table.noting("Each speed-up is against the row's own settings at DOP 1." * self._has_several_serials)
+        note = "Each speed-up is against the row's own settings at DOP 1."
+        return table.noting(note) if self._has_several_serials else table
 
     def to_dict(self, answer: Sequence[str]) -> dict[str, Any]:
         """The study as `--format json` prints it."""
@@ -224,6 +227,16 @@ def short_key(key: str, keys: Iterable[str]) -> str:
     return next((ending for ending in endings if not any(other.endswith(ending) for other in others)), key)
 
 
+def star(outcome: Outcome) -> str:
+    """The mark of a time that was taken at a lower DOP than asked for."""
+    return "*" if downgraded(outcome.result) else ""
+
+
+def _at(text: str, common: str) -> str:
+    return f"{text} (at {common})" if common else text
+
+
 def _work(scenario: Scenario) -> tuple[object, ...]:
+    """What two rivals must share to be doing the same work."""
     sizes = sorted((name, table.size_bytes) for name, table in scenario.database.tables.items())
     return *sorted(scenario.statements), *sizes

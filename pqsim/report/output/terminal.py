@@ -60,8 +60,8 @@ def _table(table: Table, room: int) -> None:
     widths, numeric = _widths(table, room), [column.is_numeric for column in table.columns]
 
     def lines(row: Sequence[str]) -> str:
-        wrapped = zip_longest(*map(_wrap, row, widths), fillvalue="")
-        return "\n".join((" " * _GAP).join(map(padded, line, range(len(line)))).rstrip() for line in wrapped)
+        pieces = zip_longest(*map(_wrap, row, widths), fillvalue="")
+        return "\n".join((" " * _GAP).join(map(padded, line, range(len(line)))).rstrip() for line in pieces)
 
     def padded(text: str, column: int) -> str:
         padding = " " * (widths[column] - cell_len(text))

@@ -59,7 +59,7 @@ def disk_load(results: Mapping[str, Result], where: str = "") -> Columns | None:
     return Columns(
         name="disks",
         title=finding,
-        subtitle="Share of the run for which each disk was busy" + f", at {where}" * bool(where),
+        subtitle="Share of the run for which each disk was busy" + (f", at {where}" if where else ""),
         panels={
             title: [
                 Bar(str(number), 100 * disk.utilization, group=name)
@@ -106,7 +106,7 @@ def _gantt(monitor: Monitor) -> Gantt:
         subtitle=f"What each process works on in {monitor.statement}, waits included. QC is the coordinator.",
         stretches=[
             Stretch(
-                f"node {span.node} " * several_nodes + span.process,
+                f"node {span.node} {span.process}" if several_nodes else span.process,
                 span.activity,
                 span.start_s / unit.seconds,
                 span.end_s / unit.seconds,
@@ -122,7 +122,9 @@ def _rows(monitor: Monitor) -> Columns | None:
     several_trees = len({row.dfo_number for row in monitor.pq_tqstat}) > 1
     for row in sorted(monitor.pq_tqstat, key=lambda row: (row.instance, len(row.process), row.process)):
         if row.process != "QC":
-            side = f"{row.server_type.lower()}s of TQ {row.tq_id}" + f" in DFO {row.dfo_number}" * several_trees
+            side = f"{row.server_type.lower()}s of TQ {row.tq_id}"
+            if several_trees:
+                side += f" in DFO {row.dfo_number}"
             sides.setdefault(side, []).append(row)
     rows = {side: sum(row.num_rows for row in traffic) for side, traffic in sides.items()}
     # Skew among a handful of rows, such as one total from each server, means nothing.
@@ -161,11 +163,14 @@ def _pool(result: Result) -> Lines | None:
     busy = [max(sample.busy_servers for sample in chunk) for chunk in [*chunks, chunks[-1]]]
     queued = [max(sample.queued_statements for sample in chunk) for chunk in [*chunks, chunks[-1]]]
     queue = f"up to {counted(max(queued), 'statement')} in the queue" if any(queued) else "no statement queued"
+    series = [Series("Servers in use", x, busy)]
+    if any(queued):
+        series.append(Series("Statements queued", x, queued))
     return Lines(
         name="pool",
         title=f"Up to {counted(max(busy), 'server')} in use, and {queue}",
         subtitle="The server pool and the statement queue, over all instances",
-        panels=[Panel([Series("Servers in use", x, busy), *[Series("Statements queued", x, queued)] * any(queued)])],
+        panels=[Panel(series)],
         x_label=f"Time ({unit.name})",
         y_label="Count",
         steps=True,

@@ -85,7 +85,8 @@ def _clock(time_s: float) -> str:
     if time_s < _HOUR_S:
         return format_seconds(time_s)
     days, minutes = divmod(round(time_s / 60), 24 * 60)
-    return f"{minutes // 60:02}:{minutes % 60:02}" + f" on day {days + 1}" * bool(days)
+    time = f"{minutes // 60:02}:{minutes % 60:02}"
+    return f"{time} on day {days + 1}" if days else time
 
 
 def _verdict(result: Result) -> str:
@@ -187,7 +188,7 @@ def _jobs(result: Result) -> Table | None:
     return Table.of(
         result.jobs,
         {
-            "Job": lambda j: j.name + " (overloaded)" * j.overloaded,
+            "Job": lambda j: f"{j.name} (overloaded)" if j.overloaded else j.name,
             "Runs": lambda j: f"{j.executions:,.0f}",
             "Failed": lambda j: f"{j.failed:,.0f}" if j.failed else "",
             "An hour": lambda j: digits(j.throughput_per_s * _HOUR_S),

@@ -24,7 +24,8 @@ def detail_sections(result: Result) -> list[Section]:
 
 
 def _caption(monitor: Monitor) -> str:
-    return f"The longest execution of {monitor.statement}" + f" in {monitor.job}" * (monitor.job != monitor.statement)
+    caption = f"The longest execution of {monitor.statement}"
+    return caption if monitor.job == monitor.statement else f"{caption} in {monitor.job}"
 
 
 def _plan(monitor: Monitor) -> Table:

@@ -53,7 +53,8 @@ def _write(work: Translation, node: Node, chain: Chain) -> None:
         work.segments.add_target(table, 1, 1)
         is_local = chain.in_servers and not chain.sent_by_servers("RANGE")
         work.segments.add_index(target, table, is_local)
-        lines += chain.retract().lines if chain.sent_by_servers("RANGE") else []
+        if chain.sent_by_servers("RANGE"):
+            lines += chain.retract().lines
         name, keys = "create_index", {"index": target}
     elif node.plan.lines[0].operation.startswith("CREATE") or target.startswith("SYS_TEMP"):
         name, keys = "create_table", {}
@@ -61,8 +62,11 @@ def _write(work: Translation, node: Node, chain: Chain) -> None:
         if operation.startswith(("MERGE", "MULTI")):
             work.omit(node, "taken as one insert" if operation.startswith("MULTI") else "taken as an update")
         name = {"UPDATE": "update", "MERGE": "update", "DELETE": "delete"}.get(operation.split()[0], "insert")
-        keys = {"table": target} | ({} if chain.in_servers else {"parallel": False})
-        keys |= {"direct": operation.startswith(("LOAD AS", "MULTI"))} if name == "insert" else {}
+        keys = {"table": target}
+        if not chain.in_servers:
+            keys["parallel"] = False
+        if name == "insert":
+            keys["direct"] = operation.startswith(("LOAD AS", "MULTI"))
         work.segments.add_target(target, chain.rows, chain.row_bytes)
     work.assume(node, "it writes redo, and maintains only the indexes that the plan names")
     chain.change = Step(name, keys, lines, chain.rows, from_servers=chain.in_servers)

@@ -4,11 +4,7 @@ import re
 from typing import Any
 
 from pqsim.importers.draft import share_text
-from pqsim.importers.plans.rules.translation import (
-    Translation,
-    keeping,
-    translates,
-)
+from pqsim.importers.plans.rules.translation import Translation, keeping, translates
 from pqsim.importers.plans.steps import Chain
 from pqsim.importers.plans.tree import NO_WORK, Node
 
