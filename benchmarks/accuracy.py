@@ -1,7 +1,7 @@
 """The default mode against --exact, on seeded random scenarios.
 
 python benchmarks/accuracy.py statements --first 1000 --count 100
-python benchmarks/accuracy.py mixed --first 1000 --count 50
+python benchmarks/accuracy.py mixed --first 1000 --count 30 --scale 4
 
 The sampler was developed on statements 0 to 199 and mixed workloads 0 to 29, so measure on others.
 """
@@ -18,9 +18,9 @@ import pqsim
 GENERATORS = {"statements": statement_scenario, "mixed": mixed_scenario}
 
 
-def measure(kind, number, seeds):
+def measure(kind, number, seeds, scale):
     """By mode: each seed's times, their stated uncertainties, and the CPU that it took."""
-    scenario = GENERATORS[kind](number)
+    scenario = GENERATORS[kind](number, scale)
     found = {}
     for exact in False, True:
         started_s = time.process_time()
@@ -45,10 +45,13 @@ def main():
     parser.add_argument("--first", type=int, default=1000)
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--seeds", type=int, default=3, choices=range(2, 11))
+    parser.add_argument("--scale", type=int, default=1, help="times the data of the large statement")
     parser.add_argument("--jobs", type=int, default=-1)
     options = parser.parse_args()
     numbers = range(options.first, options.first + options.count)
-    cases = joblib.Parallel(options.jobs)(joblib.delayed(measure)(options.kind, n, options.seeds) for n in numbers)
+    cases = joblib.Parallel(options.jobs)(
+        joblib.delayed(measure)(options.kind, n, options.seeds, options.scale) for n in numbers
+    )
 
     # Seeds by measured times.
     default, stated, exact = (
@@ -61,9 +64,9 @@ def main():
     describe(f"Default against exact, means of {options.seeds} seeds", default.mean(axis=0) / truth - 1)
     describe("One default run against that exact mean", default[0] / truth - 1)
     describe("One exact run against another", exact[0] / exact[1] - 1)
-    print(
-        f"Default runs within their stated uncertainty of the exact mean: {np.mean(abs(default - truth) <= stated):.0%}"
-    )
+    is_sampled = np.hstack([np.full(case[False][0].shape[:2], case[False][2]) for case in cases])
+    is_within = abs(default - truth) <= stated
+    print(f"Sampled runs within their stated uncertainty of the exact mean: {np.mean(is_within[is_sampled]):.0%}")
     print(f"Exact over default cost, median: {np.median([case[True][1] / case[False][1] for case in cases]):.1f}x")
 
 

@@ -8,7 +8,8 @@ from pqsim.spec.scenario import Scenario
 ERAS = {
     "1996": {
         "releases": ["7.1", "7.2", "7.3", "7.3"],
-        "disk": {"capacity": "9 GB", "rpm": 7200, "average_seek": "9 ms", "transfer_rate": "7 MB/s"},
+        "capacity_gb": 9,
+        "disk": {"rpm": 7200, "average_seek": "9 ms", "transfer_rate": "7 MB/s"},
         "controller_mb_per_s": [10, 20, 40],
         "link": ["10 MB/s", "40 MB/s"],
         "clock": "200 MHz",
@@ -16,7 +17,8 @@ ERAS = {
     },
     "2010": {
         "releases": ["11.2", "12.2", "19"],
-        "disk": {"capacity": "600 GB", "rpm": 15000, "average_seek": "3.5 ms", "transfer_rate": "160 MB/s"},
+        "capacity_gb": 600,
+        "disk": {"rpm": 15000, "average_seek": "3.5 ms", "transfer_rate": "160 MB/s"},
         "controller_mb_per_s": [400, 800, 1600],
         "link": ["1 Gbit/s", "10 Gbit/s"],
         "clock": "2.6 GHz",
@@ -24,7 +26,8 @@ ERAS = {
     },
     "flash": {
         "releases": ["19", "23"],
-        "disk": {"capacity": "2 TB", "latency": "90 us", "iops": "400k", "transfer_rate": "2 GB/s"},
+        "capacity_gb": 2000,
+        "disk": {"latency": "90 us", "iops": "400k", "transfer_rate": "2 GB/s"},
         "controller_mb_per_s": [1600, 3200, 12000],
         "link": ["10 Gbit/s", "100 Gbit/s"],
         "clock": "3 GHz",
@@ -33,15 +36,15 @@ ERAS = {
 }
 
 
-def statement_scenario(seed):
+def statement_scenario(seed, scale=1):
     """One scan, sort, group by or join, run by one to three sessions."""
-    return Scenario.model_validate(_statement(Random(seed)))
+    return Scenario.model_validate(_statement(Random(seed), scale))
 
 
-def mixed_scenario(seed):
+def mixed_scenario(seed, scale=1):
     """The same, with OLTP and short queries beside it."""
     rng = Random(f"mixed {seed}")
-    scenario = _statement(rng)
+    scenario = _statement(rng, scale)
     disks, tables = scenario["hardware"]["storage"]["data"], scenario["database"]["tables"]
     old = scenario["database"]["release"].startswith("7")
     # Roughly how long the large statement takes, so that the others run a few hundred or thousand times beside it.
@@ -53,23 +56,23 @@ def mixed_scenario(seed):
         "lookup": {"plan": [{"index_lookup": {"table": "orders", "rows": rng.choice([1, 3, 5])}}]},
         "short": {"dop": rng.choice([1, 2, 4]), "plan": [{"scan": "recent"}, "aggregate"]},
     }
-    calls_per_s = min(rng.uniform(1000, 5000) / long_s, 8 if old else 20 if "rpm" in disks["disk"] else 2000)
+    calls_per_s = min(scale * rng.uniform(1000, 5000) / long_s, 8 if old else 20 if "rpm" in disks["disk"] else 2000)
     closed = {"sessions": (sessions := rng.choice([4, 16])), "think_time": f"{sessions / calls_per_s} s"}
     scenario["workload"]["oltp"] = {"statement": "lookup"} | rng.choice([{"arrivals": f"{calls_per_s}/s"}, closed])
     if rng.random() < 0.7:
-        pause = f"{long_s / rng.uniform(20, 100)} s"
+        pause = f"{long_s / scale / rng.uniform(20, 100)} s"
         scenario["workload"]["short"] = {"statement": "short", "sessions": rng.choice([1, 2]), "think_time": pause}
     return Scenario.model_validate(scenario)
 
 
-def _statement(rng):
+def _statement(rng, scale):
     era = ERAS[rng.choice(["1996", "1996", "2010", "2010", "flash"])]
     release, read_bytes = rng.choice(era["releases"]), era["read_bytes"]
     architecture = rng.choice(["smp", "smp", "smp", "cluster", "mpp"])
     nodes = 1 if architecture == "smp" else rng.choice([2, 3, 4])
     dop, sessions = rng.choice([1, 2, 3, 4, 6, 8, 12, 16, 24, 32]), rng.choice([1, 1, 1, 2, 3])
     kind = rng.choice(["scan", "scan", "sort", "group", "join"])
-    reads = _log_uniform(rng, 50_000, 250_000) / sessions / (1 if kind == "scan" else 2)
+    reads = scale * _log_uniform(rng, 50_000, 250_000) / sessions / (1 if kind == "scan" else 2)
     size_bytes, kept = int(reads * read_bytes), rng.choice([0.05, 0.1, 0.25])
     scan = {"scan": {"table": "facts", "selectivity": kept}}
     join = {"build": [{"scan": "dimension"}], "distribution": rng.choice(["hash", "hash", "broadcast"])}
@@ -92,7 +95,10 @@ def _statement(rng):
             "cpu": {"cores": rng.choice([2, 4, 8, 16]), "threads_per_core": rng.choice([1, 2]), "clock": era["clock"]},
             "memory": "256G",
             **({"interconnect": {"bandwidth": rng.choice(era["link"])}} if nodes > 1 else {}),
-            "storage": {"data": _storage(rng, era, [4, 6, 8, 12, 16, 24]), "scratch": _storage(rng, era, [4, 6, 8])},
+            "storage": {
+                "data": _storage(rng, era, [4, 6, 8, 12, 16, 24], scale),
+                "scratch": _storage(rng, era, [4, 6, 8], scale),
+            },
         },
         "database": {
             "release": release,
@@ -113,10 +119,10 @@ def _statement(rng):
     }
 
 
-def _storage(rng, era, counts):
+def _storage(rng, era, counts, scale):
     return {
         "disks": rng.choice(counts),
-        "disk": era["disk"],
+        "disk": era["disk"] | {"capacity": f"{era['capacity_gb'] * scale} GB"},
         "controllers": rng.choice([1, 2, 4]),
         "controller": {"bandwidth": f"{rng.choice(era['controller_mb_per_s'])} MB/s"},
     }

@@ -12,7 +12,8 @@ _FEWEST_SERVERS = 16  # a serial plan's sample is as large as theirs
 _LEAST_HARM = 0.002  # of a phase's time, since two samples of it can agree by luck
 
 # In a job with many executions, more of them help more than a closer look at each.
-_BRIEF_LOTS = 54
+_BRIEF_LOTS, _FEWEST_BRIEF_LOTS = 54, 6
+_BRIEF_LOTS_AT_ONCE = 16 * _BRIEF_LOTS
 _BRIEF_FEWEST_SERVERS = 4
 _STRAINING_EFFORT = 100_000  # a sample that follows one as costly has no room for both
 
@@ -24,7 +25,7 @@ _FEWEST_EXECUTIONS = 4
 class Crowd(NamedTuple):
     """An execution's fellows in its job."""
 
-    is_of_many: bool  # so many that only some are simulated
+    is_of_many: bool  # so many that each gets only a brief look
     at_once: int  # itself included
 
 
@@ -69,7 +70,8 @@ class Sample:
             lots, share = self.phase_lots[cursor][number], times_s[number] / sum(times_s)
         servers = max(len(stage.nodes) for stage in phase.stages)
         if crowd.is_of_many:
-            lots, width = min(lots, self.brief_lots), _BRIEF_FEWEST_SERVERS / crowd.at_once
+            lots = min(lots, self.brief_lots, max(_FEWEST_BRIEF_LOTS, _BRIEF_LOTS_AT_ONCE / crowd.at_once))
+            width = _BRIEF_FEWEST_SERVERS / crowd.at_once
         else:
             width = max(_FEWEST_SERVERS, servers)
             width = (width + _extra_width(phase, width) * share) * min(1, _FEW_AT_ONCE / crowd.at_once)

@@ -18,6 +18,7 @@ _STEPS_PER_S, _REQUESTS_PER_STEP = 140_000, 3  # as measured on one core
 _ESTIMATE_LOTS, _PILOT_LOTS, _SKETCH_LOTS = 4, 18, 27
 _LEAST_GROWTH, _MOST_GROWTH = 3, 8  # from the pilot to the next sample
 _ERROR, _COSTLY_ERROR = 0.012, 0.0175  # that are good enough, as the gap between the last two samples suggests them
+_AMPLE_LOTS, _LUCKY_ERROR = 140, 0.04  # a small gap between two such samples is luck, which exact runs have too
 _CHANCE = 0.06  # the widest 95% interval on a job's mean that is good enough
 _LEAST_UNCERTAINTY = 0.01  # two samples can agree by luck
 
@@ -40,8 +41,7 @@ def simulate(scenario: Scenario, seed: int = 0, exact: bool = False) -> Result:
         _checked_exact_steps(last.run)
         last = _trial(site, seed, math.inf)
     while not last.run.is_exact and (growth := _growth(last, before)):
-        if max(last.run.exact_effort, before.run.exact_effort) < min(2 * growth * last.run.effort, _MOST_EFFORT):
-            # A sample that is a good part of the whole would save little, and might need another after it.
+        if _is_near_whole(last, before, growth):
             last = _trial(site, seed, math.inf)
         else:
             before, last = last, _trial(site, seed, last.lots * growth, last.run)
@@ -92,6 +92,14 @@ def _growth(last: _Trial, before: _Trial) -> float:
     return min(max(_LEAST_GROWTH, 1.5 * (widest / _CHANCE) ** 2), _MOST_EFFORT / effort)
 
 
+def _is_near_whole(last: _Trial, before: _Trial, growth: float) -> bool:
+    """Whether the next sample would save too little over simulating every request."""
+    # The executions of a random job grow faster than the lots, and it is likely to need yet another sample.
+    margin = 2.5 if any(job.uncertainty_s for job in last.jobs) else 1.4
+    exact_effort = max(last.run.exact_effort, before.run.exact_effort)
+    return exact_effort < min(margin * growth * last.run.effort, 1.4 * _MOST_EFFORT)
+
+
 def _chance(job: Job, run: Run) -> float:
     """The share of a job's mean that a larger sample could narrow.
 
@@ -103,14 +111,19 @@ def _chance(job: Job, run: Run) -> float:
 
 
 def _agree(last: _Trial, before: _Trial) -> bool:
-    times_s = [(last.run.elapsed_s, before.run.elapsed_s, 0.0)] + [
-        (job.mean_s, smaller.mean_s, smaller.uncertainty_s)
+    growth, error = last.lots / before.lots, _COSTLY_ERROR if last.run.effort > _COSTLY_EFFORT else _ERROR
+    if before.lots >= _AMPLE_LOTS:
+        error = _LUCKY_ERROR
+
+    def is_close(now_s: float, then_s: float, chance_s: float, rivals: int) -> bool:
+        """The worst of many is further out by chance alone."""
+        return _error_s(now_s, then_s, growth, chance_s) <= error * now_s * math.sqrt(max(1, math.log(rivals)))
+
+    sessions = sum(job.spec.sessions for job in last.run.jobs.values() if not job.spec.is_steady) or 1
+    return is_close(last.run.elapsed_s, before.run.elapsed_s, 0, sessions) and all(
+        job.overloaded or is_close(job.mean_s, smaller.mean_s, smaller.uncertainty_s, len(last.jobs))
         for job, smaller in zip(last.jobs, before.jobs, strict=True)
-        if not job.overloaded
-    ]
-    growth = last.lots / before.lots
-    error = _COSTLY_ERROR if last.run.effort > _COSTLY_EFFORT else _ERROR
-    return all(_error_s(now_s, then_s, growth, chance_s) <= error * now_s for now_s, then_s, chance_s in times_s)
+    )
 
 
 def _error_s(last_s: float, before_s: float, growth: float, chance_s: float) -> float:

@@ -1,8 +1,10 @@
 """What all sessions share during one run."""
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import count
 from random import Random
 
 import simpy
@@ -80,6 +82,8 @@ class Database:
         self.background: list[BackgroundLoad | Rebuild] = [*self.machine.rebuilds.values()]
         self.pieces = cache(Pieces)
         self.tally = Tally()
+        # Multiples of the golden ratio: however many are taken, they lie evenly between 0 and 1.
+        self.spread = (turn % 1 for turn in count(self.place_random(), (math.sqrt(5) - 1) / 2))
         self.starts = self.true_starts = 0.0
 
     def workload_rng(self, name: str) -> Random:

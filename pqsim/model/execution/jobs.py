@@ -152,7 +152,7 @@ class JobRun:
         chance = self._choices.draw() if len(self._cursors) > 1 else 0
         cursor = next(c for c, w in zip(self._cursors, self._weights, strict=True) if chance * self._weights[-1] <= w)
         takes_turns = self.spec.arrivals_per_s or self.spec.think_time_s
-        is_of_many = max(self._expected(), self.started) > self._few / 4
+        is_of_many = max(self._expected(), self.started) > max(self._few / 4, 3 * self.spec.sessions)
         crowd = Crowd(is_of_many, len(self.live) + 1 if takes_turns else self.spec.sessions)
         execution = Coordinator(self._database, cursor, self._clock, home, crowd)
         self.live[execution] = None

@@ -42,7 +42,8 @@ class PhaseRun:
     @property
     def steps(self) -> float:
         """About how many turns of the server loop its busiest stage would take in an exact run."""
-        counts = [sum(chore.counts) / self._batch(chore) for chores in self._chores for chore in chores]
+        batches = ([[n / self._batch(chore) for n in chore.counts] for chore in chores] for chores in self._chores)
+        counts = [sum(map(max, zip(*each, strict=True))) for each in batches]
         first = self.phase.stages[0]
         if first.scan:
             return max(first.scan.segment.size_bytes / first.scan.read_bytes / first.scan.depth, *counts, 1)

@@ -14,6 +14,8 @@ from pqsim.model.hardware.stream import Stream
 from pqsim.oracle.granules import Granule
 from pqsim.oracle.program import TableScan
 
+_BRIEF_STAY_LOTS = 4  # on one disk of a stripe set; scans that stay longer take long to spread out in truth too
+
 Lot = tuple[float, float, float]
 """Input that is handled at one go: its true bytes, its bytes in the sample, and how rich it is in wanted rows."""
 
@@ -146,6 +148,11 @@ class Scanner:
             cursor_bytes = stream.cursor_bytes if stays else cursor_bytes
             rarity = 1 if same_piece else rarity
             stream.end()
+        elif pace > 1 and granule.piece.file.unit_bytes <= _BRIEF_STAY_LOTS * self._lot_bytes:
+            # Scans soon spread out over a stripe set. A sample has no time for that, so they start spread out.
+            file = granule.piece.file
+            cycle_bytes = next(process.database.spread) * file.unit_bytes * len(file.columns)
+            cursor_bytes = cycle_bytes // self._lot_bytes * self._lot_bytes
         machine = process.database.machine
         path = machine.path(granule.piece.file, process.node, False)
         self._stream = stream = Stream(path, cursor_bytes, Trail(rarity), scan.read_bytes, pace)
