@@ -115,7 +115,7 @@ def large_runs(textbook_s):
         yield what, f"{time_s / textbook_s:.2f} textbook runs, in {peak_mib:.0f} MiB", bar
 
 
-def machine(times):
+def machine(times, _):
     return {
         "dop": 16 * times,
         "hardware.cpu.cores": 8 * times,
@@ -123,28 +123,28 @@ def machine(times):
     }
 
 
-def sessions(times):
-    return {"workload.main.sessions": 8 * times}
+def sessions(times, _):
+    return {"workload.main.sessions": 4 * times}
 
 
-def statements(times):
-    """Half of them one after another, and half at once."""
-    names = [f"q{number}" for number in range(10 * times)]
-    plan = [{"scan": "customers"}, "sort"]
+def statements(times, statement):
+    """In two queues, side by side."""
+    names = ["main", *(f"job{number}" for number in range(1, 4 * times))]
     return {
-        "statements": {name: {"dop": 2, "plan": plan} for name in names},
-        "workload": {
-            name: {"statement": name, "after": names[n - 2 : n - 1] * (n % 2)} for n, name in enumerate(names)
-        },
+        "workload": {name: {"statement": statement, "after": names[:n][-2:-1]} for n, name in enumerate(names)},
     }
 
 
 def ten_times():
-    base = override(FEATURES, {"workload.main.statement": "skewed hash join"})
     for grown in machine, sessions, statements:
-        (small_s, small_mib), (large_s, large_mib) = (first_call(override(base, grown(times)), 3) for times in (1, 10))
-        measured = f"{large_s / small_s:.1f}x the time, {large_mib / small_mib:.1f}x the memory"
-        yield f"Ten times the {grown.__name__}", measured, "15x"
+        times, memories = [], []
+        for statement in "scan", "sort", "skewed hash join":
+            base = override(FEATURES, {"workload.main.statement": statement})
+            small, large = (first_call(override(base, grown(factor, statement)), 1) for factor in (1, 10))
+            times.append(f"{large[0] / small[0]:.0f}x")
+            memories.append(large[1] / small[1])
+        measured = f"{', '.join(times)} the time; at most {max(memories):.1f}x the memory"
+        yield f"Ten times the {grown.__name__}: a scan, a sort, a skewed join", measured, "15x"
 
 
 def features(textbook_s, others):
