@@ -41,7 +41,7 @@ case:
     - {hardware.nodes: [1, 2, 4]}
   cause: >-
     The reports show why this join gains from nodes at a fixed DOP: a node never gave it more than about 4.8 of its 8
-    cores, each instance brought its own work-area memory, and one node took more CPU time for like work, the more so
+    cores, each instance brought its own work-area memory, each read of temp was waited for, and one node took more CPU time for like work, the more so
     the busier it was. pqsim models those. On four nodes the servers also waited up to 21 s for other instances'
     blocks, which it does not model, so that run comes out too quick. The fit is loosely pinned, and other seeds move
     these predictions by as much as ten points.

@@ -82,3 +82,10 @@ def test_a_server_whose_reads_are_always_ready_has_no_io_wait(scan):
     crowded = {"hardware.cpu": {"cores": 2, "threads_per_core": 1}, "statements.total.cpu_factor": 20}
     run = execution(scan, crowded | {"dop": 8})
     assert run.io_wait_s < 0.05 * run.cpu_s
+
+
+def test_without_read_ahead_each_read_of_temp_is_waited_for(scan):
+    """A slow CPU hides reads that are issued ahead, and cannot hide the others."""
+    slow = JOIN | {"statements.total.cpu_factor": 50, "hardware.storage.ssd.disk.latency": "1 ms", "dop": 2}
+    ahead, waited = (execution(scan, slow | {"costs.temp_read_ahead": on}) for on in (True, False))
+    assert waited.io_wait_s - ahead.io_wait_s > 0.001 * waited.temp_read_bytes / 2**20

@@ -89,7 +89,8 @@ class WorkArea:
         compiler = self._compiler
         branch.stage.input_bytes = np.maximum(branch.stage.input_bytes, size_bytes)
         direct = compiler.settings.direct_spills
-        ahead = direct and compiler.release.has("asynchronous read-ahead") and self._is_asynchronous()
+        can_overlap = direct and compiler.release.has("asynchronous read-ahead") and self._is_asynchronous()
+        ahead = can_overlap and compiler.costs.temp_read_ahead
         event = "direct path read temp" if direct else "db file scattered read"
         depth = compiler.costs.read_depth if ahead else 1
         self._move(branch, Io(self.area.temp, False, self._worst.read_bytes, event, depth, ahead), size_bytes)

@@ -97,18 +97,22 @@ def solve(problem: Problem, starts: Sequence[Array]) -> Tangent:
     place = min(places, key=lambda at: _cost(problem.misses(problem.ratios(at)), at))
     tangent = Tangent(problem, place, problem.ratios(place), np.zeros((len(problem.rows), len(place))))
     nudges, widest = np.array([(each.first_nudge, each.widest_nudge) for each in problem.quantities]).reshape(-1, 2).T
+    checked: list[Tangent] = []
     for number in range(_ROUNDS):
         before = tangent.place
+        if number < 2:  # the start may be far from the answer, and the next place is not
+            problem.gauge_noise(before)
         place = (tangent := _descend(_with_slopes(tangent, nudges))).place
         problem.anchor(place)
-        tangent, moved = tangent.moved(place), abs(place - before).max()
+        checked.append(tangent := tangent.moved(place))
+        moved = abs(place - before).max()
         if number and (moved < _SETTLED or len(problem.bench) > BUDGET):
             break
         effects = abs(tangent.effects(widest))
         nudges = (_NUDGE / (effects * problem.scatter[:, None]).max(axis=0).clip(min=1e-9)).clip(0.1, widest)
         # A slope that was slight is not worth taking again, unless the place was far from where it is now.
         nudges[(effects.max(axis=0) < _SLIGHT) & (moved < _REACH / 2)] = 0
-    return tangent
+    return min(checked, key=lambda each: each.cost(each.place))
 
 
 def _with_slopes(tangent: Tangent, nudges: Array) -> Tangent:

@@ -15,7 +15,7 @@ from pqsim.studies.calibration.runs import MEASURES, Run
 
 Array = NDArray[np.float64]
 
-_NOISE, _MOST_BIAS = 0.003, 0.2  # of a sketch
+_LEAST_NOISE, _MOST_BIAS = 0.003, 0.2  # of a sketch
 _OUTLYING = 1.5  # scatters, beyond which a miss in I/O wait counts for less and less
 
 
@@ -40,6 +40,7 @@ class Problem:
         self.scatter = np.array([_scatter(run, name) for run, name in self.rows])
         self.is_io_wait = np.array([name == "io_wait_s" for _, name in self.rows])
         self._bias: Array = np.ones(len(self.rows))
+        self._noise: Array = np.full(len(self.rows), _LEAST_NOISE)
         self._unsketchable: set[Run] = set()
 
     def settings(self, place: Array) -> dict[str, str]:
@@ -48,14 +49,14 @@ class Problem:
     def burdens(self, place: Array) -> Array:
         return np.array([q.burden(at) for q, at in zip(self.quantities, place.tolist(), strict=True)])
 
-    def simulate(self, trials: Sequence[tuple[Run, Array]], rough: bool = True) -> list[Result]:
+    def simulate(self, trials: Sequence[tuple[Run, Array]], rough: bool = True, later_seed: int = 0) -> list[Result]:
         scenarios = [
             override(self._scenarios[run], {k: v for k, v in self.settings(place).items() if k in self._free[run]})
             for run, place in trials
         ]
         sketched = [rough and run not in self._unsketchable for run, _ in trials]
         batches = {way: [each for each, own in zip(scenarios, sketched, strict=True) if own == way] for way in sketched}
-        results = {way: iter(self.bench.run(batch, rough=way)) for way, batch in batches.items()}
+        results = {way: iter(self.bench.run(batch, later_seed, rough=way)) for way, batch in batches.items()}
         return [next(results[way]) for way in sketched]
 
     def results(self, place: Array, rough: bool = True) -> list[Result]:
@@ -78,6 +79,12 @@ class Problem:
                 self._unsketchable.add(run)
         self._bias = self._ratios(self.results(place)) / self._ratios(full)
 
+    def gauge_noise(self, place: Array) -> None:
+        """Learns how far sketches near a place differ by chance alone. A change within that shows no slope."""
+        trials = [(run, place) for run in self.runs]
+        ratios = [self._ratios(self.simulate(trials, later_seed=seed)) for seed in range(3)]
+        self._noise = np.maximum(_LEAST_NOISE, 2 * np.std(np.log(ratios), axis=0, ddof=1))
+
     def changes(self, place: Array, nudges: Array) -> Array:
         """What each quantity's nudge, alone, adds to each ratio."""
         results = self.results(place)
@@ -91,7 +98,7 @@ class Problem:
         shares = shares / self._ratios(results)[:, None] - 1
         # More of any quantity is slower, so a change that says otherwise is noise.
         is_backward = np.array([[name == "elapsed_s"] for _, name in self.rows]) & (shares * nudges < 0)
-        return np.where(is_backward | (abs(shares) < _NOISE), 0, shares) * self.ratios(place)[:, None]
+        return np.where(is_backward | (abs(shares) < self._noise[:, None]), 0, shares) * self.ratios(place)[:, None]
 
     def _ratios(self, results: Sequence[Result]) -> Array:
         by_run = dict(zip(self.runs, results, strict=True))

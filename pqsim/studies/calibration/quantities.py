@@ -60,6 +60,7 @@ KINDS = {
     "latency": Kind("disk latency", _time, "the latency of random reads, from fio or CALIBRATE_IO"),
     "bandwidth": Kind("bandwidth", format_rate, "a run that fills that link"),
     "read_depth": Kind("reads in flight", _bytes, "the I/O wait time of one run"),
+    "temp_read_ahead": Kind("read-ahead of temp", lambda on: str(on).lower(), "the I/O wait time of a run that spills"),
 }
 
 

@@ -26,7 +26,7 @@ _MOST_FITTED, _MOST_CHECKED = 8, 24  # points; more would take long and teach li
 _FEWEST_TO_LEAVE_OUT = 3
 _UNTESTED_ERROR, _LEAST_ERROR = 0.10, 0.04
 _PINNED = 0.8  # of the prior's width: a quantity that stays wider was not learnt from the runs
-_DEPTH = "costs.read_depth"
+_DEPTH, _AHEAD = "costs.read_depth", "costs.temp_read_ahead"
 
 
 @dataclass(frozen=True)
@@ -75,9 +75,9 @@ def calibrate(scenario: Scenario, runs: Sequence[Run], executor: Executor, measu
     runs = [replace(run, settings=nodes.settings(sorted(run.node_cpu_s)) | run.settings) for run in runs]
     used = _spread(runs, _MOST_FITTED)
     spare = _spread([run for run in runs if run not in used], _MOST_CHECKED)
-    problem, starts, depth = _pose(scenario, used, bench)
+    problem, starts, way = _pose(scenario, used, bench)
     solution = solve(problem, starts)
-    fitted = override(scenario, depth | problem.settings(solution.place))
+    fitted = override(scenario, way | problem.settings(solution.place))
 
     comparisons = _compare(problem, solution, leave_out=not spare)
     checks = bench.run([run.scenario(fitted) for run in spare])
@@ -85,11 +85,11 @@ def calibrate(scenario: Scenario, runs: Sequence[Run], executor: Executor, measu
     comparisons.sort(key=lambda each: runs.index(each.run))
 
     inputs = _inputs(problem, solution, scenario)
-    inputs += [CalibratedInput(key=key, basis="fitted", value=value) for key, value in depth.items()]
+    inputs += [CalibratedInput(key=key, basis="fitted", value=value) for key, value in way.items()]
     inputs += [CalibratedInput(key=key, basis="measured") for key in [*measured, *slow]]
     error = max(_rms(fitted_errors(comparisons)), _rms(left_out_errors(comparisons) or [_UNTESTED_ERROR]), _LEAST_ERROR)
     record = Calibration.model_validate({"runs": len(used), "error": round(min(1, error), 2), "inputs": inputs})
-    priors = {q.key: q.text(0) for q in problem.quantities} | {_DEPTH: str(scenario.costs.read_depth)}
+    priors = {q.key: q.text(0) for q in problem.quantities} | {key: str(value_at(scenario, key)).lower() for key in way}
     return Fit(
         override(fitted, {"calibration": record}), comparisons, priors, len(bench), nodes.worst_excess if slow else 0
     )
@@ -112,7 +112,7 @@ def _spread(runs: Sequence[Run], most: int) -> list[Run]:
 
 
 def _pose(scenario: Scenario, runs: list[Run], bench: Bench) -> tuple[Problem, list[Array], dict[str, str]]:
-    """The problem, places to start from, and the read depth if the runs call for another."""
+    """The problem, places to start from, and another way to read if the runs call for one."""
     results = bench.run([run.scenario(scenario) for run in runs])
     for run, result in zip(runs, results, strict=True):
         if status(result) != DONE:
@@ -127,14 +127,21 @@ def _pose(scenario: Scenario, runs: list[Run], bench: Bench) -> tuple[Problem, l
     by_disks = _place(found, {q.key: 1 / slower for q in found if q.key.endswith("transfer_rate")})
     starts = [0 * by_cpu, by_cpu, by_disks + by_cpu * ("cpu_s" in measures)]
 
-    # A whole number has no slope. Only I/O wait time tells it from a slower disk.
-    depths: list[dict[str, str]] = [{}]
-    if "io_wait_s" in measures and not scenario.costs.given("read_depth"):
-        depths += [{_DEPTH: "1"}, {_DEPTH: "4"}]
-    problems = [Problem(override(scenario, depth), runs, found, bench) for depth in depths]
+    ways = _ways_to_read(scenario, results) if "io_wait_s" in measures else [{}]
+    problems = [Problem(override(scenario, way), runs, found, bench) for way in ways]
     misfits = [np.sum(each.misses(each.ratios(by_cpu))[each.is_io_wait] ** 2) for each in problems]
-    best = int(np.argmin([misfit + bool(depth) for misfit, depth in zip(misfits, depths, strict=True)]))
-    return problems[best], starts, depths[best]
+    best = int(np.argmin([misfit + len(way) for misfit, way in zip(misfits, ways, strict=True)]))
+    return problems[best], starts, ways[best]
+
+
+def _ways_to_read(scenario: Scenario, results: list[Result]) -> list[dict[str, str]]:
+    """Choices that have no slope. Only I/O wait time tells them from a slower disk."""
+    ways: list[dict[str, str]] = [{}]
+    if not scenario.costs.given("read_depth"):
+        ways += [{_DEPTH: "1"}, {_DEPTH: "4"}]
+    if not scenario.costs.given("temp_read_ahead") and any(total(each, "temp_read_bytes") for each in results):
+        ways += [way | {_AHEAD: "false"} for way in ways[:2]]
+    return ways
 
 
 def _cpu_guesses(scenario: Scenario, runs: list[Run], results: list[Result]) -> dict[str, float]:
