@@ -64,6 +64,8 @@ class Sample:
 
     def pace_limit(self, cursor: Cursor, program: Program, number: int, steps: float, crowd: Crowd) -> float:
         """The fastest pace at which a phase of so many steps still gets its part of the sample."""
+        if self.lots == math.inf:
+            return 1
         phase, times_s = program.phases[number], self.phases_s.get(cursor, ())
         lots, share = self.lots, 1 / len(program.phases)
         if len(times_s) == len(program.phases) and any(times_s):

@@ -36,10 +36,9 @@ class _Trial(NamedTuple):
 def simulate(scenario: Scenario, seed: int = 0, exact: bool = False) -> Result:
     """Simulates a scenario. The same seed gives the same result."""
     site = Site(scenario)
-    before = last = _trial(site, seed, _ESTIMATE_LOTS if exact else _PILOT_LOTS)
     if exact:
-        _checked_exact_steps(last.run)
-        last = _trial(site, seed, math.inf)
+        exact_s(scenario)  # for its refusal
+    before = last = _trial(site, seed, math.inf if exact else _PILOT_LOTS)
     while not last.run.is_exact and (growth := _growth(last, before)):
         if _is_near_whole(last, before, growth):
             last = _trial(site, seed, math.inf)
@@ -62,17 +61,18 @@ def sketch(scenario: Scenario, seed: int = 0) -> Result:
 
 def exact_s(scenario: Scenario) -> float:
     """Roughly how long an exact run would take. Refuses one that is past the limit."""
-    return _checked_exact_steps(Run(Site(scenario), "estimate", _ESTIMATE_LOTS)) / _STEPS_PER_S
-
-
-def _checked_exact_steps(sample: Run) -> float:
+    site, lots = Site(scenario), _ESTIMATE_LOTS
+    sample = Run(site, "estimate", lots)
+    # The tiniest sample of a job is mostly its cold start, so take larger ones while they cost next to nothing.
+    while sample.effort < _SLIGHT_EFFORT and not sample.is_exact and lots < _AMPLE_LOTS:
+        sample = Run(site, "estimate", lots := lots * _MOST_GROWTH, sample)
     steps = sample.exact_effort + sum(disk.requests for disk in sample.database.machine.disks) / _REQUESTS_PER_STEP
     if steps > MOST_EXACT_STEPS:
         raise InputError(
             f"an exact run would take about {steps / 1e9:,.0f} billion steps, and the limit is "
             f"{MOST_EXACT_STEPS / 1e9:g} billion; leave out --exact, or try it on less data or a shorter time"
         )
-    return steps
+    return steps / _STEPS_PER_S
 
 
 def _trial(site: Site, seed: int, lots: float, smaller: Run | None = None) -> _Trial:
@@ -120,10 +120,12 @@ def _agree(last: _Trial, before: _Trial) -> bool:
         return _error_s(now_s, then_s, growth, chance_s) <= error * now_s * math.sqrt(max(1, math.log(rivals)))
 
     sessions = sum(job.spec.sessions for job in last.run.jobs.values() if not job.spec.is_steady) or 1
-    return is_close(last.run.elapsed_s, before.run.elapsed_s, 0, sessions) and all(
-        job.overloaded or is_close(job.mean_s, smaller.mean_s, smaller.uncertainty_s, len(last.jobs))
+    unsettled = sum(
+        not (job.overloaded or is_close(job.mean_s, smaller.mean_s, smaller.uncertainty_s, len(last.jobs)))
         for job, smaller in zip(last.jobs, before.jobs, strict=True)
     )
+    # Which of many jobs meet each other is luck, so one in ten may differ. Its own uncertainty then says so.
+    return is_close(last.run.elapsed_s, before.run.elapsed_s, 0, sessions) and unsettled <= len(last.jobs) // 10
 
 
 def _error_s(last_s: float, before_s: float, growth: float, chance_s: float) -> float:

@@ -120,6 +120,13 @@ def test_a_swamped_job_runs_to_its_horizon_and_refuses_the_excess():
     assert {execution.status for execution in result.executions} == {"done", "ORA-00020", "unfinished"}
 
 
+def test_an_exact_run_samples_nothing_however_often_a_job_repeats():
+    workload = {"often": {"statement": "small", "repeat": 30}}
+    case = override(scenario({"small": SMALL}, workload=workload), {"database.tables.small.size": "1G"})
+    result = simulate(case, exact=True)
+    assert (result.exact, result.sampled_share) == (True, 1)
+
+
 def test_a_sample_does_not_visit_every_partition():
     scan = {"dop": 8, "plan": [{"scan": {"table": "large", "granules": "partition"}}, "aggregate"]}
     case = override(scenario({"q": scan}, size_gib=40), {"database.tables.large.partitions": 5120})
