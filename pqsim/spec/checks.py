@@ -129,6 +129,9 @@ def _check_job_order(scenario: "Scenario") -> None:
             if jobs[earlier].is_open_ended:
                 problem = f"{earlier!r} lasts as long as the other jobs; give it a repeat, a duration or a window"
                 raise KeyProblem(f"workload.{name}.after", problem)
+            if job.deadline_s and job.earliest_s + job.deadline_s <= jobs[earlier].earliest_s:
+                problem = f"counts from this job's own start, and would be over before {earlier!r} starts"
+                raise KeyProblem(f"workload.{name}.deadline", f"{problem}; give this job that start too")
     try:
         TopologicalSorter({name: job.after for name, job in jobs.items()}).prepare()
     except CycleError as error:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from pqsim.spec import limits
 from pqsim.spec.base import Spec
@@ -133,9 +133,15 @@ class Database(Spec):
     parameters: Parameters = Parameters()
     """init.ora, per instance."""
     tablespaces: dict[str, Tablespace] = Field(default={"users": Tablespace()}, min_length=1, fail_fast=True)
-    """By default one, striped over the first storage group."""
+    """Unless one is for tables, there is also `users`, striped over the first storage group."""
     tables: dict[str, Table] = Field(default_factory=dict, fail_fast=True)
     indexes: dict[str, Index] = Field(default_factory=dict, fail_fast=True)
     consumer_groups: dict[str, ConsumerGroup] = Field(default_factory=dict)
     io_calibration: IoCalibration | None = None
     """Absent, Auto DOP assumes one."""
+
+    @field_validator("tablespaces")
+    @classmethod
+    def _with_one_for_tables(cls, spaces: dict[str, Tablespace]) -> dict[str, Tablespace]:
+        is_needed = all(space.temp or space.redo or space.undo for space in spaces.values())
+        return {"users": Tablespace()} | spaces if is_needed else spaces

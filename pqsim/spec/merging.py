@@ -146,7 +146,9 @@ class _Setting:
         inner_key = child(key, name)
         if rest:
             self._origins.setdefault(inner_key, self._origin)
-            inner = node.get(name) or _default_entries(kind, name)
+            # An entry that is added whole takes the place of the default ones, as it would in a file.
+            defaults = _default_entries(kind, name)
+            inner = node.get(name) or (defaults if len(rest) > 1 or rest[0] in (defaults or ()) else None)
             return node | {name: self.put(kind_under(kind, name), inner, inner_key, rest)}
         merged = _merge(kind, node, {name: self._value}, key, self._origins)
         self._claim(inner_key)

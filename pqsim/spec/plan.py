@@ -8,7 +8,7 @@ from pydantic import Field
 from pqsim.spec.base import Spec
 from pqsim.spec.database import Degree, Dop, NodeCount, Weight
 from pqsim.spec.errors import KeyProblem, unknown
-from pqsim.spec.units import Count, Number, Seconds, Share, Size
+from pqsim.spec.units import Count, Hertz, Number, Seconds, Share, Size
 
 
 class Skew(Spec):
@@ -368,6 +368,8 @@ class Statement(Spec):
     """The STATEMENT_QUEUING or NO_STATEMENT_QUEUING hint."""
     imported: bool = False
     """Oracle printed this plan, so a release that lacks one of its features does not refuse it."""
+    cpu_clock_hz: Hertz | None = None
+    """The clock at which its steps' `cpu_time` was measured; by default the machine's, or in a study the first's."""
     cpu_factor: Weight = 1
     """Multiplies every step's CPU, whether estimated or given. Messages and spills cost extra."""
     serial_time_s: Seconds = 0

@@ -116,6 +116,11 @@ class Job(Spec):
     """How long the client leaves each cursor open, keeping its servers."""
 
     @property
+    def earliest_s(self) -> float:
+        """When the clock lets it start, and its deadline counts from."""
+        return self.window_s[0] if self.window_s else self.start_s
+
+    @property
     def is_steady(self) -> bool:
         """Whether it goes on for a time, rather than doing a batch of work."""
         return bool(self.arrivals_per_s or self.duration_s or self.window_s) or self.think_time_s is not None

@@ -15,6 +15,7 @@ from pqsim.spec.loading import build, variant
 from pqsim.spec.merging import apply
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.axes import MAX_POINTS, Axis, is_dop
+from pqsim.studies.clocks import timed_on
 
 RIVAL = "scenario"
 """The key whose values are rival scenarios' names."""
@@ -163,4 +164,6 @@ def _varied(scenarios: Scenario | Mapping[str, Scenario], settings: Settings, or
         document = Document(scenario.as_written(), dict(scenario.provenance.origins))
         document.take("variants")  # a point need not suit the other variants
         apply(document, changes, origins)
-        return build(document)
+        scenario = build(document)
+    base = scenarios if isinstance(scenarios, Scenario) else next(iter(scenarios.values()))
+    return scenario if scenario.hardware.cpu.clock_hz == base.hardware.cpu.clock_hz else timed_on(base, scenario)

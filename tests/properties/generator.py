@@ -47,6 +47,8 @@ def _batches(dice, statements, nodes):
         job |= dice.some(hold_cursor=["1 s"], retry=[{"after": "1 s", "times": 2}], target=[target])
         job |= dice.some(after=[list(jobs)[-1:]], temp_tablespace=["other"])
         job |= dice.some(since=11, force_parallel=[3, "default"], consumer_group=["batch", "online"])
+        if job.get("after") and job.get("deadline") == "10 s":
+            job["deadline"] = "24 h"  # not over before the other job starts
         jobs[f"job{number}"] = job
     return jobs
 

@@ -45,7 +45,7 @@ class Compiler:
         self.costs, self.release, self.dop = scenario.costs, settings.release, placement.dop
         self.phases: list[Phase] = []
         self.lines: list[Line] = []
-        self.cpu_factor = 1.0
+        self.cpu_factor, self.measured_clock_hz = 1.0, scenario.hardware.cpu.clock_hz
         self.is_imported = False  # Oracle printed the plan, so the release can run it as it stands
         self.own_charges: list[tuple[Line, PerServer]] = []  # what the current step's cpu_time would replace
 
@@ -60,7 +60,7 @@ class Compiler:
         estimated_cycles = sum(float(cycles.sum()) for _, cycles in self.own_charges)
         for line, cycles in self.own_charges:
             if operation.cpu_time_s is not None and estimated_cycles:
-                cycles *= operation.cpu_time_s * self.scenario.hardware.cpu.clock_hz / estimated_cycles
+                cycles *= operation.cpu_time_s * self.measured_clock_hz / estimated_cycles
             cycles *= self.cpu_factor
             line.cycles += float(cycles.sum())
         self.own_charges = outer_charges

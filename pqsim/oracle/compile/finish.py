@@ -16,6 +16,7 @@ def compile_statement(compiler: Compiler, name: str) -> Program:
     flow, statement = Flow(compiler), compiler.scenario.statements[name]
     compiler.is_imported = statement.imported
     compiler.cpu_factor = statement.cpu_factor
+    compiler.measured_clock_hz = statement.cpu_clock_hz or compiler.measured_clock_hz
     _work_alone(compiler, statement.serial_time_s * compiler.scenario.hardware.cpu.clock_hz)
     compiler.apply(flow, statement.plan)
     last = statement.plan[-1].operation

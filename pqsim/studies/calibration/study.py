@@ -19,6 +19,7 @@ from pqsim.studies.calibration.nodes import SlowNodes
 from pqsim.studies.calibration.problem import Array, Problem
 from pqsim.studies.calibration.quantities import Quantity, cpu_factor, is_measured, quantities, value_at
 from pqsim.studies.calibration.runs import MEASURES, Run
+from pqsim.studies.clocks import timed_on
 from pqsim.studies.executor import Executor
 from pqsim.studies.measures import DONE, status, total
 
@@ -71,7 +72,7 @@ def calibrate(scenario: Scenario, runs: Sequence[Run], executor: Executor, measu
     _check_measured(scenario)
     nodes, bench = SlowNodes(runs), Bench(executor, BUDGET)
     slow = nodes.settings(nodes.instances)
-    scenario = override(scenario, slow)
+    scenario = timed_on(scenario, override(scenario, slow))
     runs = [replace(run, settings=nodes.settings(sorted(run.node_cpu_s)) | run.settings) for run in runs]
     used = _spread(runs, _MOST_FITTED)
     spare = _spread([run for run in runs if run not in used], _MOST_CHECKED)

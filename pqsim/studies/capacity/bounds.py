@@ -46,7 +46,7 @@ def bounds(scenario: Scenario) -> Iterator[Bound]:
         earlier[name] = {name}.union(*(earlier[other] for other in job.after))
         ends[name] = _earliest_end(site, name, demands, ends, earlier[name])
         if job.deadline_s:
-            best_s = ends[name][0] - _start_s(job)
+            best_s = ends[name][0] - job.earliest_s
             yield Bound(
                 name, "deadline", job.deadline_s, best_s, ends[name][1], 1 - _ALLOWANCE * best_s / job.deadline_s
             )
@@ -61,7 +61,7 @@ def _earliest_end(
 ) -> tuple[float, str]:
     """And what sets it: a session's executions end to end, the job's work, or that and all the work before it."""
     job = site.jobs[name]
-    start_s, cause = max([(_start_s(job), ""), *(ends[other] for other in job.after)])
+    start_s, cause = max([(job.earliest_s, ""), *(ends[other] for other in job.after)])
     if not _executions(job):
         return start_s, cause
 
@@ -74,7 +74,7 @@ def _earliest_end(
     return max(
         (start_s + in_a_row * demands[name].elapsed_s, demands[name].limit),
         all_done({name}, start_s),
-        all_done(earlier, min(_start_s(site.jobs[each]) for each in earlier)),
+        all_done(earlier, min(site.jobs[each].earliest_s for each in earlier)),
     )
 
 
@@ -104,7 +104,9 @@ def _of_ceilings(site: Site, demands: dict[str, Demand]) -> Iterator[Bound]:
     finite = [job for job in site.jobs.values() if not job.is_open_ended]
     if not finite or not all(job.deadline_s for job in finite):
         return
-    span_s = max(_start_s(job) + (job.deadline_s or 0) for job in finite) - min(map(_start_s, site.jobs.values()))
+    span_s = max(job.earliest_s + (job.deadline_s or 0) for job in finite) - min(
+        job.earliest_s for job in site.jobs.values()
+    )
     shares = added((_executions(site.jobs[name]) / span_s, each.busy_s) for name, each in demands.items())
     for kind, ceiling in site.scenario.max_utilization:
         share, cause = _busiest({resource: share for resource, share in shares.items() if resource.kind == kind})
@@ -117,10 +119,6 @@ def _executions(job: Job) -> int:
     """How many there must be; none where the clock can end the job."""
     is_timed = job.duration_s or job.window_s or job.is_open_ended or job.background
     return 0 if is_timed else job.sessions * (job.repeat or 1)
-
-
-def _start_s(job: Job) -> float:
-    return job.window_s[0] if job.window_s else job.start_s
 
 
 def _busiest(busy_s: Busy) -> tuple[float, str]:

@@ -1,0 +1,35 @@
+"""What a scenario leaves unsaid."""
+
+import pytest
+
+from pqsim import load
+from pqsim.spec.errors import InputError
+
+BARE = """
+hardware:
+  cpu: {cores: 1}
+  storage: {ssd: {disk: {transfer_rate: 1 GB/s}}}
+database: {tables: {t: {size: 1G}}}
+statements: {q: {plan: [{scan: t}]}}
+"""
+
+
+@pytest.fixture
+def bare(tmp_path):
+    (tmp_path / "bare.yaml").write_text(BARE)
+    return lambda overrides: load(tmp_path / "bare.yaml", overrides=overrides)
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "names"),
+    [("users.striping", "none", ["users"]), ("data", "{}", ["data"]), ("temp", "{temp: true}", ["users", "temp"])],
+)
+def test_tables_have_a_tablespace_of_their_own_only_if_none_is_given(bare, key, value, names):
+    assert list(bare({f"database.tablespaces.{key}": value}).database.tablespaces) == names
+
+
+def test_a_deadline_that_is_over_before_the_job_can_start_is_refused(bare):
+    jobs = {"a": {"statement": "q", "start": "22:00"}, "b": {"statement": "q", "after": ["a"], "deadline": "1 h"}}
+    with pytest.raises(InputError, match=r"workload\.b\.deadline: counts from this job's own start"):
+        bare({"workload": jobs})
+    assert bare({"workload": jobs, "workload.b.start": "22:00"})
