@@ -96,6 +96,11 @@ def never_thinned(jobs: int) -> float:
     return max(_FEWEST_EXECUTIONS, 100 * min(1, _FEW_JOBS / jobs))
 
 
+def never_brief(jobs: int) -> float:
+    """The same, and still have a full look at each. That is given up sooner, as it costs less accuracy."""
+    return never_thinned(jobs) * min(1, _FEW_JOBS / jobs)
+
+
 def _extra_width(phase: Phase, servers: int) -> float:
     """How many more servers' worth of lots it takes for chance to average out, where scans meet on their disks."""
     if not (scan := phase.stages[0].scan):

@@ -22,9 +22,11 @@ _AMPLE_LOTS, _LUCKY_ERROR = 140, 0.04  # a small gap between two such samples is
 _CHANCE = 0.06  # the widest 95% interval on a job's mean that is good enough
 _LEAST_UNCERTAINTY = 0.01  # two samples can agree by luck
 
-_SLIGHT_EFFORT = 6_500  # any sample may grow to this
-_COSTLY_EFFORT = 10_000
-_MOST_EFFORT = 300_000  # no sample after the second may
+# In steps.
+_SLIGHT_EFFORT = 6_500  # the second sample is this large, even where a smaller one might do
+_COSTLY_EFFORT = 10_000  # past this, more error is borne before a sample is tripled
+_MOST_EFFORT = 300_000  # no sample is planned to take more, unless it is the second
+_WORTH_EXACT = 1.4  # times a sample's effort
 
 
 class _Trial(NamedTuple):
@@ -95,9 +97,9 @@ def _growth(last: _Trial, before: _Trial) -> float:
 def _is_near_whole(last: _Trial, before: _Trial, growth: float) -> bool:
     """Whether the next sample would save too little over simulating every request."""
     # The executions of a random job grow faster than the lots, and it is likely to need yet another sample.
-    margin = 2.5 if any(job.uncertainty_s for job in last.jobs) else 1.4
+    margin = _WORTH_EXACT * (1.8 if any(job.uncertainty_s for job in last.jobs) else 1)
     exact_effort = max(last.run.exact_effort, before.run.exact_effort)
-    return exact_effort < min(margin * growth * last.run.effort, 1.4 * _MOST_EFFORT)
+    return exact_effort < min(margin * growth * last.run.effort, _WORTH_EXACT * _MOST_EFFORT)
 
 
 def _chance(job: Job, run: Run) -> float:

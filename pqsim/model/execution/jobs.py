@@ -10,7 +10,7 @@ from pqsim.model.execution.background import BackgroundLoad
 from pqsim.model.execution.coordinator import Coordinator
 from pqsim.model.execution.database import Database
 from pqsim.model.execution.process import Steps
-from pqsim.model.sample_size import Crowd, never_thinned
+from pqsim.model.sample_size import Crowd, never_brief, never_thinned
 from pqsim.model.sampling import Deck
 from pqsim.oracle.outage import nodes_for
 
@@ -37,6 +37,8 @@ class JobRun:
         self._counted = database.sampler.sample.executions.get(name, self._total if self._total < math.inf else 0)
         self._was_thinned = False
         self._few = never_thinned(database.site.repeating_jobs)
+        # Sessions that run only once or twice start and end together, which a brief look would make too much of.
+        self._few_enough = max(never_brief(database.site.repeating_jobs), 3 * spec.sessions)
         self._may_thin = self._total > self._few and not database.sampler.is_exact
         # Waiting for servers is only true to life among jobs whose clocks run alike.
         waits = spec.retry or any(cursor.queues and cursor.request.dop > 1 for cursor in self._cursors)
@@ -152,7 +154,7 @@ class JobRun:
         chance = self._choices.draw() if len(self._cursors) > 1 else 0
         cursor = next(c for c, w in zip(self._cursors, self._weights, strict=True) if chance * self._weights[-1] <= w)
         takes_turns = self.spec.arrivals_per_s or self.spec.think_time_s
-        is_of_many = max(self._expected(), self.started) > max(self._few / 4, 3 * self.spec.sessions)
+        is_of_many = max(self._expected(), self.started) > self._few_enough
         crowd = Crowd(is_of_many, len(self.live) + 1 if takes_turns else self.spec.sessions)
         execution = Coordinator(self._database, cursor, self._clock, home, crowd)
         self.live[execution] = None

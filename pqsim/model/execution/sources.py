@@ -136,9 +136,8 @@ class Scanner:
         cursor_bytes, pace = self._at_bytes // self._lot_bytes * self._lot_bytes, process.clock.pace
         # A sample has few of the reads in each granule. It jumps only as often for each read as in truth, and the
         # start of any other trail stands for fewer than its reads do.
-        rarity = (
-            pace * self._dealer.granule_bytes / quantum_bytes if quantum_bytes > self._dealer.granule_bytes else pace
-        )
+        granules = quantum_bytes / self._dealer.granule_bytes  # in one lot
+        rarity = max(1, pace / granules) if granules > 1 else pace
         if stream and last:
             self._until_jump -= 1 / rarity
             same_piece, stays = granule.piece is last.piece, self._until_jump > 0
