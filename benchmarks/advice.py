@@ -9,7 +9,7 @@ import time
 import pqsim
 from pqsim.spec import bundled
 from pqsim.studies.advice.search import advise
-from pqsim.studies.executor import Executor
+from pqsim.studies.running.executor import Executor
 from tests.advice.planted import MISTAKES, NEW, OLD
 
 

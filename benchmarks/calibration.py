@@ -18,8 +18,8 @@ from pqsim.spec.loading import override
 from pqsim.studies.calibration.ranges import estimate_ranges
 from pqsim.studies.calibration.runs import MEASURES, Run
 from pqsim.studies.calibration.study import calibrate
-from pqsim.studies.executor import Executor
 from pqsim.studies.ranking import Yardstick
+from pqsim.studies.running.executor import Executor
 
 FITTED_DOPS, PREDICTED_DOPS = (1, 4, 12), (2, 8, 24)
 

@@ -17,13 +17,13 @@ from pqsim.spec.document import Document
 from pqsim.spec.keys import as_text
 from pqsim.spec.loading import build, dump, override
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.axes import read_axis
-from pqsim.studies.bench import Bench
 from pqsim.studies.capacity.forecasting import forecast, read_growth
 from pqsim.studies.capacity.headroom import dimensions, headroom
 from pqsim.studies.capacity.sizing import list_options, size
 from pqsim.studies.capacity.trials import tried
-from pqsim.studies.executor import Executor
+from pqsim.studies.grid.axes import read_axis
+from pqsim.studies.running.bench import Bench
+from pqsim.studies.running.executor import Executor
 
 CORES, MEMORY, NODES = "hardware.cpu.cores", "hardware.memory", "hardware.nodes"
 DISKS, DISK, CONTROLLERS = (f"hardware.storage.data.{key}" for key in ("disks", "disk", "controllers"))

@@ -19,7 +19,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from pqsim.studies.store import FILE_NAME
+from pqsim.studies.running.store import FILE_NAME
 
 Process = subprocess.Popen[str]
 KILLS = 20

@@ -9,10 +9,10 @@ from collections import Counter
 
 import click
 
-from pqsim.studies.executor import Executor
 from pqsim.studies.rules.rule import load_rules
 from pqsim.studies.rules.trials import Trial, distinct_scenarios, judge, lay_out
 from pqsim.studies.rules.verdicts import is_close
+from pqsim.studies.running.executor import Executor
 
 _jobs = click.option("--jobs", type=int, help="Processes to use; by default one a core.")
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from pqsim.spec.errors import InputError
     from pqsim.spec.loading import load
     from pqsim.spec.scenario import Scenario
-    from pqsim.studies.frame import sweep
+    from pqsim.studies.grid.frame import sweep
 
 __all__ = ["InputError", "Result", "Scenario", "load", "simulate", "sweep"]
 
@@ -24,7 +24,7 @@ _HOMES = {
     "Scenario": "spec.scenario",
     "load": "spec.loading",
     "simulate": "model.simulation",
-    "sweep": "studies.frame",
+    "sweep": "studies.grid.frame",
 }
 
 

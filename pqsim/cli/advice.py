@@ -31,8 +31,8 @@ def advise(
     """
     from pqsim.cli.inputs import load_one, scenario_name
     from pqsim.cli.invocation import Invocation
-    from pqsim.report.advice import advice_document
-    from pqsim.report.advice_data import advice_dict, advice_rows
+    from pqsim.report.advice.data import advice_dict, advice_rows
+    from pqsim.report.advice.document import advice_document
     from pqsim.report.output.folder import check_new, write_new
     from pqsim.spec.loading import dump
     from pqsim.studies.advice import search

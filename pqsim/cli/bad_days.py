@@ -25,7 +25,7 @@ def bad_days(files: tuple[str, ...], dop: str | None, settings: dict[str, str], 
     from pqsim.cli.invocation import Invocation
     from pqsim.report.grid.bad_days import bad_days_document
     from pqsim.studies.bad_days import bad_days
-    from pqsim.studies.grid import lay_out
+    from pqsim.studies.grid.points import lay_out
 
     name, scenario = scenario_name(files), load_alone(files, options.with_dop(settings, dop))
     grid = lay_out({"normal day": scenario, **bad_days(scenario)}, [])

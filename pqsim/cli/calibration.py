@@ -63,7 +63,7 @@ def validate(names: tuple[str, ...], jobs: int | None) -> None:
     from pqsim.cli.messages import say
     from pqsim.report.validation import validation_page
     from pqsim.spec.errors import InputError, unknown
-    from pqsim.studies.executor import Executor
+    from pqsim.studies.running.executor import Executor
     from pqsim.studies.validation.cases import load_cases, try_case
 
     cases = {name: (case, scenario) for name, case, scenario in load_cases()}

@@ -113,7 +113,7 @@ def size(
     from pqsim.report.common.words import counted, listed
     from pqsim.studies.capacity.forecasting import read_growth
     from pqsim.studies.capacity.sizing import list_options, size
-    from pqsim.studies.experiment import load_experiment
+    from pqsim.studies.grid.experiment import load_experiment
 
     if bool(growth) != bool(months):
         raise click.UsageError("Give --growth and --months together, as in --growth 3%/month --months 12.")

@@ -12,8 +12,8 @@ from pqsim.oracle.survey import survey
 from pqsim.spec.errors import DoesNotFit, InputError
 from pqsim.spec.merging import read
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.axes import Axis, read_axis
-from pqsim.studies.experiment import load_experiment
+from pqsim.studies.grid.axes import Axis, read_axis
+from pqsim.studies.grid.experiment import load_experiment
 
 
 def scenario_name(files: Sequence[str]) -> str:

@@ -20,10 +20,10 @@ from pqsim.report.output.folder import check_folder, write_folder
 from pqsim.spec.display import format_seconds
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.calibration.ranges import estimate_ranges
-from pqsim.studies.executor import Executor
-from pqsim.studies.grid import Grid
-from pqsim.studies.store import Store
-from pqsim.studies.study import Study, conduct
+from pqsim.studies.grid.points import Grid
+from pqsim.studies.grid.study import Study, conduct
+from pqsim.studies.running.executor import Executor
+from pqsim.studies.running.store import Store
 
 _PAGE, _ROWS, _WHOLE = "report.html", "results.csv", "result.json"
 _WORTH_A_WARNING_S = 10

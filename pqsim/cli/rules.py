@@ -31,7 +31,7 @@ def rules(names: tuple[str, ...], on: tuple[str, ...], settings: dict[str, str],
     from pqsim.cli.invocation import Invocation
     from pqsim.oracle.survey import survey
     from pqsim.report.rules import rules_dict, rules_rows, scorecard, verdicts_markdown
-    from pqsim.studies.experiment import load_experiment
+    from pqsim.studies.grid.experiment import load_experiment
     from pqsim.studies.rules.rule import load_rules
     from pqsim.studies.rules.trials import distinct_scenarios, judge, lay_out
 

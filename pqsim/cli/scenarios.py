@@ -57,13 +57,13 @@ def check(files: tuple[str, ...], dop: str | None, settings: dict[str, str], for
     from pqsim.oracle.survey import survey
     from pqsim.report.check import check_dict, check_document
     from pqsim.report.output.terminal import show
-    from pqsim.studies.experiment import load_experiment
+    from pqsim.studies.grid.experiment import load_experiment
 
     experiment = load_experiment(*files, overrides=options.with_dop(settings, dop))
     scenario = experiment.scenario
     findings = survey(scenario)
     if scenario.variants or experiment.axes:
-        from pqsim.studies.grid import lay_out
+        from pqsim.studies.grid.points import lay_out
 
         lay_out(scenario, experiment.axes)  # each of those points must be valid too
     document = check_document(" + ".join(files), scenario, findings)

@@ -73,8 +73,8 @@ def sweep(
     from pqsim.cli.inputs import read_axes, scenario_name
     from pqsim.cli.invocation import Invocation
     from pqsim.report.grid.sweep import sweep_document
-    from pqsim.studies.experiment import load_experiment
-    from pqsim.studies.grid import lay_out
+    from pqsim.studies.grid.experiment import load_experiment
+    from pqsim.studies.grid.points import lay_out
 
     experiment = load_experiment(*files, overrides=settings)
     grid = lay_out(experiment.scenario, [*experiment.axes, *read_axes(dop, vary, settings)])
@@ -120,8 +120,8 @@ def compare(
     from pqsim.cli.inputs import check_whole, load_rivals, read_axes, scenario_name
     from pqsim.cli.invocation import Invocation
     from pqsim.report.grid.sweep import comparison_document
-    from pqsim.studies.experiment import load_experiment
-    from pqsim.studies.grid import lay_out
+    from pqsim.studies.grid.experiment import load_experiment
+    from pqsim.studies.grid.points import lay_out
 
     axes = read_axes(dop, vary, settings)
     if len(files) > 1 and not base and not settings:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pqsim.model.result import Result
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.grid import Outcome
+from pqsim.studies.grid.points import Outcome
 from pqsim.studies.measures import DONE, active_s, status
 
 MATERIAL_SHARE = 0.02  # a smaller difference is no reason to change anything, however certain it is

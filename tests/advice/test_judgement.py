@@ -1,11 +1,12 @@
 import pqsim
-from pqsim.studies.advice import memory, search
+from pqsim.studies.advice import search
 from pqsim.studies.advice.change import Change, hint_name, merged, sql_name
+from pqsim.studies.advice.generators import memory
 from pqsim.studies.advice.judging import Gain
 from pqsim.studies.advice.search import advise
 from pqsim.studies.advice.trials import Trials
-from pqsim.studies.bench import Bench
-from pqsim.studies.executor import Executor
+from pqsim.studies.running.bench import Bench
+from pqsim.studies.running.executor import Executor
 from tests.advice.planted import INIT, NEW, OLD, SCAN, SORT, TEMP, USERS
 
 SMALL = {"database.tables.sales": {"size": "100M", "rows": "400k"}}

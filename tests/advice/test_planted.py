@@ -3,12 +3,12 @@ import shlex
 import pytest
 
 import pqsim
-from pqsim.report.advice_data import set_options
+from pqsim.report.advice.data import set_options
 from pqsim.spec.loading import override
 from pqsim.studies.advice import search
 from pqsim.studies.advice.trials import Trials
-from pqsim.studies.bench import Bench
-from pqsim.studies.executor import Executor
+from pqsim.studies.running.bench import Bench
+from pqsim.studies.running.executor import Executor
 from tests.advice.planted import MISTAKES, NEW, OLD
 
 

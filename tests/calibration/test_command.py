@@ -7,7 +7,7 @@ from pqsim.report.validation import validation_page
 from pqsim.spec import bundled
 from pqsim.studies.calibration.evidence import gather
 from pqsim.studies.calibration.nodes import SlowNodes
-from pqsim.studies.executor import Executor
+from pqsim.studies.running.executor import Executor
 from pqsim.studies.validation.cases import load_cases, try_case
 from pqsim.studies.validation.laws import LAWS, fit_law
 

@@ -7,7 +7,7 @@ from pqsim.spec.loading import override
 from pqsim.studies.calibration.quantities import value_at
 from pqsim.studies.calibration.runs import MEASURES, Run
 from pqsim.studies.calibration.study import calibrate, fitted_errors, left_out_errors
-from pqsim.studies.executor import Executor
+from pqsim.studies.running.executor import Executor
 
 FACTOR, SERIAL, FIXED = (f"statements.total.{key}" for key in ("cpu_factor", "serial_share", "serial_time"))
 YIELD, RATE = "hardware.cpu.thread_yield", "hardware.storage.ssd.disk.transfer_rate"

@@ -5,7 +5,7 @@ from pqsim.studies.advice.change import merged
 from pqsim.studies.capacity.forecasting import forecast, read_growth
 from pqsim.studies.capacity.headroom import dimensions, headroom
 from pqsim.studies.capacity.ladder import SPACE
-from pqsim.studies.executor import Executor
+from pqsim.studies.running.executor import Executor
 
 DEADLINE = "workload.report.deadline"
 

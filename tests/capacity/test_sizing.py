@@ -1,10 +1,10 @@
 import pytest
 
 import pqsim
-from pqsim.studies.axes import read_axis
 from pqsim.studies.capacity.bounds import tightest_bound
 from pqsim.studies.capacity.sizing import list_options, size
-from pqsim.studies.executor import Executor
+from pqsim.studies.grid.axes import read_axis
+from pqsim.studies.running.executor import Executor
 
 CORES, DISKS, DEADLINE = "hardware.cpu.cores", "hardware.storage.flash.disks", "workload.report.deadline"
 SPINNING = {"hardware.storage.flash.disk": {"rpm": 7200, "transfer_rate": "100 MB/s"}}

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from pqsim.studies import executor
+from pqsim.studies.running import executor
 from tests.cli.running import pqsim, written
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 from pqsim.spec.loading import override
-from pqsim.studies.executor import Executor
 from pqsim.studies.rules.rule import load_rule
 from pqsim.studies.rules.trials import judge, lay_out
+from pqsim.studies.running.executor import Executor
 
 NO_SEEKS = {"hardware.storage.data.disk": {"part": "pm9a3", "transfer_rate": "6.8 MB/s"}}
 

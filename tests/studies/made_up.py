@@ -4,9 +4,9 @@ from dataclasses import replace
 from functools import cache
 
 import pqsim
-from pqsim.studies.grid import Grid, Outcome
+from pqsim.studies.grid.points import Grid, Outcome
+from pqsim.studies.grid.study import Study
 from pqsim.studies.ranking import Yardstick
-from pqsim.studies.study import Study
 
 # One core scans 1 GiB with 8 s of CPU work; the flash could deliver it in about a tenth of a second.
 SCAN = """

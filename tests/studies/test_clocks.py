@@ -2,7 +2,7 @@ import pytest
 
 import pqsim
 from pqsim.spec.loading import override
-from pqsim.studies.grid import lay_out
+from pqsim.studies.grid.points import lay_out
 
 TIMED = """
 hardware:

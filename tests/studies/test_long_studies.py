@@ -19,10 +19,10 @@ from click.testing import CliRunner
 import pqsim
 from benchmarks.long_studies import dask_cluster, stored, sweep, wait_until
 from pqsim.cli import main
-from pqsim.studies import executor, workers
-from pqsim.studies.executor import Executor
-from pqsim.studies.store import Store
-from pqsim.studies.version import model_version
+from pqsim.studies.running import executor, workers
+from pqsim.studies.running.executor import Executor
+from pqsim.studies.running.store import Store
+from pqsim.studies.running.version import model_version
 from tests.studies.made_up import SCAN
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals")

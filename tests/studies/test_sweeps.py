@@ -5,10 +5,11 @@ import pytest
 
 import pqsim
 from pqsim.spec import bundled
-from pqsim.studies import executor, grid
-from pqsim.studies.experiment import load_experiment
-from pqsim.studies.grid import lay_out
-from pqsim.studies.study import conduct
+from pqsim.studies.grid import points
+from pqsim.studies.grid.experiment import load_experiment
+from pqsim.studies.grid.points import lay_out
+from pqsim.studies.grid.study import conduct
+from pqsim.studies.running import executor
 from tests.studies.made_up import SCAN
 
 CORES = "hardware.cpu.cores"
@@ -76,7 +77,7 @@ def test_points_that_differ_only_in_a_setting_without_effect_are_simulated_once(
 
 
 def test_a_grid_has_a_limit_and_is_refused_before_it_is_built(path, monkeypatch):
-    monkeypatch.setattr(grid, "_combinations", None)
+    monkeypatch.setattr(points, "_combinations", None)
     with pytest.raises(pqsim.InputError, match="more than the 10,000 values"):
         pqsim.sweep(pqsim.load(path), {"dop": "1..1000000000000"})
     with pytest.raises(pqsim.InputError, match="10,100 points"):

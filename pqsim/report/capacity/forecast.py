@@ -5,8 +5,8 @@ from itertools import pairwise
 from typing import Any
 
 from pqsim.model.result import FORMAT_VERSION
-from pqsim.report.advice import titled
-from pqsim.report.advice_data import set_options
+from pqsim.report.advice.data import set_options
+from pqsim.report.advice.document import titled
 from pqsim.report.capacity.trials import OF_TARGET, target_lines, targets_cells, trial_row, verdict
 from pqsim.report.common.charts import Bar, Bars, Lines, Mark, Panel
 from pqsim.report.common.costs import money

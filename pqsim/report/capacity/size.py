@@ -13,10 +13,10 @@ from pqsim.report.common.targets import amount, targets_table
 from pqsim.report.common.words import TimeUnit, counted, limit, listed, percent, times
 from pqsim.report.grid.telling import short_key
 from pqsim.spec.display import format_seconds
-from pqsim.studies.axes import is_dop
 from pqsim.studies.capacity.bounds import Bound
 from pqsim.studies.capacity.sizing import SEEDS, Option, Sizing, one_a_machine
 from pqsim.studies.capacity.trials import Trial
+from pqsim.studies.grid.axes import is_dop
 from pqsim.studies.measures import DONE, OVERLOADED
 
 _NEAREST = 8  # cheaper options that are shown without --detail

@@ -6,9 +6,9 @@ from pqsim.report.common.provenance import assumptions
 from pqsim.report.common.targets import named
 from pqsim.report.common.words import counted, limit, listed, times, trouble
 from pqsim.report.grid.telling import Telling
-from pqsim.studies.grid import RIVAL, Outcome
+from pqsim.studies.grid.points import RIVAL, Outcome
+from pqsim.studies.grid.study import Study
 from pqsim.studies.measures import DONE, status
-from pqsim.studies.study import Study
 
 
 def bad_days_document(title: str, study: Study) -> Document:

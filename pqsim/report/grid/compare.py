@@ -6,9 +6,9 @@ from pqsim.report.common.words import TimeUnit, ends, limit, percent
 from pqsim.report.grid.charts import disk_loads, ranking_bars
 from pqsim.report.grid.telling import Telling
 from pqsim.report.grid.value import value_for_money
-from pqsim.studies.grid import group
+from pqsim.studies.grid.points import group
+from pqsim.studies.grid.study import Study
 from pqsim.studies.measures import NEGLIGIBLE_SHARE, device_groups
-from pqsim.studies.study import Study
 
 _MOST_NAMED = 4
 _MOST_RIVALS = 6  # that fit across a table

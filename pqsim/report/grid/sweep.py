@@ -13,10 +13,10 @@ from pqsim.report.grid.compare import ranking_document, verdict
 from pqsim.report.grid.telling import Telling, star
 from pqsim.report.grid.value import value_for_money
 from pqsim.report.run.summary import run_document
-from pqsim.studies.grid import RIVAL, VARIANT, Outcome, group
+from pqsim.studies.grid.points import RIVAL, VARIANT, Outcome, group
+from pqsim.studies.grid.study import Study
 from pqsim.studies.measures import downgraded
 from pqsim.studies.ranking import KNEE_SHARE, Knee
-from pqsim.studies.study import Study
 
 _MOST_ROWS = 64
 _MOST_LEADING = 12

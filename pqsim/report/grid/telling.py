@@ -22,9 +22,9 @@ from pqsim.report.common.words import (
 )
 from pqsim.report.grid.contrast import reasons
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.grid import RIVAL, VARIANT, Outcome, group
+from pqsim.studies.grid.points import RIVAL, VARIANT, Outcome, group
+from pqsim.studies.grid.study import Study
 from pqsim.studies.measures import DONE, downgraded, first_start_s, status, total
-from pqsim.studies.study import Study
 
 _LAYOUTS = {
     "none": "no striping",

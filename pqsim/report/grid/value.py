@@ -4,7 +4,7 @@ from pqsim.report.common.costs import money
 from pqsim.report.common.document import Section, Table
 from pqsim.report.common.words import digits, faster
 from pqsim.report.grid.telling import Telling
-from pqsim.studies.grid import Outcome
+from pqsim.studies.grid.points import Outcome
 from pqsim.studies.pricing import cost
 
 

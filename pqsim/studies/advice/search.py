@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.advice import degree, memory, plans, pool, purchases, storage
 from pqsim.studies.advice.case import Case
 from pqsim.studies.advice.change import Change, Price, merged
+from pqsim.studies.advice.generators import degree, memory, plans, pool, purchases, storage
 from pqsim.studies.advice.judging import Gain, standing
 from pqsim.studies.advice.trials import Trials
-from pqsim.studies.bench import Bench
-from pqsim.studies.executor import Executor
+from pqsim.studies.running.bench import Bench
+from pqsim.studies.running.executor import Executor
 
 _GENERATORS = (memory.changes, pool.changes, plans.changes, storage.changes, degree.changes)
 _MOST_DOP_STEPS = 6

@@ -9,7 +9,7 @@ from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.advice.case import Case
 from pqsim.studies.advice.change import Change, merged
-from pqsim.studies.bench import Bench
+from pqsim.studies.running.bench import Bench
 
 _LEAST_EFFORT = 3000  # so that the cheapest scenarios do not get a limitless search
 _MOST_EFFORT = 500_000  # some ten seconds of one core

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from pqsim.model.result import Result
 from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.bench import Bench
 from pqsim.studies.calibration.quantities import Quantity, is_felt, value_at
 from pqsim.studies.calibration.runs import MEASURES, Run
+from pqsim.studies.running.bench import Bench
 
 Array = NDArray[np.float64]
 

@@ -14,9 +14,9 @@ from pqsim.spec.scenario import Scenario
 from pqsim.studies.calibration.fitting import Z90
 from pqsim.studies.calibration.problem import Array, is_fair
 from pqsim.studies.calibration.quantities import is_felt, kind_of, value_at
-from pqsim.studies.executor import Executor
 from pqsim.studies.measures import DONE, status
 from pqsim.studies.ranking import Yardstick
+from pqsim.studies.running.executor import Executor
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from pqsim.model.result import Result
 from pqsim.spec.errors import InputError, unknown
 from pqsim.spec.loading import override, variant
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.grid import BASE, VARIANT
+from pqsim.studies.grid.points import BASE, VARIANT
 from pqsim.studies.measures import total
 
 

@@ -13,15 +13,15 @@ from pqsim.spec.calibration import CalibratedInput, Calibration
 from pqsim.spec.errors import InputError
 from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.bench import Bench
 from pqsim.studies.calibration.fitting import BUDGET, Z90, Tangent, solve
 from pqsim.studies.calibration.nodes import SlowNodes
 from pqsim.studies.calibration.problem import Array, Problem
 from pqsim.studies.calibration.quantities import Quantity, cpu_factor, is_measured, quantities, value_at
 from pqsim.studies.calibration.runs import MEASURES, Run
 from pqsim.studies.clocks import timed_on
-from pqsim.studies.executor import Executor
 from pqsim.studies.measures import DONE, status, total
+from pqsim.studies.running.bench import Bench
+from pqsim.studies.running.executor import Executor
 
 _MOST_FITTED, _MOST_CHECKED = 8, 24  # points; more would take long and teach little
 _FEWEST_TO_LEAVE_OUT = 3

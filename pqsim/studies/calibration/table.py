@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from pqsim.spec.errors import InputError, quoted
 from pqsim.spec.units import Number, Seconds
 from pqsim.studies.calibration.runs import MEASURES, Run
-from pqsim.studies.grid import VARIANT
+from pqsim.studies.grid.points import VARIANT
 from pqsim.studies.measures import DONE
 
 _ELAPSED, _STATEMENT, _STATUS = "elapsed_s", "statement", "status"

@@ -7,13 +7,13 @@ from functools import partial
 
 from pqsim.spec.errors import InputError, quoted, unknown
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.bench import Bench
 from pqsim.studies.capacity.ladder import SPACE, WORK, Check, Ladder, failures
 from pqsim.studies.capacity.scaling import is_load, scaled
 from pqsim.studies.capacity.trials import NO_ROOM, Trial, lack_of_room
 from pqsim.studies.capacity.upgrades import Upgrade, upgrades
-from pqsim.studies.executor import Executor
 from pqsim.studies.pricing import cost
+from pqsim.studies.running.bench import Bench
+from pqsim.studies.running.executor import Executor
 
 _STRIDE_MONTHS = 6
 _MONTHS_IN = {"week": 12 / 52, "month": 1, "quarter": 3, "year": 12}

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from pqsim.spec import limits
 from pqsim.spec.errors import InputError, unknown
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.bench import Bench
 from pqsim.studies.capacity.ladder import Ladder
 from pqsim.studies.capacity.scaling import is_load, scaled
 from pqsim.studies.capacity.trials import Trial, require_targets
-from pqsim.studies.executor import Executor
 from pqsim.studies.measures import DONE
+from pqsim.studies.running.bench import Bench
+from pqsim.studies.running.executor import Executor
 
 DATA, LOAD = "data", "load"
 STEP = 0.02

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.bench import Bench
 from pqsim.studies.capacity.trials import NO_ROOM, Trial, tried
 from pqsim.studies.measures import DONE
+from pqsim.studies.running.bench import Bench
 
 _NEAR = 0.06  # a margin this small, beyond twice the uncertainty, could be gone at the next step
 

@@ -12,16 +12,16 @@ from itertools import combinations, groupby
 
 from pqsim.spec.errors import DoesNotFit, invalid
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.axes import Axis
 from pqsim.studies.bad_days import bad_days
-from pqsim.studies.bench import Bench
 from pqsim.studies.capacity.bounds import Bound, tightest_bound
 from pqsim.studies.capacity.idle_parts import Build, bound_from, build_of
 from pqsim.studies.capacity.trials import Trial, require_targets, tried
-from pqsim.studies.executor import Executor
-from pqsim.studies.grid import Settings, blaming, variations
+from pqsim.studies.grid.axes import Axis
+from pqsim.studies.grid.points import Settings, blaming, variations
 from pqsim.studies.pricing import cost, is_priced, items
 from pqsim.studies.ranking import MATERIAL_SHARE
+from pqsim.studies.running.bench import Bench
+from pqsim.studies.running.executor import Executor
 
 SEEDS = 3
 _BATCH = 4  # simulated together; fixed, so that --jobs changes nothing

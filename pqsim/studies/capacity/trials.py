@@ -7,8 +7,8 @@ from pqsim.model.result import Result, Target
 from pqsim.oracle.site import Site
 from pqsim.spec.errors import DoesNotFit, invalid
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.bench import Bench
 from pqsim.studies.measures import DONE, status
+from pqsim.studies.running.bench import Bench
 
 NO_ROOM = "no room"
 

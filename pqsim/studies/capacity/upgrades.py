@@ -9,14 +9,14 @@ from pqsim.spec.errors import InputError
 from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.advice.change import Change, merged
-from pqsim.studies.advice.purchases import more_disks
+from pqsim.studies.advice.generators.purchases import more_disks
+from pqsim.studies.advice.generators.storage import unlimited
 from pqsim.studies.advice.search import search
-from pqsim.studies.advice.storage import unlimited
 from pqsim.studies.advice.trials import Trials
-from pqsim.studies.bench import Bench
 from pqsim.studies.capacity.ladder import Ladder
 from pqsim.studies.capacity.trials import lack_of_room
 from pqsim.studies.pricing import extra_cost
+from pqsim.studies.running.bench import Bench
 
 _STRIDE_MONTHS = 12
 

@@ -10,11 +10,11 @@ from pqsim.oracle.site import Site
 from pqsim.spec.errors import InputError, located, unknown
 from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.bench import Bench
-from pqsim.studies.executor import Executor
 from pqsim.studies.rules.machines import Era, NotApplicable, changed, era_machine, users_machine
 from pqsim.studies.rules.rule import Rule
 from pqsim.studies.rules.verdicts import SPEEDUP, Check, Measures, Verdict, check, over_seeds, rule_measures, verdict
+from pqsim.studies.running.bench import Bench
+from pqsim.studies.running.executor import Executor
 
 _SEEDS = (1, 4, 8)  # for a point, after each round
 _SEED_STEP = 1000  # so that neighbouring values of --seed share no run

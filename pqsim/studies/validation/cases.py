@@ -15,8 +15,8 @@ from pqsim.spec.validation import validate
 from pqsim.studies.calibration.ranges import estimate_ranges
 from pqsim.studies.calibration.runs import MEASURES, Run
 from pqsim.studies.calibration.study import Fit, calibrate
-from pqsim.studies.executor import Executor
 from pqsim.studies.ranking import Yardstick
+from pqsim.studies.running.executor import Executor
 from pqsim.studies.validation.laws import LAWS, fit_law
 
 FOLDER = bundled.ROOT / "experiments" / "validation"

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from pqsim.spec.errors import InputError
-from pqsim.studies.workers import Answers
+from pqsim.studies.running.workers import Answers
 
 _CONNECT_S = 3
 _FIRST_WORKER_S = 15

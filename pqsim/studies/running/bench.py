@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from pqsim.model.result import Result
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.executor import Executor
+from pqsim.studies.running.executor import Executor
 
 
 class Bench:

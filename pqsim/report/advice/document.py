@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from pqsim.report.advice_data import set_options
+from pqsim.report.advice.data import set_options
 from pqsim.report.common.document import Block, Bullets, Document, Listing, Section, Table
 from pqsim.report.common.provenance import assumptions
 from pqsim.report.common.targets import named

@@ -6,11 +6,11 @@ from typing import Any
 
 from pqsim.model.result import Result
 from pqsim.spec.errors import InputError, unknown
-from pqsim.studies.executor import Executor
-from pqsim.studies.grid import Grid, Outcome, Point, group
+from pqsim.studies.grid.points import Grid, Outcome, Point, group
 from pqsim.studies.measures import measures
 from pqsim.studies.pricing import cost
 from pqsim.studies.ranking import Knee, Time, Yardstick, natural_yardstick
+from pqsim.studies.running.executor import Executor
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from importlib.metadata import version
 from pathlib import Path
 
 
-def model_version(package: Path = Path(__file__).parents[1]) -> str:
+def model_version(package: Path = Path(__file__).parents[2]) -> str:
     digest = hashlib.sha256(f"{sys.version_info[:2]} {version('numpy')} {version('simpy')}".encode())
     paths = [path for layer in ("spec", "oracle", "model") for path in (package / layer).rglob("*.py")]
-    for path in sorted([*paths, package / "studies" / "executor.py"], key=Path.as_posix):
+    for path in sorted([*paths, package / "studies" / "running" / "executor.py"], key=Path.as_posix):
         digest.update(path.relative_to(package).as_posix().encode() + path.read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()
 

@@ -12,7 +12,7 @@ from pqsim.spec.loading import build
 from pqsim.spec.merging import read
 from pqsim.spec.scenario import Scenario
 from pqsim.spec.validation import validate
-from pqsim.studies.axes import Axis, read_axis
+from pqsim.studies.grid.axes import Axis, read_axis
 
 
 @dataclass(frozen=True)

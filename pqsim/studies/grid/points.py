@@ -14,8 +14,8 @@ from pqsim.spec.errors import InputError
 from pqsim.spec.loading import build, variant
 from pqsim.spec.merging import apply
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.axes import MAX_POINTS, Axis, is_dop
 from pqsim.studies.clocks import timed_on
+from pqsim.studies.grid.axes import MAX_POINTS, Axis, is_dop
 
 RIVAL = "scenario"
 """The key whose values are rival scenarios' names."""

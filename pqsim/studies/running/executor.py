@@ -16,10 +16,10 @@ from pqsim.model.result import Result
 from pqsim.model.simulation import exact_s, simulate, sketch
 from pqsim.spec.errors import InputError
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.cluster import on_cluster
-from pqsim.studies.store import Store
-from pqsim.studies.version import MODEL_VERSION
-from pqsim.studies.workers import on_cores
+from pqsim.studies.running.cluster import on_cluster
+from pqsim.studies.running.store import Store
+from pqsim.studies.running.version import MODEL_VERSION
+from pqsim.studies.running.workers import on_cores
 
 _ESTIMATED = 5  # scenarios, from which the time for them all is judged
 

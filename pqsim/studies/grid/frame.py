@@ -8,11 +8,11 @@ from typing import Any
 import pandas as pd
 
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.axes import read_axis
-from pqsim.studies.executor import Executor
-from pqsim.studies.grid import lay_out
-from pqsim.studies.store import Store
-from pqsim.studies.study import conduct
+from pqsim.studies.grid.axes import read_axis
+from pqsim.studies.grid.points import lay_out
+from pqsim.studies.grid.study import conduct
+from pqsim.studies.running.executor import Executor
+from pqsim.studies.running.store import Store
 
 
 def sweep(

@@ -1,0 +1,1 @@
+"""How every study gets its results: one executor, over a store and either this machine's cores or a Dask cluster."""
