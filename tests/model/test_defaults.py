@@ -54,3 +54,18 @@ def test_a_machine_whose_memory_is_not_given_has_enough():
 )
 def test_the_pga_limit_follows_the_targets(parameters, limit_bytes):
     assert Site(case(parameters=parameters)).settings.pga_limit_bytes == limit_bytes
+
+
+LOOKUPS = case(plan="[{index_lookup: {table: u, rows: 200}}]", storage__data__disk__latency="5 ms")
+
+
+def test_a_steady_job_finds_its_table_in_a_guessed_cache():
+    result = run(LOOKUPS, workload__w="{statement: q, arrivals: 2/s, duration: 1 min}")
+    assert result.tablespaces[0].read_bytes == 0
+
+
+@pytest.mark.parametrize("job", ["sessions: 50", "sessions: 8, repeat: 2000"], ids=["together", "thinned"])
+def test_a_cold_table_that_fits_the_cache_is_read_once(job):
+    """Ten thousand lookups or more leave under a thousandth of its 1,280 blocks untouched."""
+    result = run(LOOKUPS, workload__w=f"{{statement: q, {job}}}")
+    assert result.tablespaces[0].read_bytes == approx(10 * MB, rel=0.05)

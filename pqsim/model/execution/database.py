@@ -77,8 +77,7 @@ class Database:
             node.memory.take(settings.sga_bytes)
         self.pool = Pool(self)
         self.cache = BufferCache(settings.cache_bytes * max(1, site.outage.nodes_up))
-        if settings.cache_is_sized:
-            self._warm_cache()
+        self._warm_cache()
         self.background: list[BackgroundLoad | Rebuild] = [*self.machine.rebuilds.values()]
         self.pieces = cache(Pieces)
         self.tally = Tally()
@@ -109,7 +108,10 @@ class Database:
         return stream.transfer(self.env.now, write, size_bytes, requests, share, share * self.clock.pace)
 
     def _warm_cache(self) -> None:
-        programs = [cursor.alone for cursors in self.site.cursors.values() for cursor in cursors.values()]
+        """A steady job has run on other days too. A batch is given no such start on a cache that is only a guess."""
+        site = self.site
+        jobs = [name for name, job in site.jobs.items() if job.is_steady or site.settings.cache_is_sized]
+        programs = [cursor.alone for job in jobs for cursor in site.cursors[job].values()]
         stages = [stage for program in programs for phase in program.phases for stage in phase.stages]
         errands = [demand.errand for stage in stages for demand in stage.demands]
         self.cache.warm(list({e.cached: 0 for e in errands if isinstance(e, Io) and e.cached and e.order == "random"}))

@@ -149,11 +149,8 @@ class PhaseRun:
         for errand, counts, line in stage.demands:
             each = counts.tolist()
             if isinstance(errand, Io) and errand.cached:
-                stored, wanted_bytes = errand.cached, sum(each) * errand.request_bytes
-                missed_bytes = database.cache.missed_bytes(
-                    stored, wanted_bytes, stored.size_bytes, errand.order != "random"
-                )
-                self._cached.append((stored, missed_bytes))
+                wanted_bytes = sum(each) * errand.request_bytes
+                missed_bytes = self._missed_bytes(errand.cached, wanted_bytes, errand.order != "random")
                 each = self._whole([count * missed_bytes / wanted_bytes for count in each])
             chores.append(Chore(errand, each, line))
         for node in dict.fromkeys(stage.nodes) if stage.page_touches and stage.input_bytes.any() else ():
@@ -166,6 +163,18 @@ class PhaseRun:
                     io = Io(database.instances[node].swap, write, PAGE_BYTES, "page fault", asynchronous=write)
                     chores.append(Chore(io, each, None))
         return chores
+
+    def _missed_bytes(self, stored: Stored, wanted_bytes: float, in_order: bool) -> float:
+        cache, stands_for = self._database.cache, self._execution.clock.stands_for
+        if in_order:
+            missed_bytes = cache.missed_bytes(stored, wanted_bytes, stored.size_bytes, in_order)
+            self._cached.append((stored, missed_bytes))
+            return missed_bytes
+        # A block is read once, by whoever wants it first: among the executions that this one stands for, and among
+        # those that run beside it. So its misses are claimed now.
+        missed_bytes = cache.missed_bytes(stored, wanted_bytes * stands_for, stored.size_bytes, in_order)
+        cache.admit(stored, missed_bytes)
+        return missed_bytes / stands_for
 
     def _whole(self, counts: list[float]) -> list[float]:
         """A block is either read or not, so expected numbers are rounded up or down by chance."""
