@@ -37,7 +37,7 @@ class Execution:
 
 @dataclass(frozen=True, slots=True)
 class Job:
-    """A job's executions together. Times are of those that did not fail, after the warm-up of a steady job.
+    """A job's executions together. Times are of those that did not fail, after any warm-up.
 
     If it is overloaded they are lower bounds: an unfinished execution counts with the time that it had taken so far.
     """

@@ -79,7 +79,8 @@ def exact_s(scenario: Scenario) -> float:
 
 def _trial(site: Site, seed: int, lots: float, smaller: Run | None = None) -> _Trial:
     run = Run(site, str(seed), lots, smaller)
-    return _Trial(run, [summarize(job, run.recorder.executions[name]) for name, job in run.jobs.items()], lots)
+    jobs = run.jobs.values()
+    return _Trial(run, [summarize(job, run.recorder.executions[job.name], jobs) for job in jobs], lots)
 
 
 def _growth(last: _Trial, before: _Trial) -> float:

@@ -113,3 +113,12 @@ def test_a_sample_follows_the_pace_within_one_read():
         workload={"brief": {"statement": "r"}, "long": job()},
     )
     assert sketch(scenario).elapsed_s == approx(100, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    "load", [{"arrivals": "0.1/s"}, {"think_time": "9 s"}, {"sessions": 1}], ids=["open", "thinking", "closed"]
+)
+def test_contention_at_the_start_of_a_window_counts(load):
+    """Four others share the core for the first 4% of the window or so, and an execution then takes five times as long."""
+    jobs = {"w": job(**load, duration="3 h"), "batch": job(sessions=4, repeat=130 if "sessions" in load else 100)}
+    assert run(SECOND, cpu__cores=1, workload=jobs).jobs[0].p99_s > 4.5

@@ -1,6 +1,7 @@
 """A job's response times, and how far chance could have moved them."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,14 +14,10 @@ _FEWEST_FOR_WARM_UP = 30
 _BATCHES = 20
 
 
-def summarize(job: JobRun, executions: list[Execution]) -> Job:
+def summarize(job: JobRun, executions: list[Execution], jobs: Iterable[JobRun]) -> Job:
     done = sorted((e for e in executions if e.status == "done"), key=lambda e: e.start_s)
-    # Sessions that start together meet a cold machine and each other, as they never will again.
-    is_steady = job.spec.is_steady and len(done) >= _FEWEST_FOR_WARM_UP
-    counts = np.cumsum([e.weight for e in done])
-    measured = done[int(np.searchsorted(counts, counts[-1] * _WARM_UP_SHARE)) :] if is_steady else done
     # Those left behind are the slowest. Without them, the worse an overload was the better it would look.
-    measured = measured + [e for e in executions if e.status == "unfinished"]
+    measured = done[_warm_up(job, done, jobs) :] + [e for e in executions if e.status == "unfinished"]
     weights = np.array([e.weight for e in measured] or [1.0])
     elapsed_s = np.array([e.elapsed_s for e in measured] or [0.0])
     queued_s = np.array([e.queued_s for e in measured] or [0.0])
@@ -46,6 +43,21 @@ def summarize(job: JobRun, executions: list[Execution]) -> Job:
         p99_queued_s=p99_queued_s,
         overloaded=job.is_overloaded,
     )
+
+
+def _warm_up(job: JobRun, done: list[Execution], jobs: Iterable[JobRun]) -> int:
+    """How many executions to leave out, because sessions that start together meet as they never will again.
+
+    Arrivals, and sessions that think first, have no such wave. And what a passing job does to the first is real.
+    """
+    spec = job.spec
+    if not spec.is_steady or spec.arrivals_per_s or spec.think_time_s or len(done) < _FEWEST_FOR_WARM_UP:
+        return 0
+    counts = np.cumsum([e.weight for e in done])
+    first = int(np.searchsorted(counts, counts[-1] * _WARM_UP_SHARE))
+    middle_s = (job.start_s + job.end_s) / 2
+    meets_passing_job = any(each.start_s < done[first].start_s and job.start_s < each.end_s < middle_s for each in jobs)
+    return 0 if meets_passing_job else first
 
 
 def _percentiles(times_s: NDArray[np.float64], weights: NDArray[np.float64]) -> list[float]:
