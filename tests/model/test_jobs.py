@@ -119,6 +119,12 @@ def test_a_sample_follows_the_pace_within_one_read():
     "load", [{"arrivals": "0.1/s"}, {"think_time": "9 s"}, {"sessions": 1}], ids=["open", "thinking", "closed"]
 )
 def test_contention_at_the_start_of_a_window_counts(load):
-    """Four others share the core for the first 4% of the window or so, and an execution then takes five times as long."""
+    """Four others share the core early in the window, and an execution then takes five times as long."""
     jobs = {"w": job(**load, duration="3 h"), "batch": job(sessions=4, repeat=130 if "sessions" in load else 100)}
     assert run(SECOND, cpu__cores=1, workload=jobs).jobs[0].p99_s > 4.5
+
+
+@pytest.mark.parametrize(("rate", "overloaded"), [(0.95, False), (1.2, True)])
+def test_a_queue_is_overloaded_by_its_load_and_not_by_its_luck(rate, overloaded):
+    scenario = case(SECOND, cpu__cores=1, workload__w=job(arrivals=f"{rate}/s", duration="10 min"))
+    assert {simulate(scenario, seed).jobs[0].overloaded for seed in range(8)} == {overloaded}

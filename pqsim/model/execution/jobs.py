@@ -48,6 +48,7 @@ class JobRun:
         self.is_overloaded = False
         self.live: dict[Coordinator, None] = {}  # an ordered set
         self._backlog: list[int] = []  # as each arrival found it
+        self._due: list[float] = []  # how many arrivals the rate promised by then
         self._finished, self._most_live = 0, 0
         self._steps = self._elapsed_s = 0.0  # of those finished
         self._stop, self._drained = database.env.event(), database.env.event()
@@ -83,7 +84,7 @@ class JobRun:
             yield self._stop
             # A fixed number of arrivals is a burst, which is seen through to its end.
             is_burst = self.started >= self._total - 0.5
-            self.is_overloaded |= not is_burst and _keeps_growing(self._backlog)
+            self.is_overloaded |= not is_burst and _keeps_growing(self._backlog, self._due)
             if self.live and not self.is_overloaded:
                 yield self._drained
         else:
@@ -137,6 +138,7 @@ class JobRun:
                 return
             self.started += (weight := self._weight(since))
             self._backlog.append(len(self.live))
+            self._due.append(arrivals_per_s * self._clock.now_s())
             execution = self._execution(self._nodes[len(self._backlog) % len(self._nodes)])
             if len(self.live) > MOST_AT_ONCE:
                 self.is_overloaded = True
@@ -222,10 +224,16 @@ class JobRun:
             self._choices.size = self._pauses.size = round(wanted / 2) if self._clock.stands_for > 1 else 1
 
 
-def _keeps_growing(backlog: list[int]) -> bool:
-    """Whether a queue grew throughout, by more than chance explains."""
+def _keeps_growing(backlog: list[int], due: list[float]) -> bool:
+    """Whether a queue grew throughout, by more than chance explains.
+
+    A stable queue grows too, in a spell of arrivals above their rate. But executions then end at that rate or faster.
+    """
     if len(backlog) < 20:
         return False
     quarter = len(backlog) // 4
     second, last = (sum(backlog[n * quarter : (n + 1) * quarter]) / quarter for n in (1, 3))
-    return last > 1.5 * second and backlog[-1] > math.sqrt(len(backlog)) + 5
+    emptied = max(number for number, waiting in enumerate(backlog) if not waiting)
+    ended = len(backlog) - 1 - emptied - backlog[-1]
+    shortfall = due[-1] - due[emptied] - ended
+    return last > 1.5 * second and min(backlog[-1], shortfall) > math.sqrt(len(backlog)) + 5
