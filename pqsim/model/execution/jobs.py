@@ -179,7 +179,11 @@ class JobRun:
             self._record(execution, 1)
 
     def _pause_s(self, mean_s: float) -> float:
-        return -mean_s * math.log1p(-self._pauses.draw())
+        chance, strata = self._pauses.draw(), self._pauses.size
+        if strata > 1 and chance > 1 - 1 / strata:
+            # The longest pauses take their mean, or one of them might stand for hours in which nothing arrived.
+            return mean_s * (1 + math.log(strata))
+        return -mean_s * math.log1p(-chance)
 
     def _has_more(self) -> bool:
         return not self._stop.triggered and self.started < self._total - 0.5
