@@ -139,8 +139,9 @@ def test_a_report_both_wrapped_and_paged_reads_as_a_clean_one(imported, width, r
         (REPORT.replace(TOTALS, TOTALS.replace("\n|", "\n")), "lost its left edge"),
         (re.sub(r"(?m)^(.{37}).*", r"\1", REPORT), "lost its right edge"),
         (REPORT.replace("| QC    |         |       1 |", "| 1 |"), "fewer cells than its header"),
+        (re.sub(r"(?m)^ +", "", wrapped(REPORT, 33)), "lost some spaces"),
     ],
-    ids=["no outer bars", "in one table", "cut", "cells dropped"],
+    ids=["no outer bars", "in one table", "cut", "cells dropped", "wrapped and trimmed"],
 )
 def test_a_report_whose_columns_cannot_be_told_apart_is_refused(imported, text, cause):
     with pytest.raises(InputError, match=cause):

@@ -48,16 +48,23 @@ def _unpaged(lines: list[str]) -> list[str]:
 def _unwrapped(lines: list[str]) -> Iterator[str]:
     """Under a short LINESIZE, each row of a table is in as many pieces as the rule above it."""
     at, pieces, width = 0, 1, 0
+    bars: list[int] = []
     while at < len(lines):
         line, end = lines[at], at + 1
         if _RULE_PIECE.fullmatch(line):
             while end < len(lines) and len(lines[end - 1]) == len(line) and _RULE_PIECE.fullmatch(lines[end]):
                 end += 1
-            pieces, width = end - at, len(line)
+            pieces, width, bars = end - at, len(line), []
         elif line.startswith("|") and len(line) <= width:
             while end < min(len(lines), at + pieces) and not _RULE_PIECE.fullmatch(lines[end]):
                 end += 1
-        yield "".join(piece.ljust(width) for piece in lines[at : end - 1]) + lines[end - 1]
+        row = "".join(piece.ljust(width) for piece in lines[at : end - 1]) + lines[end - 1]
+        if end - at > 1 and row.startswith("|"):
+            # A piece that has lost its leading spaces would split a number in two.
+            own = [column for column, char in enumerate(row) if char == "|"]
+            if own != (bars := bars or own):
+                raise _damaged("is wrapped, and has lost some spaces", row)
+        yield row
         at = end
 
 
