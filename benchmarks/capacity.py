@@ -17,9 +17,11 @@ from pqsim.spec.document import Document
 from pqsim.spec.keys import as_text
 from pqsim.spec.loading import build, dump, override
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.capacity.forecasting import forecast, read_growth
+from pqsim.studies.capacity.forecasting import forecast
+from pqsim.studies.capacity.growth import read_growth
 from pqsim.studies.capacity.headroom import dimensions, headroom
-from pqsim.studies.capacity.sizing import list_options, size
+from pqsim.studies.capacity.options import list_options
+from pqsim.studies.capacity.sizing import size
 from pqsim.studies.capacity.trials import tried
 from pqsim.studies.grid.axes import read_axis
 from pqsim.studies.running.bench import Bench

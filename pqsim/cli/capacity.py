@@ -70,7 +70,8 @@ def forecast(
     from pqsim.cli.inputs import load_one, scenario_name
     from pqsim.cli.invocation import Invocation
     from pqsim.report.capacity.forecast import forecast_dict, forecast_document, forecast_rows
-    from pqsim.studies.capacity.forecasting import forecast, read_growth
+    from pqsim.studies.capacity.forecasting import forecast
+    from pqsim.studies.capacity.growth import read_growth
 
     invocation, name, scenario = Invocation(**shared), scenario_name(files), load_one(files, dop, settings)
     with invocation.executor([scenario], is_search=True) as executor:
@@ -111,8 +112,9 @@ def size(
     from pqsim.cli.invocation import Invocation
     from pqsim.report.capacity.size import size_dict, size_document, size_rows
     from pqsim.report.common.words import counted, listed
-    from pqsim.studies.capacity.forecasting import read_growth
-    from pqsim.studies.capacity.sizing import list_options, size
+    from pqsim.studies.capacity.growth import read_growth
+    from pqsim.studies.capacity.options import list_options
+    from pqsim.studies.capacity.sizing import size
     from pqsim.studies.grid.experiment import load_experiment
 
     if bool(growth) != bool(months):

@@ -1,6 +1,6 @@
 """The values that the release and the layout give to the keys that a scenario leaves out."""
 
-from pqsim.oracle.settings import Settings
+from pqsim.oracle.settings import Settings, is_size
 from pqsim.oracle.site import Site
 from pqsim.spec.display import format_count, format_size
 from pqsim.spec.parameters import Parameters
@@ -9,15 +9,13 @@ Assumed = dict[str, tuple[str, str]]
 """By dotted key: the value taken, and on what basis."""
 
 GUESS = "a guess"
-_SIZE_PARAMETERS = ("size", "sga_target", "pga_aggregate_target", "pga_aggregate_limit")
 
 
 def parameter_defaults(settings: Settings) -> Assumed:
     found = {}
     for name, (value, basis) in settings.defaults.items():
         spelt = Parameters.model_fields[name].alias or name
-        is_size = name.endswith(_SIZE_PARAMETERS) and not spelt.startswith("_") and "scansize" not in name
-        found[f"database.parameters.{spelt}"] = format_size(value) if is_size else str(value).lower(), basis
+        found[f"database.parameters.{spelt}"] = format_size(value) if is_size(spelt) else str(value).lower(), basis
     return found
 
 

@@ -3,10 +3,12 @@
 import math
 from dataclasses import dataclass, replace
 
-from pqsim.oracle.layout import Layout, Segment, Space
+from pqsim.oracle.layout import Layout, Segment
+from pqsim.oracle.space import Space
 from pqsim.spec.database import Index, Table
 from pqsim.spec.display import format_size
 from pqsim.spec.errors import DoesNotFit, invalid
+from pqsim.spec.plan import Scan
 from pqsim.spec.scenario import Scenario
 
 ROWID_BYTES = 6
@@ -46,11 +48,15 @@ class Dictionary:
         self.temp_tablespace = next((name for name in spaces if spaces[name].temp), self.default_tablespace)
         self.tables = {name: self._table(name, table) for name, table in scenario.database.tables.items()}
         self.indexes = {name: self._index(name, index) for name, index in scenario.database.indexes.items()}
+        self.objects = [*self.tables.values(), *self.indexes.values()]
         self.redo = self.scratch(next((name for name in spaces if spaces[name].redo), self.default_tablespace))
         self.undo = self.scratch(next((name for name in spaces if spaces[name].undo), self.default_tablespace))
 
     def scratch(self, tablespace: str) -> Segment:
         return self.space.scratch(tablespace, _SCRATCH_BYTES)
+
+    def scanned_by(self, scan: Scan) -> Stored:
+        return self.indexes[scan.index] if scan.index else self.tables[str(scan.table)]
 
     def latest(self, table: Stored, share: float) -> Stored:
         """The end of a table, in address order. The buffer cache counts it as a table of its own."""
@@ -62,7 +68,7 @@ class Dictionary:
     def contents(self, tablespace: str | None) -> Segment:
         """Everything in a tablespace, as one segment."""
         name = tablespace or self.default_tablespace
-        segments = [s.segment for s in (*self.tables.values(), *self.indexes.values()) if s.segment.tablespace == name]
+        segments = [s.segment for s in self.objects if s.segment.tablespace == name]
         if not segments:
             return self.scratch(name)
         pieces = tuple(piece for segment in segments for piece in segment.pieces)

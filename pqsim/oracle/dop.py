@@ -37,9 +37,7 @@ class DopRules:
         self._scanned: list[tuple[Stored, float]] = []  # with the share that pruning leaves
         for operation in plan.operations(statement.plan):
             if isinstance(operation, plan.Scan) and not operation.serial:
-                stored = (
-                    dictionary.indexes[operation.index] if operation.index else dictionary.tables[str(operation.table)]
-                )
+                stored = dictionary.scanned_by(operation)
                 self._scanned.append((stored, sum(stored.partitions[-(operation.partitions or 0) :])))
                 table = scenario.database.indexes[operation.index].table if operation.index else stored.name
                 self._tables.append(scenario.database.tables[table])

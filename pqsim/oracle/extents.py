@@ -13,11 +13,13 @@ def extents_for(size_bytes: float, space: Tablespace, skip_initial: bool = False
     first_bytes = 0 if skip_initial else space.initial_bytes or space.next_bytes
     later = max(0.0, size_bytes - first_bytes) / space.next_bytes
     growth = space.pctincrease / 100
-    if not growth:
+    if growth:
+        count = math.ceil(math.log1p(later * growth) / math.log1p(growth) - 1e-9)
+        later_bytes = space.next_bytes * ((1 + growth) ** count - 1) / growth
+    else:
         count = math.ceil(later)
-        return count + (not skip_initial), first_bytes + count * space.next_bytes
-    count = math.ceil(math.log1p(later * growth) / math.log1p(growth) - 1e-9)
-    return count + (not skip_initial), first_bytes + space.next_bytes * ((1 + growth) ** count - 1) / growth
+        later_bytes = count * space.next_bytes
+    return count if skip_initial else count + 1, first_bytes + later_bytes
 
 
 def management(space: Tablespace, release: Release) -> str:

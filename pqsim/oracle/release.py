@@ -85,9 +85,9 @@ class Release:
         self.is_oracle7 = self.number < 8
         self.needs_io_calibration = bool(re.search(r"11\.2\.0\.[2-4]", scenario.database.release))
         """For Auto DOP. Earlier and later releases assume a rate."""
-        self.is_nearest = int(self.number) != int(match[1]) or (
-            self.number < 13 and f"{match[1]}.{match[2]}" != str(self)
-        )
+        is_exact = f"{match[1]}.{match[2]}" == str(self) if self.number < 13 else int(match[1]) == self.number
+        self.is_nearest = not is_exact
+        """Whether it only stands in for the one named."""
 
     def __str__(self) -> str:
         return str(self.number)

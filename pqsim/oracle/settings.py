@@ -55,7 +55,7 @@ class Settings:
         self.async_io = self._get("disk_asynch_io", True)
         self.filesystem_io = self._get("filesystemio_options", "none")
         compatible = [int(part) for part in str(self._given.get("compatible", "99")).split(".") if part.isdigit()]
-        self.direct_reads = not [7] <= compatible < [7, 1, 5] or compatible == [7]
+        self.direct_reads = not [7] < compatible < [7, 1, 5]  # a bare 7 means the last of its line
 
     def _resolve_sga(self, scenario: Scenario) -> None:
         old, given, memory_bytes = self.release.is_oracle7, self._given, scenario.hardware.memory_bytes
@@ -124,7 +124,7 @@ class Settings:
         self.buffers_in_sort_area = direct == "auto" and self.direct_spills
 
     def _default_pga_limit(self) -> tuple[int, str]:
-        """And its basis, if that is not the release's default."""
+        """The limit in bytes, and its basis if that is not the release's default."""
         given = self._given
         if self.release.number < 12 or not any(map(given.get, ("pga_aggregate_target", "sga_target", "memory_target"))):
             return 0, "no limit, so that nothing fails for a PGA target that is only a guess"
@@ -137,14 +137,13 @@ class Settings:
         self.instance_dop = threads * self.cpu_count
         has_target = given.get("sga_target") or given.get("memory_target")
         users = 4 if has_target else 2 if given.get("pga_aggregate_target") else 1
-        guess = "a guess: it depended on the platform" * old
+        guess = "a guess: it depended on the platform" if old else ""
         self.max_servers = self._get("parallel_max_servers", 5 if old else 5 * self.instance_dop * users, guess)
         if "processes" in given:
             self.max_servers = min(self.max_servers, max(0, given["processes"] - _BACKGROUND_PROCESSES))
         # From 12.1 a minimum below the default is ignored.
-        self.least_min_servers = floor = (
-            min(2 * self.instance_dop, limits.SERVERS // nodes) if self.release.number > 12 else 0
-        )
+        floor = min(2 * self.instance_dop, limits.SERVERS // nodes) if self.release.number > 12 else 0
+        self.least_min_servers = floor
         self.min_servers = min(self.max_servers, max(floor, self._get("parallel_min_servers", floor)))
         self.servers_target = min(self.max_servers, self._get("parallel_servers_target", 2 * self.instance_dop * users))
         self.idle_s = 60 * self._get("parallel_server_idle_time", 5, "a guess")
@@ -175,6 +174,12 @@ def applies(name: str, release: Release) -> bool:
     """Whether a release heeds a parameter. Real files keep obsolete ones, so those are unused rather than wrong."""
     first, last = PARAMETER_RELEASES.get(name, (0, 99))
     return first <= release.number <= last
+
+
+def is_size(name: str) -> bool:
+    """Whether a parameter, as init.ora spells it, is in bytes. The hidden ones are in kilobytes."""
+    endings = "_size", "sga_target", "memory_target", "pga_aggregate_target", "pga_aggregate_limit"
+    return name.endswith(endings) and not name.startswith("_")
 
 
 def _given(scenario: Scenario, release: Release, key: str, parameters: SessionParameters) -> dict[str, Any]:

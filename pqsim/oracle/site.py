@@ -81,6 +81,7 @@ class Site:
             settings = Settings(scenario, self.release, name) if job.parameters.model_fields_set else self.settings
             statements = job.mix or ([job.statement] if job.statement else [])
             self.cursors[name] = {statement: Cursor(self, name, statement, settings) for statement in statements}
+        self.all_cursors = [cursor for cursors in self.cursors.values() for cursor in cursors.values()]
 
 
 def _one_after_another(scenario: Scenario) -> dict[str, Job]:

@@ -31,10 +31,9 @@ def survey(scenario: Scenario) -> Survey:
     for name, files in site.layout.files.items():
         for drive in (drive for file in files for drive in file.footprint()):
             on_drive.setdefault(drive, {})[name] = None
+    used_bytes = site.dictionary.space.drive_bytes
     disks = [
-        DiskUse(drive.name, drive.controller, tuple(on_drive.get(number, ())), used_bytes, drive.capacity_bytes)
-        for number, (drive, used_bytes) in enumerate(
-            zip(site.layout.drives, site.dictionary.space.drive_bytes, strict=True)
-        )
+        DiskUse(drive.name, drive.controller, tuple(on_drive.get(number, ())), used_bytes[number], drive.capacity_bytes)
+        for number, drive in enumerate(site.layout.drives)
     ]
     return Survey(database_defaults(site) | parameter_defaults(site.settings), unused(site), disks)

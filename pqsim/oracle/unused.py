@@ -17,10 +17,9 @@ _NO_QUEUING = "no statement queues for servers"
 
 
 def unused(site: Site) -> dict[str, str]:
-    cursors = [cursor for each in site.cursors.values() for cursor in each.values()]
     parts = _hardware, _tablespaces, _segments, _resource_manager, _statements, _jobs
-    found = {key: reason for part in parts for key, reason in part(site, cursors)}
-    return found | dict(_parameters(site, "database.parameters", site.scenario.database.parameters, cursors))
+    found = {key: reason for part in parts for key, reason in part(site)}
+    return found | dict(_parameters(site, "database.parameters", site.scenario.database.parameters, site.all_cursors))
 
 
 def _when(is_idle: object, key: str, part: Spec, names: str, reason: str) -> Unused:
@@ -28,7 +27,7 @@ def _when(is_idle: object, key: str, part: Spec, names: str, reason: str) -> Unu
     return ((f"{key}.{name}", reason) for name in part.given(*names.split()) if is_idle)
 
 
-def _hardware(site: Site, cursors: list[Cursor]) -> Unused:
+def _hardware(site: Site) -> Unused:
     hardware = site.scenario.hardware
     yield from _when(hardware.nodes == 1, "hardware", hardware, "interconnect", _ONE_NODE)
     yield from _when(
@@ -50,7 +49,7 @@ def _hardware(site: Site, cursors: list[Cursor]) -> Unused:
             )
 
 
-def _tablespaces(site: Site, cursors: list[Cursor]) -> Unused:
+def _tablespaces(site: Site) -> Unused:
     dictionary = site.dictionary
     in_role: dict[str, set[str | None]] = {
         "temp": {dictionary.temp_tablespace, *(job.temp_tablespace for job in site.jobs.values())},
@@ -68,7 +67,7 @@ def _tablespaces(site: Site, cursors: list[Cursor]) -> Unused:
             yield from _when(is_spare, key, space, role, f"an earlier tablespace takes the {role}")
 
 
-def _segments(site: Site, cursors: list[Cursor]) -> Unused:
+def _segments(site: Site) -> Unused:
     scenario = site.scenario
     for name, table in scenario.database.tables.items():
         yield from _when(scenario.hardware.nodes == 1, f"database.tables.{name}", table, "instances", _ONE_NODE)
@@ -77,8 +76,8 @@ def _segments(site: Site, cursors: list[Cursor]) -> Unused:
         yield from _when(index.kind != "bitmap", key, index, "distinct_keys", "it sizes only a bitmap index")
 
 
-def _resource_manager(site: Site, cursors: list[Cursor]) -> Unused:
-    database = site.scenario.database
+def _resource_manager(site: Site) -> Unused:
+    database, cursors = site.scenario.database, site.all_cursors
     no_auto_dop = not any(cursor.uses_auto_dop for cursor in cursors)
     yield from _when(no_auto_dop, "database", database, "io_calibration", _NO_AUTO_DOP)
     for name, group in database.consumer_groups.items():
@@ -91,8 +90,8 @@ def _resource_manager(site: Site, cursors: list[Cursor]) -> Unused:
             yield key, "no job is in it"
 
 
-def _statements(site: Site, cursors: list[Cursor]) -> Unused:
-    names_run = {cursor.name for cursor in cursors}
+def _statements(site: Site) -> Unused:
+    names_run = {cursor.name for cursor in site.all_cursors}
     for name, statement in site.scenario.statements.items():
         key = f"statements.{name}"
         if name not in names_run:
@@ -122,7 +121,7 @@ def _step(site: Site, key: str, step: plan.Operation) -> Unused:
         yield from _when(is_conventional, key, step, "unrecoverable", "only direct writes can go without redo")
 
 
-def _jobs(site: Site, cursors: list[Cursor]) -> Unused:
+def _jobs(site: Site) -> Unused:
     scenario = site.scenario
     for name, job in scenario.workload.items():
         key, own = f"workload.{name}", list(site.cursors[name].values())

@@ -99,7 +99,7 @@ def cure(kind: Kind, data_bytes: float, settings: Settings, nodes: Sequence[int]
         if kind == "hash":
             return {"hash_area_size": need_bytes}
         # A larger area may itself switch on direct writes, which take their buffers from it.
-        buffers_bytes = settings.release.is_oracle7 * settings.write_buffers * settings.write_buffer_bytes
+        buffers_bytes = settings.write_buffers * settings.write_buffer_bytes if settings.release.is_oracle7 else 0
         changes = {"sort_area_size": max(settings.sort_area_bytes, _round_up(data_bytes + buffers_bytes))}
         is_retained = "sort_area_retained_size" in settings.defaults or settings.retained_bytes >= data_bytes
         return changes if is_retained else changes | {"sort_area_retained_size": need_bytes}

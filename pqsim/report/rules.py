@@ -8,8 +8,9 @@ from typing import Any, get_args
 
 from pqsim.model.result import FORMAT_VERSION
 from pqsim.report.common.charts import Bar, Bars
-from pqsim.report.common.document import Block, Bullets, Document, Section, Table, printable
+from pqsim.report.common.document import Block, Bullets, Document, Section, Table
 from pqsim.report.common.words import counted, digits, limit, listed, percent
+from pqsim.report.output.markdown import markdown
 from pqsim.spec.display import format_seconds, format_size
 from pqsim.studies.measures import DONE
 from pqsim.studies.rules.rule import Source, Test
@@ -21,7 +22,6 @@ Card = Sequence[Trial]
 
 _ERAS = {"then": "Then", "now": "Now", "yours": "On yours"}
 _WHERE = {"then": "On the machines of their day", "now": "On modern machines", "yours": "On your machine"}
-_MARKDOWN = re.compile(r"[|<>&*`\[\]\\\n]")
 _MOST_TOLD_IN_FULL = 5  # without --detail
 
 
@@ -46,11 +46,11 @@ def _verdict_table(trials: Sequence[Trial], with_claims: bool = False) -> Table:
         {
             "Rule": lambda rule: rule.id,
             "Group": lambda rule: rule.design.group,
-            "Claim": lambda rule: rule.design.claim * with_claims,
+            "Claim": lambda rule: rule.design.claim if with_claims else "",
         },
     )
     eras = [Table.of(column, {_ERAS[column[0].era]: _verdict}) for column in zip(*cards, strict=True)]
-    return Table([column for each in (table, *eras) for column in each.columns])
+    return table.beside(*eras)
 
 
 def rules_dict(trials: Sequence[Trial]) -> dict[str, Any]:
@@ -106,13 +106,7 @@ def _check_dict(check: Check) -> dict[str, Any]:
 
 
 def verdicts_markdown(trials: Sequence[Trial]) -> str:
-    table = _verdict_table(trials, with_claims=True)
-    rows = [[column.header for column in table.columns], ["---"] * len(table.columns), *table.rows]
-    return "".join(f"| {' | '.join(_MARKDOWN.sub(_escaped, printable(cell)) for cell in row)} |\n" for row in rows)
-
-
-def _escaped(match: re.Match[str]) -> str:
-    return f"&#{ord(match[0])};"
+    return markdown(_verdict_table(trials, with_claims=True)) + "\n"
 
 
 def _tally(trials: Sequence[Trial]) -> str:
@@ -186,12 +180,13 @@ def _effects(card: Card) -> Table:
         },
     )
     eras = [Table.of(trial.checks, {_ERAS[trial.era]: _simulated}) for trial in card]
-    return Table([column for each in (table, *eras) for column in each.columns])
+    return table.beside(*eras)
 
 
 def _comparison(test: Test) -> str:
     sides = [side[0] if len(side) == 1 else f"least of {', '.join(side)}" for side in (test.of, test.over) if side]
-    return f"{test.measure}: " * (test.measure != "elapsed_s") + " / ".join(sides)
+    measure = "" if test.measure == "elapsed_s" else f"{test.measure}: "
+    return measure + " / ".join(sides)
 
 
 def _claimed(test: Test) -> str:
@@ -202,7 +197,7 @@ def _claimed(test: Test) -> str:
 
 
 def _simulated(check: Check) -> str:
-    return f"{_amount(check.test, check.value)}: {'yes' if check.passed else 'no'}{', just' * check.close}"
+    return f"{_amount(check.test, check.value)}: {'yes' if check.passed else 'no'}{', just' if check.close else ''}"
 
 
 def _amount(test: Test, value: float | str) -> str:
@@ -230,9 +225,8 @@ def _mechanism(trial: Trial) -> list[str]:
             findings = [f for f in result.findings if f.cause != "next_limit_close"]
             own = [f.text for f in findings if f.cause not in elsewhere][:2] or [f.text for f in findings][-1:]
             share = f" for {percent(result.limits[0].share)} of it" if result.limits else ""
-            start = (
-                f"{_label(check.case, name)}: {format_seconds(result.elapsed_s)}, limited by {limit(result)}{share}."
-            )
+            label = _label(check.case, name)
+            start = f"{label}: {format_seconds(result.elapsed_s)}, limited by {limit(result)}{share}."
             lines.setdefault((check.case, name), " ".join([start, *own]))
     return list(lines.values())
 
@@ -261,5 +255,5 @@ def _chart(number: int, card: Card) -> Bars:
         title=f"{rule.id}: " + ", ".join(f"{trial.verdict} {_ERAS[trial.era].lower()}" for trial in card),
         subtitle=f"{'Elapsed time' if measure == 'elapsed_s' else measure} at each point",
         bars=bars,
-        x_label="Share of the largest on the same machine" + " and case" * bool(rule.design.cases),
+        x_label="Share of the largest on the same machine" + (" and case" if rule.design.cases else ""),
     )

@@ -9,6 +9,7 @@ from pqsim.report.calibration import run_name, signed
 from pqsim.report.common.document import Table
 from pqsim.report.common.ranges import noun
 from pqsim.report.common.words import digits, listed, percent
+from pqsim.report.output.markdown import markdown
 from pqsim.spec.display import format_size
 from pqsim.studies.calibration.study import fitted_errors
 from pqsim.studies.validation.cases import FOLDER, PQSIM, Trial
@@ -23,10 +24,10 @@ def validation_page(trials: Sequence[Trial]) -> str:
     cases = []
     for case, own in groupby(trials, key=lambda trial: trial.case):
         cases += [f"### {case.title}", f"{case.about} Source: {case.credit}."]
-        cases += [block for trial in own for block in (_caption(trial), _markdown(_points(trial)))]
+        cases += [block for trial in own for block in (_caption(trial), markdown(_points(trial), str))]
         cases += [f"**Likely cause of the misses.** {case.cause}"] if case.cause else []
     template = (FOLDER / "page.md").read_text(encoding="utf-8")
-    return template.format(summary=_markdown(_summary(trials)), cases="\n\n".join(cases))
+    return template.format(summary=markdown(_summary(trials), str), cases="\n\n".join(cases))
 
 
 def _summary(trials: Sequence[Trial]) -> Table:
@@ -89,9 +90,3 @@ def _points(trial: Trial) -> Table:
     if len(shown) == count:
         return table
     return table.noting(f"{len(shown)} of the {count} predictions, pqsim's worst among them.")
-
-
-def _markdown(table: Table) -> str:
-    rule = ["--:" if column.is_numeric else "---" for column in table.columns]
-    rows = [[column.header for column in table.columns], rule, *table.rows]
-    return "\n".join([*(f"| {' | '.join(row)} |" for row in rows), "", table.note]).strip()

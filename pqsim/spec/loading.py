@@ -36,13 +36,13 @@ def build(document: Document, overrides: Mapping[str, Any] | None = None, source
     return scenario
 
 
-def override(scenario: Scenario, settings: Mapping[str, Any]) -> Scenario:
+def override(scenario: Scenario, settings: Mapping[str, Any], places: Mapping[str, str] | None = None) -> Scenario:
     """A scenario with some dotted keys changed, in order, and validated again.
 
     A value is a Python value or text as typed after `--set KEY=`. As between files, a mapping merges, a list replaces
-    and None deletes. The key `dop` sets every statement's.
+    and None deletes. The key `dop` sets every statement's. `places` says, for messages, where each key was given.
     """
-    return _changed(_document(scenario), settings)
+    return _changed(_document(scenario), settings, places)
 
 
 def variant(scenario: Scenario, name: str) -> Scenario:

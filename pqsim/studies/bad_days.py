@@ -43,8 +43,11 @@ def _controllers(site: Site) -> Iterator[Failure]:
 
 
 def _nodes(site: Site) -> Iterator[Failure]:
-    scenario, roles, likeness = site.scenario, _roles(site), {}
-    for node in range(scenario.hardware.nodes) if scenario.hardware.architecture != "smp" else ():
+    scenario = site.scenario
+    if scenario.hardware.architecture == "smp":
+        return
+    roles, likeness = _roles(site), {}
+    for node in range(scenario.hardware.nodes):
         own = [number for number, drive in enumerate(site.layout.drives) if drive.node == node]
         jobs = tuple(node in nodes_for(scenario, job) for job in site.jobs.values())
         is_lost = node in (scenario.failures.lost_nodes or ())
@@ -63,11 +66,12 @@ def _roles(site: Site) -> list[tuple[Hashable, ...]]:
         for drive in (drive for file in files for drive in file.footprint()):
             held[drive][name] = None
     for name, members in _protection_sets(site):
-        for drive in members if members & site.outage.down else ():
-            held[drive][name, "exposed"] = None
+        if members & site.outage.down:
+            for drive in members:
+                held[drive][name, "exposed"] = None
     for drive in site.outage.slow:
         held[drive]["slow", None] = None
-    for stored in (*site.dictionary.tables.values(), *site.dictionary.indexes.values()):
+    for stored in site.dictionary.objects:
         for column in (column for piece in stored.segment.pieces for column in piece.file.columns):
             for place, drive in enumerate(column):
                 held[drive][stored.name, place > 0] = None
@@ -78,7 +82,10 @@ def _protection_sets(site: Site) -> Iterator[tuple[str, set[int]]]:
     """The drives that stand in for one another, with their tablespace."""
     for name, files in site.layout.files.items():
         for file in files:
-            yield from [(name, set(file.footprint()))] if file.parity else ((name, set(c)) for c in file.columns)
+            if file.parity:
+                yield name, set(file.footprint())
+            else:
+                yield from ((name, set(column)) for column in file.columns)
 
 
 def _together(site: Site, drives: list[int], roles: list[tuple[Hashable, ...]]) -> tuple[Hashable, ...]:

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 import pqsim
 from pqsim.cli import main
 from pqsim.spec.bundled import ROOT
-from pqsim.studies.capacity.forecasting import read_growth
+from pqsim.studies.capacity.growth import read_growth
 
 SITUATIONS = ROOT / "configs" / "situations"
 

@@ -2,7 +2,8 @@ import pytest
 
 import pqsim
 from pqsim.studies.capacity.bounds import tightest_bound
-from pqsim.studies.capacity.sizing import list_options, size
+from pqsim.studies.capacity.options import list_options
+from pqsim.studies.capacity.sizing import size
 from pqsim.studies.grid.axes import read_axis
 from pqsim.studies.running.executor import Executor
 

@@ -137,5 +137,5 @@ def remote_shares(nodes: tuple[int, ...], peers: tuple[int, ...], weights: PerSe
 
 
 def ratio(part: PerServer, whole: PerServer) -> PerServer:
-    """Zero where the whole is."""
+    """Each part over its whole, or zero where the whole is zero."""
     return np.asarray(np.divide(part, whole, out=np.zeros(len(whole)), where=whole > 0))

@@ -71,7 +71,7 @@ def group_by(flow: Flow, step: plan.GroupBy) -> None:
         skew = skew.model_copy(update={"distinct_keys": min(step.groups, skew.distinct_keys or step.groups)})
         exchange(flow, hash_shares(compiler.dop, skew), "HASH", "group")
         # A popular key is many rows, but still one group.
-        shares = hash_shares(compiler.dop, plan.Skew(distinct_keys=skew.distinct_keys)) * (flow.rows > 0)
+        shares = np.where(flow.rows > 0, hash_shares(compiler.dop, plan.Skew(distinct_keys=skew.distinct_keys)), 0)
         _group(flow, groups * shares / (shares.sum() or 1), step.row_size_bytes)
     else:
         _group(flow, groups * rows / (rows.sum() or 1), step.row_size_bytes)
@@ -117,7 +117,7 @@ def sort_by_range(flow: Flow, step: plan.RangeSort, operation: str) -> None:
     sort_in_place(flow, flow.compiler.line(operation))
 
 
-def sort_in_place(flow: Flow, line: Line) -> WorkArea:
+def sort_in_place(flow: Flow, line: Line) -> None:
     """Each process sorts its own rows: n log2 n comparisons, shared between making runs and merging them."""
     rows, compare_cycles = flow.rows, flow.compiler.costs.compare_cycles
     area = WorkArea(flow, line, "sort", rows, flow.row_bytes)
@@ -131,4 +131,3 @@ def sort_in_place(flow: Flow, line: Line) -> WorkArea:
         flow.charge_branch(merging, line, per_pass * np.maximum(0, area.passes - 1))
     flow.charge_branch(area.read_back(flow, rows, "final merge" if area.spills else "send sorted rows"), line, per_pass)
     flow.keep(line, 1)
-    return area

@@ -17,8 +17,7 @@ _IN_MEMORY_SHARE = 0.8  # of the caches together: the most that in-memory parall
 @compiles(plan.Scan)
 def scan(flow: Flow, step: plan.Scan) -> None:
     compiler, costs, settings = flow.compiler, flow.compiler.costs, flow.compiler.settings
-    dictionary, database = compiler.dictionary, compiler.scenario.database
-    stored = dictionary.indexes[step.index] if step.index else dictionary.tables[str(step.table)]
+    database, stored = compiler.scenario.database, compiler.dictionary.scanned_by(step)
     table = None if step.index else database.tables[stored.name]
     partitions = stored.partitions[-(step.partitions or 0) :]
     segment = stored.segment.tail(sum(partitions))
@@ -34,9 +33,11 @@ def scan(flow: Flow, step: plan.Scan) -> None:
     # A read stops at the end of an extent.
     read_bytes = settings.read_bytes if space.pctincrease else min(settings.read_bytes, space.next_bytes)
     blocks = segment.size_bytes / settings.block_bytes
-    compressed = bool(table and table.compression > 1)
-    row_cycles = blocks * compiler.block_cycles() + rows * (costs.row_cycles + compressed * costs.decompress_cycles)
-    io_cycles = segment.size_bytes / read_bytes * costs.io_cycles + (not direct) * blocks * costs.cache_block_cycles
+    decompress_cycles = costs.decompress_cycles if table and table.compression > 1 else 0
+    row_cycles = blocks * compiler.block_cycles() + rows * (costs.row_cycles + decompress_cycles)
+    io_cycles = segment.size_bytes / read_bytes * costs.io_cycles
+    if not direct:
+        io_cycles += blocks * costs.cache_block_cycles
     if space.files == "cooked" and settings.filesystem_io not in ("directio", "setall"):
         io_cycles += segment.size_bytes * costs.copy_byte_cycles
 
@@ -53,19 +54,19 @@ def scan(flow: Flow, step: plan.Scan) -> None:
     left = tuple(share / sum(partitions) for share in partitions)
     whole = {"block": (), "fixed": tuple(shares.tolist()), "partition": left}
     branch.stage.scan = TableScan(
-        stored,
-        segment,
-        line,
-        whole[step.granules] if parallel and step.granules != "one" else (1.0,),
-        read_bytes,
-        costs.read_depth if ahead else 1,
-        ahead,
-        through_cache,
-        cycles,
-        step.selectivity if step.clustered and step.selectivity else 1,
-        row_cycles if offloaded else 0,
-        returned_share,
-        left,
+        stored=stored,
+        segment=segment,
+        line=line,
+        shares=whole[step.granules] if parallel and step.granules != "one" else (1.0,),
+        read_bytes=read_bytes,
+        depth=costs.read_depth if ahead else 1,
+        asynchronous=ahead,
+        through_cache=through_cache,
+        cycles=cycles,
+        wanted_share=step.selectivity if step.clustered and step.selectivity else 1,
+        offload_cycles=row_cycles if offloaded else 0,
+        returned_share=returned_share,
+        partitions=left,
     )
     if not direct:
         flow.through_cache(branch, line, shares * blocks)
@@ -141,10 +142,8 @@ def _look_up(
         # Rows that follow the index's order still move on to a new block when one is used up.
         blocks_per_row = min(1, table.size_bytes / compiler.settings.block_bytes / max(1, table.rows))
         more_rows = probes * max(0, fanout - 1)
-        scattered, following = (
-            probes * min(1, fanout) + more_rows * (1 - clustering),
-            more_rows * clustering * blocks_per_row,
-        )
+        scattered = probes * min(1, fanout) + more_rows * (1 - clustering)
+        following = more_rows * clustering * blocks_per_row
         read_blocks(flow, branch, line, table, scattered)
         read_blocks(flow, branch, line, table, following, in_order=True)
         gets += scattered + following
@@ -170,9 +169,8 @@ def filter_by_rescans(flow: Flow, step: plan.NotIn) -> None:
     gather(flow, "filter")
     line = compiler.line("FILTER", table.name)
     scans = step.selectivity + (1 - step.selectivity) / 2
-    kept = (
-        _use_of_cache(compiler, table.size_bytes, False, compiler.scenario.database.tables[step.table].cache) == "kept"
-    )
+    is_cache_table = compiler.scenario.database.tables[step.table].cache
+    kept = _use_of_cache(compiler, table.size_bytes, parallel=False, is_cache_table=is_cache_table) == "kept"
     io = Io(
         table.segment,
         False,

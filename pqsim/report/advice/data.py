@@ -42,7 +42,7 @@ def advice_dict(advice: Advice, answer: list[str]) -> dict[str, Any]:
 
 def advice_rows(advice: Advice) -> list[dict[str, Any]]:
     """The scenario as given, and then a row for each piece of advice."""
-    lists = _lists(advice) | {"together": [Gain(advice.base, advice.improved)] * bool(advice.steps)}
+    lists = _lists(advice) | {"together": [Gain(advice.base, advice.improved)] if advice.steps else []}
     rows = [{"list": "given", "rank": 0, **_row(Gain(advice.base, advice.base))}]
     for name, gains in lists.items():
         rows += [{"list": name, "rank": rank, **_row(gain)} for rank, gain in enumerate(gains, start=1)]

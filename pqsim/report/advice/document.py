@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from pqsim.report.advice.data import set_options
+from pqsim.report.common.costs import money
 from pqsim.report.common.document import Block, Bullets, Document, Listing, Section, Table
 from pqsim.report.common.provenance import assumptions
 from pqsim.report.common.targets import named
@@ -11,8 +12,9 @@ from pqsim.report.common.words import TimeUnit, counted, estimate, faster, limit
 from pqsim.spec.display import format_seconds
 from pqsim.studies.advice.case import Case
 from pqsim.studies.advice.change import Change
+from pqsim.studies.advice.curves import Curve
 from pqsim.studies.advice.judging import WORTHWHILE_SHARE, Gain, Shift, troubles, yardsticks
-from pqsim.studies.advice.search import Advice, Curve
+from pqsim.studies.advice.search import Advice
 from pqsim.studies.ranking import KNEE_SHARE
 
 
@@ -42,8 +44,9 @@ def _answer(advice: Advice) -> list[str]:
     elif not advice.meets_targets:
         lines = [f"No free change that was tried meets {listed(_missed(base))}."]
     else:
-        means = ["buying hardware"] * bool(advice.purchases) + ["taking a risk"] * bool(advice.risks)
-        unless = f", short of {listed(means, joint='or')}" * bool(means)
+        others = {"buying hardware": advice.purchases, "taking a risk": advice.risks}
+        means = [name for name, gains in others.items() if gains]
+        unless = f", short of {listed(means, joint='or')}" if means else ""
         lines = [f"Nothing is worth changing{unless}: no free change tried surely gains {percent(WORTHWHILE_SHARE)}."]
     lines.append(f"As given: {_state(base)}.")
     if len(advice.steps) > 1 or (advice.steps and not advice.meets_targets):
@@ -58,7 +61,7 @@ def _answer(advice: Advice) -> list[str]:
         for curve in advice.curves
         if curve.knee and len(curve.cases) > 1
     ]
-    cut = f" (leaving out {advice.skipped} more, to save time)" * bool(advice.skipped)
+    cut = f" (leaving out {advice.skipped} more, to save time)" if advice.skipped else ""
     assumed = counted(len(base.result.assumed), "assumed input")
     return [*lines, f"From {counted(advice.simulations, 'simulation')}{cut} and {assumed}, which --detail lists."]
 
@@ -91,8 +94,9 @@ def _verdict(gain: Gain) -> str:
     if gain.cured:
         return f"cures {listed(gain.cured)}"
     shifts = [shift for shift in gain.shifts if shift.speedup != 1]
-    parts = [f"{shift.name} " * (len(gain.shifts) > 1) + _ratio(shift) for shift in shifts]
-    parts += [f"meets {listed(map(named, gain.met))}"] * bool(gain.met)
+    parts = [f"{shift.name} {_ratio(shift)}" if len(gain.shifts) > 1 else _ratio(shift) for shift in shifts]
+    if gain.met:
+        parts.append(f"meets {listed(map(named, gain.met))}")
     return ", ".join(parts) or "no material difference"
 
 
@@ -105,16 +109,19 @@ def _span(shift: Shift) -> str:
     return f"{shift.name} from {unit.estimate(*shift.before)} to {unit.estimate(*shift.after)}"
 
 
+def _spans(gain: Gain) -> str:
+    return ", ".join(map(_span, gain.shifts))
+
+
 def _ranked(gains: Sequence[Gain]) -> list[Block]:
     return [block for rank, gain in enumerate(gains, start=1) for block in _piece(f"{rank}. {_title(gain)}", gain)]
 
 
 def _piece(title: str, gain: Gain) -> list[Block]:
-    changes = gain.changes
+    changes, spans = gain.changes, _spans(gain)
     facts = [
-        f"Simulated: {', '.join(map(_span, gain.shifts))}; then limited by {limit(gain.after.result)}."
-        * bool(gain.shifts),
-        "These gain this much only together." * (len(changes) > 1),
+        f"Simulated: {spans}; then limited by {limit(gain.after.result)}." if spans else "",
+        "These gain this much only together." if len(changes) > 1 else "",
         _cost_to_jobs(gain),
         _money(gain),
         *dict.fromkeys(change.caveat for change in changes),
@@ -136,10 +143,12 @@ def _cost_to_jobs(gain: Gain) -> str:
 
 
 def _money(gain: Gain) -> str:
+    if gain.cost is None:
+        return "The scenario has no price for some of what is bought."
     if not gain.cost:
-        return "The scenario has no price for some of what is bought." * (gain.cost is None)
-    rate = f", or {gain.cost_per_percent:,.0f} for each 1% of the time saved" if gain.cost_per_percent else ""
-    return f"Costs {gain.cost:,.0f}{rate}."
+        return ""
+    rate = f", or {money(gain.cost_per_percent)} for each 1% of the time saved" if gain.cost_per_percent else ""
+    return f"Costs {money(gain.cost)}{rate}."
 
 
 def _plan(advice: Advice) -> list[Block]:
@@ -154,14 +163,14 @@ def _plan(advice: Advice) -> list[Block]:
             "Note": lambda step: "" if advice.pays_alone(step) else "pays only together",
         },
     )
-    facts = [f"Simulated: {', '.join(map(_span, whole.shifts))}." * bool(whole.shifts), _cost_to_jobs(whole)]
+    facts = [f"Simulated: {_spans(whole)}." if whole.shifts else "", _cost_to_jobs(whole)]
     facts += dict.fromkeys(change.caveat for change in whole.changes)
     return [steps, Bullets([fact for fact in facts if fact], f"In all: {_verdict(whole)}"), _how(whole)]
 
 
 def _curve(curve: Curve) -> list[Block]:
     def note(dop: int) -> str:
-        marks = ["as given" * (dop == curve.dop), "lowest near the best" * (dop == curve.knee)]
+        marks = ["as given" if dop == curve.dop else "", "lowest near the best" if dop == curve.knee else ""]
         return ", ".join(filter(None, [*marks, trouble(curve.cases[dop].result)]))
 
     def time(name: str, dop: int) -> str:
@@ -170,7 +179,7 @@ def _curve(curve: Curve) -> list[Block]:
 
     def own_time(dop: int) -> str:
         case = curve.cases[dop]
-        return format_seconds(case.mean_s(curve.statement)) * (len(case.statement_shares) > 1)
+        return format_seconds(case.mean_s(curve.statement)) if len(case.statement_shares) > 1 else ""
 
     times = {
         name[0].upper() + name[1:]: partial(time, name) for case in curve.cases.values() for name in yardsticks(case)

@@ -7,13 +7,21 @@ from typing import Any
 from pqsim.model.result import FORMAT_VERSION
 from pqsim.report.advice.data import set_options
 from pqsim.report.advice.document import titled
-from pqsim.report.capacity.trials import OF_TARGET, target_lines, targets_cells, trial_row, verdict
+from pqsim.report.capacity.trials import (
+    OF_TARGET,
+    limit_cell,
+    status_cell,
+    target_lines,
+    targets_cell,
+    trial_row,
+    verdict,
+)
 from pqsim.report.common.charts import Bar, Bars, Lines, Mark, Panel
 from pqsim.report.common.costs import money
 from pqsim.report.common.document import Block, Bullets, Document, Listing, Section, Table
 from pqsim.report.common.provenance import assumptions
 from pqsim.report.common.targets import targets_table
-from pqsim.report.common.words import counted, limit, listed, size_or_blank
+from pqsim.report.common.words import counted, listed, size_or_blank
 from pqsim.spec.display import format_size
 from pqsim.studies.advice.change import in_effect, merged
 from pqsim.studies.capacity.forecasting import Event, Forecast
@@ -74,20 +82,20 @@ def _answer(forecast: Forecast) -> list[str]:
     if first is None or first.month is None:
         last = forecast.months[horizon]
         doubt = [event.earliest_month for event in forecast.events if event.earliest_month is not None]
-        return [
-            f"{growth}, nothing fails within {counted(horizon, 'month')}.",
-            f"In month {horizon} the machine {verdict(last)}."
-            + f" From month {min(doubt, default=0)} the margin is within the uncertainty." * bool(doubt)
-            + " No job has a deadline or target, so only space and errors were checked." * (not last.targets),
-        ]
+        ending = f"In month {horizon} the machine {verdict(last)}."
+        if doubt:
+            ending += f" From month {min(doubt)} the margin is within the uncertainty."
+        if not last.targets:
+            ending += " No job has a deadline or target, so only space and errors were checked."
+        return [f"{growth}, nothing fails within {counted(horizon, 'month')}.", ending]
     if first.month == 0:
         sentences = [f"Already today the machine {_cause(forecast, first)}."]
     else:
         sooner, later = (round(first.month / (1 + error)) for error in (_GROWTH_ERROR, -_GROWTH_ERROR))
         is_a_miss = forecast.months[first.month].status == DONE
-        span = f"The simulation's uncertainty puts that in {_range(first)}. " * bool(_range(first))
+        span = f"The simulation's uncertainty puts that in {_range(first)}. " if _range(first) else ""
         sentences = [
-            f"{growth}, in month {first.month} the machine {'first ' * is_a_miss}{_cause(forecast, first)}.",
+            f"{growth}, in month {first.month} the machine {'first ' if is_a_miss else ''}{_cause(forecast, first)}.",
             f"{span}Growth a quarter faster or slower would make it about month {sooner} or {later}.",
         ]
     sentences += [text for month, text in _steps(forecast).items() if month <= first.month][-1:]
@@ -98,7 +106,7 @@ def _remedies(forecast: Forecast) -> list[str]:
     """The free changes, and a purchase only if it outlasts them."""
     useful = [upgrade for upgrade in forecast.upgrades if _gain_months(forecast, upgrade)]
     if not useful:
-        return ["No change that was tried buys any time."] * bool(forecast.months[0].result)
+        return ["No change that was tried buys any time."] if forecast.months[0].result else []
     free = next((upgrade for upgrade in useful if upgrade.is_free), None)
     sentences = [f"Without buying anything: {_name(free)}. Then {_lasts(forecast, free)}."] if free else []
     if (best := useful[0]) is not free:
@@ -111,7 +119,7 @@ def _name(upgrade: Upgrade) -> str:
     bought = [change for change in upgrade.changes if change.price != "free"]
     if not bought:
         return titled(in_effect(upgrade.changes))
-    return titled(bought) + ", after the free changes" * (len(bought) < len(upgrade.changes))
+    return f"{titled(bought)}, after the free changes" if len(bought) < len(upgrade.changes) else titled(bought)
 
 
 def _rates(factors: Mapping[str, float], noun: str) -> Iterator[str]:
@@ -204,7 +212,7 @@ def _upgrade_bars(forecast: Forecast) -> Bars | None:
         name="upgrades",
         title="The time that each change buys",
         subtitle="A purchase comes on top of any free changes. Longer is better.",
-        bars=[Bar(_label(u), gain, f"{gain}{' or more' * (u.month is None)}") for u, gain in gains],
+        bars=[Bar(_label(u), gain, f"{gain} or more" if u.month is None else str(gain)) for u, gain in gains],
         x_label="Months gained",
     )
 
@@ -214,18 +222,20 @@ def _data_bytes(trial: Trial) -> int:
 
 
 def _months(forecast: Forecast) -> Table:
-    months = forecast.months
-    return Table.of(
-        months.items(),
+    def spilled(trial: Trial) -> str:
+        return size_or_blank(total(trial.result, "temp_written_bytes")) if trial.result else ""
+
+    trials = Table.of(
+        forecast.months.values(),
         {
-            "Month": lambda m: str(m[0]),
-            "Tables": lambda m: format_size(_data_bytes(m[1])),
-            "Targets": lambda m: targets_cells(m[1]),
-            "Limited by": lambda m: limit(m[1].result) if m[1].result else "",
-            "Spilled": lambda m: size_or_blank(total(m[1].result, "temp_written_bytes")) if m[1].result else "",
-            "Status": lambda m: m[1].status * (m[1].status != DONE),
+            "Tables": lambda trial: format_size(_data_bytes(trial)),
+            "Targets": targets_cell,
+            "Limited by": limit_cell,
+            "Spilled": spilled,
+            "Status": status_cell,
         },
     )
+    return Table.of(forecast.months, {"Month": str}).beside(trials)
 
 
 def _chart(forecast: Forecast) -> Lines | None:

@@ -5,15 +5,25 @@ from dataclasses import replace
 from typing import Any
 
 from pqsim.model.result import FORMAT_VERSION
-from pqsim.report.capacity.trials import OF_TARGET, target_lines, targets_cells, trial_row, verdict
+from pqsim.report.capacity.trials import (
+    OF_TARGET,
+    limit_cell,
+    status_cell,
+    target_lines,
+    targets_cell,
+    trial_row,
+    verdict,
+)
 from pqsim.report.common.charts import Lines, Mark, Panel, Series
 from pqsim.report.common.document import Document, Section, Table
 from pqsim.report.common.provenance import assumptions
 from pqsim.report.common.targets import amount, targets_table
-from pqsim.report.common.words import TimeUnit, counted, digits, ends, limit, percent, times
+from pqsim.report.common.words import TimeUnit, counted, digits, ends, percent, times
 from pqsim.spec.display import format_size
 from pqsim.studies.capacity.headroom import DATA, LOAD, Room
 from pqsim.studies.measures import DONE
+
+_NOUNS = {"sessions": "sessions", "per_s": "arrivals", "times": "load"}
 
 
 def headroom_document(title: str, rooms: Sequence[Room]) -> Document:
@@ -65,16 +75,18 @@ def headroom_rows(rooms: Sequence[Room]) -> list[dict[str, Any]]:
 
 def _subject(room: Room) -> str:
     name, unit = room.dimension.name, room.dimension.unit
-    if room.dimension.tables or (name, unit) == (LOAD, "times"):
-        return DATA if room.dimension.tables else LOAD
-    return f"{ {'sessions': 'sessions', 'per_s': 'arrivals', 'times': 'load'}[unit] } of {name}"
+    if room.dimension.tables:
+        return DATA
+    return LOAD if (name, unit) == (LOAD, "times") else f"{_NOUNS[unit]} of {name}"
 
 
 def _amount(room: Room, value: float) -> str:
     unit = room.dimension.unit
     if unit == "sessions":
         return counted(value, "session")
-    return format_size(value) if unit == "bytes" else f"{digits(value)}x" if unit == "times" else amount(value, unit)
+    if unit == "bytes":
+        return format_size(value)
+    return f"{digits(value)}x" if unit == "times" else amount(value, unit)
 
 
 def _sentence(room: Room) -> str:
@@ -94,19 +106,13 @@ def _sentence(room: Room) -> str:
         room_for = f"no room beyond today's {most}" if ratio == 1 else f"the targets hold only up to {most}"
     doubtful = " to ".join(_amount(room, value) for value in ends(room.doubtful))
     miss = f"At {_amount(room, room.first_miss)} the machine {verdict(room.trials[room.first_miss])}."
-    return f"{opening} {room_for}. {miss}" + f" At {doubtful} the verdict is within the uncertainty." * bool(doubtful)
+    doubt = f" At {doubtful} the verdict is within the uncertainty." if doubtful else ""
+    return f"{opening} {room_for}. {miss}{doubt}"
 
 
 def _steps(room: Room) -> Table:
-    return Table.of(
-        room.trials.items(),
-        {
-            "Amount": lambda step: _amount(room, step[0]),
-            "Targets": lambda step: targets_cells(step[1]),
-            "Limited by": lambda step: limit(step[1].result) if step[1].result else "",
-            "Status": lambda step: step[1].status * (step[1].status != DONE),
-        },
-    )
+    trials = Table.of(room.trials.values(), {"Targets": targets_cell, "Limited by": limit_cell, "Status": status_cell})
+    return Table.of(room.trials, {"Amount": lambda value: _amount(room, value)}).beside(trials)
 
 
 def _axis(room: Room) -> tuple[float, str]:
@@ -122,7 +128,8 @@ def _axis(room: Room) -> tuple[float, str]:
 
 
 def _charts(room: Room, number: int) -> list[Lines]:
-    (scale, x_label), curve, knee = _axis(room), room.curve, room.knee
+    scale, x_label = _axis(room)
+    curve, knee = room.curve, room.knee
     broken = {trial.status: value for value, trial in reversed(room.trials.items()) if trial.status != DONE}
 
     def chart(name: str, title: str, subtitle: str, y_label: str, series: list[Series]) -> Lines:
@@ -153,13 +160,14 @@ def _charts(room: Room, number: int) -> list[Lines]:
     charts = [chart("targets", title, "Above the dashed line a target is missed.", OF_TARGET, lines)]
     if room.dimension.tables:
         return charts
-    x, (rates, means_s) = [value / scale for value in curve], zip(*curve.values(), strict=True)
-    unit, (per_s, per) = TimeUnit.fitting(min(means_s)), (1, "a second") if max(rates) >= 1 else (3600, "an hour")
+    x = [value / scale for value in curve]
+    rates, means_s = zip(*curve.values(), strict=True)
+    unit = TimeUnit.fitting(min(means_s))
+    period_s, per = (1, "a second") if max(rates) >= 1 else (3600, "an hour")
     subtitle = "The knee is the load with the most throughput for its response time."
     title = f"Throughput of {room.job} reaches {amount(max(rates), 'per_s')}"
-    charts.append(
-        chart("throughput", title, subtitle, f"Executions {per}", [Series("", x, [r * per_s for r in rates])])
-    )
+    throughputs = [Series("", x, [rate * period_s for rate in rates])]
+    charts.append(chart("throughput", title, subtitle, f"Executions {per}", throughputs))
     title = f"The knee is at {_amount(room, knee)}" if knee else "The knee lies beyond the loads simulated"
     responses = [Series("", x, [mean_s / unit.seconds for mean_s in means_s])]
     return [*charts, chart("response", title, subtitle, f"Mean response of {room.job} ({unit.name})", responses)]

@@ -4,17 +4,18 @@ from collections.abc import Sequence
 from typing import Any
 
 from pqsim.model.result import FORMAT_VERSION
-from pqsim.report.capacity.trials import OF_TARGET, targets_data, trial_row, verdict
+from pqsim.report.capacity.trials import OF_TARGET, limit_cell, targets_data, trial_row, verdict
 from pqsim.report.common.charts import Lines, Mark, Panel, Series
 from pqsim.report.common.costs import bill_table, money
 from pqsim.report.common.document import Document, Section, Table
 from pqsim.report.common.provenance import assumptions
 from pqsim.report.common.targets import amount, targets_table
-from pqsim.report.common.words import TimeUnit, counted, limit, listed, percent, times
+from pqsim.report.common.words import TimeUnit, counted, listed, percent, times
 from pqsim.report.grid.telling import short_key
 from pqsim.spec.display import format_seconds
 from pqsim.studies.capacity.bounds import Bound
-from pqsim.studies.capacity.sizing import SEEDS, Option, Sizing, one_a_machine
+from pqsim.studies.capacity.options import Option, one_a_machine
+from pqsim.studies.capacity.sizing import SEEDS, Sizing
 from pqsim.studies.capacity.trials import Trial
 from pqsim.studies.grid.axes import is_dop
 from pqsim.studies.measures import DONE, OVERLOADED
@@ -39,7 +40,7 @@ def size_document(title: str, sizing: Sizing) -> Document:
     failed = "cheaper options" if sizing.best else "options"
     return Document(
         title,
-        _answer(sizing) + [_UNUSED_DISKS] * sizing.adds_unused_disks,
+        _answer(sizing) + ([_UNUSED_DISKS] if sizing.adds_unused_disks else []),
         [
             *(_details("The choice" if sizing.best else "The closest", chosen) if chosen else []),
             Section("What money buys", [_chart(sizing), _table(sizing.frontier, "Frontier of the options simulated")]),
@@ -91,14 +92,14 @@ def _answer(sizing: Sizing) -> list[str]:
         headline = f"None of the {counted(len(sizing.options), 'option')} meets the targets."
         if (closest := sizing.closest) is None:
             return [headline, f"Even the dearest {_reason(sizing.options[-1])}."]
-        is_dop_open = closest.worst[1].status in (DONE, OVERLOADED) and not any(map(is_dop, closest.settings))
-        hint = "Try --dop too: more hardware may need more servers." * is_dop_open
+        is_dop_open = closest.worst.status in (DONE, OVERLOADED) and not any(map(is_dop, closest.settings))
+        hint = "Try --dop too: more hardware may need more servers." if is_dop_open else ""
         found = f"The closest found is {_priced(closest)}: it {_reason(closest)}. {hint}".strip()
         return [headline, found, *_near_misses(sizing)]
-    days = f" normally and on each of {counted(len(best.bad_days), 'bad day')}" * bool(best.bad_days)
+    days = f" normally and on each of {counted(len(best.bad_days), 'bad day')}" if best.bad_days else ""
+    doubt = "" if best.is_confirmed else ", but it is a close call"
     sentences = [
-        f"The cheapest that meets the targets{days} is {_priced(best)}"
-        f"{', but it is a close call' * (not best.is_confirmed)}.",
+        f"The cheapest that meets the targets{days} is {_priced(best)}{doubt}.",
         f"It {_reason(best)}. {_confirmation(best)}",
     ]
     if sizing.safe is not best:
@@ -115,15 +116,15 @@ def _confirmation(option: Option) -> str:
     met = 1 + sum(trial.met for trial in option.reruns)
     if option.is_confirmed:
         return f"That held on all {SEEDS} seeds tried."
-    doubt = ", and the margin is within the uncertainty" * option.worst[1].is_close
+    doubt = ", and the margin is within the uncertainty" if option.worst.is_close else ""
     return f"That held on {met} of the {SEEDS} seeds tried{doubt}."
 
 
 def _near_misses(sizing: Sizing) -> list[str]:
-    close = [option for option in sizing.cheaper if option.trial and option.worst[1].is_close]
+    close = [option for option in sizing.cheaper if option.trial and option.worst.is_close]
     if not close:
         return []
-    cheapest = "the cheapest being " * (len(close) > 1)
+    cheapest = "the cheapest being " if len(close) > 1 else ""
     return [f"{counted(len(close), 'option')} missed by less than the uncertainty, {cheapest}{_priced(close[0])}."]
 
 
@@ -143,13 +144,13 @@ def _name(option: Option) -> str:
 
 
 def _priced(option: Option) -> str:
-    return _name(option) + f", at a cost of {money(option.cost)}" * bool(option.cost)
+    return f"{_name(option)}, at a cost of {money(option.cost)}" if option.cost else _name(option)
 
 
 def _reason(option: Option) -> str:
     if option.trial:
-        day, trial = option.worst
-        return verdict(trial) + f", on a day with {day}" * bool(day)
+        day = next((f", on a day with {name}" for name, trial in option.bad_days.items() if trial is option.worst), "")
+        return verdict(option.worst) + day
     if option.same_as:
         return f"only adds idle parts to {_name(option.same_as)}, which {_reason(option.same_as)}"
     if isinstance(option.screening, Trial):
@@ -185,11 +186,10 @@ def _chart(sizing: Sizing) -> Lines | None:
     frontier = sizing.frontier
     if len({option.cost for option in sizing.simulated}) < 2 or not frontier:
         return None
-    trial = frontier[-1].worst[1]
+    trial = frontier[-1].worst
     scale, y_label, first = 100.0, OF_TARGET, trial.targets[0]
-    if {(t.job, t.measure, t.unit, t.limit) for o in frontier for t in o.worst[1].targets} == {
-        (first.job, first.measure, "s", first.limit or None)
-    }:
+    targets = {(t.job, t.measure, t.limit) for option in frontier for t in option.worst.targets}
+    if len(targets) == 1 and first.unit == "s" and first.limit:
         unit = TimeUnit.fitting(first.limit)
         what = "Time to finish" if first.measure == "deadline" else f"Response ({first.measure}) of"
         scale, y_label = first.limit / unit.seconds, f"{what} {first.job} ({unit.name})"
@@ -204,7 +204,7 @@ def _chart(sizing: Sizing) -> Lines | None:
         marks.append(Mark("knee", "The choice", best.cost, scale * (1 - best.margin)))
         title = f"The targets are first met at a cost of {money(best.cost)}, with {percent(best.margin)} to spare"
     else:
-        title = f"No option meets the targets; the closest is limited by {limit(trial.result) if trial.result else ''}"
+        title = f"No option meets the targets; the closest is limited by {limit_cell(trial)}"
     series = [
         Series("Best for the money", [o.cost for o in frontier], [scale * (1 - o.margin) for o in frontier]),
         Series("Target", [min(costs), max(costs)], [scale, scale], guide=True),

@@ -61,8 +61,16 @@ def target_lines(trials: Mapping[float, Trial]) -> list[Series]:
     return [*lines, Series("Target", [min(trials), max(trials)], [100, 100], guide=True)]
 
 
-def targets_cells(trial: Trial) -> str:
-    return listed(f"{t.job} {t.measure} {amount(t.actual, t.unit)}{' MISSED' * (not t.met)}" for t in trial.targets)
+def targets_cell(trial: Trial) -> str:
+    return listed(f"{t.job} {t.measure} {amount(t.actual, t.unit)}{'' if t.met else ' MISSED'}" for t in trial.targets)
+
+
+def limit_cell(trial: Trial) -> str:
+    return limit(trial.result) if trial.result else ""
+
+
+def status_cell(trial: Trial) -> str:
+    return "" if trial.status == DONE else trial.status
 
 
 def trial_row(trial: Trial) -> dict[str, Any]:

@@ -53,6 +53,10 @@ class Table:
         note = f"And {len(records) - most:,} more." if len(records) > most else ""
         return cls([column for column in columns if any(column.cells)], caption, note)
 
+    def beside(self, *others: "Table") -> Self:
+        """With the columns of other tables of the same rows, on its right."""
+        return replace(self, columns=[*self.columns, *(column for other in others for column in other.columns)])
+
     def noting(self, note: str) -> Self:
         return replace(self, note=f"{self.note} {note}".strip())
 

@@ -34,13 +34,13 @@ def ranges_dict(ranges: Mapping[str, Range]) -> dict[str, Any]:
     if not ranges:
         return {}
     best, *_ = ranges.values()
-    whole = {
+    whole: dict[str, Any] = {
         "range": {"low_s": best.low_s, "high_s": best.high_s, "narrowed_by": _measurement(best.widest)},
         "inputs": [input_dict(each) | ({"basis": "changed"} if each.key in best.stale else {}) for each in best.inputs],
     }
-    return whole | (
-        {"could_win": {name: each.key for name, each in _threats(ranges).items()}} if len(ranges) > 1 else {}
-    )
+    if len(ranges) > 1:
+        whole["could_win"] = {name: each.key for name, each in _threats(ranges).items()}
+    return whole
 
 
 def input_dict(each: CalibratedInput) -> dict[str, Any]:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
-from pqsim.model.result import Result
+from pqsim.model.result import Job, Result
 from pqsim.oracle.layout import Segment
-from pqsim.oracle.settings import Settings, applies
+from pqsim.oracle.settings import Settings, applies, is_size
 from pqsim.oracle.site import Cursor, Site
 from pqsim.spec.parameters import SessionParameters
 from pqsim.spec.scenario import Scenario
@@ -37,15 +37,14 @@ class Case:
     def settings(self) -> Settings:
         return self.site.settings
 
-    @cached_property
+    @property
     def cursors(self) -> list[Cursor]:
-        return [cursor for cursors in self.site.cursors.values() for cursor in cursors.values()]
+        return self.site.all_cursors
 
     @property
     def segments(self) -> list[Segment]:
         """The tables' and the indexes'."""
-        dictionary = self.site.dictionary
-        return [each.segment for each in (*dictionary.tables.values(), *dictionary.indexes.values())]
+        return [each.segment for each in self.site.dictionary.objects]
 
     @cached_property
     def statement_shares(self) -> dict[str, float]:
@@ -110,28 +109,23 @@ class Case:
 
     def servers_wanted(self, dops: Mapping[str, int] | None = None) -> int:
         """The pool that an instance needs if no statement is to be downgraded, with some statements' DOPs changed."""
-        spans_s = {job.name: (job.start_s, job.end_s) for job in self.result.jobs}
         wanted: dict[str, int] = {}
         for job in self.result.jobs:
             spec = self.site.jobs[job.name]
             mean = (spec.arrivals_per_s or 0) * (job.mean_s + spec.hold_cursor_s)
-            at_once = math.ceil(mean + 3 * math.sqrt(mean)) or spec.sessions
+            at_once = math.ceil(mean + 3 * math.sqrt(mean)) or spec.sessions  # three deviations of a Poisson count
             for cursor in self.site.cursors[job.name].values():
                 if (dop := (dops or {}).get(cursor.name, cursor.request.dop)) > 1:
                     sets = cursor.sets if cursor.request.dop > 1 else 2
                     servers = sets * math.ceil(at_once * dop / cursor.request.instances)
                     wanted[job.name] = max(wanted.get(job.name, 0), servers)
-        return max(
-            (
-                sum(
-                    n
-                    for job, n in wanted.items()
-                    if job == name or spans_s[job][0] <= spans_s[name][0] < spans_s[job][1]
-                )
-                for name in wanted
-            ),
-            default=0,
-        )
+
+        def at_start_of(starting: Job) -> int:
+            running = [job for job in jobs if job is starting or job.start_s <= starting.start_s < job.end_s]
+            return sum(wanted[job.name] for job in running)
+
+        jobs = [job for job in self.result.jobs if job.name in wanted]
+        return max(map(at_start_of, jobs), default=0)
 
     def pool_of(self, servers: int) -> dict[str, Value]:
         """The parameters that make room for a pool of this size."""
@@ -165,7 +159,4 @@ class Case:
 
     @staticmethod
     def _typed(name: str, value: Value) -> str:
-        is_size = name.endswith(("_size", "aggregate_target", "aggregate_limit", "sga_target", "memory_target"))
-        if type(value) is int and is_size and not name.startswith("_"):
-            return typed_size(value)
-        return str(value).lower()
+        return typed_size(value) if type(value) is int and is_size(name) else str(value).lower()

@@ -38,10 +38,10 @@ def in_effect(changes: Sequence[Change]) -> tuple[Change, ...]:
 
 def typed_size(size_bytes: int) -> str:
     """As both init.ora and `--set` take it."""
-    units = {"G": 2**30, "M": 2**20, "K": 2**10}
-    return next(
-        (f"{size_bytes // size}{unit}" for unit, size in units.items() if not size_bytes % size), str(size_bytes)
-    )
+    for unit, unit_bytes in ("G", 2**30), ("M", 2**20), ("K", 2**10):
+        if size_bytes % unit_bytes == 0:
+            return f"{size_bytes // unit_bytes}{unit}"
+    return str(size_bytes)
 
 
 def round_size(size_bytes: float) -> int:

@@ -1,12 +1,13 @@
 """The search: each change alone, then the free ones on top of each other, then purchases on top of those."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.advice.case import Case
 from pqsim.studies.advice.change import Change, Price, merged
+from pqsim.studies.advice.curves import Curve, dop_curves
 from pqsim.studies.advice.generators import degree, memory, plans, pool, purchases, storage
 from pqsim.studies.advice.judging import Gain, standing
 from pqsim.studies.advice.trials import Trials
@@ -14,24 +15,11 @@ from pqsim.studies.running.bench import Bench
 from pqsim.studies.running.executor import Executor
 
 _GENERATORS = (memory.changes, pool.changes, plans.changes, storage.changes, degree.changes)
-_MOST_DOP_STEPS = 6
 _MOST_PLAN_STEPS = 6
+_UNTRIED_SPEEDUP = 1.05  # ranks a new topic after those that paid, and before those that did nothing
 # In simulated bursts of CPU. Every single change and purchase is tried, whatever it costs.
 _DOP_EFFORT = 150_000
 _PLAN_EFFORT = 250_000
-
-
-@dataclass(frozen=True)
-class Curve:
-    """One statement's DOPs, with everything else as given."""
-
-    statement: str
-    dop: int
-    cases: dict[int, Case]
-
-    @property
-    def knee(self) -> int | None:
-        return degree.knee(self.cases, self.statement)
 
 
 @dataclass(frozen=True)
@@ -80,9 +68,8 @@ def search(trials: Trials) -> Advice:
     improved = steps[-1].after if steps else base
 
     bought = _try_on(trials, improved, purchases.changes(improved), optional=False)
-    bought += _bundle(
-        trials, improved, bought, min((g.after for g in bought if g.pays), key=standing, default=improved)
-    )
+    best_buy = min((gain.after for gain in bought if gain.pays), key=standing, default=improved)
+    bought += _bundle(trials, improved, bought, rival=best_buy)
     return Advice(
         base=base,
         free=paying(free) or steps[:1],
@@ -101,12 +88,10 @@ def each_alone(trials: Trials) -> tuple[list[Gain], list[Curve]]:
     base = trials.base
     singles = trials.run([change] for change in _proposals(base))
     trials.allow(_DOP_EFFORT)
-    curves = _curves(trials)
+    curves = dop_curves(trials)
     # The knee goes first, so that it wins a tie.
-    at_dops = [
-        case for c in curves for dop, case in sorted(c.cases.items(), key=lambda e: e[0] != c.knee) if case.changes
-    ]
-    return _best_by_topic(base, at_dops + singles), curves
+    at_dops = [curve.cases[dop] for curve in curves for dop in sorted(curve.cases, key=lambda dop: dop != curve.knee)]
+    return _best_by_topic(base, [case for case in at_dops if case.changes] + singles), curves
 
 
 def _proposals(case: Case) -> list[Change]:
@@ -138,23 +123,6 @@ def _try_on(trials: Trials, case: Case, changes: Iterable[Change], optional: boo
     return _best_by_topic(case, trials.run(([*case.changes, change] for change in changes), optional))
 
 
-def _curves(trials: Trials) -> list[Curve]:
-    """All statements' searches go in step, so that they share the budget and the cores."""
-    base = trials.base
-    curves = [Curve(name, dop, {dop: base}) for name, dop in degree.dops(base).items()][: degree.MOST_STATEMENTS]
-    wanted = [degree.first_dops(base, curve.dop) for curve in curves]
-    for _ in range(_MOST_DOP_STEPS):
-        tries = [
-            (c, degree.at_dop(base, {c.statement: dop})) for c, dops in zip(curves, wanted, strict=True) for dop in dops
-        ]
-        owners = {change.topic: curve for curve, change in tries}
-        for case in trials.run(([change] for _, change in tries), optional=True):
-            curve = owners[case.changes[0].topic]
-            curve.cases.setdefault(next(c.request.dop for c in case.cursors if c.name == curve.statement), case)
-        wanted = [degree.next_dops(base, curve.cases, curve.statement) for curve in curves]
-    return [replace(curve, cases=dict(sorted(curve.cases.items()))) for curve in curves]
-
-
 def _steps(trials: Trials, gains: list[Gain]) -> list[Gain]:
     """Takes the best change, looks at the new evidence, and goes on while anything pays."""
     case, steps = trials.base, list[Gain]()
@@ -166,7 +134,7 @@ def _steps(trials: Trials, gains: list[Gain]) -> list[Gain]:
         # What paid before goes first, in case the budget ends.
         speedups = {gain.changes[0].topic: gain.speedup for gain in gains if gain is not best[0]}
         changes = [change for change in _proposals(case) if change.price == "free"]
-        gains = _try_on(trials, case, sorted(changes, key=lambda change: -speedups.get(change.topic, 1.05)))
+        gains = _try_on(trials, case, sorted(changes, key=lambda change: -speedups.get(change.topic, _UNTRIED_SPEEDUP)))
     return steps
 
 

@@ -22,8 +22,8 @@ BUDGET = 120
 _ROUNDS, _STEPS = 4, 5
 _REACH = 3.0  # of one step, in standard deviations of the prior
 _RETREAT = 0.7  # of the reach, after a step that did no good
+_SETTLED = 0.3  # a round that moves no quantity further, in the same unit, is the last
 _TOO_SHORT = 0.02  # a step that changes a measure by less shows mostly noise
-_SETTLED = 0.3  # the same, of a round after which no other is needed
 _SMALL_GAIN = 0.3  # in chi-squared
 _NUDGE = 0.12  # the change in a measure to aim for when taking a slope: well above a simulation's noise
 _SLIGHT = 0.5  # of a measure's scatter, over a standard deviation of the prior
@@ -32,7 +32,7 @@ _FAITH = 3  # in the stated scatter, as so many measurements' worth
 
 @dataclass(frozen=True)
 class Tangent:
-    """Simulated over measured near a place, taken as linear in each quantity's burden."""
+    """The stand-in for the simulator near a place: each of the problem's ratios, linear in each quantity's burden."""
 
     problem: Problem
     place: Array
@@ -59,7 +59,7 @@ class Tangent:
         heeded = np.array([run not in without for run, _ in problem.rows])
         bounds = np.maximum(problem.lows, self.place - reach), np.minimum(problem.highs, self.place + reach)
         # Near nothing, a long tail has too little slope to show what lies along it.
-        leaps = np.diag([2.0 * bool(quantity.tail) for quantity in problem.quantities])
+        leaps = np.diag([2.0 if quantity.tail else 0.0 for quantity in problem.quantities])
         fits = [
             least_squares(lambda at: _residuals(self.misses(at)[heeded], at), start, bounds=bounds, ftol=1e-4)
             for start in np.unique(np.vstack([self.place, self.place + leaps]).clip(*bounds), axis=0)
@@ -102,7 +102,8 @@ def solve(problem: Problem, starts: Sequence[Array]) -> Tangent:
         before = tangent.place
         if number < 2:  # the start may be far from the answer, and the next place is not
             problem.gauge_noise(before)
-        place = (tangent := _descend(_with_slopes(tangent, nudges))).place
+        tangent = _descend(_with_slopes(tangent, nudges))
+        place = tangent.place
         problem.anchor(place)
         checked.append(tangent := tangent.moved(place))
         moved = abs(place - before).max()

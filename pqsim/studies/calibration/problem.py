@@ -25,7 +25,14 @@ def is_fair(sketched: Result, full: Result) -> bool:
 
 
 class Problem:
-    """A `place` has a number for each quantity, and the prior is at zero. `rows` are the figures that were measured."""
+    """The words that the fit is written in:
+
+    - a *place* gives each quantity a value, in standard deviations from its prior;
+    - `rows` are the figures that were measured, each a run and a measure;
+    - a *ratio* is a row's simulated figure over its measured one;
+    - a *miss* is the logarithm of a ratio, in units of the scatter that even a right model would show;
+    - a *sketch* is one small sample of a run: quick, and biased alike at nearby places.
+    """
 
     def __init__(self, scenario: Scenario, runs: Sequence[Run], quantities: Sequence[Quantity], bench: Bench) -> None:
         self.runs, self.quantities, self.bench = runs, quantities, bench
@@ -89,7 +96,7 @@ class Problem:
         """What each quantity's nudge, alone, adds to each ratio."""
         results = self.results(place)
         trials = [
-            (run, place + move * (q.key in self._free[run] and is_felt(q.key, self._scenarios[run], result)))
+            (run, place + move if q.key in self._free[run] and is_felt(q.key, self._scenarios[run], result) else place)
             for q, move in zip(self.quantities, np.diag(nudges), strict=True)
             for run, result in zip(self.runs, results, strict=True)
         ]
@@ -102,13 +109,12 @@ class Problem:
 
     def _ratios(self, results: Sequence[Result]) -> Array:
         by_run = dict(zip(self.runs, results, strict=True))
-        return np.array(
-            [
-                (MEASURES[name].of(by_run[run]) + floor) / (run.measured[name] + floor)
-                for run, name in self.rows
-                for floor in [_floor(run, name)]
-            ]
-        )
+        return np.array([_ratio(run, name, by_run[run]) for run, name in self.rows])
+
+
+def _ratio(run: Run, name: str, result: Result) -> float:
+    floor = _floor(run, name)
+    return (MEASURES[name].of(result) + floor) / (run.measured[name] + floor)
 
 
 def _floor(run: Run, name: str) -> float:

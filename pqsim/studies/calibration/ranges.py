@@ -118,9 +118,11 @@ def _range(scenario: Scenario, record: Calibration, result: Result, executor: Ex
     varied = [n for n, each in enumerate(inputs) if each.slow and each.key not in stale]
     varied = [n for n in varied if is_felt(inputs[n].key, scenario, result)]
     changed = [override(scenario, {inputs[n].key: inputs[n].slow}) for n in varied]
-    (base,) = executor.sketching().run([scenario])
-    base, executor = (base, executor.sketching()) if is_fair(base, result) else (result, executor)
-    trials = executor.run(changed)
+    (sketched,) = executor.sketching().run([scenario])
+    if is_fair(sketched, result):
+        base, trials = sketched, executor.sketching().run(changed)
+    else:
+        base, trials = result, executor.run(changed)
     effects = np.zeros(len(inputs))
     for number, trial in zip(varied, trials, strict=True):
         if status(trial) == DONE and yardstick.time(trial).value_s and yardstick.time(base).value_s:
@@ -145,4 +147,4 @@ def _spread(effects: Array, correlations: Array) -> float:
 
 def _most_telling(effects: Array, correlations: Array) -> int:
     """Knowing an input removes the square of its covariance with the result."""
-    return int(np.argmax(abs(correlations @ effects) * (effects != 0)))
+    return int(np.argmax(np.where(effects, abs(correlations @ effects), 0)))

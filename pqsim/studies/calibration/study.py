@@ -3,11 +3,10 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from statistics import fmean, geometric_mean
+from statistics import fmean
 
 import numpy as np
 
-from pqsim.model.hardware.cpu import output
 from pqsim.model.result import Result
 from pqsim.spec.calibration import CalibratedInput, Calibration
 from pqsim.spec.errors import InputError
@@ -15,11 +14,12 @@ from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.calibration.fitting import BUDGET, Z90, Tangent, solve
 from pqsim.studies.calibration.nodes import SlowNodes
-from pqsim.studies.calibration.problem import Array, Problem
-from pqsim.studies.calibration.quantities import Quantity, cpu_factor, is_measured, quantities, value_at
+from pqsim.studies.calibration.posing import pose
+from pqsim.studies.calibration.priors import is_measured
+from pqsim.studies.calibration.problem import Problem
+from pqsim.studies.calibration.quantities import value_at
 from pqsim.studies.calibration.runs import MEASURES, Run
 from pqsim.studies.clocks import timed_on
-from pqsim.studies.measures import DONE, status, total
 from pqsim.studies.running.bench import Bench
 from pqsim.studies.running.executor import Executor
 
@@ -27,7 +27,6 @@ _MOST_FITTED, _MOST_CHECKED = 8, 24  # points; more would take long and teach li
 _FEWEST_TO_LEAVE_OUT = 3
 _UNTESTED_ERROR, _LEAST_ERROR = 0.10, 0.04
 _PINNED = 0.8  # of the prior's width: a quantity that stays wider was not learnt from the runs
-_DEPTH, _AHEAD = "costs.read_depth", "costs.temp_read_ahead"
 
 
 @dataclass(frozen=True)
@@ -76,7 +75,7 @@ def calibrate(scenario: Scenario, runs: Sequence[Run], executor: Executor, measu
     runs = [replace(run, settings=nodes.settings(sorted(run.node_cpu_s)) | run.settings) for run in runs]
     used = _spread(runs, _MOST_FITTED)
     spare = _spread([run for run in runs if run not in used], _MOST_CHECKED)
-    problem, starts, way = _pose(scenario, used, bench)
+    problem, starts, way = pose(scenario, used, bench)
     solution = solve(problem, starts)
     fitted = override(scenario, way | problem.settings(solution.place))
 
@@ -91,9 +90,8 @@ def calibrate(scenario: Scenario, runs: Sequence[Run], executor: Executor, measu
     error = max(_rms(fitted_errors(comparisons)), _rms(left_out_errors(comparisons) or [_UNTESTED_ERROR]), _LEAST_ERROR)
     record = Calibration.model_validate({"runs": len(used), "error": round(min(1, error), 2), "inputs": inputs})
     priors = {q.key: q.text(0) for q in problem.quantities} | {key: str(value_at(scenario, key)).lower() for key in way}
-    return Fit(
-        override(fitted, {"calibration": record}), comparisons, priors, len(bench), nodes.worst_excess if slow else 0
-    )
+    excess = nodes.worst_excess if slow else 0
+    return Fit(override(fitted, {"calibration": record}), comparisons, priors, len(bench), excess)
 
 
 def _check_measured(scenario: Scenario) -> None:
@@ -110,61 +108,6 @@ def _spread(runs: Sequence[Run], most: int) -> list[Run]:
         points = list(dict.fromkeys(run.point for run in own))
         kept |= {points[round(at)] for at in np.linspace(0, len(points) - 1, min(most, len(points)))}
     return [run for run in runs if run.point in kept]
-
-
-def _pose(scenario: Scenario, runs: list[Run], bench: Bench) -> tuple[Problem, list[Array], dict[str, str]]:
-    """The problem, places to start from, and another way to read if the runs call for one."""
-    results = bench.run([run.scenario(scenario) for run in runs])
-    for run, result in zip(runs, results, strict=True):
-        if status(result) != DONE:
-            raise InputError(f"{run.source}: this run ended, but its simulation is {status(result)}; see `pqsim run`")
-    scales = _cpu_guesses(scenario, runs, results)
-    measures = {name for run in runs for name in run.measured}
-    found = quantities(scenario, scales, measures, all(run.profiled for run in runs))
-
-    # A slope cannot see a limit that is still far off, so each of the two usual limits gets a start of its own.
-    slower = geometric_mean(run.elapsed_s / result.elapsed_s for run, result in zip(runs, results, strict=True))
-    by_cpu = _place(found, {cpu_factor(scenario, name).key: scale for name, scale in scales.items()})
-    by_disks = _place(found, {q.key: 1 / slower for q in found if q.key.endswith("transfer_rate")})
-    starts = [0 * by_cpu, by_cpu, by_disks + by_cpu * ("cpu_s" in measures)]
-
-    ways = _ways_to_read(scenario, results) if "io_wait_s" in measures else [{}]
-    problems = [Problem(override(scenario, way), runs, found, bench) for way in ways]
-    misfits = [np.sum(each.misses(each.ratios(by_cpu))[each.is_io_wait] ** 2) for each in problems]
-    best = int(np.argmin([misfit + len(way) for misfit, way in zip(misfits, ways, strict=True)]))
-    return problems[best], starts, ways[best]
-
-
-def _ways_to_read(scenario: Scenario, results: list[Result]) -> list[dict[str, str]]:
-    """Choices that have no slope. Only I/O wait time tells them from a slower disk."""
-    ways: list[dict[str, str]] = [{}]
-    if not scenario.costs.given("read_depth"):
-        ways += [{_DEPTH: "1"}, {_DEPTH: "4"}]
-    if not scenario.costs.given("temp_read_ahead") and any(total(each, "temp_read_bytes") for each in results):
-        ways += [way | {_AHEAD: "false"} for way in ways[:2]]
-    return ways
-
-
-def _cpu_guesses(scenario: Scenario, runs: list[Run], results: list[Result]) -> dict[str, float]:
-    """For each statement, the scale on its CPU that the runs suggest.
-
-    Where CPU time was not measured, this is the most that the elapsed time leaves room for.
-    """
-    scales: dict[str, list[tuple[bool, float]]] = {}
-    for run, result in zip(runs, results, strict=True):
-        hardware = run.scenario(scenario).hardware
-        cores = hardware.nodes * output(hardware.cpu, hardware.cpu.cores * hardware.cpu.threads_per_core)
-        at_once = sum(e.weight * e.dop * e.elapsed_s for e in result.executions) / result.elapsed_s
-        scale = run.measured.get("cpu_s", run.elapsed_s * min(cores, at_once)) / total(result, "cpu_s")
-        if "cpu_s" not in run.measured and result.elapsed_s > run.elapsed_s:
-            scale = min(1, scale)  # more CPU cannot explain a run that was quicker than simulated
-        for execution in result.executions:
-            scales.setdefault(execution.statement, []).append(("cpu_s" not in run.measured, scale))
-    return {name: min(each)[1] for name, each in scales.items() if name in scenario.statements}
-
-
-def _place(found: Sequence[Quantity], scales: dict[str, float]) -> Array:
-    return np.array([np.clip(math.log(scales.get(q.key, 1)) / q.width, *q.bounds) for q in found])
 
 
 def _compare(problem: Problem, solution: Tangent, leave_out: bool) -> list[Comparison]:
@@ -184,7 +127,7 @@ def _compare(problem: Problem, solution: Tangent, leave_out: bool) -> list[Compa
 def _inputs(problem: Problem, solution: Tangent, scenario: Scenario) -> list[CalibratedInput]:
     covariance = solution.covariance()
     widths = np.sqrt(np.diag(covariance))
-    correlations = (covariance / np.outer(widths, widths)).round(2) + 0.0
+    correlations = (covariance / np.outer(widths, widths)).round(2) + 0.0  # adding zero turns -0.0 into 0.0
     timed = any("cpu_s" in run.measured for run in problem.runs)
     inputs = []
     for number, quantity in enumerate(problem.quantities):

@@ -35,7 +35,7 @@ def read_table(text: str, label: str) -> tuple[list[Run], list[str]]:
         raise InputError(f"{label}:{start + 1}: the column {quoted(twice[0])} is given twice")
     keys = [name for name in names if name in ("dop", VARIANT) or ("." in name and not name.startswith("jobs."))]
     unused = [name for name in names if name and name not in (*keys, *MEASURES, _STATEMENT, _STATUS)]
-    notes = [f"{label}: columns not used: {', '.join(unused)}"] * bool(unused)
+    notes = [f"{label}: columns not used: {', '.join(unused)}"] if unused else []
 
     runs = []
     for line, cells in rows:

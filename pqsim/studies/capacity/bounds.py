@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
+from typing import NamedTuple
 
 from pqsim.model.execution.jobs import DEFAULT_HORIZON_S
 from pqsim.oracle.site import Site
@@ -30,6 +31,11 @@ class Bound:
     """The most that a simulation could find, sampling and chance allowed for. If negative, it is ruled out."""
 
 
+class _End(NamedTuple):
+    at_s: float
+    cause: str
+
+
 def tightest_bound(scenario: Scenario) -> Bound | None:
     """Raises DoesNotFit if the data does not."""
     return min(bounds(scenario), key=lambda bound: bound.margin, default=None)
@@ -39,40 +45,37 @@ def bounds(scenario: Scenario) -> Iterator[Bound]:
     site = Site(scenario)
     # Whichever statement of a mix is drawn, it is no lighter than this.
     demands = {job: least([demand(site, c) for c in each.values()]) for job, each in site.cursors.items() if each}
-    ends: dict[str, tuple[float, str]] = {}
+    ends: dict[str, _End] = {}
     earlier: dict[str, set[str]] = {}
     for name in TopologicalSorter({name: job.after for name, job in site.jobs.items()}).static_order():
         job = site.jobs[name]
         earlier[name] = {name}.union(*(earlier[other] for other in job.after))
         ends[name] = _earliest_end(site, name, demands, ends, earlier[name])
         if job.deadline_s:
-            best_s = ends[name][0] - job.earliest_s
-            yield Bound(
-                name, "deadline", job.deadline_s, best_s, ends[name][1], 1 - _ALLOWANCE * best_s / job.deadline_s
-            )
+            best_s = ends[name].at_s - job.earliest_s
+            margin = 1 - _ALLOWANCE * best_s / job.deadline_s
+            yield Bound(name, "deadline", job.deadline_s, best_s, ends[name].cause, margin)
     yield from _of_ceilings(site, demands)
-    finite_s = [ends[name][0] for name, job in site.jobs.items() if not job.is_open_ended]
+    finite_s = [ends[name].at_s for name, job in site.jobs.items() if not job.is_open_ended]
     for name, each in demands.items():
         yield from _of_executions(name, site.jobs[name], each, max(finite_s, default=DEFAULT_HORIZON_S))
 
 
-def _earliest_end(
-    site: Site, name: str, demands: dict[str, Demand], ends: dict[str, tuple[float, str]], earlier: set[str]
-) -> tuple[float, str]:
-    """And what sets it: a session's executions end to end, the job's work, or that and all the work before it."""
+def _earliest_end(site: Site, name: str, demands: dict[str, Demand], ends: dict[str, _End], earlier: set[str]) -> _End:
+    """The latest of three: a session's executions end to end, the job's work, and that with all the work before it."""
     job = site.jobs[name]
     start_s, cause = max([(job.earliest_s, ""), *(ends[other] for other in job.after)])
     if not _executions(job):
-        return start_s, cause
+        return _End(start_s, cause)
 
-    def all_done(jobs: set[str], from_s: float) -> tuple[float, str]:
+    def all_done(jobs: set[str], from_s: float) -> _End:
         work = added((_executions(site.jobs[each]), demands[each].busy_s) for each in jobs if each in demands)
         time_s, cause = _busiest(work)
-        return from_s + time_s, cause
+        return _End(from_s + time_s, cause)
 
     in_a_row = 1 if job.arrivals_per_s else job.repeat or 1
     return max(
-        (start_s + in_a_row * demands[name].elapsed_s, demands[name].limit),
+        _End(start_s + in_a_row * demands[name].elapsed_s, demands[name].limit),
         all_done({name}, start_s),
         all_done(earlier, min(site.jobs[each].earliest_s for each in earlier)),
     )

@@ -63,7 +63,8 @@ def least(demands: list[Demand]) -> Demand:
 
 def demand(site: Site, cursor: Cursor) -> Demand:
     """A downgrade can mean less work, as when fewer servers get a broadcast, so lower DOPs are allowed for."""
-    programs, (coordinator, servers) = [cursor.alone], cursor.alone.placement
+    programs = [cursor.alone]
+    coordinator, servers = cursor.alone.placement
     if _may_be_downgraded(site, cursor):
         while servers := servers[: len(servers) // 2]:
             programs.append(cursor.program(Placement(coordinator, servers if len(servers) > 1 else ())))
@@ -162,11 +163,11 @@ class _PhaseWork:
 
 def _service_s(disk: Disk, io: Io) -> float:
     """A random request to a spinning disk takes the shortest seek and, on average, half a turn."""
-    transfer_s = io.request_bytes / _peak(
-        disk, (io.write and disk.write_rate_bytes_per_s) or disk.transfer_rate_bytes_per_s
-    )
+    bytes_per_s = (io.write and disk.write_rate_bytes_per_s) or disk.transfer_rate_bytes_per_s
+    transfer_s = io.request_bytes / _peak(disk, bytes_per_s)
     if disk.rpm:
-        return transfer_s + (io.order == "random") * (disk.overhead_s + seek_curve(disk)[0] + 30 / disk.rpm)
+        access_s = disk.overhead_s + seek_curve(disk)[0] + 30 / disk.rpm
+        return transfer_s + access_s if io.order == "random" else transfer_s
     iops = (disk.burst and disk.burst.iops) or (io.write and disk.write_iops) or disk.iops
     return max(transfer_s, 1 / iops if iops else 0)
 

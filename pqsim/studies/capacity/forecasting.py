@@ -1,14 +1,13 @@
 """The month in which growth first breaks each target, and the upgrades that put that off."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from pqsim.spec.errors import InputError, quoted, unknown
+from pqsim.spec.errors import InputError
 from pqsim.spec.scenario import Scenario
+from pqsim.studies.capacity.growth import Growth
 from pqsim.studies.capacity.ladder import SPACE, WORK, Check, Ladder, failures
-from pqsim.studies.capacity.scaling import is_load, scaled
 from pqsim.studies.capacity.trials import NO_ROOM, Trial, lack_of_room
 from pqsim.studies.capacity.upgrades import Upgrade, upgrades
 from pqsim.studies.pricing import cost
@@ -16,21 +15,6 @@ from pqsim.studies.running.bench import Bench
 from pqsim.studies.running.executor import Executor
 
 _STRIDE_MONTHS = 6
-_MONTHS_IN = {"week": 12 / 52, "month": 1, "quarter": 3, "year": 12}
-_RATE = re.compile(rf"([-+]?\d{{1,4}}(?:\.\d+)?) ?% ?(?:/|a |per ) ?({'|'.join(_MONTHS_IN)})", re.IGNORECASE)
-_MOST_A_MONTH = 2.0
-
-
-@dataclass(frozen=True)
-class Growth:
-    """What each table's size and each job's load is multiplied by in a month."""
-
-    tables: dict[str, float]
-    jobs: dict[str, float]
-
-    def after(self, scenario: Scenario, months: int) -> Scenario:
-        tables, jobs = ({name: factor**months for name, factor in each.items()} for each in (self.tables, self.jobs))
-        return scaled(scenario, tables, jobs)
 
 
 @dataclass(frozen=True)
@@ -61,28 +45,6 @@ class Forecast:
         return next((event for event in self.events if event.month is not None), None)
 
 
-def read_growth(scenario: Scenario, texts: Sequence[str]) -> Growth:
-    """From `RATE` or `WHAT=RATE`. A rate for one table or job wins over that for all `data` or all `load`."""
-    tables, jobs = scenario.database.tables, scenario.workload
-    subjects: dict[str, tuple[list[str], list[str]]] = {name: ([], [name]) for name in jobs}
-    subjects |= {name: ([name], []) for name in tables}
-    subjects |= {f"tables.{name}": ([name], []) for name in tables} | {f"jobs.{name}": ([], [name]) for name in jobs}
-    overall = {"data": (list(tables), []), "load": ([], [name for name, job in jobs.items() if is_load(job)])}
-    subjects |= overall
-    growth, given = Growth({}, {}), [text.rpartition("=") for text in texts]
-    for what, _, rate in sorted(given, key=lambda parts: (parts[0].strip() or "data") not in overall):
-        what = what.strip() or "data"
-        if what not in subjects:
-            raise InputError(f"--growth: {unknown('table or job', what, [*overall, *tables, *jobs])}")
-        if what in tables and what in jobs:
-            raise InputError(f"--growth: {quoted(what)} is both a table and a job; write tables.{what} or jobs.{what}")
-        if not any(subjects[what]):
-            raise InputError(f"--growth: the scenario has no {what} to grow; name a table or a job")
-        for factors, names in zip((growth.tables, growth.jobs), subjects[what], strict=True):
-            factors.update(dict.fromkeys(names, _monthly_factor(rate.strip())))
-    return growth
-
-
 def forecast(scenario: Scenario, growth: Growth, horizon_months: int, executor: Executor) -> Forecast:
     cost(scenario)  # faulty prices are better refused now than after the simulations
     bench = Bench(executor, horizon_months + 1)
@@ -94,17 +56,8 @@ def forecast(scenario: Scenario, growth: Growth, horizon_months: int, executor: 
     events = [_event(ladder, check) for check in (*checks, WORK, SPACE)]
     events.sort(key=lambda event: horizon_months + 1 if event.month is None else event.month)
     month = events[0].month
-    remedies = [] if month is None else upgrades(scenario, growth.after, month, horizon_months, bench)
+    remedies = [] if month is None else upgrades(scenario, growth, month, horizon_months, bench)
     return Forecast(growth, horizon_months, ladder.rungs, events, remedies, len(bench))
-
-
-def _monthly_factor(text: str) -> float:
-    if not (match := _RATE.fullmatch(text)):
-        raise InputError(f"--growth: {quoted(text)} is not a rate of growth: write it like 3%/month or 40%/year")
-    factor: float = max(0, 1 + float(match[1]) / 100) ** (1 / _MONTHS_IN[match[2].lower()])
-    if not 1 / _MOST_A_MONTH <= factor <= _MOST_A_MONTH:
-        raise InputError(f"--growth: {quoted(text)} more than doubles or halves in a month")
-    return factor
 
 
 def _is_lost(trial: Trial, checks: Sequence[Check]) -> bool:

@@ -38,9 +38,8 @@ def build_of(scenario: Scenario) -> Build:
     extras: Any = {"cpu": {"cores"}, "memory_bytes": True, "storage": {name: {"controllers"} for name in plain}}
     # Defaults follow from the cores and the memory, and could change the plans.
     plans = tuple(
-        (c.request.dop, c.settings.pga_target_bytes * bool(c.alone.areas), c.settings.cache_bytes, c.settings.writers)
-        for cursors in site.cursors.values()
-        for c in cursors.values()
+        (c.request.dop, c.settings.pga_target_bytes if c.alone.areas else 0, c.settings.cache_bytes, c.settings.writers)
+        for c in site.all_cursors
     )
     rest = scenario.model_dump_json(exclude={"hardware": extras})
     return Build((hardware.cpu.cores, hardware.memory_bytes, *plain.values()), (rest, plans))

@@ -5,21 +5,16 @@ if its data does not fit, its work cannot be done in time, or it only adds idle 
 """
 
 import math
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import combinations, groupby
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
 
-from pqsim.spec.errors import DoesNotFit, invalid
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.bad_days import bad_days
-from pqsim.studies.capacity.bounds import Bound, tightest_bound
-from pqsim.studies.capacity.idle_parts import Build, bound_from, build_of
-from pqsim.studies.capacity.trials import Trial, require_targets, tried
-from pqsim.studies.grid.axes import Axis
-from pqsim.studies.grid.points import Settings, blaming, variations
-from pqsim.studies.pricing import cost, is_priced, items
-from pqsim.studies.ranking import MATERIAL_SHARE
+from pqsim.studies.capacity.bounds import Bound
+from pqsim.studies.capacity.idle_parts import bound_from
+from pqsim.studies.capacity.options import Option, one_a_machine
+from pqsim.studies.capacity.trials import Trial, tried
 from pqsim.studies.running.bench import Bench
 from pqsim.studies.running.executor import Executor
 
@@ -29,63 +24,6 @@ _SPARE_SHARE = 0.2  # of the options: simulations that the answer does not need 
 _LEAST_SPARE = 24
 _RUNNERS_UP = 2
 _FRONTIER_POINTS = 4
-
-
-@dataclass(eq=False)
-class Option:
-    """A configuration, and what has been found out about it."""
-
-    settings: Settings
-    scenario: Scenario
-    cost: float
-    screening: Bound | Trial | None
-    """What is known without simulating: its tightest bound, or the trial that finds no room."""
-    same_as: "Option | None" = None
-    """The simulated option that its bound comes from, if it only adds idle parts to one."""
-    trial: Trial | None = None
-    """On a normal day."""
-    bad_days: dict[str, Trial] = field(default_factory=dict)
-    """As far as the first that it fails."""
-    reruns: list[Trial] = field(default_factory=list)
-    """Its tightest day, on other seeds."""
-
-    @cached_property
-    def build(self) -> Build:
-        return build_of(self.scenario)
-
-    @property
-    def hope(self) -> float:
-        """The most margin that it could have."""
-        return self.screening.margin if self.screening else 1
-
-    @property
-    def worst(self) -> tuple[str, Trial]:
-        """Its tightest day, a normal one having no name. It must have been simulated."""
-        assert self.trial
-        return min({"": self.trial, **self.bad_days}.items(), key=lambda day: (day[1].met, day[1].margin))
-
-    @property
-    def margin(self) -> float:
-        return self.worst[1].margin
-
-    @property
-    def met(self) -> bool:
-        return bool(self.trial) and self.worst[1].met
-
-    @property
-    def dop(self) -> int:
-        """The highest that a statement asks for. It must have been simulated."""
-        assert self.trial
-        return max((e.requested_dop for e in self.trial.result.executions), default=1) if self.trial.result else 1
-
-    def beats(self, other: "Option") -> bool:
-        """Whether it uses materially less of its tightest target."""
-        return (1 - self.margin) * (1 + MATERIAL_SHARE) < 1 - other.margin
-
-    @property
-    def is_confirmed(self) -> bool:
-        """Whether it meets the targets by more than the uncertainty, and on every seed."""
-        return self.met and not self.worst[1].is_close and len(self.reruns) > 0 and all(t.met for t in self.reruns)
 
 
 @dataclass(frozen=True)
@@ -136,23 +74,6 @@ class Sizing:
         return found
 
 
-def one_a_machine(options: Iterable[Option]) -> list[Option]:
-    """The first with each set of hardware."""
-    firsts: dict[str, Option] = {}
-    for option in options:
-        firsts.setdefault(option.scenario.hardware.model_dump_json(), option)
-    return list(firsts.values())
-
-
-def list_options(
-    scenario: Scenario, axes: Iterable[Axis], grow: Callable[[Scenario], Scenario] = lambda scenario: scenario
-) -> list[Option]:
-    """Every combination, once grown, cheapest first. Each must have targets, and what varies a price."""
-    options = [_option(settings, grow(each)) for settings, each in variations(scenario, axes)]
-    _require_prices(options)
-    return sorted(options, key=lambda option: option.cost)
-
-
 def size(options: list[Option], executor: Executor, on_bad_days: bool = False) -> Sizing:
     """With `on_bad_days`, an option must also meet its targets with any one of its parts failing."""
     search = _Search(options, Bench(executor, len(options)), on_bad_days)
@@ -191,22 +112,21 @@ class _Search:
         """When none meets the targets, simulates those that could come nearer than any so far."""
         for option in sorted(self._options, key=lambda option: -option.hope):
             margins = [o.margin for o in self._options if o.trial]
-            if isinstance(option.screening, Trial) or (
-                margins and (option.hope <= max(margins) or not self._has_spare())
-            ):
+            is_pointless = margins and (option.hope <= max(margins) or not self._has_spare())
+            if is_pointless or isinstance(option.screening, Trial):
                 break
             if not option.same_as:
                 self._simulate([option])
 
     def confirm(self, option: Option) -> None:
-        option.reruns = [tried(self.bench, [option.worst[1].scenario], later)[0] for later in range(1, SEEDS)]
+        option.reruns = [tried(self.bench, [option.worst.scenario], later)[0] for later in range(1, SEEDS)]
 
     def safe(self, best: Option) -> Option | None:
         """A close call deserves an alternative even if the search has had its share of simulations."""
         most = len(self.bench) + _BATCH * SEEDS
         left = [option for option in self._options if option.cost >= best.cost and option is not best]
         while found := self.cheapest(left, lambda: self._has_spare() or len(self.bench) < most):
-            if not found.worst[1].is_close:
+            if not found.worst.is_close:
                 self.confirm(found)
                 if found.is_confirmed:
                     return found
@@ -233,9 +153,14 @@ class _Search:
             option.trial = trial
             if bound := bound_from(trial):
                 self._rule_out(option, bound)
-            for name, scenario in bad_days(option.scenario).items() if self._on_bad_days and option.met else ():
-                if option.met:
-                    (option.bad_days[name],) = tried(self.bench, [scenario])
+            if self._on_bad_days and option.met:
+                self._try_bad_days(option)
+
+    def _try_bad_days(self, option: Option) -> None:
+        for name, scenario in bad_days(option.scenario).items():
+            (option.bad_days[name],) = tried(self.bench, [scenario])
+            if not option.met:
+                break
 
     def _rule_out(self, missed: Option, bound: Bound) -> None:
         for option in self._options:
@@ -246,7 +171,7 @@ class _Search:
 def _most_modest(best: Option, options: Sequence[Option]) -> Option:
     """Of those as cheap and as good. Servers that gain nothing are better left to other work."""
     as_good = [option for option in options if option.cost == best.cost and option.met and not best.beats(option)]
-    return min(as_good, key=lambda option: (option.worst[1].is_close, option.dop, -option.margin))
+    return min(as_good, key=lambda option: (option.worst.is_close, option.dop, -option.margin))
 
 
 def _unused_disks(scenario: Scenario) -> int:
@@ -256,28 +181,3 @@ def _unused_disks(scenario: Scenario) -> int:
         disks = unused[space.storage or next(iter(storage))]
         disks -= set(space.disks or disks)
     return sum(map(len, unused.values()))
-
-
-def _option(settings: Settings, scenario: Scenario) -> Option:
-    require_targets(scenario)
-    paid = cost(scenario) or 0
-    with blaming(settings):
-        try:
-            return Option(settings, scenario, paid, tightest_bound(scenario))
-        except DoesNotFit as error:
-            return Option(settings, scenario, paid, Trial(scenario, None, error.problem))
-
-
-def _require_prices(options: Sequence[Option]) -> None:
-    """Looks at options that differ in one setting. Nodes may be paid for through what is in them."""
-    for key in options[0].settings:
-        line = [o for o in options if {**o.settings, key: None} == {**options[0].settings, key: None}]
-        for one, other in combinations([option.scenario for option in line[:100]], 2):
-            ours, theirs = set(items(one.hardware)), set(items(other.hardware))
-            changed = [(one, item) for item in ours - theirs] + [(other, item) for item in theirs - ours]
-            unpriced = sorted((item.name, item.kind) for scenario, item in changed if not is_priced(scenario, item))
-            if one.hardware.nodes != other.hardware.nodes:
-                unpriced = [("nodes", "node")] * (len(unpriced) == len(changed))
-            for name, kind in unpriced[:1]:
-                problem = f"{key} varies the {name}, which have no price; give one, as in --set prices.{kind}=500"
-                raise invalid(one, f"prices.{kind}", problem)

@@ -46,8 +46,9 @@ class Trial:
     @property
     def is_close(self) -> bool:
         """Whether the uncertainty could reverse `met`."""
-        deciding = [target for target in self.targets if target.met == self.met]
-        return self.status == DONE and (any if self.met else all)(target.is_close for target in deciding)
+        if self.met:
+            return any(target.is_close for target in self.targets)
+        return self.status == DONE and all(target.is_close for target in self.targets if not target.met)
 
 
 def tried(bench: Bench, scenarios: Sequence[Scenario], later_seed: int = 0) -> list[Trial]:
@@ -61,10 +62,8 @@ def tried(bench: Bench, scenarios: Sequence[Scenario], later_seed: int = 0) -> l
 
 
 def require_targets(scenario: Scenario) -> None:
-    jobs = scenario.workload.values()
-    if not scenario.max_utilization.as_written() and all(
-        j.deadline_s is None and not j.target.as_written() for j in jobs
-    ):
+    has_targets = any(job.deadline_s is not None or job.target.as_written() for job in scenario.workload.values())
+    if not has_targets and not scenario.max_utilization.as_written():
         advice = "give a job `deadline: 30 min` or `target: {p95: 2 s}`, or set `max_utilization: {cpu: 70%}`"
         raise invalid(scenario, "workload", f"has no target to meet; {advice}")
 

@@ -13,6 +13,7 @@ from pqsim.studies.advice.generators.purchases import more_disks
 from pqsim.studies.advice.generators.storage import unlimited
 from pqsim.studies.advice.search import search
 from pqsim.studies.advice.trials import Trials
+from pqsim.studies.capacity.growth import Growth
 from pqsim.studies.capacity.ladder import Ladder
 from pqsim.studies.capacity.trials import lack_of_room
 from pqsim.studies.pricing import extra_cost
@@ -35,15 +36,13 @@ class Upgrade:
         return all(change.price == "free" for change in self.changes)
 
 
-def upgrades(
-    scenario: Scenario, after: Callable[[Scenario, int], Scenario], month: int, horizon_months: int, bench: Bench
-) -> list[Upgrade]:
+def upgrades(scenario: Scenario, growth: Growth, month: int, horizon_months: int, bench: Bench) -> list[Upgrade]:
     """For a scenario that first fails in `month`: the longest lasting first, and then the simplest."""
     found, strides = [], [*range(month, horizon_months, _STRIDE_MONTHS), horizon_months]
-    for changes in _remedies(partial(after, scenario), month, bench):
+    for changes in _remedies(partial(growth.after, scenario), month, bench):
         try:
             upgraded = override(scenario, {"variants": None, **merged(changes)})
-            ladder = Ladder(partial(after, upgraded), bench)
+            ladder = Ladder(partial(growth.after, upgraded), bench)
             ladder.climb(strides, lambda trial: not trial.met, roughly=True)
         except InputError:
             continue  # it would pass a limit of what a scenario can describe
@@ -68,5 +67,6 @@ def _remedies(at: Callable[[int], Scenario], month: int, bench: Bench) -> Iterat
         case = Trials(at(0), bench).base
         holding = dict.fromkeys(segment.tablespace for segment in case.segments)
         free = [change for name in holding for change in unlimited(case, name)]
-        yield from [free] * bool(free)
+        if free:
+            yield free
         yield from ([*free, more_disks(case, group)] for group in dict.fromkeys(map(case.site.layout.group, holding)))

@@ -9,10 +9,8 @@ from typing import Any, TypeVar
 
 from pqsim.model.result import Result
 from pqsim.oracle.survey import survey
-from pqsim.spec.document import Document
 from pqsim.spec.errors import InputError
-from pqsim.spec.loading import build, variant
-from pqsim.spec.merging import apply
+from pqsim.spec.loading import override, variant
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.clocks import timed_on
 from pqsim.studies.grid.axes import MAX_POINTS, Axis, is_dop
@@ -36,6 +34,10 @@ class Point:
     scenario: Scenario
     unused: dict[str, str]
     """Why each setting that has no effect here has none."""
+
+    @property
+    def effective(self) -> Settings:
+        return {key: value for key, value in self.settings.items() if key not in self.unused}
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,10 +67,7 @@ class Grid:
     def scenarios(self) -> list[Scenario]:
         """What to simulate for each point and baseline. Those that differ only in settings without effect share one."""
         firsts: dict[str, Scenario] = {}
-        return [
-            firsts.setdefault(str([each for each in p.settings.items() if each[0] not in p.unused]), p.scenario)
-            for p in self.points + self.baselines
-        ]
+        return [firsts.setdefault(str(point.effective), point.scenario) for point in self.points + self.baselines]
 
     @property
     def unused(self) -> dict[str, str]:
@@ -161,9 +160,9 @@ def _varied(scenarios: Scenario | Mapping[str, Scenario], settings: Settings, or
     with blaming(settings):
         if name != BASE or name in scenario.variants:
             scenario = variant(scenario, name)
-        document = Document(scenario.as_written(), dict(scenario.provenance.origins))
-        document.take("variants")  # a point need not suit the other variants
-        apply(document, changes, origins)
-        scenario = build(document)
+        if scenario.variants:
+            changes = {"variants": None} | changes  # a point need not suit the other variants
+        if changes:
+            scenario = override(scenario, changes, origins)
     base = scenarios if isinstance(scenarios, Scenario) else next(iter(scenarios.values()))
     return scenario if scenario.hardware.cpu.clock_hz == base.hardware.cpu.clock_hz else timed_on(base, scenario)

@@ -82,9 +82,8 @@ def conduct(grid: Grid, executor: Executor, by: str | None = None) -> Study:
     """Simulates a grid, to be judged by the mean response of the job `by`, or else by what suits the workload."""
     for point in grid.points:
         cost(point.scenario)  # faulty prices are better refused now than after the simulations
-        jobs = [
-            name for name, job in point.scenario.workload.items() if not job.background
-        ] or point.scenario.statements
+        workload = point.scenario.workload
+        jobs = [name for name, job in workload.items() if not job.background] or point.scenario.statements
         if by is not None and by not in jobs:
             raise InputError(f"by: {unknown('job', by, jobs)}")
     outcomes = _simulate(grid, executor)

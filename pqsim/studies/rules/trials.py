@@ -103,9 +103,8 @@ def _trial(rule: Rule, era: Era, machine: Scenario) -> Trial:
         for name, settings in design.points.items():
             scenario = changed(base, settings, rule.origins, f"points.{name}")
             Site(scenario)  # refuses what could not run, before anything does
-            points.append(
-                Point(case, name, scenario, override(scenario, {"dop": 1}) if name in timed_serially else None)
-            )
+            serial = override(scenario, {"dop": 1}) if name in timed_serially else None
+            points.append(Point(case, name, scenario, serial))
     return Trial(rule, era, machine, points)
 
 

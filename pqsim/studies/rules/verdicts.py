@@ -117,7 +117,10 @@ def _at_face_value(checks: Sequence[Check]) -> Verdict:
 
 
 def _ratio(top: float, bottom: float) -> float:
-    return top / bottom if bottom else math.inf if top else 1
+    """Nothing over nothing is 1."""
+    if bottom:
+        return top / bottom
+    return math.inf if top else 1
 
 
 def _doubt(point: Measures, measure: str) -> float:

@@ -44,7 +44,7 @@ class Executor:
     scheduler: str | None = None
     """The address of a Dask scheduler, whose workers are used in place of this machine's cores."""
     rough: bool = False
-    """See `sketching`."""
+    """Whether each scenario is only sketched. `sketching` sets it."""
     brief: bool = False
     """Leaves out of each result the detail by process, which would fill memory in a large study."""
 
@@ -108,11 +108,12 @@ class Executor:
                 raise outcome
             if isinstance(outcome, Exception):
                 failed = sum(isinstance(each, Exception) for each in outcomes.values())
-                raise InputError(
-                    f"simulation {len(results) + 1} of {len(keys)} failed: {outcome}"
-                    + f"; so did {failed - 1} more" * (failed > 1)
-                    + ". The others are stored, and will not be run again" * bool(self.store and len(outcomes) > failed)
-                )
+                problem = f"simulation {len(results) + 1} of {len(keys)} failed: {outcome}"
+                if failed > 1:
+                    problem += f"; so did {failed - 1} more"
+                if self.store and len(outcomes) > failed:
+                    problem += ". The others are stored, and will not be run again"
+                raise InputError(problem)
             results.append(outcome)
         return results
 

@@ -31,9 +31,8 @@ def larger(case: Case, spare_bytes: float) -> Iterator[Change]:
         values: dict[str, int] = {}
         for spill in case.result.spills:
             name = "hash_area_size" if spill.cure.startswith("hash_area_size") else "sort_area_size"
-            size_bytes = round_size(
-                min(1.3 * spill.needed_bytes + 128 * KB, spill.area_bytes + room_bytes, 2 * GB - MB)
-            )
+            ample_bytes = 1.3 * spill.needed_bytes + 128 * KB
+            size_bytes = round_size(min(ample_bytes, spill.area_bytes + room_bytes, 2 * GB - MB))
             if size_bytes > 1.3 * spill.area_bytes:
                 values[name] = max(size_bytes, values.get(name, 0))
         if values:
@@ -84,7 +83,9 @@ def _larger_target(case: Case, settings: Settings, spare_bytes: float) -> Iterat
     if (is_capped or need_bytes > GB) and need_bytes * _holders(case) < most_bytes:
         need_kb = math.ceil(need_bytes / MB) * KB
         values |= {"_smm_max_size": need_kb, "_smm_px_max_size": need_kb * dop}
-        title = f"Lift the ceiling on one work area to {typed_size(need_kb * KB)}" + f", and {raising}" * bool(raising)
+        title = f"Lift the ceiling on one work area to {typed_size(need_kb * KB)}"
+        if raising:
+            title += f", and {raising}"
         caveat = "These are hidden parameters: ask Oracle Support first."
         change = case.tune(_WORK_AREAS, title, values, "hash-vs-merge-join", caveat=caveat)
         # To one who has set them already, they are nothing new.

@@ -26,7 +26,7 @@ class _Step:
     @property
     def probe(self) -> str:
         """A hint about a join names its second input."""
-        return hint_name(next(iter(_tables(self.case.scenario.statements[self.statement].plan)), "probe"))
+        return hint_name(next(iter(scanned_tables(self.case.scenario.statements[self.statement].plan)), "probe"))
 
 
 def changes(case: Case) -> Iterator[Change]:
@@ -43,7 +43,7 @@ def changes(case: Case) -> Iterator[Change]:
             yield from _others(step, operation)
 
 
-def _tables(steps: tuple[plan.Step, ...]) -> list[str]:
+def scanned_tables(steps: tuple[plan.Step, ...]) -> list[str]:
     return [step.table for step in plan.operations(steps) if isinstance(step, plan.Scan) and step.table]
 
 
@@ -52,7 +52,7 @@ def _distribution(step: _Step, join: plan.Join) -> Iterator[Change]:
     if now == "partition_wise" or not (case.strains("cpu", "interconnect") or case.result.spills or case.pages):
         return
     is_skewed = join.skew != plan.Skew()
-    build = next(iter(_tables(join.build)), "")
+    build = next(iter(scanned_tables(join.build)), "")
     name = build or "the build rows"
     rule = "hash-skew" if is_skewed or not case.strains("interconnect") else "force-local"
     probe = step.probe

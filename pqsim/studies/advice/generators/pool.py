@@ -1,5 +1,6 @@
 """Changes to the server pool, and to who gets its servers when."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -50,7 +51,7 @@ def _shortage(case: Case) -> Iterator[Change]:
 def _queuing(case: Case) -> Iterator[Change]:
     """For parallel statements that run side by side and get in each other's way."""
     parallel = [cursor for cursor in case.cursors if cursor.request.dop > 1]
-    most = max((c.sets * -(-c.request.dop // c.request.instances) for c in parallel), default=0)
+    most = max((c.sets * math.ceil(c.request.dop / c.request.instances) for c in parallel), default=0)
     wanted, settings = case.servers_wanted(), case.settings
     is_crowded = downgraded(case.result) or case.result.spills or case.shows("error", "paging", "seeks", "overload")
     if wanted <= most or not is_crowded:
@@ -60,9 +61,9 @@ def _queuing(case: Case) -> Iterator[Change]:
         return
     names = list(dict.fromkeys(cursor.name for cursor in parallel if not cursor.queues))
     for target in dict.fromkeys([min(settings.max_servers, max(most, wanted // 2)), min(settings.max_servers, most)]):
-        values = {"parallel_servers_target": target} | (
-            {"parallel_adaptive_multi_user": False} if settings.adaptive else {}
-        )
+        values = {"parallel_servers_target": target}
+        if settings.adaptive:
+            values["parallel_adaptive_multi_user"] = False
         title = f"Queue statements once {target} servers are busy"
         change = case.tune("queuing", title, values, "queuing-beats-downgrade", "target-below-max")
         # Hints, because the AUTO policy would also replace the tables' degrees.

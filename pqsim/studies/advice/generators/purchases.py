@@ -48,7 +48,7 @@ def _processors(case: Case) -> Iterator[Change]:
     hardware = case.scenario.hardware
     if case.strains("cpu"):
         cores = 2 * hardware.cpu.cores
-        title = f"Go from {hardware.cpu.cores} to {cores} cores" + " a node" * (hardware.nodes > 1)
+        title = f"Go from {hardware.cpu.cores} to {cores} cores" + (" a node" if hardware.nodes > 1 else "")
         purchase = _bought("cores", title, {"hardware.cpu.cores": str(cores)}, "cpu-headroom")
         # With several sessions, the cores may be filled as it is.
         if case.servers_wanted() > 2 * cores or len(case.result.executions) > len(case.result.jobs):

@@ -1,92 +1,17 @@
 """Changes to where tablespaces lie and how they are read. None that is free lessens redundancy."""
 
 import json
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 
-from pqsim.model.result import TablespaceIo
 from pqsim.oracle.extents import management
 from pqsim.oracle.settings import KB, MB
-from pqsim.spec.database import Tablespace
 from pqsim.spec.display import format_size
-from pqsim.spec.hardware import Storage
 from pqsim.studies.advice.case import Case
-from pqsim.studies.advice.change import Change, sql_name, typed_disks, typed_name, typed_size
+from pqsim.studies.advice.change import Change, sql_name, typed_size
+from pqsim.studies.advice.spaces import Space, busy_spaces, open_disks
 
-_BUSY_SHARE = 0.03  # of the bytes or requests; one disk can limit with only this much
-_STRIPINGS = {"os": "by the operating system", "oracle": "with a datafile on each disk", "both": "in sets of disks"}
-
-
-@dataclass(frozen=True)
-class Space:
-    """A tablespace that the run used."""
-
-    case: Case
-    name: str
-    io: TablespaceIo
-
-    @property
-    def spec(self) -> Tablespace:
-        return self.case.scenario.database.tablespaces[self.name]
-
-    @property
-    def group(self) -> str:
-        return self.case.site.layout.group(self.name)
-
-    @property
-    def storage(self) -> Storage:
-        return self.case.scenario.hardware.storage[self.group]
-
-    @property
-    def disks(self) -> set[int]:
-        return disks_of(self.case, self.name)
-
-    @property
-    def is_strained(self) -> bool:
-        return self.case.strains("disk", "controller", group=self.group) or self.case.strains("writer")
-
-    def keys(self, values: Mapping[str, str]) -> dict[str, str]:
-        return {f"database.tablespaces.{self.name}.{key}": value for key, value in values.items()}
-
-    def rebuilt(self, topic: str, title: str, values: Mapping[str, str], *rules: str) -> Change:
-        """A change that is made outside the database or by new files, so the DDL can only be an outline."""
-        name, spec = sql_name(self.name), self.spec
-        if spec.temp and self.case.site.release.is_oracle7:
-            lines = [f"CREATE TABLESPACE <new> DATAFILE <files>;  -- to replace {name}"]
-            lines.append("ALTER USER <user> TEMPORARY TABLESPACE <new>;")
-        elif spec.temp:
-            lines = [f"ALTER TABLESPACE {name} ADD TEMPFILE <files>;  -- then drop the old ones"]
-        elif spec.redo:
-            lines = ["ALTER DATABASE ADD LOGFILE <files>;  -- then drop the old groups"]
-        else:
-            move = "export and import" if self.case.site.release.is_oracle7 else "ALTER TABLE ... MOVE"
-            lines = [f"CREATE TABLESPACE <new> DATAFILE <files>;  -- then {move} what is in {name}"]
-        caveat = "" if spec.temp else f"{self.name} must be rebuilt."
-        if spec.redundancy == "none" and not spec.temp and values.keys() & {"disks", "striping", "nodes"}:
-            caveat += " It has no redundancy, so the loss of any one of its disks would hit every table in it."
-        return Change(f"{topic} of {self.name}", title, self.keys(values), tuple(lines), rules, caveat)
-
-    def placed(self, disks: set[int], group: str | None = None) -> dict[str, str]:
-        """The values that put it on these disks, striped."""
-        values = {"disks": typed_disks(disks)} | ({"storage": typed_name(group)} if group else {})
-        is_uneven = self.spec.striping == "both" and len(disks) % (self.spec.width or 1)
-        return values | ({"striping": "os"} if self.spec.striping == "none" or is_uneven else {})
-
-
-def busy_spaces(case: Case) -> list[Space]:
-    used = [io for io in case.result.tablespaces if io.name in case.scenario.database.tablespaces]
-    total_bytes = sum(io.read_bytes + io.written_bytes for io in used)
-    requests = sum(io.reads + io.writes for io in used)
-    return [
-        Space(case, io.name, io)
-        for io in used
-        if io.read_bytes + io.written_bytes > _BUSY_SHARE * total_bytes or io.reads + io.writes > _BUSY_SHARE * requests
-    ]
-
-
-def disks_of(case: Case, tablespace: str) -> set[int]:
-    storage = case.scenario.hardware.storage[case.site.layout.group(tablespace)]
-    return set(case.scenario.database.tablespaces[tablespace].disks or range(storage.disks))
+_STRIPINGS = {"os": "by the operating system", "oracle": "with a datafile on each disk"}
 
 
 def changes(case: Case) -> Iterator[Change]:
@@ -101,21 +26,12 @@ def changes(case: Case) -> Iterator[Change]:
     yield from _reads(case)
 
 
-def _open_disks(case: Case, group: str, name: str, quiet: bool) -> set[int]:
-    """The group's disks that a tablespace may use: never the redo logs', and if `quiet` no other busy one's."""
-    spaces = case.scenario.database.tablespaces
-    busy = {space.name for space in busy_spaces(case)} if quiet else set()
-    is_redo = name in spaces and spaces[name].redo
-    others = [other for other in spaces if other != name and (other in busy or spaces[other].redo or is_redo)]
-    taken = [disks_of(case, other) for other in others if case.site.layout.group(other) == group]
-    return set(range(case.scenario.hardware.storage[group].disks)).difference(*taken)
-
-
 def _spread(space: Space) -> Iterator[Change]:
     rules = ["temp-stripes-equal-dop" if space.spec.temp else "must-stripe"]
-    rules += ["spread-controllers"] * space.case.strains("controller", group=space.group)
+    if space.case.strains("controller", group=space.group):
+        rules.append("spread-controllers")
     for quiet in (True, False):
-        disks = space.disks | _open_disks(space.case, space.group, space.name, quiet)
+        disks = space.disks | open_disks(space.case, space.group, space.name, quiet)
         if disks > space.disks:
             is_filled = space.spec.striping == "none" and len(space.disks) > 1
             now = f"filling {len(space.disks)} in turn" if is_filled else len(space.disks)
@@ -132,8 +48,8 @@ def _elsewhere(space: Space) -> Iterator[Change]:
     for group, storage in hardware.storage.items():
         if group == space.group or (hardware.is_local(group) != hardware.is_local(space.group) and not space.spec.temp):
             continue
-        quiet = _open_disks(space.case, group, space.name, quiet=True)
-        disks = quiet or _open_disks(space.case, group, space.name, quiet=False)
+        quiet = open_disks(space.case, group, space.name, quiet=True)
+        disks = quiet or open_disks(space.case, group, space.name, quiet=False)
         rate_bytes_per_s = len(disks) * storage.disk.transfer_rate_bytes_per_s
         is_faster = rate_bytes_per_s > len(space.disks) * space.storage.disk.transfer_rate_bytes_per_s
         if disks and (is_faster or (space.spec.temp and quiet) or (space.storage.disk.rpm and not storage.disk.rpm)):
@@ -149,7 +65,7 @@ def _temp_apart(space: Space) -> Iterator[Change]:
     others = [s for s in busy_spaces(space.case) if s != space and s.group == space.group and s.disks & space.disks]
     if not others:
         return
-    if quiet := _open_disks(space.case, space.group, space.name, quiet=True):
+    if quiet := open_disks(space.case, space.group, space.name, quiet=True):
         title = f"Move {space.name} off the data disks, to {len(quiet)} idle disks of {space.group}"
         yield space.rebuilt("disks", title, space.placed(quiet), "separate-temp")
     elif space.storage.disk.rpm and len(others) == 1 and len(others[0].disks) >= 4:
@@ -169,7 +85,7 @@ def _own_temp(case: Case) -> Iterator[Change]:
     redundancy = spaces[case.site.dictionary.temp_tablespace].redundancy
     kind = "TABLESPACE temp DATAFILE" if case.site.release.is_oracle7 else "TEMPORARY TABLESPACE temp TEMPFILE"
     for group in case.scenario.hardware.storage:
-        if disks := _open_disks(case, group, "temp", quiet=True):
+        if disks := open_disks(case, group, "temp", quiet=True):
             value = {"storage": group, "disks": sorted(disks), "redundancy": redundancy, "temp": True}
             title = f"Create a temp tablespace on {len(disks)} idle disks of {group}"
             settings = {"database.tablespaces.temp": json.dumps(value)}
@@ -192,10 +108,8 @@ def unlimited(case: Case, name: str) -> Iterator[Change]:
     if spec.size_bytes:
         kind = "TEMPFILE" if spec.temp and not case.site.release.is_oracle7 else "DATAFILE"
         line = f"ALTER DATABASE {kind} <file> AUTOEXTEND ON;  -- for each file of {sql_name(name)}"
-        title, settings = (
-            f"Let {name} grow past {format_size(spec.size_bytes)}",
-            {f"database.tablespaces.{name}.size": "null"},
-        )
+        title = f"Let {name} grow past {format_size(spec.size_bytes)}"
+        settings = {f"database.tablespaces.{name}.size": "null"}
         yield Change(f"size of {name}", title, settings, (line,), ("extent-space",))
 
 

@@ -1,0 +1,116 @@
+"""The configurations that sizing chooses among, each with its cost and what is known of it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import combinations
+
+from pqsim.spec.errors import DoesNotFit, invalid
+from pqsim.spec.scenario import Scenario
+from pqsim.studies.capacity.bounds import Bound, tightest_bound
+from pqsim.studies.capacity.idle_parts import Build, build_of
+from pqsim.studies.capacity.trials import Trial, require_targets
+from pqsim.studies.grid.axes import Axis
+from pqsim.studies.grid.points import Settings, blaming, variations
+from pqsim.studies.pricing import cost, is_priced, items
+from pqsim.studies.ranking import MATERIAL_SHARE
+
+
+@dataclass(eq=False)
+class Option:
+    """A configuration, and what has been found out about it."""
+
+    settings: Settings
+    scenario: Scenario
+    cost: float
+    screening: Bound | Trial | None
+    """What is known without simulating: its tightest bound, or the trial that finds no room."""
+    same_as: "Option | None" = None
+    """The simulated option that its bound comes from, if it only adds idle parts to one."""
+    trial: Trial | None = None
+    """On a normal day."""
+    bad_days: dict[str, Trial] = field(default_factory=dict)
+    """As far as the first that it fails."""
+    reruns: list[Trial] = field(default_factory=list)
+    """Its tightest day, on other seeds."""
+
+    @cached_property
+    def build(self) -> Build:
+        return build_of(self.scenario)
+
+    @property
+    def hope(self) -> float:
+        """The most margin that it could have."""
+        return self.screening.margin if self.screening else 1
+
+    @property
+    def worst(self) -> Trial:
+        """Its tightest day, normal or bad. It must have been simulated."""
+        assert self.trial
+        return min([self.trial, *self.bad_days.values()], key=lambda trial: (trial.met, trial.margin))
+
+    @property
+    def margin(self) -> float:
+        return self.worst.margin
+
+    @property
+    def met(self) -> bool:
+        return bool(self.trial) and self.worst.met
+
+    @property
+    def dop(self) -> int:
+        """The highest that a statement asks for. It must have been simulated."""
+        assert self.trial
+        return max((e.requested_dop for e in self.trial.result.executions), default=1) if self.trial.result else 1
+
+    def beats(self, other: "Option") -> bool:
+        """Whether it uses materially less of its tightest target."""
+        return (1 - self.margin) * (1 + MATERIAL_SHARE) < 1 - other.margin
+
+    @property
+    def is_confirmed(self) -> bool:
+        """Whether it meets the targets by more than the uncertainty, and on every seed."""
+        return self.met and not self.worst.is_close and len(self.reruns) > 0 and all(t.met for t in self.reruns)
+
+
+def one_a_machine(options: Iterable[Option]) -> list[Option]:
+    """The first with each set of hardware."""
+    firsts: dict[str, Option] = {}
+    for option in options:
+        firsts.setdefault(option.scenario.hardware.model_dump_json(), option)
+    return list(firsts.values())
+
+
+def list_options(
+    scenario: Scenario, axes: Iterable[Axis], grow: Callable[[Scenario], Scenario] = lambda scenario: scenario
+) -> list[Option]:
+    """Every combination, once grown, cheapest first. Each must have targets, and what varies a price."""
+    options = [_option(settings, grow(each)) for settings, each in variations(scenario, axes)]
+    _require_prices(options)
+    return sorted(options, key=lambda option: option.cost)
+
+
+def _option(settings: Settings, scenario: Scenario) -> Option:
+    require_targets(scenario)
+    paid = cost(scenario) or 0
+    with blaming(settings):
+        try:
+            return Option(settings, scenario, paid, tightest_bound(scenario))
+        except DoesNotFit as error:
+            return Option(settings, scenario, paid, Trial(scenario, None, error.problem))
+
+
+def _require_prices(options: Sequence[Option]) -> None:
+    """Looks at options that differ in one setting. Nodes may be paid for through what is in them."""
+    for key in options[0].settings:
+        line = [o for o in options if {**o.settings, key: None} == {**options[0].settings, key: None}]
+        for one, other in combinations([option.scenario for option in line[:100]], 2):
+            ours, theirs = set(items(one.hardware)), set(items(other.hardware))
+            changed = [(one, item) for item in ours - theirs] + [(other, item) for item in theirs - ours]
+            unpriced = sorted((item.name, item.kind) for scenario, item in changed if not is_priced(scenario, item))
+            if one.hardware.nodes != other.hardware.nodes:
+                unpriced = [("nodes", "node")] if len(unpriced) == len(changed) else []
+            if unpriced:
+                name, kind = unpriced[0]
+                problem = f"{key} varies the {name}, which have no price; give one, as in --set prices.{kind}=500"
+                raise invalid(one, f"prices.{kind}", problem)
