@@ -1,7 +1,7 @@
 import pqsim
 from pqsim.studies.advice import search
 from pqsim.studies.advice.change import Change, hint_name, merged, sql_name
-from pqsim.studies.advice.generators import memory
+from pqsim.studies.advice.generators import memory, plans
 from pqsim.studies.advice.judging import Gain
 from pqsim.studies.advice.search import advise
 from pqsim.studies.advice.trials import Trials
@@ -61,6 +61,17 @@ def test_hidden_parameters_are_no_free_change():
     case = Trials(pqsim.load(NEW, overrides=groups), Bench(Executor())).base
     hidden = [change for change in memory.changes(case) if f"{INIT}._smm_max_size" in change.settings]
     assert [change.price for change in hidden] == ["risk"]
+
+
+def test_a_hint_for_a_join_inside_a_build_names_that_joins_own_table():
+    inner = [{"scan": "customers"}, {"merge_join": {"build": [{"scan": "regions"}]}}]
+    settings = {
+        "database.tables.regions": {"size": "1M"},
+        "statements.report.plan": [{"scan": "sales"}, {"merge_join": {"build": inner}}, "aggregate"],
+    }
+    case = Trials(pqsim.load(NEW, overrides=settings), Bench(Executor())).base
+    hints = [line.split()[1] for change in plans.changes(case) for line in change.oracle if "USE_HASH" in line]
+    assert hints == ["USE_HASH(sales)", "USE_HASH(customers)"]
 
 
 def test_no_purchase_is_credited_with_a_gain_that_is_free(monkeypatch):

@@ -15,6 +15,7 @@ class _Step:
     case: Case
     statement: str
     key: str
+    own_plan: tuple[plan.Step, ...]
 
     def set(self, field: str, value: str, title: str, line: str, *rules: str) -> Change:
         key = f"{self.key}.{field}"
@@ -25,16 +26,19 @@ class _Step:
 
     @property
     def probe(self) -> str:
-        """A hint about a join names its second input."""
-        return hint_name(next(iter(scanned_tables(self.case.scenario.statements[self.statement].plan)), "probe"))
+        """A hint about a join names its second input: the first table of the plan, or subplan, that the join is in."""
+        return hint_name(next(iter(scanned_tables(self.own_plan)), "probe"))
 
 
 def changes(case: Case) -> Iterator[Change]:
     for name, share in case.statement_shares.items():
         if share < NOTABLE_SHARE:
             break
-        for key, operation in keyed_operations(case.scenario.statements[name].plan, f"statements.{name}.plan"):
-            step = _Step(case, name, key)
+        plan_key, steps = f"statements.{name}.plan", case.scenario.statements[name].plan
+        plans = {plan_key: steps}
+        for key, operation in keyed_operations(steps, plan_key):
+            plans |= {f"{key}.{field}": subplan for field, subplan in plan.subplans(operation).items()}
+            step = _Step(case, name, key, plans[key.rsplit(".", 2)[0]])
             if isinstance(operation, plan.Join):
                 yield from _distribution(step, operation)
                 yield from _join_method(step, operation)
