@@ -20,6 +20,11 @@ def fitted(pqsim, folder):
     return pqsim("calibrate scan.yaml runs.csv -o fitted.yaml")
 
 
+def test_a_record_without_inputs_leaves_only_the_models_error(pqsim):
+    found = json.loads(pqsim("run scan.yaml --set calibration.runs=3 --set calibration.error=0 --format json").stdout)
+    assert found["range"]["low_s"] == found["range"]["high_s"] == found["elapsed_s"]
+
+
 def test_later_runs_have_a_range(pqsim, fitted):
     assert "left them out" in fitted.stdout
     near, far = (json.loads(pqsim(f"run fitted.yaml --dop {dop} --format json").stdout) for dop in (3, 16))

@@ -78,3 +78,9 @@ def test_headroom_is_below_today_if_today_misses(scan):
     (room,) = headroom(scenario, dimensions(scenario, ["report"]), Executor())
 
     assert (room.most, room.first_miss) == (2, 3)
+
+
+def test_headroom_needs_something_to_grow(scan):
+    recovery = {"workload": None, "statements.total.plan": [{"recover": {"redo": "100M"}}], "database.tables": None}
+    with pytest.raises(InputError, match="nothing to have more of"):
+        dimensions(scan(recovery))

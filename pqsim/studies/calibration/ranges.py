@@ -52,7 +52,7 @@ class Range:
     @property
     def widest(self) -> CalibratedInput | None:
         """The input that it would help most to know; None if the model's own error is most of the range."""
-        if 2 * _spread(self.effects, self.correlations) < Z90 * self.error:
+        if 2 * _spread(self.effects, self.correlations) <= Z90 * self.error:
             return None
         return self.inputs[_most_telling(self.effects, self.correlations)]
 
@@ -107,7 +107,7 @@ def _threat(leader: Range, rival: Range) -> _Threat | None:
             for each, move in zip(span.inputs, own, strict=True)
             if abs(move) >= least and each.slow and each.key not in span.stale
         }
-        for span, own in ((leader, moves[:count]), (rival, moves[-len(rival.inputs) :]))
+        for span, own in ((leader, moves[:count]), (rival, moves[len(moves) - len(rival.inputs) :]))
     ]
     return _Threat(inputs[_most_telling(effects, correlations)], ends)
 

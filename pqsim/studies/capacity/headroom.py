@@ -113,6 +113,8 @@ def dimensions(scenario: Scenario, names: Sequence[str] = ()) -> list[Dimension]
         raise InputError(f"--of: {unknown('job', strays[0], known)}")
     if names:
         return [known[name] for name in dict.fromkeys(names)]
+    if not known:
+        raise InputError("there is nothing to have more of: the scenario has no tables and no workload")
     own = [each for key, each in known.items() if key not in (DATA, LOAD) and each.name in (loads or jobs)]
     return [*own, known[DATA]] if tables else own
 
