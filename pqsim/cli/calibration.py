@@ -38,12 +38,12 @@ def calibrate(files: tuple[str, ...], path: Path | None, settings: dict[str, str
     from pqsim.studies.calibration import study
     from pqsim.studies.calibration.evidence import gather
 
+    invocation = Invocation(output=None, **shared)
     if path:
         check_new(path)
     scenario, evidence = gather(files, settings)
     for note in evidence.notes:
         say(f"Note: {note}")
-    invocation = Invocation(output=None, **shared)
     with invocation.executor([]) as executor:
         fit = study.calibrate(scenario, evidence.runs, executor, evidence.measured)
     if path:
@@ -54,24 +54,26 @@ def calibrate(files: tuple[str, ...], path: Path | None, settings: dict[str, str
 
 @click.command()
 @click.argument("names", metavar="[CASE...]", nargs=-1)
-@options.jobs
-def validate(names: tuple[str, ...], jobs: int | None) -> None:
+@options.running
+def validate(names: tuple[str, ...], **shared: Any) -> None:
     """Predict published measurements, and print the errors.
 
     They are printed as Markdown. All the cases take a few minutes.
     """
+    from pqsim.cli.invocation import Invocation
     from pqsim.cli.messages import say
     from pqsim.report.validation import validation_page
     from pqsim.spec.errors import InputError, unknown
-    from pqsim.studies.running.executor import Executor
     from pqsim.studies.validation.cases import load_cases, try_case
 
     cases = {name: (case, scenario) for name, case, scenario in load_cases()}
     if strays := [name for name in names if name not in cases]:
         raise InputError(unknown("case", strays[0], cases))
+    invocation = Invocation(seed=0, exact=False, output=None, form="table", detail=False, **shared)
     trials = []
     for name in names or cases:
-        for trial in try_case(*cases[name], Executor(jobs=jobs)):
-            say(f"{name}: mean error {trial.mean_error():.1%}")
-            trials.append(trial)
+        with invocation.executor([]) as executor:
+            own = list(try_case(*cases[name], executor))
+        say(f"{name}: mean error {', '.join(f'{trial.mean_error():.1%}' for trial in own)}")
+        trials += own
     click.echo(validation_page(trials), nl=False)

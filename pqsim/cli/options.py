@@ -61,7 +61,7 @@ form = click.option(
 detail = click.option("--detail", is_flag=True, help="Print every table of the report.")
 _seed = click.option("--seed", metavar="N", type=click.IntRange(0), default=0, help="The same seed, the same numbers.")
 _exact = click.option("--exact", is_flag=True, help="Simulate every request, not a sample. Slower.")
-jobs = click.option("--jobs", metavar="N", type=click.IntRange(1), help="Processes to use; by default one a core.")
+_jobs = click.option("--jobs", metavar="N", type=click.IntRange(1), help="Processes to use; by default one a core.")
 _scheduler = click.option("--scheduler", metavar="ADDRESS", help="Simulate on the workers of this Dask scheduler.")
 _store = click.option(
     "--store",
@@ -72,9 +72,14 @@ _store = click.option(
 _no_store = click.option("--no-store", is_flag=True, help="Neither use stored results nor keep any.")
 
 
+def running(command: F) -> F:
+    """Where simulations run and are kept, which changes no number."""
+    return _jobs(_scheduler(_store(_no_store(command))))
+
+
 def simulating(command: F) -> F:
     """The options of every command that simulates."""
-    return form(detail(_seed(_exact(jobs(_scheduler(_store(_no_store(command))))))))
+    return form(detail(_seed(_exact(running(command)))))
 
 
 def reporting(command: F) -> F:
