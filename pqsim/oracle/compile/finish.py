@@ -9,7 +9,7 @@ from pqsim.oracle.compile.compiler import Compiler
 from pqsim.oracle.compile.exchanges import gather
 from pqsim.oracle.compile.flow import Flow, overhead
 from pqsim.oracle.program import Area, Io, Phase, Program, ServerSet
-from pqsim.spec.plan import CreateIndex, CreateTable, Dml
+from pqsim.spec.plan import CreateIndex, CreateTable, Dml, Operation
 
 
 def compile_statement(compiler: Compiler, name: str) -> Program:
@@ -30,7 +30,11 @@ def compile_statement(compiler: Compiler, name: str) -> Program:
         flow.keep(line, 1)
         flow.close()
     _work_alone(compiler, statement.serial_share * sum(line.cycles for line in compiler.lines))
+    return _program(compiler, last, rows)
 
+
+def _program(compiler: Compiler, last: Operation, rows: float) -> Program:
+    """The compiled phases, with the servers and memory that they take."""
     phases, settings, placement = compiler.phases, compiler.settings, compiler.placement
     lifetimes = _lifetimes(phases)
     live = [[area for area, span in lifetimes.items() if number in span] for number in range(len(phases))]
@@ -48,18 +52,20 @@ def compile_statement(compiler: Compiler, name: str) -> Program:
         stage.setup_cycles += compiler.costs.server_parse_cycles if stage.server_set else compiler.costs.call_cycles
     trees = len({tree for _, tree in sets.values()})
     own_sorts = [area for area in lifetimes if area.kind == "sort" and len(area.nodes) == 1]
+    retained_bytes = sum(min(area.held_bytes[0], settings.retained_bytes) for area in own_sorts)
+    instances = len(set(placement.servers)) or 1
     return Program(
-        placement,
-        tuple(phases),
-        tuple(compiler.lines),
-        tuple(lifetimes),
-        sets,
-        "DDL" if isinstance(last, CreateTable | CreateIndex) else "DML" if isinstance(last, Dml) else "Queries",
-        rows,
-        peak_areas,
-        dict(memory_bytes),
-        0 if settings.auto_work_areas else sum(min(area.held_bytes[0], settings.retained_bytes) for area in own_sorts),
-        message_buffer_bytes(placement.dop, trees, len(set(placement.servers)) or 1, settings.message_bytes),
+        placement=placement,
+        phases=tuple(phases),
+        lines=tuple(compiler.lines),
+        areas=tuple(lifetimes),
+        sets=sets,
+        kind="DDL" if isinstance(last, CreateTable | CreateIndex) else "DML" if isinstance(last, Dml) else "Queries",
+        rows=rows,
+        peak_areas=peak_areas,
+        memory_bytes=dict(memory_bytes),
+        retained_bytes=0 if settings.auto_work_areas else retained_bytes,
+        message_buffer_bytes=message_buffer_bytes(placement.dop, trees, instances, settings.message_bytes),
     )
 
 
