@@ -89,6 +89,8 @@ class Device:
     kind: str  # cpu, disk, controller, adapter, interconnect, storage_cpu, latch or lock
     group: str  # like devices share one: "CPUs", "array disks", "array controllers"
     utilization: float  # from the first job's start to the end
+    working_utilization: float  # while statements ran, each moment counted once for each of them
+    peak_utilization: float  # over the run or over any one job, whichever is highest; a job counts as an hour at least
     requests: float
     moved_bytes: float
     mean_service_s: float  # queueing apart
@@ -111,7 +113,7 @@ class Headroom:
 
     kind: str
     name: str
-    utilization: float
+    utilization: float  # while statements ran
     speedup: float
 
 

@@ -36,7 +36,7 @@ class Target(Spec):
 
 
 class Ceilings(Spec):
-    """How busy the busiest device of each kind may be, over the whole run."""
+    """How busy the busiest device of each kind may be, over the run and over each job (an hour at least)."""
 
     cpu: Share | None = None
     disk: Share | None = None

@@ -128,3 +128,41 @@ def test_contention_at_the_start_of_a_window_counts(load):
 def test_a_queue_is_overloaded_by_its_load_and_not_by_its_luck(rate, overloaded):
     scenario = case(SECOND, cpu__cores=1, workload__w=job(arrivals=f"{rate}/s", duration="10 min"))
     assert {simulate(scenario, seed).jobs[0].overloaded for seed in range(8)} == {overloaded}
+
+
+DISK_BOUND = case(storage__data="{disks: 1, disk: {transfer_rate: 100 MB/s}}", dop=4, workload__w=job())
+
+
+def test_a_quiet_job_later_in_the_day_does_not_change_the_diagnosis():
+    quiet = {"statement": "r", "arrivals": "0.01/s", "window": "08:00-18:00"}
+    alone, both = (
+        run(DISK_BOUND),
+        run(DISK_BOUND, statements__r="{plan: [{index_lookup: {table: t}}]}", workload__o=quiet),
+    )
+    assert devices(both, "disk")[0].utilization == approx(2**30 / 100e6 / (18 * 3600), rel=0.05)
+    assert "storage_full" in causes(both)
+    assert "latency" not in causes(both)
+    assert both.headroom.speedup == approx(alone.headroom.speedup, rel=0.05)
+
+
+def test_rare_statements_are_judged_by_what_they_meet():
+    result = run(DISK_BOUND, workload__w=job(arrivals="0.001/s", duration="5 h"))
+    assert devices(result, "disk")[0].working_utilization == approx(1, abs=0.03)
+
+
+def test_background_load_between_statements_is_not_put_down_to_them():
+    other = {"background": {"iops": 300, "cpu": "25%"}}
+    result = run(
+        SECOND,
+        storage__data="{disks: 1, disk: {iops: 1000}}",
+        workload={"w": job(think_time="100 s", repeat=20), "other": other},
+    )
+    assert devices(result, "disk")[0].working_utilization == approx(0.3, rel=0.1)
+    assert devices(result, "cpu")[0].working_utilization == approx(0.25 + 1 / 16, rel=0.02)
+
+
+def test_a_quiet_night_does_not_excuse_a_busy_morning():
+    jobs = {"night": job(), "morning": job(arrivals="0.8/s", window="08:00-12:00")}
+    (target,) = run(SECOND, cpu__cores=1, workload=jobs, max_utilization="{cpu: 70%}").targets
+    assert target.actual == approx(0.8, rel=0.05)
+    assert not target.met

@@ -33,10 +33,9 @@ class BackgroundLoad:
         self.is_overloaded = spare <= 0
         remembered = min(_MOST_REMEMBERED_PER_DISK, _REMEMBERED_PER_DISK / (1 if self.is_overloaded else spare**2))
         self._remembered_s = remembered * self._segment.disks / (self._reads_per_s or 1)
-        self._start_s = self._made_up_to_s = database.clock.now_s()
+        self._made_up_to_s = database.clock.now_s()
         self._next_at_s = database.env.now
-        for node in nodes:
-            database.machine.nodes[node].cpu.add_background(spec.cpu)
+        self._take_cpu(spec.cpu)
         if self._reads_per_s:
             database.background.append(self)
 
@@ -45,10 +44,7 @@ class BackgroundLoad:
         if self._reads_per_s:
             self.catch_up()
             database.background.remove(self)
-        for node in self._nodes:
-            cpu = database.machine.nodes[node].cpu
-            cpu.add_background(-self._spec.cpu)
-            cpu.background_s += self._spec.cpu * (database.clock.now_s() - self._start_s)
+        self._take_cpu(-self._spec.cpu)
 
     def catch_up(self) -> None:
         database, rng = self._database, self._rng
@@ -67,6 +63,12 @@ class BackgroundLoad:
         for at_s in times_s:
             size_bytes = self._read(database.machine, at_s, count)
             database.tally.count_io(self._segment.tablespace, False, count, count * size_bytes)
+
+    def _take_cpu(self, share: float) -> None:
+        for node in self._nodes:
+            cpu = self._database.machine.nodes[node].cpu
+            cpu.add_background(share)
+            cpu.count_background(share, self._database.clock.now_s())
 
     def _read(self, machine: Machine, at_s: float, count: float) -> int:
         """Issues one read, and returns its size."""

@@ -11,6 +11,7 @@ import simpy
 
 from pqsim.model.execution.background import BackgroundLoad
 from pqsim.model.execution.buffer_cache import BufferCache, Writer
+from pqsim.model.execution.gauge import Gauge
 from pqsim.model.execution.places import Pieces
 from pqsim.model.execution.pool import Pool
 from pqsim.model.hardware.degraded import Rebuild
@@ -80,7 +81,7 @@ class Database:
         self._warm_cache()
         self.background: list[BackgroundLoad | Rebuild] = [*self.machine.rebuilds.values()]
         self.pieces = cache(Pieces)
-        self.tally = Tally()
+        self.tally, self.gauge = Tally(), Gauge(self)
         # Multiples of the golden ratio: however many are taken, they lie evenly between 0 and 1.
         self.spread = (turn % 1 for turn in count(self.place_random(), (math.sqrt(5) - 1) / 2))
         self.starts = self.true_starts = 0.0
@@ -101,10 +102,15 @@ class Database:
         self.starts += 1
         self.true_starts += self.clock.pace / clock.pace
 
-    def transfer(self, stream: Stream, write: bool, size_bytes: float, requests: int, share: float) -> float:
-        """Issues requests now, and returns when they end."""
+    def catch_up(self) -> None:
+        """Issues the background requests that have fallen due."""
         for load in self.background:
             load.catch_up()
+
+    def transfer(self, stream: Stream, write: bool, size_bytes: float, requests: int, share: float) -> float:
+        """Issues requests now, and returns when they end."""
+        if self.background:
+            self.catch_up()
         return stream.transfer(self.env.now, write, size_bytes, requests, share, share * self.clock.pace)
 
     def _warm_cache(self) -> None:

@@ -68,7 +68,7 @@ class JobRun:
             yield env.all_of(before)
         if self.start_s > clock.now_s():
             yield clock.sleep(self.start_s - clock.now_s()) | self._stop
-        self.start_s = clock.now_s()
+        self.start_s, at_start = clock.now_s(), database.gauge.read()
         database.sampler.thin(self._clock, self.name, 1)
         if (stop_s := min(self.end_s, self.start_s + (spec.duration_s or math.inf))) <= self.start_s:
             self.stop()
@@ -93,6 +93,7 @@ class JobRun:
             if self.live:
                 yield self._drained
         self.end_s = clock.now_s()
+        database.gauge.count_job(at_start)
         database.sampler.leave(self._clock, self.name)
         self.ended.succeed()
 
@@ -160,11 +161,13 @@ class JobRun:
         crowd = Crowd(is_of_many, len(self.live) + 1 if takes_turns else self.spec.sessions)
         execution = Coordinator(self._database, cursor, self._clock, home, crowd)
         self.live[execution] = None
+        self._database.gauge.count_executions(1)
         self._most_live = max(self._most_live, len(self.live))
         return execution
 
     def _finish(self, execution: Coordinator, weight: float) -> None:
         del self.live[execution]
+        self._database.gauge.count_executions(-1)
         self._steps += execution.steps
         self._elapsed_s += self._clock.now_s() - execution.start_s
         self._finished += 1

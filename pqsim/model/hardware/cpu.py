@@ -37,7 +37,8 @@ class Cpu(Device):
         self._timer: simpy.Event | None = None
         self._timer_at_s = math.inf
         self._crowded_at_s = -1.0
-        self._background = self.background_s = 0.0
+        self._background = 0.0
+        self._counted_share = self._counted_at_zero_s = 0.0  # background jobs' use, as a line in true time
         self.add_background(spec.other_load)
 
     def add_background(self, share: float) -> None:
@@ -50,6 +51,13 @@ class Cpu(Device):
         self._uncrowded = sum(speed == 1 for speed in self._speeds) - 1
         self._crowded_at_s = self._env.now if share else self._crowded_at_s
         self._set_timer()
+
+    def count_background(self, share: float, true_now_s: float) -> None:
+        self._counted_share += share
+        self._counted_at_zero_s -= share * true_now_s
+
+    def used_s(self, true_now_s: float) -> float:
+        return self.busy_s / self.capacity + self._counted_at_zero_s + self._counted_share * true_now_s
 
     def run(self, work_s: float, weight: float) -> Generator[simpy.Event, None, float]:
         """Does work that would take one idle core `work_s`. Returns the time on CPU, as the system would report it."""

@@ -29,6 +29,10 @@ class Device:
         self.wait_s = 0.0
         self._free_at_s = 0.0
 
+    def used_s(self, true_now_s: float) -> float:
+        """How long the whole of it would have been busy with the work so far."""
+        return self.busy_s
+
     def occupy(self, now_s: float, service_s: float, share: float, count: float) -> float:
         """Serves a request after those before it, and returns when it ends."""
         start_s = self._free_at_s if self._free_at_s > now_s else now_s

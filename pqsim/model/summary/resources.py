@@ -2,7 +2,6 @@
 
 from pqsim.model import result
 from pqsim.model.execution.coordinator import Coordinator
-from pqsim.model.hardware.cpu import Cpu
 from pqsim.model.hardware.device import Device
 from pqsim.model.run import Run
 from pqsim.oracle import workareas
@@ -10,22 +9,26 @@ from pqsim.oracle.program import Area
 
 
 def devices(run: Run) -> tuple[result.Device, ...]:
-    database = run.database
-    locks = [database.space_lock, *(instance.latches for instance in database.instances)]
+    gauge = run.database.gauge
+    measured = zip(gauge.devices, gauge.working_utilizations().tolist(), gauge.peaks.tolist(), strict=True)
     return tuple(
-        _device(device, run.active_s) for device in database.machine.devices + [d for d in locks if d.requests]
+        _device(run, device, working, peak)
+        for device, working, peak in measured
+        if device.requests or device.cause.kind not in ("lock", "latch")
     )
 
 
-def _device(device: Device, active_s: float) -> result.Device:
-    busy_s = device.busy_s / device.capacity + device.background_s if isinstance(device, Cpu) else device.busy_s
+def _device(run: Run, device: Device, working: float, peak: float) -> result.Device:
+    overall = device.used_s(run.elapsed_s) / run.active_s if run.active_s else 0
     requests = device.requests or 1
     return result.Device(
         name=device.name,
         kind=device.cause.kind,
         group=device.cause.name,
         # An overloaded device is booked past the end of the run.
-        utilization=min(1, busy_s / active_s) if active_s else 0,
+        utilization=min(1, overall),
+        working_utilization=min(1, working),
+        peak_utilization=min(1, max(overall, peak)),
         requests=round(device.requests),
         moved_bytes=round(device.moved_bytes),
         mean_service_s=(device.busy_s + device.latency_s) / requests,
@@ -54,15 +57,15 @@ def headroom(run: Run, found: tuple[result.Limit, ...], measured: tuple[result.D
     if not found:
         return None
     first = found[0]
-    others = [device for device in measured if device.group != first.name and device.utilization > 0]
-    rivals = [result.Headroom(d.kind, d.group, d.utilization, 1 / d.utilization) for d in others]
+    others = [device for device in measured if device.group != first.name and device.working_utilization > 0]
+    rivals = [result.Headroom(d.kind, d.group, d.working_utilization, 1 / d.working_utilization) for d in others]
     busy = run.database.tally.leading_cpu_s / sum(run.database.tally.causes_s.values())
     if first.kind not in ("cpu", "coordinator") and busy:
         rivals.append(result.Headroom("cpu", "the busiest process's CPU", min(1, busy), max(1, 1 / busy)))
     best = max(rivals, key=lambda rival: rival.utilization, default=None)
     if best and len(found) > 1 and 1 - first.share > best.utilization:
         # What held up the rest of the time is untouched by the cure.
-        busiest = max((d.utilization for d in measured if d.group == found[1].name), default=found[1].share)
+        busiest = max((d.working_utilization for d in measured if d.group == found[1].name), default=found[1].share)
         return result.Headroom(found[1].kind, found[1].name, busiest, 1 / (1 - first.share))
     return best
 

@@ -16,7 +16,7 @@ def targets(run: Run, jobs: Sequence[Job], devices: Sequence[Device], uncertaint
     found = [target for job in jobs for target in _of_job(run.jobs[job.name], job, noise, is_swamped)]
     for kind, ceiling in run.database.scenario.max_utilization:
         if ceiling is not None:
-            busiest = max((device.utilization for device in devices if device.kind == kind), default=0)
+            busiest = max((device.peak_utilization for device in devices if device.kind == kind), default=0)
             found.append(_target("the machine", f"{kind} utilization", "share", ceiling, busiest, noise, sound=True))
     return tuple(found)
 

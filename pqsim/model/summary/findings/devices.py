@@ -5,7 +5,7 @@ from statistics import fmean
 
 from pqsim.model.result import Device, Finding, Result
 from pqsim.model.run import Run
-from pqsim.model.summary.findings.shares import NOTABLE, share
+from pqsim.model.summary.findings.shares import NOTABLE, busy, share
 from pqsim.spec.display import format_size
 
 _SATURATED = 0.85
@@ -25,21 +25,25 @@ def disks(run: Run, result: Result) -> Iterator[Finding]:
         if limit.kind != "disk" or limit.share < NOTABLE:
             continue
         group = [device for device in result.devices if device.group == limit.name]
-        busiest, mean = max(group, key=lambda disk: disk.utilization), fmean(disk.utilization for disk in group)
-        busy = f"{busiest.name} is {busiest.utilization:.0%} busy"
-        if is_uneven := busiest.utilization > 1.5 * mean:
-            yield Finding("hot_disk", f"The load is uneven: {busy}, the {limit.name} {mean:.0%} on average.")
-        if busiest.utilization > _SATURATED:
+        busiest, mean = _busiest(group), fmean(disk.working_utilization for disk in group)
+        load = f"{busiest.name} is {busy(busiest)}"
+        if is_uneven := busiest.working_utilization > 1.5 * mean:
+            yield Finding("hot_disk", f"The load is uneven: {load}, the {limit.name} {mean:.0%} on average.")
+        if busiest.working_utilization > _SATURATED:
             source = "it" if is_uneven or len(group) == 1 else f"the {limit.name}"
-            yield Finding("storage_full", f"{busy}, so more servers cannot get much more from {source}.")
-        elif busiest.utilization < 0.7 * limit.share:
+            yield Finding("storage_full", f"{load}, so more servers cannot get much more from {source}.")
+        elif busiest.working_utilization < 0.7 * limit.share:
             yield Finding(
                 "latency",
-                f"The {limit.name} are at most {busiest.utilization:.0%} busy, yet processes wait for them: too few "
+                f"The {limit.name} are at most {busy(busiest)}, yet processes wait for them: too few "
                 "requests are in flight at once to keep them all at work.",
             )
         if busiest.seek_share > 0.2:
             yield from _seeks(run, busiest)
+
+
+def _busiest(devices: list[Device]) -> Device:
+    return max(devices, key=lambda device: device.working_utilization)
 
 
 def _seeks(run: Run, disk: Device) -> Iterator[Finding]:
@@ -65,15 +69,15 @@ def cpus(run: Run, result: Result) -> Iterator[Finding]:
     if share(result, "cpu") <= 0.5:
         return
     spec = run.database.scenario.hardware.cpu
-    busiest = max(device.utilization for device in result.devices if device.kind == "cpu")
-    if busiest > _SATURATED:
-        yield Finding("cpu_full", f"The CPUs are {busiest:.0%} busy, so more servers would only share them.")
-    elif busiest < 0.5 and not _is_crowded(result):
+    busiest = _busiest([device for device in result.devices if device.kind == "cpu"])
+    if busiest.working_utilization > _SATURATED:
+        yield Finding("cpu_full", f"The CPUs are {busy(busiest)}, so more servers would only share them.")
+    elif busiest.working_utilization < 0.5 and not _is_crowded(result):
         yield Finding(
             "few_processes",
-            f"The CPUs are only {busiest:.0%} busy, but a process gets at most one core, and the busiest fills it.",
+            f"The CPUs are only {busy(busiest)}, but a process gets at most one core, and the busiest fills it.",
         )
-    if spec.threads_per_core > 1 and busiest * (1 + spec.thread_yield) > 1:
+    if spec.threads_per_core > 1 and busiest.working_utilization * (1 + spec.thread_yield) > 1:
         yield Finding(
             "threads",
             f"A node's {spec.cores * spec.threads_per_core} hardware threads share {spec.cores} cores: using them all "
@@ -82,7 +86,7 @@ def cpus(run: Run, result: Result) -> Iterator[Finding]:
 
 
 def _is_crowded(result: Result) -> bool:
-    """CPUs that are idle for most of a run may still be short whenever there is work."""
+    """CPUs that are idle for most of a statement may still be short whenever it has work for them."""
     return result.waits_s.get("CPU queue", 0) > NOTABLE * result.waits_s.get("CPU", 0)
 
 

@@ -6,6 +6,7 @@ from pqsim.model.hardware.disk import Volume
 from pqsim.model.hardware.metered import MeteredChannel
 from pqsim.model.result import Finding, Result
 from pqsim.model.run import Run
+from pqsim.model.summary.findings.shares import busy
 from pqsim.spec.display import format_count, format_rate, format_seconds, format_size
 
 _AT_CAP = 0.85  # utilisation
@@ -31,7 +32,7 @@ def failures(run: Run, result: Result) -> Iterator[Finding]:
         )
     for device in result.devices:
         if device.name in spec.slow_disks:
-            text = f"{device.name} takes {spec.slowdown:g} times as long, and is {device.utilization:.0%} busy."
+            text = f"{device.name} takes {spec.slowdown:g} times as long, and is {busy(device)}."
             yield Finding("slow_disk", text)
     for name in spec.lost_controllers:
         drives = [number for number, drive in enumerate(site.layout.drives) if drive.controller == name]
@@ -44,6 +45,7 @@ def failures(run: Run, result: Result) -> Iterator[Finding]:
 
 def caps(run: Run, result: Result) -> Iterator[Finding]:
     """Of each group of like devices, only the busiest is spoken of."""
+    working = {device.name: device.working_utilization for device in result.devices}
     metered = [device for device in run.database.machine.devices if isinstance(device, Volume | MeteredChannel)]
     for device in {device.cause: device for device in sorted(metered, key=lambda device: device.busy_s)}.values():
         meter, name = device.meter, device.name
@@ -60,7 +62,7 @@ def caps(run: Run, result: Result) -> Iterator[Finding]:
         elif allowance.most and (left := allowance.lowest / allowance.most) < 1 - _NOTABLE_CREDITS:
             text = f"{name} lives on burst credits, which fall to {left:.0%}. Without them it gives {baseline}."
             yield Finding("bursting", text)
-        if device.busy_s < _AT_CAP * run.active_s:
+        if working[name] < _AT_CAP:
             continue
         cap = burst if allowance.ran_out_at_s is None else baseline
         if isinstance(device, Volume):
