@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from pqsim.importers import parameters
-from pqsim.importers.draft import Draft, rate_text, share_text, size_text
+from pqsim.importers.draft import Draft, rate_text, share_text, size_text, table_keys
 from pqsim.importers.plans.record import object_name
 from pqsim.importers.text import BLOCK_BYTES, Unreadable, lines_of, number, whole
 
@@ -80,8 +80,7 @@ def _tables(draft: Draft, rows: Rows) -> None:
             draft.omit(f"table {key[-1]}", "several schemas have one of this name; the largest is kept")
             continue
         keys = {
-            "size": size_text(number(size) or BLOCK_BYTES),
-            "rows": whole(count),
+            **table_keys(number(size) or BLOCK_BYTES, whole(count)),
             "partitions": whole(segments) if segments != "1" else None,
             "tablespace": tablespace if draft.get("database", "tablespaces", tablespace) is not None else None,
             "degree": "default" if degree == "DEFAULT" else whole(degree) if degree != "1" else None,

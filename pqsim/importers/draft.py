@@ -68,6 +68,12 @@ def size_text(size_bytes: float) -> str:
     return format_size(round(size_bytes)).replace(",", "")
 
 
+def table_keys(size_bytes: float, rows: int | None) -> dict[str, Any]:
+    """A stand-in, or stale statistics, may have more rows than bytes. A scenario takes that only with a row size."""
+    is_packed = (rows or 0) > 0.99 * size_bytes  # the size is written to three figures
+    return {"size": size_text(size_bytes), "rows": rows} | ({"row_size": 1} if is_packed else {})
+
+
 def rate_text(bytes_per_s: float) -> str:
     return format_rate(bytes_per_s).replace(",", "")
 

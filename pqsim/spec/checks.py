@@ -65,6 +65,9 @@ def _check_database(scenario: "Scenario") -> None:
         _check_indices(f"{key}.nodes", "node", tablespace.nodes, hardware.nodes)
     for name, table in database.tables.items():
         _check_references(scenario, f"database.tables.{name}", table)
+        if not table.row_size_bytes and (table.rows or 0) > table.size_bytes * table.compression:
+            problem = "is more than one row for each byte of the table; check its size, or give compression or row_size"
+            raise KeyProblem(f"database.tables.{name}.rows", problem)
     for name, index in database.indexes.items():
         _check_references(scenario, f"database.indexes.{name}", index)
 

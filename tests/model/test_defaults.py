@@ -69,3 +69,8 @@ def test_a_cold_table_that_fits_the_cache_is_read_once(job):
     """Ten thousand lookups or more leave under a thousandth of its 1,280 blocks untouched."""
     result = run(LOOKUPS, workload__w=f"{{statement: q, {job}}}")
     assert result.tablespaces[0].read_bytes == approx(10 * MB, rel=0.05)
+
+
+def test_an_sga_larger_than_the_memory_is_found_even_by_a_direct_scan():
+    result = run(hardware__memory="50G", parameters__sga_target="200G", tables__t__size="1T")
+    assert "75% of it is paged out" in causes(result)["paging"]

@@ -121,7 +121,7 @@ def test_a_hot_key_leaves_one_server_its_share(share, dop, exact):
         ({}, 25),
         ({"plan__0__scan__granules": "partition"}, 70),
         ({"plan__0__scan__granules": "partition", "tables__t__partitions": 2}, 50),
-        ({"plan": join(distribution="partition_wise", cpu_time="100 s"), "tables__u__size": "8k"}, 71),
+        ({"plan": join(distribution="partition_wise", cpu_time="100 s"), "tables__u": "{size: 8k, rows: 80}"}, 71),
     ],
 )
 def test_whole_partitions_leave_servers_idle(settings, elapsed_s):

@@ -47,7 +47,7 @@ CASES = {
     "a service": (16, DEFAULT | RAC | job(nodes=[1])),
     "7.3 has fewer disks": (4, DEFAULT | {"release": "7.3"}),
     "7.3 has fewer CPUs": (2, DEFAULT | {"release": "7.3", "cpu__cores": 2}),
-    "7.2 counts blocks": (5, DEFAULT | {"release": "7.2", "tables__t__size": "1000k"}),
+    "7.2 counts blocks": (5, DEFAULT | {"release": "7.2", "tables__t": "{size: 1000k, rows: 10k}"}),
     "7.2 caps its default": (12, DEFAULT | {"release": "7.2", "parameters__parallel_default_max_scans": 12}),
     "but no other degree": (20, {"release": "7.2", "parameters__parallel_default_max_scans": 12, "dop": 20}),
     "a degree for each instance": (8, RAC | {"release": "7.3", "tables__t": "{degree: 4, instances: default}"}),

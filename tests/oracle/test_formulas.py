@@ -76,7 +76,7 @@ def test_small_areas_leave_their_share_of_the_budget_to_large_ones():
 
 @pytest.mark.parametrize(("size", "dop", "granules"), [("1G", 2, 26), ("100G", 2, 105), ("1T", 2, 200), ("4M", 8, 4)])
 def test_block_granules(size, dop, granules):
-    site = Site(case(tables__t__size=size))
+    site = Site(case(tables__t__size=size, tables__t__rows=1000))
     assert len(block_granule_ends(site.dictionary.tables["t"].segment, dop, MB, site.release)[0]) == granules
 
 

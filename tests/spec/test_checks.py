@@ -32,6 +32,7 @@ PLAN = "statements.q.plan"
         ({"database.tablespaces.users.nodes": [2]}, "there is no node 2"),
         ({"database.tablespaces.users.temp": "maybe"}, "must be true or false, not 'maybe'"),
         ({"database.tables.sales.tablespace": "user"}, "did you mean 'users'?"),
+        ({"database.tables.sales": {"size": "4G", "rows": "4T"}}, "sales.rows: is more than one row for each byte"),
         ({"database.tables.sales.partitions": [1, 0]}, "partitions: must be more than 0"),
         ({"database.indexes.sales_pk.table": "sale"}, "did you mean 'sales'?"),
         ({"database.parameters.sort_area_sise": 1}, "did you mean 'sort_area_size'?"),

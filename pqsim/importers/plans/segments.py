@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from pqsim.importers.draft import Draft, size_text
+from pqsim.importers.draft import Draft, table_keys
 from pqsim.importers.plans.tree import FULL_SCAN, INDEX_SCAN, ROW_FETCH, Node
 from pqsim.importers.text import BLOCK_BYTES
 from pqsim.spec import limits
@@ -106,8 +106,8 @@ class Segments:
         for name, table in self._tables.items():
             if self._known(name):
                 continue
-            size, basis = size_text(min(2**60, max(BLOCK_BYTES, table.size_bytes))), _BASES[table.basis]
-            fields = {"size": size, "rows": round(table.rows)}
+            fields = table_keys(min(2**60, max(BLOCK_BYTES, table.size_bytes)), round(table.rows))
+            size, basis = fields["size"], _BASES[table.basis]
             if table.partitions > 1:
                 fields["partitions"] = table.partitions
             source = basis if basis == "a guess" else f"from {basis}"

@@ -47,7 +47,7 @@ class Tally:
         self.waits_s: defaultdict[str, float] = defaultdict(float)
         self.causes_s: defaultdict[Cause, float] = defaultdict(float)
         self.io: defaultdict[str, list[float]] = defaultdict(lambda: [0.0] * 4)
-        self.temp_bytes = self.peak_temp_bytes = self.peak_paged_share = 0.0
+        self.temp_bytes = self.peak_temp_bytes = 0.0
         self.leading_cpu_s = 0.0  # of the busiest process in each phase
 
     def count_io(self, tablespace: str, write: bool, requests: float, size_bytes: float) -> None:

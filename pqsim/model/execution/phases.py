@@ -155,7 +155,6 @@ class PhaseRun:
             chores.append(Chore(errand, each, line))
         for node in dict.fromkeys(stage.nodes) if stage.page_touches and stage.input_bytes.any() else ():
             if paged_share := database.machine.nodes[node].memory.paged_share:
-                database.tally.peak_paged_share = max(database.tally.peak_paged_share, paged_share)
                 faults = stage.input_bytes * paged_share * stage.page_touches / stage.input_bytes.sum()
                 each = self._whole([count * (n == node) for n, count in zip(stage.nodes, faults.tolist(), strict=True)])
                 # A fault waits for its page, and another is written out to make room.

@@ -97,12 +97,13 @@ def waits(run: Run, result: Result) -> Iterator[Finding]:
 
 
 def paging(run: Run, result: Result) -> Iterator[Finding]:
-    if paged := run.database.tally.peak_paged_share:
+    needed_bytes, memory_bytes = result.peak_memory_bytes, run.database.site.settings.pages_above_bytes
+    if needed_bytes > memory_bytes:
         yield Finding(
             "paging",
-            f"A node needs {format_size(result.peak_memory_bytes)} of memory and has "
-            f"{format_size(run.database.scenario.hardware.memory_bytes)}, so {paged:.0%} of it is paged out; page "
-            f"faults take {share(result, 'memory'):.0%} of the time.",
+            f"A node needs {format_size(needed_bytes)} of memory and has {format_size(memory_bytes)}, so "
+            f"{1 - memory_bytes / needed_bytes:.0%} of it is paged out; page faults take "
+            f"{share(result, 'memory'):.0%} of the time.",
         )
 
 
