@@ -48,8 +48,10 @@ def _used_parameters(site: Site, programs: list[Program]) -> Iterator[str]:
     yield from ("db_block_size", "db_file_multiblock_read_count", "disk_asynch_io", "sga_target", "db_block_buffers")
     if any(cursor.request.dop > 1 for cursor in cursors):
         yield from ("parallel_max_servers", "parallel_min_servers", "parallel_execution_message_size")
-        yield from ["parallel_adaptive_multi_user"] * site.settings.adaptive
-        yield from ["parallel_server_idle_time"] * bool(site.scenario.workload)
+        if site.settings.adaptive:
+            yield "parallel_adaptive_multi_user"
+        if site.scenario.workload:
+            yield "parallel_server_idle_time"
     if any(cursor.uses_auto_dop or "default" in cursor.request.reason.lower() for cursor in cursors):
         yield from ("cpu_count", "parallel_threads_per_cpu", "parallel_default_scansize")
     if any(cursor.uses_auto_dop for cursor in cursors):
@@ -66,9 +68,13 @@ def _used_parameters(site: Site, programs: list[Program]) -> Iterator[str]:
         yield "always_anti_join"
     for area in areas:
         if any(settings.auto_work_areas for settings in sessions):
-            yield from ("pga_aggregate_target", *["_smm_max_size", "_smm_px_max_size"] * bool(area.passes))
+            yield "pga_aggregate_target"
+            if area.passes:
+                yield from ("_smm_max_size", "_smm_px_max_size")
         if not all(settings.auto_work_areas for settings in sessions):
-            yield from (f"{area.kind}_area_size", *_SPILL_PARAMETERS * bool(area.passes))
+            yield f"{area.kind}_area_size"
+            if area.passes:
+                yield from _SPILL_PARAMETERS
 
 
 def _errands(programs: list[Program]) -> list[Io | Hold]:
@@ -142,7 +148,8 @@ def _hardware(site: Site, programs: list[Program]) -> Assumed:
     for name in dict.fromkeys(map(site.layout.group, site.layout.tablespaces)):
         group, disk = hardware.storage[name], hardware.storage[name].disk
         values = _DISK_DEFAULTS_IN_WORDS | disk.model_dump(mode="json", by_alias=True, exclude_none=True)
-        keys = [key for key in (*disk.own_keys, *["capacity"] * bool(disk.rpm or takes_space)) if key in values]
+        used = (*disk.own_keys, "capacity") if disk.rpm or takes_space else disk.own_keys
+        keys = [key for key in used if key in values]
         candidates.append((True, f"storage.{name}.controller", group, "no limit"))
         candidates += [(True, f"storage.{name}.disk.{key}", disk, values[key]) for key in keys]
     return {f"hardware.{key}": both for key, both in _guesses(candidates).items()}

@@ -162,7 +162,8 @@ class Pool:
         dop = requested
         if settings.adaptive and not cursor.queues:
             dop = admission.adaptive_dop(dop, sum(self._busy[n] for n in nodes), settings.instance_dop * len(nodes))
-            reason += f"; adaptive multi-user cut it to {dop}" * (dop < requested)
+            if dop < requested:
+                reason += f"; adaptive multi-user cut it to {dop}"
         free = {node: settings.max_servers - self._busy[node] for node in nodes}
         if (possible := admission.granted_dop(dop, cursor.sets, free)) < dop:
             reason += f"; downgraded: it needed {dop * cursor.sets} servers and {sum(free.values())} were free"

@@ -43,7 +43,9 @@ class TimeSheet:
                 self.waits_s[_COORDINATOR_IDLE if process.name == "QC" else _SERVER_IDLE] -= process.end_s - run.start_s
 
         # Servers that take turns are as one process.
-        teams = [[process] for process in everyone] + [run.processes[0]] * run.phase.in_turn
+        teams = [[process] for process in everyone]
+        if run.phase.in_turn:
+            teams.append(run.processes[0])
         self.leading_cpu_s += max(sum(process.cpu_s for process in team) for team in teams)
         leaders = max(([process.causes_s for process in team] for team in teams), key=_total_s)
         if led_s := _total_s(leaders):

@@ -39,7 +39,9 @@ def downgrades(run: Run, result: Result) -> Iterator[Finding]:
         if cut := [e for e in run.recorder.executions[job.name] if e.dop < e.requested_dop and e.status == "done"]:
             worst = min(cut, key=lambda e: e.dop)
             some = f"{job.downgraded:,.0f} of {job.executions:,.0f} executions of " if job.executions > 1 else ""
-            got = (f"at DOP {worst.dop}" if worst.dop > 1 else "serially") + " at worst" * (len(cut) > 1)
+            got = f"at DOP {worst.dop}" if worst.dop > 1 else "serially"
+            if len(cut) > 1:
+                got += " at worst"
             why = worst.dop_reason.partition("; ")[2]
             yield Finding("downgrade", f"{some}{job.name} asked for DOP {worst.requested_dop} but ran {got} ({why}).")
     if (queued := share(result, "queue")) > NOTABLE:
@@ -85,4 +87,6 @@ def deadlines(run: Run, result: Result) -> Iterator[Finding]:
                 chain.insert(0, last)
             steps = ", then ".join(f"{job.name} ({format_seconds(job.end_s - job.start_s)})" for job in chain)
             text = f"{target.job} ends {format_seconds(target.actual - target.limit)} after its deadline."
-            yield Finding("deadline", text + f" Each of these waits for the one before: {steps}." * (len(chain) > 1))
+            if len(chain) > 1:
+                text += f" Each of these waits for the one before: {steps}."
+            yield Finding("deadline", text)
