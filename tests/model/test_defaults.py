@@ -59,9 +59,10 @@ def test_the_pga_limit_follows_the_targets(parameters, limit_bytes):
 LOOKUPS = case(plan="[{index_lookup: {table: u, rows: 200}}]", storage__data__disk__latency="5 ms")
 
 
-def test_a_steady_job_finds_its_table_in_a_guessed_cache():
-    result = run(LOOKUPS, workload__w="{statement: q, arrivals: 2/s, duration: 1 min}")
-    assert result.tablespaces[0].read_bytes == 0
+def test_only_a_cache_whose_size_is_given_starts_warm():
+    steady = {"workload__w": "{statement: q, arrivals: 2/s, duration: 1 min}"}
+    assert run(LOOKUPS, **steady, parameters__db_cache_size="1G").tablespaces[0].read_bytes == 0
+    assert run(LOOKUPS, **steady).tablespaces[0].read_bytes == approx(10 * MB, rel=0.05)
 
 
 @pytest.mark.parametrize("job", ["sessions: 50", "sessions: 8, repeat: 2000"], ids=["together", "thinned"])

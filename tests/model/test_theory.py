@@ -12,7 +12,6 @@ FREE = dict.fromkeys(("block", "block_byte", "row", "call", "latch"), 0)
 DISK = {
     "storage__data": "{disks: 1, disk: {latency: 0, transfer_rate: 819.2 kB/s}}",
     "tables__t__size": "10T",
-    "parameters__db_cache_size": "1M",
     "plan": "[{index_lookup: {table: t}}]",
     "costs": FREE,
 }

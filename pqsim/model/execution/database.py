@@ -114,10 +114,10 @@ class Database:
         return stream.transfer(self.env.now, write, size_bytes, requests, share, share * self.clock.pace)
 
     def _warm_cache(self) -> None:
-        """A steady job has run on other days too. A batch is given no such start on a cache that is only a guess."""
-        site = self.site
-        jobs = [name for name, job in site.jobs.items() if job.is_steady or site.settings.cache_is_sized]
-        programs = [cursor.alone for job in jobs for cursor in site.cursors[job].values()]
+        """Not one whose size is only a guess: that would make disks look idle on no evidence."""
+        if not self.site.settings.cache_is_sized:
+            return
+        programs = [cursor.alone for cursors in self.site.cursors.values() for cursor in cursors.values()]
         stages = [stage for program in programs for phase in program.phases for stage in phase.stages]
         errands = [demand.errand for stage in stages for demand in stage.demands]
         self.cache.warm(list({e.cached: 0 for e in errands if isinstance(e, Io) and e.cached and e.order == "random"}))

@@ -100,7 +100,7 @@ class Case:
             return kind in kinds and (group is None or name == f"{group} {kind}s")
 
         share = sum(limit.share for limit in self.result.limits if counts(limit.kind, limit.name))
-        busy = any(device.utilization > _BUSY for device in self.result.devices if counts(device.kind, device.group))
+        busy = any(each.working_utilization > _BUSY for each in self.result.devices if counts(each.kind, each.group))
         return busy or share > NOTABLE_SHARE
 
     def waits_on(self, event: str) -> bool:

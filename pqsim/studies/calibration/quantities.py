@@ -146,7 +146,7 @@ def is_felt(key: str, scenario: Scenario, result: Result) -> bool:
     parallel = [execution for execution in result.executions if execution.servers]
 
     def busiest(group: str) -> float:
-        return max((device.utilization for device in result.devices if device.group == group), default=0)
+        return max((each.working_utilization for each in result.devices if each.group == group), default=0)
 
     match parts[-1]:
         case "thread_yield":

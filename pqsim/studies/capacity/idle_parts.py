@@ -53,7 +53,7 @@ def bound_from(trial: Trial) -> Bound | None:
     disks = [limit for limit in result.limits if limit.kind == "disk"]
     if (
         sum(limit.share for limit in disks) < _DISK_SHARE
-        or any(device.utilization > _IDLE for device in result.devices if device.kind in ("cpu", "controller"))
+        or any(each.working_utilization > _IDLE for each in result.devices if each.kind in ("cpu", "controller"))
         or result.peak_memory_bytes > trial.scenario.hardware.memory_bytes
     ):
         return None
