@@ -58,13 +58,17 @@ def try_case(seed):
     return cost_s, outcomes
 
 
-parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--first", type=int, default=0)
-parser.add_argument("--count", type=int, default=20)
-args = parser.parse_args()
-costs_s, outcomes = zip(*map(try_case, range(args.first, args.first + args.count)), strict=True)
-errors, held = abs(np.concatenate(outcomes)).T
-print(f"error: mean {errors.mean():.1%}, median {np.median(errors):.1%}, worst {errors.max():.1%}")
-print(
-    f"within the 90% range: {held.mean():.0%}; CPU time: median {np.median(costs_s):.1f} s, worst {max(costs_s):.1f} s"
-)
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--first", type=int, default=0)
+    parser.add_argument("--count", type=int, default=20)
+    args = parser.parse_args()
+    costs_s, outcomes = zip(*map(try_case, range(args.first, args.first + args.count)), strict=True)
+    errors, held = abs(np.concatenate(outcomes)).T
+    print(f"error: mean {errors.mean():.1%}, median {np.median(errors):.1%}, worst {errors.max():.1%}")
+    print(f"within the 90% range: {held.mean():.0%}")
+    print(f"CPU time: median {np.median(costs_s):.1f} s, worst {max(costs_s):.1f} s")
+
+
+if __name__ == "__main__":
+    main()

@@ -26,6 +26,9 @@ class Run:
         self.recorder = Recorder(database)
         self._check(_STEPS_PER_START * sum(_fewest_processes(site, name) for name in site.jobs))
         self.jobs = {name: JobRun(database, name, self._record) for name in site.jobs}
+        first_s = min(job.earliest_s for job in site.jobs.values() if not job.after)
+        for node in database.machine.nodes:
+            node.cpu.count_background(site.scenario.hardware.cpu.other_load, first_s)
         database.env.run(database.env.process(self._run()))
         self.elapsed_s = max(job.end_s for job in self.jobs.values())
         self.active_s = self.elapsed_s - min(job.start_s for job in self.jobs.values())

@@ -15,7 +15,7 @@ from pqsim.studies.calibration.quantities import kind_of
 from pqsim.studies.calibration.runs import Run
 from pqsim.studies.calibration.study import Comparison, Fit, fitted_errors, left_out_errors
 
-_POOR = 0.1  # a mean error on the fitted runs that no prediction should be trusted beyond
+_POOR = 0.1  # as a mean error on the fitted runs; twice as much on those left out
 _ENTANGLED = 0.8
 _OTHERS = {"cpu_s": "CPU", "temp_written_bytes": "Temp", "io_wait_s": "I/O wait"}
 
@@ -84,7 +84,7 @@ def _answer(fit: Fit) -> list[str]:
             f"One node took {fit.slow_node_excess:.0%} more CPU time than another for like work; "
             f"delete {SLOWDOWNS} and {CONTENTION} once that is cured."
         )
-    if fmean(fitted) > _POOR:
+    if max(fmean(fitted), fmean(left_out or [0]) / 2) > _POOR:
         sentences.append(
             "That is a poor fit: the scenario is wrong somewhere, or pqsim lacks a mechanism that matters."
         )

@@ -38,3 +38,11 @@ def _scaled(value: float, units: Mapping[str, float]) -> str:
     unit = filled[-1] if filled else next(iter(units))
     number = value / units[unit]
     return f"{number:,.0f}{unit}" if abs(number) >= 100 else f"{number:.3g}{unit}"
+
+
+def typed_size(size_bytes: int) -> str:
+    """As both init.ora and `--set` take it."""
+    for unit, unit_bytes in ("G", 2**30), ("M", 2**20), ("K", 2**10):
+        if size_bytes % unit_bytes == 0:
+            return f"{size_bytes // unit_bytes}{unit}"
+    return str(size_bytes)

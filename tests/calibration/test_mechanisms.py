@@ -42,6 +42,12 @@ def test_other_load_takes_capacity_but_no_cpu_time(scan):
     assert loaded.elapsed_s == pytest.approx(loaded.cpu_s / 4, rel=0.05)
 
 
+def test_other_load_counts_as_busy_from_the_first_start(scan):
+    late = {"hardware.cpu.other_load": "60%", "dop": 1, "workload": {"w": {"statement": "total", "start": "22:00"}}}
+    cpu = next(device for device in simulate(override(scan, late)).devices if device.kind == "cpu")
+    assert cpu.utilization == pytest.approx(0.6 + 1 / (8 * 1.25), abs=0.01)
+
+
 def test_a_slow_node_slows_only_its_own_work(scan):
     serial = {"hardware.architecture": "cluster", "hardware.nodes": 2, "dop": 1}
     cpu_s = [execution(scan, serial | {"hardware.node_slowdowns": each}).cpu_s for each in ([], [1, 2], [2])]

@@ -183,8 +183,8 @@ class Coordinator:
             self.phases.append(run)
             self.time.add_phase(run, self.grant.servers)
             needed = {allocation for later in program.phases[number + 1 :] for allocation in later.allocations}
-            for allocation in set(phase.allocations) - needed:
-                if allocation.is_temp:
+            for allocation in dict.fromkeys(phase.allocations):
+                if allocation.is_temp and allocation not in needed:
                     self._free(allocation)
         return None
 

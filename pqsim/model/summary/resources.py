@@ -6,6 +6,7 @@ from pqsim.model.hardware.device import Device
 from pqsim.model.run import Run
 from pqsim.oracle import workareas
 from pqsim.oracle.program import Area
+from pqsim.spec.display import typed_size
 
 
 def devices(run: Run) -> tuple[result.Device, ...]:
@@ -102,5 +103,4 @@ def spill(execution: Coordinator, area: Area) -> result.Spill | None:
 
 def _as_typed(name: str, value: int) -> str:
     """As init.ora takes it. The hidden ceilings are plain numbers of KB."""
-    units = {} if name.startswith("_") else {"G": 2**30, "M": 2**20, "K": 2**10}
-    return next((f"{value // size}{unit}" for unit, size in units.items() if value % size == 0), str(value))
+    return str(value) if name.startswith("_") else typed_size(value)

@@ -11,9 +11,10 @@ from pqsim.model.result import Job, Result
 from pqsim.oracle.layout import Segment
 from pqsim.oracle.settings import Settings, applies, is_size
 from pqsim.oracle.site import Cursor, Site
+from pqsim.spec.display import typed_size
 from pqsim.spec.parameters import SessionParameters
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.advice.change import Change, sql_name, typed_size
+from pqsim.studies.advice.change import Change, sql_name
 
 NOTABLE_SHARE = 0.08  # of the time; curing less could not give a gain worth advising
 _BUSY = 0.7  # a device this busy limits as soon as anything else is cured

@@ -36,14 +36,6 @@ def in_effect(changes: Sequence[Change]) -> tuple[Change, ...]:
     return tuple(change for n, change in enumerate(changes, start=1) if change.settings.keys() - merged(changes[n:]))
 
 
-def typed_size(size_bytes: int) -> str:
-    """As both init.ora and `--set` take it."""
-    for unit, unit_bytes in ("G", 2**30), ("M", 2**20), ("K", 2**10):
-        if size_bytes % unit_bytes == 0:
-            return f"{size_bytes // unit_bytes}{unit}"
-    return str(size_bytes)
-
-
 def round_size(size_bytes: float) -> int:
     """Down to two digits or so of a unit, as a DBA would type it."""
     unit_bytes = next((unit for unit in (2**30, 2**20) if size_bytes >= 4 * unit), 2**10)

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from pqsim.oracle.settings import GB, KB, MB, Settings
+from pqsim.spec.display import typed_size
 from pqsim.studies.advice.case import Case, Value
-from pqsim.studies.advice.change import Change, round_size, typed_size
+from pqsim.studies.advice.change import Change, round_size
 
 _WORK_AREAS = "work areas"
 _AREA_RULES = {"sort_area_size": "sort-area-2mb", "hash_area_size": "hash-vs-merge-join"}

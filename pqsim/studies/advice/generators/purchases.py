@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from pqsim.spec.display import typed_size
 from pqsim.studies.advice.case import Case
-from pqsim.studies.advice.change import Change, typed_disks, typed_size
+from pqsim.studies.advice.change import Change, typed_disks
 from pqsim.studies.advice.generators import degree, memory
 
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from pqsim.oracle.extents import management
 from pqsim.oracle.settings import KB, MB
-from pqsim.spec.display import format_size
+from pqsim.spec.display import format_size, typed_size
 from pqsim.studies.advice.case import Case
-from pqsim.studies.advice.change import Change, sql_name, typed_size
+from pqsim.studies.advice.change import Change, sql_name
 from pqsim.studies.advice.spaces import Space, busy_spaces, open_disks
 
 _STRIPINGS = {"os": "by the operating system", "oracle": "with a datafile on each disk"}
