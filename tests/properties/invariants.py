@@ -106,7 +106,9 @@ def check_bytes(scenario, result):
     disks = sum(device.moved_bytes for device in result.devices if device.kind == "disk")
     slack = 1e-3 if result.exact else 0.1
     # The database writer may still have blocks to write when the last statement ends.
-    assert disks >= read * (1 - slack) - 1000
+    # An execution's weight may grow after its reads, so that a sample can be out by one of them.
+    thinned = max((e.read_bytes * (e.weight - 1) for e in result.executions), default=0)
+    assert disks >= read * (1 - slack) - thinned - 1000
     # Rebuilds, reads from parity, inodes and paging all add traffic. Otherwise a byte costs at most RAID 5's four.
     spaces = scenario.database.tablespaces.values()
     is_raw = all(space.files == "raw" for space in spaces)
