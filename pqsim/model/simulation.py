@@ -18,6 +18,7 @@ _STEPS_PER_S, _REQUESTS_PER_STEP = 140_000, 3  # as measured on one core
 _ESTIMATE_LOTS, _PILOT_LOTS, _SKETCH_LOTS = 4, 18, 27
 _LEAST_GROWTH, _MOST_GROWTH = 3, 8  # from the pilot to the next sample
 _ERROR, _COSTLY_ERROR = 0.012, 0.0175  # that are good enough, as the gap between the last two samples suggests them
+_LATE_ERROR = 0.03  # the same, once two costly samples have followed the pilot
 _AMPLE_LOTS, _LUCKY_ERROR = 140, 0.04  # a small gap between two such samples is luck, which exact runs have too
 _CHANCE = 0.06  # the widest 95% interval on a job's mean that is good enough
 _LEAST_UNCERTAINTY = 0.01  # two samples can agree by luck
@@ -117,6 +118,8 @@ def _agree(last: _Trial, before: _Trial) -> bool:
     growth, error = last.lots / before.lots, _COSTLY_ERROR if last.run.effort > _COSTLY_EFFORT else _ERROR
     if before.lots >= _AMPLE_LOTS:
         error = _LUCKY_ERROR
+    elif before.lots > _PILOT_LOTS and before.run.effort > _COSTLY_EFFORT:
+        error = _LATE_ERROR
 
     def is_close(now_s: float, then_s: float, chance_s: float, rivals: int) -> bool:
         """The worst of many is further out by chance alone."""

@@ -165,3 +165,11 @@ def test_extra_threads_cannot_get_more_through_a_full_memory_bus():
     cpu = {"hardware.cpu": {"threads_per_core": 2, "thread_yield": 0.5, "memory_bus_load": 2}}
     work = {"dop": 16, "plan": [{"scan": {"table": "large", "cpu_time": "4000 s"}}, "aggregate"]}
     assert 1000 <= simulate(override(scenario({"q": work}), cpu)).elapsed_s < 1100
+
+
+def test_a_sample_loads_a_wide_stripe_set_evenly():
+    wide = {"dop": 160, "hardware.cpu.cores": 160, "hardware.storage.array.disks": 240}
+    case = override(scenario({"scan": SCAN}, size_gib=100, striping="asm"), wide)
+    requests = [disk.requests for disk in Run(Site(case), "0", lots=54).database.machine.disks]
+    # In truth each has as many. Were its 70 or so sampled reads left to chance, the busiest would have 30% more.
+    assert max(requests) < 1.15 * fmean(requests)

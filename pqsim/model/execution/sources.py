@@ -74,7 +74,7 @@ class Scanner:
         self._reads = self._read_bytes = 0.0
         self._ahead: tuple[Lot, float, Cause] | None = None
         self._issued_s = math.inf
-        self._until_jump = process.database.burst_random()  # in true granules
+        self._until_jump = 1.0  # in true granules
 
     def fetch(self) -> Fetch:
         process = self._process
@@ -100,6 +100,9 @@ class Scanner:
             return None
         stream, granule, at_bytes = self._stream, self._granule, self._at_bytes
         assert stream and granule
+        if pace > 1 and (lots := round((self._end_bytes - at_bytes) / true_bytes)):
+            # A short last lot would queue as long as a whole one, so a sample cuts its granules evenly.
+            true_bytes = (self._end_bytes - at_bytes) / lots
         self._at_bytes += true_bytes
         if self._at_bytes > self._end_bytes - 1e-6 * true_bytes:
             true_bytes, self._at_bytes = self._end_bytes - at_bytes, self._end_bytes
@@ -133,7 +136,7 @@ class Scanner:
                 stream.end()
             return False
         _, self._at_bytes, self._end_bytes = granule
-        cursor_bytes, pace = self._at_bytes // self._lot_bytes * self._lot_bytes, process.clock.pace
+        pace, stays = process.clock.pace, False
         # A sample has few of the reads in each granule. It jumps only as often for each read as in truth, and the
         # start of any other trail stands for fewer than its reads do.
         granules = quantum_bytes / self._dealer.granule_bytes  # in one lot
@@ -144,14 +147,9 @@ class Scanner:
             self._until_jump += not stays
             if same_piece and (stays or granule.start_bytes == last.end_bytes):
                 return True
-            cursor_bytes = stream.cursor_bytes if stays else cursor_bytes
             rarity = 1 if same_piece else rarity
             stream.end()
-        elif pace > 1 and granule.piece.file.unit_bytes <= _BRIEF_STAY_LOTS * self._lot_bytes:
-            # Scans soon spread out over a stripe set. A sample has no time for that, so they start spread out.
-            file = granule.piece.file
-            cycle_bytes = next(process.database.spread) * file.unit_bytes * len(file.columns)
-            cursor_bytes = cycle_bytes // self._lot_bytes * self._lot_bytes
+        cursor_bytes = stream.cursor_bytes if stream and stays else self._landing_bytes(granule, pace)
         machine = process.database.machine
         path = machine.path(granule.piece.file, process.node, False)
         self._stream = stream = Stream(path, cursor_bytes, Trail(rarity), scan.read_bytes, pace)
@@ -160,3 +158,12 @@ class Scanner:
             stream.offload_s_per_byte = scan.offload_cycles / offload_hz / scan.segment.size_bytes
             stream.returned_share = scan.returned_share
         return True
+
+    def _landing_bytes(self, granule: Granule, pace: float) -> float:
+        """The place that picks its disk when it starts or jumps."""
+        file, at_bytes = granule.piece.file, granule.start_bytes
+        if pace > 1 and file.unit_bytes <= _BRIEF_STAY_LOTS * self._lot_bytes:
+            # Scans soon spread out over a stripe set, and load its disks alike. A sample has no time for that, so
+            # they land spread out. By chance alone, the unluckiest of many disks would set its pace.
+            at_bytes = next(self._process.database.spread) * file.unit_bytes * len(file.columns)
+        return at_bytes // self._lot_bytes * self._lot_bytes
