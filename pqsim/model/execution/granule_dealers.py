@@ -88,7 +88,7 @@ class BlockDealer(Dealer):
         file = self._best(home) if has_choice else self._files[0]
         ends_bytes, start_bytes = file.ends_bytes, file.dealt_bytes
         end_bytes, dealt = ends_bytes[file.dealt], file.dealt + 1
-        if quantum_bytes and dealt < len(ends_bytes):
+        if 2 * quantum_bytes > self.granule_bytes and dealt < len(ends_bytes):
             end_bytes = start_bytes + quantum_bytes * (round((end_bytes - start_bytes) / quantum_bytes) or 1)
             dealt = bisect(ends_bytes, end_bytes, dealt)
             if dealt == len(ends_bytes):

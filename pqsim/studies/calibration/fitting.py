@@ -23,6 +23,7 @@ _ROUNDS, _STEPS = 4, 5
 _REACH = 3.0  # of one step, in standard deviations of the prior
 _RETREAT = 0.7  # of the reach, after a step that did no good
 _SETTLED = 0.3  # a round that moves no quantity further, in the same unit, is the last
+_BLAMELESS = 0.1  # of the longest move in that step
 _TOO_SHORT = 0.02  # a step that changes a measure by less shows mostly noise
 _SMALL_GAIN = 0.3  # in chi-squared
 _NUDGE = 0.12  # the change in a measure to aim for when taking a slope: well above a simulation's noise
@@ -51,7 +52,7 @@ class Tangent:
     def cost(self, place: Array) -> float:
         return _cost(self.misses(place), place)
 
-    def best(self, reach: float = math.inf, without: Collection[Run] = ()) -> Array:
+    def best(self, reach: Array | float = math.inf, without: Collection[Run] = ()) -> Array:
         """The most probable place within reach, with no regard for some runs."""
         from scipy.optimize import least_squares
 
@@ -125,7 +126,7 @@ def _with_slopes(tangent: Tangent, nudges: Array) -> Tangent:
 
 
 def _descend(tangent: Tangent) -> Tangent:
-    reach = _REACH
+    reach = np.full(len(tangent.place), _REACH)
     for _ in range(_STEPS):
         here, place = tangent.cost(tangent.place), tangent.best(reach)
         if here - tangent.cost(place) < _SMALL_GAIN:
@@ -134,7 +135,10 @@ def _descend(tangent: Tangent) -> Tangent:
         if trial.cost(place) < here:
             tangent = trial
         else:
-            tangent, reach = tangent.corrected(trial), float(abs(place - tangent.place).max()) * _RETREAT
+            # What hardly moved is not to blame, and may yet do what the rest could not.
+            moves = abs(place - tangent.place)
+            reach = np.where(moves > _BLAMELESS * moves.max(), np.minimum(reach, moves.max() * _RETREAT), reach)
+            tangent = tangent.corrected(trial)
     return tangent
 
 
