@@ -43,8 +43,9 @@ case:
     The reports show why this join gains from nodes at a fixed DOP: a node never gave it more than about 4.8 of its 8
     cores, each instance brought its own work-area memory, each read of temp was waited for, and one node took more CPU time for like work, the more so
     the busier it was. pqsim models those. On four nodes the servers also waited up to 21 s for other instances'
-    blocks, which it does not model, so that run comes out too quick. The fit is loosely pinned, and other seeds move
-    these predictions by as much as ten points.
+    blocks, which it does not model, so that run comes out too quick. Two nodes cannot show how far the slow one
+    recovers under a lighter load, so from them eight come out too slow. Other seeds move these predictions by up to
+    nine points.
   columns: [hardware.nodes, elapsed_s, cpu_s, temp_written_bytes, io_wait_s, unmodelled_wait_s, node_cpu_s]
   runs:
     - [1, 294, 1420, 47450677248, 1422, 3.3, 1421]

@@ -1,6 +1,5 @@
 """Sets up a fit: the quantities to move, the places to start from, and the choices that have no slope."""
 
-import math
 from collections.abc import Sequence
 from statistics import geometric_mean
 
@@ -19,6 +18,7 @@ from pqsim.studies.measures import DONE, status, total
 from pqsim.studies.running.bench import Bench
 
 _DEPTH, _AHEAD = "costs.read_depth", "costs.temp_read_ahead"
+_OTHER_LOAD = "hardware.cpu.other_load"
 
 
 def pose(scenario: Scenario, runs: list[Run], bench: Bench) -> tuple[Problem, list[Array], dict[str, str]]:
@@ -31,11 +31,13 @@ def pose(scenario: Scenario, runs: list[Run], bench: Bench) -> tuple[Problem, li
     measures = {name for run in runs for name in run.measured}
     found = quantities(scenario, scales, measures, all(run.profiled for run in runs))
 
-    # A slope cannot see a limit that is still far off, so each of the two usual limits gets a start of its own.
+    # A slope cannot see a limit that is still far off, so each of the usual limits gets a start of its own.
     slower = geometric_mean(run.elapsed_s / result.elapsed_s for run, result in zip(runs, results, strict=True))
     by_cpu = _place(found, {cpu_factor(scenario, name).key: scale for name, scale in scales.items()})
     by_disks = _place(found, {q.key: 1 / slower for q in found if q.key.endswith("transfer_rate")})
     starts = [np.zeros(len(found)), by_cpu, by_disks + by_cpu if "cpu_s" in measures else by_disks]
+    if idle := _least_idle_share(scenario, runs):
+        starts.append(by_cpu + np.array([max(0, q.place_of(idle)) if q.key == _OTHER_LOAD else 0 for q in found]))
 
     ways = _ways_to_read(scenario, results) if "io_wait_s" in measures else [{}]
     problems = [Problem(override(scenario, way), runs, found, bench) for way in ways]
@@ -73,5 +75,16 @@ def _cpu_guesses(scenario: Scenario, runs: list[Run], results: list[Result]) -> 
     return {name: min(each)[1] for name, each in scales.items() if name in scenario.statements}
 
 
+def _least_idle_share(scenario: Scenario, runs: list[Run]) -> float:
+    """Of the cores, in the run that used them most: the most that other work can have had. 0 without CPU times."""
+    shares = [
+        1 - run.measured["cpu_s"] / (run.elapsed_s * hardware.nodes * hardware.cpu.cores)
+        for run in runs
+        if "cpu_s" in run.measured
+        for hardware in [run.scenario(scenario).hardware]
+    ]
+    return max(0, min(shares, default=0))
+
+
 def _place(found: Sequence[Quantity], scales: dict[str, float]) -> Array:
-    return np.array([np.clip(math.log(scales.get(q.key, 1)) / q.width, *q.bounds) for q in found])
+    return np.array([np.clip(q.place_of(q.prior * scales.get(q.key, 1)), *q.bounds) for q in found])

@@ -16,7 +16,7 @@ from pqsim.studies.running.bench import Bench
 Array = NDArray[np.float64]
 
 _LEAST_NOISE, _MOST_BIAS = 0.003, 0.2  # of a sketch
-_OUTLYING = 1.5  # scatters, beyond which a miss in I/O wait counts for less and less
+_OUTLYING = 3  # scatters, beyond which a miss in I/O wait counts for less and less
 
 
 def is_fair(sketched: Result, full: Result) -> bool:

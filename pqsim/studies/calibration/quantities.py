@@ -82,9 +82,8 @@ class Quantity:
     @property
     def bounds(self) -> tuple[float, float]:
         if self.tail:
-            low, high = (math.asinh(gap * math.sinh(self.tail) / self.width) / self.tail for gap in self._room)
-            return low, min(_FAR, high)
-        edge = math.log(self.most / self.prior) / self.width
+            return self.place_of(0), min(_FAR, self.place_of(self.most))
+        edge = self.place_of(self.most)
         return (-_FAR, min(_FAR, edge)) if self.width > 0 else (max(-_FAR, edge), _FAR)
 
     @property
@@ -101,6 +100,11 @@ class Quantity:
         """With the prior of a direct measurement."""
         return replace(self, width=math.copysign(_MEASURED, self.width), tail=0)
 
+    def place_of(self, value: float) -> float:
+        if self.tail:
+            return math.asinh((value - self.prior) * math.sinh(self.tail) / self.width) / self.tail
+        return math.log(value / self.prior) / self.width
+
     def burden(self, place: float) -> float:
         """The value on a scale on which times are nearly linear: for a rate, the time that a byte takes."""
         return 1 / self._value(place) if self._kind.write is format_rate else self._value(place)
@@ -114,10 +118,6 @@ class Quantity:
     @property
     def _kind(self) -> Kind:
         return KINDS[self.key.rpartition(".")[2]]
-
-    @property
-    def _room(self) -> tuple[float, float]:
-        return -self.prior, self.most - self.prior
 
     def _value(self, place: float) -> float:
         if self.tail:

@@ -22,7 +22,7 @@ MEASURES = {
     "elapsed_s": Measure(lambda result: result.elapsed_s, 0.015),
     "cpu_s": Measure(lambda result: total(result, "cpu_s"), 0.015),
     "temp_written_bytes": Measure(lambda result: total(result, "temp_written_bytes"), 0.05),
-    "io_wait_s": Measure(lambda result: total(result, "io_wait_s"), 0.2),
+    "io_wait_s": Measure(lambda result: total(result, "io_wait_s"), 0.1),
 }
 
 
