@@ -21,7 +21,7 @@ case:
   bars: [25%]
   fits: [{variant: [7000_3cpu, 4000_1cpu]}]
   cause: >-
-    The fit is nearly right for a wrong reason. It finds over 2 s of fixed time, where the paper measured 0.3 s. That
+    The fit matches its own runs for a wrong reason. It finds over 2 s of fixed time, where the paper measured 0.3 s. That
     stands in for what the scenario lacks: these disks wrote more slowly than they read, and the paper does not say
     which disks held the input and which the output. The RZ74's rate is a guess.
   columns: [variant, elapsed_s]

@@ -59,7 +59,7 @@ def _fitted_on(trial: Trial) -> str:
 def _caption(trial: Trial) -> str:
     if trial.fit is None:
         return "Nothing was fitted."
-    learnt = [each for each in trial.fit.inputs if each.basis != "assumed"]
+    learnt = [each for each in trial.fit.inputs if each.basis != "assumed" and each.value]
     values = listed(dict.fromkeys(f"{noun(each)} {each.value}" for each in learnt), most=12)
     error = fmean(fitted_errors(trial.fit.comparisons))
     fitted = f"Fitted on {_fitted_on(trial)}, which it matches to {error:.1%}"
