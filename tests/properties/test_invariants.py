@@ -58,3 +58,12 @@ def offered(model, seen):
 
 def kinds(annotation):
     return [annotation, *(kind for argument in get_args(annotation) for kind in kinds(argument))]
+
+
+@pytest.mark.parametrize(
+    "seed",
+    [30308, 31923, 33377],
+    ids=["threads end during a burst", "a request of next to no bytes", "a backlog clears after its job's end"],
+)
+def test_rare_cases(seed):
+    trial(seed)

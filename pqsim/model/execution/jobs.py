@@ -171,8 +171,9 @@ class JobRun:
         self._steps += execution.steps
         self._elapsed_s += self._clock.now_s() - execution.start_s
         self._finished += 1
-        if not self.ended.triggered:
-            self._record(execution, weight)
+        if self.ended.triggered:
+            execution.status = "unfinished"  # when its overloaded job ended, so it adds nothing to the throughput
+        self._record(execution, weight)
         if self._stop.triggered and not self.live and not self._drained.triggered:
             self._drained.succeed()
 

@@ -86,8 +86,10 @@ class Cpu(Device):
             if self._timer_at_s > start_s:
                 self._set_timer()
             yield done
-        self.wait_s += weight * (env.now - start_s - work_s)
-        return work_s * threads / self._outputs[threads]
+        elapsed_s = env.now - start_s
+        self.wait_s += weight * (elapsed_s - work_s)
+        # The threads that slowed it at first may have ended since.
+        return min(elapsed_s, work_s * threads / self._outputs[threads])
 
     def _advance(self, now_s: float) -> None:
         goals_s = self._goals_s

@@ -48,7 +48,7 @@ class Meter:
     def charge(self, size_bytes: float, count: float) -> float:
         """The time that a request takes up, by whichever cap is the tighter."""
         true_now_s = self._clock.now_s()
-        ios = math.ceil(size_bytes / self.io_bytes - 1e-9) if self.io_bytes else 1
+        ios = max(1, math.ceil(size_bytes / self.io_bytes - 1e-9)) if self.io_bytes else 1
         bytes_s = self.bytes.spend(size_bytes, count, true_now_s)
         ios_s = self.ios.spend(ios, count, true_now_s) if self.ios else 0
         self.counted_ios += count * ios
