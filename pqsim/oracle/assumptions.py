@@ -42,7 +42,7 @@ def assumptions(site: Site, programs: Iterable[Program]) -> Assumed:
 
 
 def _used_parameters(site: Site, programs: list[Program]) -> Iterator[str]:
-    cursors = [cursor for each in site.cursors.values() for cursor in each.values()]
+    cursors = site.all_cursors
     areas, errands = [area for program in programs for area in program.areas], _errands(programs)
     sessions = [cursor.settings for cursor in cursors]
     yield from ("db_block_size", "db_file_multiblock_read_count", "disk_asynch_io", "sga_target", "db_block_buffers")
@@ -92,7 +92,7 @@ def _other_inputs(site: Site, programs: list[Program]) -> Assumed:
     database, costs, errands = site.scenario.database, site.scenario.costs, _errands(programs)
     starts_servers = any(len(each.sets) * each.placement.dop > site.settings.min_servers for each in programs)
     takes_extents = any(isinstance(errand, Hold) and errand.lock == "space transaction" for errand in errands)
-    is_auto = any(cursor.uses_auto_dop for cursors in site.cursors.values() for cursor in cursors.values())
+    is_auto = any(cursor.uses_auto_dop for cursor in site.all_cursors)
     calibration = database.io_calibration or IoCalibration()
     rate = format_rate(calibration.max_pmbps_bytes_per_s)
     candidates: list[Candidate] = [

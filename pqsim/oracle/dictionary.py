@@ -43,7 +43,7 @@ class Dictionary:
         self.space = Space(layout)
         self._latest: dict[tuple[Stored, float], Stored] = {}
         spaces = scenario.database.tablespaces
-        permanent = [name for name, space in spaces.items() if not (space.temp or space.redo or space.undo)]
+        permanent = [name for name, space in spaces.items() if space.is_for_tables]
         self.default_tablespace = (permanent or list(spaces))[0]
         self.temp_tablespace = next((name for name in spaces if spaces[name].temp), self.default_tablespace)
         self.tables = {name: self._table(name, table) for name, table in scenario.database.tables.items()}

@@ -52,6 +52,10 @@ class Tablespace(Spec):
     pctincrease: Count = 0
     """How many percent each later extent grows."""
 
+    @property
+    def is_for_tables(self) -> bool:
+        return not (self.temp or self.redo or self.undo)
+
 
 class Table(Spec):
     """A heap table."""
@@ -143,5 +147,5 @@ class Database(Spec):
     @field_validator("tablespaces")
     @classmethod
     def _with_one_for_tables(cls, spaces: dict[str, Tablespace]) -> dict[str, Tablespace]:
-        is_needed = all(space.temp or space.redo or space.undo for space in spaces.values())
+        is_needed = not any(space.is_for_tables for space in spaces.values())
         return {"users": Tablespace()} | spaces if is_needed else spaces

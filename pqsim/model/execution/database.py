@@ -117,7 +117,7 @@ class Database:
         """Not one whose size is only a guess: that would make disks look idle on no evidence."""
         if not self.site.settings.cache_is_sized:
             return
-        programs = [cursor.alone for cursors in self.site.cursors.values() for cursor in cursors.values()]
+        programs = [cursor.alone for cursor in self.site.all_cursors]
         stages = [stage for program in programs for phase in program.phases for stage in phase.stages]
         errands = [demand.errand for stage in stages for demand in stage.demands]
         self.cache.warm(list({e.cached: 0 for e in errands if isinstance(e, Io) and e.cached and e.order == "random"}))

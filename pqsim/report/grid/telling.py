@@ -60,7 +60,7 @@ class Telling:
     def _striping_key(self) -> str | None:
         """The key that varies the tables' layout, if it needs no tablespace's name to be understood."""
         spaces = self.study.outcomes[0].scenario.database.tablespaces
-        names = [name for name, space in spaces.items() if not (space.temp or space.redo or space.undo)]
+        names = [name for name, space in spaces.items() if space.is_for_tables]
         return f"database.tablespaces.{names[0]}.striping" if len(names) == 1 else None
 
     @property
