@@ -7,9 +7,10 @@ import shutil
 import signal
 import socket
 import sqlite3
+import subprocess
 import sys
 import time
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 from pathlib import Path
 
@@ -202,7 +203,8 @@ def test_a_dead_worker_costs_only_the_task_that_keeps_killing_it(tmp_path):
 @pytest.mark.parametrize(("finished", "stop"), [(0, "SIGINT"), (3, "SIGINT"), (3, "SIGKILL")])
 def test_a_stopped_sweep_leaves_no_process_and_loses_no_point(kept, finished, stop):
     psutil = pytest.importorskip("psutil")
-    with sweep(100, "--store", kept.folder, "--jobs", "2") as process:
+    with sweep(100, "--store", kept.folder, "--jobs", "2") as process, ExitStack() as on_exit:
+        on_exit.callback(process.kill)  # so that a hang fails the test, and does not stop the others
         parent = psutil.Process(process.pid)
         # With nothing finished, the workers are still starting.
         wait_until(lambda: len(parent.children()) >= 4 and len(stored(kept.folder)) >= finished)
@@ -226,6 +228,31 @@ def test_a_stopped_sweep_leaves_no_process_and_loses_no_point(kept, finished, st
     wait_until(lambda: all(map(has_ended, children)), most_s=30)
     assert before.items() <= stored(kept.folder).items()
     assert len(stored(kept.folder)) < 100
+
+
+INTERRUPTED_AS_THE_POOL_STARTS = """
+import _thread, os, signal, sys, threading
+from pqsim.studies.running.workers import on_cores
+
+def start(thread, start=threading.Thread.start):
+    start(thread)
+    if threading.current_thread() is threading.main_thread():
+        _thread.interrupt_main(stop)  # as when the signal goes to one of numpy's threads, which do not mask it
+
+stop = signal.Signals[sys.argv[1]]
+signal.signal(stop, signal.default_int_handler)
+threading.Thread.start = start
+try:
+    list(on_cores(dict.fromkeys(range(2), os.getpid), 2))
+except KeyboardInterrupt:
+    sys.exit(130)
+"""
+
+
+@posix_only
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM"])
+def test_a_stop_just_as_the_workers_start_does_not_hang(stop):
+    assert subprocess.run([sys.executable, "-c", INTERRUPTED_AS_THE_POOL_STARTS, stop], timeout=20).returncode == 130
 
 
 def test_dask_gives_the_same_numbers(at, kept, tmp_path):

@@ -36,12 +36,12 @@ def on_cores(tasks: Mapping[int, Callable[[], T]], jobs: int | None) -> Answers[
 
 def _on_pool(tasks: Mapping[int, Callable[[], T]], workers: int) -> Generator[tuple[int, T], None, list[int]]:
     """Returns, in order, the tasks that were lost to a dead worker."""
-    pool = loky.get_reusable_executor(
-        workers, timeout=_IDLE_S, initializer=_end_with, initargs=(os.getpid(),), env=_ONE_THREAD
-    )
     lost, running = dict(tasks), dict[Future[T], int]()
     try:
-        with _interrupts_held(), suppress(BrokenExecutor):
+        with _stops_put_off(), _workers_deaf_to_ctrl_c(), suppress(BrokenExecutor):
+            pool = loky.get_reusable_executor(
+                workers, timeout=_IDLE_S, initializer=_end_with, initargs=(os.getpid(),), env=_ONE_THREAD
+            )
             for number, task in tasks.items():
                 running[pool.submit(task)] = number
         for future in as_completed(running):
@@ -51,12 +51,31 @@ def _on_pool(tasks: Mapping[int, Callable[[], T]], workers: int) -> Generator[tu
                 yield number, future.result()
     finally:
         if running:
-            pool.shutdown(kill_workers=True)
+            with _stops_put_off():
+                pool.shutdown(kill_workers=True)
     return list(lost)
 
 
 @contextmanager
-def _interrupts_held() -> Iterator[None]:
+def _stops_put_off() -> Iterator[None]:
+    """A pool that is interrupted half started, or half stopped, keeps Python from ever exiting.
+
+    A mask is not enough: any other thread may take the signal, and Python then runs its handler in the main one.
+    """
+    stops = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    received: list[int] = []
+    handlers = {stop: signal.signal(stop, lambda number, _: received.append(number)) for stop in stops}
+    try:
+        yield
+    finally:
+        for stop, handler in handlers.items():
+            signal.signal(stop, handler)
+        for number in received:
+            signal.raise_signal(number)
+
+
+@contextmanager
+def _workers_deaf_to_ctrl_c() -> Iterator[None]:
     """Ctrl-C reaches the whole process group. Workers started in here inherit a mask, and leave it to this process."""
     if os.name != "posix":
         yield
