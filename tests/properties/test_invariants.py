@@ -62,8 +62,13 @@ def kinds(annotation):
 
 @pytest.mark.parametrize(
     "seed",
-    [30308, 31923, 33377],
-    ids=["threads end during a burst", "a request of next to no bytes", "a backlog clears after its job's end"],
+    [30308, 31923, 33377, 2858],
+    ids=[
+        "threads end during a burst",
+        "a request of next to no bytes",
+        "a backlog clears after its job's end",
+        "a writer's batch of parts of blocks",
+    ],
 )
 def test_rare_cases(seed):
     trial(seed)

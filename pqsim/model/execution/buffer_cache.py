@@ -99,7 +99,8 @@ class Writer:
                 # Blocks left from a slower pace must not each come to stand for more.
                 count = blocks * min(1, clock_pace / database.clock.pace)
                 end_s = max(end_s, places.issue(count, pace * blocks / count)[0])
-                written, issued, taken = written + blocks, issued + blocks * pace, taken + 1
+                issued += max(1, blocks * pace)  # part of a block takes a whole request
+                written, taken = written + blocks, taken + 1
             yield database.env.timeout(end_s - database.env.now)
             self._dirty_blocks -= written
             for _ in range(taken if self._dirty else len(self._blocked)):
