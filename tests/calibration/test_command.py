@@ -2,7 +2,9 @@ import json
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
+from pqsim.cli import main
 from pqsim.report.validation import validation_page
 from pqsim.spec import bundled
 from pqsim.studies.calibration.evidence import gather
@@ -34,6 +36,17 @@ def test_later_runs_have_a_range(pqsim, fitted):
     assert {each["basis"] for each in far["inputs"]} >= {"measured", "assumed"}
     assert "changed since" in pqsim("run fitted.yaml --set hardware.cpu.thread_yield=40%").stdout
     assert "range" not in json.loads(pqsim("run scan.yaml --format json").stdout)
+
+
+def test_a_little_io_wait_does_not_pin_down_a_link_that_no_run_filled(pqsim, folder):
+    """The sample's servers wait for I/O 4% of their time, and read 1.04 GB/s through links that carry 1.6."""
+    (folder / "report.txt").write_text(CliRunner().invoke(main, ["import", "--sample"]).stdout)
+    (folder / "cluster.yaml").write_text(
+        "hardware: {architecture: cluster, nodes: 2, cpu: {cores: 4, clock: 2.6 GHz}, memory: 128G,\n"
+        "  interconnect: 10gbe, storage: {array: {disks: 8, disk: pm893, controllers: 2, controller: fc-8g}}}"
+    )
+    inputs = json.loads(pqsim("calibrate cluster.yaml report.txt --format json").stdout)["inputs"]
+    assert [each["basis"] for each in inputs if "controller" in each["key"]] == ["assumed"]
 
 
 @pytest.mark.parametrize(("cores", "flips"), [(10, True), (16, False)])

@@ -17,6 +17,9 @@ Array = NDArray[np.float64]
 
 _LEAST_NOISE, _MOST_BIAS = 0.003, 0.2  # of a sketch
 _OUTLYING = 3  # scatters, beyond which a miss in I/O wait counts for less and less
+# Of CPU time; a guess. Read-ahead hides all I/O wait in a simulation that the CPUs limit. In truth some is left: slow
+# reads, the first of each extent, and the calls themselves. It says nothing of how near the storage is to full.
+_STRAY_IO_WAIT = 0.05
 
 
 def is_fair(sketched: Result, full: Result) -> bool:
@@ -119,8 +122,14 @@ def _ratio(run: Run, name: str, result: Result) -> float:
 
 def _floor(run: Run, name: str) -> float:
     """Keeps a measure that is next to nothing, such as no spill, from counting for everything."""
-    return {"temp_written_bytes": 2**16, "io_wait_s": 0.1 * run.measured.get("cpu_s", run.elapsed_s)}.get(name, 1e-9)
+    return {"temp_written_bytes": 2**16, "io_wait_s": 0.1 * _work_s(run)}.get(name, 1e-9)
 
 
 def _scatter(run: Run, name: str) -> float:
-    return math.hypot(MEASURES[name].scatter, run.leeway.get(name, 0) / (run.measured[name] + _floor(run, name)))
+    size = run.measured[name] + _floor(run, name)
+    stray = _STRAY_IO_WAIT * _work_s(run) / size if name == "io_wait_s" else 0
+    return math.hypot(max(MEASURES[name].scatter, stray), run.leeway.get(name, 0) / size)
+
+
+def _work_s(run: Run) -> float:
+    return run.measured.get("cpu_s", run.elapsed_s)
