@@ -1,9 +1,10 @@
 """The default mode against --exact, on seeded random scenarios.
 
 python benchmarks/accuracy.py statements --first 1000 --count 100
+python benchmarks/accuracy.py layouts --first 1000 --count 100
 python benchmarks/accuracy.py mixed --first 1000 --count 30 --scale 4
 
-The sampler was developed on statements 0 to 199 and mixed workloads 0 to 29, so measure on others.
+The sampler was developed on statements and layouts 0 to 199 and mixed workloads 0 to 29, so measure on others.
 """
 
 import argparse
@@ -11,11 +12,11 @@ import time
 
 import joblib
 import numpy as np
-from random_scenarios import mixed_scenario, statement_scenario
+from random_scenarios import layout_scenario, mixed_scenario, statement_scenario
 
 import pqsim
 
-GENERATORS = {"statements": statement_scenario, "mixed": mixed_scenario}
+GENERATORS = {"statements": statement_scenario, "layouts": layout_scenario, "mixed": mixed_scenario}
 
 
 def measure(kind, number, seeds, scale):
@@ -26,7 +27,7 @@ def measure(kind, number, seeds, scale):
         started_s = time.process_time()
         # The two modes get different seeds, so that they cannot agree by sharing their luck.
         results = [pqsim.simulate(scenario, seed + exact * seeds, exact) for seed in range(seeds)]
-        if kind == "statements":
+        if kind != "mixed":
             times = [[(result.elapsed_s, result.uncertainty_s)] for result in results]
         else:
             times = [[(job.mean_s, job.uncertainty_s) for job in result.jobs] for result in results]
@@ -64,6 +65,9 @@ def main():
     describe(f"Default against exact, means of {options.seeds} seeds", default.mean(axis=0) / truth - 1)
     describe("One default run against that exact mean", default[0] / truth - 1)
     describe("One exact run against another", exact[0] / exact[1] - 1)
+    owners = np.repeat(numbers, [case[True][0].shape[1] for case in cases])
+    for worst in np.argsort(-abs(default.mean(axis=0) / truth - 1))[:3]:
+        print(f"Scenario {owners[worst]}: default {default[:, worst].round(3)}, exact {exact[:, worst].round(3)}")
     is_sampled = np.hstack([np.full(case[False][0].shape[:2], case[False][2]) for case in cases])
     is_within = abs(default - truth) <= stated
     print(f"Sampled runs within their stated uncertainty of the exact mean: {np.mean(is_within[is_sampled]):.0%}")

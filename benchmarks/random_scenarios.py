@@ -65,6 +65,35 @@ def mixed_scenario(seed, scale=1):
     return Scenario.model_validate(scenario)
 
 
+def layout_scenario(seed, scale=1):
+    """A scan of spinning disks, in the round numbers that people type. Those line granules up with stripes."""
+    rng = Random(f"layout {seed}")
+    era = ERAS[rng.choice(["1996", "2010"])]
+    read_bytes, sessions = era["read_bytes"], rng.choice([1, 1, 1, 2, 4, 12])
+    size_bytes = scale * read_bytes * rng.choice([65_536, 102_400, 131_072]) // min(sessions, 4)
+    scenario = {
+        "hardware": {
+            "cpu": {"cores": rng.choice([8, 32]), "clock": era["clock"]},
+            "memory": "256G",
+            "storage": {"data": _storage(rng, era, [4, 8, 12, 16, 32, 64], 2 * scale) | {"controllers": 4}},
+        },
+        "database": {
+            "release": era["releases"][-1],
+            "parameters": {"db_block_size": "8k", "parallel_max_servers": 512},
+            "tablespaces": {
+                "users": {
+                    "striping": rng.choice(["os", "os", "asm", "both", "oracle"]),
+                    "stripe_size": read_bytes * rng.choice([1, 1, 2, 4, 8, 16, 64]),
+                }
+            },
+            "tables": {"facts": {"size": size_bytes}},
+        },
+        "statements": {"large": {"dop": rng.choice([2, 4, 8, 16, 32]), "plan": [{"scan": "facts"}, "aggregate"]}},
+        "workload": {"large": {"statement": "large", "sessions": sessions}},
+    }
+    return Scenario.model_validate(scenario)
+
+
 def _statement(rng, scale):
     era = ERAS[rng.choice(["1996", "1996", "2010", "2010", "flash"])]
     release, read_bytes = rng.choice(era["releases"]), era["read_bytes"]
