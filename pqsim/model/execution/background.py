@@ -62,7 +62,7 @@ class BackgroundLoad:
         self._made_up_to_s = true_now_s
         for at_s in times_s:
             size_bytes = self._read(database.machine, at_s, count)
-            database.tally.count_io(self._segment.tablespace, False, count, count * size_bytes)
+            database.tally.traffic[self._segment.tablespace].count(False, count, count * size_bytes)
 
     def _take_cpu(self, share: float) -> None:
         for node in self._nodes:

@@ -1,8 +1,9 @@
 """One execution of a statement, as its query coordinator leads it."""
 
 import math
+from collections import defaultdict
 from collections.abc import Generator
-from typing import Any
+from typing import Any, NamedTuple
 
 import simpy
 
@@ -10,6 +11,7 @@ from pqsim.model.execution.database import Database
 from pqsim.model.execution.phases import PhaseRun
 from pqsim.model.execution.pool import Grant
 from pqsim.model.execution.process import Process, Steps
+from pqsim.model.execution.tally import Traffic
 from pqsim.model.execution.time_sheet import TimeSheet
 from pqsim.model.hardware.device import Cause
 from pqsim.model.sample_size import Crowd
@@ -23,6 +25,14 @@ from pqsim.oracle.workareas import memory_bound_bytes
 QUEUE = Cause("queue", "waiting for servers")
 START_UP = Cause("startup", "start-up")
 _LINGERING_LOTS = 8  # time enough for the queues that a phase leaves behind it to settle
+
+
+class Use(NamedTuple):
+    """What an execution's I/O is counted under."""
+
+    line: Line
+    tablespace: str
+    is_temp: bool
 
 
 class Coordinator:
@@ -43,7 +53,7 @@ class Coordinator:
         self.rivals = 1  # statements with work areas on its instances at its start, itself included
         self.is_queued = True
         self.time = TimeSheet()
-        self.io: dict[tuple[Line, str, bool, bool], list[float]] = {}  # by line, tablespace, is temp, is a write
+        self.traffic: defaultdict[Use, Traffic] = defaultdict(Traffic)
         self._segments: dict[Allocation, Segment] = {}
 
     def run(self) -> Steps:
@@ -94,9 +104,7 @@ class Coordinator:
         self, line: Line, target: Segment | Allocation, write: bool, requests: float, size_bytes: float
     ) -> None:
         is_temp = isinstance(target, Allocation) and target.is_temp
-        totals = self.io.setdefault((line, target.tablespace, is_temp, write), [0, 0])
-        totals[0] += requests
-        totals[1] += size_bytes
+        self.traffic[Use(line, target.tablespace, is_temp)].count(write, requests, size_bytes)
 
     def _get_servers(self) -> Steps:
         retry = self.cursor.job.retry

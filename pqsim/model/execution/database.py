@@ -1,7 +1,6 @@
 """What all sessions share during one run."""
 
 import math
-from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import count
@@ -14,8 +13,9 @@ from pqsim.model.execution.buffer_cache import BufferCache, Writer
 from pqsim.model.execution.gauge import Gauge
 from pqsim.model.execution.places import Pieces
 from pqsim.model.execution.pool import Pool
+from pqsim.model.execution.tally import Tally
 from pqsim.model.hardware.degraded import Rebuild
-from pqsim.model.hardware.device import Cause, Device
+from pqsim.model.hardware.device import Device
 from pqsim.model.hardware.machine import Machine
 from pqsim.model.hardware.stream import Stream
 from pqsim.model.sample_size import Sample
@@ -38,22 +38,6 @@ class Instance:
     pga_bytes: float = 0
     message_buffer_bytes: float = 0
     logs: dict[Segment, Stream] = field(default_factory=dict)
-
-
-class Tally:
-    """Totals over all executions, each counted as many times as it stands for."""
-
-    def __init__(self) -> None:
-        self.waits_s: defaultdict[str, float] = defaultdict(float)
-        self.causes_s: defaultdict[Cause, float] = defaultdict(float)
-        self.io: defaultdict[str, list[float]] = defaultdict(lambda: [0.0] * 4)
-        self.temp_bytes = self.peak_temp_bytes = 0.0
-        self.leading_cpu_s = 0.0  # of the busiest process in each phase
-
-    def count_io(self, tablespace: str, write: bool, requests: float, size_bytes: float) -> None:
-        totals = self.io[tablespace]
-        totals[2 * write] += requests
-        totals[2 * write + 1] += size_bytes
 
 
 class Database:

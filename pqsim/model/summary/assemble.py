@@ -1,6 +1,6 @@
 """A run as a result."""
 
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 from pqsim.model.result import Assumption, Job, Result, TablespaceIo
 from pqsim.model.run import Run
@@ -37,7 +37,8 @@ def assemble(run: Run, jobs: list[Job], uncertainty_s: float, seed: int) -> Resu
         waits_s=_waits_s(run),
         spills=resources.spills(run),
         tablespaces=tuple(
-            TablespaceIo(name, *map(round, tally.io[name])) for name in database.scenario.database.tablespaces
+            TablespaceIo(name, *map(round, astuple(tally.traffic[name])))
+            for name in database.scenario.database.tablespaces
         ),
         monitors=tuple(views.monitor(execution) for execution in run.longest),
         pq_sysstat=views.pq_sysstat(database.pool),

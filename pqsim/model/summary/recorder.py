@@ -2,6 +2,7 @@
 
 from pqsim.model.execution.coordinator import Coordinator
 from pqsim.model.execution.database import Database
+from pqsim.model.execution.tally import Traffic
 from pqsim.model.result import Execution
 
 
@@ -14,10 +15,10 @@ class Recorder:
     def record(self, execution: Coordinator, weight: float) -> None:
         tally, cursor, program = self._database.tally, execution.cursor, execution.program
         elapsed_s = execution.clock.now_s() - execution.start_s
-        moved_bytes = [0.0] * 4  # read and written, and then the same for temp
-        for (_, tablespace, is_temp, write), (requests, size_bytes) in execution.io.items():
-            moved_bytes[2 * is_temp + write] += size_bytes
-            tally.count_io(tablespace, write, weight * requests, weight * size_bytes)
+        data, temp = Traffic(), Traffic()
+        for use, traffic in execution.traffic.items():
+            (temp if use.is_temp else data).add(traffic)
+            tally.traffic[use.tablespace].add(traffic, weight)
         for event, time_s in execution.time.waits_s.items():
             tally.waits_s[event] += weight * time_s
         for cause, time_s in execution.time.causes_s.items():
@@ -43,10 +44,10 @@ class Recorder:
                 cpu_s=execution.time.cpu_s,
                 io_wait_s=execution.time.io_wait_s,
                 rows=program.rows if program and execution.status == "done" else 0,
-                read_bytes=round(moved_bytes[0]),
-                written_bytes=round(moved_bytes[1]),
-                temp_read_bytes=round(moved_bytes[2]),
-                temp_written_bytes=round(moved_bytes[3]),
+                read_bytes=round(data.read_bytes),
+                written_bytes=round(data.written_bytes),
+                temp_read_bytes=round(temp.read_bytes),
+                temp_written_bytes=round(temp.written_bytes),
                 interconnect_bytes=round(execution.interconnect_bytes),
                 peak_temp_bytes=round(execution.peak_temp_bytes),
                 peak_memory_bytes=round(execution.pga_bytes),

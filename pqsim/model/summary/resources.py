@@ -1,7 +1,7 @@
 """How busy each device was, which of them set the pace, and what did not fit in memory."""
 
 from pqsim.model import result
-from pqsim.model.execution.coordinator import Coordinator
+from pqsim.model.execution.coordinator import Coordinator, Use
 from pqsim.model.hardware.device import Device
 from pqsim.model.run import Run
 from pqsim.oracle import workareas
@@ -80,7 +80,7 @@ def spill(execution: Coordinator, area: Area) -> result.Spill | None:
     """None if the area fitted, or if an error stopped the execution before it needed temp."""
     assert execution.program
     program, settings = execution.program, execution.cursor.settings
-    written_bytes = execution.io.get((area.line, area.temp.tablespace, True, True), (0, 0))[1]
+    written_bytes = execution.traffic[Use(area.line, area.temp.tablespace, is_temp=True)].written_bytes
     if not area.passes or not (written_bytes or execution.status == area.temp.error):
         return None
     # What would let this statement's areas all fit, with as many statements beside it as there were.

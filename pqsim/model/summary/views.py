@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from pqsim.model.execution.coordinator import Coordinator
 from pqsim.model.execution.pool import Pool
+from pqsim.model.execution.tally import Traffic
 from pqsim.model.result import Monitor, PlanLine, QueueTraffic, Server, Span
 from pqsim.model.summary.recorder import message_counts
 from pqsim.oracle.program import Line, Program
@@ -65,9 +66,9 @@ def monitor(execution: Coordinator) -> Monitor:
 
 def _plan_lines(execution: Coordinator, program: Program) -> tuple[PlanLine, ...]:
     """In the order that rows flow. CPU time is the execution's, shared out by each line's work."""
-    moved_bytes: defaultdict[tuple[Line, bool], float] = defaultdict(float)
-    for (line, _, _, write), (_, size_bytes) in execution.io.items():
-        moved_bytes[line, write] += size_bytes
+    moved: defaultdict[Line, Traffic] = defaultdict(Traffic)
+    for use, traffic in execution.traffic.items():
+        moved[use.line].add(traffic)
     cycles = sum(line.cycles for line in program.lines) or 1
     lines = []
     for number, line in enumerate(program.lines, 1):
@@ -80,8 +81,8 @@ def _plan_lines(execution: Coordinator, program: Program) -> tuple[PlanLine, ...
                 name=line.name,
                 rows=round(line.rows),
                 cpu_s=execution.time.cpu_s * line.cycles / cycles,
-                read_bytes=round(moved_bytes[line, False]),
-                written_bytes=round(moved_bytes[line, True]),
+                read_bytes=round(moved[line].read_bytes),
+                written_bytes=round(moved[line].written_bytes),
                 memory_bytes=round(sum(float(area.held_bytes.sum()) for area in areas)),
                 temp_bytes=round(sum(area.temp.size_bytes for area in areas)),
                 start_s=runs[0].start_s - execution.start_s if runs else 0,
