@@ -8,6 +8,7 @@ from pqsim.importers import parameters
 from pqsim.importers.draft import Draft, rate_text, share_text, size_text, table_keys
 from pqsim.importers.plans.record import object_name
 from pqsim.importers.text import BLOCK_BYTES, Unreadable, lines_of, number, whole
+from pqsim.spec import limits
 
 SCRIPT = Path(__file__).with_name("collect.sql")
 
@@ -33,6 +34,8 @@ def read(text: str, draft: Draft) -> bool:
             if len(cells) != _FIELDS.get(kind):
                 raise Unreadable(f"line {at} is not as collect.sql prints it; run the script again")
             found[kind].append(cells)
+            if len(found[kind]) > limits.DESCRIBED:
+                raise Unreadable(f"line {at} goes past the limit of {limits.DESCRIBED:,} {kind} lines")
         elif line.startswith("ORA-"):
             draft.omit(f"line {at} of the script's output", f"a query failed with {line[:9]}")
     if not found:

@@ -16,9 +16,10 @@ from pqsim.importers.plans.tables import read_tables
 from pqsim.importers.plans.tree import grow
 from pqsim.importers.text import Unreadable, lines_of, read
 from pqsim.importers.writing import to_yaml
-from pqsim.spec.document import Document, parse_yaml
+from pqsim.spec.document import Document
 from pqsim.spec.errors import InputError
 from pqsim.spec.loading import build
+from pqsim.spec.parsing import parse_yaml
 
 _ORDER = ("hardware", "database", "statements", "workload", "calibration")
 _SUPPORTED = (

@@ -59,8 +59,8 @@ class Spec(BaseModel):
 
     def given(self, *keys: str) -> list[str]:
         """Those of some YAML keys that were given a value and not left to their default."""
-        own = type(self).model_fields
-        written = {own[name].alias or name for name in self.model_fields_set if getattr(self, name) is not None}
+        key_of = _keys_by_name(type(self))
+        written = {key_of[name] for name in self.model_fields_set if getattr(self, name) is not None}
         return [key for key in keys if key in written]
 
     def as_written(self) -> dict[str, Any]:
@@ -114,6 +114,11 @@ def kind_under(kind: Any, key: str) -> Any:
         return Any
     allowed = members(inner)
     return allowed[0] if len(allowed) == 1 else inner
+
+
+@cache
+def _keys_by_name(model: type[BaseModel]) -> dict[str, str]:
+    return dict(zip(model.model_fields, fields(model), strict=True))
 
 
 @cache

@@ -7,7 +7,18 @@ from typing import TYPE_CHECKING
 
 from pqsim.spec.base import Spec
 from pqsim.spec.errors import KeyProblem, unknown
-from pqsim.spec.plan import Change, HashJoin, Operation, Recover, Scan, Step, Subquery, subplans
+from pqsim.spec.plan import (
+    Change,
+    HashJoin,
+    IndexLookup,
+    NestedLoops,
+    Operation,
+    Recover,
+    Scan,
+    Step,
+    Subquery,
+    subplans,
+)
 
 if TYPE_CHECKING:
     from pqsim.spec.scenario import Scenario
@@ -94,15 +105,14 @@ def keyed_operations(plan: tuple[Step, ...], plan_key: str, is_input: bool = Fal
 
 def _check_segment(scenario: "Scenario", key: str, operation: Operation) -> None:
     """An operation that reads a table, an index or both."""
-    if not {"table", "index"} <= type(operation).model_fields.keys():
+    if not isinstance(operation, Scan | IndexLookup | NestedLoops):
         return
-    given = dict(operation)
-    table, index = given["table"], given["index"]
+    table, index = operation.table, operation.index
     if table is None and index is None:
         raise KeyProblem(key, "needs a table or an index")
-    if given.get("covering") and index is None:
+    if index is None and not isinstance(operation, Scan) and operation.covering:
         raise KeyProblem(f"{key}.covering", "needs an index")
-    owner = table if index is None else scenario.database.indexes[index].table
+    owner = scenario.database.indexes[index].table if index else str(table)
     if table not in (None, owner):
         raise KeyProblem(f"{key}.index", f"{index!r} is an index of {owner!r}, not of {table!r}")
     if isinstance(operation, Scan) and operation.partitions:

@@ -6,13 +6,13 @@ KEY_LENGTH = 400
 """Characters in a whole dotted key."""
 ENTRIES = 32_768
 """In one list or mapping."""
-VALUES = 500_000
-"""Keys and values in one file, with its aliases expanded. Long text and long ranges count as several."""
+VALUES = 250_000
+"""Keys and values in all the files of a scenario, aliases expanded. Long text and long ranges count as several."""
 EXTENDS_DEPTH = 16
 FILES = 256
 VARIANTS = 256
-VARIED_PARTS = 50_000
-"""Disks, tablespaces, tables, indexes, steps and jobs, each counted once for every variant."""
+VARIED_PARTS = 15_000
+"""Tablespaces, tables, indexes, steps, jobs and tens of disks, each counted once for every variant."""
 
 NODES = 1024
 CORES = 4096
@@ -40,9 +40,11 @@ REPEATS = 10_000_000
 MAGNITUDE = 10**20
 """Any number, in bytes, seconds or as a count, and the factor by which a plan multiplies its rows."""
 
-IMPORT_BYTES = 32 * 2**20
+IMPORT_BYTES = 16 * 2**20
 """A file to import, or a compressed report inside one."""
-IMPORT_LINES = 1_000_000
-PLAN_LINES = 20_000
+IMPORT_LINES = 250_000
+PLAN_LINES = 10_000
 """In all the plans of one import."""
 PLAN_LEVELS = 150
+DESCRIBED = 10_000
+"""Tables, or lines of any other one kind, in what the collection script spools."""

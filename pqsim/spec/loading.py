@@ -25,9 +25,10 @@ def load(*files: str | Path, overrides: Mapping[str, Any] | None = None) -> Scen
 def build(document: Document, overrides: Mapping[str, Any] | None = None, source: str = SET) -> Scenario:
     """The second half of `load`, for a caller that has taken its own keys out. Messages blame overrides on `source`."""
     scenario = _changed(document, overrides or {}, source=source)
+    changed = _document(scenario) if scenario.variants else document
     for name in scenario.variants:
         try:
-            variant(scenario, name)
+            _variant(scenario, name, changed)
         except InputError:
             if not overrides:
                 raise

@@ -6,10 +6,11 @@ from typing import Any, get_origin
 
 from pqsim.spec import bundled, limits
 from pqsim.spec.base import fields, is_model, kind_under
-from pqsim.spec.document import Document, parse_yaml, read_yaml
+from pqsim.spec.document import Document, read_yaml
 from pqsim.spec.errors import InputError, located, quoted, unknown
 from pqsim.spec.hardware import Part
 from pqsim.spec.keys import as_text, canonical, child, walk
+from pqsim.spec.parsing import NULLS, Allowance, parse_yaml
 from pqsim.spec.plan import Step
 from pqsim.spec.scenario import Scenario
 
@@ -21,10 +22,10 @@ def read(*files: str | Path) -> Document:
     """Files or bundled names merged in order, each after those that it extends."""
     if not files:
         raise InputError("name at least one scenario file")
-    merged = Document()
+    merged, allowance = Document(), Allowance()
     seen: set[Path] = set()
     for file in files:
-        _add_file(merged, bundled.find(file), (), seen)
+        _add_file(merged, bundled.find(file), (), seen, allowance)
     return merged
 
 
@@ -62,8 +63,8 @@ def _ending_in(end: str, document: Document) -> list[str]:
     return [key for key in keys(Scenario, document.data, "") if key.endswith(f".{end.lower()}")]
 
 
-def _add_file(merged: Document, path: Path, chain: tuple[Path, ...], seen: set[Path]) -> None:
-    layer = read_yaml(path)
+def _add_file(merged: Document, path: Path, chain: tuple[Path, ...], seen: set[Path], allowance: Allowance) -> None:
+    layer = read_yaml(path, allowance)
     seen.add(path.resolve())
     chain = (*chain, path)
     extends = layer.data.pop("extends", None) or []
@@ -77,9 +78,9 @@ def _add_file(merged: Document, path: Path, chain: tuple[Path, ...], seen: set[P
             raise located(layer.origins, "extends", str(error)) from None
         # Merging a shared base a second time would undo what the first file to extend it changed.
         if parent.resolve() not in seen:
-            _add_file(merged, parent, chain, seen)
+            _add_file(merged, parent, chain, seen, allowance)
     merged.data = _merge(Scenario, merged.data, layer.data, "", merged.origins)
-    merged.origins = layer.origins | merged.origins | {"": layer.origins[""]}
+    merged.origins |= {key: origin for key, origin in layer.origins.items() if not key or key not in merged.origins}
 
 
 def _find_parent(name: object, chain: tuple[Path, ...], seen: set[Path]) -> Path:
@@ -122,7 +123,7 @@ def _typed(value: Any, label: str) -> Any:
     if not isinstance(value, str):
         return value
     text = value.strip().encode(errors="replace").decode()  # A command line may hold bytes that are not text.
-    is_yaml = text.startswith(("[", "{", '"', "'")) or text in ("null", "Null", "NULL", "~")
+    is_yaml = text.startswith(("[", "{", '"', "'")) or text in NULLS
     return parse_yaml(text, label)[0] if is_yaml else text
 
 

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
-from pqsim.spec.base import Spec
+from pqsim.spec.base import Spec, fields
 from pqsim.spec.database import Degree, Dop, NodeCount, Weight
 from pqsim.spec.errors import KeyProblem, unknown
 from pqsim.spec.units import Count, Hertz, Number, Seconds, Share, Size
@@ -340,8 +340,8 @@ class Step(Spec):
             found = " and ".join(map(str, given)) or "none"
             raise ValueError(f"a step has exactly one operation, with its keys indented under it; this has {found}")
         [(name, keys)] = given.items()
-        if name not in cls.model_fields:
-            raise KeyProblem(str(name), unknown("operation", str(name), cls.model_fields))
+        if name not in fields(cls):
+            raise KeyProblem(str(name), unknown("operation", str(name), fields(cls)))
         return {name: {} if keys is None else keys}
 
     @property

@@ -29,7 +29,7 @@ def check(scenario: "Scenario") -> None:
         _check_plan(statement, f"statements.{name}.plan")
     if scenario.variants:
         parts = _parts(scenario)
-        noun = "disks, tablespaces, tables, indexes, steps and jobs, counted in each variant"
+        noun = "tablespaces, tables, indexes, steps, jobs and tens of disks, counted in each variant"
         _add_up(((f"variants.{name}", parts) for name in scenario.variants), limits.VARIED_PARTS, noun)
 
 
@@ -61,7 +61,7 @@ def _parts(scenario: "Scenario") -> int:
     disks = sum(g.disks * (hardware.nodes if hardware.is_local(name) else 1) for name, g in hardware.storage.items())
     steps = sum(1 for statement in scenario.statements.values() for _ in operations(statement.plan))
     segments = len(database.tables) + len(database.indexes)
-    return disks + len(database.tablespaces) + segments + steps + len(scenario.workload)
+    return disks // 10 + len(database.tablespaces) + segments + steps + len(scenario.workload)
 
 
 def _check_plan(statement: Statement, plan_key: str) -> None:
@@ -71,6 +71,6 @@ def _check_plan(statement: Statement, plan_key: str) -> None:
     for key, step in steps:
         own_plan = key.rsplit(".", 2)[0]
         so_far = 1 if isinstance(step, Aggregate | GroupBy) else growth.get(own_plan, 1)
-        growth[own_plan] = so_far * getattr(step, "selectivity", 1) * getattr(step, "fanout", 1)
+        growth[own_plan] = so_far * vars(step).get("selectivity", 1) * vars(step).get("fanout", 1)
         if growth[own_plan] > limits.MAGNITUDE:
             raise KeyProblem(f"{key}.fanout", f"multiplies the rows by more than the limit of {limits.MAGNITUDE:.0e}")

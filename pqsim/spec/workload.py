@@ -102,7 +102,7 @@ class Job(Spec):
     """Response times and a throughput to keep to."""
     nodes: Indices | None = None
     """The nodes of its service; by default all."""
-    parameters: SessionParameters = SessionParameters()
+    parameters: SessionParameters = Field(default_factory=SessionParameters)
     """ALTER SESSION."""
     force_parallel: Dop | Literal["default"] | None = None
     """ALTER SESSION FORCE PARALLEL."""

@@ -148,6 +148,13 @@ def test_a_report_whose_columns_cannot_be_told_apart_is_refused(imported, text, 
         imported(text)
 
 
+def test_a_plan_cut_off_at_a_bar_is_listed(imported):
+    header, *rows = PLAN.splitlines()
+    whole = REPORT.replace(PLAN, f"{header} Activity Detail |\n" + "".join(f"{row} |\n" for row in rows))
+    assert "lost columns" not in imported(whole).text
+    assert "lost columns" in imported(REPORT).text
+
+
 def test_cpu_that_a_fragment_lacks_is_not_zero(imported):
     assert import_dict(imported(f"SQL Plan Monitoring Details\n{PLAN}"))["measured"]["cpu_s"] is None
 
@@ -327,7 +334,10 @@ def test_what_is_written(imported, text, expected):
         ("TQ_ID SERVER_TYPE BYTES\n0 Consumer 900\n", "NUM_ROWS"),
         ("<h1>SQL Monitoring Report</h1><table></table>", "of type HTML"),
         ("STAT #1 id=1 cnt=1 pid=0 pos=1 obj=5 op='TABLE ACCESS FULL ANT'", "give it to TKPROF"),
-        pytest.param(PLAN * 4001, "limit of 20,000 lines", id="too many lines"),
+        pytest.param(PLAN * 2001, "limit of 10,000 lines", id="too many lines"),
+        pytest.param("SELECT STATEMENT\n  TABLE ACCESS FULL\n" * 5001, "limit of 10,000 lines", id="in listings"),
+        pytest.param("<sql_monitor_report>" + "<operation />" * 20_002, "limit of 10,000 lines", id="in XML"),
+        pytest.param("pqsim|table|T|1|1|1|USERS|1\n" * 10_001, "line 10001 goes past the limit", id="tables"),
     ],
 )
 def test_a_refusal_names_the_cause(imported, text, cause):

@@ -142,13 +142,19 @@ def test_limits_on_a_file(refusal):
     assert "limit of 64 levels" in refusal("a: " + "[" * 100)
     assert "limit of 64 levels" in refusal("a0: &a0 1\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(99)))
     doubling = "a0: &a0 [1]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(50))
-    assert "limit of 500,000 values" in refusal(doubling)
+    assert "limit of 250,000 values" in refusal(doubling)
     assert "limit of 32,768 entries" in refusal(f"a: [{'1, ' * 32_769}]")
-    assert "limit of 500,000 values" in refusal(f"a: [{'0..30000, ' * 400}]")
+    assert "limit of 250,000 values" in refusal(f"a: [{'0..30000, ' * 400}]")
     assert "limit of 256 files" in refusal(f"extends: [{'base.yaml, ' * 257}]")
     assert "inside its own anchor" in refusal("a: &a [*a]")
     assert "limit of 400 characters" in refusal("k" * 401 + ": 1")
-    assert "limit of 500,000 values" in refusal(f"a: &a {'k' * 100_000}\nb: [{'*a, ' * 500}]")
+    assert "limit of 250,000 values" in refusal(f"a: &a {'k' * 100_000}\nb: [{'*a, ' * 500}]")
+
+
+def test_the_files_of_a_scenario_share_the_limit_on_values(write, refusal):
+    many = f"a: [{'0..30000, ' * 100}]\n"  # 150,000 values
+    write("other.yaml", many)
+    assert refusal(many + "extends: other.yaml").startswith("other.yaml:1: takes the scenario past the limit")
 
 
 @pytest.mark.parametrize(
@@ -173,8 +179,8 @@ def test_limits_on_a_file(refusal):
             "g1022: goes past the limit of 1,024 storage groups",
         ),
         (
-            {"hardware.storage.data.disks": 20_000, "variants": {name: {"dop": 2} for name in "abc"}},
-            "variants.c: goes past the limit of 50,000",
+            {"hardware.storage.data.disks": 20_000, "variants": {name: {"dop": 2} for name in "abcdefgh"}},
+            "variants.h: goes past the limit of 15,000",
         ),
     ],
 )

@@ -24,12 +24,13 @@ _HEADER = re.compile(r" *(?P<edge>\|)? *(Elapsed *\| *[A-Z]|(Instance *\| *)?Nam
 _SERVERS = re.compile(r"(DOP|Servers Requested|Servers Allocated) ?= ?(\d{1,6})")
 
 
-def read_reports(text: str) -> list[Report]:
+def read_reports(text: str) -> Iterator[Report]:
     if not _MARKS.search("\n".join(lines_of(text))):
-        return []
+        return
     lines = list(filter(None, _unwrapped(_unpaged(lines_of(text)))))
     starts = [at for at, line in enumerate(lines) if line.strip() == _TITLE][1:]
-    return [_report(lines[start:end]) for start, end in pairwise([0, *starts, len(lines)])]
+    for start, end in pairwise([0, *starts, len(lines)]):
+        yield _report(lines[start:end])
 
 
 def _unpaged(lines: list[str]) -> list[str]:
@@ -86,7 +87,8 @@ def _report(lines: list[str]) -> Report:
         servers_requested=counts.get("Servers Requested", counts.get("Servers Allocated")),
         total=replace(_usage(next(_table(lines, _TOTALS), {})), activity=dict(activity)),
         processes=tuple(_processes(lines, whole(facts.get("Instance ID")) or 1)),
-        plan=plans[0],
+        # Oracle prints this column even when it is empty, and it is the last that is read.
+        plan=replace(plans[0], is_narrowed=not any("Activity Detail" in line for line in lines)),
     )
     return completed(report, *(facts.get(name, "") for name in ("Status", "Execution Started", "Last Refresh Time")))
 

@@ -4,10 +4,11 @@ import base64
 import re
 import zlib
 from collections import Counter
+from collections.abc import Iterator
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from pqsim.importers.monitor.record import Process, Report, Usage, completed
-from pqsim.importers.plans.record import CPU, Plan, PlanLine, object_name, operation_name, partition_count
+from pqsim.importers.plans.record import CPU, Plan, PlanLine, check_length, object_name, operation_name, partition_count
 from pqsim.importers.text import BLOCK_BYTES, Unreadable, number, whole
 from pqsim.spec.limits import IMPORT_BYTES
 
@@ -17,16 +18,19 @@ _WAIT_CLASSES = {"user_io": "io", **{name: name for name in ("application", "con
 _EMPTY = "is an empty SQL Monitor report: the statement was not monitored, or had aged out; make the report again"
 
 
-def read_reports(text: str) -> list[Report]:
+def is_xml(text: str) -> bool:
+    return bool(_WRAPPER.search(text)) or _OPEN in text or "FXTMODEL" in text
+
+
+def read_reports(text: str) -> Iterator[Report]:
     wrapper = _WRAPPER.search(text)
-    if not (wrapper or _OPEN in text or "FXTMODEL" in text):
-        return []
     facts = dict(re.findall(r'(\w{1,30})="([^"]*)"', wrapper[0])) if wrapper else {}
     if wrapper and facts.get("encode") == "base64" and _OPEN not in text:
         text = _unpack(text[wrapper.end() :].partition("</report>")[0].rpartition(">")[2], "compress" in facts)
     if _OPEN not in text:
         raise Unreadable(_EMPTY)
-    return [_report(_parse(_OPEN + part), facts) for part in text.split(_OPEN)[1:]]
+    check_length(text.count("<operation ") // 2)  # before it is parsed; a line may be given twice
+    return (_report(_parse(_OPEN + part), facts) for part in text.split(_OPEN)[1:])
 
 
 def _unpack(payload: str, is_compressed: bool) -> str:

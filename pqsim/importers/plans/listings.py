@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from pqsim.importers.plans.record import Plan, PlanLine, object_name, operation_name
+from pqsim.importers.plans.record import Plan, PlanLine, check_length, object_name, operation_name
 from pqsim.importers.text import is_rule, number
 
 _TAGS = {
@@ -48,6 +48,7 @@ _OTHER_COLUMN = 50  # from here on a line only continues the OTHER column's SQL
 def read_listings(lines: list[str]) -> list[Plan]:
     blocks: list[dict[int, PlanLine]] = [{}]
     is_open = counts_rows = False
+    count = 0
     # Where OTHER does not fit beside the steps, its SQL comes between them, at the margin.
     has_sql_between = any(text.strip() == "OTHER" for text in lines)
     for text in _unwrapped(lines):
@@ -68,6 +69,7 @@ def read_listings(lines: list[str]) -> list[Plan]:
             continue
         if not is_open or " STATEMENT" in rest:
             blocks.append({})
+        check_length(count := count + 1)  # now, and not after reading the rest
         is_open, position = True, len(blocks[-1])
         # A count of rows can overflow its column, whereas autotrace's line numbers keep to theirs.
         indent, rows = (len(margin[2]), margin[1].split()) if counts_rows else (margin.end(), [])

@@ -10,6 +10,10 @@ from pqsim.spec import limits
 CPU = "Cpu"
 """The key, in an activity, of the samples that were not waits."""
 
+NARROWED = (
+    "its plan has lost columns at the right, so their figures are estimated; spool it again with a wider LINESIZE"
+)
+
 _UNKNOWN_PARTITION = 1048575
 
 
@@ -58,6 +62,8 @@ class Plan:
     """Read by all its scans together."""
     is_partial: bool = False
     """It had not finished, so actual figures are only floors."""
+    is_narrowed: bool = False
+    """Its table has lost columns at the right."""
 
     @property
     def is_flat(self) -> bool:

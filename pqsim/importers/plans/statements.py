@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from pqsim.importers.draft import Draft, TableQueue, time_text
-from pqsim.importers.plans.record import CPU, Plan
+from pqsim.importers.plans.record import CPU, NARROWED, Plan
 from pqsim.importers.plans.rules import PROJECTED_ROW_BYTES, Translation
 from pqsim.importers.plans.segments import Segments
 from pqsim.importers.plans.steps import Chain
@@ -85,6 +85,7 @@ def _list_assumptions(draft: Draft, name: str, root: Node) -> None:
         (_is_serial(root), "the plan is serial; under --dop it keeps its order and its joins distribute by hash"),
         (_is_forced_serial(root), "Oracle forces the plan to be serial; --dop shows it with the cause removed"),
         (plan.is_partial, "it had not finished, so rows are the larger of actual and estimated, and CPU is a floor"),
+        (plan.is_narrowed, NARROWED),
         (plan.is_flat, "its indents were lost, so its shape is inferred from how many inputs each operation takes"),
         (not has_actuals and any(line.estimated_rows for line in plan.lines), "rows are the optimizer's estimates"),
         (any(node.rows is None for node in scans), "with no row counts, scans and joins keep every row"),
