@@ -24,8 +24,7 @@ from pqsim.report.common.targets import targets_table
 from pqsim.report.common.words import counted, listed, size_or_blank
 from pqsim.spec.display import format_size
 from pqsim.studies.advice.change import in_effect, merged
-from pqsim.studies.capacity.forecasting import Event, Forecast
-from pqsim.studies.capacity.ladder import SPACE, WORK, spills
+from pqsim.studies.capacity.forecasting import SPACE, WORK, Event, Forecast, spills
 from pqsim.studies.capacity.trials import Trial
 from pqsim.studies.capacity.upgrades import Upgrade
 from pqsim.studies.measures import DONE, total

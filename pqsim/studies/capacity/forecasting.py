@@ -1,20 +1,30 @@
 """The month in which growth first breaks each target, and the upgrades that put that off."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 
 from pqsim.spec.errors import InputError
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.capacity.growth import Growth
-from pqsim.studies.capacity.ladder import SPACE, WORK, Check, Ladder, failures
+from pqsim.studies.capacity.ladder import Ladder
 from pqsim.studies.capacity.trials import NO_ROOM, Trial, lack_of_room
 from pqsim.studies.capacity.upgrades import Upgrade, upgrades
+from pqsim.studies.measures import DONE
 from pqsim.studies.pricing import cost
 from pqsim.studies.running.bench import Bench
 from pqsim.studies.running.executor import Executor
 
 _STRIDE_MONTHS = 6
+
+Check = tuple[str, str]
+"""A target's job and measure."""
+WORK = ("", "work")
+"""Stands beside the targets for getting all the work done, without an ORA- error or an overload."""
+SPACE = ("", "space")
+"""And for the tables and indexes fitting."""
 
 
 @dataclass(frozen=True)
@@ -47,43 +57,54 @@ class Forecast:
 
 def forecast(scenario: Scenario, growth: Growth, horizon_months: int, executor: Executor) -> Forecast:
     cost(scenario)  # faulty prices are better refused now than after the simulations
-    bench = Bench(executor, horizon_months + 1)
-    ladder = Ladder(partial(growth.after, scenario), bench)
+    bench, at = Bench(executor, horizon_months + 1), partial(growth.after, scenario)
+    ladder = Ladder(at, lambda month: month + _STRIDE_MONTHS, bench)
     checks = [(target.job, target.measure) for target in ladder.visit([0])[0].targets]
-    ladder.climb([*range(0, horizon_months, _STRIDE_MONTHS), horizon_months], lambda trial: _is_lost(trial, checks))
-    if ladder.first(lambda trial: trial.status == NO_ROOM) is None:
-        _find_end_of_space(ladder, horizon_months)
-    events = [_event(ladder, check) for check in (*checks, WORK, SPACE)]
+    full_month = _end_of_space(at, horizon_months)
+    last_month = horizon_months if full_month is None else full_month - 1
+    ranges = [partial(_used, check, doubt) for check in checks or [WORK] for doubt in (1, -1)]
+    ladder.climb(ranges, 0, last_month, recheck=False)
+    while months := list(_hiding_spills(ladder.rungs)):
+        ladder.visit(months)
+    # Once every target is surely missed, there is nothing more to learn.
+    ladder.climb([partial(_used, check, 0) for check in (*checks, WORK)], 0, max(ladder.rungs))
+    ladder.visit([] if full_month is None else [full_month])
+    events = [
+        Event(check, *(ladder.first(partial(_used, check, doubt)) for doubt in (0, 1, -1)))
+        for check in (*checks, WORK, SPACE)
+    ]
     events.sort(key=lambda event: horizon_months + 1 if event.month is None else event.month)
     month = events[0].month
     remedies = [] if month is None else upgrades(scenario, growth, month, horizon_months, bench)
     return Forecast(growth, horizon_months, ladder.rungs, events, remedies, len(bench))
 
 
-def _is_lost(trial: Trial, checks: Sequence[Check]) -> bool:
-    """Whether there is nothing more to learn by simulating: there is no room, or every target is surely missed."""
-    all_missed = bool(checks) and not any(target.met or target.is_close for target in trial.targets)
-    return trial.status == NO_ROOM or all_missed or (not checks and WORK in failures(trial))
+def spills(trial: Trial) -> dict[tuple[str, str], int]:
+    """The passes of each statement's step that spills."""
+    return {(s.statement, s.step): s.passes for s in trial.result.spills} if trial.result else {}
 
 
-def _find_end_of_space(ladder: Ladder, horizon_months: int) -> None:
-    """Space can be checked without simulating, so it is followed to the horizon."""
-    for month in range(max(ladder.rungs) + 1, horizon_months + 1):
-        try:
-            if lack_of_room(ladder.at(month)):
-                ladder.visit([month])
-                return
-        except InputError:
-            return  # the load has outgrown what a scenario can describe, long after the last target was missed
+def _used(check: Check, doubt: int, trial: Trial) -> float:
+    """A gauge for one check, with `doubt` times its uncertainty added."""
+    for target in trial.targets:
+        if (target.job, target.measure) == check:
+            return 1 - target.margin + doubt * target.uncertainty / (target.limit or 1) if target.sound else math.inf
+    broken = {NO_ROOM: SPACE, DONE: None}.get(trial.status, WORK)
+    return math.inf if check == broken else 0
 
 
-def _event(ladder: Ladder, check: Check) -> Event:
-    def is_close(trial: Trial) -> bool:
-        return any((t.job, t.measure) == check and t.is_close for t in trial.targets)
+def _hiding_spills(months: dict[int, Trial]) -> Iterator[int]:
+    """The middle of each gap in which a work area first spills, or first takes more passes."""
+    most: dict[tuple[str, str], int] = {}
+    for (low, below), (high, above) in pairwise(months.items()):
+        most |= {step: max(passes, most.get(step, 0)) for step, passes in spills(below).items()}
+        if high > low + 1 and any(passes > most.get(step, 0) for step, passes in spills(above).items()):
+            yield (low + high) // 2
 
-    return Event(
-        check,
-        ladder.first(lambda trial: check in failures(trial)),
-        ladder.first(lambda trial: check in failures(trial) or is_close(trial)),
-        ladder.first(lambda trial: check in failures(trial) and not is_close(trial)),
-    )
+
+def _end_of_space(at: Callable[[int], Scenario], horizon_months: int) -> int | None:
+    """The first month in which the data does not fit, which needs no simulation."""
+    try:
+        return next((month for month in range(horizon_months + 1) if lack_of_room(at(month))), None)
+    except InputError:
+        return None  # the load outgrows what a scenario can describe, usually long after the last target is missed

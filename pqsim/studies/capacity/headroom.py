@@ -1,6 +1,5 @@
 """How much more load or data a machine takes before the first target is missed."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,7 +8,7 @@ from pqsim.spec.errors import InputError, unknown
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.capacity.ladder import Ladder
 from pqsim.studies.capacity.scaling import is_load, scaled
-from pqsim.studies.capacity.trials import Trial, require_targets
+from pqsim.studies.capacity.trials import Trial, require_targets, used
 from pqsim.studies.measures import DONE
 from pqsim.studies.running.bench import Bench
 from pqsim.studies.running.executor import Executor
@@ -19,7 +18,10 @@ STEP = 0.02
 """Each step is this much more than the last, or one session if that is more."""
 _MOST_TIMES = 100  # the search goes no further from today, either way
 _STRIDE = 1.6  # times the amount before
-_FOR_THE_CURVE = (0.25, 0.5, 0.75, 1.25)  # times the first amount that fails
+_CUTS = (1, 1.6, 2.5, 6, _MOST_TIMES)  # today's amount is divided by these, until one meets the targets
+_FOR_THE_CURVE = (0.25, 0.5, 0.75)  # times the first amount that fails
+_PAST_THE_MISS = 1.25  # the same, for sessions: their throughput levels off, where arrivals would only pile up
+_ALIKE = 1.2  # amounts closer than this make one point on a chart
 
 
 @dataclass(frozen=True)
@@ -121,7 +123,7 @@ def dimensions(scenario: Scenario, names: Sequence[str] = ()) -> list[Dimension]
 
 def headroom(scenario: Scenario, wanted: Sequence[Dimension], executor: Executor) -> list[Room]:
     require_targets(scenario)
-    bench = Bench(executor, 30 * len(wanted))
+    bench = Bench(executor, 12 * len(wanted))
     return [_room(scenario, dimension, bench) for dimension in wanted]
 
 
@@ -129,24 +131,28 @@ def _room(scenario: Scenario, dimension: Dimension, bench: Bench) -> Room:
     sessions = sum(job.sessions for job in scenario.workload.values())
     grows_sessions = dimension.unit == "sessions" or dimension.name == LOAD
     amounts = dimension.amounts(dimension.today * limits.SESSIONS // sessions if grows_sessions else float("inf"))
-    ladder, today = Ladder(lambda step: dimension.at(scenario, amounts[step]), bench), amounts.index(dimension.today)
 
     def nearest(amount: float) -> int:
         return min(range(len(amounts)), key=lambda step: abs(amounts[step] - amount))
 
-    def strides(start: int, way: int) -> list[int]:
-        count = math.ceil(math.log(amounts[-1] / amounts[0], _STRIDE)) + 1
-        return list(dict.fromkeys(nearest(amounts[start] * _STRIDE ** (way * n)) for n in range(count)))
+    def found(most: float | None, first_miss: float | None) -> Room:
+        return Room(dimension, {amounts[step]: trial for step, trial in ladder.rungs.items()}, most, first_miss)
 
-    # If today misses, the search starts from a step below that does not.
-    start = next((step for step in strides(today, -1) if ladder.visit([step])[0].met), None)
-    if start is None:
-        return Room(dimension, {amounts[step]: trial for step, trial in ladder.rungs.items()}, None, dimension.today)
-    ladder.climb(strides(start, 1), lambda trial: not trial.met)
-    miss = ladder.first(lambda trial: not trial.met, start)
-    if miss is not None:
-        ladder.visit(nearest(share * amounts[miss]) for share in _FOR_THE_CURVE)
-    tried = {amounts[step]: trial for step, trial in ladder.rungs.items()}
-    if miss is None:
-        return Room(dimension, tried, amounts[-1], None)
-    return Room(dimension, tried, amounts[miss - 1], amounts[miss])
+    ladder = Ladder(
+        lambda step: dimension.at(scenario, amounts[step]), lambda step: nearest(_STRIDE * amounts[step]), bench
+    )
+    cuts = (nearest(dimension.today / cut) for cut in _CUTS)
+    if (start := next((step for step in cuts if ladder.visit([step])[0].met), None)) is None:
+        return found(None, dimension.today)
+    ladder.climb([used], start, len(amounts) - 1)
+    if (miss := ladder.first(used, start)) is None:
+        return found(amounts[-1], None)
+    shares = (*_FOR_THE_CURVE, _PAST_THE_MISS) if dimension.unit == "sessions" else _FOR_THE_CURVE
+    ladder.visit(
+        nearest(amount)
+        for amount in (share * amounts[miss] for share in shares)
+        if not any(1 / _ALIKE < amounts[step] / amount < _ALIKE for step in ladder.rungs)
+    )
+    ladder.climb([used], start, miss)  # in case one of those has failed
+    miss = ladder.first(used, start) or miss
+    return found(amounts[miss - 1], amounts[miss])

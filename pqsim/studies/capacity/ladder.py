@@ -1,81 +1,75 @@
 """A row of ever larger scenarios, searched for the first step at which something goes wrong.
 
-It strides, and then halves each stride across which anything changed or in which a target is nearly missed. So it
-simulates every step near a miss, where chance and small steps in the model can go back and forth, and few elsewhere.
+It strides until the trend of the last two steps says that a limit is closer than a stride, aims at where the trend
+meets it, and narrows what is left between a pass and a failure until they are neighbours.
 """
 
+import math
 from collections.abc import Callable, Iterable, Sequence
-from itertools import pairwise
 
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.capacity.trials import NO_ROOM, Trial, tried
-from pqsim.studies.measures import DONE
+from pqsim.studies.capacity.trials import Trial, tried
 from pqsim.studies.running.bench import Bench
 
-_NEAR = 0.06  # a margin this small, beyond twice the uncertainty, could be gone at the next step
+_RECHECKED = 3  # steps just below a narrow miss, where chance and small steps in the model can go back and forth
+_LEAST_NOISE = 0.02  # of a limit: even exact runs differ by this much
 
-WORK = ("", "work")
-"""Stands beside the targets for getting all the work done, without an ORA- error or an overload."""
-SPACE = ("", "space")
-"""And for the tables and indexes fitting."""
-Check = tuple[str, str]
-"""A target's job and measure."""
-
-
-def failures(trial: Trial) -> set[Check]:
-    if trial.status == NO_ROOM:
-        return {SPACE}
-    return {(t.job, t.measure) for t in trial.targets if not t.met} | ({WORK} if trial.status != DONE else set())
-
-
-def spills(trial: Trial) -> dict[tuple[str, str], int]:
-    """The passes of each statement's step that spills."""
-    return {(s.statement, s.step): s.passes for s in trial.result.spills} if trial.result else {}
+Gauge = Callable[[Trial], float]
+"""How much of some limit a trial uses. It fails above 1, and is infinite if it fails by no measurable amount."""
 
 
 class Ladder:
-    def __init__(self, at: Callable[[int], Scenario], bench: Bench) -> None:
-        self.at, self._bench = at, bench
-        self._known: dict[int, Trial] = {}
-
-    @property
-    def rungs(self) -> dict[int, Trial]:
+    def __init__(self, at: Callable[[int], Scenario], stride: Callable[[int], int], bench: Bench) -> None:
+        """`stride` gives the furthest step to which it is safe to go from one, without looking in between."""
+        self._at, self._stride, self._bench = at, stride, bench
+        self.rungs: dict[int, Trial] = {}
         """The steps that were tried, in order."""
-        return dict(sorted(self._known.items()))
 
     def visit(self, steps: Iterable[int]) -> list[Trial]:
         steps = list(steps)
-        trials = tried(self._bench, [self.at(step) for step in steps])
-        self._known.update(zip(steps, trials, strict=True))
+        trials = tried(self._bench, [self._at(step) for step in steps])
+        self.rungs = dict(sorted((self.rungs | dict(zip(steps, trials, strict=True))).items()))
         return trials
 
-    def climb(self, strides: Sequence[int], enough: Callable[[Trial], bool], roughly: bool = False) -> None:
-        """Takes these steps until a trial is `enough`, then fills in where a first failure or new spill could hide.
+    def climb(self, gauges: Sequence[Gauge], start: int, end: int, recheck: bool = True) -> None:
+        """Finds where each gauge first fails, from `start` to `end` inclusive."""
+        self.visit([start])
+        # The lowest first: what it shows may spare the others, and a run costs more the further it is past its limits.
+        while wanted := [step for gauge in gauges for step in self._wanted(gauge, start, end, recheck)]:
+            self.visit([min(wanted)])
 
-        `roughly` only bisects the last stride.
-        """
-        for step in strides:
-            if enough(self.visit([step])[0]):
+    def first(self, gauge: Gauge, start: int = 0) -> int | None:
+        """The first step tried at which a gauge fails."""
+        return next((step for step, trial in self.rungs.items() if step >= start and gauge(trial) > 1), None)
+
+    def _wanted(self, gauge: Gauge, start: int, end: int, recheck: bool) -> list[int]:
+        """The next step to try, if any."""
+        high = self.first(gauge, start)
+        passes = [step for step in self.rungs if start <= step < (end + 1 if high is None else high)]
+        if not passes:
+            return []
+        low = passes[-1]
+        if high is None:
+            ahead = self._crossing(gauge, passes[-2:][0], low) or math.inf
+            return [max(low + 1, math.ceil(min(ahead, self._stride(low), end)))] if low < end else []
+        if high > low + 1:
+            # A cliff defeats the trend, so every try must take a good part off the gap.
+            least = (high - low) // 4 or 1
+            return [min(max(int(self._crossing(gauge, low, high) or (low + high) / 2), low + least), high - least)]
+        for step in range(low, max(start, high - _RECHECKED), -1) if recheck else ():
+            if not _is_near(self.rungs[step]):
                 break
-        while middles := self._gaps(strides[0], enough, roughly):
-            self.visit(middles)
+            if step - 1 not in self.rungs:
+                return [step - 1]
+        return []
 
-    def first(self, test: Callable[[Trial], bool], start: int = 0) -> int | None:
-        return next((step for step, trial in self.rungs.items() if step >= start and test(trial)), None)
-
-    def _gaps(self, first: int, enough: Callable[[Trial], bool], roughly: bool) -> list[int]:
-        middles: list[int] = []
-        failed: set[Check] = set()
-        for (low, below), (high, above) in pairwise(rung for rung in self.rungs.items() if rung[0] >= first):
-            failed |= failures(below)
-            if enough(below):
-                break
-            at_risk = (failures(above) | _near(below) | _near(above)) - failed
-            hides = at_risk or (above.result and spills(below) != spills(above))
-            if high > low + 1 and (enough(above) or (hides and not roughly)):
-                middles.append((low + high) // 2)
-        return middles
+    def _crossing(self, gauge: Gauge, low: int, high: int) -> float | None:
+        """Where the gauge reaches 1, if it rises by the same factor each step as it does between these two."""
+        below, above = gauge(self.rungs[low]), gauge(self.rungs[high])
+        if 0 < below < above < math.inf:
+            return low - (high - low) * math.log(below) / math.log(above / below)
+        return None
 
 
-def _near(trial: Trial) -> set[Check]:
-    return {(t.job, t.measure) for t in trial.targets if abs(t.actual - t.limit) < _NEAR * t.limit + 2 * t.uncertainty}
+def _is_near(trial: Trial) -> bool:
+    return any(0 <= t.margin * t.limit < max(_LEAST_NOISE * t.limit, 2 * t.uncertainty) for t in trial.targets)

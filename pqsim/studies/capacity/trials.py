@@ -1,5 +1,6 @@
 """A scenario put to its targets. Here, data that does not fit is an answer and not an error."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -49,6 +50,11 @@ class Trial:
         if self.met:
             return any(target.is_close for target in self.targets)
         return self.status == DONE and all(target.is_close for target in self.targets if not target.met)
+
+
+def used(trial: Trial) -> float:
+    """The share of its tightest target that a trial uses; infinite if it leaves work undone."""
+    return 1 - trial.margin if all(target.sound for target in trial.targets) else math.inf
 
 
 def tried(bench: Bench, scenarios: Sequence[Scenario], later_seed: int = 0) -> list[Trial]:

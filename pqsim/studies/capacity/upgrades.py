@@ -15,7 +15,7 @@ from pqsim.studies.advice.search import search
 from pqsim.studies.advice.trials import Trials
 from pqsim.studies.capacity.growth import Growth
 from pqsim.studies.capacity.ladder import Ladder
-from pqsim.studies.capacity.trials import lack_of_room
+from pqsim.studies.capacity.trials import lack_of_room, used
 from pqsim.studies.pricing import extra_cost
 from pqsim.studies.running.bench import Bench
 
@@ -38,15 +38,15 @@ class Upgrade:
 
 def upgrades(scenario: Scenario, growth: Growth, month: int, horizon_months: int, bench: Bench) -> list[Upgrade]:
     """For a scenario that first fails in `month`: the longest lasting first, and then the simplest."""
-    found, strides = [], [*range(month, horizon_months, _STRIDE_MONTHS), horizon_months]
+    found = []
     for changes in _remedies(partial(growth.after, scenario), month, bench):
         try:
             upgraded = override(scenario, {"variants": None, **merged(changes)})
-            ladder = Ladder(partial(growth.after, upgraded), bench)
-            ladder.climb(strides, lambda trial: not trial.met, roughly=True)
+            ladder = Ladder(partial(growth.after, upgraded), lambda step: step + _STRIDE_MONTHS, bench)
+            ladder.climb([used], month, horizon_months, recheck=False)
         except InputError:
             continue  # it would pass a limit of what a scenario can describe
-        found.append(Upgrade(changes, ladder.first(lambda trial: not trial.met), extra_cost(scenario, upgraded)))
+        found.append(Upgrade(changes, ladder.first(used), extra_cost(scenario, upgraded)))
         if found[-1].is_free and found[-1].month is None:
             break  # nothing need be bought
     return sorted(found, key=_rank)
