@@ -1,8 +1,11 @@
+import pytest
+
 import pqsim
 from pqsim.studies.advice import search
 from pqsim.studies.advice.change import Change, hint_name, merged, sql_name
+from pqsim.studies.advice.curves import Curve
 from pqsim.studies.advice.generators import memory, plans
-from pqsim.studies.advice.judging import Gain
+from pqsim.studies.advice.judging import Gain, yardsticks
 from pqsim.studies.advice.search import advise
 from pqsim.studies.advice.trials import Trials
 from pqsim.studies.running.bench import Bench
@@ -117,6 +120,32 @@ def test_what_a_change_costs_another_job_counts_against_it():
     gain = gain_of(OLD, mixed, {"statements.report.dop": "8"})
     speedups = {shift.name: shift.speedup for shift in gain.shifts}
     assert speedups["oltp response"] < 1 < gain.speedup < speedups["batch time"]
+
+
+LATE = {
+    "statements.probe": {"plan": [{"index_lookup": {"table": "sales", "rows": 5}}]},
+    "workload.batch": {"statement": "report", "deadline": "1 s"},
+    "workload.oltp": {"statement": "probe", "arrivals": "5/s", "target": {"mean": "1 h"}},
+    "statements.report.dop": 2,
+}
+
+
+def test_a_missed_target_is_not_given_up_for_a_job_with_time_to_spare():
+    gain = gain_of(OLD, SMALL | LATE, {"statements.report.dop": "1"})
+    assert gain.objection == "batch misses its deadline by more"
+    assert Curve("report", 2, {1: gain.after, 2: gain.before}).knee == 2
+    assert Gain(gain.after, gain.before).pays
+
+
+def test_growth_is_met_by_the_tightest_target_alone():
+    base = Trials(pqsim.load(OLD, overrides=SMALL | LATE), Bench(Executor()), aim="margin").base
+    assert [time.value_s for time in yardsticks(base).values()] == [pytest.approx(base.result.targets[0].actual)]
+
+
+def test_undoing_a_change_needs_no_simulation():
+    trials = Trials(pqsim.load(OLD, overrides=SMALL | {f"{USERS}.striping": None}), Bench(Executor()))
+    trials.run([[Change("", "", {f"{USERS}.striping": striping}) for striping in ("oracle", "os")]])
+    assert len(trials) == 1
 
 
 def test_a_job_that_sets_a_parameter_itself_is_changed_too():

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
+from typing import Literal
 
 from pqsim.model.result import Job, Result
 from pqsim.oracle.layout import Segment
@@ -21,6 +22,8 @@ _BUSY = 0.7  # a device this busy limits as soon as anything else is cured
 _USABLE_MEMORY = 0.8  # Oracle's tuning guide leaves the rest to the operating system
 
 Value = int | str | bool
+Aim = Literal["speed", "margin"]
+"""What changes are for: a quicker workload, or more to spare on the tightest target, as growth needs."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +32,7 @@ class Case:
     """What was done to the user's scenario to get this one."""
     site: Site
     result: Result
+    aim: Aim
 
     @property
     def scenario(self) -> Scenario:

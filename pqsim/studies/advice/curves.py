@@ -1,7 +1,6 @@
 """The search along each statement's DOP, for the lowest that is nearly as good as the best."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from pqsim.studies.advice.case import Case
@@ -26,7 +25,40 @@ class Curve:
 
     @property
     def knee(self) -> int | None:
-        return _knee(self.cases, self.statement)
+        """The lowest DOP at which workload and statement are both close to the best; None if each is ruled out."""
+        if not (times_s := self._times_s):
+            return None
+        cases, best = self.cases, min(times_s, key=times_s.__getitem__)
+        own_s = {dop: cases[dop].mean_s(self.statement) for dop in times_s}
+        near = [dop for dop in times_s if all(each[dop] <= (1 + KNEE_SHARE) * each[best] for each in (times_s, own_s))]
+        # With several yardsticks, being near on their mean can hide a large loss on one.
+        return min(dop for dop in near if not Gain(cases[dop], cases[best]).pays)
+
+    def next_dops(self) -> list[int]:
+        """Where the curve so far leaves the best or the knee in doubt."""
+        tried, times_s = self.cases, self._times_s
+        if (knee := self.knee) is None:
+            return [min(tried) // 2] if min(tried) > 1 else []
+        best, wanted = min(times_s, key=times_s.__getitem__), []
+        if below := max((dop for dop in tried if dop < knee), default=0):
+            if knee > _FINEST_STEP * below:
+                wanted.append(round(math.sqrt(below * knee)))
+        else:
+            wanted.append(knee // 2)
+        if above := min((dop for dop in tried if dop > best), default=0):
+            if above > 2 * best:
+                wanted.append(round(math.sqrt(best * above)))
+        elif knee > best / 2 and best < _MOST_DOP_PER_CORE * tried[best].cores:
+            wanted.append(2 * best)
+        return [dop for dop in wanted if dop >= 1 and dop not in tried]
+
+    @property
+    def _times_s(self) -> dict[int, float]:
+        """At each DOP that could be advised, and that misses no target which another of those meets."""
+        gains = {dop: Gain(self.cases[self.dop], case) for dop, case in self.cases.items()}
+        fit = {dop: gain for dop, gain in gains.items() if not (troubles(gain.after) or gain.objection)}
+        fewest = min((gain.surely_missed for gain in fit.values()), default=0)
+        return {dop: overall_s(gain.after) for dop, gain in fit.items() if gain.surely_missed == fewest}
 
 
 def dop_curves(trials: Trials) -> list[Curve]:
@@ -40,40 +72,5 @@ def dop_curves(trials: Trials) -> list[Curve]:
         for case in trials.run(([change] for _, change in tries), optional=True):
             curve = owners[case.changes[0].topic]
             curve.cases.setdefault(next(c.request.dop for c in case.cursors if c.name == curve.statement), case)
-        wanted = [(curve, dop) for curve in curves for dop in _next_dops(base, curve.cases, curve.statement)]
+        wanted = [(curve, dop) for curve in curves for dop in curve.next_dops()]
     return [replace(curve, cases=dict(sorted(curve.cases.items()))) for curve in curves]
-
-
-def _next_dops(case: Case, curve: Mapping[int, Case], statement: str) -> list[int]:
-    """Where the curve so far leaves the best or the knee in doubt."""
-    if not (times_s := _times_s(curve)):
-        return [min(curve) // 2] if min(curve) > 1 else []
-    best, low = min(times_s, key=lambda dop: times_s[dop]), _knee(curve, statement)
-    assert low is not None
-    wanted = []
-    if below := max((dop for dop in curve if dop < low), default=0):
-        if low > _FINEST_STEP * below:
-            wanted.append(round(math.sqrt(below * low)))
-    else:
-        wanted.append(low // 2)
-    if above := min((dop for dop in curve if dop > best), default=0):
-        if above > 2 * best:
-            wanted.append(round(math.sqrt(best * above)))
-    elif low > best / 2 and best < _MOST_DOP_PER_CORE * case.cores:
-        wanted.append(2 * best)
-    return [dop for dop in wanted if dop >= 1 and dop not in curve]
-
-
-def _knee(curve: Mapping[int, Case], statement: str) -> int | None:
-    """The lowest DOP at which workload and statement are both close to the best; None if work is undone at each."""
-    if not (times_s := _times_s(curve)):
-        return None
-    best = min(times_s, key=lambda dop: times_s[dop])
-    most_s, most_own_s = ((1 + KNEE_SHARE) * time_s for time_s in (times_s[best], curve[best].mean_s(statement)))
-    near = [dop for dop, time_s in times_s.items() if time_s <= most_s and curve[dop].mean_s(statement) <= most_own_s]
-    # With several yardsticks, being near on their mean can hide a large loss on one.
-    return min(dop for dop in near if not Gain(curve[dop], curve[best]).pays)
-
-
-def _times_s(curve: Mapping[int, Case]) -> dict[int, float]:
-    return {dop: overall_s(case) for dop, case in curve.items() if not troubles(case)}

@@ -16,6 +16,7 @@ from pqsim.studies.ranking import MATERIAL_SHARE, Time
 WORTHWHILE_SHARE = 0.10  # a smaller gain would not repay the work, nor survive the model's assumptions
 ELAPSED = "elapsed time"
 BATCH = "batch time"
+TIGHTEST = "share of the tightest target"
 
 
 class Shift(NamedTuple):
@@ -81,6 +82,23 @@ class Gain:
         return [new for old, new in self._targets if new.met and not old.met and (not old.sound or _moved(old, new))]
 
     @property
+    def relief(self) -> float:
+        """How many times nearer it comes to the target that is missed by most; 1 if none is, or nothing moves."""
+        before, after = _tightest(self.before), _tightest(self.after)
+        return Shift(TIGHTEST, before, after).speedup if before and after and before.value_s > 1 else 1
+
+    @property
+    def surely_missed(self) -> int:
+        """How many targets are still missed, by more than the uncertainty."""
+        return sum(not (target.met or target.is_close) for target in self.after.result.targets)
+
+    @property
+    def standing(self) -> tuple[int, int, float, float]:
+        """Sorts the best first, of those that start from one case."""
+        relief = self.relief if self.surely_missed else 1
+        return len(troubles(self.after)), self.surely_missed, -relief, overall_s(self.after)
+
+    @property
     def objection(self) -> str:
         """Why the change must not be advised, however quick it is; empty if it may be."""
         before, after = self.before, self.after
@@ -90,13 +108,16 @@ class Gain:
             return "more executions fail"
         if after.pages and (not before.pages or after.result.peak_memory_bytes > before.result.peak_memory_bytes):
             return "the machine pages"
+        if self.relief < 1 and not (self.cured or self.met):
+            worst = min(after.result.targets, key=lambda target: target.margin)
+            return f"{worst.job} misses its {worst.measure} by more"
         lost = (new for old, new in self._targets if old.met and not new.met and (not new.sound or _moved(old, new)))
         return next((f"{target.job} misses its {target.measure}" for target in lost), "")
 
     @property
     def pays(self) -> bool:
-        """Work that now gets done, or a target that is now met, is a gain whatever else takes longer."""
-        if self.objection or self.cured or self.met:
+        """Work that now gets done, or a missed target that is met or much nearer, is a gain whatever else is slower."""
+        if self.objection or self.cured or self.met or self.relief >= 1 + WORTHWHILE_SHARE:
             return not self.objection
         # Both on some yardstick and on balance: small gains on several may be one gain, counted again.
         speedups = [shift.speedup for shift in self.shifts] or [1]
@@ -106,7 +127,7 @@ class Gain:
 
     @property
     def is_harmless(self) -> bool:
-        return not self.objection and self.speedup >= 1
+        return not self.objection and (self.speedup >= 1 or self.relief > 1)
 
     @property
     def _targets(self) -> list[tuple[Target, Target]]:
@@ -115,6 +136,8 @@ class Gain:
 
 def yardsticks(case: Case) -> dict[str, Time]:
     """How long batch work keeps the machine, each deadline's time, and each steady job's mean response."""
+    if case.aim == "margin" and (tightest := _tightest(case)):
+        return {TIGHTEST: tightest}
     result, specs = case.result, case.site.jobs
     times = {f"{name} response": time for name, time in _responses(case).items() if _is_steady(specs[name])}
     batch = sorted((job.start_s, job.end_s) for job in result.jobs if not _is_steady(specs[job.name]))
@@ -144,17 +167,20 @@ def overall_s(case: Case) -> float:
     return geometric_mean([time.value_s for time in yardsticks(case).values()] or [math.inf])
 
 
-def standing(case: Case) -> tuple[int, int, float]:
-    """Sorts the best first."""
-    surely_missed = sum(not (target.met or target.is_close) for target in case.result.targets)
-    return len(troubles(case)), surely_missed, overall_s(case)
-
-
 def troubles(case: Case) -> set[str]:
     """ORA- codes and overload: the ways in which work was left undone."""
     statuses = {execution.status for execution in case.result.executions} - {DONE}
     found = {status if status.startswith("ORA-") else OVERLOADED for status in statuses}
     return found | {OVERLOADED for job in case.result.jobs if job.overloaded}
+
+
+def _tightest(case: Case) -> Time | None:
+    """The most that is used of any target's limit; None without targets, or if work was left undone."""
+    targets = [target for target in case.result.targets if target.limit and target.margin < 1]
+    if not targets or troubles(case):
+        return None
+    target = min(targets, key=lambda target: target.margin)
+    return Time(1 - target.margin, target.uncertainty / target.limit)
 
 
 def _moved(old: Target, new: Target) -> bool:

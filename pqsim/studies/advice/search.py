@@ -9,7 +9,7 @@ from pqsim.studies.advice.case import Case
 from pqsim.studies.advice.change import Change, Price, merged
 from pqsim.studies.advice.curves import Curve, dop_curves
 from pqsim.studies.advice.generators import degree, memory, plans, pool, purchases, storage
-from pqsim.studies.advice.judging import Gain, standing
+from pqsim.studies.advice.judging import Gain
 from pqsim.studies.advice.trials import Trials
 from pqsim.studies.running.bench import Bench
 from pqsim.studies.running.executor import Executor
@@ -54,24 +54,12 @@ class Advice:
 
 def advise(scenario: Scenario, executor: Executor) -> Advice:
     """What to change in a scenario. Its variants play no part."""
-    return search(Trials(override(scenario, {"variants": None}), Bench(executor)))
-
-
-def search(trials: Trials) -> Advice:
-    base = trials.base
+    trials = Trials(override(scenario, {"variants": None}), Bench(executor))
     gains, curves = each_alone(trials)
     free = _priced(gains, "free")
-
-    trials.allow(_PLAN_EFFORT)
-    steps = _steps(trials, free)
-    steps += _before_buying(trials, steps[-1].after if steps else base, curves)
-    improved = steps[-1].after if steps else base
-
-    bought = _try_on(trials, improved, purchases.changes(improved), optional=False)
-    best_buy = min((gain.after for gain in bought if gain.pays), key=standing, default=improved)
-    bought += _bundle(trials, improved, bought, rival=best_buy)
+    steps, bought = _plan(trials, free, curves)
     return Advice(
-        base=base,
+        base=trials.base,
         free=paying(free) or steps[:1],
         steps=steps,
         risks=paying(_priced(gains, "risk")),
@@ -81,6 +69,23 @@ def search(trials: Trials) -> Advice:
         simulations=len(trials),
         skipped=trials.skipped,
     )
+
+
+def remedies(trials: Trials) -> list[Gain]:
+    """Only the best free changes together, if there are any, and then each purchase that pays on top of them."""
+    steps, bought = _plan(trials, _try_on(trials, trials.base, _free(trials.base), optional=False), [])
+    return steps[-1:] + paying(bought)
+
+
+def _plan(trials: Trials, free: list[Gain], curves: Sequence[Curve]) -> tuple[list[Gain], list[Gain]]:
+    """From the free changes alone: the steps that combine them, and the purchases tried on the result."""
+    trials.allow(_PLAN_EFFORT)
+    steps = _steps(trials, free)
+    steps += _before_buying(trials, steps[-1].after if steps else trials.base, curves)
+    improved = steps[-1].after if steps else trials.base
+    bought = _try_on(trials, improved, purchases.changes(improved), optional=False)
+    best_buy = next((gain.after for gain in paying(bought)), improved)
+    return steps, bought + _bundle(trials, improved, bought, rival=best_buy)
 
 
 def each_alone(trials: Trials) -> tuple[list[Gain], list[Curve]]:
@@ -98,13 +103,17 @@ def _proposals(case: Case) -> list[Change]:
     return [change for generate in _GENERATORS for change in generate(case) if change.settings]
 
 
+def _free(case: Case) -> list[Change]:
+    return [change for change in _proposals(case) if change.price == "free"]
+
+
 def _priced(gains: Iterable[Gain], price: Price) -> list[Gain]:
     return [gain for gain in gains if gain.changes[0].price == price]
 
 
 def paying(gains: Iterable[Gain]) -> list[Gain]:
     """Those that are worth it, best first."""
-    return sorted((gain for gain in gains if gain.pays), key=lambda gain: standing(gain.after))
+    return sorted((gain for gain in gains if gain.pays), key=lambda gain: gain.standing)
 
 
 def _best_by_topic(before: Case, cases: Iterable[Case]) -> list[Gain]:
@@ -133,8 +142,8 @@ def _steps(trials: Trials, gains: list[Gain]) -> list[Gain]:
             break
         # What paid before goes first, in case the budget ends.
         speedups = {gain.changes[0].topic: gain.speedup for gain in gains if gain is not best[0]}
-        changes = [change for change in _proposals(case) if change.price == "free"]
-        gains = _try_on(trials, case, sorted(changes, key=lambda change: -speedups.get(change.topic, _UNTRIED_SPEEDUP)))
+        changes = sorted(_free(case), key=lambda change: -speedups.get(change.topic, _UNTRIED_SPEEDUP))
+        gains = _try_on(trials, case, changes)
     return steps
 
 
@@ -158,7 +167,7 @@ def _bundle(trials: Trials, case: Case, gains: Sequence[Gain], rival: Case) -> l
     This finds what no single change can: two limits so close that lifting either only meets the other.
     """
     changes: list[Change] = []
-    for gain in sorted(gains, key=lambda gain: standing(gain.after)):
+    for gain in sorted(gains, key=lambda gain: gain.standing):
         if gain.is_harmless and not merged(changes).keys() & merged(gain.changes).keys():
             changes += gain.changes
     # Idle devices need more servers to use them, though more servers alone may do harm.

@@ -1,13 +1,13 @@
 """Simulates changes to one scenario: each combination once, and within a budget."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
+from pqsim.model.result import Result
 from pqsim.oracle.site import Site
 from pqsim.spec.errors import InputError
 from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.advice.case import Case
+from pqsim.studies.advice.case import Aim, Case
 from pqsim.studies.advice.change import Change, merged
 from pqsim.studies.running.bench import Bench
 
@@ -15,27 +15,26 @@ _LEAST_EFFORT = 3000  # so that the cheapest scenarios do not get a limitless se
 _MOST_EFFORT = 500_000  # some ten seconds of one core
 _FEWEST_TRIALS = 3
 
-_Key = frozenset[tuple[str, str]]  # a trial's settings
-
 
 class Trials:
     """The budget is counted in simulated work, not seconds, so that a busy machine gives the same advice."""
 
-    def __init__(self, scenario: Scenario, bench: Bench) -> None:
-        self._scenario, self._bench = scenario, bench
-        self._cases: dict[_Key, Case] = {}
+    def __init__(self, scenario: Scenario, bench: Bench, aim: Aim = "speed") -> None:
+        self._scenario, self._bench, self._aim = scenario, bench, aim
+        self._results: dict[str, Result] = {}
         self._allowed = 0.0
-        self._refused: set[_Key] = set()
-        self._simulate({frozenset(): ((), Site(scenario))})
-        self.base = self._cases[frozenset()]
+        self._refused: set[str] = set()
+        site = Site(scenario)
+        self._simulate({_key(site): scenario})
+        self.base = Case((), site, self._results[_key(site)], aim)
 
     def __len__(self) -> int:
-        return len(self._cases)
+        return len(self._results)
 
     @property
     def skipped(self) -> int:
         """How many trials the budget has left out."""
-        return len(self._refused - self._cases.keys())
+        return len(self._refused - self._results.keys())
 
     def allow(self, effort: float) -> None:
         """Sets what optional trials may spend from now on: less once the search has cost much, but always a few."""
@@ -47,18 +46,17 @@ class Trials:
 
         If they are `optional`, only as many of the first as the budget allows.
         """
-        keyed = {frozenset(merged(changes).items()): tuple(changes) for changes in reversed(list(plans))}
-        keyed = dict(reversed(keyed.items()))
-        new = {}
-        for key, changes in keyed.items():
-            if key not in self._cases and (site := self._site(changes)):
-                new[key] = changes, site
+        keyed: dict[str, tuple[tuple[Change, ...], Site]] = {}
+        for changes in plans:
+            if site := self._site(changes):
+                keyed.setdefault(_key(site), (tuple(changes), site))
+        new = {key: site.scenario for key, (_, site) in keyed.items() if key not in self._results}
         if optional:
             kept = max(0, int(self._allowed / self._mean_effort()))
             self._refused.update(list(new)[kept:])
             new = dict(list(new.items())[:kept])
         self._simulate(new)
-        return [replace(self._cases[key], changes=changes) for key, changes in keyed.items() if key in self._cases]
+        return [Case(*keyed[key], self._results[key], self._aim) for key in keyed if key in self._results]
 
     def _site(self, changes: Sequence[Change]) -> Site | None:
         try:
@@ -66,17 +64,21 @@ class Trials:
         except InputError:
             return None
 
-    def _simulate(self, new: dict[_Key, tuple[tuple[Change, ...], Site]]) -> None:
-        results = self._bench.run([site.scenario for _, site in new.values()])
-        for (key, (changes, site)), result in zip(new.items(), results, strict=True):
-            self._cases[key] = Case(changes, site, result)
-            self._allowed -= _effort(self._cases[key])
+    def _simulate(self, new: dict[str, Scenario]) -> None:
+        results = self._bench.run(list(new.values()))
+        self._results.update(zip(new, results, strict=True))
+        self._allowed -= sum(map(_effort, results))
 
     def _mean_effort(self) -> float:
-        return sum(map(_effort, self._cases.values())) / len(self)
+        return sum(map(_effort, self._results.values())) / len(self)
 
 
-def _effort(case: Case) -> float:
+def _key(site: Site) -> str:
+    """With the defaults, so that undoing a change comes back to a trial that is known."""
+    return site.scenario.model_dump_json()
+
+
+def _effort(result: Result) -> float:
     """The bursts of CPU that were simulated, which a run's cost follows."""
-    bursts = sum(device.requests for device in case.result.devices if device.kind == "cpu")
-    return max(_LEAST_EFFORT, bursts * case.result.sampled_share)
+    bursts = sum(device.requests for device in result.devices if device.kind == "cpu")
+    return max(_LEAST_EFFORT, bursts * result.sampled_share)

@@ -11,7 +11,7 @@ from pqsim.spec.scenario import Scenario
 from pqsim.studies.advice.change import Change, merged
 from pqsim.studies.advice.generators.purchases import more_disks
 from pqsim.studies.advice.generators.storage import unlimited
-from pqsim.studies.advice.search import search
+from pqsim.studies.advice.search import remedies
 from pqsim.studies.advice.trials import Trials
 from pqsim.studies.capacity.growth import Growth
 from pqsim.studies.capacity.ladder import Ladder
@@ -60,8 +60,7 @@ def _rank(upgrade: Upgrade) -> tuple[float, int, float]:
 def _remedies(at: Callable[[int], Scenario], month: int, bench: Bench) -> Iterator[Sequence[Change]]:
     """The free changes together, and then each purchase on top of them."""
     if not lack_of_room(at(month)):
-        advice = search(Trials(at(month), bench))
-        yield from (gain.after.changes for gain in advice.steps[-1:] + advice.purchases)
+        yield from (gain.after.changes for gain in remedies(Trials(at(month), bench, aim="margin")))
     elif month:
         # What does not fit cannot be simulated, so there is no advice for it.
         case = Trials(at(0), bench).base
