@@ -45,6 +45,17 @@ def test_a_ceiling_rules_out_work_that_could_not_be_spread_thinly_enough(scan):
     assert (bound.measure, bound.best) == ("cpu utilization", pytest.approx(100 / 4 / 40, rel=0.02))
 
 
+def test_calls_beside_a_batch_leave_it_less_of_the_machine(scan):
+    # 100 calls a second of 20 ms take two of the four cores, of which the bound counts 70%.
+    call = {"plan": [{"index_lookup": {"table": "sales", "rows": 1, "cpu_time": "20 ms"}}]}
+    changes = {"statements.call": call, "workload.oltp": {"statement": "call", "arrivals": "100/s"}, DEADLINE: "35 s"}
+    bound = tightest_bound(scan(changes))
+
+    assert (bound.best, bound.cause) == (pytest.approx(25 / (1 - 0.7 / 2), rel=0.02), "CPUs")
+    assert pqsim.simulate(scan(changes)).targets[0].margin <= bound.margin < 0
+    assert tightest_bound(scan(changes | {"workload.oltp.duration": "5 s"})).margin > 0
+
+
 def test_a_volume_is_not_ruled_out_by_its_baseline_while_it_can_burst(scan):
     disk = {"transfer_rate": "10 MB/s", "burst": {"rate": "1 GB/s", "duration": "30 min"}}
     assert tightest_bound(scan({"hardware.storage.flash.disk": disk})).margin > 0

@@ -15,6 +15,7 @@ from pqsim.studies.capacity.demands import Busy, Demand, added, demand, least
 _ALLOWANCE = 0.95  # a sampled run can come out a little quicker than the work allows
 _BY_CHANCE = 0.7  # and many random executions can be a good deal lighter than they should be on average
 _MANY_ARRIVALS = 200
+_MOST_TAKEN = 0.9  # of a resource, by calls: past this they may be refused or pile up instead
 
 
 @dataclass(frozen=True)
@@ -69,8 +70,9 @@ def _earliest_end(site: Site, name: str, demands: dict[str, Demand], ends: dict[
         return _End(start_s, cause)
 
     def all_done(jobs: set[str], from_s: float) -> _End:
+        taken = _taken_by_calls(site, demands, from_s, job.earliest_s + job.deadline_s) if job.deadline_s else {}
         work = added((_executions(site.jobs[each]), demands[each].busy_s) for each in jobs if each in demands)
-        time_s, cause = _busiest(work)
+        time_s, cause = _busiest({resource: work[resource] / (1 - taken.get(resource, 0)) for resource in work})
         return _End(from_s + time_s, cause)
 
     in_a_row = 1 if job.arrivals_per_s else job.repeat or 1
@@ -79,6 +81,26 @@ def _earliest_end(site: Site, name: str, demands: dict[str, Demand], ends: dict[
         all_done({name}, start_s),
         all_done(earlier, min(site.jobs[each].earliest_s for each in earlier)),
     )
+
+
+def _taken_by_calls(site: Site, demands: dict[str, Demand], from_s: float, to_s: float) -> Busy:
+    """The least share of each resource that goes to short calls which arrive throughout a span, whatever else runs."""
+    calls = [
+        (_BY_CHANCE * job.arrivals_per_s, demands[name].busy_s)
+        for name, job in site.jobs.items()
+        if job.arrivals_per_s
+        and job.arrivals_per_s * (to_s - from_s) >= _MANY_ARRIVALS
+        and not (job.after or job.repeat or job.consumer_group)
+        and job.earliest_s <= from_s
+        and to_s <= _last_arrival_s(job, math.inf)
+        and all(cursor.request.dop == 1 for cursor in site.cursors[name].values())
+        and demands[name].elapsed_s < 1
+    ]
+    return {resource: min(share, _MOST_TAKEN) for resource, share in added(calls).items()}
+
+
+def _last_arrival_s(job: Job, horizon_s: float) -> float:
+    return job.window_s[1] if job.window_s else job.start_s + job.duration_s if job.duration_s else horizon_s
 
 
 def _of_executions(name: str, job: Job, each: Demand, horizon_s: float) -> Iterator[Bound]:
@@ -96,8 +118,7 @@ def _of_executions(name: str, job: Job, each: Demand, horizon_s: float) -> Itera
         margin = best / (_ALLOWANCE if busy_s > 1 else _BY_CHANCE) / wanted.throughput_per_s - 1
         yield Bound(name, "throughput", wanted.throughput_per_s, best, limit, margin)
     if job.arrivals_per_s and not job.after:
-        start_s, end_s = job.window_s or (job.start_s, job.start_s + job.duration_s if job.duration_s else horizon_s)
-        arrivals = min(job.repeat or math.inf, job.arrivals_per_s * (end_s - start_s))
+        arrivals = min(job.repeat or math.inf, job.arrivals_per_s * (_last_arrival_s(job, horizon_s) - job.earliest_s))
         if arrivals >= _MANY_ARRIVALS and (load := job.arrivals_per_s * busy_s) * _BY_CHANCE > 1:
             yield Bound(name, "overload", 1, load, cause, 1 - load * _BY_CHANCE)
 

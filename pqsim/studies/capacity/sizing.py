@@ -135,11 +135,14 @@ class _Search:
 
     def explore(self, best: Option) -> None:
         """Spends spare simulations on what more money buys: a few of the most hopeful options, and the runners-up."""
-        dearer = [option for option in self._options if option.cost > best.cost]
+        # No proof is needed here, so more cores are not tried where the disks caused a miss of any size.
+        missed = [o.build for o in self._options if o.trial and not o.met and o.worst.bottleneck == "disk"]
+        dearer = [o for o in self._options if o.cost > best.cost and o.hope >= 0]
+        dearer = [option for option in dearer if not any(option.build.only_adds_to(build) for build in missed)]
         for part in range(_FRONTIER_POINTS, 0, -1):
             affordable = dearer[: len(dearer) * part // _FRONTIER_POINTS]
-            if affordable and self._has_spare() and (option := max(affordable, key=lambda o: o.hope)).hope >= 0:
-                self._simulate([option])
+            if affordable and self._has_spare():
+                self._simulate([max(affordable, key=lambda option: option.hope)])
         for _ in range(_RUNNERS_UP):
             if found := self.cheapest(dearer, self._has_spare):
                 dearer = [option for option in dearer if option.cost > found.cost]

@@ -27,6 +27,10 @@ class Trial:
         return status(self.result) if self.result else NO_ROOM
 
     @property
+    def bottleneck(self) -> str | None:
+        return self.result.bottleneck if self.result else None
+
+    @property
     def targets(self) -> tuple[Target, ...]:
         return self.result.targets if self.result else ()
 
