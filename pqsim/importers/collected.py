@@ -6,8 +6,9 @@ from typing import Any
 
 from pqsim.importers import parameters
 from pqsim.importers.draft import Draft, rate_text, share_text, size_text, table_keys
+from pqsim.importers.figures import BLOCK_BYTES, number, whole
 from pqsim.importers.plans.record import object_name
-from pqsim.importers.text import BLOCK_BYTES, Unreadable, lines_of, number, whole
+from pqsim.importers.text import Unreadable, lines_of
 from pqsim.spec import limits
 
 SCRIPT = Path(__file__).with_name("collect.sql")

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from pqsim.importers import collected, monitor, parameters, storage, tqstat
+from pqsim.importers import calibrate_io, collected, fio, monitor, parameters, storage, tqstat
 from pqsim.importers.draft import Draft, Note
 from pqsim.importers.plans.listings import read_listings
 from pqsim.importers.plans.record import Plan, check_length
 from pqsim.importers.plans.statements import write_statements
 from pqsim.importers.plans.tables import read_tables
 from pqsim.importers.plans.tree import grow
-from pqsim.importers.text import Unreadable, lines_of, read
+from pqsim.importers.text import IF_BINARY, Unreadable, lines_of, read
 from pqsim.importers.writing import to_yaml
 from pqsim.spec.document import Document
 from pqsim.spec.errors import InputError
@@ -33,7 +33,9 @@ _UNSUPPORTED = {
     r"(?i)cannot fetch plan|could not be found|no rows selected": "holds only Oracle's message that it found nothing",
     r"(?i)\bSERVER_TYP": "is V$PQ_TQSTAT output that lacks TQ_ID, SERVER_TYPE and NUM_ROWS on one line of each row",
     r"(?m)^STAT #\d": "is a raw SQL trace; give it to TKPROF, and import what that writes",
-    r"\d +Cardinality: |<plan\b|<th[^<>]{0,99}>Operation": "is a plan in another tool's form; print it with DBMS_XPLAN",
+    r"\bCardinality: |\bPARENT_ID\b|<plan\b|<th[^<>]{0,99}>Operation": (
+        "is a plan in another tool's form; print it with DBMS_XPLAN"
+    ),
     r"(?i)\| *Operation *\|": "has a plan's header but none of its lines",
 }
 
@@ -53,6 +55,8 @@ class Imported:
 def _add_reports(text: str, draft: Draft) -> bool:
     reports = monitor.read_reports(text)
     draft.reports += reports
+    if any(report.has_other_plans for report in reports):
+        draft.omit("plans beside a SQL Monitor report", "they are not imported; give them in a file of their own")
     return _add_plans(draft, [report.plan for report in reports])
 
 
@@ -73,17 +77,18 @@ Importer = Callable[[str, Draft], bool]
 """Adds what it finds in a text to the draft, and says whether the text was of its kind."""
 
 WHOLE_FILE: dict[str, Importer] = {
-    "SQL Monitor report": _add_reports,
-    "fio benchmark": storage.read_fio,
+    "SQL Monitor report": lambda text, draft: monitor.is_xml(text) and _add_reports(text, draft),
+    "fio benchmark": fio.read,
     "database description": collected.read,
 }
+PLANS: dict[str, Importer] = {"SQL Monitor report": _add_reports, "execution plan": _add_printed_plans}
+"""A text is read as the first of these that it is, since a report holds a plan too."""
 PASTED_TOGETHER: dict[str, Importer] = {
-    "execution plan": _add_printed_plans,
     "V$PQ_TQSTAT": tqstat.read,
-    "CALIBRATE_IO": storage.read_calibration,
+    "CALIBRATE_IO": calibrate_io.read,
     "parameters": parameters.read,
 }
-"""One spool of a session may hold several of these."""
+"""One spool of a session may hold several of these, and plans."""
 
 
 def import_files(*paths: str | Path) -> Imported:
@@ -127,10 +132,13 @@ def _blaming(path: str | Path) -> Iterator[None]:
 def _read(text: str, draft: Draft) -> list[str]:
     if not text.strip():
         raise Unreadable("is empty")
+    if "\0" in text and re.search(r"\*\.\w+=", text):  # an spfile whose bytes happen to pass for text
+        raise Unreadable(f"is not a text file; {IF_BINARY}")
     for kind, importer in WHOLE_FILE.items():
         if importer(text, draft):
             return [kind]
-    if kinds := [kind for kind, importer in PASTED_TOGETHER.items() if importer(text, draft)]:
+    plans = next(([kind] for kind, importer in PLANS.items() if importer(text, draft)), [])
+    if kinds := plans + [kind for kind, importer in PASTED_TOGETHER.items() if importer(text, draft)]:
         return kinds
     causes = (cause for pattern, cause in _UNSUPPORTED.items() if re.search(pattern, text))
     raise Unreadable(next(causes, f"is not of a kind that pqsim recognises; {_SUPPORTED}"))

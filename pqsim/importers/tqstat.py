@@ -5,8 +5,11 @@ from collections import defaultdict
 from functools import lru_cache
 
 from pqsim.importers.draft import Draft, TableQueue
+from pqsim.importers.figures import number, whole
 from pqsim.importers.plans.record import Plan, PlanLine
-from pqsim.importers.text import Unreadable, lines_of, number, query_rows, whole
+from pqsim.importers.queries import Row, query_rows
+from pqsim.importers.text import Unreadable, tabbed_lines_of
+from pqsim.spec.errors import quoted
 
 _COLUMNS = {
     "tree": "DFO.*",
@@ -16,17 +19,18 @@ _COLUMNS = {
     "rows": r"(SUM\()?(NUM_?)?ROWS\)?",
     "bytes": "BYTES",
 }
+_COUNT = re.compile(r"[\d,]+(\.0)?|[\d.,]+(E\+\d+|[KMG])")
+_PROCESS = re.compile(r"QC|P\w{3,4}", re.IGNORECASE)
+_ROLE = re.compile("PROD|CONS", re.IGNORECASE)
 _CARRIED_DOWN = ("tree", "queue", "role")
 _BETWEEN_QUERIES = re.compile(r"(?m)^\S{1,40}> |rows selected")
-
-Row = dict[str, str]
 
 
 def read(text: str, draft: Draft) -> bool:
     if not re.search("producer|consumer", text, re.IGNORECASE):
         return False
     queues: dict[tuple[int, int], list[Row]] = {}
-    for output in _BETWEEN_QUERIES.split("\n".join(lines_of(text))):
+    for output in _BETWEEN_QUERIES.split("\n".join(tabbed_lines_of(text))):
         groups = _by_queue(output.splitlines())
         if groups.keys() & queues.keys():
             draft.assume("V$PQ_TQSTAT", "where several queries show the same table queue, the last holds")
@@ -40,8 +44,9 @@ def _by_queue(lines: list[str]) -> dict[tuple[int, int], list[Row]]:
     groups: dict[tuple[int, int], list[Row]] = defaultdict(list)
     above: Row = {}
     for cells in query_rows(lines, lambda names: {"queue", "role"} <= set(map(_column, names))):
-        row = above | {_column(name): cell for name, cell in cells.items()}
-        if re.fullmatch(r"QC|P\w{3,4}", row.get("process", "P000"), re.IGNORECASE) and _is_count(row.get("rows", "")):
+        own = {_column(name): cell for name, cell in cells.items()}
+        if _is_a_process(own):
+            row = above | own
             above = {name: row[name] for name in _CARRIED_DOWN if name in row}  # BREAK blanks what repeats
             groups[whole(row.get("tree")) or 1, whole(row.get("queue")) or 0].append(row)
     return groups
@@ -63,10 +68,16 @@ def _column(header: str) -> str:
     return next((name for name, pattern in _COLUMNS.items() if re.fullmatch(pattern, header)), "")
 
 
-def _is_count(cell: str) -> bool:
-    if re.fullmatch(r"[1-9]\d{0,2}(\.\d{3})+", cell):
-        raise Unreadable(f"has {cell} rows; print NUM_ROWS without points between the thousands")
-    return re.fullmatch(r"[\d,]+|[\d.]+(E\+\d+|[KMG])", cell) is not None
+def _is_a_process(row: Row) -> bool:
+    """Other lines are totals, feedback and the like. One process left out would hide the very skew that is sought."""
+    if "rows" not in row or not _PROCESS.fullmatch(row.get("process", "P000")):
+        return False
+    if _COUNT.fullmatch(row["rows"]):
+        return True
+    if "process" in row or _ROLE.match(row.get("role", "")) or re.fullmatch(r"#+|[\d. ]+", row["rows"]):
+        cure = "print NUM_ROWS in a wider column, without points or spaces between the thousands"
+        raise Unreadable(f"is V$PQ_TQSTAT output with {quoted(row['rows'])} rows; {cure}")
+    return False
 
 
 def _queue(tree: int, queue: int, rows: list[Row]) -> TableQueue:

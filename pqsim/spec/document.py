@@ -29,8 +29,8 @@ class Document:
         return Document({key: self.data.pop(key) for key in keys if key in self.data}, dict(self.origins))
 
 
-def read_text(path: Path, limit_bytes: int = limits.FILE_BYTES) -> str:
-    """A user's file, in any of the usual encodings."""
+def read_text(path: Path, limit_bytes: int = limits.FILE_BYTES, if_binary: str = "save it as UTF-8") -> str:
+    """A user's file, in any of the usual encodings. `if_binary` is the advice for one that is in none."""
     label = bundled.label(path)
     try:
         with path.open("rb") as file:
@@ -44,7 +44,7 @@ def read_text(path: Path, limit_bytes: int = limits.FILE_BYTES) -> str:
         content, cp_isolation=["utf_8", "utf_16", "cp1252"], steps=1, chunk_size=1, threshold=math.inf
     ).best()
     if text is None:
-        raise InputError(f"{label}: is not a text file; save it as UTF-8")
+        raise InputError(f"{label}: is not a text file; {if_binary}")
     return str(text)
 
 

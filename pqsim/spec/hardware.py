@@ -9,7 +9,7 @@ from pqsim.spec import limits
 from pqsim.spec.base import Spec
 from pqsim.spec.catalogue import catalogue
 from pqsim.spec.errors import KeyProblem, unknown
-from pqsim.spec.units import Capacity, Count, Hertz, Number, Rate, Seconds, Share, Size
+from pqsim.spec.units import Amount, Capacity, Count, Hertz, Number, Rate, Seconds, Share, Size
 
 # Each kind of disk and the keys that it has. A disk is of the first kind whose first key it gives, or else flash.
 _DISK_KEYS = {
@@ -23,9 +23,9 @@ class Part(Spec):
 
     shorthand = "part"
 
-    price: Number | None = None
+    price: Amount | None = None
     """What one costs; wins over `prices`."""
-    monthly_price: Number | None = None
+    monthly_price: Amount | None = None
     """Its rent; wins over `prices.monthly`."""
     source: str | None = None
     """Where its figures come from."""
@@ -71,7 +71,7 @@ class Burst(Spec):
 
     rate_bytes_per_s: Rate | None = None
     """Throughput while credits last."""
-    iops: Number | None = Field(default=None, gt=0)
+    iops: Amount | None = Field(default=None, gt=0)
     """I/Os a second while credits last."""
     duration_s: Seconds = Field(gt=0)
     """How long a full balance lasts at those rates."""
@@ -127,9 +127,9 @@ class Disk(Metered):
     """Flash: time to the first byte. The default is a guess."""
     write_latency_s: Seconds | None = None
     """Flash: the same for writes; by default `latency`."""
-    iops: Number | None = Field(default=None, gt=0)
+    iops: Amount | None = Field(default=None, gt=0)
     """Flash: most reads a second; by default no limit."""
-    write_iops: Number | None = Field(default=None, gt=0)
+    write_iops: Amount | None = Field(default=None, gt=0)
     """Flash: most writes a second; by default `iops`."""
 
     @property
@@ -169,7 +169,7 @@ class Adapter(Metered):
 
     bandwidth_bytes_per_s: Rate
     """Shared by reads and writes."""
-    iops: Number | None = Field(default=None, gt=0)
+    iops: Amount | None = Field(default=None, gt=0)
     """Most requests a second; by default no limit."""
 
     @model_validator(mode="after")
@@ -266,40 +266,3 @@ class Hardware(Spec):
                     problem = f"takes the machine past the limit of {limits.DISKS:,} {devices}"
                     raise KeyProblem(f"storage.{name}.{devices}", problem)
         return self
-
-
-class UnitPrices(Spec):
-    """A price for one of each."""
-
-    core: Number | None = None
-    disk: Number | None = None
-    controller: Number | None = None
-    adapter: Number | None = None
-    interconnect: Number | None = None
-    """For each node's link, where there are several nodes."""
-    node: Number | None = None
-    memory_gib: Number | None = None
-
-
-class Licence(Spec):
-    """Software that is licensed by the core."""
-
-    price: Number
-    """Of one licence."""
-    core_factor: Number = Field(default=1, gt=0)
-    """Licences for each core. The total is rounded up."""
-    support: Share = 0
-    """The share of the price that is paid each year."""
-
-
-class Prices(UnitPrices):
-    """What one of each costs, as paid, and what is paid over time."""
-
-    licences: dict[str, Licence] = Field(default_factory=dict)
-    """By name; on top of `core`."""
-    support: Share = 0
-    """The share of the hardware's price that is paid each year."""
-    monthly: UnitPrices = UnitPrices()
-    """Rent, as in a cloud."""
-    years: Number | None = Field(default=None, gt=0)
-    """The term over which support and rent are added up."""

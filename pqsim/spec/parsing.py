@@ -163,6 +163,9 @@ class _Reader:
                 continue
             if not (isinstance(name_node.value, str) and name_node.value and name_node.value.isprintable()):
                 raise _error(self._label, name_node, key, "a key must be plain, printable text")
+            if item.value == "" and item.start_mark.index == name_node.end_mark.index:  # as in `{temp}` or `{rows:5}`
+                problem = "has no value; write 'name: value', with a space after the colon, and a list in brackets"
+                raise _error(self._label, name_node, child(key, name_node.value), problem)
             name = canonical(key, name_node.value)
             if name in own:
                 problem = f"duplicate key, first given on line {own[name][0].start_mark.line + 1}"

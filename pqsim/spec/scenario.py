@@ -12,9 +12,10 @@ from pqsim.spec.costs import Costs
 from pqsim.spec.database import Database
 from pqsim.spec.errors import KeyProblem
 from pqsim.spec.failures import Failures
-from pqsim.spec.hardware import Hardware, Prices
+from pqsim.spec.hardware import Hardware
 from pqsim.spec.keys import as_text
 from pqsim.spec.plan import Statement
+from pqsim.spec.prices import Prices
 from pqsim.spec.workload import Ceilings, Job
 
 Settings = Annotated[dict[str, Any], AfterValidator(lambda settings: as_text(settings))]

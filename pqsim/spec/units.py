@@ -22,6 +22,7 @@ _COUNTS = _DECIMAL | {"thousand": _DECIMAL["k"], "million": _DECIMAL["m"], "bill
 _SIZES = {p + suffix: n for p, n in _BINARY.items() for suffix in ("", "b", "ib", "byte", "bytes")}
 _CAPACITIES = _SIZES | {p + suffix: n for p, n in _DECIMAL.items() for suffix in ("", "b", "byte", "bytes")}
 _BITS = {p + suffix: n / 8 for p, n in _DECIMAL.items() for suffix in ("bit", "bits")}
+_CLOCKS = {p + "hz": n for p, n in _DECIMAL.items()}
 _TIMES = {
     name: Decimal(seconds)
     for seconds, names in {
@@ -40,6 +41,8 @@ _TIMES = {
 _NUMBER_AND_UNIT = re.compile(r"([-+]?\.?\d[\d.,_ ]*(?:[eE][-+]?\d{1,3})?)\s*(\D*)")
 _PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _GROUPED_NUMBER = re.compile(r"[-+]?[1-9]\d{0,2}([,_ ])\d{3}(\1\d{3})*(\.\d+)?")
+_LARGE_UNIT = re.compile(r"(?i)ghz|[tp]i?b?|gi?b(it)?(/s|ps)")
+"""Thousands of these are rarer than a decimal comma."""
 _TIME_OF_DAY = re.compile(r"(\d{1,2}):([0-5]\d)(?::([0-5]\d))?")
 
 
@@ -55,7 +58,7 @@ class _Quantity:
     """The units to write, in order of preference. One has a scale of 1."""
     whole: bool = False
     comes_in_thousands: bool = False
-    """`1.200` of its units is as likely to be a European's 1200 as a fraction with a needless zero."""
+    """`1.200` of its smaller units is as likely to be a European's 1200 as a fraction with a needless zero."""
 
     def read(self, value: object) -> float:
         return _read(self, _tidy(value))
@@ -87,17 +90,25 @@ def _read(kind: _Quantity, text: str) -> float:
         raise ValueError(f"{quoted(text)} must not be negative")
     if number > limits.MAGNITUDE or 0 < number < 1 / limits.MAGNITUDE:
         raise ValueError(f"{quoted(text)} is beyond what pqsim can simulate")
-    if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", digits):
-        fix = f"write {digits.replace('.', '')} if the point marks thousands"
-        if kind.whole and not unit:
-            raise ValueError(f"{quoted(text)} is ambiguous: {fix}")
-        if kind.comes_in_thousands and digits.endswith("0"):
-            raise ValueError(f"{quoted(text)} is ambiguous: {fix}, or else {float(digits):g}")
+    if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits) and (fix := _doubt(kind, digits, unit)):
+        raise ValueError(f"{quoted(text)} is ambiguous: {fix}")
     if not kind.whole:
         return float(number)
     if number < 1000 and number % 1:  # Larger ones are rounded: 1.1k is 1126.4 bytes.
         raise ValueError(f"{quoted(text)} is not a whole number: write it like {kind.example}")
     return round(number)
+
+
+def _doubt(kind: _Quantity, digits: str, unit: str) -> str | None:
+    """What to write in place of digits such as `1.200` or `1,200`, if their mark may well mean the other thing."""
+    thousands, fraction = re.sub("[.,]", "", digits), float(digits.replace(",", "."))
+    is_large = _LARGE_UNIT.fullmatch(unit) is not None
+    if "," in digits:
+        return f"write {fraction:g} for a decimal fraction, or else {thousands}" if is_large else None
+    fix = f"write {thousands} if the point marks thousands"
+    if kind.whole and not unit:
+        return fix
+    return f"{fix}, or else {fraction:g}" if kind.comes_in_thousands and digits[-1] == "0" and not is_large else None
 
 
 def _number(digits: str) -> Decimal:
@@ -168,13 +179,12 @@ _RATE = _Quantity(
     comes_in_thousands=True,
 )
 _SECONDS = _Quantity("a time", "8 ms, 30 s or 2 h", _any_case(_TIMES), (" h", " min", " s", " ms", " us", " ns"))
-_HERTZ = _Quantity(
-    "a clock rate", "2.6 GHz", _any_case({p + "hz": n for p, n in _DECIMAL.items()}), (" GHz", " MHz", " Hz")
-)
+_HERTZ = _Quantity("a clock rate", "2.6 GHz", _any_case(_CLOCKS), (" GHz", " MHz", " Hz"), comes_in_thousands=True)
 _COUNT = _Quantity("a count", "16 or 40M", _any_case(_COUNTS), ("T", "G", "M", ""), whole=True)
 _INTEGER = _Quantity("a whole number", "128", _any_case(_BINARY), ("",), whole=True)
-_KILOBYTES = _Quantity("a number of KB", "102400", {"": Decimal(1)}.get, ("",), whole=True)
+_KILOBYTES = _Quantity("a number of KB", "102400", _any_case({"": Decimal(1), "kb": Decimal(1)}), ("",), whole=True)
 _NUMBER = _Quantity("a number", "1.5 or 400k", _any_case(_COUNTS), ("G", "M", ""))
+_AMOUNT = replace(_NUMBER, comes_in_thousands=True)
 _SHARE = _Quantity("a share", "10% or 0.1", {"": Decimal(1), "%": Decimal("0.01")}.get, ("%", ""))
 _FREQUENCY = _Quantity("a frequency", "5/s or 100/min", _frequency_scale, ("/s", "/min", "/h", "/d"))
 
@@ -292,6 +302,8 @@ Integer = Annotated[int, _Written("count", _INTEGER.read, _INTEGER.write)]
 Kilobytes = Annotated[int, _Written("count", _KILOBYTES.read, _KILOBYTES.write)]
 """For parameters that Oracle counts in KB, where `100M` would be misread a thousandfold."""
 Number = Annotated[float, _Written("number", _NUMBER.read, _NUMBER.write)]
+Amount = Annotated[float, _Written("number", _AMOUNT.read, _AMOUNT.write)]
+"""A number that is often in the thousands, such as a price."""
 Share = Annotated[float, _Written("share", _read_share, _SHARE.write)]
 Frequency = Annotated[float, Field(gt=0), _Written("frequency", _FREQUENCY.read, _FREQUENCY.write, ("string",))]
 """Events a second."""

@@ -9,7 +9,7 @@ from pqsim.spec.base import Spec
 from pqsim.spec.database import Degree, Dop, Weight
 from pqsim.spec.errors import KeyProblem
 from pqsim.spec.parameters import SessionParameters
-from pqsim.spec.units import Count, Frequency, Indices, Moment, Names, Number, Rate, Seconds, Share, Window
+from pqsim.spec.units import Amount, Count, Frequency, Indices, Moment, Names, Rate, Seconds, Share, Window
 
 _ONLY_FOR_STATEMENTS = (
     *("sessions", "think_time", "arrivals", "repeat", "deadline", "target", "parameters", "force_parallel"),
@@ -59,7 +59,7 @@ class Background(Spec):
 
     cpu: Share = Field(default=0, lt=1)
     """The share of each node's CPU."""
-    iops: Number = 0
+    iops: Amount = 0
     """Random single-block reads a second."""
     throughput_bytes_per_s: Rate | None = None
     """Multiblock reads, on top of those."""

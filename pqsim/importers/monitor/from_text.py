@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
+from pqsim.importers.figures import BLOCK_BYTES, number, size, whole
 from pqsim.importers.monitor.record import Process, Report, Usage, completed
 from pqsim.importers.plans.record import samples
 from pqsim.importers.plans.tables import Row, cells, column_names, read_tables
-from pqsim.importers.text import BLOCK_BYTES, Unreadable, is_rule, lines_of, number, size, whole
+from pqsim.importers.text import Unreadable, is_rule, lines_of
 from pqsim.spec.errors import quoted
 
 _TITLE = "SQL Monitoring Report"
@@ -76,10 +77,12 @@ def _report(lines: list[str]) -> Report:
         if any("<table" in line.lower() for line in lines):
             raise Unreadable("is a SQL Monitor report of type HTML; make it again with type => 'ACTIVE' or 'TEXT'")
         raise Unreadable("is a SQL Monitor report without a plan; make it again with report_level => 'ALL'")
+    title = next((at for at, line in enumerate(lines) if _PLAN_TITLE in line), 0)
+    plan = plans[min(len(read_tables(lines[:title])), len(plans) - 1)]
     facts = {match[1].strip(): match[2] for match in map(_FACT.match, lines) if match}
     details = " ".join(line for line in lines if _PROCESSES.match(line))
     counts = {name: int(count) for name, count in _SERVERS.findall(details)}
-    activity = sum((Counter(line.activity) for line in plans[0].lines), Counter[str]())
+    activity = sum((Counter(line.activity) for line in plan.lines), Counter[str]())
     report = Report(
         elapsed_s=number(facts.get("Duration")),
         dop=counts.get("DOP"),
@@ -88,7 +91,8 @@ def _report(lines: list[str]) -> Report:
         total=replace(_usage(next(_table(lines, _TOTALS), {})), activity=dict(activity)),
         processes=tuple(_processes(lines, whole(facts.get("Instance ID")) or 1)),
         # Oracle prints this column even when it is empty, and it is the last that is read.
-        plan=replace(plans[0], is_narrowed=not any("Activity Detail" in line for line in lines)),
+        plan=replace(plan, is_narrowed=not any("Activity Detail" in line for line in lines)),
+        has_other_plans=len(plans) > 1,
     )
     return completed(report, *(facts.get(name, "") for name in ("Status", "Execution Started", "Last Refresh Time")))
 

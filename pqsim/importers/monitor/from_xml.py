@@ -7,13 +7,15 @@ from collections import Counter
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
+from pqsim.importers.figures import BLOCK_BYTES, number, whole
 from pqsim.importers.monitor.record import Process, Report, Usage, completed
 from pqsim.importers.plans.record import CPU, Plan, PlanLine, check_length, object_name, operation_name, partition_count
-from pqsim.importers.text import BLOCK_BYTES, Unreadable, number, whole
+from pqsim.importers.text import Unreadable
 from pqsim.spec.limits import IMPORT_BYTES
 
 _OPEN, _CLOSE = "<sql_monitor_report", "</sql_monitor_report>"
 _WRAPPER = re.compile(r"<report(\s[^<>]{0,2000})?>")
+_DOUBLED_QUOTE = re.compile(r'=""\w')  # as in a cell of a CSV export
 _WAIT_CLASSES = {"user_io": "io", **{name: name for name in ("application", "concurrency", "cluster", "other")}}
 _EMPTY = "is an empty SQL Monitor report: the statement was not monitored, or had aged out; make the report again"
 
@@ -23,6 +25,8 @@ def is_xml(text: str) -> bool:
 
 
 def read_reports(text: str) -> Iterator[Report]:
+    if _DOUBLED_QUOTE.search(text):
+        text = text.replace('""', '"')
     wrapper = _WRAPPER.search(text)
     facts = dict(re.findall(r'(\w{1,30})="([^"]*)"', wrapper[0])) if wrapper else {}
     if wrapper and facts.get("encode") == "base64" and _OPEN not in text:
@@ -53,7 +57,8 @@ def _parse(text: str) -> Element:
     try:
         return fromstring(body + closed)
     except ParseError as error:
-        raise Unreadable(f"has a SQL Monitor report that is not valid XML ({error} of the report)") from None
+        cure = "if its lines were wrapped, spool it again after SET LINESIZE 32767 LONGCHUNKSIZE 10000000"
+        raise Unreadable(f"has a SQL Monitor report that is not valid XML ({error} of the report); {cure}") from None
 
 
 def _report(root: Element, facts: dict[str, str]) -> Report:

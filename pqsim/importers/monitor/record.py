@@ -47,6 +47,8 @@ class Report:
     processes: tuple[Process, ...]
     plan: Plan
     """With each line's own figures."""
+    has_other_plans: bool = False
+    """Its text also held plans that are no part of it."""
 
     @property
     def cpu_s(self) -> float:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from pqsim.importers.figures import number
 from pqsim.importers.plans.record import Plan, PlanLine, check_length, object_name, operation_name
-from pqsim.importers.text import is_rule, number
+from pqsim.importers.text import is_rule
 
 _TAGS = {
     "PARALLEL_TO_SERIAL": "P->S",
@@ -36,10 +37,12 @@ _WITH_OBJECT = re.compile(
 _NAME_BEFORE_OPTIONS = re.compile(rf"^(TABLE ACCESS|INDEX) (?!(?:{_OPTIONS}) )(\S+)((?: (?:{_OPTIONS})\b)+)")
 """As SQL Developer lays a plan out."""
 _WORDS = re.compile(r"(?:[A-Z1][A-Z_/-]*(?: |$)){1,8}")
-_FIGURE = re.compile(r"\b(cr|cost|card|size|bytes|starts)=(\d+)", re.IGNORECASE)
+_FIGURE = re.compile(r"(cr|cost|card|size|bytes|starts)=(\d+)", re.IGNORECASE)
 _FIGURES_START = re.compile(r"\(?\b(?:cr|cost|card|optimizer)(?: ?=|:)|\[|\(object id|\bGOAL:|\bMODE:", re.IGNORECASE)
 _PLAN_END = re.compile(r"\S*> |\d+ rows selected|[A-Z ]{1,20} STATEMENT")
 _HEADINGS = re.compile(r" *(Parallel Query Plan Step|Plan Step with|Query Plan|Execution Plan|PLAN_TABLE_OUTPUT)", re.I)
+_FIGURE_HEADINGS = re.compile(r"\bOPERATION\b.*?((?: +(?:CARDINALITY|ROWS|BYTES|COST))+)$")
+_TRACED = "(cr="
 _AUTOTRACE_IDS = re.compile(r"[ \d]{3}\d [ \d]{4} ")
 _AUTOTRACE_STEP = slice(10, 70)
 _OTHER_COLUMN = 50  # from here on a line only continues the OTHER column's SQL
@@ -47,8 +50,11 @@ _OTHER_COLUMN = 50  # from here on a line only continues the OTHER column's SQL
 
 def read_listings(lines: list[str]) -> list[Plan]:
     blocks: list[dict[int, PlanLine]] = [{}]
+    columns: list[str] = []
     is_open = counts_rows = False
     count = 0
+    if any("Cardinality: " in text for text in lines):  # Toad's, whose names and order differ
+        return []
     # Where OTHER does not fit beside the steps, its SQL comes between them, at the margin.
     has_sql_between = any(text.strip() == "OTHER" for text in lines)
     for text in _unwrapped(lines):
@@ -56,14 +62,16 @@ def read_listings(lines: list[str]) -> list[Plan]:
             if line := blocks[-1].get(int(tagged[1])):
                 blocks[-1][line.id] = replace(line, in_out=_TAGS[tagged[2]])
             continue
+        if heading := _FIGURE_HEADINGS.search(text):
+            columns = heading[1].lower().replace("cardinality", "card").replace("rows", "card").split()
         if not text[:_OTHER_COLUMN].strip() or is_rule(text) or _HEADINGS.match(text):
             continue
         if has_sql_between and not text.startswith(" ") and not _PLAN_END.match(text):
             continue
-        counts_rows |= text.lstrip().startswith("Rows ") or "(cr=" in text
+        counts_rows |= text.lstrip().startswith("Rows ") or _TRACED in text
         margin = _MARGIN.match(text)
         rest = text[margin.end() :] if margin else ""
-        is_known = _FIRST_WORDS.match(rest) or "(cr=" in rest
+        is_known = _FIRST_WORDS.match(rest) or _TRACED in rest
         if not margin or _SQL.match(rest) or not (is_known or (is_open and margin[2] and _WORDS.match(rest))):
             is_open = False
             continue
@@ -73,13 +81,16 @@ def read_listings(lines: list[str]) -> list[Plan]:
         is_open, position = True, len(blocks[-1])
         # A count of rows can overflow its column, whereas autotrace's line numbers keep to theirs.
         indent, rows = (len(margin[2]), margin[1].split()) if counts_rows else (margin.end(), [])
-        blocks[-1][position] = _line(position, indent, rest, number(rows[0]) if rows else None)
+        blocks[-1][position] = _line(position, indent, _labelled(rest, columns), number(rows[0]) if rows else None)
     plans = [Plan(tuple(block.values())) for block in blocks]
     return [plan for plan in plans if any(map(_reads, plan.lines)) and _is_more_than_prose(plan)]
 
 
 def _unwrapped(lines: list[str]) -> Iterator[str]:
-    """Autotrace breaks a step after 60 characters, wherever that falls, and prints its node beside the first piece."""
+    """Autotrace breaks a step after 60 characters, wherever that falls, and prints its node beside the first piece.
+
+    Mail breaks TKPROF's long lines before or among their figures.
+    """
     at = 0
     while at < len(lines):
         first, end = lines[at], at + 1
@@ -89,8 +100,24 @@ def _unwrapped(lines: list[str]) -> Iterator[str]:
             step = "".join(piece.ljust(_AUTOTRACE_STEP.stop)[_AUTOTRACE_STEP] for piece in lines[at:end])
             node = "".join(piece[_AUTOTRACE_STEP.stop :].strip() for piece in lines[at:end])
             first = f"{first[: _AUTOTRACE_STEP.start]}{step} {node}" if end > at + 1 else first
+        while end < min(len(lines), at + 4) and _goes_on(first, lines[end]):
+            first, end = first + lines[end], end + 1
         yield first
         at = end
+
+
+def _goes_on(line: str, following: str) -> bool:
+    if line.count("(") > line.count(")"):
+        return _TRACED in line + following[:3] and _TRACED not in following
+    return following.startswith(_TRACED)
+
+
+def _labelled(text: str, columns: list[str]) -> str:
+    """A query of PLAN_TABLE, or SQL Developer's grid, has its figures in the last columns. Not every line has all."""
+    step, *figures = text.rsplit(maxsplit=len(columns))
+    if not columns or len(figures) != len(columns) or not all(map(str.isdecimal, figures)):
+        return text
+    return f"{step} [{' '.join(map('='.join, zip(columns, figures, strict=True)))}]"
 
 
 def _is_more_than_prose(plan: Plan) -> bool:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from pqsim.importers.text import Unreadable, whole
+from pqsim.importers.figures import whole
+from pqsim.importers.text import Unreadable
 from pqsim.spec import limits
 
 CPU = "Cpu"

@@ -4,8 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from pqsim.importers.draft import Draft, table_keys
+from pqsim.importers.figures import BLOCK_BYTES
 from pqsim.importers.plans.tree import FULL_SCAN, INDEX_SCAN, ROW_FETCH, Node
-from pqsim.importers.text import BLOCK_BYTES
 from pqsim.spec import limits
 from pqsim.spec.display import format_count
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from pqsim.importers.figures import number, size
 from pqsim.importers.plans.record import (
     Plan,
     PlanLine,
@@ -13,7 +14,7 @@ from pqsim.importers.plans.record import (
     partition_count,
     samples,
 )
-from pqsim.importers.text import Unreadable, is_rule, number, size
+from pqsim.importers.text import Unreadable, is_rule
 
 Row = dict[str, str]
 
@@ -24,6 +25,7 @@ _ROW_START = re.compile(r'[-*># ":\d]*\|')  # after any quotation mark or line n
 _FIGURE = re.compile(r"\s*\d+[KMGT]?\s*")
 _COST = re.compile(r"\s*\d+[KMGT]? *\(\d+\)\s*")
 _SQLPLUS_WIDTH = 80
+_CUT = "cut off"
 _COLUMNS = {
     **dict.fromkeys(("e-rows", "rows(estim)"), "rows"),
     "e-bytes": "bytes",
@@ -90,6 +92,8 @@ def _rows_and_text(lines: list[str]) -> Iterator[Row | str]:
                 line, pieces, at = line.ljust(width * pieces) + lines[at], pieces + 1, at + 1
                 if pieces > len(names):
                     break
+            if at == len(lines) and line.count("|") < len(names) and _FIGURE.fullmatch(cells(line)[-1]):
+                raise Unreadable(f"line {at} is a line of a plan that is cut short")
             row = dict(zip(names, _with_blanks(cells(line), names), strict=False))
             if "operation" in row and (_ID.fullmatch(row.get("id", "0")) or not (row["id"] + row["operation"]).strip()):
                 yield row
@@ -126,6 +130,8 @@ def _header(lines: list[str], at: int) -> tuple[list[str], int, int]:
             rules = [len(line) for line in lines[max(0, at - 5) : at] if is_rule(line) and len(line) >= len(parts[0])]
             width = min(rules, default=_SQLPLUS_WIDTH)
         names = column_names("".join(parts))
+    if names[-1] not in ("", "operation"):  # no bar closes it, so its figures may have lost digits
+        names[-1] = _CUT
     return [_COLUMNS.get(name, name) for name in names], width, at + len(parts)
 
 
@@ -152,6 +158,7 @@ def _plan(table: _Table) -> Plan:
         hash_value=int(hashes[-1]) if hashes else None,
         dop=int(stated[1] or stated[2]) if stated else max(hinted, default=None),
         release=release[1] if release else None,
+        is_narrowed=_CUT in table.rows[0],
     )
 
 

@@ -90,7 +90,7 @@ def _distribution(build: Chain, probe: Chain, is_build_shared: bool) -> tuple[st
     return "partition_wise" if is_build_shared and build.in_servers else "replicate", []
 
 
-@translates("UNION.ALL|UNION$|CONCATENATION|MINUS|INTERSECT")
+@translates("UNION.ALL|UNION$|CONCATENATION|MINUS|EXCEPT|INTERSECT")
 def _union(work: Translation, node: Node) -> Chain:
     if len(node.children) < 2:
         return keeping(work.input(node), node)
@@ -101,7 +101,7 @@ def _union(work: Translation, node: Node) -> Chain:
     chain.in_servers = any(branch.in_servers for branch in branches)
     if "RECURSIVE" in node.operation:
         work.omit(node, "each branch is run once")
-    if node.operation.startswith(("MINUS", "INTERSECT")):
+    if node.operation.startswith(("MINUS", "EXCEPT", "INTERSECT")):
         work.omit(node, "taken as a UNION ALL and a filter")
         chain.narrow(node.rows or branches[0].rows)
     return chain

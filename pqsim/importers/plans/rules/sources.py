@@ -2,7 +2,7 @@
 
 from pqsim.importers.plans.rules.translation import PROJECTED_ROW_BYTES, Translation, keeping, translates
 from pqsim.importers.plans.segments import is_index, name_of
-from pqsim.importers.plans.steps import Chain, selectivity
+from pqsim.importers.plans.steps import Chain, fanout, selectivity
 from pqsim.importers.plans.tree import FULL_SCAN, INDEX_SCAN, ROW_FETCH, Node
 
 
@@ -55,5 +55,9 @@ def _fetch(work: Translation, node: Node) -> Chain:
     if scan and scan.keys.pop("covering", False):
         scan.keys["row_size"] = row_bytes
     else:
-        chain.add("nested_loops", {"table": name_of(node), "row_size": row_bytes})
+        # The lines of a bitmap plan seldom say how many rowids they find.
+        rows = max(chain.rows, node.rows or 0)
+        found = fanout(rows, chain.rows) if rows > chain.rows else None
+        chain.add("nested_loops", {"table": name_of(node), "fanout": found, "row_size": row_bytes})
+        chain.rows = rows
     return keeping(chain, node)

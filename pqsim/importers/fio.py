@@ -1,0 +1,118 @@
+"""What fio measured, from its JSON output."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from pqsim.importers import storage
+from pqsim.importers.draft import Draft, rate_text, time_text
+from pqsim.importers.figures import number
+from pqsim.importers.text import Unreadable
+
+_DIRECTIONS = ("read", "write", "mixed")
+_SMALL_REQUEST_BYTES = 64 * 1024
+_OPENING = re.compile(r"(?m)^\{")
+_FEW_IN_FLIGHT = 2.5
+
+
+@dataclass
+class _Load:
+    """The reads or the writes of jobs that ran at the same time."""
+
+    bytes_per_s: float = 0
+    iops: float = 0
+    latency_s: float = 0
+    is_random: bool = False
+    is_queued: bool = False
+    """Many requests were in flight, so its latency is that of the quickest."""
+    is_buffered: bool = False
+
+    @property
+    def is_small_and_random(self) -> bool:
+        return self.is_random and self.bytes_per_s < _SMALL_REQUEST_BYTES * self.iops
+
+
+def read(text: str, draft: Draft) -> bool:
+    if '"fio version"' not in text:
+        return False
+    try:
+        outputs = list(_outputs(text))
+        reads, writes, mixed = ([load for each in outputs for load in _loads(each, key)] for key in _DIRECTIONS)
+    except (ValueError, RecursionError) as error:
+        raise Unreadable(f"is fio output that is not valid JSON ({str(error)[:100]})") from None
+    except (AttributeError, KeyError, TypeError):
+        raise Unreadable("is fio output without the usual jobs; use --output-format=json") from None
+    if mixed and not reads:
+        reads = mixed
+        draft.assume("storage", "reads are as fast as the reads and writes that fio reported together")
+    if not (reads or writes):
+        raise Unreadable("is fio output in which no job read or wrote anything")
+    if not reads:
+        draft.assume("storage", "reads are as fast as writes, which are all that fio measured")
+    fastest = max(reads or writes, key=lambda load: load.bytes_per_s)
+    if fastest.is_small_and_random:
+        draft.assume("storage transfer_rate", "that of small random requests, so scans will be too slow; test bs=1M")
+    if fastest.is_buffered:
+        draft.assume("storage transfer_rate", "as measured, although it may be the page cache's; test direct=1")
+    if all(load.is_queued for load in reads or writes):
+        draft.assume("storage latency", "that of the quickest request, as the others queued; test iodepth=1")
+    disk = {
+        "transfer_rate": rate_text(fastest.bytes_per_s),
+        "iops": _most_iops(reads or writes),
+        "latency": _least_latency(reads or writes),
+        "write_rate": rate_text(max(load.bytes_per_s for load in writes)) if writes else None,
+        "write_iops": _most_iops(writes),
+        "write_latency": _least_latency(writes),
+    }
+    storage.write(draft, "fio", disk, trusted=bool(reads) and not (fastest.is_small_and_random or fastest.is_buffered))
+    return True
+
+
+def _outputs(text: str) -> Iterator[Any]:
+    """fio prints its warnings first, and a file may hold several runs or interim results."""
+    text, end = re.sub(r": -?(nan|inf)\b", ": 0", text), 0
+    while (found := text.find('"fio version"', end)) >= 0:
+        # An output starts at the margin. Its version need not come first, since other tools sort the keys.
+        starts = [brace.start() for brace in _OPENING.finditer(text, end, found)] or [text.rfind("{", end, found)]
+        output, parsed = json.JSONDecoder().raw_decode(text, max(end, starts[-1]))
+        end = max(parsed, found + 1)
+        yield output
+
+
+def _loads(output: Any, direction: str) -> list[_Load]:
+    groups: dict[str, _Load] = defaultdict(_Load)
+    jobs = output.get("jobs") or [job for job in output["client_stats"] if job.get("jobname") != "All clients"]
+    for job in jobs:
+        figures = job.get(direction, {})
+        if not (kib_per_s := _figure(figures, "bw") or _figure(figures, "bw_bytes") / 1024):
+            continue
+        options = output.get("global options", {}) | job.get("job options", {})
+        load, iops = groups[f"{job.get('groupid')} after {options.get('wait_for')}"], _figure(figures, "iops")
+        load.bytes_per_s += kib_per_s * 1024
+        load.iops += iops
+        load.is_random |= "rand" in str(options.get("rw") or options.get("readwrite") or job.get("jobname")).lower()
+        times, unit_s = (figures["clat_ns"], 1e-9) if "clat_ns" in figures else (figures.get("clat", {}), 1e-6)
+        mean_s = _figure(times, "mean") * unit_s
+        # With many requests in flight the mean is mostly queueing, which the simulation adds by itself.
+        load.is_queued = mean_s * load.iops > _FEW_IN_FLIGHT
+        load.latency_s = _figure(times, "min") * unit_s if load.is_queued else mean_s
+        load.is_buffered |= str(options.get("direct")) == "0" or str(options.get("buffered")) == "1"
+    return list(groups.values())
+
+
+def _figure(figures: Any, name: str) -> float:
+    return number(str(figures.get(name, ""))) or 0
+
+
+def _most_iops(loads: list[_Load]) -> int | None:
+    """Only small random loads count: others are held back by bandwidth, or have their requests merged."""
+    return round(max((load.iops for load in loads if load.is_small_and_random), default=0)) or None
+
+
+def _least_latency(loads: list[_Load]) -> str | None:
+    random = [load for load in loads if load.is_small_and_random]
+    times_s = [load.latency_s for load in random or loads if load.latency_s >= 1e-9]
+    return time_text(min(times_s)) if times_s else None
