@@ -3,8 +3,9 @@
 import re
 
 from pqsim.importers import storage
-from pqsim.importers.draft import Draft, time_text
+from pqsim.importers.draft import Draft
 from pqsim.importers.figures import number
+from pqsim.importers.quantities import time_text
 from pqsim.importers.queries import Row, query_rows
 from pqsim.importers.text import Unreadable, lines_of, tabbed_lines_of
 

@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from pqsim.importers import parameters
-from pqsim.importers.draft import Draft, rate_text, share_text, size_text, table_keys
+from pqsim.importers.draft import Draft
 from pqsim.importers.figures import BLOCK_BYTES, number, whole
 from pqsim.importers.plans.record import object_name
+from pqsim.importers.quantities import rate_text, share_text, size_text, table_keys
 from pqsim.importers.text import Unreadable, lines_of
 from pqsim.spec import limits
 

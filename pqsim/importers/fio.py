@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from pqsim.importers import storage
-from pqsim.importers.draft import Draft, rate_text, time_text
+from pqsim.importers.draft import Draft
 from pqsim.importers.figures import number
+from pqsim.importers.quantities import rate_text, time_text
 from pqsim.importers.text import Unreadable
 
 _DIRECTIONS = ("read", "write", "mixed")

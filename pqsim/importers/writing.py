@@ -17,6 +17,8 @@ _OTHER_MEANINGS = re.compile(r"(?i)true|false|yes|no|on|off|null|0[xob].*")
 def to_yaml(draft: Draft) -> str:
     """Text that loads to `draft.scenario`, with the comments beside their keys and the notes at the end."""
     lines = ["# Written by pqsim import. Run it after a machine: pqsim run machine.yaml THIS_FILE"]
+    if draft.reports:
+        lines.append("# It will take the measured time only once fitted: pqsim calibrate machine.yaml REPORT -o FITTED")
     for name, value in draft.scenario.items():
         lines += ["", *_entry(f"{name}:", value, (name,), draft.comments)]
     lines += [*_notes("Assumed", draft.assumed), *_notes("Not modelled", draft.unmodelled)]

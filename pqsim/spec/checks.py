@@ -142,11 +142,17 @@ def _check_job_order(scenario: "Scenario") -> None:
             if jobs[earlier].is_open_ended:
                 problem = f"{earlier!r} lasts as long as the other jobs; give it a repeat, a duration or a window"
                 raise KeyProblem(f"workload.{name}.after", problem)
-            if job.deadline_s and job.earliest_s + job.deadline_s <= jobs[earlier].earliest_s:
-                problem = f"counts from this job's own start, and would be over before {earlier!r} starts"
-                raise KeyProblem(f"workload.{name}.deadline", f"{problem}; give this job that start too")
     try:
-        TopologicalSorter({name: job.after for name, job in jobs.items()}).prepare()
+        order = list(TopologicalSorter({name: job.after for name, job in jobs.items()}).static_order())
     except CycleError as error:
         cycle = error.args[1][::-1]
         raise KeyProblem(f"workload.{cycle[0]}.after", f"goes round in a cycle: {' after '.join(cycle)}") from None
+    last_to_start: dict[str, str] = {}  # of each job and all that it waits for
+    for name in order:
+        job = jobs[name]
+        last = last_to_start[name] = max(
+            [name, *(last_to_start[each] for each in job.after)], key=lambda each: jobs[each].earliest_s
+        )
+        if job.deadline_s and job.earliest_s + job.deadline_s <= jobs[last].earliest_s:
+            problem = f"counts from this job's own start, and would be over before {last!r} starts"
+            raise KeyProblem(f"workload.{name}.deadline", f"{problem}; give this job that start too")

@@ -10,8 +10,9 @@ from pqsim.spec.base import fields
 from pqsim.spec.document import Document
 from pqsim.spec.errors import InputError, invalid, origin_of, unknown
 from pqsim.spec.experiment import Design
-from pqsim.spec.merging import SET, apply, read
+from pqsim.spec.merging import read
 from pqsim.spec.scenario import Scenario
+from pqsim.spec.settings import SET, apply
 from pqsim.spec.validation import validate
 
 

@@ -5,6 +5,7 @@
 
 import sys
 from collections.abc import Iterator
+from datetime import time
 from pathlib import Path
 from typing import Any, get_origin
 
@@ -106,7 +107,7 @@ def _summary(model: type[Spec]) -> str:
 
 def _describe(annotation: Any) -> str:
     """What a key takes, in words."""
-    return " or ".join(_describe_member(member, annotation) for member in members(annotation))
+    return " or ".join(dict.fromkeys(_describe_member(member, annotation) for member in members(annotation)))
 
 
 def _describe_member(member: Any, annotation: Any) -> str:
@@ -114,7 +115,7 @@ def _describe_member(member: Any, annotation: Any) -> str:
         return "[steps](#steps)"
     if words := choices(member):
         return ", ".join(f"`{word}`" for word in words)
-    if member in (int, float, str) or get_origin(member) is tuple:
+    if member in (int, float, str, time) or get_origin(member) is tuple:
         # Only the JSON Schema still knows that an int is a size.
         schema = TypeAdapter(annotation).json_schema()
         titles = [option["title"] for option in (schema, *schema.get("anyOf", ())) if "title" in option]

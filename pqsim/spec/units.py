@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from datetime import time
 from decimal import Decimal
 from functools import lru_cache
 from typing import Annotated, Any
@@ -140,8 +141,8 @@ def _any_case(units: Mapping[str, Decimal]) -> Callable[[str], Decimal | None]:
 
 def _split_ratio(unit: str) -> tuple[str, Decimal | None]:
     """`MB/s` or `MB per second` as what flows and the seconds that it takes."""
-    amount, _, time = re.sub(r"(?i)\bper\b", "/", unit).partition("/")
-    return amount.strip(), _TIMES.get(time.strip().lower())
+    amount, _, period = re.sub(r"(?i)\bper\b", "/", unit).partition("/")
+    return amount.strip(), _TIMES.get(period.strip().lower())
 
 
 def _rate_scale(unit: str) -> Decimal | None:
@@ -215,6 +216,17 @@ def _read_moment(value: object) -> float:
     if not clock or (moment_s := int(clock[1]) * 3600 + int(clock[2]) * 60 + int(clock[3] or 0)) > DAY_S:
         raise ValueError(f"{quoted(text)} is not a time of day: write it like 22:00")
     return moment_s
+
+
+def _read_deadline(value: object) -> float | time:
+    """With seconds, as in `01:30:00`, it is a length of time."""
+    if not re.fullmatch(r"\d\d:\d\d", text := _tidy(value)):
+        return _read_seconds(text)
+    return time(*divmod(round(_read_moment(text)) % DAY_S // 60, 60))
+
+
+def _write_deadline(deadline: float | time) -> object:
+    return f"{deadline:%H:%M}" if isinstance(deadline, time) else _SECONDS.write(deadline)
 
 
 def _read_window(value: object) -> tuple[float, float]:
@@ -293,6 +305,7 @@ Rate = Annotated[float, Field(gt=0), _Written("rate", _RATE.read, _RATE.write, (
 Seconds = Annotated[float, _Written("time", _read_seconds, _SECONDS.write)]
 Moment = Annotated[float, _Written("time or time of day", _read_moment, _SECONDS.write)]
 """Seconds from the start of the simulation, which is midnight: `10 s` or `22:00`."""
+Deadline = Annotated[float | time, _Written("time or time of day", _read_deadline, _write_deadline)]
 Window = Annotated[tuple[float, float], _Written("window", _read_window, _write_window, ("string",))]
 """Two moments; the second falls on the next day if need be."""
 Hertz = Annotated[float, Field(gt=0), _Written("clock rate", _HERTZ.read, _HERTZ.write, ("string",))]

@@ -1,5 +1,6 @@
 """Who runs the statements, and when."""
 
+from datetime import time
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -9,7 +10,20 @@ from pqsim.spec.base import Spec
 from pqsim.spec.database import Degree, Dop, Weight
 from pqsim.spec.errors import KeyProblem
 from pqsim.spec.parameters import SessionParameters
-from pqsim.spec.units import Amount, Count, Frequency, Indices, Moment, Names, Rate, Seconds, Share, Window
+from pqsim.spec.units import (
+    DAY_S,
+    Amount,
+    Count,
+    Deadline,
+    Frequency,
+    Indices,
+    Moment,
+    Names,
+    Rate,
+    Seconds,
+    Share,
+    Window,
+)
 
 _ONLY_FOR_STATEMENTS = (
     *("sessions", "think_time", "arrivals", "repeat", "deadline", "target", "parameters", "force_parallel"),
@@ -96,10 +110,9 @@ class Job(Spec):
     """Or both as times of day."""
     after: Names = ()
     """Jobs that must end first."""
-    deadline_s: Seconds | None = None
-    """The time allowed from its start to its last end."""
+    deadline: Deadline | None = None
+    """For its last end: the time allowed from its start, or the next `06:00` or the like after its start."""
     target: Target = Target()
-    """Response times and a throughput to keep to."""
     nodes: Indices | None = None
     """The nodes of its service; by default all."""
     parameters: SessionParameters = Field(default_factory=SessionParameters)
@@ -119,6 +132,13 @@ class Job(Spec):
     def earliest_s(self) -> float:
         """When the clock lets it start, and its deadline counts from."""
         return self.window_s[0] if self.window_s else self.start_s
+
+    @property
+    def deadline_s(self) -> float | None:
+        """The time allowed from its start."""
+        if not isinstance(self.deadline, time):
+            return self.deadline
+        return (self.deadline.hour * 3600 + self.deadline.minute * 60 - self.earliest_s) % DAY_S or DAY_S
 
     @property
     def is_steady(self) -> bool:

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from pqsim.importers.draft import Draft, table_keys
+from pqsim.importers.draft import Draft
 from pqsim.importers.figures import BLOCK_BYTES
 from pqsim.importers.plans.tree import FULL_SCAN, INDEX_SCAN, ROW_FETCH, Node
+from pqsim.importers.quantities import table_keys
 from pqsim.spec import limits
 from pqsim.spec.display import format_count
 

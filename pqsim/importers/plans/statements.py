@@ -4,12 +4,13 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
-from pqsim.importers.draft import Draft, TableQueue, time_text
+from pqsim.importers.draft import Draft, TableQueue
 from pqsim.importers.plans.record import CPU, NARROWED, Plan
 from pqsim.importers.plans.rules import PROJECTED_ROW_BYTES, Translation
 from pqsim.importers.plans.segments import Segments
 from pqsim.importers.plans.steps import Chain
 from pqsim.importers.plans.tree import FULL_SCAN, Node, grow
+from pqsim.importers.quantities import time_text
 from pqsim.spec import limits
 
 _ASSUMED_DOP = 4

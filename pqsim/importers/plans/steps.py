@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from pqsim.importers.draft import Key, share_text
+from pqsim.importers.draft import Key
 from pqsim.importers.plans.record import PlanLine
+from pqsim.importers.quantities import share_text
 
 
 @dataclass(eq=False)

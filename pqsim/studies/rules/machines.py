@@ -9,8 +9,9 @@ from pqsim.oracle.site import Site
 from pqsim.spec.document import Document
 from pqsim.spec.errors import located, origin_of, unknown
 from pqsim.spec.loading import build, load, override
-from pqsim.spec.merging import apply, read
+from pqsim.spec.merging import read
 from pqsim.spec.scenario import Scenario
+from pqsim.spec.settings import apply
 from pqsim.studies.rules.quantities import filled, quantities
 from pqsim.studies.rules.rule import FOLDER, Rule
 
