@@ -12,7 +12,7 @@ from pqsim.spec.unmodelled import NAMES, is_unmodelled
 _SETTING = re.compile(r"""\s*(family:)?(?:[\w*$#+-]{1,40}\.)?"?(\w{1,80})"?\s*=\s*((?:'[^']*'|"[^"]*"|[^#])*)""")
 # `show spparameter` starts each line with a SID.
 _SHOWN = re.compile(r"\s*(?:[\w*$#]{1,40}\s+)??(\w{1,80})\s+(?:big integer|integer|string|boolean)(?:\s+(.*))?")
-_GAP = r"\s+(?:\d+ +)?"  # SQL*Plus numbers a statement's lines
+_GAP = r"(?<=\S)\s++(?:\d+ +)?"  # SQL*Plus numbers a statement's lines
 _ALTER = re.compile(
     rf"(?im)(?:^ *(?:\S{{0,40}}> *)?|(?<=;) *)alter{_GAP}(?:system|session){_GAP}(?P<reset>re)?set{_GAP}"
     rf"(?P<setting>[^;\n]*?)(?:{_GAP}(?:deferred\b|(?:scope|sid|comment|container) ?=)[^;\n]*)*(?:;|$)"
