@@ -1,12 +1,13 @@
 """Which outcome is best, and where more DOP stops paying. Neither is named inside the results' uncertainty."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from pqsim.model.result import Result
 from pqsim.spec.scenario import Scenario
+from pqsim.spec.workload import Job
 from pqsim.studies.grid.points import Outcome
 from pqsim.studies.measures import DONE, active_s, status
 
@@ -45,11 +46,15 @@ class Knee:
 
 @dataclass(frozen=True)
 class Yardstick:
-    """The time that outcomes are judged by: the whole run's from its first job's start, or one job's mean response."""
+    """The time that outcomes are judged by: the whole run's, that of its batch jobs, or one job's mean response."""
 
     job: str | None = None
+    batch: frozenset[str] = frozenset()
+    """The jobs whose running time counts, where the rest of the run is a wait for their start times."""
 
     def time(self, result: Result) -> Time:
+        if self.batch:
+            return running_time(result, self.batch)
         if self.job is None:
             return Time(active_s(result), result.uncertainty_s)
         return next(Time(job.mean_s, job.uncertainty_s) for job in result.jobs if job.name == self.job)
@@ -82,17 +87,33 @@ class Yardstick:
 
 
 def natural_yardstick(outcomes: Sequence[Outcome]) -> Yardstick:
-    """Elapsed time, unless the clock sets that: then the mean response of the job with the longest executions."""
+    """Elapsed time, less any wait for a start. If the clock ends the run, the longest executions' mean response."""
     shared = set.intersection(*({job.name for job in o.result.jobs if job.executions} for o in outcomes))
     jobs = [job for job in outcomes[0].result.jobs if job.name in shared]
     if jobs and all(runs_by_the_clock(o.scenario) for o in outcomes):
         return Yardstick(max(jobs, key=lambda job: job.mean_s).name)
+    batches = [{name: job for name, job in o.scenario.workload.items() if is_batch(job)} for o in outcomes]
+    if all(batches) and any(job.start_s for batch in batches for job in batch.values()):
+        return Yardstick(batch=frozenset(name for batch in batches for name in batch))
     return Yardstick()
+
+
+def running_time(result: Result, names: Collection[str]) -> Time:
+    """The time during which any of some jobs runs."""
+    jobs = sorted((job for job in result.jobs if job.name in names), key=lambda job: job.start_s)
+    busy_s = until_s = 0.0
+    for job in jobs:
+        busy_s += max(0, job.end_s - max(job.start_s, until_s))
+        until_s = max(until_s, job.end_s)
+    return Time(busy_s, busy_s * max((job.uncertainty_s / job.mean_s for job in jobs if job.mean_s), default=0))
+
+
+def is_batch(job: Job) -> bool:
+    """Whether a job has a set amount of work, and ends sooner on a quicker machine."""
+    return not (job.is_open_ended or job.duration_s or job.window_s or job.arrivals_per_s or job.background)
 
 
 def runs_by_the_clock(scenario: Scenario) -> bool:
     """Whether the workload's schedule sets the elapsed time, which then says little about speed."""
-    jobs = scenario.workload.values()
-    if any(job.duration_s or job.window_s or (job.arrivals_per_s and job.repeat) for job in jobs):
-        return True
-    return bool(jobs) and all(not j.repeat and (j.arrivals_per_s or j.think_time_s or j.background) for j in jobs)
+    ending = [job for job in scenario.workload.values() if not job.is_open_ended]
+    return bool(scenario.workload) and not (ending and all(map(is_batch, ending)))

@@ -6,6 +6,7 @@ import pytest
 import pqsim
 from pqsim.spec import bundled
 from pqsim.studies.grid import points
+from pqsim.studies.grid.axes import read_axis
 from pqsim.studies.grid.experiment import load_experiment
 from pqsim.studies.grid.points import lay_out
 from pqsim.studies.grid.study import conduct
@@ -82,6 +83,20 @@ def test_a_grid_has_a_limit_and_is_refused_before_it_is_built(path, monkeypatch)
         pqsim.sweep(pqsim.load(path), {"dop": "1..1000000000000"})
     with pytest.raises(pqsim.InputError, match="10,100 points"):
         pqsim.sweep(pqsim.load(path), {"dop": "1..100", CORES: "1..101"})
+
+
+@pytest.mark.parametrize(
+    "other", [{"statement": "total", "start": "05:00"}, {"background": {"cpu": "1%"}}], ids=["a gap", "load all day"]
+)
+def test_waiting_for_a_start_time_hides_no_difference(path, other):
+    jobs = {"night": {"statement": "total", "start": "22:00"}, "other": other}
+    step = {"scan": {"table": "sales", "cpu_time": "600 s"}}
+    scenario = pqsim.load(path, overrides={"workload": jobs, "statements.total.plan.0": step, "dop": 2})
+    study = conduct(lay_out(scenario, [read_axis(CORES, "1,2", "test")]), executor.Executor())
+
+    one, two = (row["active_s"] for row in study.rows())
+    assert study.winner.settings == {CORES: 2}
+    assert one / two == pytest.approx(2, rel=0.1)
 
 
 def test_a_workload_that_runs_by_the_clock_is_judged_by_response(path):

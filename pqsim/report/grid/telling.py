@@ -24,7 +24,7 @@ from pqsim.report.grid.contrast import reasons
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.grid.points import RIVAL, VARIANT, Outcome, group
 from pqsim.studies.grid.study import Study
-from pqsim.studies.measures import DONE, downgraded, first_start_s, status, total
+from pqsim.studies.measures import DONE, downgraded, status, total
 
 _LAYOUTS = {
     "none": "no striping",
@@ -65,7 +65,7 @@ class Telling:
 
     @property
     def _starts_late(self) -> bool:
-        return any(first_start_s(outcome.result) for outcome in self.study.outcomes)
+        return bool(self.study.yardstick.batch)
 
     @property
     def _has_several_serials(self) -> bool:
@@ -165,7 +165,7 @@ class Telling:
         if self.study.yardstick.job:
             sentences.append(f"Times are the mean response of job {self.study.yardstick.job}; --by names another.")
         elif self._starts_late:
-            sentences.append("Times count from the first job's start.")
+            sentences.append("Times count only while a batch job runs.")
         return [" ".join(sentences)] if sentences else []
 
     def ranking(self) -> list[Outcome]:

@@ -6,12 +6,11 @@ from statistics import geometric_mean
 from typing import NamedTuple
 
 from pqsim.model.result import Target
-from pqsim.spec.workload import Job
 from pqsim.studies.advice.case import Case
 from pqsim.studies.advice.change import Change, in_effect
 from pqsim.studies.measures import DONE, OVERLOADED
 from pqsim.studies.pricing import extra_cost
-from pqsim.studies.ranking import MATERIAL_SHARE, Time
+from pqsim.studies.ranking import MATERIAL_SHARE, Time, is_batch, running_time
 
 WORTHWHILE_SHARE = 0.10  # a smaller gain would not repay the work, nor survive the model's assumptions
 ELAPSED = "elapsed time"
@@ -139,25 +138,17 @@ def yardsticks(case: Case) -> dict[str, Time]:
     if case.aim == "margin" and (tightest := _tightest(case)):
         return {TIGHTEST: tightest}
     result, specs = case.result, case.site.jobs
-    times = {f"{name} response": time for name, time in _responses(case).items() if _is_steady(specs[name])}
-    batch = sorted((job.start_s, job.end_s) for job in result.jobs if not _is_steady(specs[job.name]))
-    busy_s = until_s = 0.0
-    for start_s, end_s in batch:
-        busy_s += max(0, end_s - max(start_s, until_s))
-        until_s = max(until_s, end_s)
-    if not busy_s:
+    batch = {name for name, spec in specs.items() if is_batch(spec)}
+    times = {f"{name} response": time for name, time in _responses(case).items() if name not in batch}
+    if not (running := running_time(result, batch)).value_s:
         return times
-    if len(batch) == len(result.jobs) and not any(spec.start_s for spec in specs.values()):
+    if len(batch) == len(specs) and not any(spec.start_s for spec in specs.values()):
         times[ELAPSED] = Time(result.elapsed_s, result.uncertainty_s)
     else:
-        # The run's own uncertainty is of a time that may include waiting for the clock.
-        jobs = [job for job in result.jobs if job.mean_s and not _is_steady(specs[job.name])]
-        share = max((job.uncertainty_s / job.mean_s for job in jobs), default=0)
-        times[BATCH] = Time(busy_s, busy_s * share)
-    names = {job.name for job in result.jobs if not _is_steady(specs[job.name])}
+        times[BATCH] = running
     for target in result.targets:
         # The end of a job that waits for all the rest is the end of the batch, which is counted already.
-        if target.measure == "deadline" and 0 < target.actual < math.inf and names - case.leading_to(target.job):
+        if target.measure == "deadline" and 0 < target.actual < math.inf and batch - case.leading_to(target.job):
             times[f"time to finish {target.job}"] = Time(target.actual, target.uncertainty)
     return times
 
@@ -189,10 +180,6 @@ def _moved(old: Target, new: Target) -> bool:
 
 def _failed_share(case: Case) -> float:
     return sum(job.failed / job.executions for job in case.result.jobs if job.executions)
-
-
-def _is_steady(job: Job) -> bool:
-    return bool(job.is_open_ended or job.duration_s or job.window_s or job.arrivals_per_s or job.background)
 
 
 def _responses(case: Case) -> dict[str, Time]:

@@ -74,6 +74,7 @@ class Study:
             | ({"speedup": self.yardstick.speedup(outcome)} if outcome.serial else {})
             | ({} if (paid := cost(outcome.scenario)) is None else {"cost": paid})
             | measures(outcome.result)
+            | ({"active_s": self.time(outcome).value_s} if self.yardstick.batch else {})
             for outcome in self.outcomes
         ]
 
