@@ -1,4 +1,4 @@
-# An illustration of its period, not a particular product. Parts are named from parts.yaml.
+# An illustration of its period, not a particular product. `pqsim init --list` has the parts.
 description: A mid-1990s shared-disk cluster under Oracle 7.3 Parallel Server groups a large table
 
 hardware:

@@ -1,4 +1,4 @@
-# An illustration of its period, not a particular product. Parts are named from parts.yaml.
+# An illustration of its period, not a particular product. `pqsim init --list` has the parts.
 description: A mid-1990s shared-nothing MPP under Oracle 7.3 joins two tables
 
 hardware:

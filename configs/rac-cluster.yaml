@@ -1,4 +1,4 @@
-# An illustration, not a particular product. Parts are named from parts.yaml.
+# An illustration, not a particular product. `pqsim init --list` has the parts.
 description: A four-node RAC cluster on a flash array under Oracle 19c joins, groups and sorts
 
 hardware:

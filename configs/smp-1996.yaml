@@ -1,4 +1,4 @@
-# An illustration of its period, not a particular product. Parts are named from parts.yaml.
+# An illustration of its period, not a particular product. `pqsim init --list` has the parts.
 description: A mid-1990s SMP under Oracle 7.3 sorts a large table
 
 hardware:

@@ -1,5 +1,5 @@
 # How few cores can we license?
-#   pqsim size configs/situations/fewest-cores.yaml --vary hardware.cpu.cores=4,8,12,16,24,32 --dop 8,16,32,64
+#   pqsim size situations/fewest-cores --vary hardware.cpu.cores=4,8,12,16,24,32 --dop 8,16,32,64
 description: The licence costs far more than the server, so the question is how few cores meet the deadline
 
 hardware:

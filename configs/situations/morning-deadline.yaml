@@ -1,5 +1,5 @@
 # The night's jobs creep past the morning deadline.
-#   pqsim forecast configs/situations/morning-deadline.yaml --growth 3%/month
+#   pqsim forecast situations/morning-deadline --growth 3%/month
 description: Three jobs that follow one another through the night, and must end by 06:00 as the data grows
 
 hardware:

@@ -79,6 +79,11 @@ def test_headroom_is_below_today_if_today_misses(scan):
     assert (room.most, room.first_miss) == (2, 3)
 
 
+def test_the_steps_of_a_batch_grow_only_with_their_data(scan):
+    scenario = scan({"workload.next": {"statement": "total", "after": "report"}})
+    assert [dimension.name for dimension in dimensions(scenario)] == ["data"]
+
+
 def test_headroom_needs_something_to_grow(scan):
     recovery = {"workload": None, "statements.total.plan": [{"recover": {"redo": "100M"}}], "database.tables": None}
     with pytest.raises(InputError, match="nothing to have more of"):

@@ -129,6 +129,13 @@ def test_a_bad_day_needs_the_node_that_a_normal_day_does_not(scan):
     assert sized(scenario, nodes, on_bad_days=True).best.settings == {"hardware.nodes": 2}
 
 
+def test_the_closest_on_bad_days_is_not_one_that_misses_on_a_normal_day(scan):
+    # Four cores take 25 s and eight half that, but neither survives the loss of the only disk.
+    sizing = sized(scan({DEADLINE: "24.5 s", "dop": 8}), {CORES: "4,8"}, on_bad_days=True)
+
+    assert (sizing.best, len(sizing.simulated), sizing.closest.settings) == (None, 2, {CORES: 8})
+
+
 @pytest.mark.parametrize(
     ("changes", "values", "message"),
     [

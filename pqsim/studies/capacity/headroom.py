@@ -100,7 +100,7 @@ class Room:
 
 
 def dimensions(scenario: Scenario, names: Sequence[str] = ()) -> list[Dimension]:
-    """Those that are named; by default each job that grows with its users, or else every job, and the data."""
+    """Those that are named; by default each job that grows with its users, or else the only job, and the data."""
     jobs, tables = scenario.workload, scenario.database.tables
     loads = tuple(name for name, job in jobs.items() if is_load(job))
     known = {LOAD: Dimension(LOAD, "times", 1, jobs=loads)} if loads else {}
@@ -117,7 +117,9 @@ def dimensions(scenario: Scenario, names: Sequence[str] = ()) -> list[Dimension]
         return [known[name] for name in dict.fromkeys(names)]
     if not known:
         raise InputError("there is nothing to have more of: the scenario has no tables and no workload")
-    own = [each for key, each in known.items() if key not in (DATA, LOAD) and each.name in (loads or jobs)]
+    # Nobody runs more copies of one step of a batch.
+    growing = loads or (jobs if len(jobs) == 1 or not tables else ())
+    own = [each for key, each in known.items() if key not in (DATA, LOAD) and each.name in growing]
     return [*own, known[DATA]] if tables else own
 
 

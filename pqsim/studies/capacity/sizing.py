@@ -42,7 +42,8 @@ class Sizing:
 
     @property
     def closest(self) -> Option | None:
-        return max(self.simulated, key=lambda option: option.margin, default=None)
+        """One that misses on a normal day was not tried on the bad ones, so its margin flatters it."""
+        return max(self.simulated, key=lambda option: (bool(option.bad_days), option.margin), default=None)
 
     @property
     def runners_up(self) -> list[Option]:

@@ -37,7 +37,7 @@ class Upgrade:
 
 
 def upgrades(scenario: Scenario, growth: Growth, month: int, horizon_months: int, bench: Bench) -> list[Upgrade]:
-    """For a scenario that first fails in `month`: the longest lasting first, and then the simplest."""
+    """For a scenario that first fails in `month`: the longest lasting first, then the cheapest, then the simplest."""
     found = []
     for changes in _remedies(partial(growth.after, scenario), month, bench):
         try:
@@ -52,9 +52,9 @@ def upgrades(scenario: Scenario, growth: Growth, month: int, horizon_months: int
     return sorted(found, key=_rank)
 
 
-def _rank(upgrade: Upgrade) -> tuple[float, int, float]:
-    lasts_months = math.inf if upgrade.month is None else upgrade.month
-    return -lasts_months, len(upgrade.changes), upgrade.extra_cost or 0
+def _rank(upgrade: Upgrade) -> tuple[float, float, int]:
+    months, cost = (math.inf if each is None else each for each in (upgrade.month, upgrade.extra_cost))
+    return -months, cost, len(upgrade.changes)
 
 
 def _remedies(at: Callable[[int], Scenario], month: int, bench: Bench) -> Iterator[Sequence[Change]]:
