@@ -9,6 +9,7 @@ from typing import Any
 from pqsim.importers import text as texts
 from pqsim.importers.files import read_reports
 from pqsim.importers.monitor import Report
+from pqsim.importers.plans.record import NARROWED
 from pqsim.spec import bundled
 from pqsim.spec.base import fields
 from pqsim.spec.document import Document
@@ -60,6 +61,8 @@ def gather(files: Sequence[str | Path], settings: Mapping[str, str]) -> tuple[Sc
     scenario = build(document, settings)
     for source, report in reports.items():
         evidence.runs.append(run := as_run(source, report, statements[source], scenario.hardware))
+        if report.plan.is_narrowed:
+            evidence.notes.append(f"{source}: {NARROWED}")
         if (wait_s := unmodelled_wait_s(report)) > _NOTABLE * run.elapsed_s:
             evidence.notes.append(
                 f"{source}: a process waited {wait_s:.3g} s for locks or other instances' blocks. "
