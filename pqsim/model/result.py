@@ -1,5 +1,6 @@
 """What a simulation found. Plain frozen records, in true seconds and bytes whatever was sampled."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -252,6 +253,7 @@ class Result:
     seed: int
     exact: bool  # every request was simulated, by request or because there were few
     sampled_share: float  # of the requests, in the largest sample
+    steps: int  # what that sample cost to simulate
     peak_temp_bytes: float
     peak_memory_bytes: float  # on the fullest node, SGA included
     jobs: tuple[Job, ...]
@@ -271,3 +273,12 @@ class Result:
         """The result as `pqsim run --format json` prints it."""
         fields = asdict(self, dict_factory=lambda pairs: {k: list(v) if isinstance(v, tuple) else v for k, v in pairs})
         return {"format_version": FORMAT_VERSION, **fields}
+
+
+def running_s(jobs: Iterable[Job]) -> float:
+    """The time during which any of some jobs runs. Waiting for the clock is left out."""
+    total_s = reached_s = 0.0
+    for job in sorted(jobs, key=lambda job: job.start_s):
+        total_s += max(0, job.end_s - max(job.start_s, reached_s))
+        reached_s = max(reached_s, job.end_s)
+    return total_s

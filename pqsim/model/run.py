@@ -78,7 +78,7 @@ class Run:
     def _run(self) -> Steps:
         env, jobs = self.database.env, list(self.jobs.values())
         for job in jobs:
-            env.process(job.run([self.jobs[name].ended for name in job.spec.after]))
+            env.process(job.run([self.jobs[name] for name in job.spec.after]))
         if finite := [job.ended for job in jobs if not job.spec.is_open_ended]:
             yield env.all_of(finite)
         else:

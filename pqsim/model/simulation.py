@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 from typing import NamedTuple
 
-from pqsim.model.result import Job, Result
+from pqsim.model.result import Job, Result, running_s
 from pqsim.model.run import Run
 from pqsim.model.summary.assemble import assemble
 from pqsim.model.summary.responses import summarize
@@ -53,7 +53,7 @@ def simulate(scenario: Scenario, seed: int = 0, exact: bool = False) -> Result:
     for job, smaller in zip(last.jobs, before.jobs, strict=True):
         uncertainty_s = _uncertainty_s(job.mean_s, smaller.mean_s, growth, smaller.uncertainty_s)
         jobs.append(replace(job, uncertainty_s=max(job.uncertainty_s, uncertainty_s)))
-    return assemble(last.run, jobs, _uncertainty_s(last.run.elapsed_s, before.run.elapsed_s, growth), seed)
+    return assemble(last.run, jobs, _uncertainty_s(running_s(last.jobs), running_s(before.jobs), growth), seed)
 
 
 def sketch(scenario: Scenario, seed: int = 0) -> Result:
@@ -131,7 +131,7 @@ def _agree(last: _Trial, before: _Trial) -> bool:
         for job, smaller in zip(last.jobs, before.jobs, strict=True)
     )
     # Which of many jobs meet each other is luck, so one in ten may differ. Its own uncertainty then says so.
-    return is_close(last.run.elapsed_s, before.run.elapsed_s, 0, sessions) and unsettled <= len(last.jobs) // 10
+    return unsettled <= len(last.jobs) // 10 and is_close(running_s(last.jobs), running_s(before.jobs), 0, sessions)
 
 
 def _error_s(last_s: float, before_s: float, growth: float, chance_s: float) -> float:

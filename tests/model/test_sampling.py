@@ -86,6 +86,20 @@ def test_a_small_statement_after_a_huge_one_is_still_measured_closely():
     assert after == pytest.approx(fmean(alone), rel=0.15)
 
 
+def test_waiting_for_the_clock_adds_no_uncertainty():
+    def chain(start_h):
+        first = {"statement": "q", "start": f"{start_h} h"}
+        second = {"statement": "q", "after": ["first"], "deadline": f"{start_h + 1} h"}
+        return simulate(scenario({"q": SCAN}, size_gib=300, workload={"first": first, "second": second}))
+
+    at_once, at_night = chain(0), chain(22)
+    assert at_night.sampled_share == pytest.approx(at_once.sampled_share, rel=0.2)
+    for result in at_once, at_night:
+        running_s = result.elapsed_s - result.jobs[0].start_s
+        assert 0 < result.uncertainty_s < 0.05 * running_s
+        assert 0 < result.targets[0].uncertainty < 0.05 * running_s
+
+
 def test_a_thinned_job_offers_its_true_load():
     workload = {"calls": {"statement": "lookup", "arrivals": "100/s", "duration": "10 h"}}
     result = simulate(scenario({"lookup": LOOKUP}, size_gib=3000, workload=workload))

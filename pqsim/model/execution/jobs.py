@@ -4,8 +4,6 @@ import math
 from collections.abc import Callable
 from itertools import accumulate
 
-import simpy
-
 from pqsim.model.execution.background import BackgroundLoad
 from pqsim.model.execution.backlog import MOST_AT_ONCE, Backlog
 from pqsim.model.execution.coordinator import Coordinator
@@ -29,6 +27,7 @@ class JobRun:
         self._nodes = nodes_for(database.scenario, spec)
         self.start_s, self.end_s = spec.window_s or (spec.start_s, math.inf)
         self.due_from_s = self.start_s
+        self.chain_start_s = self.start_s  # of the jobs that led up to it without a break
         self._repeat = spec.repeat or (math.inf if spec.is_steady else 1)
         self._total = self._repeat * spec.sessions
         self._thinning = Thinning(database, name, self._total, spec.duration_s or self.end_s - self.start_s)
@@ -47,11 +46,13 @@ class JobRun:
             # Executions under way now stand only for themselves, or the job would seem to end late.
             self._thinning.suspend()
 
-    def run(self, before: list[simpy.Event]) -> Steps:
+    def run(self, before: list["JobRun"]) -> Steps:
         database, spec = self._database, self.spec
         env, clock = database.env, database.clock
         if before:
-            yield env.all_of(before)
+            yield env.all_of([job.ended for job in before])
+            if clock.now_s() >= self.start_s:
+                self.chain_start_s = max(before, key=lambda job: job.end_s).chain_start_s
         if self.start_s > clock.now_s():
             yield clock.sleep(self.start_s - clock.now_s()) | self._stop
         self.start_s, at_start = clock.now_s(), database.gauge.read()
@@ -78,6 +79,7 @@ class JobRun:
             if self._live:
                 yield self._drained
         self.end_s = clock.now_s()
+        self.chain_start_s = min(self.chain_start_s, self.start_s)  # it may have been stopped before its time
         database.gauge.count_job(at_start)
         self._thinning.end()
         self.ended.succeed()

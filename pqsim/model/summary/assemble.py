@@ -28,6 +28,7 @@ def assemble(run: Run, jobs: list[Job], uncertainty_s: float, seed: int) -> Resu
         seed=seed,
         exact=run.is_exact,
         sampled_share=run.bursts / sum(node.cpu.requests for node in database.machine.nodes) if run.bursts else 1,
+        steps=round(run.effort),
         peak_temp_bytes=round(tally.peak_temp_bytes),
         peak_memory_bytes=round(max(node.memory.peak_bytes for node in database.machine.nodes)),
         jobs=tuple(jobs),

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from pqsim.model.execution.jobs import JobRun
-from pqsim.model.result import Device, Job, Target
+from pqsim.model.result import Device, Job, Target, running_s
 from pqsim.model.run import Run
 
 _TAIL_NOISE = 2  # how many times as uncertain as the mean a high percentile is; a guess
 
 
 def targets(run: Run, jobs: Sequence[Job], devices: Sequence[Device], uncertainty_s: float) -> tuple[Target, ...]:
-    noise = uncertainty_s / run.active_s if run.active_s else 0
+    noise = uncertainty_s / running_s(jobs) if uncertainty_s else 0
     # Behind background reads that pile up without end, everyone's time is only a lower bound.
     is_swamped = any(job.is_overloaded and job.spec.background for job in run.jobs.values())
     found = [target for job in jobs for target in _of_job(run.jobs[job.name], job, noise, is_swamped)]
@@ -24,8 +24,11 @@ def targets(run: Run, jobs: Sequence[Job], devices: Sequence[Device], uncertaint
 def _of_job(job: JobRun, summary: Job, run_noise: float, is_swamped: bool) -> Iterator[Target]:
     """A job that never ran, or whose executions failed or piled up, meets none, however quick the rest were."""
     wanted, noise = job.spec.target, summary.uncertainty_s / summary.mean_s if summary.mean_s else 0
+    taken_s = summary.end_s - job.due_from_s
+    # The wait for the clock, before its chain of jobs began, is certain.
+    end_noise = max(noise, run_noise) * (summary.end_s - job.chain_start_s) / taken_s if taken_s > 0 else 0
     measures = {
-        "deadline": ("s", job.spec.deadline_s, summary.end_s - job.due_from_s, run_noise),
+        "deadline": ("s", job.spec.deadline_s, taken_s, end_noise),
         "mean": ("s", wanted.mean_s, summary.mean_s, noise),
         "p50": ("s", wanted.p50_s, summary.p50_s, noise),
         "p95": ("s", wanted.p95_s, summary.p95_s, _TAIL_NOISE * noise),
