@@ -72,21 +72,22 @@ def signed(share: float) -> str:
 def _answer(fit: Fit) -> list[str]:
     fitted, left_out = fitted_errors(fit.comparisons), left_out_errors(fit.comparisons)
     sentences = [f"Fitted to {counted(len(fitted), 'run')}, with a mean error of {fmean(fitted):.1%} on those."]
+    if max(fmean(fitted), fmean(left_out or [0]) / 2) > _POOR:
+        sentences.append(
+            "That is a poor fit, so do not plan on it yet. Check the scenario against the real machine, starting from "
+            "the largest of each run's other errors; if it is right, pqsim lacks a mechanism that matters."
+        )
     if left_out:
         sentences.append(
             f"On {counted(len(left_out), 'run')} predicted by a fit that left them out, the mean error is "
             f"{fmean(left_out):.1%} and the worst {max(left_out):.1%}."
         )
     else:
-        sentences.append("That says nothing of predictions: it takes three different runs to leave one out.")
+        sentences.append("How well it predicts is unknown: it takes three different runs to leave one out.")
     if fit.slow_node_excess:
         sentences.append(
             f"One node took {fit.slow_node_excess:.0%} more CPU time than another for like work; "
             f"delete {SLOWDOWNS} and {CONTENTION} once that is cured."
-        )
-    if max(fmean(fitted), fmean(left_out or [0]) / 2) > _POOR:
-        sentences.append(
-            "That is a poor fit: the scenario is wrong somewhere, or pqsim lacks a mechanism that matters."
         )
     return sentences
 

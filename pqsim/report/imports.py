@@ -31,7 +31,7 @@ def import_document(imported: Imported) -> Document:
             "DOP": lambda report: str(report.dop or ""),
             "Servers": lambda report: str(report.servers or ""),
             "Nodes": lambda report: str(report.nodes) if report.processes else "",
-            "Read": lambda report: size_or_blank(report.total.read_bytes),
+            "Read, temp included": lambda report: size_or_blank(report.total.read_bytes),
             "Temp": lambda report: size_or_blank(report.temp_bytes),
         },
     )

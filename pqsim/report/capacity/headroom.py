@@ -101,12 +101,17 @@ def _sentence(room: Room) -> str:
         return f"{opening} nothing is missed up to {most}, {times(ratio)} today's, where the search ends."
     if room.most > today:
         more = f"{room.most - today:,.0f}" if room.dimension.unit == "sessions" else _amount(room, room.most - today)
-        room_for = f"room for {more} more ({percent(ratio - 1)}), up to {most}"
+        share = f"{times(ratio)} today's" if ratio >= 2 else percent(ratio - 1)
+        room_for = f"room for {more} more ({share}), up to {most}"
     else:
         room_for = f"no room beyond today's {most}" if ratio == 1 else f"the targets hold only up to {most}"
     doubtful = " to ".join(_amount(room, value) for value in ends(room.doubtful))
     miss = f"At {_amount(room, room.first_miss)} the machine {verdict(room.trials[room.first_miss])}."
-    doubt = f" At {doubtful} the verdict is within the uncertainty." if doubtful else ""
+    doubt = (
+        f" {'From' if len(room.doubtful) > 1 else 'At'} {doubtful} the verdict is within the uncertainty."
+        if doubtful
+        else ""
+    )
     return f"{opening} {room_for}. {miss}{doubt}"
 
 

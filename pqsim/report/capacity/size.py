@@ -10,8 +10,7 @@ from pqsim.report.common.costs import bill_table, money
 from pqsim.report.common.document import Document, Section, Table
 from pqsim.report.common.provenance import assumptions
 from pqsim.report.common.targets import amount, targets_table
-from pqsim.report.common.words import TimeUnit, counted, listed, percent, times
-from pqsim.report.grid.telling import short_key
+from pqsim.report.common.words import TimeUnit, counted, listed, percent, short_key, times
 from pqsim.spec.display import format_seconds
 from pqsim.studies.capacity.bounds import Bound
 from pqsim.studies.capacity.options import Option, one_a_machine

@@ -6,9 +6,11 @@ from importlib.metadata import version
 
 from pqsim.model.result import Assumption, Result
 from pqsim.report.common.document import Document, Listing, Section, Table
-from pqsim.report.common.words import counted, listed
+from pqsim.report.common.words import counted, listed, short_key
 from pqsim.spec.loading import dump
 from pqsim.spec.scenario import Scenario
+
+_MOST_NAMED = 24
 
 
 def assumptions(results: Iterable[Result]) -> Section:
@@ -35,13 +37,13 @@ def _in_brief(by_key: Mapping[str, Sequence[Assumption]]) -> str:
     """Names all but Oracle's own defaults, which a DBA can look up and most leave alone."""
     keys = [key for key, each in by_key.items() if not all(a.basis.startswith("the default in") for a in each)]
     plans = [key for key in keys if key.startswith("statements.") and key.endswith(".plan")]
-    names = list(dict.fromkeys(key.rpartition(".")[2] for key in keys if key not in plans))
+    names = list(dict.fromkeys(short_key(key) for key in keys if key not in plans))
     if plans:
         statements = (key.removeprefix("statements.").removesuffix(".plan") for key in plans)
         names.insert(0, f"the CPU time of {listed(statements)}")
     if defaults := len(by_key) - len(keys):
         names.append(counted(defaults, "Oracle default"))
-    return f"Not given, so assumed: {listed(names, most=len(names))}."
+    return f"Not given, so assumed: {listed(names, _MOST_NAMED)}."
 
 
 def reproducible(

@@ -19,14 +19,13 @@ def with_ranges(document: Document, ranges: Mapping[str, Range]) -> Document:
     unit = TimeUnit.fitting(best.time_s)
     whose = f" for {name}" if name else ""
     expected = f"Given its calibration, expect {_span(best, unit)}{whose} (90% range). {_advice(best)}"
-    headline, *rest = document.answer
     spans = Table.of(ranges, {"Rival": str, "90% range": lambda name: _span(ranges[name], unit)})
     effects = {each.key: abs(effect) for each, effect in zip(best.inputs, best.effects.tolist(), strict=True)}
     inputs = inputs_table(best.inputs, effects=effects, stale=best.stale)
     section = Section("Calibrated inputs", [spans if len(ranges) > 1 else None, inputs])
     at = next((n for n, each in enumerate(document.sections) if each.title == "Assumed inputs"), len(document.sections))
     sections = [*document.sections[:at], section, *document.sections[at:]]
-    return replace(document, answer=[headline, expected, *_flips(ranges), *rest], sections=sections)
+    return replace(document, answer=[*document.answer, expected, *_flips(ranges)], sections=sections)
 
 
 def ranges_dict(ranges: Mapping[str, Range]) -> dict[str, Any]:
@@ -90,7 +89,8 @@ def _measurement(widest: CalibratedInput | None) -> str:
 
 def _advice(best: Range) -> str:
     widest = best.widest
-    cause = f"The least certain input is {_named(widest)}" if widest else "Most of that is the model's own error"
+    own = f"Most of that is the fit's own error, typically {percent(best.error)}"
+    cause = f"The least certain input is {_named(widest)}" if widest else own
     return f"{cause}; to narrow the range, measure {_measurement(best.widest)} and calibrate again."
 
 
@@ -104,4 +104,4 @@ def _flips(ranges: Mapping[str, Range]) -> list[str]:
     threats = [f"{name} could be quicker, depending on {_named(cause)}" for name, cause in _threats(ranges).items()]
     if threats:
         return [f"The winner flips within that range: {'; '.join(threats)}."]
-    return ["None of its nearest rivals beats it within the ranges of the calibrated inputs."]
+    return ["The winner stays the same over the ranges of the calibrated inputs."]

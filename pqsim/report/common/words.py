@@ -83,6 +83,18 @@ def listed(items: Iterable[str], most: int = 4, joint: str = "and") -> str:
     return f" {joint} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
+def short_key(key: str, keys: Iterable[str] = ()) -> str:
+    """The shortest ending of a dotted key that is clear among some keys."""
+    if key == "dop":
+        return "DOP"
+    parts = key.split(".")
+    # A tablespace's or a storage group's setting means little without its owner's name.
+    least = 2 if len(parts) > 2 and parts[-2] not in ("parameters", "cpu") else 1
+    endings = (".".join(parts[-length:]) for length in range(least, len(parts)))
+    others = [other for other in keys if other != key]
+    return next((ending for ending in endings if not any(other.endswith(ending) for other in others)), key)
+
+
 def ends(items: Sequence[T]) -> list[T]:
     """The first and, if there is another, the last."""
     return [items[0], items[-1]] if len(items) > 1 else list(items)

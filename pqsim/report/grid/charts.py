@@ -35,6 +35,8 @@ class Line:
     """Outcomes that differ only in the key along the horizontal axis."""
 
     name: str
+    label: str
+    """Shorter: the values without their keys."""
     outcomes: list[Outcome]
     knee: Knee | None
 
@@ -59,9 +61,9 @@ class Plot:
 
     def quickest(self, most: int) -> list[Line]:
         """The lines that reach the shortest times, in their own order."""
-        ranks = {outcome: rank for rank, outcome in enumerate(self.telling.ranking())}
-        best = [min(ranks[outcome] for outcome in line.outcomes) for line in self.lines]
-        return [line for line, rank in zip(self.lines, best, strict=True) if rank in sorted(best)[:most]]
+        ranks = {outcome: rank for rank, outcome in enumerate(self.telling.study.ranked)}
+        kept = sorted(self.lines, key=lambda line: min(ranks.get(o, math.inf) for o in line.outcomes))[:most]
+        return [line for line in self.lines if line in kept]
 
     def of_all(self, most: int) -> str:
         """For the subtitle of a chart that has room for only `most` lines."""
@@ -185,7 +187,7 @@ def heat_map(plot: Plot) -> HeatMap | None:
         y_label=", ".join(map(telling.key, keys)),
         value_label=telling.measure_label,
         columns=[str(value) for value in plot.values],
-        rows=[", ".join(str(line.outcomes[0].settings[key]) for key in keys) for line in lines],
+        rows=[line.label for line in lines],
         values=[[ranked.get(outcome, math.nan) for outcome in line.outcomes] for line in lines],
         texts=[[telling.cell(outcome) if outcome in ranked else "-" for outcome in line.outcomes] for line in lines],
     )
@@ -202,8 +204,9 @@ def ranking_bars(telling: Telling, title: str) -> Bars:
         group = f"Limited by {limit(outcome.result)}"
         return Bar(telling.name(outcome), time.value_s / unit_s, text, time.uncertainty_s / unit_s, group)
 
-    shown = telling.ranking()[:_MOST_BARS]
-    of_all = f" Shows the {_MOST_BARS} quickest of {len(study.outcomes):,}." if len(study.outcomes) > _MOST_BARS else ""
+    ranking = telling.ranking()
+    shown = ranking[:_MOST_BARS]
+    of_all = f" Shows the {_MOST_BARS} quickest of {len(ranking):,}." if len(ranking) > _MOST_BARS else ""
     return Bars(
         name="elapsed",
         title=title,

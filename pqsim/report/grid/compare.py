@@ -6,7 +6,6 @@ from pqsim.report.common.words import TimeUnit, ends, limit, percent
 from pqsim.report.grid.charts import disk_loads, ranking_bars
 from pqsim.report.grid.telling import Telling
 from pqsim.report.grid.value import value_for_money
-from pqsim.studies.grid.points import group
 from pqsim.studies.grid.study import Study
 from pqsim.studies.measures import NEGLIGIBLE_SHARE, device_groups
 
@@ -37,15 +36,15 @@ def verdict(telling: Telling) -> list[str]:
     study = telling.study
     if not study.ranked:
         return ["Nothing ran to completion."]
-    best, leaders = study.ranked[0], study.leaders
+    best, leaders = study.ranked[0], telling.leaders
     margins = telling.margins({telling.apart([other, best])[0][0]: other for other in ends(study.beaten)})
-    if study.winner:
+    if len(leaders) == 1:
         return [
             f"The winner is {telling.name(best)}: {telling.outcome(best)}, limited by {limit(best.result)}.",
             f"That is {margins}." if margins else "It is the only one that ran to completion.",
         ]
     names, common = telling.apart(leaders)
-    differing = [key for key in study.grid.others() if len(group(leaders, [key])) > 1]
+    differing = telling.differing(leaders, study.grid.others())
     if len(differing) == 1 and len(leaders) <= _MOST_NAMED:
         between = telling.several(leaders, differing)
     else:

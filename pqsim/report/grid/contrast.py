@@ -38,9 +38,9 @@ def _devices(quick: Result, slow: Result) -> Iterator[str]:
 def _group(
     name: str, ours: list[Device], theirs: list[Device], our_work_s: float, their_work_s: float
 ) -> Iterator[str]:
-    if round(_sharing(ours)) > _NOTABLE * round(_sharing(theirs)):
+    if _sharing(ours) > _NOTABLE * _sharing(theirs):
         what = "nodes" if ours[0].kind == "cpu" else f"of the {name}"
-        yield f"It spreads the load over {_sharing(ours):.0f} {what}, against {_sharing(theirs):.0f}."
+        yield f"It spreads the load over {_sharing(ours)} {what}, against {_sharing(theirs)}."
     seeking = [sum(d.seek_share * d.utilization for d in group) / _busy(group) for group in (ours, theirs)]
     if seeking[1] > seeking[0] + _NOTABLE_SHARE:
         yield f"The {name} spend {percent(seeking[0])} of their busy time seeking, against {percent(seeking[1])}."
@@ -81,6 +81,7 @@ def _mean_busy(group: list[Device]) -> float:
     return _busy(group) / len(group)
 
 
-def _sharing(group: list[Device]) -> float:
-    """How many devices as busy as the busiest would do the group's work."""
-    return _busy(group) / max(device.utilization for device in group)
+def _sharing(group: list[Device]) -> int:
+    """How many of the devices take a real share of the work: a third as much as the busiest, or more."""
+    busiest = max(device.utilization for device in group)
+    return sum(3 * device.utilization >= busiest for device in group)

@@ -65,7 +65,13 @@ def _plot(telling: Telling) -> Plot | None:
         key = max(keys or study.grid.others(), key=lambda key: len(axes[key]))
         curves = [(outcomes, None) for outcomes in group(study.outcomes, study.grid.others(key))]
     others = study.grid.others(key)
-    return Plot(telling, key, [Line(telling.name(outcomes[0], others), outcomes, knee) for outcomes, knee in curves])
+    lines: dict[str, Line] = {}
+    for outcomes, knee in curves:
+        # A key may matter at only some of a line's points. Lines that differ in none that matters are one line.
+        fullest = max(outcomes, key=lambda outcome: len(outcome.effective))
+        name, label = telling.name(fullest, others), ", ".join(telling.value(fullest, other) for other in others)
+        lines.setdefault(name, Line(name, label, outcomes, knee))
+    return Plot(telling, key, list(lines.values()))
 
 
 def _contenders(plot: Plot) -> list[tuple[Line, Outcome]]:
@@ -91,7 +97,12 @@ def _answer(plot: Plot) -> list[str]:
         return _dop_answer(plot)
     # Along one quantity, a tie among the last values means that the first of them is enough.
     plateau = plot.lines[0].outcomes[-len(study.leaders) :]
-    if len(plot.lines) > 1 or study.winner or not study.beaten or any(o not in study.leaders for o in plateau):
+    if (
+        len(plot.lines) > 1
+        or len(telling.leaders) == 1
+        or not study.beaten
+        or any(o not in study.leaders for o in plateau)
+    ):
         return verdict(telling)
     return [
         f"{telling.name(plateau[0])} is enough: {telling.outcome(plateau[0])}.",
@@ -111,24 +122,22 @@ def _dop_answer(plot: Plot) -> list[str]:
     keys = study.grid.others(plot.key)
     beside = [o for other in tied for o in study.yardstick.ranked(other.outcomes) if o.settings[plot.key] == dop]
     level = [outcome for outcome in beside if not study.time(chosen).beats(study.time(outcome))]
-    where = f" with {telling.several([chosen, *level], keys, 'or')}" if others else ""
+    settings = telling.several([chosen, *level], keys, "or")
+    where = f" with {settings}" if others and settings else ""
     if line.knee:
         finding = "Parallel execution gains little" if dop == 1 else f"{knee_words(line.knee)} is enough"
         sentences = [f"{finding}{where}: {telling.outcome(chosen)}.", _past_the_knee(plot, line, line.knee)]
     else:
         last = max(outcome.settings[plot.key] for outcome in study.yardstick.ranked(line.outcomes))
         sentences = [
-            f"No knee up to DOP {last}{where}: DOP {dop} takes {telling.outcome(chosen)}.",
-            f"Times do not clearly level off in this range. At DOP {dop} the limit is {limit(chosen.result)}.",
+            f"DOP {dop} is quickest{where}: {telling.outcome(chosen)}, limited by {limit(chosen.result)}.",
+            f"No knee up to DOP {last}: times do not clearly level off in this range.",
         ]
-    comparisons = []
     if tied:
-        names = telling.several([best, *(other.outcomes[0] for other in tied)], keys)
-        comparisons.append(f"there is no material difference between {names}")
+        names = telling.several([best, *(outcome for other, outcome in others if other in tied)], keys)
+        sentences.append(f"Each at its best DOP, there is no material difference between {names}.")
     if beaten:
-        comparisons.append(f"{line.name} ({telling.estimate(best)}) is {telling.margins(beaten)}")
-    if comparisons:
-        sentences.append(f"Each at its best DOP, {'; '.join(comparisons)}.")
+        sentences.append(f"Each at its best DOP, {line.name} ({telling.estimate(best)}) is {telling.margins(beaten)}.")
     return sentences
 
 
@@ -178,9 +187,7 @@ def _times(plot: Plot) -> Table:
     if len(study.grid.others()) > 2 or len(plot.lines) > MAX_SERIES or len(plot.values) > _MOST_ROWS:
         return replace(telling.points(telling.ranking(), _MOST_LEADING), caption="The quickest points")
     (key,) = study.grid.others(plot.key)
-    columns = [
-        Column(str(line.outcomes[0].settings[key]), list(map(telling.cell, line.outcomes))) for line in plot.lines
-    ]
+    columns = [Column(line.label, list(map(telling.cell, line.outcomes))) for line in plot.lines]
     return Table(
         [Column(telling.key(plot.key), list(map(str, plot.values))), *columns],
         caption=f"{telling.measure_label} by {telling.key(key)}",
@@ -230,7 +237,7 @@ def _worth(telling: Telling) -> Table | None:
         sorted(worst, key=ratios.__getitem__, reverse=True),
         {
             "Key": telling.key,
-            "At the quickest point": lambda key: str(best.settings[key]),
+            "At the quickest point": lambda key: telling.value(best, key),
             "Worst value": lambda key: str(worst[key].settings[key]) if matters[key] else "",
             "Which takes": lambda key: longer(ratios[key]) if matters[key] else "no material difference",
         },

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from pqsim.model.result import FORMAT_VERSION
@@ -16,6 +16,7 @@ from pqsim.report.common.words import (
     limit,
     listed,
     percent,
+    short_key,
     size_or_blank,
     times,
     trouble,
@@ -81,36 +82,60 @@ class Telling:
             return _LAYOUTS[str(value).lower()]
         return f"DOP {value}" if key == "dop" else f"{self.key(key)}={value}"
 
+    def value(self, outcome: Outcome, key: str) -> str:
+        return str(outcome.settings[key]) if self._matters(outcome, key) else "any"
+
     def name(self, outcome: Outcome, keys: Sequence[str] | None = None) -> str:
-        """An outcome by its values of these keys; by default, of all that take several."""
+        """An outcome by those of these keys that matter to it; by default, of all that take several values."""
         keys = (self.study.grid.others() or list(self.study.grid.axes)) if keys is None else keys
-        return ", ".join(self.setting(key, outcome.settings[key]) for key in sorted(keys, key=lambda key: key == "dop"))
+        keys = sorted((key for key in keys if self._matters(outcome, key)), key=lambda key: key == "dop")
+        return ", ".join(self.setting(key, outcome.settings[key]) for key in keys)
+
+    def _matters(self, outcome: Outcome, key: str) -> bool:
+        """A stripe size is nothing to an unstriped layout. A key that no point uses still has to tell them apart."""
+        return key not in outcome.unused or key in self._unused_throughout
+
+    @cached_property
+    def _unused_throughout(self) -> Mapping[str, str]:
+        return self.study.grid.unused
+
+    def distinct(self, outcomes: Iterable[Outcome]) -> list[Outcome]:
+        """Of outcomes that differ only in keys that do not matter to them, the first."""
+        firsts: dict[str, Outcome] = {}
+        for outcome in outcomes:
+            firsts.setdefault(self.name(outcome), outcome)
+        return list(firsts.values())
+
+    def differing(self, outcomes: Sequence[Outcome], keys: Iterable[str]) -> list[str]:
+        return [key for key in keys if len({self.value(outcome, key) for outcome in outcomes}) > 1]
 
     def apart(self, outcomes: Sequence[Outcome]) -> tuple[list[str], str]:
         """Names for some outcomes by the keys on which they differ, and a name for what they have in common."""
-        differing = [key for key in self.study.grid.axes if len(group(outcomes, [key])) > 1]
+        differing = self.differing(outcomes, self.study.grid.axes)
         return [self.name(o, differing) for o in outcomes], self.name(outcomes[0], self.study.grid.others(*differing))
 
     def several(self, outcomes: Sequence[Outcome], keys: Sequence[str], joint: str = "and") -> str:
-        """Some outcomes by their values of these keys, as in "stripe_size=64k or 1M (at cores=4)"."""
-        differing = [key for key in keys if len(group(outcomes, [key])) > 1]
-        if not differing:
-            return self.name(outcomes[0], keys)
+        """Some outcomes by their values of these keys, as in "cores=4, stripe_size=64k or 1M"."""
+        differing = self.differing(outcomes, keys)
         if len(differing) > 1:
             return f"{self.name(outcomes[0], keys)} {joint} {counted(len(outcomes) - 1, 'other combination')}"
-        first, *rest = (self.name(outcome, differing) for outcome in outcomes)
+        first, *rest = dict.fromkeys(self.name(outcome, differing) for outcome in outcomes)
         values = listed([first, *(each.removeprefix(f"{self.key(differing[0])}=") for each in rest)], joint=joint)
-        common = self.name(outcomes[0], [key for key in keys if key not in differing])
-        return _at(values, common)
+        return ", ".join(filter(None, [self.name(outcomes[0], [key for key in keys if key not in differing]), values]))
+
+    @cached_property
+    def leaders(self) -> list[Outcome]:
+        """The quickest and all that it does not beat. There is a winner only if this is one outcome."""
+        return self.distinct(self.study.leaders)
 
     @cached_property
     def choices(self) -> list[Outcome]:
         """The points that one might choose, best first. Of a line along the DOP, that is its knee or its quickest."""
         study = self.study
         if not study.curves:
-            return study.ranked
+            return self.distinct(study.ranked)
         bests = {best: curve for curve in study.curves for best in study.yardstick.ranked(curve.outcomes)[:1]}
-        return [knee.outcome if (knee := bests[best].knee) else best for best in study.ranked if best in bests]
+        return self.distinct(knee.outcome if (knee := bests[o].knee) else o for o in study.ranked if o in bests)
 
     def estimate(self, outcome: Outcome) -> str:
         return self.unit.estimate(*self.study.time(outcome))
@@ -132,7 +157,8 @@ class Telling:
         if status(slow.result) != DONE or not self.study.time(quick).beats(self.study.time(slow)):
             return None
         (ours, theirs), common = self.apart([quick, slow])
-        return Bullets(reasons(quick.result, slow.result), _at(f"Why {ours} beats {theirs}", common))
+        where = f" (at {common})" if common else ""
+        return Bullets(reasons(quick.result, slow.result), f"Why {ours} beats {theirs}{where}")
 
     def findings(self, outcome: Outcome) -> Bullets:
         return Bullets([finding.text for finding in outcome.result.findings], f"What holds back {self.name(outcome)}")
@@ -169,9 +195,8 @@ class Telling:
         return [" ".join(sentences)] if sentences else []
 
     def ranking(self) -> list[Outcome]:
-        """Every outcome: those that did their work, quickest first, and then the rest."""
-        ranked = set(self.study.ranked)
-        return self.study.ranked + [outcome for outcome in self.study.outcomes if outcome not in ranked]
+        """The distinct outcomes: those that did their work, quickest first, and then the rest."""
+        return self.distinct([*self.study.ranked, *self.study.outcomes])
 
     def points(self, outcomes: Sequence[Outcome], most: int = 1000) -> Table:
         """A row for each outcome."""
@@ -185,7 +210,7 @@ class Telling:
         grid, speedup = self.study.grid, self.study.yardstick.speedup
         table = Table.of(
             outcomes,
-            {self.key(key): lambda o, key=key: str(o.settings[key]) for key in grid.others() or grid.axes}
+            {self.key(key): partial(self.value, key=key) for key in grid.others() or grid.axes}
             | {
                 self.measure: lambda o: self.estimate(o) if status(o.result) == DONE else "",
                 "Speed-up": lambda o: times(ratio) if (ratio := speedup(o)) else "",
@@ -208,32 +233,16 @@ class Telling:
             "answer": " ".join(answer),
             "keys": list(study.grid.axes),
             "judged_by": f"jobs.{study.yardstick.job}.mean_s" if study.yardstick.job else whole,
-            "winner": study.winner.settings if study.winner else None,
-            "leaders": [outcome.settings for outcome in study.leaders],
+            "winner": self.leaders[0].settings if len(self.leaders) == 1 else None,
+            "leaders": [outcome.settings for outcome in self.leaders],
             "knees": [curve.knee.outcome.settings for curve in study.curves if curve.knee],
             "points": study.rows(),
         }
 
 
-def short_key(key: str, keys: Iterable[str]) -> str:
-    """The shortest ending of a dotted key that is clear among some keys."""
-    if key == "dop":
-        return "DOP"
-    parts = key.split(".")
-    # A tablespace's or a storage group's setting means little without its owner's name.
-    least = 2 if len(parts) > 2 and parts[-2] not in ("parameters", "cpu") else 1
-    endings = (".".join(parts[-length:]) for length in range(least, len(parts)))
-    others = [other for other in keys if other != key]
-    return next((ending for ending in endings if not any(other.endswith(ending) for other in others)), key)
-
-
 def star(outcome: Outcome) -> str:
     """The mark of a time that was taken at a lower DOP than asked for."""
     return "*" if downgraded(outcome.result) else ""
-
-
-def _at(text: str, common: str) -> str:
-    return f"{text} (at {common})" if common else text
 
 
 def _work(scenario: Scenario) -> tuple[object, ...]:

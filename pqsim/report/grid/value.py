@@ -11,7 +11,9 @@ from pqsim.studies.pricing import cost
 def value_for_money(telling: Telling) -> Section:
     """Each rival's cost, and what it gains over the cheapest. Empty unless the costs differ."""
     study = telling.study
-    costs = {outcome: paid for outcome in study.ranked if (paid := cost(outcome.scenario)) is not None}
+    costs = {
+        outcome: paid for outcome in telling.distinct(study.ranked) if (paid := cost(outcome.scenario)) is not None
+    }
     if len(set(costs.values())) < 2:
         return Section("Cost", [])
     cheapest = min(costs, key=costs.__getitem__)  # of several, the quickest

@@ -8,7 +8,7 @@ from pqsim.report.common.charts import MAX_PANELS, Bar, Bars, Columns, Gantt, Li
 from pqsim.report.common.document import Chart
 from pqsim.report.common.words import TimeUnit, counted, listed, percent, times
 from pqsim.spec.display import format_seconds
-from pqsim.studies.measures import NEGLIGIBLE_SHARE, device_groups, is_idle, wait_shares
+from pqsim.studies.measures import NEGLIGIBLE_SHARE, active_s, device_groups, first_start_s, is_idle, wait_shares
 
 _IDLE = "Waiting for another process"
 _NOTABLY_BUSY = 0.1
@@ -144,22 +144,26 @@ def _rows(monitor: Monitor) -> Columns | None:
             side[0].upper() + side[1:]: [
                 Bar(str(n), row.num_rows / (scale or 1)) for n, row in enumerate(sides[side], 1)
             ]
-            for side in sorted(worst, key=lambda side: (sides[side][0].dfo_number, sides[side][0].tq_id))
+            for side in sorted(worst, key=lambda side: _in_flow_order(sides[side][0]))
         },
         x_label="Server",
         y_label=f"Rows{unit}",
     )
 
 
+def _in_flow_order(row: QueueTraffic) -> tuple[int, int, bool]:
+    return row.dfo_number, row.tq_id, row.server_type != "Producer"
+
+
 def _pool(result: Result) -> Lines | None:
     if not any(sample.busy_servers or sample.queued_statements for sample in result.pool):
         return None
-    unit = TimeUnit.fitting(result.elapsed_s)
+    unit, start_s = TimeUnit.fitting(active_s(result)), first_start_s(result)
     stride = len(result.pool) // _MOST_SAMPLES + 1
     # Thinned by peaks, which are what a pool is sized by.
     chunks = [result.pool[first : first + stride] for first in range(0, len(result.pool), stride)]
-    x = [chunk[0].time_s / unit.seconds for chunk in chunks]
-    x.append(max(x[-1], result.elapsed_s / unit.seconds))
+    x = [max(0, chunk[0].time_s - start_s) / unit.seconds for chunk in chunks]
+    x.append(max(x[-1], active_s(result) / unit.seconds))
     busy = [max(sample.busy_servers for sample in chunk) for chunk in [*chunks, chunks[-1]]]
     queued = [max(sample.queued_statements for sample in chunk) for chunk in [*chunks, chunks[-1]]]
     queue = f"up to {counted(max(queued), 'statement')} in the queue" if any(queued) else "no statement queued"
@@ -171,7 +175,7 @@ def _pool(result: Result) -> Lines | None:
         title=f"Up to {counted(max(busy), 'server')} in use, and {queue}",
         subtitle="The server pool and the statement queue, over all instances",
         panels=[Panel(series)],
-        x_label=f"Time ({unit.name})",
+        x_label=f"Time from the first job's start ({unit.name})",
         y_label="Count",
         steps=True,
     )
