@@ -77,8 +77,10 @@ def main() -> None:
     Exit status: 0 done, 1 a target was missed, 2 bad input.
 
     \b
-    For Tab completion in bash (zsh: zsh_source):
-      eval "$(_PQSIM_COMPLETE=bash_source pqsim)"
+    For Tab completion:
+      bash  eval "$(_PQSIM_COMPLETE=bash_source pqsim)"
+      zsh   eval "$(_PQSIM_COMPLETE=zsh_source pqsim)"    # after compinit
+      fish  _PQSIM_COMPLETE=fish_source pqsim | source
     """
     # These three save a fifth of a short command's time.
     gc.set_threshold(200_000)  # imports make objects that all stay, and the default would scan them over and over

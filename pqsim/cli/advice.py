@@ -37,7 +37,7 @@ def advise(
     from pqsim.spec.loading import dump
     from pqsim.studies.advice import search
 
-    invocation, scenario = Invocation(output=None, **shared), load_one(files, dop, settings)
+    invocation, scenario = Invocation(**shared), load_one(files, dop, settings)
     if output:
         check_new(output)
     with invocation.executor([scenario], is_search=True) as executor:
@@ -45,7 +45,7 @@ def advise(
     if output:
         write_new(output, dump(advice.improved.scenario))
     document = advice_document(scenario_name(files), advice)
-    invocation.print(document, advice_dict(advice, list(document.answer)), advice_rows(advice))
+    invocation.print(document, advice_dict(advice, document.answer), advice_rows(advice))
     if output:
         say(f"Wrote {output}, " + ("with the free changes together" if advice.steps else "with nothing changed"))
     exit_unless(advice.meets_targets)

@@ -7,6 +7,8 @@ from typing import Any
 import click
 
 from pqsim.cli import completion, options
+from pqsim.cli.messages import say
+from pqsim.spec.errors import InputError, unknown
 
 
 @click.command()
@@ -32,13 +34,12 @@ def calibrate(files: tuple[str, ...], path: Path | None, settings: dict[str, str
       pqsim calibrate machine.yaml dop8.xml dop16.xml -o fitted.yaml
     """
     from pqsim.cli.invocation import Invocation
-    from pqsim.cli.messages import say
     from pqsim.report.calibration import calibration_dict, calibration_document, calibration_rows, scenario_text
     from pqsim.report.output.folder import check_new, write_new
     from pqsim.studies.calibration import study
     from pqsim.studies.calibration.evidence import gather
 
-    invocation = Invocation(output=None, **shared)
+    invocation = Invocation(**shared)
     if path:
         check_new(path)
     scenario, evidence = gather(files, settings)
@@ -61,15 +62,13 @@ def validate(names: tuple[str, ...], **shared: Any) -> None:
     They are printed as Markdown. All the cases take a few minutes.
     """
     from pqsim.cli.invocation import Invocation
-    from pqsim.cli.messages import say
     from pqsim.report.validation import validation_page
-    from pqsim.spec.errors import InputError, unknown
     from pqsim.studies.validation.cases import load_cases, try_case
 
     cases = {name: (case, scenario) for name, case, scenario in load_cases()}
     if strays := [name for name in names if name not in cases]:
         raise InputError(unknown("case", strays[0], cases))
-    invocation = Invocation(seed=0, exact=False, output=None, form="table", detail=False, **shared)
+    invocation = Invocation(**shared)
     trials = []
     for name in names or cases:
         with invocation.executor([]) as executor:

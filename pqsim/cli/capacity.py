@@ -1,6 +1,5 @@
 """The commands that plan capacity: headroom, forecast and size."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -111,7 +110,6 @@ def size(
     from pqsim.cli.inputs import read_axes, scenario_name
     from pqsim.cli.invocation import Invocation
     from pqsim.report.capacity.size import size_dict, size_document, size_rows
-    from pqsim.report.common.words import counted, listed
     from pqsim.studies.capacity.growth import read_growth
     from pqsim.studies.capacity.options import list_options
     from pqsim.studies.capacity.sizing import size
@@ -126,10 +124,7 @@ def size(
     )
     with invocation.executor([experiment.scenario], is_search=True) as executor:
         sizing = size(choices, executor, bad_days)
-    document = size_document(experiment.design.title or f"Sizing {scenario_name(files)}", sizing)
-    if months:
-        when = f"This is after {counted(months, 'month')} of growth at {listed(growth)}."
-        document = replace(document, answer=[*document.answer, when])
+    document = size_document(experiment.design.title or f"Sizing {scenario_name(files)}", sizing, growth, months)
     scenarios = {scenario_name(files): experiment.scenario}
     invocation.report(document, scenarios, size_dict(sizing, document.answer), size_rows(sizing))
     exit_unless(sizing.best is not None)

@@ -19,9 +19,10 @@ def examples(ctx: click.Context, param: click.Parameter, typed: str) -> list[Com
 
 
 def scenarios(ctx: click.Context, param: click.Parameter, typed: str) -> list[CompletionItem]:
-    """A shell completes either words or paths, so the YAML files at hand are given as words beside bundled names."""
+    """A shell completes either words or paths, so beside bundled names the files and folders at hand are words."""
     if names := examples(ctx, param, typed):
-        return _starting(typed, sorted(path.name for path in Path().glob("*.y*ml"))) + names
+        folders = (f"{path.name}/" for path in Path().glob("[!.]*/"))
+        return _starting(typed, sorted([*folders, *(path.name for path in Path().glob("*.y*ml"))])) + names
     return paths(ctx, param, typed)
 
 

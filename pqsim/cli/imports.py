@@ -37,34 +37,31 @@ def import_(files: tuple[str, ...], output: Path | None, script: bool, sample: b
     from pqsim.importers.collected import SCRIPT
     from pqsim.importers.files import import_files
     from pqsim.report.imports import import_dict, import_document, import_rows
+    from pqsim.report.output.folder import write_new
 
     if [bool(files), script, sample].count(True) != 1:
         raise click.UsageError("Give one of: files to import, --script or --sample.")
     name = shlex.quote(str(output))
     if script:
-        _give(SCRIPT.read_text(encoding="utf-8"), output, f"@{name} in SQL*Plus")
+        text, next_step = SCRIPT.read_text(encoding="utf-8"), f"@{name} in SQL*Plus"
     elif sample:
-        _give(_SAMPLE.read_text(encoding="utf-8"), output, f"pqsim import {name} -o query.yaml")
+        text, next_step = _SAMPLE.read_text(encoding="utf-8"), f"pqsim import {name} -o query.yaml"
     else:
         imported = import_files(*files)
-        if output or form == "table":
-            _give(imported.text, output, _next_step(name, imported))
-        if output or form != "table":
-            print_as(form, import_document(imported), import_dict(imported), import_rows(imported))
-
-
-def _give(text: str, output: Path | None, next_step: str) -> None:
-    from pqsim.report.output.folder import write_new
-
+        text, next_step = imported.text, _next_step(name, imported)
     if output:
         write_new(output, text)
-        say(f"Wrote {output}. Next: {next_step}")
-    else:
+    if files and (output or form != "table"):
+        print_as(form, import_document(imported), import_dict(imported), import_rows(imported))
+    elif not output:
         click.echo(text, nl=False)
+    if output:
+        say(f"Wrote {output}. Next: {next_step}")
 
 
 def _next_step(name: str, imported: "Imported") -> str:
     if "hardware" in imported.scenario and "statements" in imported.scenario:
         return f"pqsim run {name}"
     example = "rac-cluster" if any(report.nodes > 1 for report in imported.reports) else "nvme-server"
-    return f"`pqsim init {example} -o machine.yaml`, edit that to match yours, then `pqsim run machine.yaml {name}`"
+    step = f"`pqsim init {example} -o machine.yaml`, edit that to match yours, then `pqsim run machine.yaml {name}`"
+    return f"{step}. Before you predict from a measured run, fit to it: `pqsim calibrate`" if imported.reports else step

@@ -15,7 +15,7 @@ from pqsim.report.common.provenance import reproducible
 from pqsim.report.common.ranges import ranges_dict, with_ranges
 from pqsim.report.common.words import counted, listed
 from pqsim.report.grid.telling import Telling
-from pqsim.report.output.data import to_csv, to_json
+from pqsim.report.output.data import result_json, to_csv
 from pqsim.report.output.folder import check_folder, write_folder
 from pqsim.spec.display import format_seconds
 from pqsim.spec.scenario import Scenario
@@ -32,17 +32,17 @@ _SIMULATIONS_IN_A_SEARCH = 20  # a guess, which decides only whether to warn
 
 @dataclass(frozen=True)
 class Invocation:
-    """The shared options, as given."""
+    """The shared options, as given. Not every command has those with a default."""
 
-    seed: int
-    exact: bool
     jobs: int | None
-    output: Path | None
-    form: str
-    detail: bool
-    scheduler: str | None = None
-    store: Path | None = None
-    no_store: bool = False
+    scheduler: str | None
+    store: Path | None
+    no_store: bool
+    seed: int = 0
+    exact: bool = False
+    form: str = "table"
+    detail: bool = False
+    output: Path | None = None
 
     @contextmanager
     def executor(self, scenarios: Sequence[Scenario], is_search: bool = False) -> Iterator[Executor]:
@@ -108,7 +108,7 @@ class Invocation:
         if self.output:  # first, so that a closed pipe loses nothing
             command = click.get_current_context().meta[COMMAND_LINE]
             page = reproducible(page or document, command, self.seed, self.exact, scenarios)
-            notes = _write(self.output, page, {_ROWS: to_csv(rows), _WHOLE: to_json(whole), **more_files()})
+            notes = _write(self.output, page, {_ROWS: to_csv(rows), _WHOLE: result_json(whole), **more_files()})
         self.print(document, whole, rows)
         for note in notes:
             say(note)

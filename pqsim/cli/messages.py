@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from pqsim.report.common.document import Document, printable
-from pqsim.report.output.data import to_csv, to_json
+from pqsim.report.output.data import result_json, to_csv
 from pqsim.spec.display import format_seconds
 
 _LOG_EVERY_S = 5
@@ -26,7 +26,7 @@ def print_as(
 
         show(document, detail)
     else:
-        click.echo(to_json(whole) if form == "json" else to_csv(rows), nl=False)
+        click.echo(result_json(whole) if form == "json" else to_csv(rows), nl=False)
 
 
 def say(text: str) -> None:

@@ -22,7 +22,7 @@ from pqsim.spec.errors import InputError, unknown
     default="scenario.yaml",
     help="The new file; by default scenario.yaml.",
 )
-@click.option("--list", "listing", is_flag=True, help="List the bundled examples instead.")
+@click.option("--list", "listing", is_flag=True, help="List the bundled examples and parts instead.")
 def init(name: str, output: Path, listing: bool) -> None:
     """Start from a bundled example.
 
@@ -56,7 +56,6 @@ def check(files: tuple[str, ...], dop: str | None, settings: dict[str, str], for
     """
     from pqsim.oracle.survey import survey
     from pqsim.report.check import check_dict, check_document
-    from pqsim.report.output.terminal import show
     from pqsim.studies.grid.experiment import load_experiment
 
     experiment = load_experiment(*files, overrides=options.with_dop(settings, dop))
@@ -66,12 +65,8 @@ def check(files: tuple[str, ...], dop: str | None, settings: dict[str, str], for
         from pqsim.studies.grid.points import lay_out
 
         lay_out(scenario, experiment.axes)  # each of those points must be valid too
-    document = check_document(" + ".join(files), scenario, findings)
-    if form == "table":
-        show(document, detail)
-    else:
-        whole = check_dict(scenario, findings)
-        print_as(form, document, whole, whole["values"])
+    whole = check_dict(scenario, findings)
+    print_as(form, check_document(" + ".join(files), scenario, findings), whole, whole["values"], detail)
 
 
 @click.command()

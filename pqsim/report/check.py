@@ -54,10 +54,7 @@ def check_document(title: str, scenario: Scenario, survey: Survey) -> Document:
 
 def check_dict(scenario: Scenario, survey: Survey) -> dict[str, Any]:
     """The same, as `--format json` prints it."""
-    from pqsim.model.result import FORMAT_VERSION  # slow to import, and the tables do without
-
     return {
-        "format_version": FORMAT_VERSION,
         "values": [each._asdict() for each in values(scenario, survey)],
         "unused": survey.unused,
         "disks": [asdict(disk) for disk in survey.disks],

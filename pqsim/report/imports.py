@@ -5,7 +5,6 @@ from typing import Any
 from pqsim.importers.draft import Note
 from pqsim.importers.files import Imported
 from pqsim.importers.monitor import Report
-from pqsim.model.result import FORMAT_VERSION
 from pqsim.report.common.document import Document, Section, Table
 from pqsim.report.common.words import counted, listed, size_or_blank
 from pqsim.spec.display import format_seconds
@@ -51,7 +50,6 @@ def import_dict(imported: Imported) -> dict[str, Any]:
     """The same, as `--format json` prints it. `measured` is the first of `runs`."""
     runs = [_measured(report) for report in imported.reports]
     return {
-        "format_version": FORMAT_VERSION,
         "scenario": imported.scenario,
         "assumed": [note._asdict() for note in imported.assumed],
         "unmodelled": [note._asdict() for note in imported.unmodelled],

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, get_args
 
-from pqsim.model.result import FORMAT_VERSION
 from pqsim.report.common.charts import Bar, Bars
 from pqsim.report.common.document import Block, Bullets, Document, Section, Table
 from pqsim.report.common.words import counted, digits, limit, listed, percent
@@ -62,7 +61,7 @@ def rules_dict(trials: Sequence[Trial]) -> dict[str, Any]:
         | {trial.era: _trial_dict(trial) for trial in others}
         for first, *others in _cards(trials)
     ]
-    return {"format_version": FORMAT_VERSION, "rules": rules}
+    return {"rules": rules}
 
 
 def rules_rows(trials: Sequence[Trial]) -> list[dict[str, Any]]:

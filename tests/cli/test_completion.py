@@ -1,4 +1,5 @@
 import shlex
+from pathlib import Path
 
 import pytest
 from click.shell_completion import ShellComplete
@@ -11,7 +12,7 @@ from pqsim.cli import main
     [
         ("sw", ["sweep"]),
         ("init smp", ["smp-1996"]),
-        ("run sm", ["small.yaml", "smp-1996"]),
+        ("run sm", ["small.yaml", "smith/", "smp-1996"]),
         ("rules must-str", ["must-stripe"]),
         ("run scan.yaml --format j", ["json"]),
         ("sweep scan.yaml --vary hardware.cpu.cor", ["hardware.cpu.cores"]),
@@ -20,5 +21,6 @@ from pqsim.cli import main
     ],
 )
 def test_a_shell_is_offered(line, offered):
+    Path("smith").mkdir()
     *words, typed = shlex.split(line)
     assert [item.value for item in ShellComplete(main, {}, "pqsim", "").get_completions(words, typed)] == offered

@@ -78,6 +78,17 @@ def test_a_sweep_states_what_is_enough(key, times_s, expected):
     assert all(part in answer for part in expected), answer
 
 
+def test_a_knee_that_misses_a_deadline_says_so_and_names_what_meets_it():
+    found = study("dop", {1: 100, 2: 52, 4: 49, 8: 48})
+    for number, outcome in enumerate(found.outcomes):
+        time_s = outcome.result.elapsed_s
+        target = Target("night", "deadline", "s", 50, time_s, 0, 1 - time_s / 50, met=time_s <= 50)
+        found.outcomes[number] = replace(outcome, result=replace(outcome.result, targets=(target,)))
+    answer = sweep_document("", found).answer
+    assert answer[0] == "DOP 2 is enough: 52.0 s, missing the 50 s deadline of night."
+    assert "The quickest that meets every target is DOP 8: 48.0 s. The lowest DOP that does: DOP 4." in answer
+
+
 def test_points_that_differ_in_one_key_name_it_once():
     telling = Telling(study("hardware.memory", {"1G": 1, "2G": 1, "4G": 1}))
     points = [replace(o, settings=o.settings | {"dop": 4}) for o in telling.study.outcomes]

@@ -1,10 +1,9 @@
 """Advice for other programs and for a shell."""
 
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from pqsim.model.result import FORMAT_VERSION
 from pqsim.studies.advice.case import Case
 from pqsim.studies.advice.change import Change, merged
 from pqsim.studies.advice.judging import Gain, Shift
@@ -17,10 +16,9 @@ def set_options(changes: Iterable[Change]) -> str:
     return " ".join(f"--set {shlex.quote(f'{key}={value}')}" for key, value in merged(changes).items())
 
 
-def advice_dict(advice: Advice, answer: list[str]) -> dict[str, Any]:
+def advice_dict(advice: Advice, answer: Sequence[str]) -> dict[str, Any]:
     return {
-        "format_version": FORMAT_VERSION,
-        "answer": answer,
+        "answer": " ".join(answer),
         **_outcome(advice.base),
         **{name: [_piece(gain) for gain in gains] for name, gains in _lists(advice).items()},
         "together": _piece(Gain(advice.base, advice.improved)) if advice.steps else None,

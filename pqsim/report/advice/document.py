@@ -7,7 +7,7 @@ from pqsim.report.advice.data import set_options
 from pqsim.report.common.costs import money
 from pqsim.report.common.document import Block, Bullets, Document, Listing, Section, Table
 from pqsim.report.common.provenance import assumptions
-from pqsim.report.common.targets import named
+from pqsim.report.common.targets import missed, named
 from pqsim.report.common.words import TimeUnit, counted, estimate, faster, limit, listed, longer, percent, trouble
 from pqsim.spec.display import format_seconds
 from pqsim.studies.advice.case import Case
@@ -30,7 +30,7 @@ def advice_document(name: str, advice: Advice) -> Document:
             Section("Purchases", [buying, *_ranked(advice.purchases)] if advice.purchases else []),
             Section("DOP, with everything else as given", [b for curve in advice.curves for b in _curve(curve)]),
             Section("Tried, and not worth it", [Table.of(advice.rejected, {"Change": _title, "Result": _verdict})]),
-            Section("Assumed inputs", assumptions([advice.base.result]).blocks, detail=True),
+            assumptions([advice.base.result]),
         ],
     )
 
@@ -42,7 +42,7 @@ def _answer(advice: Advice) -> list[str]:
     elif troubles(base):
         lines = [f"No free change that was tried cures {listed(sorted(troubles(base)))}."]
     elif not advice.meets_targets:
-        lines = [f"No free change that was tried meets {listed(_missed(base))}."]
+        lines = [f"No free change that was tried meets {listed(missed(base.result))}."]
     else:
         others = {"buying hardware": advice.purchases, "taking a risk": advice.risks}
         means = [name for name, gains in others.items() if gains]
@@ -51,19 +51,21 @@ def _answer(advice: Advice) -> list[str]:
     lines.append(f"As given: {_state(base)}.")
     if len(advice.steps) > 1 or (advice.steps and not advice.meets_targets):
         lines.append(f"With the free changes together: {_state(advice.improved)}.")
-    lines += [f"The purchase that gains most: {_title(gain)} ({_verdict(gain)})." for gain in advice.purchases[:1]]
+    for gain in advice.purchases[:1]:
+        short = f" It still misses {listed(missed(gain.after.result))}." if missed(gain.after.result) else ""
+        lines.append(f"The purchase that gains most: {_title(gain)} ({_verdict(gain)}).{short}")
     priced = sorted((g for g in advice.purchases if g.cost_per_percent), key=lambda g: g.cost_per_percent or 0)
     if priced and priced[0] is not advice.purchases[0]:
         lines.append(f"The most gain for the money: {_title(priced[0])} ({_verdict(priced[0])}).")
+    best = "the best balance of the jobs' times" if len(yardsticks(base)) > 1 else "the best time"
     lines += [
         f"With nothing else changed, the lowest DOP tried for {curve.statement} that is within {percent(KNEE_SHARE)} "
-        f"of the best time is {curve.knee}; it asks for {curve.dop}."
+        f"of {best} is {curve.knee}; it asks for {curve.dop}."
         for curve in advice.curves
         if curve.knee and len(curve.cases) > 1
     ]
     cut = f" (leaving out {advice.skipped} more, to save time)" if advice.skipped else ""
-    assumed = counted(len(base.result.assumed), "assumed input")
-    return [*lines, f"From {counted(advice.simulations, 'simulation')}{cut} and {assumed}, which --detail lists."]
+    return [*lines, f"From {counted(advice.simulations, 'simulation')}{cut}."]
 
 
 def _state(case: Case) -> str:
@@ -71,11 +73,9 @@ def _state(case: Case) -> str:
     state = ", ".join(filter(None, [*times, trouble(case.result), f"limited by {limit(case.result)}"]))
     if not case.result.targets:
         return state
-    return f"{state}; it misses {listed(_missed(case))}" if _missed(case) else f"{state}; every target is met"
-
-
-def _missed(case: Case) -> list[str]:
-    return [named(target) for target in case.result.targets if not target.met]
+    return (
+        f"{state}; it misses {listed(missed(case.result))}" if missed(case.result) else f"{state}; every target is met"
+    )
 
 
 def titled(changes: Sequence[Change]) -> str:
@@ -97,6 +97,8 @@ def _verdict(gain: Gain) -> str:
     parts = [f"{shift.name} {_ratio(shift)}" if len(gain.shifts) > 1 else _ratio(shift) for shift in shifts]
     if gain.met:
         parts.append(f"meets {listed(map(named, gain.met))}")
+    elif not parts and gain.relief > 1:
+        parts.append(f"comes nearer to {listed(missed(gain.before.result), joint='or')}")
     return ", ".join(parts) or "no material difference"
 
 

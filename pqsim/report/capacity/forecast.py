@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
-from pqsim.model.result import FORMAT_VERSION
 from pqsim.report.advice.data import set_options
 from pqsim.report.advice.document import titled
 from pqsim.report.capacity.trials import (
@@ -49,7 +48,6 @@ def forecast_document(title: str, forecast: Forecast) -> Document:
 
 def forecast_dict(forecast: Forecast, answer: Sequence[str]) -> dict[str, Any]:
     return {
-        "format_version": FORMAT_VERSION,
         "answer": " ".join(answer),
         "first_miss_month": forecast.first and forecast.first.month,
         "horizon_months": forecast.horizon_months,
@@ -148,8 +146,9 @@ def _steps(forecast: Forecast) -> dict[int, str]:
     steps = {}
     for (last, before), (month, after) in pairwise(forecast.months.items()):
         was = spills(before)
+        starts = "starts to spill too" if was else "starts to spill"
         changes = [
-            f"{step} in {statement} " + (f"goes to {passes} passes" if (statement, step) in was else "starts to spill")
+            f"{step} in {statement} " + (f"goes to {passes} passes" if (statement, step) in was else starts)
             for (statement, step), passes in spills(after).items()
             if passes > was.get((statement, step), 0)
         ]
@@ -244,17 +243,17 @@ def _chart(forecast: Forecast) -> Lines | None:
         return None
     heights = dict(zip(series[0].x, series[0].y, strict=True))
     marks = [
-        Mark("downgraded", "A spill starts or takes another pass", m, heights[m])
+        Mark("triangle", "A spill starts or takes another pass", m, heights[m])
         for m in _steps(forecast)
         if m in heights
     ]
     marks += [
-        Mark("missed", "First missed", e.month, 100)
+        Mark("square", "First missed", e.month, 100)
         for e in forecast.events
         if e.check[0] and e.month in heights and e.month
     ]
     broken = {trial.status: month for month, trial in reversed(months.items()) if trial.status != DONE}
-    marks += [Mark("failed", f"From month {month}: {status}", month) for status, month in broken.items()]
+    marks += [Mark("cross", f"From month {month}: {status}", month) for status, month in broken.items()]
     return Lines(
         name="forecast",
         title=f"The first failure comes in month {first.month}" if first else "Every target holds to the horizon",

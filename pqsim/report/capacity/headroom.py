@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from pqsim.model.result import FORMAT_VERSION
 from pqsim.report.capacity.trials import (
     OF_TARGET,
     limit_cell,
@@ -58,7 +57,6 @@ def headroom_dict(rooms: Sequence[Room], answer: Sequence[str]) -> dict[str, Any
         }
 
     return {
-        "format_version": FORMAT_VERSION,
         "answer": " ".join(answer),
         "headroom": [entry(room) for room in rooms],
         "points": headroom_rows(rooms),
@@ -140,12 +138,12 @@ def _charts(room: Room, number: int) -> list[Lines]:
     def chart(name: str, title: str, subtitle: str, y_label: str, series: list[Series]) -> Lines:
         heights = dict(zip(series[0].x, series[0].y, strict=True))
         points = [
-            Mark("downgraded", "Today", room.dimension.today / scale),
-            Mark("knee", "Knee", (knee or 0) / scale),
-            Mark("missed", "First miss", (room.first_miss or 0) / scale),
+            Mark("triangle", "Today", room.dimension.today / scale),
+            Mark("ring", "Knee", (knee or 0) / scale),
+            Mark("square", "First miss", (room.first_miss or 0) / scale),
         ]
         marks = [replace(point, y=heights[point.x]) for point in points if point.x in heights]
-        marks += [Mark("failed", f"No result: {status}", value / scale) for status, value in broken.items()]
+        marks += [Mark("cross", f"No result: {status}", value / scale) for status, value in broken.items()]
         top = 1.1 * max(y for line in series for y in line.y)
         panels = [Panel(series, marks)]
         return Lines(

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pqsim.model.result import FORMAT_VERSION
 from pqsim.report.capacity.trials import OF_TARGET, limit_cell, targets_data, trial_row, verdict
 from pqsim.report.common.charts import Lines, Mark, Panel, Series
 from pqsim.report.common.costs import bill_table, money
@@ -27,7 +26,9 @@ _UNUSED_DISKS = (
 )
 
 
-def size_document(title: str, sizing: Sizing) -> Document:
+def size_document(title: str, sizing: Sizing, growth: Sequence[str], months: int | None) -> Document:
+    """`growth` and `months` are those that it was sized for, as given."""
+    when = f"This is after {counted(months, 'month')} of growth at {listed(growth)}." if months else ""
     chosen = sizing.best or sizing.closest
     simulated = sizing.simulated
     nearest = one_a_machine(sorted(sizing.cheaper, key=lambda o: (not o.trial, -(o.margin if o.trial else o.hope))))
@@ -39,7 +40,7 @@ def size_document(title: str, sizing: Sizing) -> Document:
     failed = "cheaper options" if sizing.best else "options"
     return Document(
         title,
-        _answer(sizing) + ([_UNUSED_DISKS] if sizing.adds_unused_disks else []),
+        [*_answer(sizing), *filter(None, [_UNUSED_DISKS if sizing.adds_unused_disks else "", when])],
         [
             *(_details("The choice" if sizing.best else "The closest", chosen) if chosen else []),
             Section("What money buys", [_chart(sizing), _table(sizing.frontier, "Frontier of the options simulated")]),
@@ -62,7 +63,6 @@ def size_dict(sizing: Sizing, answer: Sequence[str]) -> dict[str, Any]:
         return found | {"simulated": bool(option.trial)} | ({"confirmed": option.is_confirmed} if option.reruns else {})
 
     return {
-        "format_version": FORMAT_VERSION,
         "answer": " ".join(answer),
         "best": entry(sizing.best),
         "safe": entry(sizing.safe),
@@ -196,11 +196,9 @@ def _chart(sizing: Sizing) -> Lines | None:
     shown = [option for option in sizing.simulated if 1 - option.margin <= top]
     frontier = [option for option in frontier if option in shown]
     costs = [option.cost for option in shown]
-    marks = [
-        Mark("option", "Other options simulated", o.cost, scale * (1 - o.margin)) for o in shown if o not in frontier
-    ]
+    marks = [Mark("dot", "Other options simulated", o.cost, scale * (1 - o.margin)) for o in shown if o not in frontier]
     if best := sizing.best:
-        marks.append(Mark("knee", "The choice", best.cost, scale * (1 - best.margin)))
+        marks.append(Mark("ring", "The choice", best.cost, scale * (1 - best.margin)))
         title = f"The targets are first met at a cost of {money(best.cost)}, with {percent(best.margin)} to spare"
     else:
         title = f"No option meets the targets; the closest is limited by {limit_cell(trial)}"

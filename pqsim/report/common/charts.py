@@ -26,9 +26,9 @@ class Series:
 
 @dataclass(frozen=True)
 class Mark:
-    """A point singled out. A failed one has no true height, so it is drawn at the top."""
+    """A point singled out. A cross is a failure, which has no true height and is drawn at the top."""
 
-    kind: Literal["knee", "downgraded", "failed", "missed", "option"]
+    shape: Literal["ring", "triangle", "square", "dot", "cross"]
     label: str
     x: float
     y: float = 0

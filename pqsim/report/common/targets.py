@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from pqsim.model.result import Target
+from pqsim.model.result import Result, Target
 from pqsim.report.common.document import Table
 from pqsim.report.common.words import digits, percent, times
 from pqsim.spec.display import format_seconds
@@ -21,6 +21,10 @@ def named(target: Target) -> str:
     if noun != "deadline":
         noun += " target" if target.unit in ("s", "per_s") else " ceiling"
     return f"the {amount(target.limit, target.unit)} {noun} of {target.job}"
+
+
+def missed(result: Result) -> list[str]:
+    return [named(target) for target in result.targets if not target.met]
 
 
 def targets_table(targets: Iterable[Target], caption: str = "") -> Table:

@@ -3,7 +3,7 @@
 from pqsim.report.common.charts import Bar, Bars
 from pqsim.report.common.document import Bullets, Document, Section, Table
 from pqsim.report.common.provenance import assumptions
-from pqsim.report.common.targets import named
+from pqsim.report.common.targets import missed
 from pqsim.report.common.words import counted, limit, listed, times, trouble
 from pqsim.report.grid.telling import Telling
 from pqsim.studies.grid.points import RIVAL, Outcome
@@ -35,7 +35,9 @@ def bad_days_document(title: str, study: Study) -> Document:
         telling.measure: time,
         "Against normal": lambda day: "" if day is normal else _change(study, day),
         "Limited by": lambda day: limit(day.result) if time(day) else "",
-        "Note": lambda day: listed(filter(None, [trouble(day.result), *(f"misses {each}" for each in _missed(day))])),
+        "Note": lambda day: listed(
+            filter(None, [trouble(day.result), *(f"misses {each}" for each in missed(day.result))])
+        ),
     }
     chart = Bars(name="bad-days", title=answer[0], subtitle="", bars=bars, x_label=telling.measure_label)
     known = {finding.cause for finding in normal.result.findings}
@@ -58,7 +60,7 @@ def _answer(telling: Telling, stopped: list[Outcome], slowest_first: list[Outcom
         return [f"The work does not finish even on a normal day: {status(normal.result)}."]
     if stopped:
         answer = [f"The work does not finish under {len(stopped)} {of_all}: {listed(map(_name, stopped))}."]
-    elif missing := [day for day in days if _missed(day)]:
+    elif missing := [day for day in days if missed(day.result)]:
         answer = [f"A target is missed under {len(missing)} {of_all}: {listed(map(_name, missing))}."]
     elif normal.result.targets:
         answer = ["The work finishes, and meets its targets, under any one failure."]
@@ -70,8 +72,8 @@ def _answer(telling: Telling, stopped: list[Outcome], slowest_first: list[Outcom
             f"The slowest day on which it finishes has {_name(worst)}: {telling.estimate(worst)} against "
             f"{telling.estimate(normal)} on a normal day, which is {_change(telling.study, worst)}."
         )
-    if _missed(normal):
-        answer.append(f"Even a normal day misses {listed(_missed(normal))}.")
+    if missed(normal.result):
+        answer.append(f"Even a normal day misses {listed(missed(normal.result))}.")
     return answer
 
 
@@ -86,7 +88,3 @@ def _change(study: Study, day: Outcome) -> str:
 
 def _name(day: Outcome) -> str:
     return str(day.settings[RIVAL])
-
-
-def _missed(day: Outcome) -> list[str]:
-    return [named(target) for target in day.result.targets if not target.met]

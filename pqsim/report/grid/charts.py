@@ -91,11 +91,11 @@ class Plot:
             series.append(Series(line.name + knee, self.x, heights, [error(o) for o in line.outcomes]))
             for x, height, outcome in zip(self.x, heights, line.outcomes, strict=True):
                 if status(outcome.result) != DONE:
-                    marks.append(Mark("failed", f"No result: {status(outcome.result)}", x))
+                    marks.append(Mark("cross", f"No result: {status(outcome.result)}", x))
                 elif downgraded(outcome.result):
-                    marks.append(Mark("downgraded", "Ran at a lower DOP than asked for", x, height))
+                    marks.append(Mark("triangle", "Ran at a lower DOP than asked for", x, height))
                 if line.knee and outcome is line.knee.outcome:
-                    marks.append(Mark("knee", f"Knee: lowest DOP within {KNEE_SHARE:.0%} of the best", x, height))
+                    marks.append(Mark("ring", f"Knee: lowest DOP within {KNEE_SHARE:.0%} of the best", x, height))
         return Panel(series, marks)
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
-from pqsim.model.result import FORMAT_VERSION
 from pqsim.report.common.document import Bullets, Table
+from pqsim.report.common.targets import missed
 from pqsim.report.common.words import (
     TimeUnit,
     counted,
@@ -141,10 +141,11 @@ class Telling:
         return self.unit.estimate(*self.study.time(outcome))
 
     def outcome(self, outcome: Outcome) -> str:
-        """The time, with its speed-up and any downgrade."""
+        """The time, with its speed-up, any downgrade and any target missed."""
         ratio = None if outcome.serial is outcome.result else self.study.yardstick.speedup(outcome)
         gain = f"{times(ratio)} as fast as serial" if ratio else ""
-        return ", ".join(filter(None, [self.estimate(outcome), gain, trouble(outcome.result)]))
+        misses = f"missing {listed(missed(outcome.result))}" if missed(outcome.result) else ""
+        return ", ".join(filter(None, [self.estimate(outcome), gain, trouble(outcome.result), misses]))
 
     def cell(self, outcome: Outcome) -> str:
         """The time as a bare number, starred if downgraded; or why there is none."""
@@ -182,17 +183,25 @@ class Telling:
         ]
         if count := sum(bool(downgraded(o.result)) for o in outcomes):
             sentences.append(f"{count} {of_all} ran with a lower DOP than asked for.")
-        if count := sum(not all(target.met for target in o.result.targets) for o in outcomes):
-            best = self.study.ranked[:1]
-            also = ", the quickest among them" if any(not t.met for o in best for t in o.result.targets) else ""
-            sentences.append(f"{count} {of_all} missed a target{also}.")
+        if count := sum(bool(missed(o.result)) for o in outcomes):
+            sentences.append(f"{count} {of_all} missed a target.")
         if len({_work(rival[0].scenario) for rival in group(outcomes, [RIVAL])}) > 1:
             sentences.append("The rivals differ in their statements or tables, so they may not be doing the same work.")
         if self.study.yardstick.job:
             sentences.append(f"Times are the mean response of job {self.study.yardstick.job}; --by names another.")
         elif self._starts_late:
             sentences.append("Times count only while a batch job runs.")
-        return [" ".join(sentences)] if sentences else []
+        return list(filter(None, [self._instead(), " ".join(sentences)]))
+
+    def _instead(self) -> str:
+        """What meets the targets, where the point that would be chosen for its time does not."""
+        meeting = [outcome for outcome in self.study.ranked if not missed(outcome.result)]
+        if not meeting or not missed(self.choices[0].result):
+            return ""
+        sentence = f"The quickest that meets every target is {self.name(meeting[0])}: {self.estimate(meeting[0])}."
+        line = next((curve.outcomes for curve in self.study.curves if meeting[0] in curve.outcomes), meeting)
+        lowest = next(outcome for outcome in line if outcome in meeting)
+        return sentence if lowest is meeting[0] else f"{sentence} The lowest DOP that does: {self.name(lowest)}."
 
     def ranking(self) -> list[Outcome]:
         """The distinct outcomes: those that did their work, quickest first, and then the rest."""
@@ -203,9 +212,6 @@ class Telling:
 
         def busiest(outcome: Outcome, kind: str) -> str:
             return percent(max((d.utilization for d in outcome.result.devices if d.kind == kind), default=0))
-
-        def missed(outcome: Outcome) -> list[str]:
-            return [f"{t.job} missed its {t.measure}" for t in outcome.result.targets if not t.met]
 
         grid, speedup = self.study.grid, self.study.yardstick.speedup
         table = Table.of(
@@ -218,7 +224,7 @@ class Telling:
                 "CPU": lambda o: busiest(o, "cpu"),
                 "Busiest disk": lambda o: busiest(o, "disk"),
                 "Spilled": lambda o: size_or_blank(total(o.result, "temp_written_bytes")),
-                "Note": lambda o: listed(filter(None, [trouble(o.result), *missed(o)])),
+                "Note": lambda o: listed(filter(None, [trouble(o.result), *(f"misses {m}" for m in missed(o.result))])),
             },
             most=most,
         )
@@ -229,7 +235,6 @@ class Telling:
         """The study as `--format json` prints it."""
         study, whole = self.study, "active_s" if self._starts_late else "elapsed_s"
         return {
-            "format_version": FORMAT_VERSION,
             "answer": " ".join(answer),
             "keys": list(study.grid.axes),
             "judged_by": f"jobs.{study.yardstick.job}.mean_s" if study.yardstick.job else whole,

@@ -26,6 +26,13 @@ def to_json(value: object) -> str:
     return json.dumps(value, indent=2) + "\n"
 
 
+def result_json(whole: Mapping[str, Any]) -> str:
+    """A command's result, under the version of its format."""
+    from pqsim.model.result import FORMAT_VERSION  # slow to import, and `pqsim check` does without
+
+    return to_json({"format_version": FORMAT_VERSION, **whole})
+
+
 def _cell(value: object) -> object:
     if not isinstance(value, str):
         return value

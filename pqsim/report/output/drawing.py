@@ -32,11 +32,11 @@ _INK, _MUTED, _RULE = "#1c2530", "#56616e", "#e3e6ea"
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#56b4e9", "#cc79a7", "#333333", "#882255")
 _MARKERS = "os^DvPX*"
 _MARKS: dict[str, dict[str, Any]] = {
-    "knee": {"marker": "o", "markersize": 14, "markerfacecolor": "none", "markeredgewidth": 1.5},
-    "downgraded": {"marker": "v", "markersize": 11, "markerfacecolor": "none", "markeredgewidth": 0.8},
-    "missed": {"marker": "s", "markersize": 11, "markerfacecolor": "none", "markeredgewidth": 1.5},
-    "option": {"marker": ".", "markersize": 6, "alpha": 0.45},
-    "failed": {"marker": "x", "markersize": 8, "markeredgewidth": 2},
+    "ring": {"marker": "o", "markersize": 14, "markerfacecolor": "none", "markeredgewidth": 1.5},
+    "triangle": {"marker": "v", "markersize": 11, "markerfacecolor": "none", "markeredgewidth": 0.8},
+    "square": {"marker": "s", "markersize": 11, "markerfacecolor": "none", "markeredgewidth": 1.5},
+    "dot": {"marker": ".", "markersize": 6, "alpha": 0.45},
+    "cross": {"marker": "x", "markersize": 8, "markeredgewidth": 2},
 }
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a $ in a name is a $
@@ -161,10 +161,10 @@ def _line(axes: Axes, series: Series, number: int, chart: Lines) -> Artist:
 
 
 def _marks(axes: Axes, alike: Sequence[Mark]) -> Artist:
-    kind, x = alike[0].kind, [mark.x for mark in alike]
-    y = [0.97 if kind == "failed" else mark.y for mark in alike]
-    transform = axes.get_xaxis_transform() if kind == "failed" else axes.transData
-    return axes.plot(x, y, linestyle="none", color=_INK, transform=transform, zorder=4, **_MARKS[kind])[0]
+    shape, x = alike[0].shape, [mark.x for mark in alike]
+    y = [0.97 if shape == "cross" else mark.y for mark in alike]
+    transform = axes.get_xaxis_transform() if shape == "cross" else axes.transData
+    return axes.plot(x, y, linestyle="none", color=_INK, transform=transform, zorder=4, **_MARKS[shape])[0]
 
 
 @_plot.register

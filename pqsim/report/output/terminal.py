@@ -1,4 +1,7 @@
-"""Shows a document in a terminal, as plain padded lines: rich's tables take longer to draw than a scenario to check."""
+"""Shows a document in a terminal, as plain padded lines.
+
+rich's tables would cut numbers short to fit a narrow terminal, and add a sixth to the time of `pqsim check`.
+"""
 
 import shutil
 import sys
