@@ -15,6 +15,10 @@ JOIN = "statements.report.plan.1.hash_join"
 SORT = {"statements.report": {"dop": 4, "plan": [{"scan": {"table": "sales", "row_size": 100}}, "sort"]}}
 BY_HASH = {f"{JOIN}.distribution": "hash"}
 SCAN = {"statements.report.plan": [{"scan": "sales"}, "aggregate"]}
+BUSY = {"statements.report": {"dop": 8, "plan": [{"scan": {"table": "sales", "cpu_time": "400 s"}}, "aggregate"]}}
+TWO_NODES = {"hardware": {"architecture": "cluster", "nodes": 2}}
+SLOW_MPP = {"hardware": {"architecture": "mpp", "nodes": 2, "interconnect": {"bandwidth": "1 Gbit/s"}}}
+NIGHT = {"statement": "report"}
 
 
 class Mistake(NamedTuple):
@@ -58,6 +62,15 @@ MISTAKES = {
         BY_HASH | {"hardware": {"architecture": "cluster", "nodes": 2, "interconnect": {"bandwidth": "1 Gbit/s"}}},
         ".distribution",
     ),
+    "a service on one node": Mistake(NEW, BUSY | TWO_NODES | {"workload.night": NIGHT | {"nodes": [0]}}, ".nodes"),
+    "one instance": Mistake(NEW, BUSY | TWO_NODES | {"statements.report.instances": 1}, ".instances"),
+    "a low degree limit": Mistake(
+        NEW,
+        BUSY
+        | {"database.consumer_groups.low": {"degree_limit": 2}, "workload.night": NIGHT | {"consumer_group": "low"}},
+        ".degree_limit",
+    ),
+    "data on one node of an MPP": Mistake(NEW, BUSY | SLOW_MPP | {f"{USERS}.nodes": [0]}, "users.nodes"),
     "no queuing": Mistake(
         NEW,
         SCAN | {f"{INIT}.parallel_max_servers": 8, "workload.reports": {"statement": "report", "sessions": 3}},

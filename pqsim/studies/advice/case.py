@@ -141,6 +141,11 @@ class Case:
             values["processes"] = processes + servers - self.settings.max_servers
         return values
 
+    def target_of(self, servers: int) -> dict[str, Value]:
+        """The parameter that lets this many servers run without queueing."""
+        is_low = any(cursor.queues for cursor in self.cursors) and self.settings.servers_target < servers
+        return {"parallel_servers_target": servers} if is_low else {}
+
     def tune(self, topic: str, title: str, values: Mapping[str, Value], *rules: str, caveat: str = "") -> Change:
         """A change of init.ora parameters, also in each job whose own setting would hide it."""
         settings, lines = {}, []

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 Price = Literal["free", "risk", "purchase"]
@@ -24,6 +24,17 @@ class Change:
     caveat: str = ""
     """What the simulation cannot judge."""
     price: Price = "free"
+
+    def along_with(self, needed: "Change") -> "Change":
+        """With another that it needs to be of use, whose title goes on from this one's."""
+        return replace(
+            self,
+            title=f"{self.title}, {needed.title}",
+            settings={**self.settings, **needed.settings},
+            oracle=self.oracle + needed.oracle,
+            rules=tuple(dict.fromkeys(self.rules + needed.rules)),
+            caveat=f"{self.caveat} {needed.caveat}".strip(),
+        )
 
 
 def merged(changes: Iterable[Change]) -> dict[str, str]:

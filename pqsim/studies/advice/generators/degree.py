@@ -2,11 +2,10 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 
 from pqsim.spec import plan
 from pqsim.studies.advice.case import NOTABLE_SHARE, Case
-from pqsim.studies.advice.change import Change, hint, hint_name, merged
+from pqsim.studies.advice.change import Change, hint, hint_name, merged, sql_name
 from pqsim.studies.advice.generators.plans import scanned_tables
 from pqsim.studies.measures import downgraded
 
@@ -42,7 +41,7 @@ def changes(case: Case) -> Iterator[Change]:
 
 
 def at_dop(case: Case, new: Mapping[str, int]) -> Change:
-    """Hints for some statements, and a larger pool if only the new DOPs need one."""
+    """Hints for some statements, with whatever else would keep them from the new DOPs."""
     cursors = {cursor.name: cursor for cursor in case.cursors}
     settings, lines, words = {}, [], []
     for name, dop in new.items():
@@ -66,17 +65,36 @@ def at_dop(case: Case, new: Mapping[str, int]) -> Change:
     else:
         rules = ("small-work-stays-serial" if case.strains("startup") else "default-dop-too-high",)
     change = Change(f"DOP of {', '.join(new)}", f"Run {', '.join(words)}", settings, tuple(lines), rules)
-    values = case.pool_of(case.servers_wanted(new)) if is_higher and not downgraded(case.result) else {}
-    if not values:
+    if not is_higher:
         return change
-    pool = case.tune("", "", values)
-    return replace(
-        change,
-        title=f"{change.title}, with a pool to match",
-        settings={**settings, **pool.settings},
-        oracle=change.oracle + pool.oracle,
-        rules=(*rules, "max-servers"),
-    )
+    for needed in (*_group_limits(case, new), *_pool(case, new)):
+        change = change.along_with(needed)
+    return change
+
+
+def _group_limits(case: Case, new: Mapping[str, int]) -> Iterator[Change]:
+    """No hint can take a statement past its consumer group's limit."""
+    for name, group in case.scenario.database.consumer_groups.items():
+        dop = max((new.get(c.name, 0) for c in case.cursors if c.job.consumer_group == name), default=0)
+        if group.degree_limit and dop > group.degree_limit:
+            yield Change(
+                "",
+                f"with the degree limit of {name} raised",
+                {f"database.consumer_groups.{name}.degree_limit": str(dop)},
+                (f"-- UPDATE_PLAN_DIRECTIVE for {sql_name(name)}: new_parallel_degree_limit_p1 => {dop}",),
+                ("degree-limit",),
+                "The limit holds for every session in the group, those that the scenario leaves out too.",
+            )
+
+
+def _pool(case: Case, new: Mapping[str, int]) -> Iterator[Change]:
+    """Only if the new DOPs would bring downgrades or queues that there are not already."""
+    wanted = case.servers_wanted(new)
+    values = {} if downgraded(case.result) else case.pool_of(wanted)
+    if not case.strains("queue") and case.servers_wanted() <= case.settings.servers_target:
+        values |= case.target_of(wanted)
+    if values:
+        yield case.tune("", "with a pool to match", values, "max-servers")
 
 
 def _oracle7_hint(table: str, dop: int, instances: int) -> str:

@@ -4,8 +4,10 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
+from pqsim.oracle.outage import nodes_for
+from pqsim.oracle.site import Cursor
 from pqsim.studies.advice.case import Case
-from pqsim.studies.advice.change import Change, hint
+from pqsim.studies.advice.change import Change, hint, sql_name
 from pqsim.studies.measures import downgraded
 
 
@@ -17,19 +19,40 @@ def changes(case: Case) -> Iterator[Change]:
     if case.strains("startup") and settings.min_servers < servers:
         title = f"Keep {servers} servers started"
         yield case.tune("started servers", title, {"parallel_min_servers": servers}, "min-servers-idle-time")
-    if case.scenario.hardware.architecture == "cluster" and case.scenario.hardware.nodes > 1:
+    yield from _nodes(case)
+
+
+def _nodes(case: Case) -> Iterator[Change]:
+    """For work that is kept to some of the nodes, or is better kept to one."""
+    hardware = case.scenario.hardware
+    if hardware.architecture == "cluster" and hardware.nodes > 1:
         if any(cursor.settings.force_local for cursor in case.cursors):
             title = "Let statements use every node"
             yield case.tune("locality", title, {"parallel_force_local": False}, "force-local")
         elif case.strains("interconnect"):
             title = "Keep each statement on one node"
             yield case.tune("locality", title, {"parallel_force_local": True}, "force-local")
+    for name, job in case.scenario.workload.items():
+        if job.nodes and len(job.nodes) < hardware.nodes and not job.background:
+            title = f"Run {name} on all {hardware.nodes} nodes instead of {len(job.nodes)}"
+            line = f"-- offer the service of {sql_name(name)} on every instance"
+            caveat = "The other nodes may have been kept free for work that the scenario leaves out."
+            yield Change(
+                f"nodes of {name}", title, {f"workload.{name}.nodes": "null"}, (line,), ("force-local",), caveat
+            )
+    for name in dict.fromkeys(cursor.name for cursor in case.cursors if _has_few_instances(case, cursor)):
+        line = f"ALTER TABLE <table> PARALLEL (INSTANCES DEFAULT);  -- or in the hint of {sql_name(name)}"
+        settings = {f"statements.{name}.instances": "default"}
+        yield Change(f"instances of {name}", f"Run {name} on every instance", settings, (line,), ("force-local",))
+
+
+def _has_few_instances(case: Case, cursor: Cursor) -> bool:
+    return not cursor.settings.force_local and cursor.request.instances < len(nodes_for(case.scenario, cursor.job))
 
 
 def _shortage(case: Case) -> Iterator[Change]:
     settings, wanted = case.settings, case.servers_wanted()
-    is_queued = any(cursor.queues for cursor in case.cursors)
-    target = {"parallel_servers_target": wanted} if is_queued and settings.servers_target < wanted else {}
+    target = case.target_of(wanted)
     if values := case.pool_of(wanted):
         title = f"Raise parallel_max_servers from {settings.max_servers} to {wanted}"
         yield case.tune("pool", title, {**values, **target}, "max-servers", "pool-needs-cpu")

@@ -33,8 +33,7 @@ def _bought(topic: str, title: str, settings: Mapping[str, str], rule: str) -> C
 
 
 def _using(purchase: Change, use: Change, words: str) -> Change:
-    settings = {**purchase.settings, **use.settings}
-    return replace(purchase, title=f"{purchase.title}, {words}", settings=settings, oracle=use.oracle)
+    return purchase.along_with(replace(use, title=words, rules=()))
 
 
 def _at_twice_the_dop(case: Case, purchase: Change) -> Change:

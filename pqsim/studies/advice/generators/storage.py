@@ -19,7 +19,7 @@ def changes(case: Case) -> Iterator[Change]:
         if space.is_strained:
             for generate in (_spread, _elsewhere, _temp_apart, _striping, _parity, _cabling):
                 yield from generate(space)
-        for generate in (_stripe_size, _extents, _files):
+        for generate in (_every_node, _stripe_size, _extents, _files):
             yield from generate(space)
     yield from _own_temp(case)
     yield from _room(case)
@@ -37,6 +37,10 @@ def _spread(space: Space) -> Iterator[Change]:
             now = f"filling {len(space.disks)} in turn" if is_filled else len(space.disks)
             title = f"Stripe {space.name} over {len(disks)} disks of {space.group} instead of {now}"
             yield space.rebuilt("disks", title, space.placed(disks), *rules)
+
+
+def _every_node(space: Space) -> Iterator[Change]:
+    """Whether or not its disks are busy: their nodes do its scanning, or else ship it to the others."""
     if space.spec.nodes and len(space.spec.nodes) < space.case.scenario.hardware.nodes:
         title = f"Spread {space.name} over every node's disks"
         yield space.rebuilt("nodes", title, {"nodes": "null"}, "mpp-local-files")
