@@ -74,8 +74,8 @@ def _answer(fit: Fit) -> list[str]:
     sentences = [f"Fitted to {counted(len(fitted), 'run')}, with a mean error of {fmean(fitted):.1%} on those."]
     if max(fmean(fitted), fmean(left_out or [0]) / 2) > _POOR:
         sentences.append(
-            "That is a poor fit, so do not plan on it yet. Check the scenario against the real machine, starting from "
-            "the largest of each run's other errors; if it is right, pqsim lacks a mechanism that matters."
+            "That is a poor fit, so do not plan on it yet. Check the scenario against the real machine; "
+            "if it is right, pqsim lacks a mechanism that matters."
         )
     if left_out:
         sentences.append(

@@ -1,7 +1,6 @@
 """A scenario as pqsim understood it."""
 
 from collections.abc import Callable
-from dataclasses import asdict
 from typing import Any
 
 from pqsim.oracle.survey import DiskUse, Survey
@@ -57,7 +56,7 @@ def check_dict(scenario: Scenario, survey: Survey) -> dict[str, Any]:
     return {
         "values": [each._asdict() for each in values(scenario, survey)],
         "unused": survey.unused,
-        "disks": [asdict(disk) for disk in survey.disks],
+        "disks": [vars(disk) for disk in survey.disks],
     }
 
 

@@ -53,7 +53,7 @@ def test_a_little_io_wait_does_not_pin_down_a_link_that_no_run_filled(pqsim, fol
 def test_compare_says_when_the_winner_flips(pqsim, folder, fitted, cores, flips):
     (folder / "cores.yaml").write_text(f"hardware: {{cpu: {{cores: {cores}, threads_per_core: 1}}}}")
     printed = " ".join(pqsim("compare --base fitted.yaml cores.yaml --dop 16").stdout.split())
-    assert ("The winner flips" in printed) == flips
+    assert ("The winner could change" in printed) == flips
 
 
 @pytest.mark.parametrize(

@@ -74,7 +74,8 @@ def forecast_rows(forecast: Forecast) -> list[dict[str, Any]]:
 
 
 def _answer(forecast: Forecast) -> list[str]:
-    growth = f"With {listed([*_rates(forecast.growth.tables, 'data'), *_rates(forecast.growth.jobs, 'load')])}"
+    rates = [*_rates(forecast.growth.tables, "data"), *_rates(forecast.growth.jobs, "load")]
+    growth = f"That is with {listed(rates)}."
     first, horizon = forecast.first, forecast.horizon_months
     if first is None or first.month is None:
         last = forecast.months[horizon]
@@ -84,15 +85,16 @@ def _answer(forecast: Forecast) -> list[str]:
             ending += f" From month {min(doubt)} the margin is within the uncertainty."
         if not last.targets:
             ending += " No job has a deadline or target, so only space and errors were checked."
-        return [f"{growth}, nothing fails within {counted(horizon, 'month')}.", ending]
+        return [f"Nothing fails within {counted(horizon, 'month')}.", growth, ending]
     if first.month == 0:
         sentences = [f"Already today the machine {_cause(forecast, first)}."]
     else:
         sooner, later = (round(first.month / (1 + error)) for error in (_GROWTH_ERROR, -_GROWTH_ERROR))
         is_a_miss = forecast.months[first.month].status == DONE
-        span = f"The simulation's uncertainty puts that in {_range(first)}. " if _range(first) else ""
+        span = f"The simulation's uncertainty puts the failure in {_range(first)}. " if _range(first) else ""
         sentences = [
-            f"{growth}, in month {first.month} the machine {'first ' if is_a_miss else ''}{_cause(forecast, first)}.",
+            f"In month {first.month} the machine {'first ' if is_a_miss else ''}{_cause(forecast, first)}.",
+            growth,
             f"{span}Growth a quarter faster or slower would make it about month {sooner} or {later}.",
         ]
     sentences += [text for month, text in _steps(forecast).items() if month <= first.month][-1:]

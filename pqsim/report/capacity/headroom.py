@@ -99,8 +99,7 @@ def _sentence(room: Room) -> str:
         return f"{opening} nothing is missed up to {most}, {times(ratio)} today's, where the search ends."
     if room.most > today:
         more = f"{room.most - today:,.0f}" if room.dimension.unit == "sessions" else _amount(room, room.most - today)
-        share = f"{times(ratio)} today's" if ratio >= 2 else percent(ratio - 1)
-        room_for = f"room for {more} more ({share}), up to {most}"
+        room_for = f"room for {more} more ({percent(ratio - 1)}), up to {most}"
     else:
         room_for = f"no room beyond today's {most}" if ratio == 1 else f"the targets hold only up to {most}"
     doubtful = " to ".join(_amount(room, value) for value in ends(room.doubtful))

@@ -103,5 +103,5 @@ def _flips(ranges: Mapping[str, Range]) -> list[str]:
         return []
     threats = [f"{name} could be quicker, depending on {_named(cause)}" for name, cause in _threats(ranges).items()]
     if threats:
-        return [f"The winner flips within that range: {'; '.join(threats)}."]
+        return [f"The winner could change within that range: {'; '.join(threats)}."]
     return ["The winner stays the same over the ranges of the calibrated inputs."]

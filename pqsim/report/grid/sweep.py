@@ -187,7 +187,11 @@ def _times(plot: Plot) -> Table:
     if len(study.grid.others()) > 2 or len(plot.lines) > MAX_SERIES or len(plot.values) > _MOST_ROWS:
         return replace(telling.points(telling.ranking(), _MOST_LEADING), caption="The quickest points")
     (key,) = study.grid.others(plot.key)
-    columns = [Column(line.label, list(map(telling.cell, line.outcomes))) for line in plot.lines]
+    # Bare numbers would read on from the first heading, as in "DOP 2 4".
+    columns = [
+        Column(line.name if line.label.isdecimal() else line.label, list(map(telling.cell, line.outcomes)))
+        for line in plot.lines
+    ]
     return Table(
         [Column(telling.key(plot.key), list(map(str, plot.values))), *columns],
         caption=f"{telling.measure_label} by {telling.key(key)}",
