@@ -15,9 +15,14 @@ _JOB_COUNTS = ("executions", "failed", "downgraded")
 
 def status(result: Result) -> str:
     """`done` if all the work was, or else the first ORA- code or `overloaded`."""
-    error = next((e.status for e in result.executions if e.status.startswith("ORA-")), None)
-    unfinished = any(job.overloaded for job in result.jobs) or any(e.status != DONE for e in result.executions)
-    return error or (OVERLOADED if unfinished else DONE)
+    return next(iter(troubles(result)), DONE)
+
+
+def troubles(result: Result) -> list[str]:
+    """The ways in which work was left undone: each ORA- code, and then `overloaded`."""
+    statuses = [status for status in dict.fromkeys(e.status for e in result.executions) if status != DONE]
+    errors = [status for status in statuses if status.startswith("ORA-")]
+    return [*errors, OVERLOADED] if errors != statuses or any(job.overloaded for job in result.jobs) else errors
 
 
 def first_start_s(result: Result) -> float:

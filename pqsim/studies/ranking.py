@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pqsim.model.result import Result
+from pqsim.model.result import Result, running_s
 from pqsim.spec.scenario import Scenario
 from pqsim.spec.workload import Job
 from pqsim.studies.grid.points import Outcome
@@ -100,11 +100,8 @@ def natural_yardstick(outcomes: Sequence[Outcome]) -> Yardstick:
 
 def running_time(result: Result, names: Collection[str]) -> Time:
     """The time during which any of some jobs runs."""
-    jobs = sorted((job for job in result.jobs if job.name in names), key=lambda job: job.start_s)
-    busy_s = until_s = 0.0
-    for job in jobs:
-        busy_s += max(0, job.end_s - max(job.start_s, until_s))
-        until_s = max(until_s, job.end_s)
+    jobs = [job for job in result.jobs if job.name in names]
+    busy_s = running_s(jobs)
     return Time(busy_s, busy_s * max((job.uncertainty_s / job.mean_s for job in jobs if job.mean_s), default=0))
 
 

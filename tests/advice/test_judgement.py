@@ -5,9 +5,10 @@ from pqsim.studies.advice import search
 from pqsim.studies.advice.change import Change, hint_name, merged, sql_name
 from pqsim.studies.advice.curves import Curve
 from pqsim.studies.advice.generators import memory, plans
-from pqsim.studies.advice.judging import Gain, yardsticks
+from pqsim.studies.advice.judging import Gain
 from pqsim.studies.advice.search import advise
 from pqsim.studies.advice.trials import Trials
+from pqsim.studies.advice.yardsticks import yardsticks
 from pqsim.studies.running.bench import Bench
 from pqsim.studies.running.executor import Executor
 from tests.advice.planted import INIT, NEW, OLD, SCAN, SORT, TEMP, USERS

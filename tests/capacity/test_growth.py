@@ -54,6 +54,15 @@ def test_a_forecast_buys_nothing_that_a_free_change_does(scan):
     assert (best.is_free, merged(best.changes), best.month) == (True, {"statements.total.dop": "4"}, None)
 
 
+def test_hours_of_waiting_for_the_night_hide_no_upgrade(scan):
+    # Two scans of 25 s have the 90 s from 23:00. Twice the cores put 1.1^m = 1.8 off from m = 6.2 to 13.4.
+    jobs = {"workload.first": {"statement": "total", "start": "23:00"}, "workload.report.after": "first"}
+    scenario = scan(jobs | {DEADLINE: f"{23 * 3600 + 90} s"})
+    found = forecast(scenario, read_growth(scenario, ["10%/month"]), 20, Executor())
+
+    assert (found.first.month, found.upgrades[0].month) == (7, 14)
+
+
 def test_space_is_first_sought_in_the_tablespace_and_then_bought(scan):
     # 10.74 GB x 1.5^m passes 20 GiB at m = 1.7, one disk of 100 GB at 5.5, and two at 7.2.
     scenario = scan({DEADLINE: "9 h", "database.tablespaces.users.size": "20G"})

@@ -4,8 +4,8 @@ from tests.studies.made_up import study
 
 
 def winner(*args, **kwargs):
-    outcome = study("variant", *args, **kwargs).winner
-    return outcome and outcome.settings["variant"]
+    leaders = study("variant", *args, **kwargs).leaders
+    return leaders[0].settings["variant"] if len(leaders) == 1 else None
 
 
 def knee(*args, **kwargs):

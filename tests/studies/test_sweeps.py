@@ -95,7 +95,7 @@ def test_waiting_for_a_start_time_hides_no_difference(path, other):
     study = conduct(lay_out(scenario, [read_axis(CORES, "1,2", "test")]), executor.Executor())
 
     one, two = (row["active_s"] for row in study.rows())
-    assert study.winner.settings == {CORES: 2}
+    assert [outcome.settings for outcome in study.leaders] == [{CORES: 2}]
     assert one / two == pytest.approx(2, rel=0.1)
 
 

@@ -13,8 +13,9 @@ from pqsim.spec.display import format_seconds
 from pqsim.studies.advice.case import Case
 from pqsim.studies.advice.change import Change
 from pqsim.studies.advice.curves import Curve
-from pqsim.studies.advice.judging import WORTHWHILE_SHARE, Gain, Shift, troubles, yardsticks
+from pqsim.studies.advice.judging import WORTHWHILE_SHARE, Gain, Shift
 from pqsim.studies.advice.search import Advice
+from pqsim.studies.advice.yardsticks import yardsticks
 from pqsim.studies.ranking import KNEE_SHARE
 
 
@@ -39,8 +40,8 @@ def _answer(advice: Advice) -> list[str]:
     base = advice.base
     if advice.free:
         lines = [f"{_title(advice.free[0])}: {_verdict(advice.free[0])}."]
-    elif troubles(base):
-        lines = [f"No free change that was tried cures {listed(sorted(troubles(base)))}."]
+    elif base.troubles:
+        lines = [f"No free change that was tried cures {listed(sorted(base.troubles))}."]
     elif not advice.meets_targets:
         lines = [f"No free change that was tried meets {listed(missed(base.result))}."]
     else:

@@ -16,6 +16,7 @@ from pqsim.spec.display import typed_size
 from pqsim.spec.parameters import SessionParameters
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.advice.change import Change, sql_name
+from pqsim.studies.measures import troubles
 
 NOTABLE_SHARE = 0.08  # of the time; curing less could not give a gain worth advising
 _BUSY = 0.7  # a device this busy limits as soon as anything else is cured
@@ -73,6 +74,10 @@ class Case:
         """Memory that the fullest node never used."""
         return max(0, self.usable_bytes - self.result.peak_memory_bytes)
 
+    @cached_property
+    def troubles(self) -> set[str]:
+        return set(troubles(self.result))
+
     @property
     def pages(self) -> bool:
         return self.shows("paging")
@@ -96,7 +101,7 @@ class Case:
         return any(finding.cause in causes for finding in self.result.findings)
 
     def failed_with(self, code: str) -> bool:
-        return any(execution.status == code for execution in self.result.executions)
+        return code in self.troubles
 
     def strains(self, *kinds: str, group: str | None = None) -> bool:
         """Whether resources of these kinds set the pace for a notable time, or nearly did."""

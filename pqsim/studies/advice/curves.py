@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 from pqsim.studies.advice.case import Case
 from pqsim.studies.advice.generators import degree
-from pqsim.studies.advice.judging import Gain, overall_s, troubles
+from pqsim.studies.advice.judging import Gain
 from pqsim.studies.advice.trials import Trials
+from pqsim.studies.advice.yardsticks import overall_s
 from pqsim.studies.ranking import KNEE_SHARE
 
 _MOST_STEPS = 6
@@ -56,7 +57,7 @@ class Curve:
     def _times_s(self) -> dict[int, float]:
         """At each DOP that could be advised, and that misses no target which another of those meets."""
         gains = {dop: Gain(self.cases[self.dop], case) for dop, case in self.cases.items()}
-        fit = {dop: gain for dop, gain in gains.items() if not (troubles(gain.after) or gain.objection)}
+        fit = {dop: gain for dop, gain in gains.items() if not (gain.after.troubles or gain.objection)}
         fewest = min((gain.surely_missed for gain in fit.values()), default=0)
         return {dop: overall_s(gain.after) for dop, gain in fit.items() if gain.surely_missed == fewest}
 

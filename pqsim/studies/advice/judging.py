@@ -8,14 +8,11 @@ from typing import NamedTuple
 from pqsim.model.result import Target
 from pqsim.studies.advice.case import Case
 from pqsim.studies.advice.change import Change, in_effect
-from pqsim.studies.measures import DONE, OVERLOADED
+from pqsim.studies.advice.yardsticks import TIGHTEST, net_of_waiting, overall_s, responses, tightest, used, yardsticks
 from pqsim.studies.pricing import extra_cost
-from pqsim.studies.ranking import MATERIAL_SHARE, Time, is_batch, running_time
+from pqsim.studies.ranking import MATERIAL_SHARE, Time
 
 WORTHWHILE_SHARE = 0.10  # a smaller gain would not repay the work, nor survive the model's assumptions
-ELAPSED = "elapsed time"
-BATCH = "batch time"
-TIGHTEST = "share of the tightest target"
 
 
 class Shift(NamedTuple):
@@ -65,7 +62,7 @@ class Gain:
     @property
     def jobs(self) -> list[Shift]:
         """Each job's mean response."""
-        return _shifts(_responses(self.before), _responses(self.after))
+        return _shifts(responses(self.before), responses(self.after))
 
     @property
     def speedup(self) -> float:
@@ -73,18 +70,18 @@ class Gain:
 
     @property
     def cured(self) -> list[str]:
-        return sorted(troubles(self.before) - troubles(self.after))
+        return sorted(self.before.troubles - self.after.troubles)
 
     @property
     def met(self) -> list[Target]:
         """The missed targets that it meets, by a change too large to be chance."""
-        return [new for old, new in self._targets if new.met and not old.met and (not old.sound or _moved(old, new))]
+        return self._tipped(met=True)
 
     @property
     def relief(self) -> float:
         """How many times nearer it comes to the target that is missed by most; 1 if none is, or nothing moves."""
-        before, after = _tightest(self.before), _tightest(self.after)
-        return Shift(TIGHTEST, before, after).speedup if before and after and before.value_s > 1 else 1
+        before, after = tightest(self.before), tightest(self.after)
+        return Shift(TIGHTEST, used(before), used(after)).speedup if before and after and not before.met else 1
 
     @property
     def surely_missed(self) -> int:
@@ -95,23 +92,21 @@ class Gain:
     def standing(self) -> tuple[int, int, float, float]:
         """Sorts the best first, of those that start from one case."""
         relief = self.relief if self.surely_missed else 1
-        return len(troubles(self.after)), self.surely_missed, -relief, overall_s(self.after)
+        return len(self.after.troubles), self.surely_missed, -relief, overall_s(self.after)
 
     @property
     def objection(self) -> str:
         """Why the change must not be advised, however quick it is; empty if it may be."""
         before, after = self.before, self.after
-        if new := troubles(after) - troubles(before):
+        if new := after.troubles - before.troubles:
             return ", ".join(sorted(new))
         if _failed_share(after) > _failed_share(before):
             return "more executions fail"
         if after.pages and (not before.pages or after.result.peak_memory_bytes > before.result.peak_memory_bytes):
             return "the machine pages"
-        if self.relief < 1 and not (self.cured or self.met):
-            worst = min(after.result.targets, key=lambda target: target.margin)
+        if self.relief < 1 and not self.met and (worst := tightest(after)):
             return f"{worst.job} misses its {worst.measure} by more"
-        lost = (new for old, new in self._targets if old.met and not new.met and (not new.sound or _moved(old, new)))
-        return next((f"{target.job} misses its {target.measure}" for target in lost), "")
+        return next((f"{target.job} misses its {target.measure}" for target in self._tipped(met=False)), "")
 
     @property
     def pays(self) -> bool:
@@ -128,62 +123,18 @@ class Gain:
     def is_harmless(self) -> bool:
         return not self.objection and (self.speedup >= 1 or self.relief > 1)
 
-    @property
-    def _targets(self) -> list[tuple[Target, Target]]:
-        return list(zip(self.before.result.targets, self.after.result.targets, strict=False))
-
-
-def yardsticks(case: Case) -> dict[str, Time]:
-    """How long batch work keeps the machine, each deadline's time, and each steady job's mean response."""
-    if case.aim == "margin" and (tightest := _tightest(case)):
-        return {TIGHTEST: tightest}
-    result, specs = case.result, case.site.jobs
-    batch = {name for name, spec in specs.items() if is_batch(spec)}
-    times = {f"{name} response": time for name, time in _responses(case).items() if name not in batch}
-    if not (running := running_time(result, batch)).value_s:
-        return times
-    if len(batch) == len(specs) and not any(spec.start_s for spec in specs.values()):
-        times[ELAPSED] = Time(result.elapsed_s, result.uncertainty_s)
-    else:
-        times[BATCH] = running
-    for target in result.targets:
-        # The end of a job that waits for all the rest is the end of the batch, which is counted already.
-        if target.measure == "deadline" and 0 < target.actual < math.inf and batch - case.leading_to(target.job):
-            times[f"time to finish {target.job}"] = Time(target.actual, target.uncertainty)
-    return times
-
-
-def overall_s(case: Case) -> float:
-    """The yardsticks in one figure, in which a tenth off any of them counts the same."""
-    return geometric_mean([time.value_s for time in yardsticks(case).values()] or [math.inf])
-
-
-def troubles(case: Case) -> set[str]:
-    """ORA- codes and overload: the ways in which work was left undone."""
-    statuses = {execution.status for execution in case.result.executions} - {DONE}
-    found = {status if status.startswith("ORA-") else OVERLOADED for status in statuses}
-    return found | {OVERLOADED for job in case.result.jobs if job.overloaded}
-
-
-def _tightest(case: Case) -> Time | None:
-    """The most that is used of any target's limit; None without targets, or if work was left undone."""
-    targets = [target for target in case.result.targets if target.limit and target.margin < 1]
-    if not targets or troubles(case):
-        return None
-    target = min(targets, key=lambda target: target.margin)
-    return Time(1 - target.margin, target.uncertainty / target.limit)
-
-
-def _moved(old: Target, new: Target) -> bool:
-    return abs(new.actual - old.actual) > max(old.uncertainty + new.uncertainty, MATERIAL_SHARE * old.actual)
+    def _tipped(self, met: bool) -> list[Target]:
+        """The targets that become met, or missed, by a change too large to be chance."""
+        tipped = []
+        for old, new in zip(self.before.result.targets, self.after.result.targets, strict=False):
+            noise = max(old.uncertainty + new.uncertainty, MATERIAL_SHARE * net_of_waiting(self.before, old).actual)
+            if old.met != new.met == met and (abs(new.actual - old.actual) > noise or not (old.sound and new.sound)):
+                tipped.append(new)
+        return tipped
 
 
 def _failed_share(case: Case) -> float:
     return sum(job.failed / job.executions for job in case.result.jobs if job.executions)
-
-
-def _responses(case: Case) -> dict[str, Time]:
-    return {job.name: Time(job.mean_s, job.uncertainty_s) for job in case.result.jobs if job.mean_s}
 
 
 def _shifts(before: dict[str, Time], after: dict[str, Time]) -> list[Shift]:

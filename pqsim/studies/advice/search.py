@@ -17,9 +17,9 @@ from pqsim.studies.running.executor import Executor
 _GENERATORS = (memory.changes, pool.changes, plans.changes, storage.changes, degree.changes)
 _MOST_PLAN_STEPS = 6
 _UNTRIED_SPEEDUP = 1.05  # ranks a new topic after those that paid, and before those that did nothing
-# In simulated bursts of CPU. Every single change and purchase is tried, whatever it costs.
-_DOP_EFFORT = 150_000
-_PLAN_EFFORT = 250_000
+# Budgets, in simulated steps and in the trials that they always allow. Every single change and purchase is tried.
+_DOP_BUDGET = 150_000, 3
+_PLAN_BUDGET = 250_000, 6
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ def remedies(trials: Trials) -> list[Gain]:
 
 def _plan(trials: Trials, free: list[Gain], curves: Sequence[Curve]) -> tuple[list[Gain], list[Gain]]:
     """From the free changes alone: the steps that combine them, and the purchases tried on the result."""
-    trials.allow(_PLAN_EFFORT)
+    trials.allow(*_PLAN_BUDGET)
     steps = _steps(trials, free)
     steps += _before_buying(trials, steps[-1].after if steps else trials.base, curves)
     improved = steps[-1].after if steps else trials.base
@@ -92,7 +92,7 @@ def each_alone(trials: Trials) -> tuple[list[Gain], list[Curve]]:
     """The best single change on each topic, whether it pays or not, and the DOPs that were tried."""
     base = trials.base
     singles = trials.run([change] for change in _proposals(base))
-    trials.allow(_DOP_EFFORT)
+    trials.allow(*_DOP_BUDGET)
     curves = dop_curves(trials)
     # The knee goes first, so that it wins a tie.
     at_dops = [curve.cases[dop] for curve in curves for dop in sorted(curve.cases, key=lambda dop: dop != curve.knee)]

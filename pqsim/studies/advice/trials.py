@@ -13,7 +13,6 @@ from pqsim.studies.running.bench import Bench
 
 _LEAST_EFFORT = 3000  # so that the cheapest scenarios do not get a limitless search
 _MOST_EFFORT = 500_000  # some ten seconds of one core
-_FEWEST_TRIALS = 3
 
 
 class Trials:
@@ -36,10 +35,10 @@ class Trials:
         """How many trials the budget has left out."""
         return len(self._refused - self._results.keys())
 
-    def allow(self, effort: float) -> None:
+    def allow(self, effort: float, fewest_trials: int) -> None:
         """Sets what optional trials may spend from now on: less once the search has cost much, but always a few."""
         left = _MOST_EFFORT - len(self) * self._mean_effort()
-        self._allowed = max(min(effort, left), (_FEWEST_TRIALS + 0.5) * self._mean_effort())
+        self._allowed = max(min(effort, left), (fewest_trials + 0.5) * self._mean_effort())
 
     def run(self, plans: Iterable[Sequence[Change]], optional: bool = False) -> list[Case]:
         """A case for each list of changes, without those that Oracle or the disks could not take, or repeat another.
@@ -79,6 +78,4 @@ def _key(site: Site) -> str:
 
 
 def _effort(result: Result) -> float:
-    """The bursts of CPU that were simulated, which a run's cost follows."""
-    bursts = sum(device.requests for device in result.devices if device.kind == "cpu")
-    return max(_LEAST_EFFORT, bursts * result.sampled_share)
+    return max(_LEAST_EFFORT, result.steps)

@@ -54,7 +54,8 @@ def bounds(scenario: Scenario) -> Iterator[Bound]:
         ends[name] = _earliest_end(site, name, demands, ends, earlier[name])
         if job.deadline_s:
             best_s = ends[name].at_s - job.earliest_s
-            margin = 1 - _ALLOWANCE * best_s / job.deadline_s
+            wait_s = max(site.jobs[each].earliest_s for each in earlier[name]) - job.earliest_s  # which is certain
+            margin = 1 - (wait_s + _ALLOWANCE * (best_s - wait_s)) / job.deadline_s
             yield Bound(name, "deadline", job.deadline_s, best_s, ends[name].cause, margin)
     yield from _of_ceilings(site, demands)
     finite_s = [ends[name].at_s for name, job in site.jobs.items() if not job.is_open_ended]

@@ -44,10 +44,6 @@ class Study:
         return [outcome for outcome in self.ranked if self.time(self.ranked[0]).beats(self.time(outcome))]
 
     @property
-    def winner(self) -> Outcome | None:
-        return self.leaders[0] if len(self.leaders) == 1 else None
-
-    @property
     def meets_targets(self) -> bool:
         """Whether any point meets all its targets."""
         return any(all(target.met for target in outcome.result.targets) for outcome in self.outcomes)
