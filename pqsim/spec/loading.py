@@ -1,5 +1,6 @@
 """Scenarios from files and settings, and back to text. Every fault in the input is an `InputError`."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -85,13 +86,14 @@ def _variant(scenario: Scenario, name: str, document: Document) -> Scenario:
 
 
 class _Dumper(yaml.SafeDumper):
-    """Leaves `16` unquoted, though it is text here. Every other reader of YAML takes it for the same number."""
+    """Leaves `16` and `0.5` unquoted, though they are text here. Any other reader of YAML gets the same numbers."""
 
     def represent_text(self, text: str) -> yaml.ScalarNode:
-        is_integer = text.isascii() and text.isdigit() and (text == "0" or not text.startswith("0"))
+        number = re.fullmatch(r"(0|[1-9][0-9]*)(\.[0-9]*[1-9])?", text)
+        kind = "str" if not number else "float" if number[2] else "int"
         # YAML folds the rarer line breaks unless they are escaped.
         style = None if text.isprintable() else '"'
-        return self.represent_scalar(f"tag:yaml.org,2002:{'int' if is_integer else 'str'}", text, style)
+        return self.represent_scalar(f"tag:yaml.org,2002:{kind}", text, style)
 
 
 _Dumper.add_representer(str, _Dumper.represent_text)
