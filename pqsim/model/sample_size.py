@@ -20,6 +20,7 @@ _STRAINING_EFFORT = 100_000  # a sample that follows one as costly has no room f
 # Past these, executions that run together and jobs that repeat share one sample among them.
 _FEW_AT_ONCE, _FEW_JOBS = 4, 4
 _FEWEST_EXECUTIONS = 4
+_FEW_STATEMENTS = 6  # so do statements that run too seldom to be thinned, the longer ones taking more
 
 
 class Crowd(NamedTuple):
@@ -27,6 +28,7 @@ class Crowd(NamedTuple):
 
     is_of_many: bool  # so many that each gets only a brief look
     at_once: int  # itself included
+    statements: int  # in all jobs
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Sample:
     executions: Mapping[str, float] = field(default_factory=dict)  # by job
     phases_s: Mapping[Cursor, Sequence[float]] = field(default_factory=dict)
     phase_lots: Mapping[Cursor, Sequence[float]] = field(default_factory=dict)
+    time_shares: Mapping[Cursor, float] = field(default_factory=dict)
 
     @property
     def is_grown(self) -> bool:
@@ -60,7 +63,9 @@ class Sample:
             worst_s = max(harms_s, default=0) or 1
             phase_lots[cursor] = [max(n, lots * math.sqrt(s / worst_s)) for n, s in zip(least, harms_s, strict=True)]
         brief_lots = min(self.lots, self.brief_lots) if effort > _STRAINING_EFFORT else self.brief_lots
-        return Sample(lots, brief_lots, executions, phases_s, phase_lots)
+        total_s = sum(map(sum, phases_s.values())) or 1
+        time_shares = {cursor: sum(times_s) / total_s for cursor, times_s in phases_s.items()}
+        return Sample(lots, brief_lots, executions, phases_s, phase_lots, time_shares)
 
     def pace_limit(self, cursor: Cursor, program: Program, number: int, steps: float, crowd: Crowd) -> float:
         """The fastest pace at which a phase of so many steps still gets its part of the sample."""
@@ -77,6 +82,7 @@ class Sample:
         else:
             width = max(_FEWEST_SERVERS, servers)
             width = (width + _extra_width(phase, width) * share) * min(1, _FEW_AT_ONCE / crowd.at_once)
+            width *= min(1, _FEW_STATEMENTS * max(1 / crowd.statements, self.time_shares.get(cursor, 0)))
         wanted = lots * max(servers, width)
         return steps / wanted if steps > 2 * wanted else 1
 

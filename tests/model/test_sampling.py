@@ -157,6 +157,18 @@ def test_many_jobs_share_one_sample():
     assert bursts(20) < 3 * bursts(4)
 
 
+def test_many_jobs_that_run_once_share_one_sample_and_a_long_one_keeps_its_own():
+    def case(jobs):
+        workload = {f"job{number}": {"statement": "brief", "start": f"{number} h"} for number in range(1, jobs)}
+        statements = {"brief": {"dop": 2, "plan": [{"scan": "small"}, "aggregate"]}, "long": SCAN}
+        many = scenario(statements, size_gib=3000, workload={"long": {"statement": "long"}} | workload)
+        return Site(override(many, {"database.tables.small.size": "20G"}))
+
+    few, many = (Run(site, "0", 54, Run(site, "0", 18)) for site in (case(5), case(40)))
+    assert many.bursts < 3 * few.bursts
+    assert many.longest[0].steps == pytest.approx(few.longest[0].steps, rel=0.2)
+
+
 def test_the_time_foreseen_for_an_exact_run_follows_its_requests():
     small, large = (exact_s(scenario({"q": SCAN}, size_gib)) for size_gib in (100, 10_000))
     assert large == pytest.approx(100 * small, rel=0.05)

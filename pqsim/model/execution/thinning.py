@@ -66,7 +66,8 @@ class Thinning:
         self._most_live = max(self._most_live, self._live)
         # Sessions that run only once or twice start and end together, which a brief look would make too much of.
         is_of_many = max(self._expected(), self.started) > max(never_brief(self._jobs), 3 * spec.sessions)
-        return Crowd(is_of_many, self._live if spec.arrivals_per_s or spec.think_time_s else spec.sessions)
+        at_once = self._live if spec.arrivals_per_s or spec.think_time_s else spec.sessions
+        return Crowd(is_of_many, at_once, len(self._database.site.all_cursors))
 
     def count_end(self, steps: float, elapsed_s: float) -> None:
         self._live -= 1
