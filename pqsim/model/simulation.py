@@ -17,6 +17,7 @@ _STEPS_PER_S, _REQUESTS_PER_STEP = 140_000, 3  # as measured on one core
 
 _ESTIMATE_LOTS, _PILOT_LOTS, _SKETCH_LOTS = 4, 18, 27
 _LEAST_GROWTH, _MOST_GROWTH = 3, 8  # from the pilot to the next sample
+_GROWTH_A_SESSION = 0.5
 _ERROR, _COSTLY_ERROR = 0.012, 0.0175  # that are good enough, as the gap between the last two samples suggests them
 _LATE_ERROR = 0.03  # the same, once two costly samples have followed the pilot
 _AMPLE_LOTS, _LUCKY_ERROR = 140, 0.04  # a small gap between two such samples is luck, which exact runs have too
@@ -89,7 +90,10 @@ def _growth(last: _Trial, before: _Trial) -> float:
     effort, widest = last.run.effort, max(_chance(job, last.run) for job in last.jobs)
     if last is before:
         # The pilot has too few executions of a random job to say how many more it needs.
-        return max(_LEAST_GROWTH, min(_MOST_GROWTH, (_MOST_EFFORT if widest else _SLIGHT_EFFORT) / effort))
+        wanted = (_MOST_EFFORT if widest else _SLIGHT_EFFORT) / effort
+        # Many sessions make long queues, whose draining a sample draws out. One long stride costs less than two short.
+        stride = min(max(_batch_sessions(last.run)) * _GROWTH_A_SESSION, _MOST_EFFORT / (1 + last.run.bursts))
+        return max(_LEAST_GROWTH, min(_MOST_GROWTH, max(wanted, stride)))
     if 2 * effort > _MOST_EFFORT or (widest <= _CHANCE and _agree(last, before)):
         return 0
     # An interval narrows with the root of the sample. Aim a little inside it.
@@ -125,13 +129,17 @@ def _agree(last: _Trial, before: _Trial) -> bool:
         """The worst of many is further out by chance alone."""
         return _error_s(now_s, then_s, growth, chance_s) <= error * now_s * math.sqrt(max(1, math.log(rivals)))
 
-    sessions = sum(job.spec.sessions for job in last.run.jobs.values() if not job.spec.is_steady) or 1
     unsettled = sum(
         not (job.overloaded or is_close(job.mean_s, smaller.mean_s, smaller.uncertainty_s, len(last.jobs)))
         for job, smaller in zip(last.jobs, before.jobs, strict=True)
     )
     # Which of many jobs meet each other is luck, so one in ten may differ. Its own uncertainty then says so.
+    sessions = sum(_batch_sessions(last.run))
     return unsettled <= len(last.jobs) // 10 and is_close(running_s(last.jobs), running_s(before.jobs), 0, sessions)
+
+
+def _batch_sessions(run: Run) -> list[int]:
+    return [job.spec.sessions for job in run.jobs.values() if not job.spec.is_steady] or [1]
 
 
 def _error_s(last_s: float, before_s: float, growth: float, chance_s: float) -> float:

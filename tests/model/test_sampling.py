@@ -69,6 +69,12 @@ def test_a_sample_agrees_with_every_request(statement, striping):
         assert getattr(sampled.executions[0], measure) == pytest.approx(getattr(exact.executions[0], measure), rel=1e-6)
 
 
+def test_many_sessions_on_full_disks_keep_them_full():
+    """A disk with twenty streams never idles, so the run takes as long as its busiest disk works."""
+    result = simulate(scenario({"q": SCAN}, size_gib=100, workload={"q": {"statement": "q", "sessions": 20}}))
+    assert max(device.utilization for device in result.devices if device.kind == "disk") > 0.98
+
+
 def test_a_scenario_too_small_to_sample_gets_the_exact_answer():
     case = scenario({"q": SCAN}, size_gib=1)
     assert simulate(case, seed=3).elapsed_s == simulate(case, seed=3, exact=True).elapsed_s
