@@ -1,6 +1,7 @@
 """Sets `size`, `forecast` and `headroom` against brute force: every option, month or step simulated.
 
     python benchmarks/capacity.py [size|growth] [GRID...]
+    python benchmarks/capacity.py cost          # only counts simulations, on a workload with OLTP
 
 Each grid is simulated once, and then sized for several deadlines, from one that few options meet to one that most do.
 """
@@ -8,15 +9,18 @@ Each grid is simulated once, and then sized for several deadlines, from one that
 import statistics
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from pqsim.model.result import Result
 from pqsim.spec.document import Document
 from pqsim.spec.keys import as_text
-from pqsim.spec.loading import build, dump, override
+from pqsim.spec.loading import build, dump, load, override
 from pqsim.spec.scenario import Scenario
+from pqsim.studies.advice.search import advise
 from pqsim.studies.capacity.forecasting import forecast
 from pqsim.studies.capacity.growth import read_growth
 from pqsim.studies.capacity.headroom import dimensions, headroom
@@ -173,7 +177,27 @@ def check_growth(names: Sequence[str]) -> None:
             )
 
 
+def count_cost(_: Sequence[str]) -> None:
+    scenario = load(Path(__file__).with_name("scenarios") / "report-beside-oltp.yaml")
+    growth = read_growth(scenario, ["3%/month", "load=3%/month"])
+    busy = override(scenario, {"workload.oltp.arrivals": "300/s"})
+    values = {CORES: "2,4,8", "hardware.storage.array.disks": "2,4,6,8,12,16", "dop": "4,8,16"}
+    options = list_options(busy, [read_axis(*each, "cost") for each in values.items()])
+    studies: dict[str, Callable[[Executor], object]] = {
+        "run": lambda executor: executor.run([scenario]),
+        "advise": partial(advise, scenario),
+        "headroom": partial(headroom, scenario, dimensions(scenario)),
+        "forecast": partial(forecast, scenario, growth, 60),
+        f"size, {len(options)} options": partial(size, options),
+    }
+    print("study | simulations | CPU s")
+    for name, study in studies.items():
+        done, started_s = [0], time.process_time()
+        study(Executor(progress=lambda count, _, done=done: done.append(count)))
+        print(name, done[-1], f"{time.process_time() - started_s:.0f}", sep=" | ", flush=True)
+
+
 if __name__ == "__main__":
     for check in sys.argv[1:2] or ["size", "growth"]:
-        {"size": check_size, "growth": check_growth}[check](sys.argv[2:])
+        {"size": check_size, "growth": check_growth, "cost": count_cost}[check](sys.argv[2:])
     print(f"{time.process_time():.0f} s of CPU")

@@ -56,6 +56,16 @@ def test_calls_beside_a_batch_leave_it_less_of_the_machine(scan):
     assert tightest_bound(scan(changes | {"workload.oltp.duration": "5 s"})).margin > 0
 
 
+def test_sessions_wait_for_each_other_whatever_they_think(scan):
+    # One execution of each of 8 sessions takes 8 x 25 s, of which the bound counts 70%.
+    users = {"statement": "total", "sessions": 8, "think_time": "20 s", "duration": "2 h", "target": {"mean": "60 s"}}
+    scenario = scan({"workload.report": None, "workload.users": users})
+    bound = tightest_bound(scenario)
+
+    assert (bound.best, bound.cause) == (pytest.approx(0.7 * 200 - 20, rel=0.02), "CPUs")
+    assert pqsim.simulate(scenario).targets[0].margin <= bound.margin < 0
+
+
 def test_a_volume_is_not_ruled_out_by_its_baseline_while_it_can_burst(scan):
     disk = {"transfer_rate": "10 MB/s", "burst": {"rate": "1 GB/s", "duration": "30 min"}}
     assert tightest_bound(scan({"hardware.storage.flash.disk": disk})).margin > 0

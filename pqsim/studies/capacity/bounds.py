@@ -15,6 +15,7 @@ from pqsim.studies.capacity.demands import Busy, Demand, added, demand, least
 _ALLOWANCE = 0.95  # a sampled run can come out a little quicker than the work allows
 _BY_CHANCE = 0.7  # and many random executions can be a good deal lighter than they should be on average
 _MANY_ARRIVALS = 200
+_MANY_ROUNDS = 20
 _MOST_TAKEN = 0.9  # of a resource, by calls: past this they may be refused or pile up instead
 
 
@@ -60,7 +61,8 @@ def bounds(scenario: Scenario) -> Iterator[Bound]:
     yield from _of_ceilings(site, demands)
     finite_s = [ends[name].at_s for name, job in site.jobs.items() if not job.is_open_ended]
     for name, each in demands.items():
-        yield from _of_executions(name, site.jobs[name], each, max(finite_s, default=DEFAULT_HORIZON_S))
+        yield from _of_responses(name, site.jobs[name], each)
+        yield from _of_rates(name, site.jobs[name], each, max(finite_s, default=DEFAULT_HORIZON_S))
 
 
 def _earliest_end(site: Site, name: str, demands: dict[str, Demand], ends: dict[str, _End], earlier: set[str]) -> _End:
@@ -93,33 +95,42 @@ def _taken_by_calls(site: Site, demands: dict[str, Demand], from_s: float, to_s:
         and job.arrivals_per_s * (to_s - from_s) >= _MANY_ARRIVALS
         and not (job.after or job.repeat or job.consumer_group)
         and job.earliest_s <= from_s
-        and to_s <= _last_arrival_s(job, math.inf)
+        and to_s <= _last_start_s(job, math.inf)
         and all(cursor.request.dop == 1 for cursor in site.cursors[name].values())
         and demands[name].elapsed_s < 1
     ]
     return {resource: min(share, _MOST_TAKEN) for resource, share in added(calls).items()}
 
 
-def _last_arrival_s(job: Job, horizon_s: float) -> float:
+def _last_start_s(job: Job, horizon_s: float) -> float:
     return job.window_s[1] if job.window_s else job.start_s + job.duration_s if job.duration_s else horizon_s
 
 
-def _of_executions(name: str, job: Job, each: Demand, horizon_s: float) -> Iterator[Bound]:
-    wanted = job.target
+def _of_responses(name: str, job: Job, each: Demand) -> Iterator[Bound]:
+    """An execution alone or, for sessions that go on for long, a turn for each of them less the think time."""
+    wanted, (busy_s, cause) = job.target, _busiest(each.busy_s)
+    round_s = job.sessions * busy_s
+    is_long = not (job.repeat or job.after) and _last_start_s(job, 0) - job.earliest_s >= _MANY_ROUNDS * round_s
+    crowded_s = _BY_CHANCE * round_s - (job.think_time_s or 0) if is_long and not job.hold_cursor_s else 0
+    # A short execution is the likeliest to be lucky with the cache and the disks' rotation.
+    allowance = _ALLOWANCE if each.elapsed_s > 1 else _BY_CHANCE
     responses_s = {"mean": wanted.mean_s, "p50": wanted.p50_s, "p95": wanted.p95_s, "p99": wanted.p99_s}
     for measure, limit_s in responses_s.items():
-        if limit_s:
-            # A short execution is the likeliest to be lucky with the cache and the disks' rotation.
-            allowance = _ALLOWANCE if each.elapsed_s > 1 else _BY_CHANCE
+        if limit_s and crowded_s > each.elapsed_s and measure != "p50":
+            yield Bound(name, measure, limit_s, crowded_s, cause, 1 - crowded_s / limit_s)
+        elif limit_s:
             yield Bound(name, measure, limit_s, each.elapsed_s, each.limit, 1 - allowance * each.elapsed_s / limit_s)
-    busy_s, cause = _busiest(each.busy_s)
+
+
+def _of_rates(name: str, job: Job, each: Demand, horizon_s: float) -> Iterator[Bound]:
+    wanted, (busy_s, cause) = job.target, _busiest(each.busy_s)
     if wanted.throughput_per_s and busy_s:
         sessions = math.inf if job.arrivals_per_s else job.sessions
         best, limit = min((1 / busy_s, cause), (sessions / each.elapsed_s, each.limit))
         margin = best / (_ALLOWANCE if busy_s > 1 else _BY_CHANCE) / wanted.throughput_per_s - 1
         yield Bound(name, "throughput", wanted.throughput_per_s, best, limit, margin)
     if job.arrivals_per_s and not job.after:
-        arrivals = min(job.repeat or math.inf, job.arrivals_per_s * (_last_arrival_s(job, horizon_s) - job.earliest_s))
+        arrivals = min(job.repeat or math.inf, job.arrivals_per_s * (_last_start_s(job, horizon_s) - job.earliest_s))
         if arrivals >= _MANY_ARRIVALS and (load := job.arrivals_per_s * busy_s) * _BY_CHANCE > 1:
             yield Bound(name, "overload", 1, load, cause, 1 - load * _BY_CHANCE)
 
