@@ -94,6 +94,47 @@ def layout_scenario(seed, scale=1):
     return Scenario.model_validate(scenario)
 
 
+def workload_scenario(seed, scale=1):
+    """One to three jobs of thousands of short executions, in every shape of load, on a machine that keeps up."""
+    rng = Random(f"workload {seed}")
+    scenario = {
+        "hardware": {
+            "cpu": {"cores": rng.choice([4, 8, 16]), "clock": "2.6 GHz"},
+            "storage": {"data": _storage(rng, ERAS[rng.choice(["2010", "flash"])], [12, 24], 1)},
+        },
+        "database": {
+            "parameters": {"parallel_max_servers": rng.choice([8, 64]), "parallel_adaptive_multi_user": False},
+            "tables": {"orders": {"size": "100G"}, "recent": {"size": "40M"}},
+        },
+        "statements": {
+            "call": {"plan": [{"index_lookup": {"table": "orders", "rows": 2, "cpu_time": "40 ms"}}]},
+            "report": {"dop": 4, "plan": [{"scan": {"table": "recent", "cpu_time": "0.4 s"}}, "aggregate"]},
+        },
+        "workload": {},
+    }
+    if rng.random() < 0.3:
+        scenario["database"]["parameters"] |= {"parallel_degree_policy": "auto", "parallel_servers_target": 8}
+    jobs = rng.choice([1, 2, 3])
+    for number in range(jobs):
+        what, cpu_s = rng.choice(
+            [({"statement": "call"}, 0.04), ({"statement": "report"}, 0.4), ({"mix": {"call": 9, "report": 1}}, 0.08)]
+        )
+        per_s = rng.uniform(0.2, 0.6) * scenario["hardware"]["cpu"]["cores"] / jobs / cpu_s
+        count, sessions = round(scale * rng.uniform(500, 800) / cpu_s), rng.choice([4, 40, 400])
+        thinking = {"sessions": sessions, "think_time": f"{sessions / per_s} s"}
+        timed = {"duration": f"{count / per_s} s"}
+        shapes = [
+            {"arrivals": f"{per_s}/s"} | timed,
+            {"arrivals": f"{per_s}/s", "repeat": count},
+            thinking | timed,
+            thinking | {"repeat": math.ceil(count / sessions)},
+            {"sessions": 2, "repeat": count // 2},
+        ]
+        start = {"start": f"{rng.choice([0, 0, 0.5]) * count / per_s} s"}
+        scenario["workload"][f"job{number}"] = what | rng.choice(shapes) | start
+    return Scenario.model_validate(scenario)
+
+
 def _statement(rng, scale):
     era = ERAS[rng.choice(["1996", "1996", "2010", "2010", "flash"])]
     release, read_bytes = rng.choice(era["releases"]), era["read_bytes"]

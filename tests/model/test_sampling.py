@@ -114,6 +114,15 @@ def test_a_thinned_job_offers_its_true_load():
     assert sum(d.requests for d in result.devices if d.kind == "disk") == pytest.approx(2 * 100 * 36_000, rel=0.02)
 
 
+@pytest.mark.parametrize(("sessions", "think_s"), [(20, 1), (400, 20), (5000, 300)])
+def test_thinking_sessions_keep_to_the_response_time_law(sessions, think_s):
+    users = {"statement": "q", "sessions": sessions, "think_time": f"{think_s} s", "duration": "1 h"}
+    result = simulate(scenario({"q": LOOKUP}, workload={"users": users | {"target": {"throughput": "1/s"}}}))
+    (job,), (target,) = result.jobs, result.targets
+    assert target.uncertainty < 0.1 * target.actual
+    assert job.throughput_per_s == pytest.approx(sessions / (think_s + job.mean_s), abs=1.5 * target.uncertainty)
+
+
 def test_a_thinned_job_ends_after_its_repeats():
     # One session: 50,000 executions, each after 10 ms of thought.
     workload = {"calls": {"statement": "lookup", "repeat": 50_000, "think_time": "10 ms"}}

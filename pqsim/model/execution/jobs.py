@@ -35,7 +35,7 @@ class JobRun:
         self.is_random = bool(spec.arrivals_per_s or spec.think_time_s or spec.mix) or self._thinning.has_many
         self.is_overloaded = False
         self._live: dict[Coordinator, None] = {}  # an ordered set
-        self._backlog = Backlog()
+        self._backlog, self._last_start = Backlog(), self._thinning.now()
         self._stop, self._drained = database.env.event(), database.env.event()
         self.ended = database.env.event()
 
@@ -103,6 +103,8 @@ class JobRun:
                 yield self._clock.sleep(thinning.pause_s(think_time_s))
                 if self._stop.triggered:
                     break
+                # Among many sessions, a pause can outlast much of the run, and with it the thinning of its time.
+                since, self._last_start = max(since, self._last_start), thinning.now()
             memory.take(-retained_bytes)
             execution = self._execution(home)
             yield from execution.run()
