@@ -123,6 +123,15 @@ def test_thinking_sessions_keep_to_the_response_time_law(sessions, think_s):
     assert job.throughput_per_s == pytest.approx(sessions / (think_s + job.mean_s), abs=1.5 * target.uncertainty)
 
 
+def test_thinking_sessions_end_with_the_unluckiest_of_them():
+    """Each pauses for Gamma(25) x 10 s. The longest of 400 such sums is 38 to 49 pauses, 19 times in 20."""
+    users = {"statement": "q", "sessions": 400, "think_time": "10 s", "repeat": 25}
+    run = Run(Site(scenario({"q": LOOKUP}, workload={"users": users})), "0", 54)
+    assert not run.is_exact
+    assert sum(e.weight for e in run.recorder.executions["users"]) == pytest.approx(10_000, rel=0.01)
+    assert 380 < run.elapsed_s < 490
+
+
 def test_a_thinned_job_ends_after_its_repeats():
     # One session: 50,000 executions, each after 10 ms of thought.
     workload = {"calls": {"statement": "lookup", "repeat": 50_000, "think_time": "10 ms"}}

@@ -30,7 +30,7 @@ class JobRun:
         self.chain_start_s = self.start_s  # of the jobs that led up to it without a break
         self._repeat = spec.repeat or (math.inf if spec.is_steady else 1)
         self._total = self._repeat * spec.sessions
-        self._thinning = Thinning(database, name, self._total, spec.duration_s or self.end_s - self.start_s)
+        self._thinning = Thinning(database, name, self._repeat, spec.duration_s or self.end_s - self.start_s)
         self._clock = self._thinning.clock
         self.is_random = bool(spec.arrivals_per_s or spec.think_time_s or spec.mix) or self._thinning.has_many
         self.is_overloaded = False
@@ -94,8 +94,7 @@ class JobRun:
         home = self._nodes[number % len(self._nodes)]
         memory, done = database.machine.nodes[home].memory, 0
         retained_bytes = 0.0
-        # A thinned job's sessions share out its executions, as each stands for many.
-        while self._has_more() and (thinning.was_thinned or done < self._repeat):
+        while self._has_more() and thinning.has_more_for(number, done):
             since = thinning.now()
             thinning.adjust(self.is_overloaded)
             thinning.started += (planned := thinning.stands_for)

@@ -1,6 +1,8 @@
 """How a sample lets a few of a job's executions stand for many. In an exact run each stands for itself."""
 
 import math
+from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 from pqsim.model.execution.backlog import MOST_AT_ONCE
@@ -17,16 +19,17 @@ class Moment(NamedTuple):
 class Thinning:
     """A job's clock and dice, and the counts that decide how far it is thinned."""
 
-    def __init__(self, database: Database, name: str, total: float, length_s: float) -> None:
-        """The job ends after `total` executions or `length_s`, either of which may be infinite."""
+    def __init__(self, database: Database, name: str, repeat: float, length_s: float) -> None:
+        """The job ends after `repeat` executions a session or `length_s`, either of which may be infinite."""
         self._database, self._sampler, self._name = database, database.sampler, name
-        self._total, self._length_s = total, length_s
         self._spec = spec = database.site.jobs[name]
+        self._repeat, self._length_s = repeat, length_s
+        self._total = total = repeat * spec.sessions
         self._jobs = database.site.repeating_jobs
         self._counted = self._sampler.sample.executions.get(name, total if total < math.inf else 0)
         self.has_many = total > never_thinned(self._jobs)
         self._may_thin = self.has_many and not self._sampler.is_exact
-        self.was_thinned = False
+        self._was_thinned = False
         # Waiting for servers is only true to life among jobs whose clocks run alike.
         cursors = database.site.cursors[name].values()
         waits = spec.retry or any(cursor.queues and cursor.request.dop > 1 for cursor in cursors)
@@ -59,6 +62,12 @@ class Thinning:
             return mean_s * (1 + math.log(strata))
         return -mean_s * math.log1p(-chance)
 
+    def has_more_for(self, session: int, done: int) -> bool:
+        """Once thinned, the sessions share out the job's executions, since each of those stands for many."""
+        if self._total == math.inf:
+            return True
+        return self.started < self._leaving[session] - 0.5 if self._was_thinned else done < self._repeat
+
     def count_start(self) -> Crowd:
         """Takes in a new execution, and says what company it has."""
         spec = self._spec
@@ -88,7 +97,7 @@ class Thinning:
         most = min(max(3 * self.started, self._expected()) / wanted, (self._total - self.started) / each_round / 2)
         # Whole powers of the root of two, so that the pace seldom changes.
         self._sampler.thin(self.clock, self._name, 2 ** (math.floor(2 * math.log2(most)) / 2) if most >= 2 else 1)
-        self.was_thinned |= self.clock.stands_for > 1
+        self._was_thinned |= self.clock.stands_for > 1
         self.choices.size = self._pauses.size = round(wanted / 2) if self.clock.stands_for > 1 else 1
 
     def suspend(self) -> None:
@@ -97,6 +106,18 @@ class Thinning:
 
     def end(self) -> None:
         self._sampler.leave(self.clock, self._name)
+
+    @cached_property
+    def _leaving(self) -> list[float]:
+        """How many executions the job has started when each session leaves.
+
+        In truth some pause for longer than others, so the load tapers and the unluckiest sets the end.
+        """
+        repeat, think_s, rng = self._repeat, self._spec.think_time_s, self._database.workload_rng(f"{self._name} ends")
+        thinking = think_s / (think_s + self._elapsed_s / self._finished) if think_s else 0
+        stays = sorted(repeat + thinking * (rng.gammavariate(repeat, 1) - repeat) for _ in range(self._spec.sessions))
+        totals = [gone + stays[number] * (len(stays) - 1 - number) for number, gone in enumerate(accumulate(stays))]
+        return [self._total * each / totals[-1] for each in totals]
 
     def _expected(self) -> float:
         """How many executions it will have, going by its rate if it has a length, or else by a smaller sample."""
