@@ -156,7 +156,11 @@ class Sampler:
 
     def _set_pace(self) -> None:
         clocks = self._job_clocks.values()
-        pace = min([min(clock.limits) * clock.stands_for for clock in clocks if clock.limits], default=self.clock.pace)
+        if limits := [min(clock.limits) * clock.stands_for for clock in clocks if clock.limits]:
+            pace = min(limits)
+        else:
+            # Any slower, and a job would arrive as if thinned less than it is once it runs, and so add to its load.
+            pace = max(self.clock.pace, *(clock.stands_for for clock in clocks))
         if pace != self.clock.pace:
             self.top_pace = max(self.top_pace, pace)
             self.clock.set_pace(pace)

@@ -132,6 +132,16 @@ def test_thinking_sessions_end_with_the_unluckiest_of_them():
     assert 380 < run.elapsed_s < 490
 
 
+def test_jobs_that_are_thinned_unlike_each_offer_their_true_load():
+    """On a machine that is mostly idle. Each call takes 0.1 s of one of 8 cores."""
+    call = {"plan": [{"index_lookup": {"table": "small", "rows": 1, "cpu_time": "0.1 s"}}]}
+    rates = {"rare": 0.05, "some": 0.5, "many": 5}
+    workload = {name: {"statement": "q", "arrivals": f"{rate}/s", "duration": "8 h"} for name, rate in rates.items()}
+    result = simulate(scenario({"q": call}, workload=workload))
+    assert {job.name: job.throughput_per_s for job in result.jobs} == pytest.approx(rates, rel=0.08)
+    assert result.devices[0].utilization == pytest.approx(5.55 * 0.1 / 8, rel=0.08)
+
+
 def test_a_thinned_job_ends_after_its_repeats():
     # One session: 50,000 executions, each after 10 ms of thought.
     workload = {"calls": {"statement": "lookup", "repeat": 50_000, "think_time": "10 ms"}}
