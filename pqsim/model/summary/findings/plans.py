@@ -19,9 +19,10 @@ _BLOCKED = "PX Deq Credit: send blkd"
 def start_up(run: Run, result: Result) -> Iterator[Finding]:
     costs = run.database.scenario.costs
     each_s = (costs.enlist_server_cycles + costs.server_parse_cycles) / run.database.clock_hz
-    cpu_s = sum(e.weight * e.cpu_s for e in result.executions)
-    cpu_share = sum(e.weight * e.servers * each_s for e in result.executions if e.cpu_s) / (cpu_s or 1)
-    if share(result, "startup") > NOTABLE or cpu_share > 2 * NOTABLE:
+    done = [e for e in result.executions if e.status == "done"]
+    cpu_s = sum(e.weight * e.cpu_s for e in done)
+    cpu_share = sum(e.weight * e.servers * each_s for e in done) / (cpu_s or 1)
+    if done and (share(result, "startup") > NOTABLE or cpu_share > 2 * NOTABLE):
         yield Finding(
             "startup",
             f"Starting and enlisting up to {max(e.servers for e in result.executions):,} servers for a statement takes "
