@@ -94,7 +94,9 @@ class Thinning:
         if self._finished < 2 * self._most_live:
             wanted = max(wanted, sample.executions_wanted_when_cold(self._live))
         each_round = 1 if is_overloaded else max(self._most_live, self._spec.sessions)
-        most = min(max(3 * self.started, self._expected()) / wanted, (self._total - self.started) / each_round / 2)
+        # Evenly if the count is known, so that the end of a day is seen as well as its start. Otherwise ever more.
+        foreseen = 1.4 * max(expected, self.started) if (expected := self._expected()) else 3 * self.started
+        most = min(foreseen / wanted, (self._total - self.started) / each_round / 2)
         # Whole powers of the root of two, so that the pace seldom changes.
         self._sampler.thin(self.clock, self._name, 2 ** (math.floor(2 * math.log2(most)) / 2) if most >= 2 else 1)
         self._was_thinned |= self.clock.stands_for > 1
