@@ -95,3 +95,9 @@ def test_without_read_ahead_each_read_of_temp_is_waited_for(scan):
     slow = JOIN | {"statements.total.cpu_factor": 50, "hardware.storage.ssd.disk.latency": "1 ms", "dop": 2}
     ahead, waited = (execution(scan, slow | {"costs.temp_read_ahead": on}) for on in (True, False))
     assert waited.io_wait_s - ahead.io_wait_s > 0.001 * waited.temp_read_bytes / 2**20
+
+
+def test_a_step_that_finds_no_row_still_takes_its_cpu_time(scan):
+    search = {"index_range_scan": {"index": "by_day", "selectivity": 0, "cpu_time": "3 s"}}
+    case = override(scan, {"database.indexes.by_day": {"table": "sales"}, "statements.total.plan": [search]})
+    assert simulate(case).executions[0].cpu_s == pytest.approx(3, rel=0.01)

@@ -84,7 +84,7 @@ class PhaseRun:
             serve(
                 process,
                 source,
-                setup_s,
+                setup_s + (0 if input_bytes[number] else cycles[number] / database.clock_hz),  # work that finds no row
                 cycles[number] / database.clock_hz / input_bytes[number] if input_bytes[number] else 0,
                 [
                     self._errand(process, number, chore, input_bytes[number])
