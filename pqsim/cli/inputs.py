@@ -8,7 +8,7 @@ import click
 
 from pqsim.cli.messages import note_unused, say
 from pqsim.cli.options import with_dop
-from pqsim.oracle.survey import survey
+from pqsim.oracle.review.survey import survey
 from pqsim.spec.errors import DoesNotFit, InputError
 from pqsim.spec.merging import read
 from pqsim.spec.scenario import Scenario

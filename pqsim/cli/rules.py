@@ -29,7 +29,7 @@ def rules(names: tuple[str, ...], on: tuple[str, ...], settings: dict[str, str],
       pqsim rules --on scenario.yaml -o out
     """
     from pqsim.cli.invocation import Invocation
-    from pqsim.oracle.survey import survey
+    from pqsim.oracle.review.survey import survey
     from pqsim.report.rules import rules_dict, rules_rows, scorecard, verdicts_markdown
     from pqsim.studies.grid.experiment import load_experiment
     from pqsim.studies.rules.rule import load_rules

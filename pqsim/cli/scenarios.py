@@ -54,7 +54,7 @@ def check(files: tuple[str, ...], dop: str | None, settings: dict[str, str], for
 
     Also lists settings that have no effect, and which tablespaces lie on which disks. Simulates nothing.
     """
-    from pqsim.oracle.survey import survey
+    from pqsim.oracle.review.survey import survey
     from pqsim.report.check import check_dict, check_document
     from pqsim.studies.grid.experiment import load_experiment
 

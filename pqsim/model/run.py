@@ -4,10 +4,10 @@ import math
 
 from pqsim.model.execution.coordinator import Coordinator
 from pqsim.model.execution.database import Database
-from pqsim.model.execution.jobs import DEFAULT_HORIZON_S, JobRun
 from pqsim.model.execution.process import Steps
 from pqsim.model.sample_size import Sample
 from pqsim.model.summary.recorder import Recorder
+from pqsim.model.workload.jobs import DEFAULT_HORIZON_S, JobRun
 from pqsim.oracle.site import Site
 from pqsim.spec.errors import InputError
 

@@ -3,9 +3,9 @@
 import math
 from typing import NamedTuple
 
-from pqsim.oracle.dictionary import Dictionary, Stored
-from pqsim.oracle.outage import nodes_for
 from pqsim.oracle.settings import MB, Settings
+from pqsim.oracle.storage.dictionary import Dictionary, Stored
+from pqsim.oracle.storage.outage import nodes_for
 from pqsim.spec import limits, plan
 from pqsim.spec.database import IoCalibration, Table
 from pqsim.spec.scenario import Scenario

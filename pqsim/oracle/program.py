@@ -11,8 +11,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pqsim.oracle.dictionary import Stored
-from pqsim.oracle.layout import Segment
+from pqsim.oracle.storage.dictionary import Stored
+from pqsim.oracle.storage.layout import Segment
 
 PerServer = NDArray[np.float64]
 """A number for each process of a stage."""

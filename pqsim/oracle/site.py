@@ -5,14 +5,14 @@ from functools import cache, cached_property, partial
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from pqsim.oracle.dictionary import Dictionary
 from pqsim.oracle.dop import DopRules, Request
 from pqsim.oracle.features import require_features
-from pqsim.oracle.granules import block_granule_ends
-from pqsim.oracle.layout import Layout
-from pqsim.oracle.outage import Outage, nodes_for
 from pqsim.oracle.release import Release
 from pqsim.oracle.settings import Settings
+from pqsim.oracle.storage.dictionary import Dictionary
+from pqsim.oracle.storage.granules import block_granule_ends
+from pqsim.oracle.storage.layout import Layout
+from pqsim.oracle.storage.outage import Outage, nodes_for
 from pqsim.spec.scenario import Scenario
 from pqsim.spec.workload import Job
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from pqsim.oracle.survey import DiskUse, Survey
+from pqsim.oracle.review.survey import DiskUse, Survey
 from pqsim.report.common.document import Document, Section, Table
 from pqsim.report.common.words import counted, listed, percent
 from pqsim.spec.display import format_size

@@ -3,8 +3,8 @@
 from collections.abc import Hashable, Iterator
 from typing import Any
 
-from pqsim.oracle.outage import nodes_for
 from pqsim.oracle.site import Site
+from pqsim.oracle.storage.outage import nodes_for
 from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
 

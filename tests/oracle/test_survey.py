@@ -2,7 +2,7 @@
 
 import pytest
 
-from pqsim.oracle.survey import survey
+from pqsim.oracle.review.survey import survey
 from pqsim.spec.loading import load
 from tests.model.cases import case, run
 

@@ -12,8 +12,8 @@ import pytest
 from pqsim.model.run import Run
 from pqsim.model.simulation import simulate, sketch
 from pqsim.oracle.program import Placement
+from pqsim.oracle.review.survey import survey
 from pqsim.oracle.site import Site
-from pqsim.oracle.survey import survey
 from pqsim.report.output import terminal
 from pqsim.report.output.page import page_files
 from pqsim.report.run.summary import run_document

@@ -9,7 +9,7 @@ import simpy
 from pqsim.model.execution.places import Places
 from pqsim.model.execution.process import Process, Steps
 from pqsim.model.hardware.device import Cause
-from pqsim.oracle.dictionary import Stored
+from pqsim.oracle.storage.dictionary import Stored
 
 if TYPE_CHECKING:
     from pqsim.model.execution.database import Database

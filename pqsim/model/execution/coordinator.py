@@ -16,10 +16,10 @@ from pqsim.model.execution.time_sheet import TimeSheet
 from pqsim.model.hardware.device import Cause
 from pqsim.model.sample_size import Crowd
 from pqsim.model.sampling import JobClock
-from pqsim.oracle.layout import Segment
-from pqsim.oracle.outage import NO_INSTANCE
 from pqsim.oracle.program import Allocation, Io, Line, Phase, Placement, Program, Stage
 from pqsim.oracle.site import Cursor
+from pqsim.oracle.storage.layout import Segment
+from pqsim.oracle.storage.outage import NO_INSTANCE
 from pqsim.oracle.workareas import memory_bound_bytes
 
 QUEUE = Cause("queue", "waiting for servers")

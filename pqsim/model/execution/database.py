@@ -20,10 +20,10 @@ from pqsim.model.hardware.machine import Machine
 from pqsim.model.hardware.stream import Stream
 from pqsim.model.sample_size import Sample
 from pqsim.model.sampling import JobClock, Sampler
-from pqsim.oracle.layout import Segment
 from pqsim.oracle.program import Io
 from pqsim.oracle.settings import Settings
 from pqsim.oracle.site import Site
+from pqsim.oracle.storage.layout import Segment
 
 
 @dataclass(eq=False)

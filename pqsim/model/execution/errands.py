@@ -6,8 +6,8 @@ from abc import ABC, abstractmethod
 from pqsim.model.execution.places import Places
 from pqsim.model.execution.process import Process, Steps
 from pqsim.model.hardware.device import Cause
-from pqsim.oracle.layout import Segment
 from pqsim.oracle.program import Hold, Io, Line
+from pqsim.oracle.storage.layout import Segment
 
 PAGING = Cause("memory", "paging")
 

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from heapq import heappop, heappush
 from itertools import accumulate
 
-from pqsim.oracle.granules import Granule, whole_granules
-from pqsim.oracle.layout import Piece
 from pqsim.oracle.program import TableScan
 from pqsim.oracle.release import Release
 from pqsim.oracle.site import Site
+from pqsim.oracle.storage.granules import Granule, whole_granules
+from pqsim.oracle.storage.layout import Piece
 
 
 class Dealer(ABC):

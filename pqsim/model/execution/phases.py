@@ -12,8 +12,8 @@ from pqsim.model.execution.server import serve
 from pqsim.model.execution.sources import OwnRows, Scanner, Source
 from pqsim.model.execution.table_queue import TableQueue
 from pqsim.model.hardware.machine import PAGE_BYTES
-from pqsim.oracle.dictionary import Stored
 from pqsim.oracle.program import Hold, Io, Line, Phase, Stage
+from pqsim.oracle.storage.dictionary import Stored
 
 if TYPE_CHECKING:
     from pqsim.model.execution.coordinator import Coordinator

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from pqsim.model.hardware.device import Cause
 from pqsim.model.hardware.disk import Trail
 from pqsim.model.hardware.stream import Stream
-from pqsim.oracle.layout import Piece, Segment
 from pqsim.oracle.program import Allocation, Io
+from pqsim.oracle.storage.layout import Piece, Segment
 
 if TYPE_CHECKING:
     from pqsim.model.execution.database import Database

@@ -11,8 +11,8 @@ from pqsim.model.execution.process import Process
 from pqsim.model.hardware.device import Cause
 from pqsim.model.hardware.disk import Trail
 from pqsim.model.hardware.stream import Stream
-from pqsim.oracle.granules import Granule
 from pqsim.oracle.program import TableScan
+from pqsim.oracle.storage.granules import Granule
 
 _BRIEF_STAY_LOTS = 4  # on one disk of a stripe set; scans that stay longer take long to spread out in truth too
 

@@ -13,8 +13,8 @@ from pqsim.model.hardware.device import Channel, Device
 from pqsim.model.hardware.disk import Disk, make_disk
 from pqsim.model.hardware.metered import MeteredChannel
 from pqsim.model.sampling import Clock
-from pqsim.oracle.layout import Datafile, Layout
 from pqsim.oracle.site import Site
+from pqsim.oracle.storage.layout import Datafile, Layout
 from pqsim.spec import hardware
 
 PAGE_BYTES = 4096

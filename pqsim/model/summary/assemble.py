@@ -7,7 +7,7 @@ from pqsim.model.run import Run
 from pqsim.model.summary import resources, views
 from pqsim.model.summary.findings import findings
 from pqsim.model.summary.targets import targets
-from pqsim.oracle.assumptions import assumptions
+from pqsim.oracle.review.assumptions import assumptions
 
 _MOST_POOL_SAMPLES = 2000
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from pqsim.model.execution.jobs import JobRun
 from pqsim.model.result import Execution, Job
+from pqsim.model.workload.jobs import JobRun
 
 _WARM_UP_SHARE = 0.05  # of a steady job's executions
 _FEWEST_FOR_WARM_UP = 30

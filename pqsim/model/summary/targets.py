@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from pqsim.model.execution.jobs import JobRun
 from pqsim.model.result import Device, Job, Target, running_s
 from pqsim.model.run import Run
+from pqsim.model.workload.jobs import JobRun
 
 _TAIL_NOISE = 2  # how many times as uncertain as the mean a high percentile is; a guess
 

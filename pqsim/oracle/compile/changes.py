@@ -8,10 +8,10 @@ from pqsim.oracle.compile.flow import Branch, Flow, ratio
 from pqsim.oracle.compile.rowsets import sort_by_range, sort_in_place
 from pqsim.oracle.compile.sources import read_blocks
 from pqsim.oracle.compile.spills import take_space
-from pqsim.oracle.dictionary import Stored
 from pqsim.oracle.distribution import even_shares
-from pqsim.oracle.layout import Segment
 from pqsim.oracle.program import Allocation, Io, Line, Order, PerServer, ServerSet
+from pqsim.oracle.storage.dictionary import Stored
+from pqsim.oracle.storage.layout import Segment
 from pqsim.spec import plan
 
 _REDO_PER_BLOCK_CHANGE_BYTES = 300  # a guess

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from pqsim.oracle.dictionary import Dictionary
 from pqsim.oracle.program import Line, PerServer, Phase, Placement, ServerSet
 from pqsim.oracle.settings import Settings
+from pqsim.oracle.storage.dictionary import Dictionary
 from pqsim.spec.plan import Operation, Step
 from pqsim.spec.scenario import Scenario
 from pqsim.spec.workload import Job

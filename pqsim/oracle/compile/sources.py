@@ -5,9 +5,9 @@ import numpy as np
 from pqsim.oracle.compile.compiler import Compiler, compiles
 from pqsim.oracle.compile.exchanges import exchange, gather
 from pqsim.oracle.compile.flow import Branch, Flow
-from pqsim.oracle.dictionary import Stored
 from pqsim.oracle.distribution import even_shares
 from pqsim.oracle.program import CacheUse, Io, Line, Order, PerServer, ServerSet, TableScan
+from pqsim.oracle.storage.dictionary import Stored
 from pqsim.spec import plan
 
 _SMALL_TABLE_SHARE = 0.02  # of the cache: _small_table_threshold

@@ -6,8 +6,8 @@ import numpy as np
 
 from pqsim.oracle import workareas
 from pqsim.oracle.compile.flow import Branch, Flow, overhead, ratio
-from pqsim.oracle.extents import extents_for, management
 from pqsim.oracle.program import Allocation, Area, Hold, Io, Line, PerServer
+from pqsim.oracle.storage.extents import extents_for, management
 from pqsim.oracle.workareas import Kind
 
 

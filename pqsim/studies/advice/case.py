@@ -9,9 +9,9 @@ from statistics import fmean
 from typing import Literal
 
 from pqsim.model.result import Job, Result
-from pqsim.oracle.layout import Segment
 from pqsim.oracle.settings import Settings, applies, is_size
 from pqsim.oracle.site import Cursor, Site
+from pqsim.oracle.storage.layout import Segment
 from pqsim.spec.display import typed_size
 from pqsim.spec.parameters import SessionParameters
 from pqsim.spec.scenario import Scenario

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from graphlib import TopologicalSorter
 from typing import NamedTuple
 
-from pqsim.model.execution.jobs import DEFAULT_HORIZON_S
+from pqsim.model.workload.jobs import DEFAULT_HORIZON_S
 from pqsim.oracle.site import Site
 from pqsim.spec.scenario import Scenario
 from pqsim.spec.workload import Job

@@ -13,9 +13,9 @@ import numpy as np
 
 from pqsim.model.hardware.cpu import output
 from pqsim.model.hardware.disk import seek_curve
-from pqsim.oracle.layout import Datafile, Segment
 from pqsim.oracle.program import Allocation, Io, Phase, Placement, Program, Stage
 from pqsim.oracle.site import Cursor, Site
+from pqsim.oracle.storage.layout import Datafile, Segment
 from pqsim.spec.hardware import Disk, Metered
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from pqsim.model.result import Result
-from pqsim.oracle.survey import survey
+from pqsim.oracle.review.survey import survey
 from pqsim.spec.errors import InputError
 from pqsim.spec.loading import override, variant
 from pqsim.spec.scenario import Scenario

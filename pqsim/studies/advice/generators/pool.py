@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from pqsim.oracle.outage import nodes_for
 from pqsim.oracle.site import Cursor
+from pqsim.oracle.storage.outage import nodes_for
 from pqsim.studies.advice.case import Case
 from pqsim.studies.advice.change import Change, hint, sql_name
 from pqsim.studies.measures import downgraded

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 
-from pqsim.oracle.extents import management
 from pqsim.oracle.settings import KB, MB
+from pqsim.oracle.storage.extents import management
 from pqsim.spec.display import format_size, typed_size
 from pqsim.studies.advice.case import Case
 from pqsim.studies.advice.change import Change, sql_name

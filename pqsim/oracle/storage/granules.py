@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from itertools import accumulate
 from typing import NamedTuple
 
-from pqsim.oracle.layout import Piece, Segment
 from pqsim.oracle.release import Release
+from pqsim.oracle.storage.layout import Piece, Segment
 
 _NOMINAL_BYTES = 1_000_000 * 2**10
 

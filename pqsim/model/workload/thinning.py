@@ -5,10 +5,10 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from pqsim.model.execution.backlog import MOST_AT_ONCE
 from pqsim.model.execution.database import Database
 from pqsim.model.sample_size import Crowd, never_brief, never_thinned
 from pqsim.model.sampling import Deck
+from pqsim.model.workload.backlog import MOST_AT_ONCE
 
 
 class Moment(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from pqsim.oracle.layout import Datafile, Layout, Piece, Segment
+from pqsim.oracle.storage.layout import Datafile, Layout, Piece, Segment
 
 
 class Space:

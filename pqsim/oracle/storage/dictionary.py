@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass, replace
 
-from pqsim.oracle.layout import Layout, Segment
-from pqsim.oracle.space import Space
+from pqsim.oracle.storage.layout import Layout, Segment
+from pqsim.oracle.storage.space import Space
 from pqsim.spec.database import Index, Table
 from pqsim.spec.display import format_size
 from pqsim.spec.errors import DoesNotFit, invalid

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from itertools import accumulate
 
 from pqsim.model.execution.background import BackgroundLoad
-from pqsim.model.execution.backlog import MOST_AT_ONCE, Backlog
 from pqsim.model.execution.coordinator import Coordinator
 from pqsim.model.execution.database import Database
 from pqsim.model.execution.process import Steps
-from pqsim.model.execution.thinning import Thinning
-from pqsim.oracle.outage import nodes_for
+from pqsim.model.workload.backlog import MOST_AT_ONCE, Backlog
+from pqsim.model.workload.thinning import Thinning
+from pqsim.oracle.storage.outage import nodes_for
 
 DEFAULT_HORIZON_S = 3600.0
 

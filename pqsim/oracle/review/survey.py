@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from pqsim.oracle.defaults import Assumed, database_defaults, parameter_defaults
+from pqsim.oracle.review.unused import unused
 from pqsim.oracle.site import Site
-from pqsim.oracle.unused import unused
 from pqsim.spec.scenario import Scenario
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from pqsim.oracle.layout import Datafile, Layout, Segment
+from pqsim.oracle.storage.layout import Datafile, Layout, Segment
 from pqsim.spec.errors import invalid, unknown
 from pqsim.spec.scenario import Scenario
 from pqsim.spec.workload import Job

@@ -1,0 +1,1 @@
+"""Where data lies, how it is cut up for a scan, and what failures leave of it."""
