@@ -3,8 +3,9 @@
 python benchmarks/accuracy.py statements --first 1000 --count 100
 python benchmarks/accuracy.py layouts --first 1000 --count 100
 python benchmarks/accuracy.py mixed --first 1000 --count 30 --scale 4
+python benchmarks/accuracy.py workloads --first 1000 --count 20
 
-The sampler was developed on statements and layouts 0 to 199 and mixed workloads 0 to 29, so measure on others.
+The sampler was developed on statements and layouts 0 to 199 and the other kinds 0 to 59, so measure on others.
 """
 
 import argparse
@@ -12,26 +13,41 @@ import time
 
 import joblib
 import numpy as np
-from random_scenarios import layout_scenario, mixed_scenario, statement_scenario
+from random_scenarios import layout_scenario, mixed_scenario, statement_scenario, workload_scenario
 
 import pqsim
 
-GENERATORS = {"statements": statement_scenario, "layouts": layout_scenario, "mixed": mixed_scenario}
+
+def elapsed(result):
+    return [(result.elapsed_s, result.uncertainty_s)]
+
+
+def responses(result):
+    return [(job.mean_s, job.uncertainty_s) for job in result.jobs]
+
+
+def loads(result):
+    """Each job's throughput and the CPUs' utilisation, with the uncertainty that a target on each states."""
+    return [(target.actual, target.uncertainty) for target in result.targets]
+
+
+KINDS = {
+    "statements": (statement_scenario, elapsed),
+    "layouts": (layout_scenario, elapsed),
+    "mixed": (mixed_scenario, responses),
+    "workloads": (workload_scenario, loads),
+}
 
 
 def measure(kind, number, seeds, scale):
-    """By mode: each seed's times, their stated uncertainties, and the CPU that it took."""
-    scenario = GENERATORS[kind](number, scale)
-    found = {}
+    """By mode: each seed's figures, their stated uncertainties, and the CPU that it took."""
+    generator, figures = KINDS[kind]
+    scenario, found = generator(number, scale), {}
     for exact in False, True:
         started_s = time.process_time()
         # The two modes get different seeds, so that they cannot agree by sharing their luck.
         results = [pqsim.simulate(scenario, seed + exact * seeds, exact) for seed in range(seeds)]
-        if kind != "mixed":
-            times = [[(result.elapsed_s, result.uncertainty_s)] for result in results]
-        else:
-            times = [[(job.mean_s, job.uncertainty_s) for job in result.jobs] for result in results]
-        found[exact] = np.array(times), time.process_time() - started_s, not results[0].exact
+        found[exact] = np.array([*map(figures, results)]), time.process_time() - started_s, not results[0].exact
     return found
 
 
@@ -42,7 +58,7 @@ def describe(label, errors):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("kind", choices=GENERATORS)
+    parser.add_argument("kind", choices=KINDS)
     parser.add_argument("--first", type=int, default=1000)
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--seeds", type=int, default=3, choices=range(2, 11))
@@ -54,13 +70,13 @@ def main():
         joblib.delayed(measure)(options.kind, n, options.seeds, options.scale) for n in numbers
     )
 
-    # Seeds by measured times.
+    # Seeds by figures.
     default, stated, exact = (
         np.hstack([case[mode][0][:, :, column] for case in cases])
         for mode, column in ((False, 0), (False, 1), (True, 0))
     )
     truth = exact.mean(axis=0)
-    print(f"{len(cases)} scenarios, {sum(case[False][2] for case in cases)} of them sampled; {len(truth)} times")
+    print(f"{len(cases)} scenarios, {sum(case[False][2] for case in cases)} of them sampled; {len(truth)} figures")
     print(f"{'Error':<46} {'median':>7} {'95th':>7} {'worst':>7}")
     describe(f"Default against exact, means of {options.seeds} seeds", default.mean(axis=0) / truth - 1)
     describe("One default run against that exact mean", default[0] / truth - 1)

@@ -95,7 +95,7 @@ def layout_scenario(seed, scale=1):
 
 
 def workload_scenario(seed, scale=1):
-    """One to three jobs of thousands of short executions, in every shape of load, on a machine that keeps up."""
+    """One to three jobs of thousands of short executions, in every shape of load, from near idle to near full."""
     rng = Random(f"workload {seed}")
     scenario = {
         "hardware": {
@@ -111,16 +111,17 @@ def workload_scenario(seed, scale=1):
             "report": {"dop": 4, "plan": [{"scan": {"table": "recent", "cpu_time": "0.4 s"}}, "aggregate"]},
         },
         "workload": {},
+        "max_utilization": {"cpu": 1},
     }
     if rng.random() < 0.3:
         scenario["database"]["parameters"] |= {"parallel_degree_policy": "auto", "parallel_servers_target": 8}
-    jobs = rng.choice([1, 2, 3])
+    jobs, load = rng.choice([1, 2, 3]), rng.choice([0.03, 0.3, 0.6, 0.8])
     for number in range(jobs):
         what, cpu_s = rng.choice(
             [({"statement": "call"}, 0.04), ({"statement": "report"}, 0.4), ({"mix": {"call": 9, "report": 1}}, 0.08)]
         )
-        per_s = rng.uniform(0.2, 0.6) * scenario["hardware"]["cpu"]["cores"] / jobs / cpu_s
-        count, sessions = round(scale * rng.uniform(500, 800) / cpu_s), rng.choice([4, 40, 400])
+        per_s = rng.uniform(0.5, 1) * load * scenario["hardware"]["cpu"]["cores"] / jobs / cpu_s
+        count, sessions = round(scale * _log_uniform(rng, 200, 1000) / cpu_s), rng.choice([4, 40, 400])
         thinking = {"sessions": sessions, "think_time": f"{sessions / per_s} s"}
         timed = {"duration": f"{count / per_s} s"}
         shapes = [
@@ -131,7 +132,7 @@ def workload_scenario(seed, scale=1):
             {"sessions": 2, "repeat": count // 2},
         ]
         start = {"start": f"{rng.choice([0, 0, 0.5]) * count / per_s} s"}
-        scenario["workload"][f"job{number}"] = what | rng.choice(shapes) | start
+        scenario["workload"][f"job{number}"] = what | rng.choice(shapes) | start | {"target": {"throughput": "1/d"}}
     return Scenario.model_validate(scenario)
 
 
