@@ -14,9 +14,7 @@ from pqsim.cli.messages import say
 @options.files
 @options.dop
 @options.settings
-@click.option(
-    "-o", "--output", metavar="FILE", type=click.Path(path_type=Path), help="Write the scenario with the free changes."
-)
+@options.output("FILE", "Write the scenario with the free changes.")
 @options.simulating
 def advise(
     files: tuple[str, ...], dop: str | None, settings: dict[str, str], output: Path | None, **shared: Any

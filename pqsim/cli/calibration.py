@@ -13,17 +13,10 @@ from pqsim.spec.errors import InputError, unknown
 
 @click.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, shell_complete=completion.paths)
-@click.option(
-    "-o",
-    "--output",
-    "path",
-    metavar="SCENARIO",
-    type=click.Path(path_type=Path),
-    help="Write the fitted scenario here.",
-)
+@options.output("SCENARIO", "Write the fitted scenario here.")
 @options.settings
 @options.simulating
-def calibrate(files: tuple[str, ...], path: Path | None, settings: dict[str, str], **shared: Any) -> None:
+def calibrate(files: tuple[str, ...], output: Path | None, settings: dict[str, str], **shared: Any) -> None:
     """Fit a scenario to measured runs.
 
     Each FILE is part of the scenario, a SQL Monitor report, or a CSV with a row for each run: `dop` or dotted keys,
@@ -40,17 +33,20 @@ def calibrate(files: tuple[str, ...], path: Path | None, settings: dict[str, str
     from pqsim.studies.calibration.evidence import gather
 
     invocation = Invocation(**shared)
-    if path:
-        check_new(path)
+    if output:
+        check_new(output)
     scenario, evidence = gather(files, settings)
     for note in evidence.notes:
         say(f"Note: {note}")
     with invocation.executor([]) as executor:
         fit = study.calibrate(scenario, evidence.runs, executor, evidence.measured)
-    if path:
-        write_new(path, scenario_text(fit))
+    if output:
+        write_new(output, scenario_text(fit))
     invocation.print(calibration_document(fit), calibration_dict(fit), calibration_rows(fit))
-    say(f"Wrote {path}. Try: pqsim run {shlex.quote(str(path))}" if path else "Note: -o would keep the fitted scenario")
+    if output:
+        say(f"Wrote {output}. Try: pqsim run {shlex.quote(str(output))}")
+    else:
+        say("Note: -o would keep the fitted scenario")
 
 
 @click.command()

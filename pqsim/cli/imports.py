@@ -18,9 +18,7 @@ _SAMPLE = bundled.ROOT / "configs" / "samples" / "sql-monitor.txt"
 
 @click.command("import")
 @click.argument("files", metavar="FILE...", nargs=-1, shell_complete=completion.paths)
-@click.option(
-    "-o", "--output", metavar="FILE", type=click.Path(path_type=Path), help="Write it to this new file, not to stdout."
-)
+@options.output("FILE", "Write it to this new file, not to stdout.")
 @click.option("--script", is_flag=True, help="Give the SQL*Plus script that describes a database instead.")
 @click.option("--sample", is_flag=True, help="Give a made-up SQL Monitor report to practise on instead.")
 @options.form

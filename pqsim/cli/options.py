@@ -27,6 +27,18 @@ def _pairs(ctx: click.Context, option: click.Parameter, texts: tuple[str, ...]) 
     return pairs
 
 
+def _path(ctx: click.Context, option: click.Parameter, text: str | None) -> Path | None:
+    if text == "":  # as an unset shell variable gives; Path would take it for the current folder
+        raise click.BadParameter("the name is empty")
+    return None if text is None else Path(text)
+
+
+def output(metavar: str, help: str, default: str | None = None) -> Callable[[F], F]:
+    return click.option(
+        "-o", "--output", metavar=metavar, type=click.Path(), callback=_path, default=default, help=help
+    )
+
+
 files = click.argument("files", metavar="SCENARIO...", nargs=-1, required=True, shell_complete=completion.scenarios)
 dop = click.option("--dop", metavar="N", help="The DOP of every statement: a number, default or auto.")
 dops = click.option("--dop", metavar="DOPS", help="DOPs to try for every statement, such as 1,2,4 or 1..32.")
@@ -48,9 +60,6 @@ vary = click.option(
     help="Values to try for a dotted key, such as 64k,1M or 2..8. May be repeated.",
 )
 by = click.option("--by", metavar="JOB", help="Judge by this job's mean response instead of the elapsed time.")
-_output = click.option(
-    "-o", "--output", metavar="DIR", type=click.Path(path_type=Path), help="Write a report, charts and data here."
-)
 form = click.option(
     "--format",
     "form",
@@ -66,7 +75,8 @@ _scheduler = click.option("--scheduler", metavar="ADDRESS", help="Simulate on th
 _store = click.option(
     "--store",
     metavar="DIR",
-    type=click.Path(path_type=Path),
+    type=click.Path(),
+    callback=_path,
     help="Keep results here, to resume from; by default $PQSIM_STORE or your cache folder.",
 )
 _no_store = click.option("--no-store", is_flag=True, help="Neither use stored results nor keep any.")
@@ -84,7 +94,7 @@ def simulating(command: F) -> F:
 
 def reporting(command: F) -> F:
     """Those and a folder for the report, which are the fields of an `Invocation`."""
-    return _output(simulating(command))
+    return output("DIR", "Write a report, charts and data here.")(simulating(command))
 
 
 def with_dop(settings: dict[str, str], dop: str | None) -> dict[str, str]:

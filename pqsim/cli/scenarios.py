@@ -14,14 +14,7 @@ from pqsim.spec.errors import InputError, unknown
 
 @click.command()
 @click.argument("name", default="nvme-server", shell_complete=completion.examples)
-@click.option(
-    "-o",
-    "--output",
-    metavar="FILE",
-    type=click.Path(path_type=Path),
-    default="scenario.yaml",
-    help="The new file; by default scenario.yaml.",
-)
+@options.output("FILE", "The new file; by default scenario.yaml.", default="scenario.yaml")
 @click.option("--list", "listing", is_flag=True, help="List the bundled examples and parts instead.")
 def init(name: str, output: Path, listing: bool) -> None:
     """Start from a bundled example.

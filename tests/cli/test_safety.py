@@ -44,6 +44,13 @@ def own_files(monkeypatch):
     assert contents() == before
 
 
+@pytest.mark.parametrize(
+    "command", [f"{each} -o" for each in WRITE_A_FOLDER + WRITE_A_FILE] + ["run scan.yaml --store"]
+)
+def test_an_empty_name_is_not_taken_for_the_current_folder(own_files, command):
+    assert "the name is empty" in pqsim(f"{command} ''", 2).stderr
+
+
 @pytest.mark.parametrize("command", WRITE_A_FOLDER)
 def test_an_unusable_folder_is_refused_before_simulating(own_files, command):
     for output in "scan.yaml", "scan.yaml/out", "mine", "link":
