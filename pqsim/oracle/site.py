@@ -86,4 +86,5 @@ class Site:
 
 def _one_after_another(scenario: Scenario) -> dict[str, Job]:
     names = pairwise(["", *scenario.statements])
-    return {name: Job(statement=name, after=(before,) if before else ()) for before, name in names}
+    # The names are already checked, and to build a validator would add a tenth to a short first run.
+    return {name: Job.model_construct(statement=name, after=(before,) if before else ()) for before, name in names}
