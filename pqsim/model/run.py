@@ -52,7 +52,9 @@ class Run:
 
     @property
     def is_exact(self) -> bool:
-        return self.database.sampler.top_pace == 1
+        """Whether no time and no request was left out, as happens to a sample too when short work sets its pace."""
+        database = self.database
+        return math.isclose(database.clock.now_s(), database.env.now) and self.effort == self.exact_effort
 
     @property
     def longest(self) -> list[Coordinator]:

@@ -65,11 +65,17 @@ class Clock:
 class JobClock(Clock):
     """A job's own time, and the limits that its running phases put on the pace."""
 
-    def __init__(self, env: simpy.Environment, pace: float) -> None:
-        super().__init__(env, pace)
-        self.thinning: dict[str, float] = {}  # what each job on this clock would accept
-        self.stands_for = 1.0  # the least of those
+    def __init__(self, env: simpy.Environment, true_clock: Clock) -> None:
+        super().__init__(env, true_clock.pace)
+        self._true_clock = true_clock
+        self.accepted: dict[str, float] = {}  # the thinning that each job on this clock would accept
+        self.thinning = 1.0  # the least of those
         self.limits: Counter[float] = Counter()
+
+    @property
+    def stands_for(self) -> float:
+        """The executions that one stands for now. Another job's short work can hold that below its thinning."""
+        return min(self.thinning, self._true_clock.pace)
 
 
 class Deck:
@@ -99,7 +105,7 @@ class Sampler:
         self._env = env
         self.sample = sample
         self.clock = Clock(env)
-        self.top_pace = 1.0
+        self._has_sped_up = False
         self._job_clocks: dict[str, JobClock] = {}
 
     @property
@@ -109,22 +115,22 @@ class Sampler:
     @property
     def fewest_lots(self) -> float:
         """A process with little to do still does it in this many steps, so that it overlaps with the others."""
-        return min(_FEWEST_LOTS, self.sample.lots / 4) if self.top_pace > 1 else _FEWEST_LOTS
+        return min(_FEWEST_LOTS, self.sample.lots / 4) if self._has_sped_up else _FEWEST_LOTS
 
     def job_clock(self, name: str) -> JobClock:
         """Jobs that ask for the same name are thinned alike."""
         if name not in self._job_clocks:
-            self._job_clocks[name] = JobClock(self._env, self.clock.pace)
+            self._job_clocks[name] = JobClock(self._env, self.clock)
         return self._job_clocks[name]
 
-    def thin(self, clock: JobClock, job: str, stands_for: float) -> None:
-        if clock.thinning.get(job) != stands_for:
-            clock.thinning[job] = stands_for
+    def thin(self, clock: JobClock, job: str, thinning: float) -> None:
+        if clock.accepted.get(job) != thinning:
+            clock.accepted[job] = thinning
             self._set_thinning(clock)
 
     def leave(self, clock: JobClock, job: str) -> None:
         """A job has ended, and no longer has a say in how the others on its clock are thinned."""
-        del clock.thinning[job]
+        del clock.accepted[job]
         self._set_thinning(clock)
 
     def limit(self, clock: JobClock, pace: float) -> None:
@@ -150,19 +156,19 @@ class Sampler:
             clock.sleep(duration_s).callbacks.append(lambda _: self.release(clock, pace))
 
     def _set_thinning(self, clock: JobClock) -> None:
-        clock.stands_for = min(clock.thinning.values(), default=1)
+        clock.thinning = min(clock.accepted.values(), default=1)
         self._set_pace()
-        clock.set_pace(max(1, self.clock.pace / clock.stands_for))
+        clock.set_pace(max(1, self.clock.pace / clock.thinning))
 
     def _set_pace(self) -> None:
         clocks = self._job_clocks.values()
-        if limits := [min(clock.limits) * clock.stands_for for clock in clocks if clock.limits]:
+        if limits := [min(clock.limits) * clock.thinning for clock in clocks if clock.limits]:
             pace = min(limits)
         else:
             # Any slower, and a job would arrive as if thinned less than it is once it runs, and so add to its load.
-            pace = max(self.clock.pace, *(clock.stands_for for clock in clocks))
+            pace = max(self.clock.pace, *(clock.thinning for clock in clocks))
         if pace != self.clock.pace:
-            self.top_pace = max(self.top_pace, pace)
+            self._has_sped_up = True
             self.clock.set_pace(pace)
             for clock in clocks:
-                clock.set_pace(max(1, pace / clock.stands_for))
+                clock.set_pace(max(1, pace / clock.thinning))

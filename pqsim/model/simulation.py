@@ -105,7 +105,7 @@ def _is_near_whole(last: _Trial, before: _Trial, growth: float) -> bool:
     # The executions of a random job grow faster than the lots, and it is likely to need yet another sample.
     margin = _WORTH_EXACT * (1.8 if any(job.uncertainty_s for job in last.jobs) else 1)
     exact_effort = max(last.run.exact_effort, before.run.exact_effort)
-    return exact_effort < min(margin * growth * last.run.effort, _WORTH_EXACT * _MOST_EFFORT)
+    return exact_effort < min(margin * growth * last.run.effort, _WORTH_EXACT * max(_MOST_EFFORT, last.run.effort))
 
 
 def _chance(job: Job, run: Run) -> float:

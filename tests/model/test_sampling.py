@@ -1,5 +1,6 @@
 """The default mode against the exact one, and what sampling must keep."""
 
+import math
 from random import Random
 from statistics import fmean
 
@@ -156,6 +157,25 @@ def test_lookups_beside_a_scan_agree_with_every_request():
     sampled, exact = simulate(case), simulate(case, exact=True)
     assert max(execution.weight for execution in sampled.executions) > 1
     assert [job.mean_s for job in sampled.jobs] == pytest.approx([job.mean_s for job in exact.jobs], rel=0.07)
+
+
+def test_a_sample_that_left_nothing_out_is_exact():
+    """The statement's one read holds the pace at 1 from start to end, however many calls there are to thin."""
+    computing = {"plan": [{"index_lookup": {"table": "small", "rows": 1, "cpu_time": "10 s"}}]}
+    workload = {"long": {"statement": "computing"}, "calls": {"statement": "lookup", "arrivals": "100/s"}}
+    run = Run(Site(scenario({"computing": computing, "lookup": LOOKUP}, workload=workload)), "0", 18)
+    assert {execution.weight for execution in run.recorder.executions["calls"]} == {1}
+    assert run.is_exact
+
+
+def test_calls_that_are_held_back_from_thinning_warm_the_cache_at_their_true_rate():
+    computing = {"plan": [{"index_lookup": {"table": "large", "rows": 1, "cpu_time": "20 s"}}]}
+    call = {"plan": [{"index_lookup": {"table": "small", "rows": 2}}]}
+    workload = {"long": {"statement": "computing"}, "calls": {"statement": "call", "arrivals": "100/s"}}
+    run = Run(Site(scenario({"computing": computing, "call": call}, workload=workload)), "0", 18)
+    blocks, draws = 200 * 2**20 / 8192, 20 * 100 * 2
+    distinct = blocks * -math.expm1(-draws / blocks)
+    assert sum(disk.requests for disk in run.database.machine.disks) == pytest.approx(distinct, rel=0.07)
 
 
 def test_a_swamped_job_runs_to_its_horizon_and_refuses_the_excess():

@@ -84,7 +84,7 @@ class Database:
     def count_start(self, clock: JobClock) -> None:
         """Of a process or an execution, which costs the simulation as much as several requests."""
         self.starts += 1
-        self.true_starts += self.clock.pace / clock.pace
+        self.true_starts += clock.stands_for
 
     def catch_up(self) -> None:
         """Issues the background requests that have fallen due."""

@@ -97,7 +97,7 @@ class JobRun:
         while self._has_more() and thinning.has_more_for(number, done):
             since = thinning.now()
             thinning.adjust(self.is_overloaded)
-            thinning.started += (planned := thinning.stands_for)
+            thinning.started += (planned := self._clock.stands_for)
             if think_time_s:
                 yield self._clock.sleep(thinning.pause_s(think_time_s))
                 if self._stop.triggered:

@@ -42,15 +42,10 @@ class Thinning:
     def now(self) -> Moment:
         return Moment(self._database.clock.now_s(), self.clock.now_s())
 
-    @property
-    def stands_for(self) -> float:
-        """At the present pace."""
-        return self._database.clock.pace / self.clock.pace
-
     def weight(self, since: Moment) -> float:
         """True time over the job's own, since a moment."""
         true_s, own_s = self._database.clock.now_s() - since.true_s, self.clock.now_s() - since.own_s
-        if self.clock.stands_for == 1 and abs(true_s - own_s) <= 1e-9 * since.true_s + 1e-6 * own_s:
+        if self.clock.thinning == 1 and abs(true_s - own_s) <= 1e-9 * since.true_s + 1e-6 * own_s:
             return 1
         return max(1, true_s / own_s) if own_s else self.clock.stands_for
 
@@ -99,8 +94,8 @@ class Thinning:
         most = min(foreseen / wanted, (self._total - self.started) / each_round / 2)
         # Whole powers of the root of two, so that the pace seldom changes.
         self._sampler.thin(self.clock, self._name, 2 ** (math.floor(2 * math.log2(most)) / 2) if most >= 2 else 1)
-        self._was_thinned |= self.clock.stands_for > 1
-        self.choices.size = self._pauses.size = round(wanted / 2) if self.clock.stands_for > 1 else 1
+        self._was_thinned |= self.clock.thinning > 1
+        self.choices.size = self._pauses.size = round(wanted / 2) if self.clock.thinning > 1 else 1
 
     def suspend(self) -> None:
         """Each execution stands for itself, until the next `adjust`."""
