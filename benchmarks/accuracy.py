@@ -2,6 +2,7 @@
 
 python benchmarks/accuracy.py statements --first 1000 --count 100
 python benchmarks/accuracy.py layouts --first 1000 --count 100
+python benchmarks/accuracy.py volumes --first 1000 --count 100
 python benchmarks/accuracy.py mixed --first 1000 --count 30 --scale 4
 python benchmarks/accuracy.py workloads --first 1000 --count 20
 
@@ -13,7 +14,7 @@ import time
 
 import joblib
 import numpy as np
-from random_scenarios import layout_scenario, mixed_scenario, statement_scenario, workload_scenario
+from random_scenarios import layout_scenario, mixed_scenario, statement_scenario, volume_scenario, workload_scenario
 
 import pqsim
 
@@ -34,6 +35,7 @@ def loads(result):
 KINDS = {
     "statements": (statement_scenario, elapsed),
     "layouts": (layout_scenario, elapsed),
+    "volumes": (volume_scenario, elapsed),
     "mixed": (mixed_scenario, responses),
     "workloads": (workload_scenario, loads),
 }

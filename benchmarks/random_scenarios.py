@@ -68,30 +68,17 @@ def mixed_scenario(seed, scale=1):
 def layout_scenario(seed, scale=1):
     """A scan of spinning disks, in the round numbers that people type. Those line granules up with stripes."""
     rng = Random(f"layout {seed}")
-    era = ERAS[rng.choice(["1996", "2010"])]
-    read_bytes, sessions = era["read_bytes"], rng.choice([1, 1, 1, 2, 4, 12])
-    size_bytes = scale * read_bytes * rng.choice([65_536, 102_400, 131_072]) // min(sessions, 4)
-    scenario = {
-        "hardware": {
-            "cpu": {"cores": rng.choice([8, 32]), "clock": era["clock"]},
-            "memory": "256G",
-            "storage": {"data": _storage(rng, era, [4, 8, 12, 16, 32, 64], 2 * scale) | {"controllers": 4}},
-        },
-        "database": {
-            "release": era["releases"][-1],
-            "parameters": {"db_block_size": "8k", "parallel_max_servers": 512},
-            "tablespaces": {
-                "users": {
-                    "striping": rng.choice(["os", "os", "asm", "both", "oracle"]),
-                    "stripe_size": read_bytes * rng.choice([1, 1, 2, 4, 8, 16, 64]),
-                }
-            },
-            "tables": {"facts": {"size": size_bytes}},
-        },
-        "statements": {"large": {"dop": rng.choice([2, 4, 8, 16, 32]), "plan": [{"scan": "facts"}, "aggregate"]}},
-        "workload": {"large": {"statement": "large", "sessions": sessions}},
-    }
-    return Scenario.model_validate(scenario)
+    return _layout(rng, ERAS[rng.choice(["1996", "2010"])], scale)
+
+
+def volume_scenario(seed, scale=1):
+    """The same on SSDs or cloud volumes, which have no rotation to shake scans out of step."""
+    rng = Random(f"volume {seed}")
+    disks = [
+        {"latency": "1 ms", "iops": 3000, "transfer_rate": "125 MB/s"},
+        {"latency": "100 us", "iops": "90k", "transfer_rate": "500 MB/s"},
+    ]
+    return _layout(rng, ERAS["flash"] | {"disk": rng.choice(disks)}, scale)
 
 
 def workload_scenario(seed, scale=1):
@@ -133,6 +120,32 @@ def workload_scenario(seed, scale=1):
         ]
         start = {"start": f"{rng.choice([0, 0, 0.5]) * count / per_s} s"}
         scenario["workload"][f"job{number}"] = what | rng.choice(shapes) | start | {"target": {"throughput": "1/d"}}
+    return Scenario.model_validate(scenario)
+
+
+def _layout(rng, era, scale):
+    read_bytes, sessions = era["read_bytes"], rng.choice([1, 1, 1, 2, 4, 12])
+    size_bytes = scale * read_bytes * rng.choice([65_536, 102_400, 131_072]) // min(sessions, 4)
+    scenario = {
+        "hardware": {
+            "cpu": {"cores": rng.choice([8, 32]), "clock": era["clock"]},
+            "memory": "256G",
+            "storage": {"data": _storage(rng, era, [4, 8, 12, 16, 32, 64], 2 * scale) | {"controllers": 4}},
+        },
+        "database": {
+            "release": era["releases"][-1],
+            "parameters": {"db_block_size": "8k", "parallel_max_servers": 512},
+            "tablespaces": {
+                "users": {
+                    "striping": rng.choice(["os", "os", "asm", "both", "oracle"]),
+                    "stripe_size": read_bytes * rng.choice([1, 1, 2, 4, 8, 16, 64]),
+                }
+            },
+            "tables": {"facts": {"size": size_bytes}},
+        },
+        "statements": {"large": {"dop": rng.choice([2, 4, 8, 16, 32]), "plan": [{"scan": "facts"}, "aggregate"]}},
+        "workload": {"large": {"statement": "large", "sessions": sessions}},
+    }
     return Scenario.model_validate(scenario)
 
 
