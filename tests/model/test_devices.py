@@ -6,7 +6,7 @@ from statistics import fmean
 import pytest
 from pytest import approx
 
-from pqsim.model.hardware.disk import seek_curve
+from pqsim.model.hardware.disk import SpinningDisk, Trail, seek_curve
 from pqsim.spec.hardware import Disk
 from tests.model.cases import GB, KB, MB, SPINDLE, case, causes, devices, only, run
 
@@ -29,6 +29,18 @@ def test_the_seek_curve_has_the_data_sheets_mean(name):
 def test_a_random_read_of_a_full_disk_takes_a_seek_and_half_a_turn():
     result = run(ONE_DISK, tables__t__size="9.3G", plan="[{index_lookup: {table: t, rows: 2000}}]")
     assert devices(result, "disk")[0].mean_service_s == approx(0.010 + 0.005 + 8192 / 10e6, rel=0.03)
+
+
+@pytest.mark.parametrize(("lookups", "reads", "share"), [(1, 1, 1), (50, 10, 1), (10, 50, 0.2)])
+def test_a_scan_finds_the_arm_moved_no_more_often_than_lookups_moved_it(lookups, reads, share):
+    """Each sampled request stands for that many."""
+    disk, scan, moved = SpinningDisk("d", "g", Disk.model_validate("rz26"), Random(0)), Trail(1), 0
+    for _ in range(2000):
+        disk.serve(0, False, None, GB / 2, 8 * KB, 1, lookups)
+        before_s = disk.seek_s
+        disk.serve(0, False, scan, 0, MB, 1, reads)
+        moved += disk.seek_s > before_s
+    assert moved / 2000 == approx(share, abs=0.03)
 
 
 def test_one_stream_never_seeks_and_two_seek_for_every_lot():

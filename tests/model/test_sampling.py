@@ -159,6 +159,16 @@ def test_lookups_beside_a_scan_agree_with_every_request():
     assert [job.mean_s for job in sampled.jobs] == pytest.approx([job.mean_s for job in exact.jobs], rel=0.07)
 
 
+def test_rare_lookups_slow_a_serial_scan_by_only_their_own_seeks():
+    """Each of two lookups a second can cost it a read and a seek back, or some 20 ms: 4% at most."""
+    statements = {"scan": SCAN | {"dop": 1}, "lookup": {"plan": [{"index_lookup": {"table": "large", "rows": 1}}]}}
+    workload = {"scan": {"statement": "scan"}}
+    alone = simulate(scenario(statements, 3000, workload=workload))
+    workload["calls"] = {"statement": "lookup", "arrivals": "2/s"}
+    beside = simulate(scenario(statements, 3000, workload=workload))
+    assert beside.jobs[0].mean_s == pytest.approx(1.02 * alone.elapsed_s, rel=0.03)
+
+
 def test_a_sample_that_left_nothing_out_is_exact():
     """The statement's one read holds the pace at 1 from start to end, however many calls there are to thin."""
     computing = {"plan": [{"index_lookup": {"table": "small", "rows": 1, "cpu_time": "10 s"}}]}

@@ -185,7 +185,7 @@ class Coordinator:
             yield from run.run()
             if self.cursor.job.is_steady:
                 lots = steps / pace / len(phase.stages[0].nodes)
-                sampler.linger(self.clock, pace, (run.end_s - run.start_s) * min(2, _LINGERING_LOTS / lots))
+                sampler.linger(self.clock, pace, (run.end_s - run.start_s) * _LINGERING_LOTS / max(1, lots))
             sampler.release(self.clock, pace)
             self.steps += steps / pace
             self.phases.append(run)

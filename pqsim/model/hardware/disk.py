@@ -62,6 +62,7 @@ class SpinningDisk(Disk):
         self._head_bytes = 0.0
         self._trail: Trail | None = Trail(1)
         self._trail.ended = True
+        self._interrupted, self._interruptions = self._trail, 0.0  # by random requests; in truth
 
     def serve(
         self,
@@ -75,6 +76,13 @@ class SpinningDisk(Disk):
     ) -> float:
         last, idle_s = self._trail, now_s - self._free_at_s
         positioning_s = 0.0
+        if trail is None:
+            if last:
+                self._interrupted, self._interruptions = last, 0.0
+            self._interruptions += count / share
+        elif last is None and trail is self._interrupted and self._interruptions < count / share:
+            # The pace has risen since, so only some of the requests that this one stands for find the arm moved.
+            last = self._trail = None if self._random() * count / share < self._interruptions else trail
         if trail is None or trail is not last:
             distance = abs(at_bytes - self._head_bytes) / self._capacity_bytes
             positioning_s = self._overhead_s + self._revolution_s * self._random()
