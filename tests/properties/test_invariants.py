@@ -62,12 +62,13 @@ def kinds(annotation):
 
 @pytest.mark.parametrize(
     "seed",
-    [30308, 31923, 33377, 2858],
+    [30308, 31923, 33377, 2858, 76469],
     ids=[
         "threads end during a burst",
         "a request of next to no bytes",
         "a backlog clears after its job's end",
         "a writer's batch of parts of blocks",
+        "a job fails at once, a rounding error before its start",
     ],
 )
 def test_rare_cases(seed):

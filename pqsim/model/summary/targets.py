@@ -38,10 +38,10 @@ def _load_noise(run: Run, summary: Job) -> float:
 def _of_job(job: JobRun, summary: Job, run_noise: float, load_noise: float, is_swamped: bool) -> Iterator[Target]:
     """A job that never ran, or whose executions failed or piled up, meets none, however quick the rest were."""
     wanted, noise = job.spec.target, summary.uncertainty_s / summary.mean_s if summary.mean_s else 0
-    taken_s = summary.end_s - job.due_from_s
+    taken_s = max(0.0, summary.end_s - job.due_from_s)  # a sample's clock may ring a rounding error early
     pace_noise = max(noise, run_noise)
     # The wait for the clock, before its chain of jobs began, is certain.
-    end_noise = pace_noise * (summary.end_s - job.chain_start_s) / taken_s if taken_s > 0 else 0
+    end_noise = pace_noise * (summary.end_s - job.chain_start_s) / taken_s if taken_s else 0
     measures = {
         "deadline": ("s", job.spec.deadline_s, taken_s, end_noise),
         "mean": ("s", wanted.mean_s, summary.mean_s, noise),
