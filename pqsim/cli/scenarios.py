@@ -48,7 +48,7 @@ def check(files: tuple[str, ...], dop: str | None, settings: dict[str, str], for
     Also lists settings that have no effect, and which tablespaces lie on which disks. Simulates nothing.
     """
     from pqsim.oracle.review.survey import survey
-    from pqsim.report.check import check_dict, check_document
+    from pqsim.report.check import check_dict, check_document, values
     from pqsim.studies.grid.experiment import load_experiment
 
     experiment = load_experiment(*files, overrides=options.with_dop(settings, dop))
@@ -58,8 +58,9 @@ def check(files: tuple[str, ...], dop: str | None, settings: dict[str, str], for
         from pqsim.studies.grid.points import lay_out
 
         lay_out(scenario, experiment.axes)  # each of those points must be valid too
-    whole = check_dict(scenario, findings)
-    print_as(form, check_document(" + ".join(files), scenario, findings), whole, whole["values"], detail)
+    resolved = values(scenario, findings)
+    whole = check_dict(findings, resolved)
+    print_as(form, check_document(" + ".join(files), scenario, findings, resolved), whole, whole["values"], detail)
 
 
 @click.command()

@@ -5,14 +5,13 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
-from pqsim.importers.text import is_rule
+from pqsim.importers.text import SQLPLUS_WIDTH, is_rule
 
 Row = dict[str, str]
 
 _DELIMITED_HEADER = re.compile(r'"?[A-Za-z][\w ()#%]*"? *([,;\t])(?:[\w ()#%"]|\1)*')
 _FOLDED_HEADER = re.compile(r"[A-Z_#$ ]+")
 _WORD = re.compile(r"[^\s|]+")
-_SQLPLUS_WIDTH = 80
 
 
 def query_rows(lines: list[str], is_header: Callable[[list[str]], bool]) -> Iterator[Row]:
@@ -55,7 +54,7 @@ def _unfolded(lines: list[str]) -> Iterator[str]:
             end += 2
         if end > at:
             widths = [len(rule.expandtabs()) + 1 for rule in lines[at + 1 : end : 2]]
-            if len(widths) < 2 or sum(widths) <= _SQLPLUS_WIDTH:  # or the first is an underlined title
+            if len(widths) < 2 or sum(widths) <= SQLPLUS_WIDTH:  # or the first is an underlined title
                 widths = []
             yield from (_joined(lines[first:end:2], widths) for first in (at, at + 1)) if widths else lines[at:end]
         else:

@@ -9,6 +9,7 @@ from pqsim.spec import limits
 from pqsim.spec.document import read_text
 
 IF_BINARY = "write an spfile out with CREATE PFILE FROM SPFILE, and save a workbook as CSV"
+SQLPLUS_WIDTH = 80  # its default LINESIZE
 
 _LONGEST_LINE = 4000  # no listing is wider, and the cut bounds the work of every pattern
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")  # SQLcl colours its headers

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from pqsim.oracle.program import Phase, Program
@@ -40,11 +41,14 @@ class Sample:
     executions: Mapping[str, float] = field(default_factory=dict)  # by job
     phases_s: Mapping[Cursor, Sequence[float]] = field(default_factory=dict)
     phase_lots: Mapping[Cursor, Sequence[float]] = field(default_factory=dict)
-    time_shares: Mapping[Cursor, float] = field(default_factory=dict)
 
     @property
     def is_grown(self) -> bool:
         return bool(self.executions)
+
+    @cached_property
+    def _total_s(self) -> float:
+        return sum(map(sum, self.phases_s.values())) or 1
 
     def grown(
         self, lots: float, effort: float, executions: Mapping[str, float], phases_s: Mapping[Cursor, Sequence[float]]
@@ -63,9 +67,7 @@ class Sample:
             worst_s = max(harms_s, default=0) or 1
             phase_lots[cursor] = [max(n, lots * math.sqrt(s / worst_s)) for n, s in zip(least, harms_s, strict=True)]
         brief_lots = min(self.lots, self.brief_lots) if effort > _STRAINING_EFFORT else self.brief_lots
-        total_s = sum(map(sum, phases_s.values())) or 1
-        time_shares = {cursor: sum(times_s) / total_s for cursor, times_s in phases_s.items()}
-        return Sample(lots, brief_lots, executions, phases_s, phase_lots, time_shares)
+        return Sample(lots, brief_lots, executions, phases_s, phase_lots)
 
     def pace_limit(self, cursor: Cursor, program: Program, number: int, steps: float, crowd: Crowd) -> float:
         """The fastest pace at which a phase of so many steps still gets its part of the sample."""
@@ -82,7 +84,7 @@ class Sample:
         else:
             width = max(_FEWEST_SERVERS, servers)
             width = (width + _extra_width(phase, width) * share) * min(1, _FEW_AT_ONCE / crowd.at_once)
-            width *= min(1, _FEW_STATEMENTS * max(1 / crowd.statements, self.time_shares.get(cursor, 0)))
+            width *= min(1, _FEW_STATEMENTS * max(1 / crowd.statements, sum(times_s) / self._total_s))
         wanted = lots * max(servers, width)
         return steps / wanted if steps > 2 * wanted else 1
 

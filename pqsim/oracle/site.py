@@ -83,6 +83,17 @@ class Site:
             self.cursors[name] = {statement: Cursor(self, name, statement, settings) for statement in statements}
         self.all_cursors = [cursor for cursors in self.cursors.values() for cursor in cursors.values()]
 
+    def leading_to(self, job: str) -> set[str]:
+        """A job and all that it waits for."""
+        found, latest = {job}, {job}
+        while latest := {earlier for name in latest for earlier in self.jobs[name].after} - found:
+            found |= latest
+        return found
+
+    def certain_wait_s(self, job: str) -> float:
+        """From a job's own start until the clock has let all those start. No machine shortens it."""
+        return max(self.jobs[name].earliest_s for name in self.leading_to(job)) - self.jobs[job].earliest_s
+
 
 def _one_after_another(scenario: Scenario) -> dict[str, Job]:
     names = pairwise(["", *scenario.statements])

@@ -20,13 +20,13 @@ def values(scenario: Scenario, survey: Survey) -> list[Resolved]:
     return list(by_key.values())
 
 
-def check_document(title: str, scenario: Scenario, survey: Survey) -> Document:
+def check_document(title: str, scenario: Scenario, survey: Survey, resolved_values: list[Resolved]) -> Document:
     counts = [counted(len(survey.disks), "disk"), counted(len(scenario.statements), "statement")]
     if scenario.variants:
         counts.append(counted(len(scenario.variants), "variant"))
     counts.append(counted(len(survey.unused), "unused setting"))
     by_top: dict[str, list[Resolved]] = {}
-    for each in values(scenario, survey):
+    for each in resolved_values:
         if each.value != UNSET and each.key != "description":
             by_top.setdefault(each.key.partition(".")[0], []).append(each)
     cells: dict[str, Callable[[Resolved], str]] = {
@@ -51,10 +51,10 @@ def check_document(title: str, scenario: Scenario, survey: Survey) -> Document:
     )
 
 
-def check_dict(scenario: Scenario, survey: Survey) -> dict[str, Any]:
+def check_dict(survey: Survey, resolved_values: list[Resolved]) -> dict[str, Any]:
     """The same, as `--format json` prints it."""
     return {
-        "values": [each._asdict() for each in values(scenario, survey)],
+        "values": [each._asdict() for each in resolved_values],
         "unused": survey.unused,
         "disks": [vars(disk) for disk in survey.disks],
     }

@@ -1,11 +1,12 @@
 import pytest
 
+from pqsim.report.grid.telling import Telling
 from tests.studies.made_up import study
 
 
 def winner(*args, **kwargs):
-    leaders = study("variant", *args, **kwargs).leaders
-    return leaders[0].settings["variant"] if len(leaders) == 1 else None
+    outcome = Telling(study("variant", *args, **kwargs)).winner
+    return outcome and outcome.settings["variant"]
 
 
 def knee(*args, **kwargs):

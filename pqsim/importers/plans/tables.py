@@ -14,7 +14,7 @@ from pqsim.importers.plans.record import (
     partition_count,
     samples,
 )
-from pqsim.importers.text import Unreadable, is_rule
+from pqsim.importers.text import SQLPLUS_WIDTH, Unreadable, is_rule
 
 Row = dict[str, str]
 
@@ -24,7 +24,6 @@ _OPERATION = re.compile(r" *[A-Za-z]{2}")
 _ROW_START = re.compile(r'[-*># ":\d]*\|')  # after any quotation mark or line number
 _FIGURE = re.compile(r"\s*\d+[KMGT]?\s*")
 _COST = re.compile(r"\s*\d+[KMGT]? *\(\d+\)\s*")
-_SQLPLUS_WIDTH = 80
 _CUT = "cut off"
 _COLUMNS = {
     **dict.fromkeys(("e-rows", "rows(estim)"), "rows"),
@@ -128,7 +127,7 @@ def _header(lines: list[str], at: int) -> tuple[list[str], int, int]:
     else:
         if len(parts) > 1:
             rules = [len(line) for line in lines[max(0, at - 5) : at] if is_rule(line) and len(line) >= len(parts[0])]
-            width = min(rules, default=_SQLPLUS_WIDTH)
+            width = min(rules, default=SQLPLUS_WIDTH)
         names = column_names("".join(parts))
     if names[-1] not in ("", "operation"):  # no bar closes it, so its figures may have lost digits
         names[-1] = _CUT

@@ -17,7 +17,8 @@ def targets(run: Run, jobs: Sequence[Job], devices: Sequence[Device], uncertaint
     loads = {job.name: _load_noise(run, job) for job in jobs}
     found = [target for job in jobs for target in _of_job(run.jobs[job.name], job, noise, loads[job.name], is_swamped)]
     work_s = {job.name: job.executions * job.mean_s for job in jobs}
-    noise = math.hypot(noise, *(loads[name] * work_s[name] / (sum(work_s.values()) or 1) for name in work_s))
+    all_work_s = sum(work_s.values()) or 1
+    noise = math.hypot(noise, *(loads[name] * work_s[name] / all_work_s for name in work_s))
     for kind, ceiling in run.database.scenario.max_utilization:
         if ceiling is not None:
             busiest = max((device.peak_utilization for device in devices if device.kind == kind), default=0)

@@ -29,7 +29,6 @@ class JobRun:
         self.due_from_s = self.start_s
         self.chain_start_s = self.start_s  # of the jobs that led up to it without a break
         self._repeat = spec.repeat or (math.inf if spec.is_steady else 1)
-        self._total = self._repeat * spec.sessions
         self._thinning = Thinning(database, name, self._repeat, spec.duration_s or self.end_s - self.start_s)
         self._clock = self._thinning.clock
         self.is_random = bool(spec.arrivals_per_s or spec.think_time_s or spec.mix) or self._thinning.has_many
@@ -70,7 +69,7 @@ class JobRun:
             env.process(self._arrive(spec.arrivals_per_s))
             yield self._stop
             # A fixed number of arrivals is a burst, which is seen through to its end.
-            self.is_overloaded |= not self._has_started_all() and self._backlog.keeps_growing()
+            self.is_overloaded |= not self._thinning.has_started_all and self._backlog.keeps_growing()
             if self._live and not self.is_overloaded:
                 yield self._drained
         else:
@@ -165,7 +164,4 @@ class JobRun:
             self._record(execution, 1)
 
     def _has_more(self) -> bool:
-        return not (self._stop.triggered or self._has_started_all())
-
-    def _has_started_all(self) -> bool:
-        return self._thinning.started >= self._total - 0.5
+        return not (self._stop.triggered or self._thinning.has_started_all)

@@ -39,6 +39,10 @@ class Thinning:
         self._live = self._most_live = self._finished = 0  # as simulated
         self._steps = self._elapsed_s = 0.0  # of those finished
 
+    @property
+    def has_started_all(self) -> bool:
+        return self.started >= self._total - 0.5
+
     def now(self) -> Moment:
         return Moment(self._database.clock.now_s(), self.clock.now_s())
 

@@ -53,7 +53,7 @@ def headroom_dict(rooms: Sequence[Room], answer: Sequence[str]) -> dict[str, Any
             "doubtful": ends(room.doubtful),
             "knee": room.knee,
             "cause": miss and verdict(miss),
-            "bottleneck": miss and miss.result and miss.result.bottleneck,
+            "bottleneck": miss and miss.bottleneck,
         }
 
     return {

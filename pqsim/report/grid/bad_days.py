@@ -5,7 +5,7 @@ from pqsim.report.common.document import Bullets, Document, Section, Table
 from pqsim.report.common.provenance import assumptions
 from pqsim.report.common.targets import missed
 from pqsim.report.common.words import counted, limit, listed, times, trouble
-from pqsim.report.grid.telling import Telling
+from pqsim.report.grid.telling import Telling, mishaps
 from pqsim.studies.grid.points import RIVAL, Outcome
 from pqsim.studies.grid.study import Study
 from pqsim.studies.measures import DONE, status
@@ -35,9 +35,7 @@ def bad_days_document(title: str, study: Study) -> Document:
         telling.measure: time,
         "Against normal": lambda day: "" if day is normal else _change(study, day),
         "Limited by": lambda day: limit(day.result) if time(day) else "",
-        "Note": lambda day: listed(
-            filter(None, [trouble(day.result), *(f"misses {each}" for each in missed(day.result))])
-        ),
+        "Note": mishaps,
     }
     chart = Bars(name="bad-days", title=answer[0], subtitle="", bars=bars, x_label=telling.measure_label)
     known = {finding.cause for finding in normal.result.findings}

@@ -38,7 +38,7 @@ def verdict(telling: Telling) -> list[str]:
         return ["Nothing ran to completion."]
     best, leaders = study.ranked[0], telling.leaders
     margins = telling.margins({telling.apart([other, best])[0][0]: other for other in ends(study.beaten)})
-    if len(leaders) == 1:
+    if telling.winner:
         return [
             f"The winner is {telling.name(best)}: {telling.outcome(best)}, limited by {limit(best.result)}.",
             f"That is {margins}." if margins else "It is the only one that ran to completion.",

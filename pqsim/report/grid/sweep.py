@@ -97,12 +97,7 @@ def _answer(plot: Plot) -> list[str]:
         return _dop_answer(plot)
     # Along one quantity, a tie among the last values means that the first of them is enough.
     plateau = plot.lines[0].outcomes[-len(study.leaders) :]
-    if (
-        len(plot.lines) > 1
-        or len(telling.leaders) == 1
-        or not study.beaten
-        or any(o not in study.leaders for o in plateau)
-    ):
+    if len(plot.lines) > 1 or telling.winner or not study.beaten or any(o not in study.leaders for o in plateau):
         return verdict(telling)
     return [
         f"{telling.name(plateau[0])} is enough: {telling.outcome(plateau[0])}.",

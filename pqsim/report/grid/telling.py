@@ -125,8 +125,12 @@ class Telling:
 
     @cached_property
     def leaders(self) -> list[Outcome]:
-        """The quickest and all that it does not beat. There is a winner only if this is one outcome."""
+        """The quickest and all that it does not beat."""
         return self.distinct(self.study.leaders)
+
+    @property
+    def winner(self) -> Outcome | None:
+        return self.leaders[0] if len(self.leaders) == 1 else None
 
     @cached_property
     def choices(self) -> list[Outcome]:
@@ -224,7 +228,7 @@ class Telling:
                 "CPU": lambda o: busiest(o, "cpu"),
                 "Busiest disk": lambda o: busiest(o, "disk"),
                 "Spilled": lambda o: size_or_blank(total(o.result, "temp_written_bytes")),
-                "Note": lambda o: listed(filter(None, [trouble(o.result), *(f"misses {m}" for m in missed(o.result))])),
+                "Note": mishaps,
             },
             most=most,
         )
@@ -238,11 +242,16 @@ class Telling:
             "answer": " ".join(answer),
             "keys": list(study.grid.axes),
             "judged_by": f"jobs.{study.yardstick.job}.mean_s" if study.yardstick.job else whole,
-            "winner": self.leaders[0].settings if len(self.leaders) == 1 else None,
+            "winner": self.winner.settings if self.winner else None,
             "leaders": [outcome.settings for outcome in self.leaders],
             "knees": [curve.knee.outcome.settings for curve in study.curves if curve.knee],
             "points": study.rows(),
         }
+
+
+def mishaps(outcome: Outcome) -> str:
+    """What went wrong, if anything did."""
+    return listed(filter(None, [trouble(outcome.result), *(f"misses {each}" for each in missed(outcome.result))]))
 
 
 def star(outcome: Outcome) -> str:

@@ -90,13 +90,6 @@ class Case:
         runs = [execution for execution in self.result.executions if execution.statement == statement]
         return fmean([run.elapsed_s for run in runs], [run.weight for run in runs]) if runs else 0
 
-    def leading_to(self, job: str) -> set[str]:
-        """A job and all that it waits for."""
-        names = [job]
-        for name in names:
-            names += (earlier for earlier in self.site.jobs[name].after if earlier not in names)
-        return set(names)
-
     def shows(self, *causes: str) -> bool:
         return any(finding.cause in causes for finding in self.result.findings)
 

@@ -1,4 +1,4 @@
-"""What a case is measured by: its times, its targets, and the work that it left undone."""
+"""What a case is measured by: its times and its targets."""
 
 import math
 from dataclasses import replace
@@ -28,7 +28,7 @@ def yardsticks(case: Case) -> dict[str, Time]:
         times[BATCH] = running
     for target in (net_of_waiting(case, target) for target in result.targets if target.measure == "deadline"):
         # The end of a job that waits for all the rest is the end of the batch, which is counted already.
-        if 0 < target.actual < math.inf and batch - case.leading_to(target.job):
+        if 0 < target.actual < math.inf and batch - case.site.leading_to(target.job):
             times[f"time to finish {target.job}"] = Time(target.actual, target.uncertainty)
     return times
 
@@ -57,8 +57,7 @@ def net_of_waiting(case: Case, target: Target) -> Target:
     """A deadline counted from when the jobs before its own may start. No change shortens the hours until then."""
     if target.measure != "deadline":
         return target
-    jobs = case.site.jobs
-    wait_s = max(jobs[name].earliest_s for name in case.leading_to(target.job)) - jobs[target.job].earliest_s
+    wait_s = case.site.certain_wait_s(target.job)
     if not 0 < wait_s < min(target.limit, target.actual):
         return target
     limit_s, actual_s = target.limit - wait_s, target.actual - wait_s

@@ -48,14 +48,11 @@ def bounds(scenario: Scenario) -> Iterator[Bound]:
     # Whichever statement of a mix is drawn, it is no lighter than this.
     demands = {job: least([demand(site, c) for c in each.values()]) for job, each in site.cursors.items() if each}
     ends: dict[str, _End] = {}
-    earlier: dict[str, set[str]] = {}
     for name in TopologicalSorter({name: job.after for name, job in site.jobs.items()}).static_order():
         job = site.jobs[name]
-        earlier[name] = {name}.union(*(earlier[other] for other in job.after))
-        ends[name] = _earliest_end(site, name, demands, ends, earlier[name])
+        ends[name] = _earliest_end(site, name, demands, ends)
         if job.deadline_s:
-            best_s = ends[name].at_s - job.earliest_s
-            wait_s = max(site.jobs[each].earliest_s for each in earlier[name]) - job.earliest_s  # which is certain
+            best_s, wait_s = ends[name].at_s - job.earliest_s, site.certain_wait_s(name)
             margin = 1 - (wait_s + _ALLOWANCE * (best_s - wait_s)) / job.deadline_s
             yield Bound(name, "deadline", job.deadline_s, best_s, ends[name].cause, margin)
     yield from _of_ceilings(site, demands)
@@ -65,7 +62,7 @@ def bounds(scenario: Scenario) -> Iterator[Bound]:
         yield from _of_rates(name, site.jobs[name], each, max(finite_s, default=DEFAULT_HORIZON_S))
 
 
-def _earliest_end(site: Site, name: str, demands: dict[str, Demand], ends: dict[str, _End], earlier: set[str]) -> _End:
+def _earliest_end(site: Site, name: str, demands: dict[str, Demand], ends: dict[str, _End]) -> _End:
     """The latest of three: a session's executions end to end, the job's work, and that with all the work before it."""
     job = site.jobs[name]
     start_s, cause = max([(job.earliest_s, ""), *(ends[other] for other in job.after)])
@@ -78,7 +75,7 @@ def _earliest_end(site: Site, name: str, demands: dict[str, Demand], ends: dict[
         time_s, cause = _busiest({resource: work[resource] / (1 - taken.get(resource, 0)) for resource in work})
         return _End(from_s + time_s, cause)
 
-    in_a_row = 1 if job.arrivals_per_s else job.repeat or 1
+    in_a_row, earlier = 1 if job.arrivals_per_s else job.repeat or 1, site.leading_to(name)
     return max(
         _End(start_s + in_a_row * demands[name].elapsed_s, demands[name].limit),
         all_done({name}, start_s),
