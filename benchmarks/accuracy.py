@@ -3,10 +3,11 @@
 python benchmarks/accuracy.py statements --first 1000 --count 100
 python benchmarks/accuracy.py layouts --first 1000 --count 100
 python benchmarks/accuracy.py volumes --first 1000 --count 100
-python benchmarks/accuracy.py mixed --first 1000 --count 30 --scale 4
+python benchmarks/accuracy.py mixed --first 2000 --count 30 --scale 4
 python benchmarks/accuracy.py workloads --first 1000 --count 20
 
-The sampler was developed on statements and layouts 0 to 199 and the other kinds 0 to 59, so measure on others.
+The sampler was developed on statements and layouts 0 to 199, the other kinds 0 to 59, and mixed 1018, so measure on
+others.
 """
 
 import argparse
