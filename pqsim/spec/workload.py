@@ -115,7 +115,7 @@ class Job(Spec):
     target: Target = Target()
     nodes: Indices | None = None
     """The nodes of its service; by default all."""
-    parameters: SessionParameters = Field(default_factory=SessionParameters.model_construct)
+    parameters: SessionParameters = Field(default_factory=SessionParameters)
     """ALTER SESSION."""
     force_parallel: Dop | Literal["default"] | None = None
     """ALTER SESSION FORCE PARALLEL."""
