@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, Literal
 
 FORMAT_VERSION = 1
 
@@ -37,9 +37,28 @@ class Execution:
 
 
 @dataclass(frozen=True, slots=True)
+class Responses:
+    """The executions of one statement in a job's mix. The fields mean what those of `Job` do."""
+
+    statement: str
+    executions: float
+    throughput_per_s: float
+    throughput_uncertainty_per_s: float
+    mean_s: float
+    uncertainty_s: float
+    p50_s: float
+    p50_uncertainty_s: float
+    p95_s: float
+    p95_uncertainty_s: float
+    p99_s: float
+    p99_uncertainty_s: float
+
+
+@dataclass(frozen=True, slots=True)
 class Job:
     """A job's executions together. Times are of those that did not fail, after any warm-up.
 
+    Each uncertainty is either way, at 95% confidence. For a random workload, times and throughput are long-run values.
     If it is overloaded they are lower bounds: an unfinished execution counts with the time that it had taken so far.
     """
 
@@ -51,7 +70,7 @@ class Job:
     end_s: float
     throughput_per_s: float
     mean_s: float
-    uncertainty_s: float  # of the mean, either way, at about 95% confidence
+    uncertainty_s: float  # of the mean
     p50_s: float
     p95_s: float
     p99_s: float
@@ -60,6 +79,11 @@ class Job:
     p95_queued_s: float
     p99_queued_s: float
     overloaded: bool
+    throughput_uncertainty_per_s: float = 0
+    p50_uncertainty_s: float = 0
+    p95_uncertainty_s: float = 0
+    p99_uncertainty_s: float = 0
+    statements: tuple[Responses, ...] = ()  # of a mix; empty if the job has one statement
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +104,10 @@ class Target:
     def is_close(self) -> bool:
         """Whether the uncertainty reaches the other side of the limit."""
         return self.sound and abs(self.actual - self.limit) < self.uncertainty
+
+    @property
+    def verdict(self) -> Literal["met", "missed", "too close to call"]:
+        return "too close to call" if self.is_close else "met" if self.met else "missed"
 
 
 @dataclass(frozen=True, slots=True)

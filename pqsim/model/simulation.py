@@ -37,7 +37,7 @@ class _Trial(NamedTuple):
     lots: float
 
 
-def simulate(scenario: Scenario, seed: int = 0, exact: bool = False) -> Result:
+def simulate(scenario: Scenario, seed: int = 0, exact: bool = False, precision: float | None = None) -> Result:
     """Simulates a scenario. The same seed gives the same result."""
     site = Site(scenario)
     if exact:
