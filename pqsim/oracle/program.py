@@ -101,10 +101,10 @@ class Hold:
     hold_s: float = 0
 
 
-class Demand(NamedTuple):
+class IoDemand(NamedTuple):
     """How often each process of a stage does something."""
 
-    errand: Io | Hold
+    request: Io | Hold
     counts: PerServer
     line: Line
 
@@ -170,7 +170,7 @@ class Stage:
     activity: str
     scan: TableScan | None = None
     charges: list[PerServer] = field(default_factory=list)  # cycles
-    demands: list[Demand] = field(default_factory=list)
+    demands: list[IoDemand] = field(default_factory=list)
     page_touches: float = 0  # random touches of pageable memory, by all processes
     sent_bytes: PerServer | None = None
     sent_rows: PerServer | None = None

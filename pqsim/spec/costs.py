@@ -72,7 +72,7 @@ class Costs(Spec):
     extent_s: Seconds = 0.03
     """How long allocating and freeing an extent in the dictionary holds the ST lock. A guess."""
     read_depth: Count = Field(default=2, gt=0, le=64)
-    """Asynchronous reads that a process issues together, while it works on the last lot. A guess."""
+    """Asynchronous reads that a process issues together, while it works on the last ones. A guess."""
     temp_read_ahead: bool = True
     """Whether a spill is read back like that too. Otherwise a process waits for each read of it."""
     writer_batch: Count = Field(default=8, gt=0, le=1024)

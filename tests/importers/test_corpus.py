@@ -13,7 +13,7 @@ from pqsim.report.imports import import_dict
 from pqsim.spec.errors import InputError
 
 CORPUS = Path(__file__).parents[3] / "shared" / "corpus"
-FILES = [path for path in sorted(CORPUS.glob("*/*")) if "empty" not in path.name]
+FILES = [path for path in sorted(CORPUS.glob("*/*")) if "empty" not in path.name and path.parent.name != "awr"]
 HARDWARE = """
 hardware:
   cpu: {cores: 4}

@@ -103,5 +103,5 @@ class Database:
             return
         programs = [cursor.alone for cursor in self.site.all_cursors]
         stages = [stage for program in programs for phase in program.phases for stage in phase.stages]
-        errands = [demand.errand for stage in stages for demand in stage.demands]
+        errands = [demand.request for stage in stages for demand in stage.demands]
         self.cache.warm(list({e.cached: 0 for e in errands if isinstance(e, Io) and e.cached and e.order == "random"}))

@@ -197,7 +197,7 @@ def _log(flow: Flow, line: Line, row_bytes: float) -> None:
     for branch in flow.branches:
         counts = branch.rows * row_bytes / io.request_bytes
         for demand in branch.stage.demands:
-            if isinstance(demand.errand, Io) and demand.errand.order == "log":
+            if isinstance(demand.request, Io) and demand.request.order == "log":
                 demand.counts[:] += counts
                 break
         else:

@@ -91,7 +91,7 @@ def _buffer_bytes(phase: Phase) -> Counter[int]:
     """Direct I/O needs private buffers, and twice as many to overlap with work."""
     by_node: Counter[int] = Counter()
     for stage in phase.stages:
-        ios = [demand.errand for demand in stage.demands if isinstance(demand.errand, Io)]
+        ios = [demand.request for demand in stage.demands if isinstance(demand.request, Io)]
         each_bytes = sum(io.request_bytes * io.batch * (1 + io.asynchronous) for io in ios if not io.by_writer)
         if stage.scan and stage.scan.through_cache == "no":
             each_bytes += stage.scan.read_bytes * stage.scan.depth * (1 + stage.scan.asynchronous)

@@ -7,7 +7,7 @@ import numpy as np
 
 from pqsim.oracle.compile.compiler import Compiler
 from pqsim.oracle.distribution import even_shares
-from pqsim.oracle.program import Demand, Hold, Io, Line, PerServer, Phase, ServerSet, Stage
+from pqsim.oracle.program import Hold, Io, IoDemand, Line, PerServer, Phase, ServerSet, Stage
 
 # Keeps a step that the estimate finds free in proportion to its rows, for cpu_time to scale.
 _LEAST_CYCLES = 1e-9
@@ -80,9 +80,9 @@ class Flow:
         self.row_bytes = row_bytes or self.row_bytes
         line.rows = float(self.rows.sum())
 
-    def demand(self, branch: Branch, line: Line, errand: Io | Hold, counts: PerServer) -> None:
+    def demand(self, branch: Branch, line: Line, request: Io | Hold, counts: PerServer) -> None:
         if counts.any():
-            branch.stage.demands.append(Demand(errand, counts, line))
+            branch.stage.demands.append(IoDemand(request, counts, line))
             branch.phase.lines.append(line)
 
     def through_cache(self, branch: Branch, line: Line, blocks: PerServer) -> None:

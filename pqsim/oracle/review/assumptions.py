@@ -43,7 +43,7 @@ def assumptions(site: Site, programs: Iterable[Program]) -> Assumed:
 
 def _used_parameters(site: Site, programs: list[Program]) -> Iterator[str]:
     cursors = site.all_cursors
-    areas, errands = [area for program in programs for area in program.areas], _errands(programs)
+    areas, requests = [area for program in programs for area in program.areas], _requests(programs)
     sessions = [cursor.settings for cursor in cursors]
     yield from ("db_block_size", "db_file_multiblock_read_count", "disk_asynch_io", "sga_target", "db_block_buffers")
     if any(cursor.request.dop > 1 for cursor in cursors):
@@ -58,9 +58,9 @@ def _used_parameters(site: Site, programs: list[Program]) -> Iterator[str]:
         yield from ("parallel_degree_limit", "parallel_min_time_threshold")
     if any(cursor.queues for cursor in cursors):
         yield "parallel_servers_target"
-    if any(isinstance(errand, Hold) and errand.lock == "cache latch" for errand in errands):
+    if any(isinstance(request, Hold) and request.lock == "cache latch" for request in requests):
         yield from ("db_cache_size", "db_block_lru_latches")
-    if any(isinstance(errand, Io) and errand.by_writer for errand in errands):
+    if any(isinstance(request, Io) and request.by_writer for request in requests):
         yield "db_writer_processes"
     if any(space.files == "cooked" for space in site.layout.tablespaces.values()):
         yield "filesystemio_options"
@@ -77,9 +77,9 @@ def _used_parameters(site: Site, programs: list[Program]) -> Iterator[str]:
                 yield from _SPILL_PARAMETERS
 
 
-def _errands(programs: list[Program]) -> list[Io | Hold]:
+def _requests(programs: list[Program]) -> list[Io | Hold]:
     stages = (stage for program in programs for phase in program.phases for stage in phase.stages)
-    return [demand.errand for stage in stages for demand in stage.demands]
+    return [demand.request for stage in stages for demand in stage.demands]
 
 
 def _steps(site: Site) -> Iterator[tuple[str, plan.Operation]]:
@@ -89,9 +89,9 @@ def _steps(site: Site) -> Iterator[tuple[str, plan.Operation]]:
 
 
 def _other_inputs(site: Site, programs: list[Program]) -> Assumed:
-    database, costs, errands = site.scenario.database, site.scenario.costs, _errands(programs)
+    database, costs, requests = site.scenario.database, site.scenario.costs, _requests(programs)
     starts_servers = any(len(each.sets) * each.placement.dop > site.settings.min_servers for each in programs)
-    takes_extents = any(isinstance(errand, Hold) and errand.lock == "space transaction" for errand in errands)
+    takes_extents = any(isinstance(request, Hold) and request.lock == "space transaction" for request in requests)
     is_auto = any(cursor.uses_auto_dop for cursor in site.all_cursors)
     calibration = database.io_calibration or IoCalibration()
     rate = format_rate(calibration.max_pmbps_bytes_per_s)
@@ -105,7 +105,7 @@ def _other_inputs(site: Site, programs: list[Program]) -> Assumed:
     for name, space in database.tablespaces.items():
         candidates.append((name in grown, f"database.tablespaces.{name}.next", space, format_size(space.next_bytes)))
     touched = {line.name for program in programs for line in program.lines}
-    touched |= {errand.cached.name for errand in errands if isinstance(errand, Io) and errand.cached}
+    touched |= {request.cached.name for request in requests if isinstance(request, Io) and request.cached}
     for name, index in database.indexes.items():
         key = f"database.indexes.{name}"
         candidates.append((name in touched, f"{key}.key_size", index, format_size(index.key_size_bytes)))
@@ -117,7 +117,7 @@ def _other_inputs(site: Site, programs: list[Program]) -> Assumed:
             candidates.append((True, f"{key}.selectivity", step, f"{step.selectivity:.0%}"))
     found = _guesses(candidates)
     for role, segment in ("redo", site.dictionary.redo), ("undo", site.dictionary.undo):
-        is_written = any(isinstance(errand, Io) and errand.target is segment for errand in errands)
+        is_written = any(isinstance(request, Io) and request.target is segment for request in requests)
         if is_written and not getattr(database.tablespaces[segment.tablespace], role):
             found[f"database.tablespaces.{segment.tablespace}.{role}"] = "true", f"no tablespace is marked {role}"
     return found

@@ -107,15 +107,15 @@ class _PhaseWork:
         if scan and (scan.through_cache == "no" or scan.segment.size_bytes > self._cache_bytes):
             io = Io(scan.segment, False, scan.read_bytes, "", order="sequential")
             self._add_io(io, scan.segment.size_bytes / scan.read_bytes, scan.returned_share)
-        for errand, counts, _ in stage.demands:
+        for request, counts, _ in stage.demands:
             # The database writer may finish after the statement has.
-            if isinstance(errand, Io) and not errand.by_writer:
-                missed = max(0, 1 - self._cache_bytes / errand.cached.size_bytes) if errand.cached else 1
-                self._add_io(errand, missed * float(counts.sum()))
-                if errand.order == "random" and not (errand.asynchronous or errand.write):
-                    disk = self._disk(errand.target)
-                    wait_s = _service_s(disk, errand) if disk.rpm else disk.latency_s
-                    own_s = own_s + missed * counts / errand.batch * wait_s
+            if isinstance(request, Io) and not request.by_writer:
+                missed = max(0, 1 - self._cache_bytes / request.cached.size_bytes) if request.cached else 1
+                self._add_io(request, missed * float(counts.sum()))
+                if request.order == "random" and not (request.asynchronous or request.write):
+                    disk = self._disk(request.target)
+                    wait_s = _service_s(disk, request) if disk.rpm else disk.latency_s
+                    own_s = own_s + missed * counts / request.batch * wait_s
         # Scanners take granules as they come free, which at best evens them out.
         longest_s = own_s.sum() if in_turn else own_s.mean() if scan else own_s.max()
         self.busy_s[PROCESS] = max(self.busy_s[PROCESS], float(longest_s))
