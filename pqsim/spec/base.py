@@ -3,14 +3,19 @@
 import re
 from functools import cache
 from types import NoneType, UnionType
-from typing import Annotated, Any, ClassVar, Literal, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, ClassVar, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, GetPydanticSchema, model_validator
 from pydantic.fields import FieldInfo
 
 from pqsim.spec.errors import KeyProblem, unknown
 
 _UNIT_SUFFIX = re.compile(r"_(bytes_per_s|per_s|bytes|cycles|hz|s)$")
+
+Entry = TypeVar("Entry")
+# Before 2.14, pydantic's own `fail_fast` refuses a mapping, though its core takes one.
+Named = Annotated[dict[str, Entry], GetPydanticSchema(lambda kind, build: {**build(kind), "fail_fast": True})]
+"""Parts by name. Checking stops at the first fault, since the advice for each takes a search."""
 
 
 class Spec(BaseModel):

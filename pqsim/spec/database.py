@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field, field_validator
 
 from pqsim.spec import limits
-from pqsim.spec.base import Spec
+from pqsim.spec.base import Named, Spec
 from pqsim.spec.parameters import Parameters
 from pqsim.spec.units import Count, Indices, Number, Rate, Seconds, Share, Size, Version
 
@@ -136,10 +136,10 @@ class Database(Spec):
     """7.1, 7.2, 7.3, 11.2, 12.2, 19 or 23; any other is taken as the nearest."""
     parameters: Parameters = Parameters()
     """init.ora, per instance."""
-    tablespaces: dict[str, Tablespace] = Field(default={"users": Tablespace()}, min_length=1, fail_fast=True)
+    tablespaces: Named[Tablespace] = Field(default={"users": Tablespace()}, min_length=1)
     """Unless one is for tables, there is also `users`, striped over the first storage group."""
-    tables: dict[str, Table] = Field(default_factory=dict, fail_fast=True)
-    indexes: dict[str, Index] = Field(default_factory=dict, fail_fast=True)
+    tables: Named[Table] = Field(default_factory=dict)
+    indexes: Named[Index] = Field(default_factory=dict)
     consumer_groups: dict[str, ConsumerGroup] = Field(default_factory=dict)
     io_calibration: IoCalibration | None = None
     """Absent, Auto DOP assumes one."""

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from pqsim.spec import limits
-from pqsim.spec.base import Spec
+from pqsim.spec.base import Named, Spec
 from pqsim.spec.catalogue import catalogue
 from pqsim.spec.errors import KeyProblem, unknown
 from pqsim.spec.units import Amount, Capacity, Count, Hertz, Number, Rate, Seconds, Share, Size
@@ -243,7 +243,7 @@ class Hardware(Spec):
     """Per node."""
     adapter: Adapter | None = None
     """Per node; by default it sets no limit."""
-    storage: dict[str, Storage] = Field(min_length=1, fail_fast=True)
+    storage: Named[Storage] = Field(min_length=1)
     """Named groups of disks."""
     swap: str | None = None
     """The storage group whose first disk takes paging; by default the first group."""

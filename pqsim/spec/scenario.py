@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, Field, PrivateAttr, model_validator
 
 from pqsim.spec import checks, limits, totals
-from pqsim.spec.base import Spec, fields
+from pqsim.spec.base import Named, Spec, fields
 from pqsim.spec.calibration import Calibration
 from pqsim.spec.costs import Costs
 from pqsim.spec.database import Database
@@ -36,8 +36,8 @@ class Scenario(Spec):
     """What it is, in a line."""
     hardware: Hardware
     database: Database = Database()
-    statements: dict[str, Statement] = Field(min_length=1, fail_fast=True)
-    workload: dict[str, Job] = Field(default_factory=dict, fail_fast=True)
+    statements: Named[Statement] = Field(min_length=1)
+    workload: Named[Job] = Field(default_factory=dict)
     """Absent, each statement runs once, one after another."""
     max_utilization: Ceilings = Ceilings()
     failures: Failures = Failures()
