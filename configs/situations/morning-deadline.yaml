@@ -26,6 +26,6 @@ statements:
 workload:
   stock: {statement: stock_levels, start: "01:00"}
   totals: {statement: sales_totals, after: [stock]}
-  morning_report: {statement: best_customers, after: [totals], deadline: 6 h}   # from midnight, as it has no start
+  morning_report: {statement: best_customers, after: [totals], deadline: "06:00"}
 
 prices: {core: 23750, disk: 400, controller: 1500, memory_gib: 8}

@@ -15,14 +15,14 @@ database:
     sales: {size: 4T, rows: 30G}
 
 statements:
-  load: {dop: 4, plan: [{scan: {table: staging, cpu_time: 11 h}}, {insert: sales}]}
+  load: {dop: 4, plan: [{scan: {table: staging, cpu_time: 11 h}}, {insert: {table: sales, parallel: true}}]}
   archive: {dop: 4, plan: [{scan: {table: sales, selectivity: 20%, cpu_time: 10 h}}, create_table]}
   report: {dop: 8, plan: [{scan: {table: sales, cpu_time: 24 h}}, {group_by: {groups: 10k}}]}
 
 workload:
   load: {statement: load, start: "22:00"}
   archive: {statement: archive, after: [load]}
-  report: {statement: report, after: [archive], start: "22:00", deadline: 8 h}      # due at 06:00
+  report: {statement: report, after: [archive], deadline: "06:00"}
 
 variants:
   reordered: {workload.report.after: [load]}

@@ -20,7 +20,7 @@ statements:
     dop: 8
     plan:
       - scan: {table: staging, selectivity: 50%}
-      - insert: {table: summary, parallel: false}
+      - insert: {table: summary, parallel: false}  # as Oracle has it by default
 
 variants:
   parallel-dml: {statements.refresh.plan.1.insert.parallel: true}

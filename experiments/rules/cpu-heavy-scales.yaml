@@ -10,7 +10,7 @@ cases:
   a costly expression:
     statements.query.plan: [{scan: customers}, {filter: {cpu_time: 1000 s}}, aggregate]
   a compressed insert:
-    statements.query.plan: [{scan: customers}, {insert: {table: archive, direct: true, unrecoverable: true}}]
+    statements.query.plan: [{scan: customers}, {insert: {table: archive, parallel: true, direct: true, unrecoverable: true}}]
 points:
   serial: {dop: 1}
   DOP 4: {dop: 4}

@@ -25,8 +25,9 @@ _SAMPLE = bundled.ROOT / "configs" / "samples" / "sql-monitor.txt"
 def import_(files: tuple[str, ...], output: Path | None, script: bool, sample: bool, form: str) -> None:
     """Make a scenario from what Oracle prints.
 
-    Reads execution plans, SQL Monitor reports, parameter files, show parameter, V$PQ_TQSTAT, CALIBRATE_IO, fio's JSON
-    and the output of the script, and merges them. Lists what it had to assume and what pqsim does not model.
+    Reads execution plans, SQL Monitor reports, parameter files, show parameter, V$PQ_TQSTAT, CALIBRATE_IO, Orion's
+    summary, fio's output and that of the script, and merges them. Lists what it had to assume, what pqsim does not
+    model, and which of a run's figures do not come back.
 
     \b
       pqsim import --sample -o report.txt
@@ -39,6 +40,7 @@ def import_(files: tuple[str, ...], output: Path | None, script: bool, sample: b
 
     if [bool(files), script, sample].count(True) != 1:
         raise click.UsageError("Give one of: files to import, --script or --sample.")
+    output = None if str(output) == "-" else output
     name = shlex.quote(str(output))
     if script:
         text, next_step = SCRIPT.read_text(encoding="utf-8"), f"@{name} in SQL*Plus"
@@ -53,13 +55,19 @@ def import_(files: tuple[str, ...], output: Path | None, script: bool, sample: b
         print_as(form, import_document(imported), import_dict(imported), import_rows(imported))
     elif not output:
         click.echo(text, nl=False)
+        for advice in imported.advice if files else ():
+            say(advice)
     if output:
         say(f"Wrote {output}. Next: {next_step}")
 
 
 def _next_step(name: str, imported: "Imported") -> str:
-    if "hardware" in imported.scenario and "statements" in imported.scenario:
+    hardware, has_plans = imported.scenario.get("hardware", {}), "statements" in imported.scenario
+    if "storage" in hardware and has_plans:
         return f"pqsim run {name}"
-    example = "rac-cluster" if any(report.nodes > 1 for report in imported.reports) else "nvme-server"
+    if "workload" in imported.scenario and not has_plans:
+        return "import a plan or a SQL Monitor report in the same way, and run both files after a machine's"
+    is_cluster = hardware.get("nodes", 1) > 1 or any(report.nodes > 1 for report in imported.reports)
+    example = "rac-cluster" if is_cluster else "nvme-server"
     step = f"`pqsim init {example} -o machine.yaml`, edit that to match yours, then `pqsim run machine.yaml {name}`"
     return f"{step}. Before you predict from a measured run, fit to it: `pqsim calibrate`" if imported.reports else step

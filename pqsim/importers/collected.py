@@ -1,10 +1,11 @@
 """What `collect.sql` spools: lines of `pqsim|kind|field|...`."""
 
+import re
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from pqsim.importers import parameters
+from pqsim.importers import calibrate_io, derived, parameters
 from pqsim.importers.draft import Draft
 from pqsim.importers.figures import BLOCK_BYTES, number, whole
 from pqsim.importers.plans.record import object_name
@@ -15,7 +16,22 @@ from pqsim.spec import limits
 SCRIPT = Path(__file__).with_name("collect.sql")
 
 _MARK = "pqsim|"
-_FIELDS = {"release": 1, "os": 2, "nodes": 1, "parameter": 2, "tablespace": 5, "table": 6, "counter": 2}
+_FIELDS = {
+    **dict.fromkeys(("release", "nodes", "parallel", "container", "sga"), (1, 1)),
+    **{"os": (2, 2), "counter": (2, 2), "calibration": (2, 2), "group": (5, 5)},
+    **{"parameter": (2, 3), "tablespace": (5, 6), "table": (6, 9)},
+}
+"""For each kind of line: how many it has without and with those that say more, which are blank if absent."""
+_WORDS = {
+    "release": (0,),
+    "parallel": (0,),
+    "parameter": (0, 1, 2),
+    "tablespace": (0, 1, 4, 5),
+    "table": (0, 4, 5, 6, 7),
+}
+"""The fields that are not whole numbers. In any other kind of line with several, it is the first."""
+_ROOT = "1"
+_IN_A_PDB = "run it in the pluggable database that has the tables, after ALTER SESSION SET CONTAINER = name"
 _REDUNDANCIES = {"NORMAL": "mirror", "HIGH": "triple", "FLEX": "mirror", "EXTEND": "mirror"}
 _REQUESTS = "physical read total IO requests"
 _LARGE_REQUESTS = "physical read total multi block requests"
@@ -33,9 +49,9 @@ def read(text: str, draft: Draft) -> bool:
     for at, line in enumerate(map(str.strip, lines_of(text)), 1):
         if line.startswith(_MARK):
             _, kind, *cells = map(str.strip, line.split("|"))
-            if len(cells) != _FIELDS.get(kind):
+            if len(cells) not in _FIELDS.get(kind, ()) or not _has_its_numbers(kind, cells):
                 raise Unreadable(f"line {at} is not as collect.sql prints it; run the script again")
-            found[kind].append(cells)
+            found[kind].append(cells + [""] * (_FIELDS[kind][1] - len(cells)))
             if len(found[kind]) > limits.DESCRIBED:
                 raise Unreadable(f"line {at} goes past the limit of {limits.DESCRIBED:,} {kind} lines")
         elif line.startswith("ORA-"):
@@ -45,11 +61,67 @@ def read(text: str, draft: Draft) -> bool:
     for (release,) in found["release"]:
         draft.put(("database", "release"), release)
     _hardware(draft, {name: whole(value) or 0 for name, value in found["os"]}, found["nodes"])
-    parameters.write(draft, settings := {name.lower(): value for name, value in found["parameter"]})
+    if ["FALSE"] in found["parallel"]:
+        draft.put(("database", "edition"), "standard", "it has no parallel execution")
+    container = found["container"][-1][0] if found["container"] else None
+    if container not in (None, "0"):
+        draft.put(("database", "multitenant"), True)
+    parameters.write(draft, settings := {name.lower(): value for name, value, _ in found["parameter"]})
+    derived.leave_out(draft, {name.lower(): flag == "TRUE" for name, _, flag in found["parameter"] if flag})
+    _sga(draft, found["sga"])
     _tablespaces(draft, found["tablespace"], {table[4] for table in found["table"]})
     _tables(draft, found["table"])
+    _calibration(draft, found["calibration"])
+    _consumer_groups(draft, found["group"])
     _load(draft, found["counter"], whole(settings.get("db_block_size")) or BLOCK_BYTES)
+    if container == _ROOT or not found["table"]:
+        place = "It ran in the root container" if container == _ROOT else "It found no tables, as in a root container"
+        draft.advice.append(f"The script sees one container. {place}: {_IN_A_PDB}.")
+    elif container not in (None, "0"):
+        draft.assume("the existing load", "the host's CPU, but only this pluggable database's reads")
+    draft.put(("imports", "collected"), True)
     return True
+
+
+def _has_its_numbers(kind: str, cells: list[str]) -> bool:
+    words = _WORDS.get(kind, (0,) if kind in ("os", "counter", "group") else ())
+    return all(at in words or re.fullmatch(r"\d*", cell) for at, cell in enumerate(cells))
+
+
+def _sga(draft: Draft, rows: Rows) -> None:
+    """A pluggable database shows its own limits, and 0 where it has none."""
+    given = draft.get("database", "parameters") or {}
+    if given.get("sga_target") != 0 or any(map(given.get, ("memory_target", "db_cache_size"))):
+        return
+    if rows and (sga_bytes := number(rows[-1][0])):
+        draft.put(("database", "parameters", "sga_target"), size_text(sga_bytes), "the instance's SGA")
+    else:
+        draft.advice.append(
+            "The SGA reads 0, as in a pluggable database, and so is guessed: run `pqsim import --script` there again "
+            "for the instance's, or set sga_target to what the root container shows."
+        )
+
+
+def _calibration(draft: Draft, rows: Rows) -> None:
+    for mbps, pmbps in rows[-1:]:
+        if whole(mbps):
+            calibrate_io.write_rates(draft, {"mbps": number(mbps) or 0, "pmbps": number(pmbps) or 0})
+            draft.assume(
+                "io_calibration", "only Auto DOP reads it; import DBA_RSRC_IO_CALIBRATE to run on that storage"
+            )
+
+
+def _consumer_groups(draft: Draft, rows: Rows) -> None:
+    for name, shares, degree_limit, percent, timeout_s in rows:
+        keys = {
+            "shares": whole(shares),
+            "degree_limit": whole(degree_limit) if (whole(degree_limit) or 0) <= limits.DOP else None,
+            "server_limit": f"{percent}%" if 0 < (whole(percent) or 0) < 100 else None,
+            "queue_timeout": f"{timeout_s} s" if whole(timeout_s) else None,
+        }
+        if not name.startswith("ORA$"):  # Oracle's own maintenance
+            draft.put(("database", "consumer_groups", name), {key: value for key, value in keys.items() if value})
+            draft.assume("consumer groups", "their limits bind only the jobs that are given a consumer_group")
 
 
 def _hardware(draft: Draft, os: dict[str, int], nodes: Rows) -> None:
@@ -59,15 +131,21 @@ def _hardware(draft: Draft, os: dict[str, int], nodes: Rows) -> None:
         draft.put(("hardware", "memory"), size_text(os["PHYSICAL_MEMORY_BYTES"]))
     if nodes and (count := whole(nodes[0][0]) or 1) > 1:
         draft.section("hardware").update(architecture="cluster", nodes=count)
+    elif nodes:
+        draft.put(("hardware", "nodes"), 1)  # or a machine file's cluster would be made of these CPUs
 
 
 def _tablespaces(draft: Draft, rows: Rows, used: set[str]) -> None:
-    for name, contents, files, unit, redundancy in rows:
+    for name, contents, files, unit, redundancy, holder in rows:
         keys: dict[str, Any] = {"TEMPORARY": {"temp": True}, "UNDO": {"undo": True}}.get(contents, {})
         if not keys and name not in used:
             continue
         if unit_bytes := number(unit):
             keys |= {"striping": "asm", "stripe_size": size_text(unit_bytes)}
+        elif holder == "ASM":
+            keys["striping"] = "asm"
+        elif holder != "RAW":
+            keys["files"] = "cooked"
         if redundancy in _REDUNDANCIES:
             keys["redundancy"] = _REDUNDANCIES[redundancy]
         if redundancy in ("FLEX", "EXTEND"):
@@ -79,7 +157,7 @@ def _tablespaces(draft: Draft, rows: Rows, used: set[str]) -> None:
 
 
 def _tables(draft: Draft, rows: Rows) -> None:
-    for name, size, count, segments, tablespace, degree in rows:
+    for name, size, count, segments, tablespace, degree, cache, compression, row_length in rows:
         key = ("database", "tables", object_name(name))
         if draft.get(*key):
             draft.omit(f"table {key[-1]}", "several schemas have one of this name; the largest is kept")
@@ -90,6 +168,13 @@ def _tables(draft: Draft, rows: Rows) -> None:
             "tablespace": tablespace if draft.get("database", "tablespaces", tablespace) is not None else None,
             "degree": "default" if degree == "DEFAULT" else whole(degree) if degree != "1" else None,
         }
+        ratio = (number(count) or 0) * (number(row_length) or 0) / (number(size) or BLOCK_BYTES)
+        keys |= {
+            "cache": cache == "Y",
+            "compression": round(ratio, 2) if compression == "ENABLED" and ratio > 1 else None,
+        }
+        if compression == "ENABLED" and not ratio:
+            draft.omit(f"table {key[-1]}", "it is compressed, but has no statistics to say by how much")
         draft.put(key, {name: value for name, value in keys.items() if value})
 
 
@@ -106,7 +191,10 @@ def _load(draft: Draft, counters: Rows, block_bytes: int) -> None:
     small_reads = max(0, grown[_REQUESTS] - grown[_LARGE_REQUESTS])
     bytes_per_s = (grown[_BYTES] - small_reads * block_bytes) * nodes / seconds
     busy = grown["BUSY_TIME"] / (grown["BUSY_TIME"] + grown["IDLE_TIME"] or 1)
-    load = {"cpu": share_text(min(_BUSIEST_CPU, busy)), "iops": round(small_reads * nodes / seconds, 1)}
+    load: dict[str, Any] = {"cpu": share_text(min(_BUSIEST_CPU, busy))}
+    if cores := draft.get("hardware", "cpu", "cores"):
+        load["of_cores"] = cores * nodes
+    load["iops"] = round(small_reads * nodes / seconds, 1)
     if bytes_per_s >= 1:
         load["throughput"] = rate_text(bytes_per_s)
     draft.put(("workload", "existing_load"), {"background": load}, f"the mean over {seconds:.0f} s")

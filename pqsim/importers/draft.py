@@ -1,10 +1,12 @@
 """A scenario in the making, with what had to be assumed and what was left out."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from pqsim.importers.monitor import Report
 from pqsim.importers.plans.record import Plan
+from pqsim.spec.combining import section
 
 Key = tuple[str | int, ...]
 
@@ -34,6 +36,10 @@ class Draft:
     comments: dict[Key, str] = field(default_factory=dict)
     assumed: list[Note] = field(default_factory=list)
     unmodelled: list[Note] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+    """Those assumptions about a plan that can change its result many times over, which a run repeats."""
+    advice: list[str] = field(default_factory=list)
+    """What the user should do for a better import."""
     plans: list[Plan] = field(default_factory=list)
     reports: list[Report] = field(default_factory=list)
     queues: list[TableQueue] = field(default_factory=list)
@@ -61,3 +67,10 @@ class Draft:
 
     def omit(self, subject: str, text: str) -> None:
         self.unmodelled.append(Note(subject, text))
+
+
+def completed(scenario: Mapping[str, Any]) -> dict[str, Any]:
+    """With the least of storage and of statements where it has none, so that it can be checked."""
+    storage = {"any": {"disks": 3, "disk": {"transfer_rate": "1 GB/s"}}}
+    statements = {"any": {"plan": [{"recover": {"redo": 1}}]}}
+    return {"statements": statements, **scenario, "hardware": {"storage": storage} | section(scenario, "hardware")}

@@ -2,12 +2,21 @@
 
 import re
 
+from pqsim.importers.text import Unreadable
+from pqsim.spec.errors import quoted
+
 BLOCK_BYTES = 8192
 """Plans and reports count blocks without giving their size."""
 
 _LARGEST = 1e18
 _NUMBER = re.compile(r"\+?(\d[\d,]{0,30}(?:\.\d{0,20})?|[.,]\d{1,20})([eE][-+]?\d{1,2})?(?: ?([KMGTPE]))?")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
+_LATENCY_UNITS = {
+    1e-9: "ns|nsecs?|nanoseconds?",
+    1e-6: "[u\N{MICRO SIGN}\N{GREEK SMALL LETTER MU}]s(ecs?)?|microseconds?",
+    1e-3: "|ms|msecs?|millis(econds?)?",
+    1: "s|secs?|seconds?",
+}
 
 
 def number(text: str | None, thousand: int = 1000) -> float | None:
@@ -30,3 +39,11 @@ def size(text: str | None) -> float | None:
 def whole(text: str | None) -> int | None:
     value = number(text)
     return None if value is None else round(value)
+
+
+def latency_s(digits: str, unit: str, line: int) -> float | None:
+    """Oracle's tools count milliseconds where they name no unit."""
+    for unit_s, spellings in _LATENCY_UNITS.items():
+        if re.fullmatch(spellings, unit.lower()):
+            return (value := number(digits)) and value * unit_s
+    raise Unreadable(f"line {line} has a latency in {quoted(unit)}; write it in s, ms, us or ns")

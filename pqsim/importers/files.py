@@ -7,29 +7,37 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from pqsim.importers import calibrate_io, collected, fio, monitor, parameters, storage, tqstat
-from pqsim.importers.draft import Draft, Note
+from pqsim.importers import calibrate_io, collected, fio, monitor, orion, parameters, storage, tqstat
+from pqsim.importers.draft import Draft, Note, completed
 from pqsim.importers.plans.listings import read_listings
 from pqsim.importers.plans.record import Plan, check_length
+from pqsim.importers.plans.round_trip import Figure
 from pqsim.importers.plans.statements import write_statements
 from pqsim.importers.plans.tables import read_tables
 from pqsim.importers.plans.tree import grow
 from pqsim.importers.text import IF_BINARY, Unreadable, lines_of, read
 from pqsim.importers.writing import to_yaml
+from pqsim.spec.display import format_seconds
 from pqsim.spec.document import Document
 from pqsim.spec.errors import InputError
 from pqsim.spec.loading import build
 from pqsim.spec.parsing import parse_yaml
 
-_ORDER = ("hardware", "database", "statements", "workload", "calibration")
+_ORDER = ("hardware", "database", "statements", "workload", "calibration", "imports")
 _SUPPORTED = (
     "pqsim imports execution plans, SQL Monitor reports, parameter files, show parameter, V$PQ_TQSTAT, CALIBRATE_IO, "
-    "fio's JSON and the output of `pqsim import --script`"
+    "Orion's summary, fio's output and the output of `pqsim import --script`"
 )
+_OTHER_KINDS = {
+    r"(?m)(^\W*|>)(WORKLOAD REPOSITORY (?!SQL)[A-Za-z ]*(?i:report)|STATSPACK report for|ASH Report For)": (
+        "is an AWR, ASH or Statspack report, which is not supported"
+    ),
+    r"(?m)^(hardware|statements|database):\s*(\{|#|$)": "is a scenario already; give it to `pqsim run`",
+}
+"""Files that hold parameters or figures, which must not be taken for the whole of what they say."""
 _UNSUPPORTED = {
-    r"WORKLOAD REPOSITORY|STATSPACK report|ASH Report": "is an AWR, ASH or Statspack report, which is not supported",
-    r"(?m)^(\d;)?(fio-\d|Run status group)": "is fio's text output; run fio with --output-format=json",
-    r"(?m)^(hardware|statements|database):": "is a scenario already; give it to `pqsim run`",
+    r"(?m)^(\d;)?(fio-\d|Run status group)": "is fio's terse output, or lacks its jobs; give its whole usual output",
+    r"(?m)^Large/Small,": "is one of Orion's tables; give the file whose name ends in _summary.txt",
     r"(?i)cannot fetch plan|could not be found|no rows selected": "holds only Oracle's message that it found nothing",
     r"(?i)\bSERVER_TYP": "is V$PQ_TQSTAT output that lacks TQ_ID, SERVER_TYPE and NUM_ROWS on one line of each row",
     r"(?m)^STAT #\d": "is a raw SQL trace; give it to TKPROF, and import what that writes",
@@ -50,6 +58,9 @@ class Imported:
     assumed: list[Note]
     unmodelled: list[Note]
     reports: list[monitor.Report]
+    figures: dict[str, list[Figure]]
+    """By statement: what its source measured, beside what the scenario gives."""
+    advice: list[str]
 
 
 def _add_reports(text: str, draft: Draft) -> bool:
@@ -85,8 +96,9 @@ PLANS: dict[str, Importer] = {"SQL Monitor report": _add_reports, "execution pla
 """A text is read as the first of these that it is, since a report holds a plan too."""
 PASTED_TOGETHER: dict[str, Importer] = {
     "V$PQ_TQSTAT": tqstat.read,
-    "CALIBRATE_IO": calibrate_io.read,
     "parameters": parameters.read,
+    "CALIBRATE_IO": calibrate_io.read,
+    "Orion benchmark": orion.read,
 }
 """One spool of a session may hold several of these, and plans."""
 
@@ -118,7 +130,10 @@ def report_scenario(report: monitor.Report, measured_cpu: bool = True) -> dict[s
 
     With `measured_cpu`, the steps' `cpu_time` add up to the report's CPU, that of messages and spills included.
     """
-    return _finish(Draft(plans=[report.plan if measured_cpu else replace(report.plan, cpu_s=None)]), {}).scenario
+    scenario = _finish(Draft(plans=[report.plan if measured_cpu else replace(report.plan, cpu_s=None)]), {}).scenario
+    for statement in scenario["statements"].values():
+        statement.pop("cpu_factor", None)  # a calibration finds it, for the machine's own clock
+    return scenario
 
 
 @contextmanager
@@ -137,6 +152,9 @@ def _read(text: str, draft: Draft) -> list[str]:
     for kind, importer in WHOLE_FILE.items():
         if importer(text, draft):
             return [kind]
+    for pattern, cause in _OTHER_KINDS.items():
+        if re.search(pattern, text):
+            raise Unreadable(cause)
     plans = next(([kind] for kind, importer in PLANS.items() if importer(text, draft)), [])
     if kinds := plans + [kind for kind, importer in PASTED_TOGETHER.items() if importer(text, draft)]:
         return kinds
@@ -147,22 +165,22 @@ def _read(text: str, draft: Draft) -> list[str]:
 def _finish(draft: Draft, kinds: dict[str, list[str]]) -> Imported:
     parameters.settle_release(draft)
     tqstat.apply(draft)
-    write_statements(draft)
+    figures = write_statements(draft)
+    for report in draft.reports:
+        for idle_s, where in (report.queued_s, "in the statement queue"), (report.client_s, "waiting for the client"):
+            if idle_s:
+                draft.omit("a report's Duration", f"{format_seconds(idle_s)} of it was spent {where}, and is not work")
     storage.place_tables(draft)
     draft.scenario = {name: draft.scenario[name] for name in _ORDER if name in draft.scenario}
     draft.assumed, draft.unmodelled = (list(dict.fromkeys(notes)) for notes in (draft.assumed, draft.unmodelled))
-    return Imported(draft.scenario, to_yaml(draft), kinds, draft.assumed, draft.unmodelled, draft.reports)
+    return Imported(
+        draft.scenario, to_yaml(draft), kinds, draft.assumed, draft.unmodelled, draft.reports, figures, draft.advice
+    )
 
 
 def _check(text: str, label: str) -> None:
     """Loads the scenario beside the least of machines, so that a figure beyond pqsim's limits is refused now."""
     try:
-        data = parse_yaml(text, "the scenario")[0]
-        data.setdefault("hardware", {}).setdefault(
-            "storage", {"any": {"disks": 3, "disk": {"transfer_rate": "1 GB/s"}}}
-        )
-        if "statements" not in data:
-            data["statements"] = {"any": {"plan": [{"recover": {"redo": 1}}]}}
-        build(Document(data))
+        build(Document(completed(parse_yaml(text, "the scenario")[0])))
     except InputError as error:
         raise InputError(f"{label}: gives no valid scenario: {error}") from None

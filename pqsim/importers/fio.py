@@ -1,4 +1,4 @@
-"""What fio measured, from its JSON output."""
+"""What fio measured, from its JSON or its text output."""
 
 import json
 import re
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from pqsim.importers import storage
+from pqsim.importers import fio_text, storage
 from pqsim.importers.draft import Draft
 from pqsim.importers.figures import number
 from pqsim.importers.quantities import rate_text, time_text
@@ -37,10 +37,9 @@ class _Load:
 
 
 def read(text: str, draft: Draft) -> bool:
-    if '"fio version"' not in text:
-        return False
     try:
-        outputs = list(_outputs(text))
+        if not (outputs := list(_outputs(text)) or fio_text.outputs(text)):
+            return False
         reads, writes, mixed = ([load for each in outputs for load in _loads(each, key)] for key in _DIRECTIONS)
     except (ValueError, RecursionError) as error:
         raise Unreadable(f"is fio output that is not valid JSON ({str(error)[:100]})") from None
@@ -57,7 +56,7 @@ def read(text: str, draft: Draft) -> bool:
     if fastest.is_small_and_random:
         draft.assume("storage transfer_rate", "that of small random requests, so scans will be too slow; test bs=1M")
     if fastest.is_buffered:
-        draft.assume("storage transfer_rate", "as measured, although it may be the page cache's; test direct=1")
+        draft.assume("storage transfer_rate", "as measured, although without direct=1 it may be the page cache's")
     if all(load.is_queued for load in reads or writes):
         draft.assume("storage latency", "that of the quickest request, as the others queued; test iodepth=1")
     disk = {
@@ -100,7 +99,8 @@ def _loads(output: Any, direction: str) -> list[_Load]:
         # With many requests in flight the mean is mostly queueing, which the simulation adds by itself.
         load.is_queued = mean_s * load.iops > _FEW_IN_FLIGHT
         load.latency_s = _figure(times, "min") * unit_s if load.is_queued else mean_s
-        load.is_buffered |= str(options.get("direct")) == "0" or str(options.get("buffered")) == "1"
+        # A flag with no value is on, and fio's own default is through the page cache.
+        load.is_buffered |= str(options.get("direct", 0)) == "0" and str(options.get("buffered", 1)) != "0"
     return list(groups.values())
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pydantic import ValidationError
 
 from pqsim.importers.draft import Draft
-from pqsim.importers.settings import settings_in
+from pqsim.importers.settings import Setting, settings_in
 from pqsim.importers.text import Unreadable
 from pqsim.oracle.release import PARAMETER_RELEASES
 from pqsim.spec.errors import nearest
@@ -18,9 +18,16 @@ _FIRST_TAKEN_AS = {11.2: 8, 12.2: 12}  # for a modelled release, the oldest vers
 _KEY = ("database", "parameters")
 
 
+def has_any(text: str) -> bool:
+    return _are_telling(settings_in(text))
+
+
+def _are_telling(settings: list[Setting]) -> bool:
+    return any(name in MODELLED or name in _TELLING_NAMES or name[2:] in MODELLED for name, _ in settings)
+
+
 def read(text: str, draft: Draft) -> bool:
-    settings = settings_in(text)
-    if not any(name in MODELLED or name in _TELLING_NAMES or name[2:] in MODELLED for name, _ in settings):
+    if not _are_telling(settings := settings_in(text)):
         return False
     values: dict[str, str] = {}
     for name, value in settings:

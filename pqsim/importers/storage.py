@@ -3,8 +3,8 @@
 from typing import Any
 
 from pqsim.importers.draft import Draft
+from pqsim.spec.imports import MEASURED_STORAGE as GROUP
 
-GROUP = "measured"
 _CAPACITY = "100 TB"
 
 
@@ -12,13 +12,15 @@ def write(draft: Draft, tool: str, disk: dict[str, Any], trusted: bool) -> None:
     """`trusted` says that the transfer rate is a scan's, which a calibration should then keep."""
     key = ("hardware", "storage", GROUP, "disk")
     earlier = draft.get(*key) or {"capacity": _CAPACITY}
-    if earlier.keys() & disk.keys():
-        draft.assume("storage", "where benchmarks give the same figure, the last file's holds")
-    draft.put(key, earlier | {name: value for name, value in disk.items() if value}, f"from {tool}")
+    figures = {name: value for name, value in disk.items() if value}
+    if earlier.keys() & figures.keys():
+        draft.assume("storage", "where benchmarks give the same figure, a scan's rate holds, or else the last file's")
+    if draft.get("calibration", "measured") and not trusted:
+        del figures["transfer_rate"]
+    tools = dict.fromkeys([*draft.comments.get(key, "").removeprefix("from ").split(" and "), tool])
+    draft.put(key, earlier | figures, f"from {' and '.join(filter(None, tools))}")
     if trusted:
         draft.put(("calibration", "measured"), [".".join((*key, "transfer_rate"))])
-    else:
-        draft.scenario.pop("calibration", None)
     draft.assume("storage", f"one device of {_CAPACITY} with the whole array's limits, and no seeks")
 
 

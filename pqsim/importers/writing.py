@@ -10,6 +10,7 @@ from pqsim.importers.draft import Draft, Key, Note
 
 _WIDTH = 118
 _BULLET = textwrap.TextWrapper(_WIDTH, initial_indent="# - ", subsequent_indent="#   ")
+_COMMENT = textwrap.TextWrapper(_WIDTH, initial_indent="# ", subsequent_indent="# ")
 _PLAIN = re.compile(r"[^\W\d][\w$]*|\d[\d.]* ?(%|[A-Za-z]{1,3}(/s)?)")
 _OTHER_MEANINGS = re.compile(r"(?i)true|false|yes|no|on|off|null|0[xob].*")
 
@@ -19,6 +20,7 @@ def to_yaml(draft: Draft) -> str:
     lines = ["# Written by pqsim import. Run it after a machine: pqsim run machine.yaml THIS_FILE"]
     if draft.reports:
         lines.append("# It will take the measured time only once fitted: pqsim calibrate machine.yaml REPORT -o FITTED")
+    lines += [line for advice in draft.advice for line in _COMMENT.wrap(advice)]
     for name, value in draft.scenario.items():
         lines += ["", *_entry(f"{name}:", value, (name,), draft.comments)]
     lines += [*_notes("Assumed", draft.assumed), *_notes("Not modelled", draft.unmodelled)]

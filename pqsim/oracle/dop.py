@@ -1,7 +1,7 @@
 """The DOP that a statement asks for, by the rules of Oracle's VLDB and Partitioning Guide and Oracle7 Tuning."""
 
 import math
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from pqsim.oracle.settings import MB, Settings
 from pqsim.oracle.storage.dictionary import Dictionary, Stored
@@ -24,6 +24,14 @@ class Request(NamedTuple):
     instances: int
 
 
+class Degree(NamedTuple):
+    """A DOP before any limit cuts it, the reason for it in words, and the rule that worked it out."""
+
+    dop: int
+    reason: str
+    rule: Literal["given", "default", "auto"] = "given"
+
+
 class DopRules:
     """The rules, for one statement in one job."""
 
@@ -38,19 +46,21 @@ class DopRules:
         for operation in plan.operations(statement.plan):
             if isinstance(operation, plan.Scan) and not operation.serial:
                 stored = dictionary.scanned_by(operation)
-                self._scanned.append((stored, sum(stored.partitions[-(operation.partitions or 0) :])))
+                share = sum(stored.partitions[-(operation.partitions or 0) :])
+                self._scanned.append((stored, share * operation.passes))
                 table = scenario.database.indexes[operation.index].table if operation.index else stored.name
                 self._tables.append(scenario.database.tables[table])
             elif isinstance(operation, plan.NotIn) and settings.anti_join == "hash":
                 self._scanned.append((dictionary.tables[operation.table], 1))
                 self._tables.append(scenario.database.tables[operation.table])
-            elif (
-                isinstance(operation, plan.Dml) and operation.parallel is not False and not settings.release.is_oracle7
-            ):
-                self._tables.append(scenario.database.tables[operation.table])
+            elif isinstance(operation, plan.Dml) and operation.is_parallel(statement.imported):
+                self._tables += [] if settings.release.is_oracle7 else [scenario.database.tables[operation.table]]
+        self.degree = self._degree()
 
     def request(self) -> Request:
-        dop, reason = self._degree()
+        dop, reason, _ = self.degree
+        if not (self._settings.has_parallel_query or isinstance(self._statement.plan[0].operation, plan.Load)):
+            return Request(1, "Standard Edition has no parallel execution", 1)
         instances = self._statement.instances or next((t.instances for t in self._tables if t.instances), None)
         nodes = self._instances
         if instances is not None:
@@ -64,31 +74,33 @@ class DopRules:
             dop, reason = limits.DOP, f"{reason}, cut from {dop} to the highest that pqsim models"
         return Request(dop, reason, nodes)
 
-    def _degree(self) -> tuple[int, str]:
+    def _degree(self) -> Degree:
         hint, forced, policy = self._statement.dop, self._job.force_parallel, self._settings.policy
         source = self._statement.plan[0].operation
         if isinstance(hint, int):
-            return hint, "hint"
+            return Degree(hint, "as imported or set" if self._statement.imported else "hint")
         if isinstance(source, plan.Recover):
-            return self._recovery_dop(source, hint)
+            return Degree(*self._recovery_dop(source, hint))
         if hint == "default":
-            return self._default_dop(), "hint for the default DOP"
+            return Degree(self._default_dop(), "hint for the default DOP", "default")
         if hint is None and forced is not None:
-            return self._default_dop() if forced == "default" else forced, "session"
+            return (
+                Degree(self._default_dop(), "session", "default") if forced == "default" else Degree(forced, "session")
+            )
         has_default = any(table.degree == "default" for table in self._tables)
         by_policy = policy in ("auto", "adaptive") or (policy == "limited" and has_default)
         if hint == "auto" or (hint is None and by_policy):
             if self._scenario.database.io_calibration or not self._settings.release.needs_io_calibration:
-                return self._auto_dop()
-            dop, reason = self._table_dop(has_default)
-            return dop, f"Auto DOP skipped for want of io_calibration, so {reason}"
+                return Degree(*self._auto_dop(), "auto")
+            degree = self._table_dop(has_default)
+            return degree._replace(reason=f"Auto DOP skipped for want of io_calibration, so {degree.reason}")
         return self._table_dop(has_default)
 
-    def _table_dop(self, has_default: bool) -> tuple[int, str]:
+    def _table_dop(self, has_default: bool) -> Degree:
         degree = max((table.degree for table in self._tables if table.degree != "default"), default=1)
         if has_default and self._default_dop() > degree:
-            return self._default_dop(), "table degree DEFAULT"
-        return degree, "table degree" if degree > 1 else "no hint or table degree"
+            return Degree(self._default_dop(), "table degree DEFAULT", "default")
+        return Degree(degree, "table degree" if degree > 1 else "no hint or table degree")
 
     def _recovery_dop(self, recover: plan.Recover, hint: str | None) -> tuple[int, str]:
         if not self._settings.release.is_oracle7:

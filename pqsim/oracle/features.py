@@ -21,6 +21,7 @@ def require_features(scenario: Scenario, release: Release) -> None:
 def _of_database(scenario: Scenario) -> Asked:
     database = scenario.database
     yield database.consumer_groups, "Resource Manager", "database.consumer_groups"
+    yield database.multitenant, "container databases", "database.multitenant"
     for name, space in database.tablespaces.items():
         yield space.extents == "local", "locally managed extents", f"database.tablespaces.{name}.extents"
         yield space.extents == "temporary", "TEMPORARY tablespaces", f"database.tablespaces.{name}.extents"

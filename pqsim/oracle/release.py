@@ -6,6 +6,7 @@ from pqsim.spec.errors import invalid
 from pqsim.spec.scenario import Scenario
 
 RELEASES = (7.1, 7.2, 7.3, 11.2, 12.2, 19, 23)
+_LAST = 999
 
 # The first modelled release with each feature. Oracle 7's are from Gurry, "Oracle's Parallel Offerings".
 SINCE = {
@@ -33,6 +34,7 @@ SINCE = {
     "partition granules": 11.2,
     "smart scan": 11.2,
     "hybrid distribution": 12.2,
+    "container databases": 12.2,
     "the ADAPTIVE policy": 12.2,
 }
 
@@ -51,6 +53,7 @@ PARAMETER_RELEASES = {
             "pga_aggregate_target",
             "sga_target",
             "memory_target",
+            "memory_max_target",
             "db_cache_size",
             "smm_max_size",
             "smm_px_max_size",
@@ -74,18 +77,20 @@ class Release:
 
     def __init__(self, scenario: Scenario) -> None:
         self._scenario = scenario
-        match = re.match(r"(?:oracle)?\s*(\d+)(?:\.(\d))?", scenario.database.release.strip(), re.IGNORECASE)
-        if not match or int(match[1]) < 7:
+        # `12cR1` is 12.1.
+        parts = [int(part) for part in re.findall(r"\d+", scenario.database.release)]
+        if parts[0] < 7:
             known = ", ".join(map(str, RELEASES))
             raise invalid(scenario, "database.release", f"not a release with parallel query; write one of {known}")
-        # A bare 7 or 11 means the last of its line.
-        named = float(f"{match[1]}.{match[2] or 3}")
+        self.version = (*parts, _LAST)
+        """As named, to compare with such as `(11, 2, 0, 3)`. A bare 7 or 11.2 means the last of its line."""
+        named = parts[0] + min(3, self.version[1]) / 10
         # Releases 8 to 10 have the parameters and plans of 11.2, not those of Oracle 7.
         self.number: float = min((r for r in RELEASES if (r < 8) == (named < 8)), key=lambda r: abs(r - named))
         self.is_oracle7 = self.number < 8
-        self.needs_io_calibration = bool(re.search(r"11\.2\.0\.[2-4]", scenario.database.release))
+        self.needs_io_calibration = (11, 2, 0, 2) <= self.version < (11, 2, 0, 5)
         """For Auto DOP. Earlier and later releases assume a rate."""
-        is_exact = f"{match[1]}.{match[2]}" == str(self) if self.number < 13 else int(match[1]) == self.number
+        is_exact = ".".join(map(str, parts[:2])) == str(self) if self.number < 13 else parts[0] == self.number
         self.is_nearest = not is_exact
         """Whether it only stands in for the one named."""
 

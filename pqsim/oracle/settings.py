@@ -4,16 +4,20 @@ Defaults are from Oracle's Database Reference and Oracle7 Tuning, except where m
 """
 
 import math
-from typing import Any, TypeVar
+from copy import copy
+from typing import Any, Self, TypeVar
 
 from pqsim.oracle.release import PARAMETER_RELEASES, Release
 from pqsim.spec import limits
 from pqsim.spec.errors import invalid
+from pqsim.spec.hardware import Hardware
 from pqsim.spec.parameters import SessionParameters
+from pqsim.spec.plan import Statement
 from pqsim.spec.scenario import Scenario
 
 KB, MB, GB = 2**10, 2**20, 2**30
 _BACKGROUND_PROCESSES = 15  # what PROCESSES keeps back from the pool, as in the 11.2 Reference
+_WORK_AREA_PARAMETERS = {"pga_aggregate_target", "memory_target", "smm_max_size", "smm_px_max_size"}
 
 T = TypeVar("T")
 
@@ -32,11 +36,35 @@ class Settings:
         self._resolve_io()
         self._resolve_sga(scenario)
         self._resolve_work_areas(scenario.hardware.memory_bytes)
-        self._resolve_pool(scenario.hardware.nodes)
+        self.pga_limit_bytes = self._get("pga_aggregate_limit", *self._default_pga_limit(scenario.hardware))
+        self._resolve_pool(scenario)
         self._resolve_dop()
         # A machine whose memory is not given is taken to have enough.
         self.pages_above_bytes = scenario.hardware.memory_bytes if scenario.hardware.given("memory") else math.inf
         self.process_bytes = scenario.costs.process_memory_bytes or (512 * KB if release.is_oracle7 else 4 * MB)
+
+    def with_measured_areas(self, statement: Statement) -> Self:
+        """The work areas that an imported run had take the place of a guessed PGA, but not of one that is given."""
+        area_bytes = statement.work_area_bytes or statement.least_work_area_bytes
+        if not area_bytes or not self.auto_work_areas or any(map(self._given.get, _WORK_AREA_PARAMETERS)):
+            return self
+        own = copy(self)
+        own.are_areas_measured = True
+        own.area_ceiling_bytes = statement.work_area_bytes or max(area_bytes, self.area_ceiling_bytes)
+        all_bytes = area_bytes * (statement.granted_dop or (statement.dop if isinstance(statement.dop, int) else 1))
+        own.px_ceiling_bytes = max(self.px_ceiling_bytes, all_bytes)
+        # As Oracle derives the one from the other.
+        own.pga_target_bytes = max(self.pga_target_bytes, 2 * all_bytes)
+        own.pga_limit_bytes = self.pga_limit_bytes if "pga_aggregate_limit" in self._given else 0
+        return own
+
+    def with_measured_pool(self, servers: int) -> Self:
+        """The same for the servers that it found free on each instance."""
+        if "parallel_max_servers" in self._given:
+            return self
+        own = copy(self)
+        own.max_servers = min(self.max_servers, servers)
+        return own
 
     def _get(self, name: str, default: T, basis: str = "") -> T:
         if name in self._given:
@@ -111,7 +139,7 @@ class Settings:
         self.auto_work_areas = self._get("workarea_size_policy", "manual" if switched_off else "auto") == "auto"
         self.area_ceiling_bytes = self._get("smm_max_size", area_ceiling_bytes(self.pga_target_bytes) // KB) * KB
         self.px_ceiling_bytes = self._get("smm_px_max_size", self.pga_target_bytes // 2 // KB) * KB
-        self.pga_limit_bytes = self._get("pga_aggregate_limit", *self._default_pga_limit())
+        self.are_areas_measured = False
 
         self.sort_area_bytes = self._get("sort_area_size", 64 * KB)
         self.retained_bytes = self._get("sort_area_retained_size", self.sort_area_bytes) or self.sort_area_bytes
@@ -123,16 +151,26 @@ class Settings:
         self.direct_spills = self.sort_area_bytes >= 640 * KB if direct == "auto" else bool(direct)
         self.buffers_in_sort_area = direct == "auto" and self.direct_spills
 
-    def _default_pga_limit(self) -> tuple[int, str]:
+    def _default_pga_limit(self, hardware: Hardware) -> tuple[int, str]:
         """The limit in bytes, and its basis if that is not the release's default."""
         given = self._given
-        if self.release.number < 12 or not any(map(given.get, ("pga_aggregate_target", "sga_target", "memory_target"))):
+        if given.get("memory_target"):
+            limit_bytes = max(given["memory_target"], given.get("memory_max_target", 0))
+        elif given.get("pga_aggregate_target") == 0:
+            limit_bytes = max(1, hardware.memory_bytes * 9 // 10 - self.sga_bytes) if hardware.given("memory") else 0
+        else:
+            limit_bytes = (
+                2 * self.pga_target_bytes if given.get("pga_aggregate_target") or given.get("sga_target") else 0
+            )
+        if self.release.number < 12 or not limit_bytes:
             return 0, "no limit, so that nothing fails for a PGA target that is only a guess"
-        target_bytes = given.get("memory_target") or 2 * self.pga_target_bytes
-        return max(2 * GB, target_bytes, 3 * MB * given.get("processes", 0)), ""
+        # That a cluster's larger figure dates from 18c is a guess.
+        process_bytes = 5 * MB if hardware.nodes > 1 and self.release.version >= (18,) else 3 * MB
+        return max(2 * GB, limit_bytes, process_bytes * given.get("processes", 0)), ""
 
-    def _resolve_pool(self, nodes: int) -> None:
-        old, given = self.release.is_oracle7, self._given
+    def _resolve_pool(self, scenario: Scenario) -> None:
+        old, given, nodes = self.release.is_oracle7, self._given, scenario.hardware.nodes
+        self.has_parallel_query = scenario.database.edition == "enterprise"
         threads = self._get("parallel_threads_per_cpu", 2 if 8 < self.release.number < 18 else 1)
         self.instance_dop = threads * self.cpu_count
         has_target = given.get("sga_target") or given.get("memory_target")
@@ -144,17 +182,20 @@ class Settings:
         # From 12.1 a minimum below the default is ignored.
         floor = min(2 * self.instance_dop, limits.SERVERS // nodes) if self.release.number > 12 else 0
         self.least_min_servers = floor
-        self.min_servers = min(self.max_servers, max(floor, self._get("parallel_min_servers", floor)))
-        self.servers_target = min(self.max_servers, self._get("parallel_servers_target", 2 * self.instance_dop * users))
+        started = max(floor, self._get("parallel_min_servers", floor)) if self.has_parallel_query else 0
+        self.min_servers = min(self.max_servers, started)
+        target = self.max_servers if scenario.database.multitenant else 2 * self.instance_dop * users
+        self.servers_target = min(self.max_servers, self._get("parallel_servers_target", target))
         self.idle_s = 60 * self._get("parallel_server_idle_time", 5, "a guess")
         self.min_percent = self._get("parallel_min_percent", 0)
-        self.adaptive = self._get("parallel_adaptive_multi_user", self.release.number == 11.2)
+        self.adaptive = self._get("parallel_adaptive_multi_user", (8,) <= self.release.version < (12, 2))
         self.message_bytes = self._get("parallel_execution_message_size", 2 * KB if old else 16 * KB, guess)
 
     def _resolve_dop(self) -> None:
         self.policy = self._get("parallel_degree_policy", "manual")
         self.degree_limit: str | int = self._get("parallel_degree_limit", "cpu")
-        self.min_degree = self._get("parallel_min_degree", 1)
+        floor: str | int = self._get("parallel_min_degree", 1)
+        self.min_degree = self.cpu_count if isinstance(floor, str) else floor if floor <= self.cpu_count else 1
         threshold: str | int = self._get("parallel_min_time_threshold", "auto")
         self.threshold_s = 10 if isinstance(threshold, str) else threshold
         self.force_local = self._get("parallel_force_local", False)
@@ -178,7 +219,7 @@ def applies(name: str, release: Release) -> bool:
 
 def is_size(name: str) -> bool:
     """Whether a parameter, as init.ora spells it, is in bytes. The hidden ones are in kilobytes."""
-    endings = "_size", "sga_target", "memory_target", "pga_aggregate_target", "pga_aggregate_limit"
+    endings = "_size", "sga_target", "memory_target", "max_target", "pga_aggregate_target", "pga_aggregate_limit"
     return name.endswith(endings) and not name.startswith("_")
 
 

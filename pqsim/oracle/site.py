@@ -17,6 +17,7 @@ from pqsim.spec.scenario import Scenario
 from pqsim.spec.workload import Job
 
 if TYPE_CHECKING:  # programs need NumPy, which `pqsim check` has no time to import
+    from pqsim.oracle.compile import Compiler
     from pqsim.oracle.program import Placement, Program
 
 
@@ -25,13 +26,17 @@ class Cursor:
 
     def __init__(self, site: "Site", job_name: str, name: str, settings: Settings) -> None:
         self._site = site
-        self.job_name, self.name, self.settings = job_name, name, settings
         self.job, statement = site.jobs[job_name], site.scenario.statements[name]
+        self.job_name, self.name, self.settings = job_name, name, settings.with_measured_areas(statement)
         self.nodes = nodes_for(site.scenario, self.job)
         self._programs: dict[tuple[Placement, float], Program] = {}
-        self._asked = DopRules(site.scenario, site.dictionary, settings, self.job, statement).request()
-        self.uses_auto_dop = self._asked.reason.startswith("Auto DOP")
+        rules = DopRules(site.scenario, site.dictionary, settings, self.job, statement)
+        self._asked = rules.request()
+        self.uses_auto_dop, self.uses_default_dop = rules.degree.rule == "auto", rules.degree.rule == "default"
         self.queues = settings.policy in ("auto", "adaptive") if statement.queuing is None else statement.queuing
+        if granted := statement.granted_dop:
+            each = math.ceil(granted / self._asked.instances) if granted > 1 else 0
+            self.settings = self.settings.with_measured_pool(each * self.sets)
 
     @cached_property
     def alone(self) -> "Program":
@@ -44,7 +49,8 @@ class Cursor:
 
     @cached_property
     def sets(self) -> int:
-        return len(self.alone.sets)
+        """How many it takes from the pool. DFO trees that run in turn use the same."""
+        return len({number for number, _ in self.alone.sets.values()})
 
     @cached_property
     def request(self) -> Request:
@@ -54,12 +60,15 @@ class Cursor:
 
     def program(self, placement: "Placement", bound_bytes: float = math.inf) -> "Program":
         if (placement, bound_bytes) not in self._programs:
-            from pqsim.oracle.compile import Compiler, compile_statement
+            from pqsim.oracle.compile import compile_statement
 
-            site = self._site
-            compiler = Compiler(site.scenario, site.dictionary, self.settings, self.job, placement, bound_bytes)
-            self._programs[placement, bound_bytes] = compile_statement(compiler, self.name)
+            self._programs[placement, bound_bytes] = compile_statement(self.compiler(placement, bound_bytes), self.name)
         return self._programs[placement, bound_bytes]
+
+    def compiler(self, placement: "Placement", bound_bytes: float = math.inf) -> "Compiler":
+        from pqsim.oracle.compile import Compiler
+
+        return Compiler(self._site.scenario, self._site.dictionary, self.settings, self.job, placement, bound_bytes)
 
 
 class Site:
@@ -74,7 +83,7 @@ class Site:
         self.outage = Outage(scenario, self.layout)
         self.dictionary = Dictionary(scenario, self.layout, self.settings.block_bytes)
         self.granule_ends = cache(partial(block_granule_ends, release=self.release))
-        self.jobs = scenario.workload or _one_after_another(scenario)
+        self.jobs = scenario.jobs() or _one_after_another(scenario)
         self.repeating_jobs = sum(job.is_steady or (job.repeat or 1) > 1 for job in self.jobs.values()) or 1
         self.cursors: dict[str, dict[str, Cursor]] = {}
         for name, job in self.jobs.items():

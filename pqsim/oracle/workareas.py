@@ -112,7 +112,7 @@ def cure(kind: Kind, data_bytes: float, settings: Settings, nodes: Sequence[int]
         target_bytes = max(target_bytes, need_bytes * (5 if need_bytes <= 100 * MB else 10))
     if "smm_px_max_size" not in settings.defaults:
         changes["_smm_px_max_size"] = max(servers * need_bytes, settings.px_ceiling_bytes) // KB
-    if target_bytes > settings.pga_target_bytes:
+    if target_bytes > settings.pga_target_bytes or settings.are_areas_measured:
         changes["pga_aggregate_target"] = _round_up(target_bytes)
     return changes
 

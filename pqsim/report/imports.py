@@ -1,5 +1,6 @@
 """What an import found, assumed and left out."""
 
+from operator import itemgetter
 from typing import Any
 
 from pqsim.importers.draft import Note
@@ -25,7 +26,7 @@ def import_document(imported: Imported) -> Document:
     runs = Table.of(
         imported.reports,
         {
-            "Wall time": lambda report: format_seconds(report.elapsed_s) if report.elapsed_s else "",
+            "Wall time": lambda report: format_seconds(report.wall_s) if report.wall_s else "",
             "CPU": lambda report: format_seconds(report.cpu_s),
             "DOP": lambda report: str(report.dop or ""),
             "Servers": lambda report: str(report.servers or ""),
@@ -36,10 +37,11 @@ def import_document(imported: Imported) -> Document:
     )
     return Document(
         "Import",
-        [f"Imported {listed(found) if found else 'nothing that pqsim models'}."],
+        [f"Imported {listed(found) if found else 'nothing that pqsim models'}.", *imported.advice],
         [
             Section("Files", [files]),
             Section("Measured", [runs]),
+            Section("Round trip", [_round_trip(imported)]),
             Section("Assumed", [_notes(imported.assumed)]),
             Section("Not modelled", [_notes(imported.unmodelled)]),
         ],
@@ -53,6 +55,18 @@ def import_dict(imported: Imported) -> dict[str, Any]:
         "scenario": imported.scenario,
         "assumed": [note._asdict() for note in imported.assumed],
         "unmodelled": [note._asdict() for note in imported.unmodelled],
+        "advice": imported.advice,
+        "round_trip": [
+            {
+                "statement": name,
+                "figure": each.name,
+                "measured": each.measured,
+                "imported": each.imported,
+                "comes_back": each.comes_back,
+            }
+            for name, figures in imported.figures.items()
+            for each in figures
+        ],
     } | ({"measured": runs[0], "runs": runs} if runs else {})
 
 
@@ -63,7 +77,9 @@ def import_rows(imported: Imported) -> list[dict[str, str]]:
 
 def _measured(report: Report) -> dict[str, float | None]:
     return {
-        "elapsed_s": report.elapsed_s,
+        "elapsed_s": report.wall_s,
+        "queued_s": report.queued_s,
+        "client_s": report.client_s,
         "cpu_s": report.cpu_s if report.cpu_s or report.total.database_s else None,
         "dop": report.dop,
         "servers": report.servers,
@@ -74,6 +90,19 @@ def _measured(report: Report) -> dict[str, float | None]:
         "written_bytes": report.total.written_bytes,
         "temp_bytes": report.temp_bytes,
     }
+
+
+def _round_trip(imported: Imported) -> Table:
+    """Whatever does not come back is first, in case the table is cut."""
+    rows = [
+        (name, *figure.in_words(), "yes" if figure.comes_back else "no")
+        for name, figures in imported.figures.items()
+        for figure in figures
+        if figure.measured or figure.imported
+    ]
+    titles = ("Statement", "Figure", "In the source", "As imported", "Comes back")
+    columns = {title: itemgetter(at) for at, title in enumerate(titles)}
+    return Table.of(sorted(rows, key=itemgetter(-1)), columns, most=_MOST_NOTES)
 
 
 def _notes(notes: list[Note]) -> Table:

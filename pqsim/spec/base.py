@@ -1,6 +1,7 @@
 """What every part of a scenario has in common."""
 
 import re
+from collections.abc import Mapping
 from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, ClassVar, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
@@ -35,6 +36,9 @@ class Spec(BaseModel):
 
     shorthand: ClassVar[str | None] = None
     """The key that a bare value stands for, as in `scan: sales`."""
+
+    outdates: ClassVar[Mapping[str, str]] = {}
+    """For a key, another that no longer holds once a later file or a setting gives the first."""
 
     @classmethod
     def long_form(cls, value: Any) -> Any:

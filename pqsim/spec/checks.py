@@ -1,7 +1,7 @@
 """Checks between the sections of a scenario: what one refers to, another must have."""
 
 from collections.abc import Collection, Iterator
-from graphlib import CycleError, TopologicalSorter
+from graphlib import CycleError
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
@@ -19,6 +19,7 @@ from pqsim.spec.plan import (
     Subquery,
     subplans,
 )
+from pqsim.spec.timetable import in_order, timetable
 
 if TYPE_CHECKING:
     from pqsim.spec.scenario import Scenario
@@ -143,10 +144,11 @@ def _check_job_order(scenario: "Scenario") -> None:
                 problem = f"{earlier!r} lasts as long as the other jobs; give it a repeat, a duration or a window"
                 raise KeyProblem(f"workload.{name}.after", problem)
     try:
-        order = list(TopologicalSorter({name: job.after for name, job in jobs.items()}).static_order())
+        order = in_order(jobs)
     except CycleError as error:
         cycle = error.args[1][::-1]
         raise KeyProblem(f"workload.{cycle[0]}.after", f"goes round in a cycle: {' after '.join(cycle)}") from None
+    jobs = timetable(jobs)
     last_to_start: dict[str, str] = {}  # of each job and all that it waits for
     for name in order:
         job = jobs[name]
@@ -154,5 +156,6 @@ def _check_job_order(scenario: "Scenario") -> None:
             [name, *(last_to_start[each] for each in job.after)], key=lambda each: jobs[each].earliest_s
         )
         if job.deadline_s and job.earliest_s + job.deadline_s <= jobs[last].earliest_s:
-            problem = f"counts from this job's own start, and would be over before {last!r} starts"
-            raise KeyProblem(f"workload.{name}.deadline", f"{problem}; give this job that start too")
+            start = "this job's own start" if scenario.workload[name].given("start", "window") else "its chain's start"
+            problem = f"counts from {start}, and would be over before {last!r} starts"
+            raise KeyProblem(f"workload.{name}.deadline", f"{problem}; allow longer, or give this job that start")

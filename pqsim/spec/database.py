@@ -134,6 +134,10 @@ class Database(Spec):
 
     release: Version = "19"
     """7.1, 7.2, 7.3, 11.2, 12.2, 19 or 23; any other is taken as the nearest."""
+    edition: Literal["enterprise", "standard"] = "enterprise"
+    """Standard Edition runs every statement serially."""
+    multitenant: bool = False
+    """It is a container database, or in one. Its default `parallel_servers_target` is the whole pool."""
     parameters: Parameters = Parameters()
     """init.ora, per instance."""
     tablespaces: Named[Tablespace] = Field(default={"users": Tablespace()}, min_length=1)

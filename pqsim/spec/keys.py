@@ -33,3 +33,9 @@ def walk(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
     if isinstance(value, dict | list):
         for name, item in value.items() if isinstance(value, dict) else enumerate(value):
             yield from walk(item, child(key, name))
+
+
+def forget(value: Any, key: str, origins: dict[str, str]) -> None:
+    """Drops the origins of a value and of all inside it."""
+    for inner_key, _ in walk(value, key):
+        origins.pop(inner_key, None)

@@ -1,5 +1,6 @@
 """Later files laid over earlier ones: mappings merge, lists replace, null deletes."""
 
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -8,25 +9,34 @@ from pqsim.spec.base import is_model, kind_under
 from pqsim.spec.document import Document, read_yaml
 from pqsim.spec.errors import InputError, located
 from pqsim.spec.hardware import Part
-from pqsim.spec.keys import child, walk
+from pqsim.spec.keys import child, forget
+from pqsim.spec.layering import make_way_for_import, make_way_for_machine
 from pqsim.spec.parsing import Allowance
 from pqsim.spec.scenario import Scenario
+
+
+@dataclass
+class _Reading:
+    merged: Document = field(default_factory=Document)
+    allowance: Allowance = field(default_factory=Allowance)
+    seen: dict[Path, bool] = field(default_factory=dict)
+    """Each file so far, and whether it or one that it extends has hardware."""
+    imported_jobs: list[str] = field(default_factory=list)
 
 
 def read(*files: str | Path) -> Document:
     """Files or bundled names merged in order, each after those that it extends."""
     if not files:
         raise InputError("name at least one scenario file")
-    merged, allowance = Document(), Allowance()
-    seen: set[Path] = set()
+    reading = _Reading()
     for file in files:
-        _add_file(merged, bundled.find(file), (), seen, allowance)
-    return merged
+        _add_file(reading, bundled.find(file), ())
+    return reading.merged
 
 
-def _add_file(merged: Document, path: Path, chain: tuple[Path, ...], seen: set[Path], allowance: Allowance) -> None:
-    layer = read_yaml(path, allowance)
-    seen.add(path.resolve())
+def _add_file(reading: _Reading, path: Path, chain: tuple[Path, ...]) -> None:
+    layer, merged, seen = read_yaml(path, reading.allowance), reading.merged, reading.seen
+    seen[path.resolve()] = extends_hardware = False
     chain = (*chain, path)
     extends = layer.data.pop("extends", None) or []
     names = extends if isinstance(extends, list) else [extends]
@@ -39,12 +49,18 @@ def _add_file(merged: Document, path: Path, chain: tuple[Path, ...], seen: set[P
             raise located(layer.origins, "extends", str(error)) from None
         # Merging a shared base a second time would undo what the first file to extend it changed.
         if parent.resolve() not in seen:
-            _add_file(merged, parent, chain, seen, allowance)
+            _add_file(reading, parent, chain)
+        extends_hardware |= seen[parent.resolve()]
+    seen[path.resolve()] = extends_hardware or "hardware" in layer.data
+    # To extend a file is to ask for its keys to be changed one by one.
+    if not extends_hardware:
+        make_way_for_machine(merged, layer)
+    make_way_for_import(merged, layer, [] if names else reading.imported_jobs)
     merged.data = merge(Scenario, merged.data, layer.data, "", merged.origins)
     merged.origins |= {key: origin for key, origin in layer.origins.items() if not key or key not in merged.origins}
 
 
-def _find_parent(name: object, chain: tuple[Path, ...], seen: set[Path]) -> Path:
+def _find_parent(name: object, chain: tuple[Path, ...], seen: dict[Path, bool]) -> Path:
     if not isinstance(name, str) or not name.isprintable():
         raise InputError("must be a list of files or bundled names")
     parent = bundled.find(name, beside=chain[-1].parent)
@@ -65,6 +81,9 @@ def merge(kind: Any, old: Any, new: Any, key: str, origins: dict[str, str]) -> A
         forget(old, key, origins)
         return new
     merged = dict(opened)
+    for name, outdated in kind.outdates.items() if is_model(kind) else ():
+        if name in new:
+            forget(merged.pop(outdated, None), child(key, outdated), origins)
     for name, item in new.items():
         if item is None and merged.get(name) is not None:
             forget(merged.pop(name), child(key, name), origins)
@@ -72,9 +91,3 @@ def merge(kind: Any, old: Any, new: Any, key: str, origins: dict[str, str]) -> A
             # A null with nothing to delete stays, so that validation notices if its key is misspelt.
             merged[name] = merge(kind_under(kind, name), merged.get(name), item, child(key, name), origins)
     return merged
-
-
-def forget(value: Any, key: str, origins: dict[str, str]) -> None:
-    """Drops the origins of a value and of all inside it."""
-    for inner_key, _ in walk(value, key):
-        origins.pop(inner_key, None)

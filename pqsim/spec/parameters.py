@@ -1,6 +1,6 @@
 """The init.ora parameters that pqsim models, in Oracle's own units. An absent one takes its release's default."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field, SerializerFunctionWrapHandler, model_serializer
 
@@ -54,8 +54,8 @@ class SessionParameters(Spec):
     """Whether Auto DOP, statement queuing and in-memory parallel execution apply."""
     parallel_degree_limit: Literal["cpu", "io", "auto"] | Integer | None = None
     """The cap on Auto DOP."""
-    parallel_min_degree: Integer | None = Field(default=None, gt=0, le=limits.DOP)
-    """The floor on Auto DOP."""
+    parallel_min_degree: Literal["cpu"] | Annotated[Integer, Field(gt=0, le=limits.DOP)] | None = None
+    """The floor on Auto DOP. One above `cpu_count` is ignored."""
     parallel_min_time_threshold: Literal["auto"] | Integer | None = None
     """Auto DOP leaves a statement serial below this many seconds."""
     parallel_min_percent: Integer | None = Field(default=None, le=100)
@@ -113,6 +113,8 @@ class Parameters(SessionParameters):
     """The whole SGA."""
     memory_target: Size | None = None
     """SGA and PGA together."""
+    memory_max_target: Size | None = None
+    """The most that `memory_target` may become, and then the default `pga_aggregate_limit`."""
     pga_aggregate_target: Size | None = None
     """The budget that automatic work areas share."""
     pga_aggregate_limit: Size | None = None

@@ -8,35 +8,11 @@ from pydantic import Field
 from pqsim.spec.base import Spec, fields
 from pqsim.spec.database import Degree, Dop, NodeCount, Weight
 from pqsim.spec.errors import KeyProblem, unknown
+from pqsim.spec.operation import Fetching, Holding, Projection
+from pqsim.spec.operation import Operation as Operation
+from pqsim.spec.operation import RangeSort as RangeSort
+from pqsim.spec.operation import Skew as Skew
 from pqsim.spec.units import Count, Hertz, Number, Seconds, Share, Size
-
-
-class Skew(Spec):
-    """How unevenly keys fall. With none of these, every server gets the same."""
-
-    hot_key_share: Share = 0
-    """Rows that have the one most popular key (or NULL)."""
-    zipf: Number = 0
-    """The exponent of a Zipf law over the keys."""
-    distinct_keys: Degree | None = None
-    """How many keys there are; by default very many."""
-
-
-class Operation(Spec):
-    """What every step takes."""
-
-    is_source: ClassVar[bool] = False
-    """A plan starts with a source, and has no other."""
-
-    cpu_time_s: Seconds | None = None
-    """Replaces the step's estimated CPU: the total over all servers. Messages and spills cost extra."""
-
-
-class Projection(Operation):
-    """A step that may pass on narrower or wider rows."""
-
-    row_size_bytes: Size | None = Field(default=None, gt=0)
-    """Bytes of each row passed on; by default all that it has."""
 
 
 class Scan(Projection):
@@ -53,6 +29,10 @@ class Scan(Projection):
     """Rows kept, of those read."""
     partitions: Degree | None = None
     """Pruning leaves only this many, the last ones."""
+    passes: Weight = 1
+    """How much of what pruning leaves is read: 0.2 is its last fifth; 3 is all of it thrice, for the same rows."""
+    cached: Share = 0
+    """The share of that which a measured run found in the buffer cache. Servers then share the scan evenly."""
     granules: Literal["block", "partition", "fixed", "one"] = "block"
     """Block ranges or whole partitions taken as servers come free, one fixed range for each, or one in all."""
     clustered: bool = False
@@ -63,7 +43,7 @@ class Scan(Projection):
     """Use smart scan where the storage has it."""
 
 
-class IndexLookup(Projection):
+class IndexLookup(Projection, Fetching):
     """Rows fetched one at a time, by one process."""
 
     is_source = True
@@ -80,7 +60,7 @@ class IndexLookup(Projection):
     """The index has every column, so the table is not read."""
 
 
-class IndexRangeScan(Projection):
+class IndexRangeScan(Projection, Fetching):
     """Rows in key order from a range of an index."""
 
     shorthand = "index"
@@ -90,8 +70,8 @@ class IndexRangeScan(Projection):
     """What is read."""
     selectivity: Share = 1
     """The share of its keys in the range."""
-    parallel: bool = False
-    """The servers share it evenly, as they do the partitions of a local index; by default one process reads it."""
+    parallel: bool | Literal["one"] = False
+    """The servers share it evenly, as with a local index, or `one` of them reads it; by default the coordinator."""
     covering: bool = False
     """The index has every column, so the table is not read."""
 
@@ -107,7 +87,7 @@ class Aggregate(Operation):
     """Totals without GROUP BY: one row."""
 
 
-class GroupBy(Projection):
+class GroupBy(Projection, Holding):
     """GROUP BY or DISTINCT."""
 
     groups: Degree = 1000
@@ -120,15 +100,6 @@ class GroupBy(Projection):
     """Of the rows sent."""
 
 
-class RangeSort(Operation):
-    """A step that cuts its keys into ranges, one for each server, and sorts them."""
-
-    sample_rows: Degree | None = None
-    """Keys sampled to choose the ranges; by default they come out even."""
-    skew: Skew = Skew()
-    """Of the sort keys."""
-
-
 class Sort(RangeSort):
     """ORDER BY. The coordinator then drains one server at a time."""
 
@@ -136,7 +107,7 @@ class Sort(RangeSort):
     """Each server sorts the rows that it has, as for a window function, and none are sent."""
 
 
-class Join(Projection):
+class Join(Projection, Holding):
     """Joins the rows so far to those of another plan."""
 
     build: tuple["Step", ...] = Field(min_length=1, fail_fast=True)
@@ -164,7 +135,7 @@ class MergeJoin(Join):
     """Sorts both inputs and merges them."""
 
 
-class NestedLoops(Projection):
+class NestedLoops(Projection, Fetching):
     """Looks each row up in another table, where the row is."""
 
     shorthand = "index"
@@ -252,7 +223,7 @@ class CreateIndex(Change, RangeSort):
     """One of `database.indexes`."""
 
 
-class Dml(Change):
+class Dml(Change, Fetching):
     """Changes a row of a table for each row so far, and maintains its indexes."""
 
     shorthand = "table"
@@ -260,7 +231,11 @@ class Dml(Change):
     table: str
     """What is changed."""
     parallel: bool | None = None
-    """Whether parallel DML is enabled; by default it is, if the release has it. If not, the coordinator does it."""
+    """ENABLE PARALLEL DML. By default the coordinator changes every row, unless the plan is `imported`."""
+
+    def is_parallel(self, is_imported: bool) -> bool:
+        """A plan that Oracle printed shows who changes the rows, so there only a serial change is marked."""
+        return is_imported if self.parallel is None else self.parallel
 
 
 class Insert(Dml):
@@ -358,6 +333,8 @@ class Step(Spec):
 class Statement(Spec):
     """A plan and its hints."""
 
+    outdates: ClassVar = {"dop": "granted_dop"}
+
     plan: tuple[Step, ...] = Field(min_length=1, fail_fast=True)
     """Steps in the order that rows flow."""
     dop: Dop | Literal["default", "auto", "manual"] | None = None
@@ -368,6 +345,12 @@ class Statement(Spec):
     """The STATEMENT_QUEUING or NO_STATEMENT_QUEUING hint."""
     imported: bool = False
     """Oracle printed this plan, so a release that lacks one of its features does not refuse it."""
+    granted_dop: Dop | None = None
+    """The DOP that a measured run found servers for. It holds until `dop` or `parallel_max_servers` is set."""
+    work_area_bytes: Size | None = Field(default=None, gt=0)
+    """The work area of one process in a measured run that spilled. It holds unless a parameter sizes the PGA."""
+    least_work_area_bytes: Size | None = Field(default=None, gt=0)
+    """The same for a run that did not spill, and so may have had more."""
     cpu_clock_hz: Hertz | None = None
     """The clock at which its steps' `cpu_time` was measured; by default the machine's, or in a study the first's."""
     cpu_factor: Weight = 1

@@ -13,9 +13,11 @@ from pqsim.spec.database import Database
 from pqsim.spec.errors import KeyProblem
 from pqsim.spec.failures import Failures
 from pqsim.spec.hardware import Hardware
+from pqsim.spec.imports import Imports
 from pqsim.spec.keys import as_text
 from pqsim.spec.plan import Statement
 from pqsim.spec.prices import Prices
+from pqsim.spec.timetable import timetable
 from pqsim.spec.workload import Ceilings, Job
 
 Settings = Annotated[dict[str, Any], AfterValidator(lambda settings: as_text(settings))]
@@ -47,12 +49,22 @@ class Scenario(Spec):
     prices: Prices = Prices()
     calibration: Calibration | None = None
     """Which inputs were measured or fitted, and their ranges."""
+    imports: Imports = Imports()
 
     _provenance: Provenance = PrivateAttr(default_factory=Provenance)
 
     @property
     def provenance(self) -> Provenance:
         return self._provenance
+
+    def jobs(self) -> dict[str, Job]:
+        """The workload as it runs here: placed by the `timetable`, with background CPU as a share of this machine."""
+        jobs = timetable(self.workload)
+        for name, job in jobs.items():
+            if job.background and job.background.of_cores:
+                cores = self.hardware.cpu.cores * (len(job.nodes or ()) or self.hardware.nodes)
+                jobs[name] = job.model_copy(update={"background": job.background.on(cores)})
+        return jobs
 
     @classmethod
     def prepare(cls, given: dict[str, Any]) -> dict[str, Any]:

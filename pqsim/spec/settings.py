@@ -7,8 +7,8 @@ from pqsim.spec import limits
 from pqsim.spec.base import fields, is_model, kind_under
 from pqsim.spec.document import Document
 from pqsim.spec.errors import InputError, quoted, unknown
-from pqsim.spec.keys import as_text, canonical, child, walk
-from pqsim.spec.merging import forget, merge
+from pqsim.spec.keys import as_text, canonical, child, forget, walk
+from pqsim.spec.merging import merge
 from pqsim.spec.parsing import NULLS, parse_yaml
 from pqsim.spec.plan import Step
 from pqsim.spec.scenario import Scenario

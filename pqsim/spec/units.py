@@ -208,38 +208,51 @@ def _read_seconds(value: object) -> float:
     return _SECONDS.read(text)
 
 
-def _read_moment(value: object) -> float:
-    text = _tidy(value)
-    if ":" not in text:
-        return _read_seconds(text)
+def seconds_of(moment: float | time) -> float:
+    """From the midnight before a time of day."""
+    return moment.hour * 3600 + moment.minute * 60 + moment.second if isinstance(moment, time) else moment
+
+
+def _read_clock(text: str) -> int:
     clock = _TIME_OF_DAY.fullmatch(text)
     if not clock or (moment_s := int(clock[1]) * 3600 + int(clock[2]) * 60 + int(clock[3] or 0)) > DAY_S:
         raise ValueError(f"{quoted(text)} is not a time of day: write it like 22:00")
     return moment_s
 
 
+def _time_of_day(moment_s: float) -> time:
+    minutes, seconds = divmod(round(moment_s) % DAY_S, 60)
+    return time(*divmod(minutes, 60), seconds)
+
+
+def _read_moment(value: object) -> float | time:
+    if ":" not in (text := _tidy(value)):
+        return _read_seconds(text)
+    moment_s = _read_clock(text)
+    return _time_of_day(moment_s) if moment_s < DAY_S else moment_s
+
+
 def _read_deadline(value: object) -> float | time:
     """With seconds, as in `01:30:00`, it is a length of time."""
-    if not re.fullmatch(r"\d\d:\d\d", text := _tidy(value)):
+    if not re.fullmatch(r"\d?\d:\d\d", text := _tidy(value)):
         return _read_seconds(text)
-    return time(*divmod(round(_read_moment(text)) % DAY_S // 60, 60))
+    return _time_of_day(_read_clock(text))
 
 
-def _write_deadline(deadline: float | time) -> object:
-    return f"{deadline:%H:%M}" if isinstance(deadline, time) else _SECONDS.write(deadline)
+def _write_moment(moment: float | time) -> str:
+    return f"{moment:%H:%M:%S}".removesuffix(":00") if isinstance(moment, time) else str(_SECONDS.write(moment))
 
 
 def _read_window(value: object) -> tuple[float, float]:
     ends = re.split("-|\N{EN DASH}|\\.\\.| to ", _tidy(value))
     if len(ends) != 2 or not all(":" in end for end in ends):
         raise ValueError(f"{quoted(value)} is not a window: write it like 08:00-18:00")
-    start_s, end_s = (_read_moment(end) % DAY_S for end in ends)
+    start_s, end_s = (_read_clock(end.strip()) % DAY_S for end in ends)
     return start_s, end_s if end_s > start_s else end_s + DAY_S
 
 
 def _write_window(window_s: tuple[float, float]) -> str:
-    seconds = (round(moment_s) % DAY_S for moment_s in window_s)
-    return "-".join(f"{s // 3600:02}:{s // 60 % 60:02}:{s % 60:02}".removesuffix(":00") for s in seconds)
+    return "-".join(_write_moment(_time_of_day(moment_s)) for moment_s in window_s)
 
 
 def _read_indices(value: object) -> tuple[int, ...]:
@@ -303,9 +316,9 @@ Capacity = Annotated[int, Field(gt=0), _Written("capacity", _CAPACITY.read, _CAP
 Rate = Annotated[float, Field(gt=0), _Written("rate", _RATE.read, _RATE.write, ("string",))]
 """Bytes a second."""
 Seconds = Annotated[float, _Written("time", _read_seconds, _SECONDS.write)]
-Moment = Annotated[float, _Written("time or time of day", _read_moment, _SECONDS.write)]
-"""Seconds from the start of the simulation, which is midnight: `10 s` or `22:00`."""
-Deadline = Annotated[float | time, _Written("time or time of day", _read_deadline, _write_deadline)]
+Moment = Annotated[float | time, _Written("time or time of day", _read_moment, _write_moment)]
+"""Seconds from the start of the simulation, which is midnight, or a time of day: `10 s` or `22:00`."""
+Deadline = Annotated[float | time, _Written("time or time of day", _read_deadline, _write_moment)]
 Window = Annotated[tuple[float, float], _Written("window", _read_window, _write_window, ("string",))]
 """Two moments; the second falls on the next day if need be."""
 Hertz = Annotated[float, Field(gt=0), _Written("clock rate", _HERTZ.read, _HERTZ.write, ("string",))]

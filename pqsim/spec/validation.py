@@ -48,6 +48,14 @@ def validate(model: type[Model], document: Document) -> Model:
     raise located(document.origins, key, _problem(finding, choices(kind)))
 
 
+def valid_or_none(model: type[Model], value: Any) -> Model | None:
+    """For a look at part of a file. Any fault is reported later, with its line, when the whole is validated."""
+    try:
+        return model.model_validate(value)
+    except ValidationError:
+        return None
+
+
 def _subject(model: type[Spec], finding: ErrorDetails) -> tuple[str, Any]:
     """The dotted key that a finding is about, and its type."""
     key = ""

@@ -23,10 +23,12 @@ from pqsim.spec.units import (
     Seconds,
     Share,
     Window,
+    seconds_of,
 )
 
+_MOST_BACKGROUND_CPU = 0.99
 _ONLY_FOR_STATEMENTS = (
-    *("sessions", "think_time", "arrivals", "repeat", "deadline", "target", "parameters", "force_parallel"),
+    *("sessions", "think_time", "arrivals", "every", "repeat", "deadline", "target", "parameters", "force_parallel"),
     *("temp_tablespace", "consumer_group", "retry", "hold_cursor"),
 )
 _RULED_OUT_BY = {
@@ -34,6 +36,7 @@ _RULED_OUT_BY = {
     "mix": ("background",),
     "background": _ONLY_FOR_STATEMENTS,
     "arrivals": ("sessions", "think_time"),
+    "every": ("arrivals", "think_time"),
     "window": ("start", "duration"),
 }
 
@@ -73,6 +76,8 @@ class Background(Spec):
 
     cpu: Share = Field(default=0, lt=1)
     """The share of each node's CPU."""
+    of_cores: Weight | None = None
+    """Makes `cpu` an amount of work: that share of so many cores in all, whatever the machine has."""
     iops: Amount = 0
     """Random single-block reads a second."""
     throughput_bytes_per_s: Rate | None = None
@@ -80,12 +85,17 @@ class Background(Spec):
     tablespace: str | None = None
     """What is read; by default where tables go."""
 
+    def on(self, cores: int) -> Self:
+        """The same work as a share of some cores. What they cannot do leaves next to nothing for statements."""
+        share = min(_MOST_BACKGROUND_CPU, self.cpu * (self.of_cores or cores) / cores)
+        return self.model_copy(update={"cpu": share, "of_cores": cores})
+
 
 class Job(Spec):
     """Sessions or arrivals that run a statement or a mix, or else background load.
 
-    A job with arrivals, think time or background load and no `repeat`, `duration` or `window` lasts as long as the
-    other jobs, or an hour if none of them ends.
+    A job with arrivals, a schedule, think time or background load and no `repeat`, `duration` or `window` lasts as
+    long as the other jobs, or an hour if none of them ends.
     """
 
     statement: str | None = None
@@ -100,10 +110,12 @@ class Job(Spec):
     """Their mean pause before each execution, exponentially distributed."""
     arrivals_per_s: Frequency | None = None
     """Or random (Poisson) arrivals, each in a session of its own."""
+    every_s: Seconds | None = Field(default=None, gt=0)
+    """Or a schedule: `sessions` executions at its start and again after each such time, even if the last still run."""
     repeat: Degree | None = Field(default=None, le=limits.REPEATS)
-    """Executions for each session, or arrivals in all. By default one, unless the job runs for a time."""
-    start_s: Moment = 0
-    """When it may start. The simulation starts at midnight."""
+    """Executions for each session, or arrivals or scheduled starts. By default one, unless it runs for a time."""
+    start: Moment = 0
+    """When it may start: a [time of day](#nights), or the time from the midnight at which the simulation starts."""
     duration_s: Seconds | None = Field(default=None, gt=0)
     """How long it goes on starting executions."""
     window_s: Window | None = None
@@ -111,7 +123,8 @@ class Job(Spec):
     after: Names = ()
     """Jobs that must end first."""
     deadline: Deadline | None = None
-    """For its last end: the time allowed from its start, or the next `06:00` or the like after its start."""
+    """For its last end: the time allowed from its start, or the next `06:00` or the like after its start.
+    With `after` and no start of its own, that is the start of its chain."""
     target: Target = Target()
     nodes: Indices | None = None
     """The nodes of its service; by default all."""
@@ -129,8 +142,12 @@ class Job(Spec):
     """How long the client leaves each cursor open, keeping its servers."""
 
     @property
+    def start_s(self) -> float:
+        return seconds_of(self.start)
+
+    @property
     def earliest_s(self) -> float:
-        """When the clock lets it start, and its deadline counts from."""
+        """When the clock lets it start, and its deadline counts from, once `timetable` has placed it."""
         return self.window_s[0] if self.window_s else self.start_s
 
     @property
@@ -138,12 +155,16 @@ class Job(Spec):
         """The time allowed from its start."""
         if not isinstance(self.deadline, time):
             return self.deadline
-        return (self.deadline.hour * 3600 + self.deadline.minute * 60 - self.earliest_s) % DAY_S or DAY_S
+        return (seconds_of(self.deadline) - self.earliest_s) % DAY_S or DAY_S
+
+    @property
+    def names_a_time_of_day(self) -> bool:
+        return bool(self.window_s) or isinstance(self.start, time) or isinstance(self.deadline, time)
 
     @property
     def is_steady(self) -> bool:
         """Whether it goes on for a time, rather than doing a batch of work."""
-        return bool(self.arrivals_per_s or self.duration_s or self.window_s) or self.think_time_s is not None
+        return any((self.arrivals_per_s, self.every_s, self.duration_s, self.window_s, self.think_time_s is not None))
 
     @property
     def is_open_ended(self) -> bool:
@@ -157,4 +178,7 @@ class Job(Spec):
         for key in self.given(*_RULED_OUT_BY):
             if clashes := self.given(*_RULED_OUT_BY[key]):
                 raise KeyProblem(clashes[0], f"cannot go with {key!r}; remove one, or set it to null")
+        length_s = self.window_s[1] - self.window_s[0] if self.window_s else self.duration_s
+        if self.every_s and length_s and not self.repeat and length_s / self.every_s > limits.REPEATS:
+            raise KeyProblem("every", f"makes more than the limit of {limits.REPEATS:,} starts")
         return self

@@ -57,7 +57,7 @@ def test_a_forecast_buys_nothing_that_a_free_change_does(scan):
 def test_hours_of_waiting_for_the_night_hide_no_upgrade(scan):
     # Two scans of 25 s have the 90 s from 23:00. Twice the cores put 1.1^m = 1.8 off from m = 6.2 to 13.4.
     jobs = {"workload.first": {"statement": "total", "start": "23:00"}, "workload.report.after": "first"}
-    scenario = scan(jobs | {DEADLINE: f"{23 * 3600 + 90} s"})
+    scenario = scan(jobs | {DEADLINE: "90 s"})
     found = forecast(scenario, read_growth(scenario, ["10%/month"]), 20, Executor())
 
     assert (found.first.month, found.upgrades[0].month) == (7, 14)

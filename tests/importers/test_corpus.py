@@ -33,7 +33,10 @@ pytestmark = pytest.mark.skipif(not CORPUS.is_dir(), reason="needs the corpus of
 
 
 def server_sets(text):
-    """A report says so itself. A DFO tree has one set if servers run one DFO, or else two."""
+    """A report says so itself. A DFO tree has one set if servers run one DFO, or else two.
+
+    The trees of these plans run in turn, on the same servers.
+    """
     if counts := re.search(r"DOP=(\d+).*Servers Allocated=(\d+)", text):
         return int(counts[2]) // int(counts[1])
     if numbers := set(re.findall(r'server_set="(\d)"', text)):
@@ -41,7 +44,7 @@ def server_sets(text):
     trees = defaultdict(set)
     for tree, dfo in re.findall(r"\| *:?Q(\d),?(\d{2,3}) *\|", text.expandtabs()) or sends_by_servers(text):
         trees[tree].add(dfo)
-    return sum(min(2, len(dfos)) for dfos in trees.values())
+    return max((min(2, len(dfos)) for dfos in trees.values()), default=0)
 
 
 def sends_by_servers(text):
@@ -88,3 +91,42 @@ def test_each_file_imports_and_runs_with_its_server_sets(tmp_path, path):
 def test_an_empty_report_is_named(path):
     with pytest.raises(InputError, match="is an empty"):
         import_files(path)
+
+
+RUNS = [path for path in FILES if path.parent.name == "monitor" or re.search(rb"A-Rows|\(cr=", path.read_bytes())]
+ROOMY = (
+    "hardware: {cpu: {cores: 64}, memory: 1T, storage: {a: {disks: 8, disk: {capacity: 9 TB, transfer_rate: 1 GB/s}}}}"
+)
+SIMULATED = {"read_bytes": 0.1, "peak_temp_bytes": 0.3, "rows": 0.1, "servers": 0, "cpu_s": 0.1}
+
+
+@pytest.mark.parametrize("path", RUNS, ids=lambda path: path.name)
+def test_a_simulation_gives_back_what_a_run_measured_or_the_import_says_so(tmp_path, path):
+    imported = import_files(path)
+    (tmp_path / "whole.yaml").write_text(f"{ROOMY}\n{imported.text}", encoding="utf-8")
+    [execution] = pqsim.simulate(pqsim.load(tmp_path / "whole.yaml")).executions
+    assert execution.status == "done"
+    for figure in imported.figures[execution.statement]:
+        name = figure.name.replace("temp", "peak_temp")
+        simulated, margin = getattr(execution, name), SIMULATED[name] * figure.measured
+        if not figure.comes_back:
+            # The only exceptions: small tables that were wholly in the cache.
+            assert (name, figure.measured, simulated < 2**20) == ("read_bytes", 0, True)
+            assert "bytes read: 0 B in the source" in imported.text
+        elif figure.is_floor:
+            assert simulated >= figure.measured - margin, name
+        elif name != "cpu_s" or figure.measured > 1:  # a shorter run is mostly start-up
+            assert simulated == pytest.approx(figure.measured, abs=margin), name
+
+
+@pytest.mark.parametrize("path", sorted(CORPUS.glob("monitor/*.xml")), ids=lambda path: path.name)
+def test_the_figures_to_give_back_are_the_files_own(path):
+    def stats(name):
+        return [int(each) for each in re.findall(rf'<stat name="{name}">(\d+)<', path.read_text(errors="replace"))]
+
+    [figures] = import_files(path).figures.values()
+    measured = {figure.name: figure.measured for figure in figures}
+    read_bytes = max(stats("read_bytes") or [8192 * (max(stats("disk_reads")) - max(stats("direct_writes")))])
+    assert measured["read_bytes"] == pytest.approx(read_bytes, rel=0.02)
+    assert measured["temp_bytes"] == sum(stats("max_temp"))
+    assert measured["cpu_s"] == max(stats("cpu_time")) / 1e6

@@ -314,7 +314,10 @@ def test_calibration_figures_come_from_their_own_columns(imported, text):
         (fio({"read": {"bw": 10}}) + "\n" + fio({"read": {"bw": 1000}}), "transfer_rate: 1.02 MB/s"),
         (json.dumps({"disk_util": [{}]} | json.loads(fio({"read": {"bw_bytes": 10**6}}))), "transfer_rate: 1 MB/s"),
         (fio({"read": {"bw": 1000, "bw_dev": 7}}).replace("7", "-nan"), "transfer_rate: 1.02 MB/s"),
-        (fio({"read": {"bw": 1000}}), 'measured: ["hardware.storage.measured.disk.transfer_rate'),
+        (
+            fio({"read": {"bw": 1000}, "job options": {"direct": "1"}}),
+            'measured: ["hardware.storage.measured.disk.transfer_rate',
+        ),
         (2 * "SQL> @tq\nTQ_ID SERVER_TYPE NUM_ROWS\n0 Consumer 900K\n0 Consumer 100K\n", "hot_key_share: 80%"),
         (fio({"mixed": {"bw": 1000}}), "transfer_rate: 1.02 MB/s"),
         (fio({"read": {"bw": 1000}}, direct="0"), "page cache"),

@@ -161,7 +161,13 @@ ERRORS = {
         "1.1G",
         {"tablespaces__temp": "{temp: true}", **SMALL_AREAS},
     ),
-    "table": ("ORA-01653", "tablespaces__users__size", "1.5G", "2.1G", {"plan": "[{scan: t}, {insert: t}]"}),
+    "table": (
+        "ORA-01653",
+        "tablespaces__users__size",
+        "1.5G",
+        "2.1G",
+        {"plan": "[{scan: t}, {insert: {table: t, direct: true}}]"},
+    ),
     "messages": ("ORA-04031", "parameters__shared_pool_size", "3839k", "3840k", {"plan": SORT}),
     "pga": ("ORA-04036", "parameters", MANUAL % "1G", MANUAL % "2G", {"plan": "[{scan: t}, sort]"}),
 }

@@ -201,8 +201,8 @@ def test_lookups_miss_the_share_of_a_table_that_the_cache_cannot_hold():
     [
         ("create_table", 1e7, 1e7, 0),
         ("{create_table: {unrecoverable: true}}", 1e7, 0, 0),
-        ("{insert: u}", 1e7, 1e7, 0),
-        ("{insert: {table: u, unrecoverable: true}}", 1e7, 0, 0),
+        ("{insert: {table: u, parallel: true}}", 1e7, 1e7, 0),
+        ("{insert: {table: u, parallel: true, unrecoverable: true}}", 1e7, 0, 0),
         ("{insert: {table: u, direct: false}}", 1e7, 3e7, 1e7),
         ("{update: u}", 10 * MB, 3e7, 2e7),
         ("{delete: u}", 10 * MB, 3e7, 2e7),
@@ -215,7 +215,10 @@ def test_what_a_change_to_every_row_writes(step, users, redo, undo):
 
 
 def test_a_compressed_table_takes_more_cpu_and_fewer_writes():
-    plain, packed = (run(ROWS, plan="[{scan: t}, {insert: u}]", tables__u__compression=ratio) for ratio in (1, 4))
+    plain, packed = (
+        run(ROWS, plan="[{scan: t}, {insert: {table: u, direct: true}}]", tables__u__compression=ratio)
+        for ratio in (1, 4)
+    )
     assert written(packed)["users"] == approx(written(plain)["users"] / 4)
     assert only(packed).cpu_s > only(plain).cpu_s + 5
 

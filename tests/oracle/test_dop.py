@@ -32,7 +32,18 @@ CASES = {
     "the session beats the table": (6, {"tables__t__degree": 4} | job(force_parallel=6)),
     "a hint beats the session": (2, {"dop": 2} | job(force_parallel=6)),
     "the highest degree applies": (8, JOIN | {"tables__t__degree": 2, "tables__u__degree": 8}),
-    "a parallel insert sets its query's": (8, {"plan": "[{scan: t}, {insert: u}]", "tables__u__degree": 8}),
+    "a parallel insert sets its query's": (
+        8,
+        {"plan": "[{scan: t}, {insert: {table: u, parallel: true}}]", "tables__u__degree": 8},
+    ),
+    "DML is serial until enabled": (1, {"plan": "[{scan: t}, {insert: u}]", "tables__u__degree": 8}),
+    "Standard Edition": (1, {"dop": 8, "database__edition": "standard"}),
+    "its loaders are sessions of their own": (
+        8,
+        {"dop": 8, "database__edition": "standard", "plan": "[{load: {table: t, size: 1M}}]"},
+    ),
+    "auto: a floor of CPU": (16, AUTO | TEN_SERVERS | {"parameters__parallel_min_degree": "CPU"}),
+    "auto: a floor above the CPUs": (10, AUTO | TEN_SERVERS | {"parameters__parallel_min_degree": 17}),
     "a serial insert does not": (
         1,
         {"plan": "[{scan: t}, {insert: {table: u, parallel: false}}]", "tables__u__degree": 8},

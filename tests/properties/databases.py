@@ -19,14 +19,21 @@ def database(dice, machine, unit_bytes):
     }
     group = dice.some(degree_limit=[1, 2], server_limit=[0, "50%"], queue_timeout=["0 s", "0.1 s"])
     group |= dice.some(timeout_action=["run"], bypass_queue=[True])
-    return {
-        "release": dice.release,
-        "parameters": _parameters(dice),
-        "tablespaces": tablespaces,
-        "tables": {name: _table(dice, units * unit_bytes) for name, units in zip(TABLES, (40, 6, 0.1), strict=True)},
-        "indexes": indexes,
-        "consumer_groups": {} if dice.old else {"batch": group, "online": {"shares": 3}},
-    } | dice.some(since=11, io_calibration=[{"max_pmbps": "100 kB/s"} | dice.some(max_mbps=["10 kB/s", "1 GB/s"])])
+    edition = dice.aside(edition=["standard"]) | (dice.aside(multitenant=[True]) if float(dice.release) > 12 else {})
+    return (
+        edition
+        | {
+            "release": dice.release,
+            "parameters": _parameters(dice),
+            "tablespaces": tablespaces,
+            "tables": {
+                name: _table(dice, units * unit_bytes) for name, units in zip(TABLES, (40, 6, 0.1), strict=True)
+            },
+            "indexes": indexes,
+            "consumer_groups": {} if dice.old else {"batch": group, "online": {"shares": 3}},
+        }
+        | dice.some(since=11, io_calibration=[{"max_pmbps": "100 kB/s"} | dice.some(max_mbps=["10 kB/s", "1 GB/s"])])
+    )
 
 
 def _tablespace(dice, machine, storage):
@@ -70,6 +77,7 @@ def session_parameters(dice):
         | dice.some(since=12, odds=0.1, parallel_degree_policy=["adaptive"])
         | dice.some(since=19, parallel_min_degree=[4])
         | dice.rare(sort_area_size=["1k"], db_file_multiblock_read_count=[1, 4096])
+        | (dice.aside(parallel_min_degree=["cpu"]) if float(dice.release) > 18 else {})
         | dice.rare(since=7.3, hash_area_size=["1k"])
     )
 
@@ -90,5 +98,6 @@ def _parameters(dice):
         | dice.rare(shared_pool_size=["1M", "50M"], cpu_count=[1, 24], processes=[1, 25])
         | dice.rare(parallel_execution_message_size=[100, "64k"], db_block_size=[512, "64k"])
         | dice.rare(since=11, parallel_threads_per_cpu=[1, 4])
+        | ({} if dice.old else dice.aside(memory_max_target=["4G"]))
         | dice.rare(since=12, pga_aggregate_limit=[0, "10M"])
     )

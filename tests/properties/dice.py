@@ -8,6 +8,7 @@ RELEASES = ["7.1", "7.2", "7.3", "11.2", "12.2", "19", "23"]
 class Dice:
     def __init__(self, seed):
         self.rng = Random(seed)
+        self._aside = Random(f"{seed} aside")
         self.release = self.pick(*RELEASES)
         self.old = float(self.release) < 8
 
@@ -26,3 +27,7 @@ class Dice:
     def rare(self, since=7, until=99, **options):
         """The same for extremes, and for keys that would stop most statements if they were common."""
         return self.some(since, until, 0.06, **options)
+
+    def aside(self, **options):
+        """Rare keys from a stream of their own, so that the seeds which tests name keep the rest of their scenarios."""
+        return {key: self._aside.choice(values) for key, values in options.items() if self._aside.random() < 0.04}

@@ -49,6 +49,8 @@ def _batches(dice, statements, nodes):
         job |= dice.some(since=11, force_parallel=[3, "default"], consumer_group=["batch", "online"])
         if job.get("after") and job.get("deadline") == "10 s":
             job["deadline"] = "24 h"  # not over before the other job starts
+        if job.get("repeat") == 2:
+            job |= dice.aside(every=["3 s"])
         jobs[f"job{number}"] = job
     return jobs
 
@@ -60,5 +62,5 @@ def _crowds(dice, is_large):
     if is_large:
         calls += [{"arrivals": "2/s"}, {"sessions": 4, "think_time": "1 s"}, {"sessions": 2, "repeat": 10**5}]
     load = dice.some(odds=0.6, cpu=["30%", "99%"], iops=[3, 100], throughput=["100 kB/s"], tablespace=["other"])
-    load = {"background": load} | ({} if is_large else {"duration": "10 s"})
+    load = {"background": load | dice.aside(of_cores=[1, 64])} | ({} if is_large else {"duration": "10 s"})
     return dice.some(odds=0.25, oltp=[{"statement": "lookup"} | each for each in calls], load=[load])

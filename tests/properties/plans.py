@@ -3,6 +3,8 @@
 from tests.properties.databases import TABLES
 
 _ROWS_WITH_IO = 30  # about how many reach a step that does I/O for each
+_HOLDING = ("hash_join", "merge_join", "group_by", "sort", "create_index")
+_FETCHING = ("index_lookup", "index_range_scan", "nested_loops", "insert", "update", "delete")
 
 
 class Plans:
@@ -24,9 +26,18 @@ class Plans:
         hints |= dice.some(since=11, odds=0.15, dop=["auto", "manual"], queuing=[True, False])
         hints |= dice.rare(instances=[1, 2, "default"], imported=[True], cpu_factor=[0.01, 20], serial_time=["1 s"])
         hints |= dice.rare(serial_share=["5%"], cpu_clock=["1 GHz"])
+        hints |= dice.aside(granted_dop=[1, 2], work_area=["200k"], least_work_area=["8M"])
         return {"plan": plan} | hints
 
     def step(self, name, keys):
+        if name in _HOLDING:
+            keys = keys | self.dice.aside(area_factor=[0.1, 3])
+        elif name in _FETCHING:
+            keys = keys | self.dice.aside(read_per_row=[0, 900])
+        elif name == "scan":
+            keys = keys | self.dice.aside(passes=[0.3, 2], cached=["60%", "100%"])
+        if name == "index_range_scan":
+            keys = keys | self.dice.aside(parallel=["one"])
         return {name: keys | self.dice.some(odds=0.15, cpu_time=["0 s", "0.5 s"])}
 
     def query(self, depth):

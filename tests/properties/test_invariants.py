@@ -9,7 +9,7 @@ from pqsim.spec.base import Spec
 from pqsim.spec.scenario import Scenario
 from tests.properties.invariants import scenario_of, trial
 
-NOT_SIMULATED = {"description", "variants", "prices", "calibration", "price", "monthly_price", "source"}
+NOT_SIMULATED = {"description", "variants", "prices", "calibration", "imports", "price", "monthly_price", "source"}
 
 
 @pytest.mark.parametrize("seed", range(100))

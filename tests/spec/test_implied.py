@@ -3,7 +3,6 @@
 import pytest
 
 from pqsim import load
-from pqsim.spec.errors import InputError
 from pqsim.spec.loading import override
 
 BARE = """
@@ -29,20 +28,7 @@ def test_tables_have_a_tablespace_of_their_own_only_if_none_is_given(bare, key, 
     assert list(bare({f"database.tablespaces.{key}": value}).database.tablespaces) == names
 
 
-def test_a_deadline_that_is_over_before_the_job_can_start_is_refused(bare):
-    jobs = {"a": {"statement": "q", "start": "22:00"}, "b": {"statement": "q", "after": ["a"], "deadline": "1 h"}}
-    with pytest.raises(InputError, match=r"workload\.b\.deadline: counts from this job's own start"):
-        bare({"workload": jobs})
-    assert bare({"workload": jobs, "workload.b.start": "22:00"})
-
-
 @pytest.mark.parametrize(("start", "hours"), [("23:00", 4), ("01:00", 2), ("03:00", 24)])
 def test_a_deadline_may_be_the_next_such_time_of_day(base, start, hours):
     due = override(base, {"workload.reports.deadline": "03:00"})
     assert override(due, {"workload.reports.start": start}).workload["reports"].deadline_s == hours * 3600
-
-
-def test_a_deadline_must_outlast_the_start_of_the_whole_chain(base):
-    jobs = {"a": {"start": "22:00"}, "b": {"after": "a"}, "c": {"after": "b", "deadline": "06:00"}}
-    with pytest.raises(InputError, match="would be over before 'a' starts"):
-        override(base, {"workload": {name: {"statement": "q"} | job for name, job in jobs.items()}})

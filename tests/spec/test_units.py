@@ -1,5 +1,6 @@
 import re
 from contextlib import suppress
+from datetime import time
 from functools import cache
 
 import pytest
@@ -42,7 +43,8 @@ def read(kind, value):
         ("Hertz", ["2.6 GHz", "2600mhz"], 2.6e9),
         ("Frequency", ["2/s", "120/min", "120 per minute", "7.2k/h", "2 / sec"], 2),
         ("Share", ["10%", "10 %", "0.1", ".1", 0.1], 0.1),
-        ("Moment", ["22:00", "22:00:00", "22 h"], 79200),
+        ("Moment", ["22:00", "22:00:00"], time(22)),
+        ("Moment", ["22 h", "1320 min"], 79200),
         ("Window", ["08:00-18:00", "8:00 - 18:00", "08:00\N{EN DASH}18:00", "08:00 to 18:00"], (28800, 64800)),
         ("Window", ["22:00-06:00"], (79200, 108000)),
         ("Window", ["00:00-24:00"], (0, 86400)),

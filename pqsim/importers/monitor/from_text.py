@@ -6,16 +6,21 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
+from pydantic import TypeAdapter, ValidationError
+
 from pqsim.importers.figures import BLOCK_BYTES, number, size, whole
 from pqsim.importers.monitor.record import Process, Report, Usage, completed
 from pqsim.importers.plans.record import samples
 from pqsim.importers.plans.tables import Row, cells, column_names, read_tables
 from pqsim.importers.text import Unreadable, is_rule, lines_of
 from pqsim.spec.errors import quoted
+from pqsim.spec.units import Seconds
 
 _TITLE = "SQL Monitoring Report"
 _PLAN_TITLE = "SQL Plan Monitoring Details"
-_MARKS = re.compile(f"{_TITLE}|{_PLAN_TITLE}|Parallel Execution Details|Global Information")
+# A heading stands alone on its line. In a sentence it is only someone's talk of a report.
+_HEADINGS = f"{_TITLE}|{_PLAN_TITLE}|Parallel Execution Details|Global Information"
+_MARKS = re.compile(rf"(?m)(?:^[^\w\n]*|>)(?:{_HEADINGS})(?: ?[(<].*|[^\w\n]*)$")
 _FACT = re.compile(r" *([A-Z][A-Za-z ]{2,30}): +(.*)")
 _RULE_PIECE = re.compile("=+|-+")
 _TOTALS = re.compile(r" *\| *Elapsed *\|")  # 11.1 gives this table no title
@@ -83,18 +88,32 @@ def _report(lines: list[str]) -> Report:
     details = " ".join(line for line in lines if _PROCESSES.match(line))
     counts = {name: int(count) for name, count in _SERVERS.findall(details)}
     activity = sum((Counter(line.activity) for line in plan.lines), Counter[str]())
+    totals = next(_table(lines, _TOTALS), {})
     report = Report(
-        elapsed_s=number(facts.get("Duration")),
+        elapsed_s=_duration_s(facts.get("Duration", "")),
         dop=counts.get("DOP"),
         servers=counts.get("Servers Allocated"),
         servers_requested=counts.get("Servers Requested", counts.get("Servers Allocated")),
-        total=replace(_usage(next(_table(lines, _TOTALS), {})), activity=dict(activity)),
+        queued_s=number(totals.get("queuingtime(s)")) or 0,
+        fetches=number(totals.get("fetchcalls") or facts.get("Fetch Calls")),
+        total=replace(_usage(totals), activity=dict(activity)),
         processes=tuple(_processes(lines, whole(facts.get("Instance ID")) or 1)),
         # Oracle prints this column even when it is empty, and it is the last that is read.
         plan=replace(plan, is_narrowed=not any("Activity Detail" in line for line in lines)),
         has_other_plans=len(plans) > 1,
     )
     return completed(report, *(facts.get(name, "") for name in ("Status", "Execution Started", "Last Refresh Time")))
+
+
+def _duration_s(text: str) -> float | None:
+    """Oracle prints seconds, as `13s`. Any other unit is someone's edit, and is read too."""
+    if re.fullmatch(r"[\d.,E+]* ?s?\W*", text):
+        return number(text)
+    try:
+        duration_s: float = TypeAdapter(Seconds).validate_python(text)
+    except ValidationError:
+        raise Unreadable(f"is a SQL Monitor report whose Duration is {quoted(text)}; write it like 90s") from None
+    return duration_s
 
 
 def _check_tables(lines: list[str]) -> None:

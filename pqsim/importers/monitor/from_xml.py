@@ -75,6 +75,8 @@ def _report(root: Element, facts: dict[str, str]) -> Report:
         dop=whole(parallel.get("dop")),
         servers=whole(target.findtext("servers_allocated")),
         servers_requested=whole(target.findtext("servers_requested")),
+        queued_s=_stats(root).get("queuing_time", 0) / 1e6,
+        fetches=_stats(root).get("user_fetch_count"),
         total=_usage(root),
         processes=tuple(_process(session, instance) for session in parallel.iterfind("sessions/session")),
         plan=Plan(lines, whole(target.get("sql_plan_hash")), release=release[0] if release else None),
@@ -138,5 +140,6 @@ def _line(element: Element, estimate: Element) -> PlanLine:
         busiest_rows=stats.get("max_card"),
         read_bytes=stats.get("read_bytes"),
         temp_bytes=stats.get("max_temp", stats.get("temp")),
+        memory_bytes=stats.get("max_memory", stats.get("memory")),
         activity=_activity(element),
     )

@@ -5,7 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from pqsim.importers.plans.record import Plan
+from pqsim.importers.plans.record import Plan, waits
+from pqsim.importers.plans.tree import HOLDS_ROWS
+
+_QUEUED = "resmgr:pq queued|statement queue"
+_LEAST_IDLE_SHARE = 0.1  # of the Duration; less may be rounding, or waits between servers. A guess.
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,7 @@ class Process:
 @dataclass(frozen=True)
 class Report:
     elapsed_s: float | None
-    """Wall time."""
+    """Wall time, less what was spent in the statement queue or waiting for the client."""
     dop: int | None
     """As granted; 1 when serial."""
     servers: int | None
@@ -47,8 +51,17 @@ class Report:
     processes: tuple[Process, ...]
     plan: Plan
     """With each line's own figures."""
+    queued_s: float = 0
+    client_s: float = 0
+    """In which no process can have been at work, so that the client had not asked for the next rows."""
+    fetches: float | None = None
     has_other_plans: bool = False
     """Its text also held plans that are no part of it."""
+
+    @property
+    def wall_s(self) -> float | None:
+        """The report's Duration."""
+        return None if self.elapsed_s is None else self.elapsed_s + self.queued_s + self.client_s
 
     @property
     def cpu_s(self) -> float:
@@ -82,16 +95,61 @@ def completed(report: Report, status: str, started: str, refreshed: str) -> Repo
         if all(count is not None and count <= 1 for count in starts):
             dop, servers = 1, 0
     elapsed_s = report.elapsed_s or _seconds_between(started, refreshed) or (total.database_s if dop == 1 else None)
-    # What was written to temp is read back at least once.
-    scanned_bytes = total.read_bytes - (total.written_bytes if report.temp_bytes else 0)
+    plan = _with_temp(plan, total.written_bytes)
+    scanned_bytes = max(0, total.read_bytes - _temp_read_bytes(plan, total.written_bytes))
     plan = replace(
         plan,
         dop=dop or plan.dop,
+        servers=servers,
+        servers_requested=report.servers_requested,
         cpu_s=total.cpu_s or None,
-        scanned_bytes=scanned_bytes if scanned_bytes > 0 else None,
-        is_partial=any(word in status.upper() for word in ("EXECUTING", "ERROR", "QUEUED")),
+        scanned_bytes=scanned_bytes if scanned_bytes or total.database_s else None,
+        is_monitored=True,
+        is_partial=any(word in status.upper() for word in ("EXECUTING", "ERROR", "QUEUED", "FIRST")),
     )
-    return replace(report, elapsed_s=elapsed_s, dop=dop, servers=servers, total=total, plan=plan)
+    return _without_idle_time(replace(report, elapsed_s=elapsed_s, dop=dop, servers=servers, total=total, plan=plan))
+
+
+def _with_temp(plan: Plan, written_bytes: float) -> Plan:
+    """A report that lacks the column still shows, by their waits, which lines wrote to temp."""
+    writes = sum(waits(line.activity, "direct path write") for line in plan.lines)
+    if not (writes and written_bytes) or any(line.temp_bytes for line in plan.lines):
+        return plan
+    lines = (
+        replace(line, temp_bytes=waits(line.activity, "direct path write temp") / writes * written_bytes or None)
+        for line in plan.lines
+    )
+    return replace(plan, lines=tuple(lines))
+
+
+def _temp_read_bytes(plan: Plan, written_bytes: float) -> float:
+    """Where the lines do not say, what was written to temp was read back once."""
+    if any(line.read_bytes for line in plan.lines):
+        return sum(line.read_bytes or 0 for line in plan.lines if HOLDS_ROWS.match(line.operation))
+    temp_bytes = sum(line.temp_bytes or 0 for line in plan.lines)
+    return written_bytes if temp_bytes and _is_query(plan) else min(temp_bytes, written_bytes)
+
+
+def _is_query(plan: Plan) -> bool:
+    return plan.lines[0].operation.startswith("SELECT")
+
+
+def _without_idle_time(report: Report) -> Report:
+    """No machine would shorten it, so it must not be fitted as work."""
+    if not report.elapsed_s:
+        return report
+    queued_s = min(report.elapsed_s, report.queued_s or waits(report.total.activity, _QUEUED))
+    elapsed_s = report.elapsed_s - queued_s
+    # At its slowest, the coordinator and each set's busiest server worked one after another.
+    sets: dict[tuple[int, int | None], list[float]] = {}
+    for each in report.processes:
+        sets.setdefault((each.tree, each.server_set), []).append(each.usage.database_s)
+    is_all_listed = len(report.processes) > (report.servers or 0)
+    most_s = sum(map(max, sets.values())) if is_all_listed else report.total.database_s
+    may_wait = _is_query(report.plan) and (report.dop == 1 or report.fetches != 1)
+    is_idle = may_wait and 0 < most_s < (1 - _LEAST_IDLE_SHARE) * elapsed_s - 1  # whole seconds are rounded
+    client_s = elapsed_s - most_s if is_idle else 0
+    return replace(report, elapsed_s=elapsed_s - client_s, queued_s=queued_s, client_s=client_s)
 
 
 def _with_sums(total: Usage, parts: list[Usage]) -> Usage:

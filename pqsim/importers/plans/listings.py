@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from pqsim.importers.figures import number
-from pqsim.importers.plans.record import Plan, PlanLine, check_length, object_name, operation_name
+from pqsim.importers.plans.record import Plan, PlanLine, check_length, object_name, operation_name, partition_count
 from pqsim.importers.text import is_rule
 
 _TAGS = {
@@ -29,6 +29,7 @@ _SQL = re.compile(r"(SELECT|FROM|WHERE|AND|ORDER BY|GROUP BY|SQL|ORA)\b(?! STATE
 _OPTIONS = (
     "ACCESS|REWRITE|STORAGE|INMEMORY|FULL|FAST|BY|LOCAL|GLOBAL|USER|INDEX|ROWID|RANGE|BATCHED|CLUSTER|HASH|SAMPLE|FIXED"
     "|UNIQUE|NON|SKIP|SCAN|DESCENDING|SINGLE|VALUE|BUILD|MAINTENANCE|AS|SELECT|TABLE|CONVENTIONAL|PUSHED|PREDICATE"
+    "|FIRST|ROWS"
 )
 _WITH_OBJECT = re.compile(
     r"((?:EXTERNAL |FIXED |BITMAP |DOMAIN )?(?:TABLE|MAT_VIEW|INDEX|VIEW|LOAD|UPDATE|DELETE|MERGE(?! JOIN))"
@@ -36,9 +37,14 @@ _WITH_OBJECT = re.compile(
 )
 _NAME_BEFORE_OPTIONS = re.compile(rf"^(TABLE ACCESS|INDEX) (?!(?:{_OPTIONS}) )(\S+)((?: (?:{_OPTIONS})\b)+)")
 """As SQL Developer lays a plan out."""
+_LOAD_METHOD = re.compile(r"^(LOAD[A-Z ]*?) ?\((?!AS SELECT)[^()]*\)")
+"""Such as `(HYBRID TSM/HWMB)`, before the table's name. Each release has new ones."""
+_PARTITIONS = re.compile(r"PARTITION: (\d+) (\d+)")
 _WORDS = re.compile(r"(?:[A-Z1][A-Z_/-]*(?: |$)){1,8}")
-_FIGURE = re.compile(r"(cr|cost|card|size|bytes|starts)=(\d+)", re.IGNORECASE)
-_FIGURES_START = re.compile(r"\(?\b(?:cr|cost|card|optimizer)(?: ?=|:)|\[|\(object id|\bGOAL:|\bMODE:", re.IGNORECASE)
+_FIGURE = re.compile(r"(cr|pr|pw|cost|card|size|bytes|starts)=(\d+)", re.IGNORECASE)
+_FIGURES_START = re.compile(
+    r"\(?\b(?:cr|cost|card|optimizer)(?: ?=|:)|\[|\(object id|\b(?:GOAL|MODE|PARTITION):", re.IGNORECASE
+)
 _PLAN_END = re.compile(r"\S*> |\d+ rows selected|[A-Z ]{1,20} STATEMENT")
 _HEADINGS = re.compile(r" *(Parallel Query Plan Step|Plan Step with|Query Plan|Execution Plan|PLAN_TABLE_OUTPUT)", re.I)
 _FIGURE_HEADINGS = re.compile(r"\bOPERATION\b.*?((?: +(?:CARDINALITY|ROWS|BYTES|COST))+)$")
@@ -134,7 +140,8 @@ def _line(position: int, indent: int, text: str, rows: float | None) -> PlanLine
     figures = {name.lower(): number(value) for name, value in _FIGURE.findall(text)}
     tag, node = _TAG.search(text), _NODE.search(text)
     end = min((mark.start() for mark in (tag, node, _FIGURES_START.search(text)) if mark), default=len(text))
-    words = " ".join(re.sub(r"[()*]|\bANALYZED\b", " ", text[:end]).split())
+    words = " ".join(re.sub(r"[()*]|\bANALYZED\b", " ", _LOAD_METHOD.sub(r"\1", text[:end])).split())
+    pruned = _PARTITIONS.search(text)
     queue = re.search(r":TQ\d+", words)
     words = _NAME_BEFORE_OPTIONS.sub(r"\1\3 \2", re.sub(r" (\w+\.)?:TQ\d+", "", words))
     named, plain = _WITH_OBJECT.match(words), _WORDS.match(words)
@@ -146,9 +153,12 @@ def _line(position: int, indent: int, text: str, rows: float | None) -> PlanLine
         estimated_rows=figures.get("card"),
         estimated_bytes=figures.get("size", figures.get("bytes")),
         cost=figures.get("cost"),
+        partitions=partition_count(*pruned.groups()) if pruned else None,
         in_out=_TAGS[tag[0].upper()] if tag else "",
         node=node[0] if node else "",
         starts=figures.get("starts"),
         actual_rows=rows,
         buffer_gets=figures.get("cr"),
+        disk_reads=figures.get("pr"),
+        disk_writes=figures.get("pw"),
     )

@@ -46,8 +46,16 @@ class PlanLine:
     busiest_rows: float | None = None
     """Those of the server that had most."""
     buffer_gets: float | None = None
+    disk_reads: float | None = None
+    disk_writes: float | None = None
+    """These three are blocks, and include those of the lines below it."""
     read_bytes: float | None = None
+    """Its own, temp included."""
     temp_bytes: float | None = None
+    memory_bytes: float | None = None
+    """The work areas of all its processes."""
+    area_bytes: float | None = None
+    """That of one."""
     activity: Mapping[str, int] = field(default_factory=dict)
     """Samples, each a second of one process, by wait event or `CPU`."""
 
@@ -57,12 +65,17 @@ class Plan:
     lines: tuple[PlanLine, ...]
     hash_value: int | None = None
     dop: int | None = None
+    """As granted."""
+    servers: int | None = None
+    servers_requested: int | None = None
     release: str | None = None
     cpu_s: float | None = None
     scanned_bytes: float | None = None
-    """Read by all its scans together."""
+    """Read by all its lines together, temp apart."""
+    is_monitored: bool = False
+    """It is from SQL Monitor, which sees every server, and leaves out only the figures that are zero."""
     is_partial: bool = False
-    """It had not finished, so actual figures are only floors."""
+    """It had not finished, or the client stopped it, so actual figures are only floors."""
     is_narrowed: bool = False
     """Its table has lost columns at the right."""
 
@@ -93,6 +106,11 @@ def partition_count(first: str | None, last: str | None) -> int | None:
     if start is None or stop is None or max(start, stop) >= _UNKNOWN_PARTITION:
         return None
     return abs(stop - start) + 1
+
+
+def waits(activity: Mapping[str, int], event: str) -> int:
+    """The samples of the wait events that match a pattern."""
+    return sum(count for name, count in activity.items() if re.search(event, name))
 
 
 def samples(detail: str) -> dict[str, int]:

@@ -1,36 +1,58 @@
-"""A draft's plans as statements, with their tables and a job for each."""
+"""A draft's plans as statements, with their tables and a job for each.
+
+Each plan is imported by itself and then laid beside the rest, just as separate imports are when they are run together.
+"""
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
 from pqsim.importers.draft import Draft, TableQueue
-from pqsim.importers.plans.record import CPU, NARROWED, Plan
+from pqsim.importers.plans import actuals, round_trip
+from pqsim.importers.plans.actuals import ASSUMED_DOP, FEWEST_SAMPLES
+from pqsim.importers.plans.measured import place_reads, place_work_areas
+from pqsim.importers.plans.record import CPU, NARROWED
 from pqsim.importers.plans.rules import PROJECTED_ROW_BYTES, Translation
 from pqsim.importers.plans.segments import Segments
 from pqsim.importers.plans.steps import Chain
 from pqsim.importers.plans.tree import FULL_SCAN, Node, grow
 from pqsim.importers.quantities import time_text
-from pqsim.spec import limits
+from pqsim.spec.combining import new_name, reconcile, section
+from pqsim.spec.display import format_count
+from pqsim.spec.imports import BASIS_IN_WORDS
 
-_ASSUMED_DOP = 4
-_FEWEST_SAMPLES = 10
 _LEAST_HOT_SHARE = 0.01
+_SECTIONS = ("database.tables", "database.indexes", "statements", "imports.tables", "imports.statements")
 
 
-def write_statements(draft: Draft) -> None:
-    segments, roots = Segments(draft), [grow(plan) for plan in draft.plans]
-    for root in roots:
-        segments.survey(root, _dop(root) or _ASSUMED_DOP)
-    segments.settle()
-    earlier: list[str] = []
-    for root in roots:
-        name = _new_name(draft, root.plan)
-        _write_statement(draft, segments, name, root)
+@dataclass(frozen=True)
+class _Imported:
+    draft: Draft
+    """Its statement, tables and indexes alone."""
+    root: Node
+    run_dop: int
+    read_bytes: float | None
+
+
+def write_statements(draft: Draft) -> dict[str, list[round_trip.Figure]]:
+    """Gives, by statement, the figures that its source measured."""
+    imported: dict[str, _Imported] = {}
+    for plan in draft.plans:
+        name = new_name(f"plan_{plan.hash_value}" if plan.hash_value else "imported", imported)
+        imported[name] = _import(Draft(comments=draft.comments, queues=draft.queues), name, grow(plan))
+    reconcile([draft.scenario, *(each.draft.scenario for each in imported.values())])
+    for earlier, name in pairwise(["", *imported]):
+        own = imported[name].draft
+        for key in (dotted.split(".") for dotted in _SECTIONS):
+            for entry, value in section(own.scenario, *key).items():
+                draft.section(*key, entry).update(value)
+        draft.assumed += own.assumed
+        draft.unmodelled += own.unmodelled
         # Without a job it would not run beside a machine file that has a workload.
-        draft.put(("workload", name), {"statement": name} | ({"after": earlier} if earlier else {}))
-        earlier = [name]
-    segments.write()
+        draft.put(("workload", name), {"statement": name} | ({"after": [earlier]} if earlier else {}))
+    _list_segments(draft)
+    return {name: _check(draft, name, each) for name, each in imported.items()}
 
 
 def hot_share(busiest_rows: float, rows: float, servers: int) -> float:
@@ -42,57 +64,85 @@ def hot_share(busiest_rows: float, rows: float, servers: int) -> float:
     return share if share >= _LEAST_HOT_SHARE else 0
 
 
-def _new_name(draft: Draft, plan: Plan) -> str:
-    stem, taken = f"plan_{plan.hash_value}" if plan.hash_value else "imported", draft.get("statements") or {}
-    return f"{stem}_{len(taken) + 1}" if stem in taken else stem
-
-
-def _is_serial(root: Node) -> bool:
-    return not any(node.operation.startswith("PX SEND") for node in root.walk())
-
-
-def _is_forced_serial(root: Node) -> bool:
-    return any("FORCED SERIAL" in node.operation for node in root.walk())
-
-
-def _dop(root: Node) -> int | None:
-    if _is_serial(root) or _is_forced_serial(root):
-        return 1
-    # Each server starts the iterator once.
-    starts = max((node.line.starts or 0 for node in root.walk() if node.operation.startswith("PX BLOCK")), default=0)
-    return min(limits.DOP, root.plan.dop or (round(starts) if starts > 1 else 0)) or None
-
-
-def _write_statement(draft: Draft, segments: Segments, name: str, root: Node) -> None:
-    plan, dop, key = root.plan, _dop(root), ("statements", name)
+def _import(draft: Draft, name: str, root: Node) -> _Imported:
+    if never_ran := actuals.drop_what_never_ran(root):
+        draft.assume(name, f"what Oracle never started is left out, from line {', '.join(map(str, never_ran))}")
+    plan, (asked, granted), key = root.plan, actuals.dops(root), ("statements", name)
+    run_dop, is_serial = granted or ASSUMED_DOP, actuals.is_serial(root)
+    # The optimizer's costs are for the DOP that it asked for.
+    segments = Segments(draft, root, asked if asked and (asked > 1 or actuals.is_forced_serial(root)) else ASSUMED_DOP)
     has_scans = any(FULL_SCAN.match(node.operation) for node in root.walk())
-    work = Translation(draft, segments, name, _is_serial(root), has_scans, _hot_shares(draft, root, dop or 0))
+    work = Translation(draft, segments, name, is_serial, has_scans, _hot_shares(draft, root, granted or 0))
     chain = work.chain(root)
     chain.close()
+    place_reads(work, root, chain)
+    held = place_work_areas(work, root, chain, run_dop)
+    segments.write(name)
     if plan.cpu_s:
         _share_out_cpu(draft, name, chain, plan.cpu_s)
-    draft.put((*key, "dop"), dop or _ASSUMED_DOP, "" if dop else "assumed")
+    draft.put((*key, "dop"), asked or ASSUMED_DOP, "" if asked else "assumed")
+    if granted != asked:
+        draft.put((*key, "granted_dop"), granted, "it was downgraded; --dop shows it with servers enough")
     draft.put((*key, "imported"), True)
+    round_trip.fit_work_areas(draft.scenario, name, chain, held, run_dop)
     draft.put((*key, "plan"), chain.written((*key, "plan"), draft.comments), "comments name Oracle's lines")
-    _list_assumptions(draft, name, root)
+    if plan.cpu_s:
+        round_trip.fit_cpu(draft.scenario, name, plan.cpu_s, run_dop)
+        draft.comments[(*key, "cpu_factor")] = "leaves room for messages and spills, which the steps' times include"
+    draft.section(*key)["plan"] = draft.section(*key).pop("plan")  # the longest comes last
+    _list_assumptions(draft, name, root, asked)
+    return _Imported(draft, root, run_dop, _read_bytes(root, sum(segments.reads.values())))
 
 
-def _list_assumptions(draft: Draft, name: str, root: Node) -> None:
+def _read_bytes(root: Node, of_lines_bytes: float) -> float | None:
+    """None where the source does not say. The coordinator's own statistics lack what its servers read."""
+    if root.plan.is_monitored:
+        return of_lines_bytes or root.plan.scanned_bytes
+    scans = [node.line for node in root.walk() if FULL_SCAN.match(node.operation)]
+    is_whole = all(line.starts != 0 and line.buffer_gets != 0 for line in scans)
+    return of_lines_bytes if is_whole and any(line.disk_reads is not None for line in root.plan.lines) else None
+
+
+def _check(draft: Draft, name: str, imported: _Imported) -> list[round_trip.Figure]:
+    figures = list(round_trip.figures(draft.scenario, name, imported.root, imported.read_bytes, imported.run_dop))
+    notes = [f"{note.subject.removeprefix(name).strip()}: {note.text}" for note in imported.draft.unmodelled]
+    for words, measured, here in (figure.in_words() for figure in figures if not figure.comes_back):
+        notes.append(f"{words}: {measured} in the source, but {here} here")
+        draft.omit(f"{name} does not give back", notes[-1])
+    if notes := list(dict.fromkeys(imported.draft.doubts + notes)):
+        draft.section("imports", "statements", name)["notes"] = notes
+    return figures
+
+
+def _list_segments(draft: Draft) -> None:
+    for name, record in section(draft.scenario, "imports", "tables").items():
+        table, basis = draft.get("database", "tables", name), BASIS_IN_WORDS[record["basis"]]
+        draft.comments["database", "tables", name] = f"size {basis}"
+        draft.assume(f"table {name}", f"{table['size']} ({basis}) and {format_count(table['rows'])} rows")
+    for name, index in section(draft.scenario, "database", "indexes").items():
+        draft.assume(f"index {name}", f"a B-tree on {index['table']}, in no relation to the order of its rows")
+
+
+def _list_assumptions(draft: Draft, name: str, root: Node, dop: int | None) -> None:
     plan, nodes = root.plan, list(root.walk())
     scans = [node for node in nodes if FULL_SCAN.match(node.operation)]
     has_actuals = any(node.actual_rows is not None for node in scans or nodes)
-    for applies, text in (
-        (_dop(root) is None, f"DOP {_ASSUMED_DOP}, as the source gives none; table sizes from costs rest on it too"),
-        (_is_serial(root), "the plan is serial; under --dop it keeps its order and its joins distribute by hash"),
-        (_is_forced_serial(root), "Oracle forces the plan to be serial; --dop shows it with the cause removed"),
+    doubts = (
+        (dop is None, f"DOP {ASSUMED_DOP}, as the source gives none; table sizes from costs rest on it too"),
         (plan.is_partial, "it had not finished, so rows are the larger of actual and estimated, and CPU is a floor"),
-        (plan.is_narrowed, NARROWED),
-        (plan.is_flat, "its indents were lost, so its shape is inferred from how many inputs each operation takes"),
         (not has_actuals and any(line.estimated_rows for line in plan.lines), "rows are the optimizer's estimates"),
         (any(node.rows is None for node in scans), "with no row counts, scans and joins keep every row"),
+    )
+    draft.doubts += [text for applies, text in doubts if applies]
+    for applies, text in (
+        *doubts,
+        (actuals.is_serial(root), "the plan is serial; under --dop it keeps its order, and joins distribute by hash"),
+        (actuals.is_forced_serial(root), "Oracle forces the plan to be serial; --dop shows it with the cause removed"),
+        (plan.is_narrowed, NARROWED),
+        (plan.is_flat, "its indents were lost, so its shape is inferred from how many inputs each operation takes"),
         (any(node.row_bytes is None for node in scans), f"scans pass on {PROJECTED_ROW_BYTES} bytes a row"),
         (not plan.cpu_s, "CPU time is estimated from the rows; calibrate against a real run"),
-        (plan.release and not draft.get("database", "release"), f"the machine's release, not its own {plan.release}"),
+        (plan.release, f"the release of the machine or the script, not its own {plan.release}"),
     ):
         if applies:
             draft.assume(name, text)
@@ -121,8 +171,8 @@ def _share_out_cpu(draft: Draft, name: str, chain: Chain, cpu_s: float) -> None:
     steps = [step for step in chain.every_step() if step.name != "subquery"]
     weights: list[float] = [sum(line.activity.get(CPU, 0) for line in step.lines) for step in steps]
     basis = "activity samples"
-    if sum(weights) < _FEWEST_SAMPLES:
-        weights, basis = [step.rows for step in steps], "rows"
+    if sum(weights) < FEWEST_SAMPLES:
+        weights, basis = [step.rows + step.other_rows for step in steps], "rows"
     total = sum(weights)
     for step, weight in zip(steps, weights, strict=True):
         step.keys["cpu_time"] = time_text(round(cpu_s * weight / total, 6))

@@ -7,7 +7,7 @@ from typing import Any
 
 from pqsim.importers.draft import Key
 from pqsim.importers.plans.record import PlanLine
-from pqsim.importers.quantities import share_text
+from pqsim.spec.combining import ratio_key, selectivity_key
 
 
 @dataclass(eq=False)
@@ -18,11 +18,14 @@ class Step:
     lines: list[PlanLine]
     """The lines of Oracle's plan that it stands for."""
     rows: float = 0
-    """How many it works on."""
+    """How many come in, or a source goes through."""
+    row_bytes: float = 0
     method: str = ""
     """A redistribution's method, as Oracle names it."""
     from_servers: bool = False
     """Whether servers had the rows before it."""
+    other_rows: float = 0
+    """Those of a join's build."""
 
 
 @dataclass(eq=False)
@@ -40,7 +43,9 @@ class Chain:
     def add(self, name: str, keys: dict[str, Any], *lines: PlanLine) -> Step:
         """Keys whose value is None are left out."""
         given = {key: value for key, value in keys.items() if value is not None}
-        self.steps.append(step := Step(name, given, list(lines), self.rows, from_servers=self.in_servers))
+        self.steps.append(
+            step := Step(name, given, list(lines), self.rows, self.row_bytes, from_servers=self.in_servers)
+        )
         self.nesting = max([self.nesting, *(chain.nesting + 1 for chain in _chains_in(step))])
         return step
 
@@ -69,7 +74,7 @@ class Chain:
     def narrow(self, rows: float | None, *lines: PlanLine) -> None:
         """A filter that leaves so many rows."""
         kept = min(self.rows, rows or self.rows)
-        self.add("filter", {"selectivity": selectivity(kept, self.rows)}, *lines)
+        self.add("filter", {"selectivity": selectivity_key(kept, self.rows)}, *lines)
         self.rows = kept
 
     def enter_servers(self) -> None:
@@ -85,6 +90,12 @@ class Chain:
         if self.change:
             self.steps.append(self.change)
             self.change = None
+
+    def every_chain(self) -> Iterator["Chain"]:
+        yield self
+        for step in self.steps:
+            for chain in _chains_in(step):
+                yield from chain.every_chain()
 
     def every_step(self) -> Iterator[Step]:
         for step in self.steps:
@@ -108,12 +119,8 @@ class Chain:
         return plan
 
 
-def selectivity(kept: float, rows: float) -> str | None:
-    return share_text(kept / rows) if kept < 0.99995 * rows else None
-
-
 def fanout(out: float, rows: float) -> float:
-    return max(1e-9, round(float(f"{out / rows:.4g}"), 9))
+    return ratio_key(out / rows)
 
 
 def _chains_in(step: Step) -> list[Chain]:

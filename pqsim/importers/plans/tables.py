@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from pqsim.importers.figures import number, size
+from pqsim.importers.figures import BLOCK_BYTES, number, size
 from pqsim.importers.plans.record import (
     Plan,
     PlanLine,
@@ -30,8 +30,9 @@ _COLUMNS = {
     "e-bytes": "bytes",
     "rows(actual)": "a-rows",
     "cost(%cpu)": "cost",
-    "execs": "starts",
     "temp(max)": "temp",
+    "mem(max)": "mem",
+    "max-tmp": "used-tmp",
     "activitydetail(#samples)": "activity",
     "activitydetail(sample#)": "activity",
 }
@@ -145,7 +146,9 @@ def _starts_another(last: Row, row: Row) -> bool:
 
 
 def _plan(table: _Table) -> Plan:
-    lines = [_line(position, row) for position, row in enumerate(table.rows)]
+    # Without LAST, DBMS_XPLAN adds up all the executions of a cursor.
+    executions = number(table.rows[0].get("starts")) if "STATEMENT" in table.rows[0]["operation"] else None
+    lines = [_line(position, row, executions or 1) for position, row in enumerate(table.rows)]
     if not any(line.may_filter for line in lines):  # the stars are not printed in every format
         lines = [replace(line, may_filter=True) for line in lines]
     before, after = " ".join(" ".join(table.before).split()), "\n".join(table.after)
@@ -161,7 +164,11 @@ def _plan(table: _Table) -> Plan:
     )
 
 
-def _line(position: int, row: Row) -> PlanLine:
+def _line(position: int, row: Row, executions: float) -> PlanLine:
+    def count(column: str) -> float | None:
+        total = number(row.get(column))
+        return total and total / executions
+
     operation, marks, row_id = row["operation"], row.get("id", "").replace("->", ""), _id(row)
     return PlanLine(
         id=position if row_id is None else row_id,
@@ -177,10 +184,22 @@ def _line(position: int, row: Row) -> PlanLine:
         node=row.get("tq", "").strip(),
         is_active="-" not in marks,
         may_filter="*" in marks,
-        starts=number(row.get("starts")),
-        actual_rows=number(row.get("a-rows")),
-        buffer_gets=number(row.get("buffers")),
+        starts=count("starts") if "starts" in row else count("execs"),
+        actual_rows=count("a-rows"),
+        buffer_gets=count("buffers"),
+        disk_reads=count("reads"),
+        disk_writes=count("writes"),
         read_bytes=size(row.get("readbytes")),
-        temp_bytes=size(row.get("temp")),
+        temp_bytes=size(row.get("temp")) or _used_temp_bytes(size(row.get("used-tmp")), count("writes")),
+        memory_bytes=size(row.get("mem")),
+        area_bytes=size(row.get("used-mem")),
         activity=samples(row.get("activity", "")),
     )
+
+
+def _used_temp_bytes(printed: float | None, writes: float | None) -> float | None:
+    """Some releases print kilobytes as if they were bytes. Temp comes in megabytes, and holds what was written."""
+    if not printed:
+        return None
+    is_kilobytes = printed < 2**20 or 32 * printed < (writes or 0) * BLOCK_BYTES
+    return printed * 1024 if is_kilobytes else printed

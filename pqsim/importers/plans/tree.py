@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal
 
+from pqsim.importers.figures import BLOCK_BYTES
 from pqsim.importers.plans.record import Plan, PlanLine
 from pqsim.importers.text import Unreadable
 from pqsim.spec import limits
@@ -17,6 +19,8 @@ JOIN = re.compile(r"HASH JOIN|MERGE JOIN|NESTED LOOP")
 FULL_SCAN = re.compile(r"(EXTERNAL )?(TABLE|MAT_VIEW).* ACCESS.* (FULL|SAMPLE|ROWID RANGE)|(BITMAP )?INDEX.* FAST FULL")
 INDEX_SCAN = re.compile(r"(BITMAP )?INDEX (?!BUILD|MAINTENANCE|.*FAST FULL)|DOMAIN INDEX")
 ROW_FETCH = re.compile(r"(TABLE|MAT_VIEW).* ACCESS(?!.* (FULL|SAMPLE|ROWID RANGE))")
+HOLDS_ROWS = re.compile(r"HASH |SORT (?!AGGREGATE)|WINDOW|BUFFER SORT|CONNECT BY|SQL MODEL|BITMAP (MERGE|CONS)|MATCH ")
+"""Lines that have a work area, and whose I/O is therefore to temp."""
 NO_WORK = re.compile(
     r"PX (RECEIVE|BLOCK|PARTITION|SELECTOR)|PARTITION |(PART )?JOIN FILTER|STATISTICS COLLECTOR|BUFFER SORT|SORT JOIN"
     r"|SORT CREATE INDEX|INLIST ITERATOR|PROJECTION"
@@ -114,6 +118,42 @@ class Node:
             node = node.parent
         return None
 
+    @cached_property
+    def _blocks(self) -> tuple[float, float]:
+        """Read and written by it and the lines below it."""
+        below = [child._blocks for child in self.children]
+        return (
+            sum(reads for reads, _ in below) if self.line.disk_reads is None else self.line.disk_reads,
+            sum(writes for _, writes in below) if self.line.disk_writes is None else self.line.disk_writes,
+        )
+
+    def _own_bytes(self, column: int) -> float:
+        return max(0, self._blocks[column] - sum(child._blocks[column] for child in self.children)) * BLOCK_BYTES
+
+    @property
+    def read_bytes(self) -> float:
+        """What it read from disk itself, temp apart. 0 if that is unknown."""
+        return 0 if HOLDS_ROWS.match(self.operation) else self.line.read_bytes or self._own_bytes(0)
+
+    @property
+    def temp_bytes(self) -> float:
+        return (self.line.temp_bytes or self._own_bytes(1)) if HOLDS_ROWS.match(self.operation) else 0
+
+    def area_bytes(self, dop: int) -> float:
+        """The work area of one of its processes. 0 if that is unknown."""
+        if not HOLDS_ROWS.match(self.operation):
+            return 0
+        return self.line.area_bytes or (self.line.memory_bytes or 0) / self.processes(dop)
+
+    def processes(self, dop: int) -> int:
+        return dop if self.in_servers else 1
+
+    @property
+    def is_looped(self) -> bool:
+        """Whether nested loops start it again for each row. An iterator's starts read different rows."""
+        path = pairwise([self, *self.above()])
+        return any(above.operation.startswith("NESTED LOOP") and above.children[0] is not node for node, above in path)
+
     @property
     def row_bytes(self) -> int | None:
         line = self.line
@@ -138,7 +178,7 @@ def grow(plan: Plan) -> Node:
     if cut := next((node for node in path[::-1] if _lacks_input(node)), None):
         raise Unreadable(f"has a plan that is cut short: line {cut.line.id}, {cut.operation}, lacks its input")
     for node in reversed(list(root.walk())):
-        _adopt(node, [kept for each in node.children for kept in ([each] if each.line.is_active else each.children)])
+        adopt(node, [kept for each in node.children for kept in ([each] if each.line.is_active else each.children)])
     if not any(line.operation.startswith("PX ") for line in lines):
         _spell_out_queues(root)
     return root
@@ -181,7 +221,7 @@ def _takes(node: Node, line: PlanLine) -> bool:
     return _lacks_input(node) or bool(is_bare_fetch and not is_looped and INDEX_SCAN.match(line.operation))
 
 
-def _adopt(parent: Node, children: list[Node]) -> None:
+def adopt(parent: Node, children: list[Node]) -> None:
     parent.children = children
     for child in children:
         child.parent = parent
@@ -203,10 +243,10 @@ def _spell_out_queues(root: Node) -> None:
                 above.append("PX BLOCK ITERATOR")
             for operation in reversed(above):
                 wrapper = Node(PlanLine(child.line.id, 0, operation, in_out=tag), child.plan)
-                _adopt(wrapper, [child])
+                adopt(wrapper, [child])
                 child = wrapper
             children.append(child)
-        _adopt(parent, children)
+        adopt(parent, children)
 
 
 def _tag_from_nodes(own: str, parents: str) -> str:

@@ -6,7 +6,7 @@ from pqsim.oracle.compile.compiler import compiles
 from pqsim.oracle.compile.exchanges import gather
 from pqsim.oracle.compile.flow import Branch, Flow, ratio
 from pqsim.oracle.compile.rowsets import sort_by_range, sort_in_place
-from pqsim.oracle.compile.sources import read_blocks
+from pqsim.oracle.compile.sources import read_as_measured, read_blocks
 from pqsim.oracle.compile.spills import take_space
 from pqsim.oracle.distribution import even_shares
 from pqsim.oracle.program import Allocation, Io, Line, Order, PerServer, ServerSet
@@ -54,7 +54,7 @@ def create_index(flow: Flow, step: plan.CreateIndex) -> None:
 @compiles(plan.Insert, plan.Update, plan.Delete)
 def dml(flow: Flow, step: plan.Dml) -> None:
     compiler, table = flow.compiler, flow.compiler.dictionary.tables[step.table]
-    if step.parallel is False or not compiler.release.has("parallel DML"):
+    if not step.is_parallel(compiler.is_imported) or not compiler.release.has("parallel DML"):
         gather(flow, type(step).__name__.lower())
     line = compiler.line(type(step).__name__.upper(), table.name)
     if isinstance(step, plan.Insert) and (flow.server_set is not None if step.direct is None else step.direct):
@@ -62,6 +62,8 @@ def dml(flow: Flow, step: plan.Dml) -> None:
     else:
         _change_rows(flow, line, table, is_new=isinstance(step, plan.Insert))
     _maintain_indexes(flow, line, table)
+    for branch in flow.branches:
+        read_as_measured(flow, branch, line, table)
     _end(flow, line)
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from pqsim.oracle.program import Line, PerServer, Phase, Placement, ServerSet
 from pqsim.oracle.settings import Settings
 from pqsim.oracle.storage.dictionary import Dictionary
+from pqsim.spec.operation import Fetching, Holding
 from pqsim.spec.plan import Operation, Step
 from pqsim.spec.scenario import Scenario
 from pqsim.spec.workload import Job
@@ -48,6 +49,9 @@ class Compiler:
         self.cpu_factor, self.measured_clock_hz = 1.0, scenario.hardware.cpu.clock_hz
         self.is_imported = False  # Oracle printed the plan, so the release can run it as it stands
         self.own_charges: list[tuple[Line, PerServer]] = []  # what the current step's cpu_time would replace
+        self.step: Operation | None = None  # the one whose rule is running
+        self.steps: dict[Line, Operation | None] = {}
+        self.concurrent: list[tuple[Phase, Phase]] = []  # phases that Oracle interleaves, though they run in turn here
 
     def apply(self, flow: "Flow", steps: Iterable[Step]) -> None:
         """Runs the rule of each step."""
@@ -56,6 +60,7 @@ class Compiler:
 
     def run(self, flow: "Flow", operation: Operation) -> None:
         outer_charges, self.own_charges = self.own_charges, []
+        outer_step, self.step = self.step, operation
         _RULES[type(operation)](flow, operation)
         estimated_cycles = sum(float(cycles.sum()) for _, cycles in self.own_charges)
         for line, cycles in self.own_charges:
@@ -63,11 +68,20 @@ class Compiler:
                 cycles *= operation.cpu_time_s * self.measured_clock_hz / estimated_cycles
             cycles *= self.cpu_factor
             line.cycles += float(cycles.sum())
-        self.own_charges = outer_charges
+        self.own_charges, self.step = outer_charges, outer_step
+
+    @property
+    def area_factor(self) -> float:
+        return self.step.area_factor if isinstance(self.step, Holding) else 1
+
+    @property
+    def read_per_row(self) -> float | None:
+        return self.step.read_per_row if isinstance(self.step, Fetching) else None
 
     def line(self, operation: str, name: str = "") -> Line:
-        self.lines.append(Line(operation, name))
-        return self.lines[-1]
+        self.lines.append(line := Line(operation, name))
+        self.steps[line] = self.step
+        return line
 
     def nodes(self, server_set: ServerSet | None) -> tuple[int, ...]:
         return self.placement.servers if server_set else (self.placement.coordinator,)

@@ -46,7 +46,7 @@ def _program(compiler: Compiler, last: Operation, rows: float) -> Program:
     memory_bytes = _buffer_bytes(phases[fullest])
     memory_bytes.update({node: sum(areas) for node, areas in peak_areas.items()})
 
-    sets = _number_sets(phases)
+    sets = _number_sets(phases, compiler.concurrent)
     # Each process parses the statement before the first stage that it runs.
     for stage in {stage.server_set: stage for phase in reversed(phases) for stage in phase.stages}.values():
         stage.setup_cycles += compiler.costs.server_parse_cycles if stage.server_set else compiler.costs.call_cycles
@@ -100,14 +100,26 @@ def _buffer_bytes(phase: Phase) -> Counter[int]:
     return by_node
 
 
-def _number_sets(phases: list[Phase]) -> dict[ServerSet, tuple[int, int]]:
+def _number_sets(phases: list[Phase], concurrent: list[tuple[Phase, Phase]]) -> dict[ServerSet, tuple[int, int]]:
+    """A DFO tree takes over the servers of those that have ended: a plan of four trees was seen to run on two sets."""
+    places = {phase: place for place, phase in enumerate(phases)}
+    ends = dict(places)
+    for phase, outer in reversed(concurrent):
+        ends[phase] = max(ends[phase], ends[outer])
+    trees: dict[ServerSet, int] = {}
+    spans: dict[int, tuple[int, int]] = {}  # by tree, from 1: its first and last phase
+    for phase in phases:
+        for stage in phase.stages:
+            if stage.server_set:
+                server_set = stage.server_set = stage.server_set.identity
+                tree = trees.setdefault(server_set, trees.get(server_set.opposite(), len(spans) + 1))
+                first, last = spans.get(tree, (places[phase], 0))
+                spans[tree] = first, max(last, ends[phase])
     sets: dict[ServerSet, tuple[int, int]] = {}
-    trees = 0
-    for stage in (stage for phase in phases for stage in phase.stages):
-        if stage.server_set:
-            server_set = stage.server_set = stage.server_set.identity
-            if server_set not in sets:
-                twin = sets.get(server_set.opposite())
-                trees += twin is None
-                sets[server_set] = len(sets), twin[1] if twin else trees
+    taken_until: list[int] = []  # by number
+    for server_set, tree in sorted(trees.items(), key=lambda item: item[1]):
+        first, last = spans[tree]
+        number = next((number for number, until in enumerate(taken_until) if until < first), len(taken_until))
+        taken_until[number : number + 1] = [last]
+        sets[server_set] = number, tree
     return sets

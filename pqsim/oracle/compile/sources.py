@@ -8,8 +8,10 @@ from pqsim.oracle.compile.flow import Branch, Flow
 from pqsim.oracle.distribution import even_shares
 from pqsim.oracle.program import CacheUse, Io, Line, Order, PerServer, ServerSet, TableScan
 from pqsim.oracle.storage.dictionary import Stored
+from pqsim.oracle.storage.layout import Segment
 from pqsim.spec import plan
 
+_ONE_BLOCK = "db file sequential read"
 _SMALL_TABLE_SHARE = 0.02  # of the cache: _small_table_threshold
 _IN_MEMORY_SHARE = 0.8  # of the caches together: the most that in-memory parallel execution was seen to use
 
@@ -20,14 +22,15 @@ def scan(flow: Flow, step: plan.Scan) -> None:
     database, stored = compiler.scenario.database, compiler.dictionary.scanned_by(step)
     table = None if step.index else database.tables[stored.name]
     partitions = stored.partitions[-(step.partitions or 0) :]
-    segment = stored.segment.tail(sum(partitions))
+    read_share, passes = sum(partitions) * min(1, step.passes), max(1, step.passes)
+    segment = stored.segment.tail(read_share)
     parallel = compiler.dop > 1 and not step.serial
     shares = even_shares(compiler.dop if parallel else 1)
-    rows = stored.rows * sum(partitions)
+    rows = stored.rows * read_share
 
     line = compiler.line("INDEX FAST FULL SCAN" if step.index else "TABLE ACCESS FULL", stored.name)
     through_cache = _use_of_cache(compiler, segment.size_bytes, parallel, bool(table and table.cache))
-    direct = through_cache == "no"
+    direct = through_cache == "no" and not step.cached
     ahead = direct and compiler.release.has("asynchronous read-ahead") and compiler.is_asynchronous(segment.tablespace)
     space = database.tablespaces[segment.tablespace]
     # A read stops at the end of an extent.
@@ -45,12 +48,18 @@ def scan(flow: Flow, step: plan.Scan) -> None:
     storage = compiler.scenario.hardware.storage
     offloaded = step.offload and direct and storage[space.storage or next(iter(storage))].offload is not None
     returned_share = min(1, rows * step.selectivity * flow.row_bytes / segment.size_bytes) if offloaded else 1
-    cycles = shares * (io_cycles + (rows * step.selectivity * costs.row_cycles if offloaded else row_cycles))
+    cycles = shares * passes * (io_cycles + (rows * step.selectivity * costs.row_cycles if offloaded else row_cycles))
     compiler.own_charges.append((line, cycles))
 
     branch = flow.start(shares * rows, f"scan {stored.name}")
     branch.phase.lines.append(line)
     branch.stage.input_bytes = shares * segment.size_bytes
+    if step.cached:
+        branch.stage.charges.append(cycles)
+        reads = shares * passes * (1 - step.cached) * segment.size_bytes / read_bytes
+        flow.demand(branch, line, _multiblock_read(stored, segment, read_bytes, "passing"), reads)
+        flow.keep(line, step.selectivity)
+        return
     left = tuple(share / sum(partitions) for share in partitions)
     whole = {"block": (), "fixed": tuple(shares.tolist()), "partition": left}
     branch.stage.scan = TableScan(
@@ -70,7 +79,16 @@ def scan(flow: Flow, step: plan.Scan) -> None:
     )
     if not direct:
         flow.through_cache(branch, line, shares * blocks)
+    if passes > 1:
+        again = _multiblock_read(stored, segment, read_bytes, through_cache)
+        flow.demand(branch, line, again, shares * (passes - 1) * segment.size_bytes / read_bytes)
     flow.keep(line, step.selectivity)
+
+
+def _multiblock_read(stored: Stored, segment: Segment, read_bytes: int, use: CacheUse) -> Io:
+    """For a scan that takes no granules: one that is repeated, or mostly from the cache."""
+    event = "direct path read" if use == "no" else "db file scattered read"
+    return Io(segment, False, read_bytes, event, order="sequential", cached=stored if use == "kept" else None)
 
 
 def _use_of_cache(compiler: Compiler, size_bytes: float, parallel: bool, is_cache_table: bool) -> CacheUse:
@@ -82,7 +100,16 @@ def _use_of_cache(compiler: Compiler, size_bytes: float, parallel: bool, is_cach
         caches_bytes = settings.scan_cache_bytes * len(set(compiler.placement.servers))
         if size_bytes <= _IN_MEMORY_SHARE * caches_bytes:
             return "kept"
-    return "no" if settings.direct_reads and (parallel or not compiler.release.is_oracle7) else "passing"
+    return "no" if settings.direct_reads and (parallel or _is_serial_scan_direct(compiler, size_bytes)) else "passing"
+
+
+def _is_serial_scan_direct(compiler: Compiler, size_bytes: float) -> bool:
+    """Of a table that is not small: never before 11g, and up to 11.2.0.2 only above five times that."""
+    if compiler.release.version >= (11, 2, 0, 3):
+        return True
+    return (
+        compiler.release.version >= (11,) and size_bytes > 5 * _SMALL_TABLE_SHARE * compiler.settings.scan_cache_bytes
+    )
 
 
 @compiles(plan.IndexLookup)
@@ -104,8 +131,9 @@ def index_range_scan(flow: Flow, step: plan.IndexRangeScan) -> None:
     rows = table.rows * step.selectivity
     processes = flow.compiler.dop if step.parallel else 1
     flow.server_set = ServerSet() if processes > 1 else None
-    branch = flow.start(even_shares(processes) * rows, f"range scan {step.index}")
-    _look_up(flow, branch, line, index, None if step.covering else table, np.ones(processes), rows / processes)
+    readers = np.ones(processes) if step.parallel != "one" else np.eye(1, processes)[0]
+    branch = flow.start(readers * rows / readers.sum(), f"range scan {step.index}")
+    _look_up(flow, branch, line, index, None if step.covering else table, readers, rows / readers.sum())
     flow.keep(line, 1)
 
 
@@ -147,6 +175,8 @@ def _look_up(
         read_blocks(flow, branch, line, table, scattered)
         read_blocks(flow, branch, line, table, following, in_order=True)
         gets += scattered + following
+    if read := table or index:
+        read_as_measured(flow, branch, line, read)
     flow.charge_branch(branch, line, gets * compiler.block_cycles() + probes * fanout * compiler.costs.row_cycles)
 
 
@@ -154,12 +184,18 @@ def read_blocks(
     flow: Flow, branch: Branch, line: Line, stored: Stored, blocks: PerServer, in_order: bool = False
 ) -> None:
     """Single blocks through the cache. The process waits for each that is not there."""
-    order: Order = "sequential" if in_order else "random"
-    io = Io(
-        stored.segment, False, flow.compiler.settings.block_bytes, "db file sequential read", order=order, cached=stored
-    )
-    flow.demand(branch, line, io, blocks)
+    if flow.compiler.read_per_row is None:
+        order: Order = "sequential" if in_order else "random"
+        io = Io(stored.segment, False, flow.compiler.settings.block_bytes, _ONE_BLOCK, order=order, cached=stored)
+        flow.demand(branch, line, io, blocks)
     flow.through_cache(branch, line, blocks)
+
+
+def read_as_measured(flow: Flow, branch: Branch, line: Line, stored: Stored) -> None:
+    """The current step's `read_per_row`, which takes the place of all that `read_blocks` would read for it."""
+    block_bytes = flow.compiler.settings.block_bytes
+    blocks = branch.rows * (flow.compiler.read_per_row or 0) / block_bytes
+    flow.demand(branch, line, Io(stored.segment, False, block_bytes, _ONE_BLOCK), blocks)
 
 
 def filter_by_rescans(flow: Flow, step: plan.NotIn) -> None:
@@ -171,14 +207,7 @@ def filter_by_rescans(flow: Flow, step: plan.NotIn) -> None:
     scans = step.selectivity + (1 - step.selectivity) / 2
     is_cache_table = compiler.scenario.database.tables[step.table].cache
     kept = _use_of_cache(compiler, table.size_bytes, parallel=False, is_cache_table=is_cache_table) == "kept"
-    io = Io(
-        table.segment,
-        False,
-        settings.read_bytes,
-        "db file scattered read",
-        order="sequential",
-        cached=table if kept else None,
-    )
+    io = _multiblock_read(table, table.segment, settings.read_bytes, "kept" if kept else "passing")
     for branch in flow.branches:
         flow.demand(branch, line, io, branch.rows * scans * table.size_bytes / settings.read_bytes)
     blocks = table.size_bytes / settings.block_bytes
@@ -188,12 +217,16 @@ def filter_by_rescans(flow: Flow, step: plan.NotIn) -> None:
 
 @compiles(plan.Subquery)
 def subquery(flow: Flow, step: plan.Subquery) -> None:
-    other = flow.subplan()
+    other, phases = flow.subplan(), flow.compiler.phases
+    first = len(phases)
     flow.compiler.apply(other, step.plan)
+    has_written = not other.branches
     # One that ended by writing, or at the coordinator, was a DFO tree of its own.
     if other.branches and other.server_set and flow.server_set:
         other.server_set.become(flow.server_set)
     other.close()
+    if not has_written:  # Oracle runs it while the rows so far are on their way
+        flow.compiler.concurrent += [(phase, flow.branches[-1].phase) for phase in phases[first:]]
 
 
 @compiles(plan.UnionAll)

@@ -14,7 +14,11 @@ from pqsim.oracle.workareas import Kind
 class WorkArea:
     """One operation's work areas: what each process must hold, and so what it spills."""
 
-    def __init__(self, flow: Flow, line: Line, kind: Kind, rows: PerServer, row_bytes: float) -> None:
+    def __init__(
+        self, flow: Flow, line: Line, kind: Kind, rows: PerServer, row_bytes: float, factor: float | None = None
+    ) -> None:
+        """`factor` is by default the current step's `area_factor`."""
+        self._factor = factor or flow.compiler.area_factor
         compiler = self._compiler = flow.compiler
         self._flow, self._line, self._kind = flow, line, kind
         settings = compiler.settings
@@ -40,7 +44,7 @@ class WorkArea:
         self.area.passes = min(self.area.passes, 1)
 
     def stored_bytes(self, row_bytes: float) -> float:
-        return row_bytes + self._compiler.costs.row_overhead_bytes
+        return (row_bytes + self._compiler.costs.row_overhead_bytes) * self._factor
 
     def take(self, flow: Flow, size_bytes: PerServer) -> None:
         """A flow's rows, of this size together, pass into the area, and its share of them goes on to temp."""

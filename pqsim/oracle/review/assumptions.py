@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from pqsim.oracle.defaults import GUESS, Assumed, database_defaults, parameter_defaults
 from pqsim.oracle.program import Hold, Io, Program
-from pqsim.oracle.site import Site
+from pqsim.oracle.review.imported import estimated_sizes, measured_settings
+from pqsim.oracle.site import Cursor, Site
 from pqsim.spec import checks, plan
 from pqsim.spec.base import Spec
 from pqsim.spec.database import IoCalibration
@@ -37,6 +38,8 @@ def assumptions(site: Site, programs: Iterable[Program]) -> Assumed:
         | database_defaults(site)
         | parameters
         | _other_inputs(site, programs)
+        | estimated_sizes(site, programs)
+        | measured_settings(site)
         | _work(site, any(area.passes for area in areas))
     )
 
@@ -52,7 +55,7 @@ def _used_parameters(site: Site, programs: list[Program]) -> Iterator[str]:
             yield "parallel_adaptive_multi_user"
         if site.scenario.workload:
             yield "parallel_server_idle_time"
-    if any(cursor.uses_auto_dop or "default" in cursor.request.reason.lower() for cursor in cursors):
+    if any(cursor.uses_auto_dop or cursor.uses_default_dop for cursor in cursors):
         yield from ("cpu_count", "parallel_threads_per_cpu", "parallel_default_scansize")
     if any(cursor.uses_auto_dop for cursor in cursors):
         yield from ("parallel_degree_limit", "parallel_min_time_threshold")
@@ -90,7 +93,7 @@ def _steps(site: Site) -> Iterator[tuple[str, plan.Operation]]:
 
 def _other_inputs(site: Site, programs: list[Program]) -> Assumed:
     database, costs, requests = site.scenario.database, site.scenario.costs, _requests(programs)
-    starts_servers = any(len(each.sets) * each.placement.dop > site.settings.min_servers for each in programs)
+    starts_servers = any(cursor.sets * cursor.request.dop > site.settings.min_servers for cursor in site.all_cursors)
     takes_extents = any(isinstance(request, Hold) and request.lock == "space transaction" for request in requests)
     is_auto = any(cursor.uses_auto_dop for cursor in site.all_cursors)
     calibration = database.io_calibration or IoCalibration()
@@ -164,6 +167,15 @@ def _failures(site: Site) -> Assumed:
     return found
 
 
+def serial_dml(site: Site, cursor: Cursor) -> list[str]:
+    """The keys that would enable parallel DML, where the coordinator changes a parallel query's rows by default."""
+    statement = site.scenario.statements[cursor.name]
+    if cursor.request.dop == 1 or statement.imported or not site.release.has("parallel DML"):
+        return []
+    steps = checks.keyed_operations(statement.plan, f"statements.{cursor.name}.plan")
+    return [f"{key}.parallel" for key, step in steps if isinstance(step, plan.Dml) and step.parallel is None]
+
+
 def _work(site: Site, spilled: bool) -> Assumed:
     found = {}
     for name in dict.fromkeys(name for cursors in site.cursors.values() for name in cursors):
@@ -174,6 +186,9 @@ def _work(site: Site, spilled: bool) -> Assumed:
                 "CPU from the cycles in costs",
                 "estimates; give a step's cpu_time to replace them",
             )
+    for cursor in site.all_cursors:
+        for key in serial_dml(site, cursor):
+            found[key] = "false", "Oracle's default, until ALTER SESSION ENABLE PARALLEL DML"
     if spilled and not site.scenario.database.tablespaces[site.dictionary.temp_tablespace].temp:
         found["database.tablespaces"] = (
             f"spills go to {site.dictionary.temp_tablespace}",

@@ -92,17 +92,24 @@ def _resource_manager(site: Site) -> Unused:
 
 def _statements(site: Site) -> Unused:
     names_run = {cursor.name for cursor in site.all_cursors}
+    with_measured_areas = {cursor.name for cursor in site.all_cursors if cursor.settings.are_areas_measured}
     for name, statement in site.scenario.statements.items():
         key = f"statements.{name}"
         if name not in names_run:
             yield key, "no job runs it"
             continue
         yield from _when(site.scenario.hardware.nodes == 1, key, statement, "instances", _ONE_NODE)
+        is_pooled = site.scenario.database.parameters.given("parallel_max_servers")
+        yield from _when(is_pooled, key, statement, "granted_dop", "parallel_max_servers decides")
+        has_none = name not in with_measured_areas
+        yield from _when(has_none, key, statement, "work_area least_work_area", "the parameters decide the work areas")
+        is_serial = not site.settings.has_parallel_query and not isinstance(statement.plan[0].operation, plan.Load)
+        yield from _when(is_serial and statement.dop != 1, key, statement, "dop", "Standard Edition runs it serially")
         for step_key, step in checks.keyed_operations(statement.plan, f"{key}.plan"):
-            yield from _step(site, step_key, step)
+            yield from _step(site, step_key, step, statement.imported)
 
 
-def _step(site: Site, key: str, step: plan.Operation) -> Unused:
+def _step(site: Site, key: str, step: plan.Operation, is_imported: bool) -> Unused:
     if isinstance(step, plan.Scan):
         has_none = not any(group.offload for group in site.scenario.hardware.storage.values())
         yield from _when(has_none, key, step, "offload", "no storage group has offload processors")
@@ -117,7 +124,8 @@ def _step(site: Site, key: str, step: plan.Operation) -> Unused:
         yield from _when(is_local, key, step, "skew sample_rows", "a local index is not cut into key ranges")
     elif isinstance(step, plan.Dml | plan.Load):
         is_conventional = isinstance(step, plan.Update | plan.Delete) or getattr(step, "direct", None) is False
-        is_conventional |= isinstance(step, plan.Insert) and site.release.is_oracle7
+        if isinstance(step, plan.Insert):
+            is_conventional |= site.release.is_oracle7 or not (step.direct or step.is_parallel(is_imported))
         yield from _when(is_conventional, key, step, "unrecoverable", "only direct writes can go without redo")
 
 
@@ -156,6 +164,11 @@ def _parameters(site: Site, key: str, given: SessionParameters, cursors: list[Cu
             not any(cursor.uses_auto_dop for cursor in cursors),
             "parallel_degree_limit parallel_min_degree parallel_min_time_threshold",
             _NO_AUTO_DOP,
+        ),
+        (
+            isinstance(given.parallel_min_degree, int) and given.parallel_min_degree > site.settings.cpu_count,
+            "parallel_min_degree",
+            "a value above cpu_count is ignored",
         ),
         (not any(cursor.queues for cursor in cursors), "parallel_servers_target", _NO_QUEUING),
         (not any(len(cursor.nodes) > 1 for cursor in cursors), "parallel_force_local", "no job has a second node"),

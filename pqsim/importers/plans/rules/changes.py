@@ -63,13 +63,19 @@ def _write(work: Translation, node: Node, chain: Chain) -> None:
             work.omit(node, "taken as one insert" if operation.startswith("MULTI") else "taken as an update")
         name = {"UPDATE": "update", "MERGE": "update", "DELETE": "delete"}.get(operation.split()[0], "insert")
         keys = {"table": target}
-        if not chain.in_servers:
-            keys["parallel"] = False
+        keys["parallel"] = chain.in_servers
         if name == "insert":
             keys["direct"] = operation.startswith(("LOAD AS", "MULTI"))
         work.segments.add_target(target, chain.rows, chain.row_bytes)
-    work.assume(node, "it writes redo, and maintains only the indexes that the plan names")
-    chain.change = Step(name, keys, lines, chain.rows, from_servers=chain.in_servers)
+    if not _is_in_with_clause(node):
+        work.assume(node, "it writes redo, and maintains only the indexes that the plan names")
+    chain.change = Step(name, keys, lines, chain.rows, chain.row_bytes, from_servers=chain.in_servers)
+
+
+def _is_in_with_clause(node: Node) -> bool:
+    while node.parent and not node.parent.operation.startswith("TEMP TABLE TRANSFORMATION"):
+        node = node.parent
+    return bool(node.parent and node is not node.parent.children[-1])
 
 
 @translates("INDEX MAINTENANCE")

@@ -2,8 +2,9 @@
 
 from pqsim.importers.plans.rules.translation import Translation, keeping, translates, unknown
 from pqsim.importers.plans.segments import name_of
-from pqsim.importers.plans.steps import Chain, Step, fanout, selectivity
+from pqsim.importers.plans.steps import Chain, Step, fanout
 from pqsim.importers.plans.tree import INDEX_SCAN, NO_WORK, ROW_FETCH, Node
+from pqsim.spec.combining import selectivity_key
 
 _MOST_NESTING = 10  # of plans within plans; a scenario's own limits allow a little more
 
@@ -59,14 +60,14 @@ def _joined(work: Translation, node: Node, name: str, first: Node, second: Node)
         # Skew that was measured is skew that a hybrid distribution did not remove.
         "distribution": "hash" if skew else distribution,
         "skew": skew,
-        "selectivity": selectivity(rows, probe.rows),
+        "selectivity": selectivity_key(rows, probe.rows),
         "fanout": fanout(rows, probe.rows) if rows > 1.0005 * probe.rows else None,
         "row_size": node.row_bytes,
         "anti": True if name == "hash_join" and "ANTI" in node.operation else None,
         "bloom_filter": True if name == "hash_join" and has_filter and "ANTI" not in node.operation else None,
         "build": build,
     }
-    probe.add(name, keys, node.line, *(line for send in sends for line in send.lines)).rows += build.rows
+    probe.add(name, keys, node.line, *(line for send in sends for line in send.lines)).other_rows = build.rows
     probe.rows, probe.row_bytes = rows, node.row_bytes or probe.row_bytes + build.row_bytes
     probe.in_servers = distribution is not None
     work.add_subqueries(probe, node.children[2:])

@@ -2,8 +2,9 @@
 
 from pqsim.importers.plans.rules.translation import PROJECTED_ROW_BYTES, Translation, keeping, translates
 from pqsim.importers.plans.segments import is_index, name_of
-from pqsim.importers.plans.steps import Chain, fanout, selectivity
+from pqsim.importers.plans.steps import Chain, fanout
 from pqsim.importers.plans.tree import FULL_SCAN, INDEX_SCAN, ROW_FETCH, Node
+from pqsim.spec.combining import selectivity_key
 
 
 @translates(FULL_SCAN)
@@ -12,14 +13,13 @@ def _scan(work: Translation, node: Node) -> Chain:
     rows, granules = work.segments.rows(table), node.granules
     if node.operation.startswith("EXTERNAL") or "SAMPLE" in node.operation or "INMEMORY" in node.operation:
         work.omit(node, "read as an ordinary table is")
-    read, total = node.line.partitions, work.segments.known_partitions(table)
-    partitions = read if read and read < total and not is_index(node) else None
-    rows *= (partitions or total) / total
+    passes, extent = work.segments.extent(node)
+    rows *= min(1, passes)
     keys = {
         "index" if is_index(node) else "table": name_of(node),
-        "selectivity": selectivity(node.rows or rows, rows),
+        "selectivity": selectivity_key(node.rows or rows, rows),
         "row_size": node.row_bytes or PROJECTED_ROW_BYTES,
-        "partitions": partitions,
+        **extent,
         "granules": granules if granules == "one" or (granules == "partition" and not is_index(node)) else None,
         "serial": True if granules == "serial" and not work.is_serial else None,
     }
@@ -34,11 +34,12 @@ def _scan(work: Translation, node: Node) -> Chain:
 def _index_scan(work: Translation, node: Node) -> Chain:
     if not node.operation.startswith("INDEX"):
         work.omit(node, "read as a range of a B-tree index")
-    rows, is_shared = work.segments.rows(work.segments.table_of(node)), node.granules in ("block", "partition")
+    rows = work.segments.rows(work.segments.table_of(node))
+    parallel = {"block": True, "partition": True, "one": "one"}.get(node.granules)
     found = node.rows or (node.parent.rows if node.parent else None) or 1
-    chain = Chain([], min(rows, found), node.row_bytes or PROJECTED_ROW_BYTES, is_shared)
-    keys = {"index": name_of(node), "selectivity": selectivity(chain.rows, rows), "row_size": chain.row_bytes}
-    chain.add("index_range_scan", keys | {"covering": True, "parallel": is_shared or None}, node.line)
+    chain = Chain([], min(rows, found), node.row_bytes or PROJECTED_ROW_BYTES, bool(parallel))
+    keys = {"index": name_of(node), "selectivity": selectivity_key(chain.rows, rows), "row_size": chain.row_bytes}
+    chain.add("index_range_scan", keys | {"covering": True, "parallel": parallel}, node.line)
     work.add_subqueries(chain, node.children)
     return chain
 

@@ -39,9 +39,10 @@ class Translation:
 
     def add_subqueries(self, chain: Chain, nodes: list[Node]) -> None:
         for node in nodes:
-            self.omit(
-                node.parent or node, f"its input at line {node.line.id} is run once, however often Oracle runs it"
-            )
+            if not node.line.starts:  # or else its figures are those of all its starts
+                self.omit(
+                    node.parent or node, f"its input at line {node.line.id} is run once, however often Oracle runs it"
+                )
             chain.add("subquery", {"plan": self.chain(node)})
 
     def omit(self, node: Node, text: str) -> None:
@@ -80,7 +81,9 @@ def no_table(work: Translation, node: Node) -> Chain:
         work.omit(node, "making its rows is left out; as many are read from a small table in its place")
     chain = Chain([], round(node.rows or 1), node.row_bytes or PROJECTED_ROW_BYTES)
     table = work.segments.stand_in(round(chain.rows))
-    chain.add("scan", {"table": table, "row_size": chain.row_bytes, "serial": True}, node.line)
+    chain.in_servers = node.granules == "one"
+    reader = {"granules": "one"} if chain.in_servers else {"serial": True}
+    chain.add("scan", {"table": table, "row_size": chain.row_bytes, **reader}, node.line)
     return chain
 
 

@@ -1,0 +1,203 @@
+"""An imported statement compiled again and set against its source: first to fit it, and then to say what differs.
+
+Compiling gives every total without simulating. It is done at the DOP and with the work areas that the run had.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from pqsim.importers.plans.measured import Held
+from pqsim.importers.plans.steps import Chain, Step
+from pqsim.importers.plans.tree import Node
+from pqsim.importers.quantities import size_text
+from pqsim.oracle.compile import compile_statement
+from pqsim.oracle.program import Area, Io, Placement, Program
+from pqsim.oracle.site import Site
+from pqsim.oracle.storage.layout import Segment
+from pqsim.spec import limits
+from pqsim.spec.combining import section
+from pqsim.spec.display import format_count, format_seconds, format_size
+from pqsim.spec.errors import InputError
+from pqsim.spec.keys import walk
+from pqsim.spec.plan import operations
+from pqsim.spec.scenario import Scenario
+from pqsim.spec.validation import valid_or_none
+
+_DISK = {"capacity": limits.MAGNITUDE, "transfer_rate": "1 GB/s"}
+_MACHINE = {"memory": "1T", "storage": {"any": {"disk": _DISK}}}
+_TELLING_AREA_BYTES = 16 * 2**20  # a smaller work area is mostly overhead, and says little of its rows. A guess.
+_RUNS, _LARGEST_AREA_BYTES = 4, 2**30  # guesses, for a spill whose memory is not given
+_LEAST_CPU_FACTOR = 0.2  # a guess: messages and spills are never taken to be nearly all the work
+_WIDEST_FACTOR, _ROUNDS, _NEAR = 1e4, 16, 0.03
+_FIGURES = {
+    "read_bytes": (0.1, "bytes read", format_size),
+    "temp_bytes": (0.3, "temp", format_size),
+    "rows": (0.1, "rows returned", format_count),
+    "servers": (0, "servers", format_count),
+    "cpu_s": (0.1, "CPU time", format_seconds),
+}
+"""For each: the share by which it may differ, its name in words, and how it is written."""
+
+
+@dataclass(frozen=True)
+class _Compiled:
+    program: Program
+    sets: int
+    cpu_s: float
+    areas: list[list[Area]]
+    """For each step, in the plan's order."""
+
+
+def _compiled(scenario: Mapping[str, Any], name: str, dop: int) -> _Compiled | None:
+    """One statement of a draft, alone on a machine that holds anything. None if it goes past pqsim's limits."""
+    statement = scenario["statements"][name] | {"dop": dop, "granted_dop": None}
+    named = {value for _, value in walk(statement["plan"]) if isinstance(value, str)}
+    tables, indexes = section(scenario, "database", "tables"), section(scenario, "database", "indexes")
+    named |= {indexes[index]["table"] for index in named & indexes.keys()}
+    database = {
+        "tables": {each: tables[each] | {"tablespace": None} for each in sorted(named & tables.keys())},
+        "indexes": {each: index for each, index in indexes.items() if index["table"] in named},
+    }
+    alone = valid_or_none(Scenario, {"hardware": _MACHINE, "database": database, "statements": {name: statement}})
+    if alone is None:
+        return None
+    try:
+        [cursor] = Site(alone).all_cursors
+    except InputError:
+        return None
+    compiler = cursor.compiler(Placement(0, (0,) * dop if dop > 1 else ()))
+    program = compile_statement(compiler, name)
+    by_step = defaultdict(list)
+    for area in program.areas:
+        by_step[id(compiler.steps[area.line])].append(area)
+    cpu_s = sum(line.cycles for line in program.lines) / alone.hardware.cpu.clock_hz
+    areas = [by_step[id(step)] for step in operations(alone.statements[name].plan)]
+    return _Compiled(program, cursor.sets, cpu_s, areas)
+
+
+def fit_work_areas(scenario: dict[str, Any], name: str, chain: Chain, held: Mapping[Step, Held], dop: int) -> None:
+    """Sets the statement's work area, and each step's `area_factor`, so that it holds and spills what the run did."""
+    statement, spilled = scenario["statements"][name], [each for each in held.values() if each.temp_bytes]
+    largest_bytes = max((each.area_bytes for each in held.values()), default=0)
+    if spilled:
+        statement["work_area"] = size_text(max(1, *(each.area_bytes or _guessed_area_bytes(each) for each in spilled)))
+        _fit_factors(scenario, name, chain, held, dop)
+    elif largest_bytes >= _TELLING_AREA_BYTES:
+        statement["work_area"] = limits.MAGNITUDE
+        _fit_factors(scenario, name, chain, held, dop)
+        final = _again(scenario, name, chain, dop)
+        needed_bytes = max((area.needed_bytes.max() for area in final.program.areas), default=0) if final else 0
+        del statement["work_area"]
+        statement["least_work_area"] = size_text(max(largest_bytes, 1.01 * needed_bytes))  # it is rounded
+
+
+def _fit_factors(scenario: dict[str, Any], name: str, chain: Chain, held: Mapping[Step, Held], dop: int) -> None:
+    """Proportional steps, with bisection where they leave the bracket. Steps hardly interact, so all move at once."""
+    steps = list(chain.every_step())
+    brackets = {step: [1 / _WIDEST_FACTOR, _WIDEST_FACTOR] for step in steps}
+    best = dict.fromkeys(steps, (math.inf, 1.0))
+    for _ in range(_ROUNDS):
+        now = _again(scenario, name, chain, dop)
+        is_settled = True
+        for step, areas in zip(steps, now.areas if now else (), strict=False):
+            ratio, factor = _ratio(held.get(step, Held()), areas), step.keys.get("area_factor", 1)
+            best[step] = min(best[step], (abs(ratio - 1), factor), key=lambda each: each[0])
+            if abs(ratio - 1) > _NEAR:
+                is_settled, brackets[step][ratio > 1] = False, factor
+                (low, high), aim = brackets[step], factor / ratio if ratio else math.inf
+                step.keys["area_factor"] = float(f"{aim if low < aim < high else math.sqrt(low * high):.3g}")
+        if is_settled:
+            break
+    for step, (_, factor) in best.items():
+        step.keys.pop("area_factor", None)
+        step.keys |= {} if factor == 1 else {"area_factor": factor}
+
+
+def _guessed_area_bytes(held: Held) -> float:
+    return min(_LARGEST_AREA_BYTES, held.temp_bytes / held.processes / _RUNS)
+
+
+def _again(scenario: dict[str, Any], name: str, chain: Chain, dop: int) -> _Compiled | None:
+    scenario["statements"][name]["plan"] = chain.written((), {})
+    return _compiled(scenario, name, dop)
+
+
+def _ratio(held: Held, areas: list[Area]) -> float:
+    """What a step holds in pqsim over what it did in Oracle."""
+    if not areas:
+        return 1
+    if held.temp_bytes:
+        return sum(area.temp.size_bytes for area in areas) / held.temp_bytes
+    # It must not spill, so it is kept a little short of the limit.
+    fullness = max(float(area.needed_bytes.max()) / area.limit_bytes for area in areas) / (1 - 2 * _NEAR)
+    if held.area_bytes < _TELLING_AREA_BYTES:
+        return max(1, fullness)
+    return max(fullness, sum(float(area.needed_bytes.sum()) for area in areas) / held.memory_bytes)
+
+
+def fit_cpu(scenario: dict[str, Any], name: str, cpu_s: float, dop: int) -> None:
+    """The measured CPU includes that of messages and spills, which the simulation adds to the steps' own."""
+    if (now := _compiled(scenario, name, dop)) and (extra := now.cpu_s / cpu_s - 1) > _NEAR:
+        scenario["statements"][name]["cpu_factor"] = round(max(_LEAST_CPU_FACTOR, 1 - extra), 3)
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One total of a run, in its source and as the import gives it back."""
+
+    name: str
+    measured: float
+    imported: float
+    is_floor: bool
+    """The run had not finished."""
+
+    @property
+    def comes_back(self) -> bool:
+        margin = _FIGURES[self.name][0] * self.measured
+        return self.measured - margin <= self.imported <= (math.inf if self.is_floor else self.measured + margin)
+
+    def in_words(self) -> tuple[str, str, str]:
+        """Its name, and the two values."""
+        _, words, text = _FIGURES[self.name]
+        return words, text(self.measured), text(self.imported)
+
+
+def figures(scenario: Mapping[str, Any], name: str, root: Node, read_bytes: float | None, dop: int) -> Iterator[Figure]:
+    """Those that the source has."""
+    plan, nodes = root.plan, list(root.walk())
+    top = root if root.line.id >= 0 else root.children[0]
+    temp_bytes = sum(node.temp_bytes or node.line.temp_bytes or 0 for node in nodes)
+    sees_temp = temp_bytes or plan.scanned_bytes is not None or any(node.line.area_bytes for node in nodes)
+    measured = {
+        "read_bytes": read_bytes,
+        "temp_bytes": temp_bytes if sees_temp else None,
+        "rows": None if top.actual_rows is None else max(1, top.actual_rows),
+        "servers": plan.servers,
+        "cpu_s": plan.cpu_s,
+    }
+    if any(value is not None for value in measured.values()) and (now := _compiled(scenario, name, dop)):
+        imported = {
+            "read_bytes": _read_bytes(now.program),
+            "temp_bytes": sum(area.temp.size_bytes for area in now.program.areas),
+            "rows": now.program.rows,
+            "servers": now.sets * dop,
+            "cpu_s": now.cpu_s,
+        }
+        for figure, value in measured.items():
+            # A statement that writes returns no rows.
+            if value is not None and (figure != "rows" or now.program.kind == "Queries"):
+                yield Figure(figure, value, imported[figure], plan.is_partial and figure != "servers")
+
+
+def _read_bytes(program: Program) -> float:
+    """Lookups find their blocks in the cache, as they do on a machine with memory enough."""
+    total_bytes = 0.0
+    for stage in (stage for phase in program.phases for stage in phase.stages):
+        total_bytes += stage.scan.segment.size_bytes if stage.scan else 0
+        for io, counts, _ in stage.demands:
+            if isinstance(io, Io) and isinstance(io.target, Segment) and not (io.write or io.cached):
+                total_bytes += float(counts.sum()) * io.request_bytes
+    return total_bytes

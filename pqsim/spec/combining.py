@@ -1,0 +1,182 @@
+"""Imports laid side by side: each table keeps its best figures, and each scan the rows and bytes that it had.
+
+One import of several plans and several imports merged later both come through here, and so agree. It works on
+mappings that are not yet validated, and passes over whatever is not as an import writes it.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, get_args
+
+from pqsim.spec.database import Table
+from pqsim.spec.imports import Basis, ImportedStatement, ImportedTable
+from pqsim.spec.keys import walk
+from pqsim.spec.plan import IndexRangeScan, Scan
+from pqsim.spec.validation import valid_or_none
+
+Data = dict[str, Any]
+
+_STRENGTHS = {basis: strength for strength, basis in enumerate(get_args(Basis))}
+_STRENGTHS["part_read"] = _STRENGTHS["read"]  # so the larger of the two holds
+_DEFAULT_ROW_BYTES = 100
+_ROUNDING = 0.02  # of the figures in a report
+
+
+@dataclass(frozen=True)
+class _Figures:
+    """What one file says of a table."""
+
+    size_bytes: float
+    rows: float
+    partitions: int
+    record: ImportedTable | None
+    """None for the data dictionary's figures, or the user's own."""
+
+    @property
+    def strength(self) -> int:
+        return _STRENGTHS[self.record.basis] if self.record else len(_STRENGTHS)
+
+
+def section(data: Any, *key: str) -> Data:
+    """The mapping under a key; an empty one if there is none."""
+    for name in key:
+        data = data.get(name) if isinstance(data, dict) else None
+    return data if isinstance(data, dict) else {}
+
+
+def reconcile(parts: Sequence[Data]) -> None:
+    """Changes some scenarios so that they agree on their tables and indexes, and can be merged in order."""
+    known = [{name: each for name in _tables(part) if (each := _figures(part, name))} for part in parts]
+    owners = [{name: str(section(each).get("table")) for name, each in _indexes(part).items()} for part in parts]
+    best = {name: _settle(name, parts, known) for name in dict.fromkeys(name for each in known for name in each)}
+    real_owners = {
+        index: owner
+        for own, tables in zip(owners, known, strict=True)
+        for index, owner in own.items()
+        if not _is_placeholder(tables.get(owner))
+    }
+    for part, own, tables in zip(parts, owners, known, strict=True):
+        for name, written in section(part, "imports", "statements").items():
+            record = valid_or_none(ImportedStatement, written) or ImportedStatement()
+            for keys, step in _reading_steps(section(part, "statements", name)):
+                table = own.get(step.index, "") if step.index else str(keys.get("table"))
+                new = best.get(real_owners.get(step.index or "", table))
+                if new and table in tables and new != tables[table]:
+                    _refit(keys, step, tables[table], new, record)
+        for index, owner in own.items():
+            if real_owners.get(index, owner) != owner and _is_placeholder(tables.get(owner)):
+                _indexes(part)[index]["table"] = real_owners[index]
+                _drop(part, owner)
+
+
+def new_name(name: str, taken: Data) -> str:
+    """For a statement or a job whose name another has."""
+    number = len(taken) + 1
+    while name in taken and f"{name}_{number}" in taken:
+        number += 1
+    return f"{name}_{number}" if name in taken else name
+
+
+def _tables(part: Data) -> Data:
+    return section(part, "database", "tables")
+
+
+def _indexes(part: Data) -> Data:
+    return section(part, "database", "indexes")
+
+
+def _figures(part: Data, name: str) -> _Figures | None:
+    if not (table := valid_or_none(Table, _tables(part)[name])):
+        return None
+    record = valid_or_none(ImportedTable, section(part, "imports", "tables", name))
+    rows = table.rows or table.size_bytes * table.compression / (table.row_size_bytes or _DEFAULT_ROW_BYTES)
+    is_current = record and record.size_bytes == table.size_bytes
+    return _Figures(table.size_bytes, rows, table.partition_count, record if is_current else None)
+
+
+def _is_placeholder(figures: _Figures | None) -> bool:
+    return bool(figures and figures.record and figures.record.placeholder)
+
+
+def _drop(part: Data, table: str) -> None:
+    _tables(part).pop(table, None)
+    section(part, "imports", "tables").pop(table, None)
+
+
+def _settle(name: str, parts: Sequence[Data], known: Sequence[dict[str, _Figures]]) -> _Figures:
+    """Takes a table out of the files whose estimates lose, and gives the figures that then hold."""
+    offers = [(part, tables[name]) for part, tables in zip(parts, known, strict=True) if name in tables]
+    exact = [offer for offer in offers if not offer[1].record]
+    winner, best = exact[-1] if exact else max(offers, key=lambda it: (it[1].strength, it[1].size_bytes))
+    for part, figures in offers:
+        if part is not winner and figures.record:
+            _drop(part, name)
+    if exact or len(offers) == 1:
+        return best
+    # No scan can keep more rows than its table has.
+    counted = [figures for _, figures in offers if figures.strength > _STRENGTHS["guess"]] or [best]
+    rows, partitions = max(each.rows for each in counted), max(figures.partitions for _, figures in offers)
+    keys = _tables(winner)[name]
+    keys |= {"rows": round(rows)} | ({"partitions": partitions} if partitions > 1 else {})
+    keys |= {"row_size": 1} if rows > best.size_bytes else {}
+    return replace(best, rows=rows, partitions=partitions)
+
+
+def _reading_steps(statement: Data) -> Iterator[tuple[Data, Scan | IndexRangeScan]]:
+    """Those that keep a share of a table's rows, each as it is written and as it is read."""
+    for _, value in list(walk(statement.get("plan"))):
+        for name, model in ("scan", Scan), ("index_range_scan", IndexRangeScan):
+            if (keys := section(value, name)) and isinstance(step := valid_or_none(model, keys), Scan | IndexRangeScan):
+                yield keys, step
+
+
+def _refit(keys: Data, step: Scan | IndexRangeScan, old: _Figures, new: _Figures, record: ImportedStatement) -> None:
+    """Makes a step that was written for one size of its table do the same work on another."""
+    old_share = new_share = 1.0
+    if isinstance(step, Scan):
+        old_pruned = new_pruned = (step.partitions or old.partitions) / old.partitions
+        basis = record.scans.get(step.table or "")
+        if partitions := step.partitions or (None if new.record else record.partitions.get(step.table or "")):
+            new_pruned = min(1, partitions / new.partitions)
+            _put(keys, "partitions", partitions if new_pruned < 1 else None)
+        passes = step.passes
+        if basis == "read":
+            passes *= old.size_bytes * old_pruned / (new.size_bytes * new_pruned)
+            kept = step.selectivity * old.rows * old_pruned * min(1, step.passes)
+            passes, extent = extent_keys(passes, passes * (1 - step.cached), kept / (new.rows * new_pruned))
+            for name, value in extent.items():
+                _put(keys, name, value)
+        if basis == "guess":
+            return  # with no counts to keep to, it keeps every row
+        old_share, new_share = old_pruned * min(1, step.passes), new_pruned * min(1, passes)
+    _put(keys, "selectivity", selectivity_key(step.selectivity * old.rows * old_share, new.rows * new_share))
+
+
+def extent_keys(visited: float, read: float, kept: float) -> tuple[float, Data]:
+    """A scan's passes, and its keys, from the shares of its table that it visited, read from disk and kept.
+
+    It must have visited the rows that it kept, so whatever of those it did not read was in the cache.
+    """
+    passes = max(visited, min(1, kept))
+    cached = 1 - read / passes
+    passes = 1 if abs(passes - 1) < _ROUNDING else ratio_key(passes)
+    return passes, {
+        "passes": None if passes == 1 else passes,
+        "cached": f"{100 * cached:.6g}%" if cached > _ROUNDING else None,
+    }
+
+
+def ratio_key(ratio: float) -> float:
+    """To four figures, and never zero."""
+    return max(1e-9, round(float(f"{ratio:.4g}"), 9))
+
+
+def selectivity_key(kept: float, rows: float) -> str | None:
+    return f"{100 * max(1e-15, kept / rows):.4g}%" if kept < 0.99995 * rows else None
+
+
+def _put(keys: Data, name: str, value: object) -> None:
+    if value is None:
+        keys.pop(name, None)
+    else:
+        keys[name] = value

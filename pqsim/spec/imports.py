@@ -1,0 +1,53 @@
+"""What `pqsim import` had to go on. The simulation never reads it; merging and the notes on a result do."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from pqsim.spec.base import Named, Spec
+from pqsim.spec.database import PartitionCount
+from pqsim.spec.units import Size
+
+Basis = Literal["guess", "rows", "cost", "part_read", "read"]
+"""What a table's size may rest on."""
+
+BASIS_IN_WORDS: dict[Basis, str] = {
+    "guess": "a guess",
+    "rows": "from its rows",
+    "cost": "from the optimizer's cost",
+    "part_read": "at least the bytes read so far",
+    "read": "from the bytes read",
+}
+MEASURED_STORAGE = "measured"
+"""The storage group that a benchmark becomes."""
+
+
+class ImportedTable(Spec):
+    """Where a table's size came from."""
+
+    basis: Basis
+    """Weakest first. Of two files' figures for one table, the stronger holds."""
+    size_bytes: Size
+    """What it was set to. If the scenario now says otherwise, that is your own figure, which no estimate replaces."""
+    placeholder: bool = False
+    """It only holds the rows of an index whose table the plan does not name."""
+
+
+class ImportedStatement(Spec):
+    """What a statement's steps do not show."""
+
+    scans: dict[str, Basis] = Field(default_factory=dict)
+    """By table, what its plan showed of the size. Bytes that were read stay the same on a table of another size."""
+    partitions: dict[str, PartitionCount] = Field(default_factory=dict)
+    """By table, how many Oracle read. They are pruned to once another file says how many there are."""
+    notes: tuple[str, ...] = ()
+    """The guesses and unmodelled lines that a result should repeat."""
+
+
+class Imports(Spec):
+    """What `pqsim import` had to go on, so that its files [combine](import.md#imports-made-apart)."""
+
+    collected: bool = False
+    """The tables that are not listed here are from the data dictionary, which no estimate replaces."""
+    tables: Named[ImportedTable] = Field(default_factory=dict)
+    statements: Named[ImportedStatement] = Field(default_factory=dict)

@@ -1,0 +1,107 @@
+"""A scenario moved onto another machine, as `--machine` does."""
+
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from pqsim.spec import bundled
+from pqsim.spec.combining import section
+from pqsim.spec.database import Database, Tablespace
+from pqsim.spec.document import Document
+from pqsim.spec.errors import InputError
+from pqsim.spec.hardware import Hardware
+from pqsim.spec.layering import forget_fitted_hardware
+from pqsim.spec.loading import build
+from pqsim.spec.merging import merge, read
+from pqsim.spec.plan import operations
+from pqsim.spec.prices import UnitPrices
+from pqsim.spec.scenario import Scenario
+from pqsim.spec.validation import validate
+
+_PLACE = ("storage", "disks", "nodes", "width")
+_LAYOUT = (*_PLACE, "striping", "stripe_size", "redundancy", "files")
+_ROLES = ("temp", "redo", "undo")
+_FEWEST_DISKS = {"mirror": 2, "triple": 3, "raid5": 3}
+
+
+def machine_names(pattern: str) -> list[str]:
+    """The bundled machines that a name with `*` stands for; any other name as it is."""
+    if "*" not in pattern:
+        return [pattern]
+    machines = [name for name in bundled.names("configs") if not name.startswith("situations/")]
+    if found := [name for name in machines if fnmatchcase(name, pattern)]:
+        return found
+    raise InputError(f"--machine {pattern}: matches none of the bundled machines, which are {', '.join(machines)}")
+
+
+def on_machine(scenario: Scenario, machine: str | Path) -> Scenario:
+    """With the whole `hardware` of a file or bundled machine, its prices for parts, and its layout of tablespaces.
+
+    The release, parameters, data and workload stay. So does the amount of work, wherever it was given as CPU time.
+    """
+    source = read(machine)
+    if "hardware" not in source.data:
+        raise InputError(f"{machine}: has no hardware, so it is not a machine")
+    hardware = validate(Hardware, _inside(source, "hardware", source.data["hardware"]))
+    layout = {"tablespaces": section(source.data, "database", "tablespaces") or None}
+    offered = validate(Database, _inside(source, "database", layout))
+    data = scenario.as_written() | {"hardware": source.data["hardware"]}
+    data.setdefault("database", {})["tablespaces"] = _tablespaces(scenario.database, offered, hardware)
+    origins = {key: origin for key, origin in scenario.provenance.origins.items() if not key.startswith("hardware")}
+    origins |= {key: origin for key, origin in source.origins.items() if key.startswith("hardware")}
+    # Licences and the term are the buyer's; what the parts cost is the machine's.
+    prices = section(source.data, "prices")
+    if own_prices := {key: prices[key] for key in (*UnitPrices.model_fields, "monthly", "support") if key in prices}:
+        kept = {key: value for key, value in section(data, "prices").items() if key in ("licences", "years")}
+        data["prices"] = {"years": prices.get("years")} | kept | own_prices
+    forget_fitted_hardware(data)
+    data = merge(Scenario, data, _same_work(scenario, hardware), "", origins)
+    # Variants and failures name the parts of the machine that they were written for, and must still fit.
+    return build(Document(data, origins))
+
+
+def _inside(source: Document, key: str, value: Any) -> Document:
+    origins = {name.removeprefix(f"{key}."): origin for name, origin in source.origins.items()}
+    return Document(value, origins)
+
+
+def _tablespaces(database: Database, offered: Database, hardware: Hardware) -> dict[str, Any]:
+    """Each is laid out as the machine's for the same use. With none there, it is spread over a whole storage group."""
+    models = offered.tablespaces if offered.given("tablespaces") else {}
+    moved = {}
+    for name, space in database.tablespaces.items():
+        alike = [each for each in (models.get(name), *models.values()) if each and _role(each) == _role(space)]
+        model = next(iter(alike or [each for each in models.values() if each.is_for_tables]), None)
+        keys = {key: value for key, value in space.as_written().items() if key not in (_LAYOUT if model else _PLACE)}
+        if model:
+            keys |= {key: value for key, value in model.as_written().items() if key in _LAYOUT}
+        else:
+            group = space.storage if space.storage in hardware.storage else next(iter(hardware.storage))
+            keys["storage"] = group
+            if hardware.storage[str(group)].disks < _FEWEST_DISKS.get(space.redundancy, 1):
+                del keys["redundancy"]  # one volume of an array or a cloud keeps its own copies
+        moved[name] = keys
+    roles = {_role(space) for space in database.tablespaces.values()}
+    return moved | {
+        name: each.as_written() for name, each in models.items() if _role(each) not in roles and name not in moved
+    }
+
+
+def _role(space: Tablespace) -> str:
+    return next((role for role in _ROLES if getattr(space, role)), "tables")
+
+
+def _same_work(scenario: Scenario, hardware: Hardware) -> dict[str, Any]:
+    """The keys that tie CPU times and shares to the machine on which they were measured."""
+    old = scenario.hardware
+    statements = {
+        name: {"cpu_clock": f"{old.cpu.clock_hz!r} Hz"}
+        for name, statement in scenario.statements.items()
+        if not statement.cpu_clock_hz and any(step.cpu_time_s for step in operations(statement.plan))
+    }
+    workload = {}
+    for name, job in scenario.workload.items():
+        if job.background and job.background.cpu:
+            cores = job.background.of_cores or old.cpu.cores * (len(job.nodes or ()) or old.nodes)
+            workload[name] = {"background": {"of_cores": f"{cores * old.cpu.clock_hz / hardware.cpu.clock_hz:.6g}"}}
+    return {"statements": statements} | ({"workload": workload} if workload else {})
