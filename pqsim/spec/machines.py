@@ -1,5 +1,6 @@
 """A scenario moved onto another machine, as `--machine` does."""
 
+from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -11,12 +12,12 @@ from pqsim.spec.document import Document
 from pqsim.spec.errors import InputError
 from pqsim.spec.hardware import Hardware
 from pqsim.spec.layering import forget_fitted_hardware
-from pqsim.spec.loading import build
+from pqsim.spec.loading import build, override
 from pqsim.spec.merging import merge, read
 from pqsim.spec.plan import operations
 from pqsim.spec.prices import UnitPrices
 from pqsim.spec.scenario import Scenario
-from pqsim.spec.validation import validate
+from pqsim.spec.validation import Model, validate
 
 _PLACE = ("storage", "disks", "nodes", "width")
 _LAYOUT = (*_PLACE, "striping", "stripe_size", "redundancy", "files")
@@ -34,17 +35,30 @@ def machine_names(pattern: str) -> list[str]:
     raise InputError(f"--machine {pattern}: matches none of the bundled machines, which are {', '.join(machines)}")
 
 
+def build_on(document: Document, machine: str | Path, overrides: Mapping[str, Any] | None = None) -> Scenario:
+    """As `build`, with the overrides made on the new machine. The files need not have had one of their own."""
+    if not section(document.data, "hardware", "storage"):
+        document = Document(document.data | {"hardware": _read_machine(machine).data["hardware"]}, document.origins)
+    return override(on_machine(build(document), machine), overrides or {})
+
+
+def _read_machine(machine: str | Path) -> Document:
+    source = read(machine)
+    if "hardware" not in source.data:
+        raise InputError(f"{machine}: has no hardware, so it is not a machine")
+    _part(Hardware, source, "hardware", source.data["hardware"])
+    return source
+
+
 def on_machine(scenario: Scenario, machine: str | Path) -> Scenario:
     """With the whole `hardware` of a file or bundled machine, its prices for parts, and its layout of tablespaces.
 
     The release, parameters, data and workload stay. So does the amount of work, wherever it was given as CPU time.
     """
-    source = read(machine)
-    if "hardware" not in source.data:
-        raise InputError(f"{machine}: has no hardware, so it is not a machine")
-    hardware = validate(Hardware, _inside(source, "hardware", source.data["hardware"]))
+    source = _read_machine(machine)
+    hardware = Hardware.model_validate(source.data["hardware"])
     layout = {"tablespaces": section(source.data, "database", "tablespaces") or None}
-    offered = validate(Database, _inside(source, "database", layout))
+    offered = _part(Database, source, "database", layout)
     data = scenario.as_written() | {"hardware": source.data["hardware"]}
     data.setdefault("database", {})["tablespaces"] = _tablespaces(scenario.database, offered, hardware)
     origins = {key: origin for key, origin in scenario.provenance.origins.items() if not key.startswith("hardware")}
@@ -56,13 +70,16 @@ def on_machine(scenario: Scenario, machine: str | Path) -> Scenario:
         data["prices"] = {"years": prices.get("years")} | kept | own_prices
     forget_fitted_hardware(data)
     data = merge(Scenario, data, _same_work(scenario, hardware), "", origins)
-    # Variants and failures name the parts of the machine that they were written for, and must still fit.
-    return build(Document(data, origins))
+    # A variant may name parts of the old machine. That is a fault only if it is tried.
+    variants = data.pop("variants", None)
+    moved = build(Document(data, origins))
+    return override(moved, {"variants": variants}) if variants else moved
 
 
-def _inside(source: Document, key: str, value: Any) -> Document:
+def _part(model: type[Model], source: Document, key: str, value: Any) -> Model:
+    """One section of a machine's file, whose faults are blamed on their own lines."""
     origins = {name.removeprefix(f"{key}."): origin for name, origin in source.origins.items()}
-    return Document(value, origins)
+    return validate(model, Document(value, origins))
 
 
 def _tablespaces(database: Database, offered: Database, hardware: Hardware) -> dict[str, Any]:

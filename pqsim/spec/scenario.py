@@ -57,6 +57,13 @@ class Scenario(Spec):
     def provenance(self) -> Provenance:
         return self._provenance
 
+    @property
+    def used_storage(self) -> set[str]:
+        """The storage groups that hold a tablespace, or are named for paging."""
+        first = next(iter(self.hardware.storage))
+        groups = {space.storage or first for space in self.database.tablespaces.values()}
+        return groups | {self.hardware.swap} if self.hardware.swap else groups
+
     def jobs(self) -> dict[str, Job]:
         """The workload as it runs here: placed by the `timetable`, with background CPU as a share of this machine."""
         jobs = timetable(self.workload)

@@ -7,7 +7,8 @@ import pytest
 from pqsim.oracle.site import Site
 from pqsim.spec.errors import InputError
 from pqsim.spec.loading import load, override
-from pqsim.spec.machines import machine_names, on_machine
+from pqsim.spec.machines import build_on, machine_names, on_machine
+from pqsim.spec.merging import read
 
 FAULTS = Path(__file__).parents[1] / "faults" / "scenarios"
 OLD, NEW, WORK = (FAULTS / f"{name}.yaml" for name in ("old-cluster", "new-server", "priced-scan"))
@@ -92,3 +93,8 @@ def test_names():
         machine_names("cray-*")
     with pytest.raises(InputError, match="has no hardware"):
         on_machine(load(NEW, WORK), WORK)
+
+
+def test_a_workload_needs_no_machine_of_its_own_and_settings_change_the_new_one():
+    moved = build_on(read(WORK), NEW, {"hardware.cpu.cores": 4})
+    assert (moved.hardware.cpu.cores, moved.database.tablespaces) == (4, load(NEW, WORK).database.tablespaces)

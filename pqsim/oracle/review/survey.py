@@ -22,7 +22,6 @@ class Survey:
     defaults: Assumed
     unused: dict[str, str]  # by dotted key, the reason
     disks: list[DiskUse]
-    import_notes: dict[str, tuple[str, ...]]  # by statement that runs: what its import guessed or left out
 
 
 def survey(scenario: Scenario) -> Survey:
@@ -37,6 +36,4 @@ def survey(scenario: Scenario) -> Survey:
         DiskUse(drive.name, drive.controller, tuple(on_drive.get(number, ())), used_bytes[number], drive.capacity_bytes)
         for number, drive in enumerate(site.layout.drives)
     ]
-    records = scenario.imports.statements
-    notes = {cursor.name: records[cursor.name].notes for cursor in site.all_cursors if cursor.name in records}
-    return Survey(database_defaults(site) | parameter_defaults(site.settings), unused(site), disks, notes)
+    return Survey(database_defaults(site) | parameter_defaults(site.settings), unused(site), disks)

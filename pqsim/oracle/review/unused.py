@@ -34,7 +34,7 @@ def _hardware(site: Site) -> Unused:
         hardware.cpu.threads_per_core == 1, "hardware.cpu", hardware.cpu, "thread_yield", "a core has one thread"
     )
     yield from _when(hardware.cpu.cores == 1, "hardware.cpu", hardware.cpu, "turbo", "there is one core")
-    used = {*map(site.layout.group, site.layout.tablespaces), hardware.swap or next(iter(hardware.storage))}
+    used = site.scenario.used_storage
     for name, group in hardware.storage.items():
         key = f"hardware.storage.{name}"
         if name not in used:
