@@ -18,6 +18,7 @@ Data = dict[str, Any]
 
 _STRENGTHS = {basis: strength for strength, basis in enumerate(get_args(Basis))}
 _STRENGTHS["part_read"] = _STRENGTHS["read"]  # so the larger of the two holds
+_ESTIMATED = ("size", "rows", "row_size", "partitions")
 _DEFAULT_ROW_BYTES = 100
 _ROUNDING = 0.02  # of the figures in a report
 
@@ -104,13 +105,16 @@ def _drop(part: Data, table: str) -> None:
 
 
 def _settle(name: str, parts: Sequence[Data], known: Sequence[dict[str, _Figures]]) -> _Figures:
-    """Takes a table out of the files whose estimates lose, and gives the figures that then hold."""
+    """Takes out of each file the estimates of a table that lose, and gives the figures that then hold."""
     offers = [(part, tables[name]) for part, tables in zip(parts, known, strict=True) if name in tables]
     exact = [offer for offer in offers if not offer[1].record]
-    winner, best = exact[-1] if exact else max(offers, key=lambda it: (it[1].strength, it[1].size_bytes))
+    winner, best = exact[-1] if exact else max(offers[::-1], key=lambda it: (it[1].strength, it[1].size_bytes))
     for part, figures in offers:
         if part is not winner and figures.record:
+            # Whatever else the user has added to it stays.
+            others = {key: value for key, value in _tables(part)[name].items() if key not in _ESTIMATED}
             _drop(part, name)
+            _tables(part).update({name: others} if others else {})
     if exact or len(offers) == 1:
         return best
     # No scan can keep more rows than its table has.

@@ -5,7 +5,7 @@ from pqsim.spec.document import Document
 from pqsim.spec.errors import located, origin_of
 from pqsim.spec.hardware import Hardware
 from pqsim.spec.imports import MEASURED_STORAGE
-from pqsim.spec.keys import forget
+from pqsim.spec.keys import forget, walk
 from pqsim.spec.validation import valid_or_none
 
 _HOW_TO_CHOOSE = "to move the workload onto it, give it as --machine; to change the other, name that under `extends`"
@@ -74,25 +74,34 @@ def make_way_for_import(merged: Document, layer: Document, earlier_jobs: list[st
     if section(layer.data, "imports") and section(merged.data, "database", "tables"):
         reconcile([merged.data, layer.data])
     statements, jobs = section(layer.data, "statements"), section(layer.data, "workload")
-    # A calibrated or advised scenario has its machine, and is a new version of what it came from.
-    names = [name for name in statements if "imported" in section(statements, name) and name in jobs]
-    if not names or is_machine(layer.data):
-        return
-    taken = section(merged.data, "statements")
+    taken, names = (
+        section(merged.data, "statements"),
+        [name for name in statements if "imported" in section(statements, name)],
+    )
+    # A calibrated or advised scenario has its machine. It is a new version of whatever reads the same tables.
+    is_fresh = not is_machine(layer.data)
     renamed: dict[str, str] = {}
-    for name in names:
-        if name in earlier_jobs and name in taken:
+    for name in (name for name in names if name in taken and "plan" in statements[name]):
+        if (is_fresh and name in earlier_jobs and name in jobs) or _segments(statements[name]) != _segments(
+            taken[name]
+        ):
             others = taken | dict.fromkeys(renamed.values())
             while (fresh := new_name(name, others)) in statements:
                 others |= {fresh: None}
             renamed[name] = fresh
     _rename(layer, renamed)
-    names = [renamed.get(name, name) for name in names]
+    names = [name for name in (renamed.get(name, name) for name in names) if name in jobs]
+    if not (names and is_fresh):
+        return
     first = section(jobs, names[0])
     before = [name for name in earlier_jobs if section(merged.data, "workload", name).keys() <= {"statement", "after"}]
     if before and first.keys() == {"statement"} and section(merged.data, "workload", before[-1]):
         first["after"] = before[-1:]  # in turn, as one import runs them
     earlier_jobs += names
+
+
+def _segments(statement: object) -> set[str]:
+    return {str(value) for key, value in walk(section(statement).get("plan")) if key.endswith((".table", ".index"))}
 
 
 def _rename(layer: Document, names: dict[str, str]) -> None:

@@ -1,5 +1,6 @@
 """Later files laid over earlier ones: mappings merge, lists replace, null deletes."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -19,8 +20,8 @@ from pqsim.spec.scenario import Scenario
 class _Reading:
     merged: Document = field(default_factory=Document)
     allowance: Allowance = field(default_factory=Allowance)
-    seen: dict[Path, bool] = field(default_factory=dict)
-    """Each file so far, and whether it or one that it extends has hardware."""
+    seen: dict[Path, set[str]] = field(default_factory=dict)
+    """Each file so far, with the sections that it and those that it extends have."""
     imported_jobs: list[str] = field(default_factory=list)
 
 
@@ -36,7 +37,7 @@ def read(*files: str | Path) -> Document:
 
 def _add_file(reading: _Reading, path: Path, chain: tuple[Path, ...]) -> None:
     layer, merged, seen = read_yaml(path, reading.allowance), reading.merged, reading.seen
-    seen[path.resolve()] = extends_hardware = False
+    inherited = seen[path.resolve()] = set()
     chain = (*chain, path)
     extends = layer.data.pop("extends", None) or []
     names = extends if isinstance(extends, list) else [extends]
@@ -50,17 +51,18 @@ def _add_file(reading: _Reading, path: Path, chain: tuple[Path, ...]) -> None:
         # Merging a shared base a second time would undo what the first file to extend it changed.
         if parent.resolve() not in seen:
             _add_file(reading, parent, chain)
-        extends_hardware |= seen[parent.resolve()]
-    seen[path.resolve()] = extends_hardware or "hardware" in layer.data
+        inherited |= seen[parent.resolve()]
+    seen[path.resolve()] = inherited | layer.data.keys()
     # To extend a file is to ask for its keys to be changed one by one.
-    if not extends_hardware:
+    if "hardware" not in inherited:
         make_way_for_machine(merged, layer)
-    make_way_for_import(merged, layer, [] if names else reading.imported_jobs)
+    if "imports" not in inherited:
+        make_way_for_import(merged, layer, reading.imported_jobs)
     merged.data = merge(Scenario, merged.data, layer.data, "", merged.origins)
     merged.origins |= {key: origin for key, origin in layer.origins.items() if not key or key not in merged.origins}
 
 
-def _find_parent(name: object, chain: tuple[Path, ...], seen: dict[Path, bool]) -> Path:
+def _find_parent(name: object, chain: tuple[Path, ...], seen: Collection[Path]) -> Path:
     if not isinstance(name, str) or not name.isprintable():
         raise InputError("must be a list of files or bundled names")
     parent = bundled.find(name, beside=chain[-1].parent)

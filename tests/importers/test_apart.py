@@ -7,6 +7,7 @@ from pytest import approx
 
 import pqsim
 from pqsim.oracle.site import Site
+from pqsim.spec.loading import dump
 from tests.importers.sources import FAULTS, GB, report, table
 
 READS = "Execs|A-Rows|Read Bytes"
@@ -68,3 +69,26 @@ def test_a_file_that_extends_an_import_changes_its_statement(folder):
     text = folder.imported("no-hash-1.txt").text
     edited = folder.saved(f"extends: {folder.saved(text, '.yaml').name}\n{text.replace('dop: 4', 'dop: 8')}", ".yaml")
     assert [each.dop for each in pqsim.load(FAULTS / "machine.yaml", edited).statements.values()] == [8]
+
+
+def test_what_you_added_to_a_losing_estimate_stays(folder):
+    weaker = folder.imported("same-table-2.txt").text.replace("rows: 20000000}", "rows: 20000000, degree: 8}")
+    files = [folder.saved(text, ".yaml") for text in (folder.imported("same-table-1.txt").text, weaker)]
+    for order in permutations(files):
+        sales = pqsim.load(FAULTS / "machine.yaml", *order).database.tables["SALES"]
+        assert (sales.rows, sales.degree) == (2e9, 8)
+
+
+@pytest.mark.parametrize(("later", "statements"), [("no-hash-1.txt", 1), ("no-hash-2.txt", 2)])
+def test_a_whole_scenario_keeps_its_statement_unless_the_import_is_of_the_same(folder, later, statements):
+    whole = folder.saved(dump(folder.scenario("no-hash-1.txt")), ".yaml")
+    scenario = pqsim.load(whole, folder.saved(folder.imported(later).text, ".yaml"))
+    assert len(scenario.statements) == len(scenario.workload) == statements
+
+
+def test_imports_that_each_extend_the_machine(folder):
+    sources = "same-table-1.txt", "same-table-2.txt"
+    files = [
+        folder.saved(f"extends: {FAULTS / 'machine.yaml'}\n{folder.imported(each).text}", ".yaml") for each in sources
+    ]
+    assert pqsim.load(*files) == folder.scenario(sources)

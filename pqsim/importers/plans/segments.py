@@ -194,9 +194,9 @@ def _evidence(scan: Node, costed_bytes: float, read_bytes: float) -> tuple[_Size
     # Servers that each read all of it are one pass to pqsim, which repeats their work by itself.
     times = scan.repeats if scan.granules == "serial" else 1
     size_bytes = (scan.line.buffer_gets or 0) * BLOCK_BYTES / scan.repeats
-    if not size_bytes and scan.repeats > 1:
+    if not size_bytes and times > 1:
         size_bytes = min(read_bytes, estimate.size_bytes)  # later starts may have found it in the cache
-    size_bytes = max(size_bytes, read_bytes / scan.repeats)
+    size_bytes = max(size_bytes, read_bytes / times)
     if size_bytes <= kept:  # with under a byte a row, the cache had most
         return estimate, times
     times = max(times, read_bytes / size_bytes)
