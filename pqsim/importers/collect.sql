@@ -74,9 +74,10 @@ select 'pqsim|calibration|' || round(max_mbps) || '|' || round(max_pmbps) from d
 
 -- The active plan's consumer groups: name, share, degree limit, percentage of the servers target, and queue timeout.
 select 'pqsim|group|' || d.group_or_subplan || '|' || round(d.mgmt_p1) || '|' || d.parallel_degree_limit_p1 || '|'
-       || round(d.parallel_target_percentage) || '|' || d.parallel_queue_timeout
+       || round(d.parallel_target_percentage) || '|' || round(d.parallel_queue_timeout)
 from dba_rsrc_plan_directives d
-where d.type = 'CONSUMER_GROUP' and d.status is null and d.plan in (select name from v$rsrc_plan);
+where d.type = 'CONSUMER_GROUP' and nvl(d.status, 'ACTIVE') <> 'PENDING'
+  and d.plan in (select name from v$rsrc_plan);
 
 -- The load that is there already, from two snapshots of this instance's counters.
 select 'pqsim|counter|' || name || '|' || to_char(value, 'FM99999999999999999990')

@@ -20,6 +20,7 @@ from pqsim.importers.writing import to_yaml
 from pqsim.spec.display import format_seconds
 from pqsim.spec.document import Document
 from pqsim.spec.errors import InputError
+from pqsim.spec.keys import walk
 from pqsim.spec.loading import build
 from pqsim.spec.parsing import parse_yaml
 
@@ -133,6 +134,10 @@ def report_scenario(report: monitor.Report, measured_cpu: bool = True) -> dict[s
     scenario = _finish(Draft(plans=[report.plan if measured_cpu else replace(report.plan, cpu_s=None)]), {}).scenario
     for statement in scenario["statements"].values():
         statement.pop("cpu_factor", None)  # a calibration finds it, for the machine's own clock
+        # Given the rows' widths, it finds what memory and temp each add to them, which one factor cannot tell apart.
+        if any(line.estimated_bytes for line in report.plan.lines):
+            for keys in [value for _, value in walk(statement["plan"]) if isinstance(value, dict)]:
+                keys.pop("area_factor", None)
     return scenario
 
 

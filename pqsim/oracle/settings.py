@@ -17,6 +17,7 @@ from pqsim.spec.scenario import Scenario
 
 KB, MB, GB = 2**10, 2**20, 2**30
 _BACKGROUND_PROCESSES = 15  # what PROCESSES keeps back from the pool, as in the 11.2 Reference
+_SERVERS_AT_THE_CEILING = 5  # half of the PGA target, over the tenth of it that one work area may have
 _WORK_AREA_PARAMETERS = {"pga_aggregate_target", "memory_target", "smm_max_size", "smm_px_max_size"}
 
 T = TypeVar("T")
@@ -31,7 +32,7 @@ class Settings:
         self._given = _given(scenario, release, "database.parameters", scenario.database.parameters)
         if job in scenario.workload:
             self._given |= _given(scenario, release, f"workload.{job}.parameters", scenario.workload[job].parameters)
-        cpu = scenario.hardware.cpu
+        cpu, self._nodes = scenario.hardware.cpu, scenario.hardware.nodes
         self.cpu_count = self._get("cpu_count", cpu.cores * cpu.threads_per_core, "cores x threads")
         self._resolve_io()
         self._resolve_sga(scenario)
@@ -50,11 +51,19 @@ class Settings:
             return self
         own = copy(self)
         own.are_areas_measured = True
-        own.area_ceiling_bytes = statement.work_area_bytes or max(area_bytes, self.area_ceiling_bytes)
-        all_bytes = area_bytes * (statement.granted_dop or (statement.dop if isinstance(statement.dop, int) else 1))
-        own.px_ceiling_bytes = max(self.px_ceiling_bytes, all_bytes)
-        # As Oracle derives the one from the other.
-        own.pga_target_bytes = max(self.pga_target_bytes, 2 * all_bytes)
+        # On fewer nodes than it had, it still gets what it had.
+        sharing = math.ceil(statement.work_area_dop / min(statement.work_area_nodes, self._nodes))
+        shared_bytes = area_bytes * sharing
+        if not statement.work_area_bytes:
+            own.area_ceiling_bytes = max(area_bytes, self.area_ceiling_bytes)
+            own.px_ceiling_bytes = max(shared_bytes, self.px_ceiling_bytes)
+        elif sharing > _SERVERS_AT_THE_CEILING:
+            own.area_ceiling_bytes = max(area_bytes, area_ceiling_bytes(2 * shared_bytes))
+            own.px_ceiling_bytes = shared_bytes
+        else:
+            own.area_ceiling_bytes = area_bytes
+            own.px_ceiling_bytes = area_bytes * _SERVERS_AT_THE_CEILING
+        own.pga_target_bytes = max(self.pga_target_bytes, 2 * own.px_ceiling_bytes)
         own.pga_limit_bytes = self.pga_limit_bytes if "pga_aggregate_limit" in self._given else 0
         return own
 
@@ -169,7 +178,7 @@ class Settings:
         return max(2 * GB, limit_bytes, process_bytes * given.get("processes", 0)), ""
 
     def _resolve_pool(self, scenario: Scenario) -> None:
-        old, given, nodes = self.release.is_oracle7, self._given, scenario.hardware.nodes
+        old, given, nodes = self.release.is_oracle7, self._given, self._nodes
         self.has_parallel_query = scenario.database.edition == "enterprise"
         threads = self._get("parallel_threads_per_cpu", 2 if 8 < self.release.number < 18 else 1)
         self.instance_dop = threads * self.cpu_count

@@ -349,8 +349,12 @@ class Statement(Spec):
     """The DOP that a measured run found servers for. It holds until `dop` or `parallel_max_servers` is set."""
     work_area_bytes: Size | None = Field(default=None, gt=0)
     """The work area of one process in a measured run that spilled. It holds unless a parameter sizes the PGA."""
+    work_area_dop: Dop = 1
+    """How many processes had one. Above five to a node, they share a total, so fewer of them each get more."""
+    work_area_nodes: NodeCount = 1
+    """The nodes that they were on."""
     least_work_area_bytes: Size | None = Field(default=None, gt=0)
-    """The same for a run that did not spill, and so may have had more."""
+    """The work area of a run that did not spill, and so may have had more."""
     cpu_clock_hz: Hertz | None = None
     """The clock at which its steps' `cpu_time` was measured; by default the machine's, or in a study the first's."""
     cpu_factor: Weight = 1

@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 
 import pqsim
-from pqsim.importers.files import read_reports
+from pqsim.importers.files import read_reports, report_scenario
 from pqsim.oracle.site import Site
 from pqsim.spec.errors import InputError
 from pqsim.spec.plan import operations
@@ -303,3 +303,12 @@ def test_a_result_names_a_size_that_is_still_a_guess(folder):
 
     assert "database.tables.STORES.size" in assumed()
     assert "database.tables.STORES.size" not in assumed(database__tables__STORES__size="1M")
+
+
+@pytest.mark.parametrize(("widths", "has_factor"), [("", True), ("|Rows|Bytes", False)])
+def test_calibration_is_left_to_fit_temp_only_where_the_plan_gives_the_rows_widths(folder, widths, has_factor):
+    figures = "|10M|400M" if widths else ""
+    rows = ["SELECT STATEMENT||1|10M||", " SORT ORDER BY||1|10M|20MB|900MB", f"  {SCAN}"]
+    [run] = read_reports(folder.saved(report(SPILLS + widths, *(row + figures for row in rows))))
+    [statement] = report_scenario(run)["statements"].values()
+    assert (statement["work_area"], "area_factor" in str(statement)) == ("20 MiB", has_factor)

@@ -95,3 +95,14 @@ def test_auto_dop_that_was_skipped_is_not_auto_dop():
     scenario = case(release="11.2.0.3", parameters="{parallel_degree_policy: auto, parallel_degree_limit: 4}")
     assert not Site(scenario).all_cursors[0].uses_auto_dop
     assert "database.parameters.parallel_degree_limit" in survey(scenario).unused
+
+
+@pytest.mark.parametrize(
+    ("measured_dop", "dop", "nodes", "area_mb"),
+    [(16, 16, 1, 100), (16, 32, 1, 50), (16, 16, 2, 200), (16, 2, 1, 320), (4, 2, 1, 100), (4, 10, 1, 50)],
+)
+def test_a_measured_work_area_follows_oracles_ceilings(measured_dop, dop, nodes, area_mb):
+    """Servers on a node share half of the PGA target, and one has at most a tenth: of 3,200M or of 1,000M here."""
+    statement = {"plan": [{"scan": "t"}, "sort"], "dop": dop, "work_area": "100M", "work_area_dop": measured_dop}
+    [cursor] = Site(case(q=statement, hardware={"architecture": "cluster", "nodes": nodes})).all_cursors
+    assert cursor.alone.areas[0].limit_bytes == area_mb * MB

@@ -27,6 +27,7 @@ class Plans:
         hints |= dice.rare(instances=[1, 2, "default"], imported=[True], cpu_factor=[0.01, 20], serial_time=["1 s"])
         hints |= dice.rare(serial_share=["5%"], cpu_clock=["1 GHz"])
         hints |= dice.aside(granted_dop=[1, 2], work_area=["200k"], least_work_area=["8M"])
+        hints |= dice.aside(work_area_dop=[2, 16], work_area_nodes=[2])
         return {"plan": plan} | hints
 
     def step(self, name, keys):

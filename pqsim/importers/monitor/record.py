@@ -101,6 +101,7 @@ def completed(report: Report, status: str, started: str, refreshed: str) -> Repo
         plan,
         dop=dop or plan.dop,
         servers=servers,
+        nodes=report.nodes,
         servers_requested=report.servers_requested,
         cpu_s=total.cpu_s or None,
         scanned_bytes=scanned_bytes if scanned_bytes or total.database_s else None,

@@ -68,6 +68,7 @@ class Plan:
     """As granted."""
     servers: int | None = None
     servers_requested: int | None = None
+    nodes: int = 1
     release: str | None = None
     cpu_s: float | None = None
     scanned_bytes: float | None = None

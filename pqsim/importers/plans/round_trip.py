@@ -78,16 +78,21 @@ def _compiled(scenario: Mapping[str, Any], name: str, dop: int) -> _Compiled | N
     return _Compiled(program, cursor.sets, cpu_s, areas)
 
 
-def fit_work_areas(scenario: dict[str, Any], name: str, chain: Chain, held: Mapping[Step, Held], dop: int) -> None:
+def fit_work_areas(
+    scenario: dict[str, Any], name: str, chain: Chain, held: Mapping[Step, Held], dop: int, nodes: int
+) -> None:
     """Sets the statement's work area, and each step's `area_factor`, so that it holds and spills what the run did."""
     statement, spilled = scenario["statements"][name], [each for each in held.values() if each.temp_bytes]
     largest_bytes = max((each.area_bytes for each in held.values()), default=0)
-    if spilled:
-        statement["work_area"] = size_text(max(1, *(each.area_bytes or _guessed_area_bytes(each) for each in spilled)))
-        _fit_factors(scenario, name, chain, held, dop)
-    elif largest_bytes >= _TELLING_AREA_BYTES:
-        statement["work_area"] = limits.MAGNITUDE
-        _fit_factors(scenario, name, chain, held, dop)
+    if not spilled and largest_bytes < _TELLING_AREA_BYTES:
+        return
+    area_bytes = max((each.area_bytes or _guessed_area_bytes(each) for each in spilled), default=0)
+    statement["work_area"] = size_text(max(1, area_bytes)) if spilled else limits.MAGNITUDE
+    # A coordinator that spilled was held by the ceiling on one work area, and shared nothing.
+    if (processes := min(each.processes for each in spilled) if spilled else dop) > 1:
+        statement |= {"work_area_dop": processes} | ({"work_area_nodes": nodes} if nodes > 1 else {})
+    _fit_factors(scenario, name, chain, held, dop)
+    if not spilled:
         final = _again(scenario, name, chain, dop)
         needed_bytes = max((area.needed_bytes.max() for area in final.program.areas), default=0) if final else 0
         del statement["work_area"]

@@ -18,6 +18,7 @@ from pqsim.importers.plans.segments import Segments
 from pqsim.importers.plans.steps import Chain
 from pqsim.importers.plans.tree import FULL_SCAN, Node, grow
 from pqsim.importers.quantities import time_text
+from pqsim.spec import limits
 from pqsim.spec.combining import new_name, reconcile, section
 from pqsim.spec.display import format_count
 from pqsim.spec.imports import BASIS_IN_WORDS
@@ -84,7 +85,7 @@ def _import(draft: Draft, name: str, root: Node) -> _Imported:
     if granted != asked:
         draft.put((*key, "granted_dop"), granted, "it was downgraded; --dop shows it with servers enough")
     draft.put((*key, "imported"), True)
-    round_trip.fit_work_areas(draft.scenario, name, chain, held, run_dop)
+    round_trip.fit_work_areas(draft.scenario, name, chain, held, run_dop, min(limits.NODES, plan.nodes))
     draft.put((*key, "plan"), chain.written((*key, "plan"), draft.comments), "comments name Oracle's lines")
     if plan.cpu_s:
         round_trip.fit_cpu(draft.scenario, name, plan.cpu_s, run_dop)

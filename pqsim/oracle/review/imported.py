@@ -30,7 +30,8 @@ def measured_settings(site: Site) -> Assumed:
     found = {}
     for cursor in site.all_cursors:
         if cursor.settings.are_areas_measured:
-            size = format_size(cursor.settings.area_ceiling_bytes)
+            statement = site.scenario.statements[cursor.name]
+            size = format_size(statement.work_area_bytes or statement.least_work_area_bytes or 0)
             found[f"statements.{cursor.name}.work_area"] = (
                 size,
                 "from the imported run, until a parameter sizes the PGA",
