@@ -3,6 +3,7 @@
 from typing import Any
 
 from pqsim.importers.draft import Draft
+from pqsim.spec.imports import MEASURED_DISK, MEASURED_RATE
 from pqsim.spec.imports import MEASURED_STORAGE as GROUP
 
 _CAPACITY = "100 TB"
@@ -10,7 +11,7 @@ _CAPACITY = "100 TB"
 
 def write(draft: Draft, tool: str, disk: dict[str, Any], trusted: bool) -> None:
     """`trusted` says that the transfer rate is a scan's, which a calibration should then keep."""
-    key = ("hardware", "storage", GROUP, "disk")
+    key = MEASURED_DISK
     earlier = draft.get(*key) or {"capacity": _CAPACITY}
     figures = {name: value for name, value in disk.items() if value}
     if earlier.keys() & figures.keys():
@@ -20,7 +21,7 @@ def write(draft: Draft, tool: str, disk: dict[str, Any], trusted: bool) -> None:
     tools = dict.fromkeys([*draft.comments.get(key, "").removeprefix("from ").split(" and "), tool])
     draft.put(key, earlier | figures, f"from {' and '.join(filter(None, tools))}")
     if trusted:
-        draft.put(("calibration", "measured"), [".".join((*key, "transfer_rate"))])
+        draft.put(("calibration", "measured"), [MEASURED_RATE])
     draft.assume("storage", f"one device of {_CAPACITY} with the whole array's limits, and no seeks")
 
 
@@ -28,6 +29,8 @@ def place_tables(draft: Draft) -> None:
     """Puts what was imported on the measured storage, since a machine file's own storage would come first."""
     if not draft.get("hardware", "storage", GROUP):
         return
+    if not draft.get("calibration", "measured"):
+        draft.put(("imports", "rough_rate"), True)
     spaces = draft.section("database", "tablespaces")
     homeless = [table for table in (draft.get("database", "tables") or {}).values() if "tablespace" not in table]
     if homeless or not spaces:

@@ -20,6 +20,8 @@ BASIS_IN_WORDS: dict[Basis, str] = {
 }
 MEASURED_STORAGE = "measured"
 """The storage group that a benchmark becomes."""
+MEASURED_DISK = ("hardware", "storage", MEASURED_STORAGE, "disk")
+MEASURED_RATE = ".".join((*MEASURED_DISK, "transfer_rate"))
 
 
 class ImportedTable(Spec):
@@ -49,5 +51,7 @@ class Imports(Spec):
 
     collected: bool = False
     """The tables that are not listed here are from the data dictionary, which no estimate replaces."""
+    rough_rate: bool = False
+    """Its benchmark's transfer rate is not a scan's, and does not replace one that is."""
     tables: Named[ImportedTable] = Field(default_factory=dict)
     statements: Named[ImportedStatement] = Field(default_factory=dict)

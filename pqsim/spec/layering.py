@@ -4,7 +4,7 @@ from pqsim.spec.combining import Data, new_name, reconcile, section
 from pqsim.spec.document import Document
 from pqsim.spec.errors import located, origin_of
 from pqsim.spec.hardware import Hardware
-from pqsim.spec.imports import MEASURED_STORAGE
+from pqsim.spec.imports import MEASURED_DISK, MEASURED_RATE, MEASURED_STORAGE
 from pqsim.spec.keys import forget, walk
 from pqsim.spec.validation import valid_or_none
 
@@ -73,6 +73,9 @@ def make_way_for_import(merged: Document, layer: Document, earlier_jobs: list[st
     """Lays an import beside those before it, whose jobs are in `earlier_jobs`, and adds its own to that list."""
     if section(layer.data, "imports") and section(merged.data, "database", "tables"):
         reconcile([merged.data, layer.data])
+    is_rate_measured = any(key == MEASURED_RATE for _, key in walk(section(merged.data, "calibration").get("measured")))
+    if is_rate_measured and section(layer.data, "imports").get("rough_rate") == "true":
+        section(layer.data, *MEASURED_DISK).pop("transfer_rate", None)
     statements, jobs = section(layer.data, "statements"), section(layer.data, "workload")
     taken, names = (
         section(merged.data, "statements"),

@@ -78,6 +78,8 @@ def test_orion_is_not_calibrate_io(folder):
 
 def test_a_scans_rate_is_not_replaced_by_a_lesser_figure(folder):
     assert disk(folder.imported(ORION, fio_json())) == disk(folder.imported(ORION))
+    apart = folder.scenario(ORION, fio_json(), "no-hash-1.txt")
+    assert apart.hardware.storage["measured"].disk.transfer_rate_bytes_per_s == 900 * 2**20
 
 
 def test_a_pluggable_databases_caps_are_no_benchmark(folder):
