@@ -12,10 +12,12 @@ from pqsim.importers.draft import Draft
 from pqsim.importers.figures import number
 from pqsim.importers.quantities import rate_text, time_text
 from pqsim.importers.text import Unreadable
+from pqsim.spec.errors import quoted
 
 _DIRECTIONS = ("read", "write", "mixed")
 _SMALL_REQUEST_BYTES = 64 * 1024
 _OPENING = re.compile(r"(?m)^\{")
+_PATTERN = re.compile("(rand)?(read|write|trim|rw)")
 _FEW_IN_FLIGHT = 2.5
 
 
@@ -32,8 +34,13 @@ class _Load:
     is_buffered: bool = False
 
     @property
+    def is_small(self) -> bool:
+        """With no count of its requests, only a sequential load is taken to have had large ones."""
+        return self.bytes_per_s < _SMALL_REQUEST_BYTES * self.iops if self.iops else self.is_random
+
+    @property
     def is_small_and_random(self) -> bool:
-        return self.is_random and self.bytes_per_s < _SMALL_REQUEST_BYTES * self.iops
+        return self.is_random and self.is_small
 
 
 def read(text: str, draft: Draft) -> bool:
@@ -53,8 +60,8 @@ def read(text: str, draft: Draft) -> bool:
     if not reads:
         draft.assume("storage", "reads are as fast as writes, which are all that fio measured")
     fastest = max(reads or writes, key=lambda load: load.bytes_per_s)
-    if fastest.is_small_and_random:
-        draft.assume("storage transfer_rate", "that of small random requests, so scans will be too slow; test bs=1M")
+    if fastest.is_small:
+        draft.assume("storage transfer_rate", "that of small requests, so scans will be too slow; test bs=1M")
     if fastest.is_buffered:
         draft.assume("storage transfer_rate", "as measured, although without direct=1 it may be the page cache's")
     if all(load.is_queued for load in reads or writes):
@@ -67,7 +74,7 @@ def read(text: str, draft: Draft) -> bool:
         "write_iops": _most_iops(writes),
         "write_latency": _least_latency(writes),
     }
-    storage.write(draft, "fio", disk, trusted=bool(reads) and not (fastest.is_small_and_random or fastest.is_buffered))
+    storage.write(draft, "fio", disk, trusted=bool(reads) and not (fastest.is_small or fastest.is_buffered))
     return True
 
 
@@ -93,7 +100,12 @@ def _loads(output: Any, direction: str) -> list[_Load]:
         load, iops = groups[f"{job.get('groupid')} after {options.get('wait_for')}"], _figure(figures, "iops")
         load.bytes_per_s += kib_per_s * 1024
         load.iops += iops
-        load.is_random |= "rand" in str(options.get("rw") or options.get("readwrite") or job.get("jobname")).lower()
+        pattern = str(options.get("rw") or options.get("readwrite") or "").lower()
+        if pattern and not _PATTERN.match(pattern):
+            raise Unreadable(
+                f"is fio output with rw={quoted(pattern)}, which is none of fio's; give it as fio wrote it"
+            )
+        load.is_random |= "rand" in (pattern or str(job.get("jobname")).lower())
         times, unit_s = (figures["clat_ns"], 1e-9) if "clat_ns" in figures else (figures.get("clat", {}), 1e-6)
         mean_s = _figure(times, "mean") * unit_s
         # With many requests in flight the mean is mostly queueing, which the simulation adds by itself.

@@ -55,6 +55,8 @@ CASES = {
     "fio 2, run twice": (FIO_2 + FIO_2, ["210 MB/s", None, "10 ms"], True),
     "fio's default is the page cache": (fio_json(), ["1.02 MB/s", None, None], False),
     "fio, direct": (fio_json(direct="1"), ["1.02 MB/s", None, None], True),
+    "fio, random, with no IOPS": (fio_json(direct="1", rw="randread"), ["1.02 MB/s", None, None], False),
+    "fio, small and sequential": (FIO_2.replace("iops=100", "iops=25600"), ["210 MB/s", None, "9 ms"], False),
     "fio, unbuffered": (fio_json(buffered="0"), ["1.02 MB/s", None, None], True),
     "CALIBRATE_IO with units": (
         "Max IOPS = 900\nLatency = 250 us\nMax MBPS = 2 GB/s\n",
@@ -95,6 +97,7 @@ def test_a_pluggable_databases_caps_are_no_benchmark(folder):
         (ORION.replace("usecs", "ticks"), "line 3 has a latency in 'ticks'"),
         ("max_iops = 9\nmax_mbps = 70 Gbit/s\n", "line 2 has MBPS in 'Gbit/s'"),
         ("ORION VERSION 19.0.0.0.0\nSmall IO size: 8 KB\n", "_summary.txt"),
+        (fio_json(rw="scattered"), "rw='scattered', which is none of fio's"),
         (FIO_2.replace("err= 0", "err=22"), "failed with error 22"),
     ],
 )

@@ -23,7 +23,7 @@ class WorkArea:
         self._flow, self._line, self._kind = flow, line, kind
         settings = compiler.settings
         needed_bytes = rows * self.stored_bytes(row_bytes)
-        limit_bytes = workareas.area_bytes(kind, settings, flow.nodes, compiler.bound_bytes)
+        limit_bytes = float(workareas.area_bytes(kind, settings, flow.nodes, compiler.bound_bytes))  # may pass int64
         overflow = cache(workareas.sort_overflow if kind == "sort" else workareas.hash_overflow)
         overflows = [overflow(data_bytes, limit_bytes, settings) for data_bytes in needed_bytes.tolist()]
         self.share = np.array([each.share for each in overflows], dtype=float)
