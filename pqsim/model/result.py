@@ -1,4 +1,4 @@
-"""What a simulation found. Plain frozen records, in true seconds and bytes whatever was sampled."""
+"""What a simulation found. Plain frozen records, in seconds and bytes."""
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
@@ -33,7 +33,7 @@ class Execution:
     peak_memory_bytes: float
     message_buffer_bytes: float  # shared pool, on each of its instances
     retries: int
-    weight: float  # how many executions it stands for: above 1 only where a job has too many to simulate each
+    weight: float  # how many executions it stands for: 1 but for short calls, of which only examples are listed
 
 
 @dataclass(frozen=True, slots=True)
@@ -273,15 +273,15 @@ class Result:
     """One scenario, simulated."""
 
     elapsed_s: float
-    uncertainty_s: float  # from sampling and chance, either way, at about 95% confidence; not from assumed inputs
+    uncertainty_s: float  # from chance and approximation, either way, at about 95% confidence; not from assumed inputs
     bottleneck: str  # the kind that set the pace for longest
     limits: tuple[Limit, ...]  # largest first
     headroom: Headroom | None
     findings: tuple[Finding, ...]
     seed: int
     exact: bool  # every request was simulated, by request or because there were few
-    sampled_share: float  # of the requests, in the largest sample
-    steps: int  # what that sample cost to simulate
+    sampled_share: float  # of one run's requests, that probes simulated
+    steps: int  # what it all cost to simulate
     peak_temp_bytes: float
     peak_memory_bytes: float  # on the fullest node, SGA included
     jobs: tuple[Job, ...]
@@ -300,6 +300,8 @@ class Result:
     def to_dict(self) -> dict[str, Any]:
         """The result as `pqsim run --format json` prints it."""
         fields = asdict(self, dict_factory=lambda pairs: {k: list(v) if isinstance(v, tuple) else v for k, v in pairs})
+        for target, shown in zip(self.targets, fields["targets"], strict=True):
+            shown["verdict"] = target.verdict
         return {"format_version": FORMAT_VERSION, **fields}
 
 

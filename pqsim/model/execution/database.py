@@ -1,107 +1,75 @@
-"""What all sessions share during one run."""
+"""What all sessions share during one run. None of its parts knows of it."""
 
-import math
 from dataclasses import dataclass, field
-from functools import cache
-from itertools import count
 from random import Random
 
 import simpy
 
-from pqsim.model.execution.background import BackgroundLoad
-from pqsim.model.execution.buffer_cache import BufferCache, Writer
-from pqsim.model.execution.gauge import Gauge
-from pqsim.model.execution.places import Pieces
+from pqsim.model.execution.addresses import Datafiles
+from pqsim.model.execution.buffer_cache import BufferCache, starting_cache
 from pqsim.model.execution.pool import Pool
-from pqsim.model.execution.tally import Tally
-from pqsim.model.hardware.degraded import Rebuild
+from pqsim.model.execution.writer import Writer
 from pqsim.model.hardware.device import Device
 from pqsim.model.hardware.machine import Machine
-from pqsim.model.hardware.stream import Stream
-from pqsim.model.sample_size import Sample
-from pqsim.model.sampling import JobClock, Sampler
-from pqsim.oracle.program import Io
-from pqsim.oracle.settings import Settings
 from pqsim.oracle.site import Site
 from pqsim.oracle.storage.layout import Segment
+
+# What simulating a process's start and a disk's request cost, in bursts of CPU. Both are measured.
+_STEPS_PER_START = 8
+_STEPS_PER_REQUEST = 1 / 3
 
 
 @dataclass(eq=False)
 class Instance:
     """One node's share of the database."""
 
-    settings: Settings
     latches: Device
     writer: Writer
     swap: Segment
     wanted_areas: dict[object, list[float]] = field(default_factory=dict)  # by execution, in bytes
     pga_bytes: float = 0
     message_buffer_bytes: float = 0
-    logs: dict[Segment, Stream] = field(default_factory=dict)
 
 
 class Database:
-    """The machine, the instances on it, and the clocks."""
+    """The machine and the instances on it."""
 
-    def __init__(self, site: Site, seed: str, sample: Sample) -> None:
-        self.site, self.scenario, self._seed = site, site.scenario, seed
-        settings, hardware = site.settings, site.scenario.hardware
+    def __init__(self, site: Site, seed: str, cache: BufferCache | None = None) -> None:
+        settings = site.settings
+        self.site = site
+        self.scenario = scenario = site.scenario
+        self._seed = seed
         self.env = simpy.Environment()
-        self.sampler = Sampler(self.env, sample)
-        self.clock, self.clock_hz = self.sampler.clock, hardware.cpu.clock_hz
-        self.burst_random, self.place_random = self.rng("bursts").random, self.rng("places").random
-        self.machine = Machine(self.env, site, self.clock, self.rng)
+        self.clock_hz = scenario.hardware.cpu.clock_hz
+        self.burst_random = self.rng("bursts").random
+        self.machine = Machine(self.env, site, self.rng)
+        self.files = Datafiles(site, self.machine, self.rng("places").random)
         self.space = site.dictionary.space.copy()
         self.space_lock = Device("ST lock", "lock", "the ST lock")
-        self.writer_batch = site.scenario.costs.writer_batch if settings.async_io else 1
+        self.writer_batch = scenario.costs.writer_batch if settings.async_io else 1
         self.instances = [
-            Instance(settings, Device(f"node{n}.latches", "latch", "cache latches"), Writer(self), site.layout.swap(n))
-            for n in range(hardware.nodes)
+            Instance(
+                Device(f"node{node}.latches", "latch", "cache latches"),
+                Writer(self.env, settings, self.writer_batch),
+                site.layout.swap(node),
+            )
+            for node in range(scenario.hardware.nodes)
         ]
+        self.devices = [*self.machine.devices, self.space_lock, *(each.latches for each in self.instances)]
         for node in self.machine.nodes:
             node.memory.take(settings.sga_bytes)
-        self.pool = Pool(self)
-        self.cache = BufferCache(settings.cache_bytes * max(1, site.outage.nodes_up))
-        self._warm_cache()
-        self.background: list[BackgroundLoad | Rebuild] = [*self.machine.rebuilds.values()]
-        self.pieces = cache(Pieces)
-        self.tally, self.gauge = Tally(), Gauge(self)
-        # Multiples of the golden ratio: however many are taken, they lie evenly between 0 and 1.
-        self.spread = (turn % 1 for turn in count(self.place_random(), (math.sqrt(5) - 1) / 2))
-        self.starts = self.true_starts = 0.0
+        self.pool = Pool(self.env, site, [node.memory for node in self.machine.nodes], self.rng("statement queue"))
+        self.cache = cache or starting_cache(site)
+        self.temp_bytes = self.peak_temp_bytes = 0.0
+        self.starts = 0.0  # of processes and executions
 
-    def workload_rng(self, name: str) -> Random:
+    def rng(self, name: str) -> Random:
         """A stream of its own for each source of chance, so that adding one leaves the others' draws alone."""
         return Random(f"{self._seed} {name}")
 
-    def rng(self, name: str) -> Random:
-        """The same for the machine's luck, which the first sample has to itself, or a fluke might pass for agreement.
-
-        Later samples share theirs. Some luck lasts a whole run, and no size of sample would close the gap it leaves.
-        """
-        return self.workload_rng(f"{name} again" if self.sampler.sample.is_grown else name)
-
-    def count_start(self, clock: JobClock) -> None:
-        """Of a process or an execution, which costs the simulation as much as several requests."""
-        self.starts += 1
-        self.true_starts += clock.stands_for
-
-    def catch_up(self) -> None:
-        """Issues the background requests that have fallen due."""
-        for load in self.background:
-            load.catch_up()
-
-    def transfer(self, stream: Stream, write: bool, size_bytes: float, requests: int, share: float) -> float:
-        """Issues requests now, and returns when they end."""
-        if self.background:
-            self.catch_up()
-        return stream.transfer(self.env.now, write, size_bytes, requests, share, share * self.clock.pace)
-
-    def _warm_cache(self) -> None:
-        """Not one whose size is only a guess: that would make disks look idle on no evidence."""
-        if not self.site.settings.cache_is_sized:
-            return
-        programs = [cursor.alone for cursor in self.site.all_cursors]
-        stages = [stage for program in programs for phase in program.phases for stage in phase.stages]
-        errands = [demand.request for stage in stages for demand in stage.demands]
-        self.cache.warm(list({e.cached: 0 for e in errands if isinstance(e, Io) and e.cached and e.order == "random"}))
+    @property
+    def steps(self) -> float:
+        """What its work so far costs to simulate request by request. A step is a burst of CPU."""
+        bursts = sum(node.cpu.requests for node in self.machine.nodes)
+        requests = sum(disk.requests for disk in self.machine.disks)
+        return bursts + _STEPS_PER_START * self.starts + _STEPS_PER_REQUEST * requests

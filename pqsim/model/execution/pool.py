@@ -3,19 +3,17 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Generator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from random import Random
+from typing import Any
 
 import simpy
 
+from pqsim.model.hardware.machine import Memory
 from pqsim.model.result import PoolSample
-from pqsim.model.sampling import JobClock
 from pqsim.oracle import admission
 from pqsim.oracle.program import Placement
-from pqsim.oracle.site import Cursor
+from pqsim.oracle.site import Cursor, Site
 from pqsim.spec.database import ConsumerGroup
-
-if TYPE_CHECKING:
-    from pqsim.model.execution.database import Database
 
 _NO_GROUP = ConsumerGroup()
 
@@ -24,8 +22,8 @@ _NO_GROUP = ConsumerGroup()
 class Slave:
     """One slot of an instance's pool, with totals over every process that has filled it."""
 
-    name: str
     node: int
+    number: int
     is_alive: bool = False
     is_busy: bool = False
     since_s: float = 0
@@ -35,6 +33,10 @@ class Slave:
     cpu_s: float = 0
     msgs_sent: float = 0
     msgs_rcvd: float = 0
+
+    @property
+    def name(self) -> str:
+        return f"P{self.number:03}"
 
 
 @dataclass(eq=False)
@@ -57,18 +59,20 @@ class Grant:
 class _Ticket:
     cursor: Cursor
     home: int
-    clock: JobClock
     granted: simpy.Event
 
 
 class Pool:
     """All of a statement's DFO trees get their servers at its start, and hold them to its end."""
 
-    def __init__(self, database: "Database") -> None:
-        self._database, self._settings = database, database.site.settings
-        self._groups = database.scenario.database.consumer_groups
-        self._rng = database.rng("statement queue")
-        self.slaves: list[list[Slave]] = [[] for _ in database.machine.nodes]
+    def __init__(self, env: simpy.Environment, site: Site, memories: list[Memory], rng: Random) -> None:
+        self._env = env
+        self._settings = site.settings
+        self._groups = site.scenario.database.consumer_groups
+        self._nodes_up = site.outage.nodes_up
+        self._memories = memories
+        self._rng = rng
+        self.slaves: list[list[Slave]] = [[] for _ in memories]
         self._busy = [0] * len(self.slaves)
         self._group_busy: Counter[str | None] = Counter()
         self._queues: dict[str | None, deque[_Ticket]] = {}
@@ -79,49 +83,55 @@ class Pool:
             for _ in range(self._settings.min_servers):
                 self._set_alive(self._new_slot(node), True)
 
-    def admit(self, cursor: Cursor, home: int, clock: JobClock) -> Generator[simpy.Event, Any, Grant]:
+    def admit(self, cursor: Cursor, home: int) -> Generator[simpy.Event, Any, Grant]:
         """Waits for a statement's turn, if it queues, and gives it the servers that it can have."""
         group = self._group(cursor.job.consumer_group)
         if cursor.request.dop == 1:
             return Grant(Placement(home), cursor.request.reason)
         if not cursor.queues or not cursor.sets or group.bypass_queue:
-            return self._grant(cursor, home, clock)
-        ticket = _Ticket(cursor, home, clock, self._database.env.event())
+            return self._grant(cursor, home)
+        ticket = _Ticket(cursor, home, self._env.event())
         queue = self._queues.setdefault(cursor.job.consumer_group, deque())
         queue.append(ticket)
         self._dispatch()
         if not ticket.granted.triggered:
-            timeout = [] if group.queue_timeout_s is None else [clock.sleep(group.queue_timeout_s)]
-            yield self._database.env.any_of([ticket.granted, *timeout])
+            timeout = [] if group.queue_timeout_s is None else [self._env.timeout(group.queue_timeout_s)]
+            yield self._env.any_of([ticket.granted, *timeout])
         if ticket.granted.triggered:
             grant = ticket.granted.value
             assert isinstance(grant, Grant)
             return grant
         queue.remove(ticket)
         timed_out = Grant(Placement(home), "timed out in the statement queue", "ORA-07454")
-        grant = self._grant(cursor, home, clock) if group.timeout_action == "run" else timed_out
+        grant = self._grant(cursor, home) if group.timeout_action == "run" else timed_out
         self._dispatch()
         return grant
 
     def release(self, grant: Grant) -> None:
         if not grant.sets:
             return
-        for slave in (slave for servers in grant.sets for slave in servers):
-            slave.busy_s += self._elapse(slave)
-            slave.is_busy = False
-            self._busy[slave.node] -= 1
+        for servers in grant.sets:
+            for slave in servers:
+                slave.busy_s += self._elapse(slave)
+                slave.is_busy = False
+                self._busy[slave.node] -= 1
         self._group_busy[grant.group] -= grant.servers
         self._dispatch()
 
     def settle(self) -> None:
         """Brings each server's totals up to the end of the run."""
         for node, slaves in enumerate(self.slaves):
-            self._retire(node, self._settings.idle_s)
+            self._retire(node)
             for slave in slaves:
                 if slave.is_busy:
                     slave.busy_s += self._elapse(slave)
                 elif slave.is_alive:
                     slave.idle_s += self._elapse(slave)
+
+    def slot(self, node: int, number: int) -> Slave:
+        while len(self.slaves[node]) <= number:
+            self._new_slot(node)
+        return self.slaves[node][number]
 
     def _group(self, name: str | None) -> ConsumerGroup:
         return _NO_GROUP if name is None else self._groups[name]
@@ -137,17 +147,20 @@ class Pool:
             assert self._next
             cursor = self._next[0].cursor
             nodes = self._nodes(cursor, self._next[0].home)
-            busy, target = sum(self._busy[node] for node in nodes), self._settings.servers_target * len(nodes)
+            busy = sum(self._busy[node] for node in nodes)
+            target = self._settings.servers_target * len(nodes)
             if not admission.may_start(cursor.request.dop * cursor.sets, busy, target):
                 break
-            ticket, self._next = self._next.popleft(), None
-            ticket.granted.succeed(self._grant(cursor, ticket.home, ticket.clock))
+            ticket = self._next.popleft()
+            self._next = None
+            ticket.granted.succeed(self._grant(cursor, ticket.home))
         self._sample()
 
     def _within_limit(self, ticket: _Ticket) -> bool:
-        cursor, name = ticket.cursor, ticket.cursor.job.consumer_group
+        cursor = ticket.cursor
+        name = cursor.job.consumer_group
         share = self._group(name).server_limit
-        limit = share * self._settings.servers_target * self._database.site.outage.nodes_up
+        limit = share * self._settings.servers_target * self._nodes_up
         # A group that may fill the target stays in the draw, or else groups would take turns whatever their shares.
         return share == 1 or admission.may_start(cursor.request.dop * cursor.sets, self._group_busy[name], limit)
 
@@ -155,8 +168,11 @@ class Pool:
         first = cursor.nodes.index(home)
         return [*cursor.nodes[first:], *cursor.nodes[:first]][: cursor.request.instances]
 
-    def _grant(self, cursor: Cursor, home: int, clock: JobClock) -> Grant:
-        settings, (requested, reason, _), nodes = cursor.settings, cursor.request, self._nodes(cursor, home)
+    def _grant(self, cursor: Cursor, home: int) -> Grant:
+        settings = cursor.settings
+        requested = cursor.request.dop
+        reason = cursor.request.reason
+        nodes = self._nodes(cursor, home)
         if not cursor.sets:
             return Grant(Placement(home, admission.spread(requested, 1, dict.fromkeys(nodes, requested))), reason)
         dop = requested
@@ -176,9 +192,8 @@ class Pool:
         grant = Grant(placement, reason, sets=[[] for _ in range(cursor.sets)], group=cursor.job.consumer_group)
         taken = {}
         for node, count in Counter(placement.servers).items():
-            # A thinned job comes by that much less often, so servers must wait that much longer for it.
-            self._retire(node, settings.idle_s * clock.stands_for)
-            taken[node], started = self._take(node, count * cursor.sets, clock.stands_for)
+            self._retire(node)
+            taken[node], started = self._take(node, count * cursor.sets)
             grant.started = max(grant.started, started)
         for servers in grant.sets:
             servers += [taken[node].popleft() for node in placement.servers]
@@ -186,25 +201,31 @@ class Pool:
         self._sample()
         return grant
 
-    def _take(self, node: int, count: int, weight: float) -> tuple[deque[Slave], int]:
+    def _take(self, node: int, count: int) -> tuple[deque[Slave], int]:
         """The lowest-numbered free servers, and how many of them had to be started."""
-        taken = sorted((slave for slave in self.slaves[node] if not slave.is_busy), key=lambda s: not s.is_alive)[
-            :count
-        ]
-        taken += [self._new_slot(node) for _ in range(count - len(taken))]
-        started = sum(not slave.is_alive for slave in taken)
+        free = [slave for slave in self.slaves[node] if not slave.is_busy]
+        taken = [slave for slave in free if slave.is_alive][:count]
+        now_s = self._env.now
         for slave in taken:
-            slave.idle_s += self._elapse(slave) * slave.is_alive
-            self._set_alive(slave, True)
+            slave.idle_s += now_s - slave.since_s
+        started = count - len(taken)
+        if started:
+            taken += [slave for slave in free if not slave.is_alive][:started]
+            taken += [self._new_slot(node) for _ in range(count - len(taken))]
+            for slave in taken[-started:]:
+                self._set_alive(slave, True)
+        for slave in taken:
+            slave.since_s = now_s
             slave.is_busy = True
-            slave.sessions += weight
+            slave.sessions += 1
         self._busy[node] += count
         self.statistics["Servers Started"] += started
         self.statistics["Servers Highwater"] = max(self.statistics["Servers Highwater"], sum(self._busy))
         return deque(taken), started
 
-    def _retire(self, node: int, idle_s: float) -> None:
-        now_s = self._database.clock.now_s()
+    def _retire(self, node: int) -> None:
+        idle_s = self._settings.idle_s
+        now_s = self._env.now
         for slave in self.slaves[node][self._settings.min_servers :]:
             if slave.is_alive and not slave.is_busy and now_s - slave.since_s >= idle_s:
                 slave.idle_s += idle_s
@@ -212,19 +233,20 @@ class Pool:
                 self.statistics["Servers Shutdown"] += 1
 
     def _new_slot(self, node: int) -> Slave:
-        self.slaves[node].append(Slave(f"P{len(self.slaves[node]):03}", node))
+        self.slaves[node].append(Slave(node, len(self.slaves[node])))
         return self.slaves[node][-1]
 
     def _set_alive(self, slave: Slave, is_alive: bool) -> None:
-        self._database.machine.nodes[slave.node].memory.take((is_alive - slave.is_alive) * self._settings.process_bytes)
+        self._memories[slave.node].take((is_alive - slave.is_alive) * self._settings.process_bytes)
         slave.is_alive = is_alive
 
     def _elapse(self, slave: Slave) -> float:
-        since_s, slave.since_s = slave.since_s, self._database.clock.now_s()
+        since_s = slave.since_s
+        slave.since_s = self._env.now
         return slave.since_s - since_s
 
     def _sample(self) -> None:
-        sample = PoolSample(self._database.clock.now_s(), sum(self._busy), sum(map(len, self._queues.values())))
+        sample = PoolSample(self._env.now, sum(self._busy), sum(map(len, self._queues.values())))
         if self.samples[-1].time_s == sample.time_s:
             self.samples.pop()
         self.samples.append(sample)

@@ -3,14 +3,12 @@
 import math
 from collections import defaultdict
 from collections.abc import Generator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import simpy
 
+from pqsim.model.hardware.cpu import Cpu
 from pqsim.model.hardware.device import Cause
-
-if TYPE_CHECKING:
-    from pqsim.model.execution.coordinator import Coordinator
 
 Steps = Generator[simpy.Event, Any, None]
 """What a SimPy process does."""
@@ -26,24 +24,22 @@ class Process:
     pace, and leaves out time spent waiting for other processes.
     """
 
-    def __init__(self, execution: "Coordinator", name: str, node: int, is_bottleneck_alone: bool = False) -> None:
-        self.execution, self.name, self.node = execution, name, node
-        self.database, self.clock = execution.database, execution.clock
-        self.database.count_start(self.clock)
-        self.env = self.database.env
-        self.cpu = self.database.machine.nodes[node].cpu
-        self._cpu_cause = COORDINATOR if is_bottleneck_alone else self.cpu.cause
+    def __init__(self, env: simpy.Environment, cpu: Cpu, node: int, leads_servers: bool = False) -> None:
+        self.env = env
+        self.cpu = cpu
+        self.node = node
+        self.leads_servers = leads_servers
         self.waits_s: defaultdict[str, float] = defaultdict(float)
         self.causes_s: defaultdict[Cause, float] = defaultdict(float)
         self.woken_s: defaultdict[str, float] = defaultdict(float)  # queuing for a CPU, by the wait just before
         self.cpu_s = 0.0
-        self.start_s = self.began_s = self.end_s = self.clock.now_s()
+        self.start_s = self.end_s = float(env.now)  # of its own work, so far
         self._running_s = 0.0  # since its last wait
         self._woken_from = ""
 
     def computed(self, cpu_s: float) -> None:
         """Accounts for a burst on `cpu` that has just ended."""
-        now_s = self.clock.now_s()
+        now_s = self.env.now
         self.cpu_s += cpu_s
         self._running_s += now_s - self.end_s
         if self._woken_from:
@@ -56,7 +52,9 @@ class Process:
 
         What it waited for has been under way from `since_s`. A faster CPU would not have helped with work done since.
         """
-        now_s, end_s, running_s = self.clock.now_s(), self.end_s, self._running_s
+        now_s = self.env.now
+        end_s = self.end_s
+        running_s = self._running_s
         self.waits_s[event] += now_s - end_s
         self._woken_from = event
         hidden_s = 0.0
@@ -67,8 +65,9 @@ class Process:
         if running_s:
             self.waits_s[ON_CPU] += running_s
             if running_s > hidden_s:
-                self.causes_s[self._cpu_cause] += running_s - hidden_s
-        self.end_s, self._running_s = now_s, 0.0
+                self.causes_s[COORDINATOR if self.leads_servers else self.cpu.cause] += running_s - hidden_s
+        self.end_s = now_s
+        self._running_s = 0.0
 
     def finish(self) -> None:
         self.waited(ON_CPU)

@@ -11,12 +11,15 @@ from heapq import heapreplace
 import simpy
 
 from pqsim.model.execution.process import Process, Steps
-from pqsim.model.execution.sources import Fetch, Lot
+from pqsim.model.execution.sources import Fetch
 from pqsim.model.hardware.device import Cause
+from pqsim.model.hardware.machine import Machine
 from pqsim.oracle.compile.flow import remote_shares
 from pqsim.oracle.program import Stage
 
+BLOCKED = "PX Deq Credit: send blkd"
 _BUFFERS = 3  # for each connection, as in Oracle's VLDB and Partitioning Guide
+_FEWEST_BATCHES = 32  # to each consumer, so that its work overlaps with its producers'
 
 
 class Inbox:
@@ -24,28 +27,29 @@ class Inbox:
 
     cpu_s_per_byte = 0.0
 
-    def __init__(
-        self, queue: "TableQueue", process: Process, quota_bytes: float, remote_share: float, credits: int
-    ) -> None:
-        self._queue, self.process = queue, process
-        self.quota_bytes, self.remote_share, self.credits = quota_bytes, remote_share, credits
+    def __init__(self, process: Process, quota_bytes: float, remote_share: float, credits: int) -> None:
+        self.process = process
+        self.quota_bytes = quota_bytes
+        self.remote_share = remote_share
+        self.credits = credits
         self.promised_bytes = self.received_bytes = 0.0
         self.waits = 0.0
-        self.batches: deque[tuple[Lot, float, float, Cause]] = deque()
+        self.batches: deque[tuple[float, float, float, Cause]] = deque()  # size, when sent, when here, and by what
         self.blocked: deque[simpy.Event] = deque()
         self.has_more = True
+        self.is_open = True
         self._arrival: simpy.Event | None = None
 
     def fetch(self) -> Fetch:
         process = self.process
         while not self.batches:
-            if not self._queue.open_outlets:
+            if not self.is_open:
                 return None
             self._arrival = process.env.event()
             yield self._arrival
             process.waited("PX Deq: Table Q Normal")
-            self.waits += process.clock.pace
-        lot, sent_s, ready_s, cause = self.batches.popleft()
+            self.waits += 1
+        size_bytes, sent_s, ready_s, cause = self.batches.popleft()
         if ready_s > process.env.now:
             yield process.env.timeout(ready_s - process.env.now)
             process.waited("PX Deq: Table Q Normal", cause, sent_s)
@@ -53,8 +57,8 @@ class Inbox:
             self.blocked.popleft().succeed()
         else:
             self.credits += 1
-        self.received_bytes += lot[0]
-        return lot
+        self.received_bytes += size_bytes
+        return size_bytes, 1
 
     def wake(self) -> None:
         if self._arrival:
@@ -66,61 +70,49 @@ class Outlet:
     """A producer's end."""
 
     def __init__(self, queue: "TableQueue", process: Process, output_per_byte: float, remote_share: float) -> None:
-        self._queue, self.process = queue, process
-        self._output_per_byte, self.remote_share = output_per_byte, remote_share
+        self._queue = queue
+        self.process = process
+        self.output_per_byte = output_per_byte
+        self.remote_share = remote_share
         self.sent_bytes = self.waits = 0.0
 
-    def send(self, input_bytes: float, pace: float) -> Steps:
-        process, queue = self.process, self._queue
-        left_bytes = input_bytes * pace * self._output_per_byte
+    def send(self, input_bytes: float) -> Steps:
+        process = self.process
+        left_bytes = input_bytes * self.output_per_byte
         self.sent_bytes += left_bytes
-        process.execution.interconnect_bytes += left_bytes * self.remote_share
         while left_bytes > 0:
-            inbox, batch_bytes = queue.deal(left_bytes)
+            inbox, batch_bytes = self._queue.deal(left_bytes)
             left_bytes -= batch_bytes
             if inbox.credits:
                 inbox.credits -= 1
             else:
                 inbox.blocked.append(credit := process.env.event())
                 yield credit
-                process.waited("PX Deq Credit: send blkd")
-                self.waits += pace
-            lot = batch_bytes, batch_bytes / pace, 1
-            inbox.batches.append((lot, process.end_s, *self._cross(inbox, batch_bytes / pace)))
+                process.waited(BLOCKED)
+                self.waits += 1
+            inbox.batches.append((batch_bytes, process.end_s, *self._queue.cross(self, inbox, batch_bytes)))
             inbox.wake()
 
     def close(self) -> None:
-        self._queue.open_outlets -= 1
-        if not self._queue.open_outlets:
-            for inbox in self._queue.inboxes:
-                inbox.wake()
-
-    def _cross(self, inbox: Inbox, size_bytes: float) -> tuple[float, Cause]:
-        """When a batch arrives. Each end's link carries the share of its traffic that is with other nodes."""
-        database, queue = self.process.database, self._queue
-        outbound = database.machine.nodes[self.process.node].outbound
-        if not (self.remote_share or inbox.remote_share):
-            return 0, outbound.cause
-        now_s, messages = database.env.now, size_bytes / queue.message_bytes
-        inbound = database.machine.nodes[inbox.process.node].inbound
-        ready_s = now_s
-        for link, share in (outbound, messages * self.remote_share), (inbound, messages * inbox.remote_share):
-            ready_s = max(ready_s, link.carry(now_s, queue.message_bytes, share, share * database.clock.pace))
-        # A batch of more than a message from each producer would really have taken several trips.
-        trips = max(1 / self.process.clock.pace, messages / queue.senders)
-        return ready_s + trips * database.machine.latency_s, outbound.cause
+        self._queue.close_outlet()
 
 
 class TableQueue:
     def __init__(
-        self, sending: Stage, producers: list[Process], receiving: Stage, consumers: list[Process], in_turn: bool
+        self,
+        machine: Machine,
+        message_bytes: int,
+        sending: Stage,
+        producers: list[Process],
+        receiving: Stage,
+        consumers: list[Process],
+        in_turn: bool = False,
     ) -> None:
         assert sending.sent_bytes is not None
-        self.sending, self.receiving = sending, receiving
-        execution = producers[0].execution
-        self.message_bytes = execution.cursor.settings.message_bytes
-        self.senders = 1 if in_turn else len(producers)
-        self.open_outlets = len(producers)
+        self._machine = machine
+        self.message_bytes = message_bytes
+        self._senders = 1 if in_turn else len(producers)
+        self._open_outlets = len(producers)
         outward = remote_shares(sending.nodes, receiving.nodes, receiving.input_bytes).tolist()
         inward = remote_shares(receiving.nodes, sending.nodes, sending.sent_bytes).tolist()
         self.outlets = [
@@ -129,14 +121,16 @@ class TableQueue:
                 producers, sending.sent_bytes.tolist(), sending.input_bytes.tolist(), outward, strict=True
             )
         ]
-        credits = _BUFFERS * math.ceil(self.senders / len(consumers))
+        self.size_bytes = float(sending.sent_bytes.sum())
+        self.remote_bytes = float(sending.sent_bytes @ outward)
+        credits = _BUFFERS * math.ceil(self._senders / len(consumers))
         self.inboxes = [
-            Inbox(self, process, quota_bytes, remote, credits)
+            Inbox(process, quota_bytes, remote, credits)
             for process, quota_bytes, remote in zip(consumers, receiving.input_bytes.tolist(), inward, strict=True)
         ]
         self._turns = [(0.0, number) for number, inbox in enumerate(self.inboxes) if inbox.quota_bytes]
         mean_bytes = float(receiving.input_bytes.sum()) / max(1, len(self._turns))
-        self._most_bytes = max(self.message_bytes, mean_bytes / execution.database.sampler.fewest_lots)
+        self._most_bytes = max(message_bytes, mean_bytes / _FEWEST_BATCHES)
 
     def deal(self, size_bytes: float) -> tuple[Inbox, float]:
         """The next consumer, and how much of `size_bytes` goes to it."""
@@ -149,3 +143,24 @@ class TableQueue:
         inbox.promised_bytes += size_bytes
         heapreplace(self._turns, (inbox.promised_bytes / inbox.quota_bytes, number))
         return inbox, size_bytes
+
+    def cross(self, outlet: Outlet, inbox: Inbox, size_bytes: float) -> tuple[float, Cause]:
+        """When a batch arrives. Each end's link carries the share of its traffic that is with other nodes."""
+        outbound = self._machine.nodes[outlet.process.node].outbound
+        if not (outlet.remote_share or inbox.remote_share):
+            return 0, outbound.cause
+        now_s = outlet.process.env.now
+        messages = size_bytes / self.message_bytes
+        inbound = self._machine.nodes[inbox.process.node].inbound
+        sent_s = outbound.carry(now_s, self.message_bytes, messages * outlet.remote_share)
+        received_s = inbound.carry(now_s, self.message_bytes, messages * inbox.remote_share)
+        # A batch of more than a message from each producer would really have taken several trips.
+        trips = max(1, messages / self._senders)
+        return max(sent_s, received_s) + trips * self._machine.latency_s, outbound.cause
+
+    def close_outlet(self) -> None:
+        self._open_outlets -= 1
+        if not self._open_outlets:
+            for inbox in self.inboxes:
+                inbox.is_open = False
+                inbox.wake()

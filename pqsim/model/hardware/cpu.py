@@ -22,7 +22,8 @@ class Cpu(Device):
         self, env: simpy.Environment, name: str, machine: hardware.Hardware, node: int, switch_cycles: float
     ) -> None:
         super().__init__(name, "cpu", "CPUs")
-        self._env, spec = env, machine.cpu
+        spec = machine.cpu
+        self._env = env
         self._threads = threads = spec.cores * spec.threads_per_core
         running = range(threads + 1)
         self._outputs = [output(spec, n) for n in running]
@@ -32,19 +33,20 @@ class Cpu(Device):
         self._progress_s = self._since_s = 0.0
         self._goals_s: list[float] = []
         self._waiters: list[tuple[float, int, simpy.Event]] = []
-        self.bursts = 0  # as simulated, which measures the effort of a run
         self._order = count()
         self._timer: simpy.Event | None = None
         self._timer_at_s = math.inf
         self._crowded_at_s = -1.0
         self._background = 0.0
-        self._counted_share = self._counted_at_zero_s = 0.0  # background jobs' use, as a line in true time
-        self.add_background(spec.other_load)
+        self._background_at_zero_s = 0.0  # its use so far is a line in time, of which this is the intercept
+        self.add_background(0)
 
     def add_background(self, share: float) -> None:
         """Open-loop work takes its share of a processor-sharing server, however many others compete."""
         self._advance(self._env.now)
+        used_s = self.background_s(self._env.now)
         self._background += share
+        self._background_at_zero_s = used_s - min(1, self._background) * self._env.now
         left = max(0.01, 1 - self._background)
         self._speeds = [min(output, left * self.capacity) / n if n else 1 for n, output in enumerate(self._outputs)]
         self._sliced_speed = left * self._time_sliced  # of all bursts together, once they outnumber the threads
@@ -52,16 +54,21 @@ class Cpu(Device):
         self._crowded_at_s = self._env.now if share else self._crowded_at_s
         self._set_timer()
 
-    def count_background(self, share: float, true_now_s: float) -> None:
-        self._counted_share += share
-        self._counted_at_zero_s -= share * true_now_s
+    def used_s(self, now_s: float) -> float:
+        used_s = self.busy_s
+        if running := len(self._goals_s):
+            progress_s = self._progress_s + (now_s - self._since_s) * self._speed(running)
+            used_s -= sum([goal_s - progress_s for goal_s in self._goals_s if goal_s > progress_s])
+        return used_s / self.capacity + self.background_s(now_s)
 
-    def used_s(self, true_now_s: float) -> float:
-        return self.busy_s / self.capacity + self._counted_at_zero_s + self._counted_share * true_now_s
+    def background_s(self, now_s: float) -> float:
+        """How long the whole of it would have been busy with the open-loop work so far."""
+        return self._background_at_zero_s + min(1, self._background) * now_s
 
-    def run(self, work_s: float, weight: float) -> Generator[simpy.Event, None, float]:
+    def run(self, work_s: float) -> Generator[simpy.Event, None, float]:
         """Does work that would take one idle core `work_s`. Returns the time on CPU, as the system would report it."""
-        env, goals_s = self._env, self._goals_s
+        env = self._env
+        goals_s = self._goals_s
         start_s = env.now
         self._advance(start_s)
         running = len(goals_s) + 1
@@ -69,9 +76,8 @@ class Cpu(Device):
         work_s *= self._slowdowns[threads]
         goal_s = self._progress_s + work_s
         heappush(goals_s, goal_s)
-        self.bursts += 1
-        self.requests += weight
-        self.busy_s += weight * work_s
+        self.requests += 1
+        self.busy_s += work_s
         if running > self._uncrowded:
             self._crowded_at_s = start_s
         else:
@@ -87,19 +93,25 @@ class Cpu(Device):
                 self._set_timer()
             yield done
         elapsed_s = env.now - start_s
-        self.wait_s += weight * (elapsed_s - work_s)
         # The threads that slowed it at first may have ended since.
-        return min(elapsed_s, work_s * threads / self._outputs[threads])
+        on_cpu_s = min(elapsed_s, work_s * threads / self._outputs[threads])
+        self.latency_s += on_cpu_s - work_s
+        self.wait_s += elapsed_s - on_cpu_s
+        return on_cpu_s
+
+    def _speed(self, running: int) -> float:
+        return self._speeds[running] if running <= self._threads else self._sliced_speed / running
 
     def _advance(self, now_s: float) -> None:
         goals_s = self._goals_s
         while running := len(goals_s):
-            speed = self._speeds[running] if running <= self._threads else self._sliced_speed / running
+            speed = self._speed(running)
             end_s = self._since_s + (goals_s[0] - self._progress_s) / speed
             if end_s > now_s * (1 + 1e-14):
                 self._progress_s += (now_s - self._since_s) * speed
                 break
-            self._since_s, self._progress_s = end_s, heappop(goals_s)
+            self._since_s = end_s
+            self._progress_s = heappop(goals_s)
         self._since_s = now_s
 
     def _set_timer(self) -> None:
@@ -107,9 +119,7 @@ class Cpu(Device):
         if self._waiters:
             at_s = now_s = self._env.now
             if self._waiters[0][0] > self._progress_s:
-                running = len(self._goals_s)
-                speed = self._speeds[running] if running <= self._threads else self._sliced_speed / running
-                at_s = self._since_s + (self._goals_s[0] - self._progress_s) / speed
+                at_s = self._since_s + (self._goals_s[0] - self._progress_s) / self._speed(len(self._goals_s))
             if at_s < self._timer_at_s:
                 self._timer_at_s = at_s
                 self._timer = self._env.timeout(at_s - now_s if at_s > now_s else 0)
@@ -119,7 +129,8 @@ class Cpu(Device):
         """Resumes the processes whose bursts are done from this one event, and only then sets the next timer."""
         if timer is not self._timer:
             return
-        waiters, self._timer_at_s = self._waiters, -math.inf
+        waiters = self._waiters
+        self._timer_at_s = -math.inf
         self._advance(self._env.now)
         while waiters and waiters[0][0] <= self._progress_s:
             for resume in heappop(waiters)[2].callbacks:

@@ -3,17 +3,14 @@
 A stand-in takes the missing disk's place in a path, so that a healthy request pays nothing for any of this.
 """
 
-from collections.abc import Sequence
-from copy import copy
+from collections.abc import Generator, Sequence
 
 import simpy
 
-from pqsim.model.hardware.disk import Disk, Trail
-from pqsim.model.sampling import Clock
+from pqsim.model.hardware.disk import Disk, SequentialRun
 from pqsim.spec import hardware
 
 _REBUILD_REQUEST_BYTES = 2**20  # a guess
-_REMEMBERED_REQUESTS = 12  # a disk's queue has forgotten what came before its last few
 
 
 def slowed(spec: hardware.Disk, slowdown: float) -> hardware.Disk:
@@ -27,12 +24,10 @@ def slowed(spec: hardware.Disk, slowdown: float) -> hardware.Disk:
     return spec.model_copy(update=changes | {"burst": None})
 
 
-def _reach(
-    disk: Disk, now_s: float, write: bool, trail: Trail | None, at_bytes: float, size_bytes: float, *weights: float
-) -> float:
+def _reach(disk: Disk, now_s: float, write: bool, run: SequentialRun | None, at_bytes: float, size_bytes: float) -> float:
     """One request to a disk, through its controller."""
-    end_s = disk.serve(now_s, write, trail, at_bytes, size_bytes, *weights)
-    return max(end_s, disk.controller.carry(now_s, size_bytes, *weights)) if disk.controller else end_s
+    end_s = disk.serve(now_s, write, run, at_bytes, size_bytes)
+    return max(end_s, disk.controller.carry(now_s, size_bytes)) if disk.controller else end_s
 
 
 class Mirrors(Disk):
@@ -40,30 +35,23 @@ class Mirrors(Disk):
 
     def __init__(self, missing: Disk, sources: Sequence[Disk], unit_bytes: int) -> None:
         super().__init__(missing.name, missing.cause.name)
-        self._sources, self._unit_bytes = sources, unit_bytes
+        self._sources = sources
+        self._unit_bytes = unit_bytes
         self._read_bytes = 0.0
-        self._trail: Trail | None = None
-        self._detour: Trail | None = None
+        self._run: SequentialRun | None = None
+        self._detour: SequentialRun | None = None
 
-    def serve(
-        self,
-        now_s: float,
-        write: bool,
-        trail: Trail | None,
-        at_bytes: float,
-        size_bytes: float,
-        share: float,
-        count: float,
-    ) -> float:
-        if trail is not self._trail:
-            if self._trail and self._detour:
-                self._detour.ended = self._trail.ended
+    def serve(self, now_s: float, write: bool, run: SequentialRun | None, at_bytes: float, size_bytes: float) -> float:
+        if run is not self._run:
+            self._run = run
             # The copies do not lie among the source's own share of the scan, so its arm must move between the two.
-            self._trail, self._detour = trail, copy(trail)
+            self._detour = SequentialRun() if run else None
         source = self._sources[int(self._read_bytes // self._unit_bytes) % len(self._sources)]
-        self._read_bytes += size_bytes if trail else self._unit_bytes  # each random read is in another unit
-        self.controller, self.storage_cpu = source.controller, source.storage_cpu  # the stream goes on through these
-        return source.serve(now_s, write, self._detour, at_bytes, size_bytes, share, count)
+        self._read_bytes += size_bytes if run else self._unit_bytes  # each random read is in another unit
+        # The stream goes on through these.
+        self.controller = source.controller
+        self.storage_cpu = source.storage_cpu
+        return source.serve(now_s, write, self._detour, at_bytes, size_bytes)
 
 
 class Parity(Disk):
@@ -76,55 +64,38 @@ class Parity(Disk):
     def __init__(self, missing: Disk, sources: Sequence[Disk]) -> None:
         super().__init__(missing.name, missing.cause.name)
         self._sources = sources
-        self.write_cache_bytes, self.storage_cpu = missing.write_cache_bytes, sources[0].storage_cpu
+        self.write_cache_bytes = missing.write_cache_bytes
+        self.storage_cpu = sources[0].storage_cpu
 
-    def serve(
-        self,
-        now_s: float,
-        write: bool,
-        trail: Trail | None,
-        at_bytes: float,
-        size_bytes: float,
-        share: float,
-        count: float,
-    ) -> float:
+    def serve(self, now_s: float, write: bool, run: SequentialRun | None, at_bytes: float, size_bytes: float) -> float:
         if write:
             return now_s
-        return max(_reach(disk, now_s, False, trail, at_bytes, size_bytes, share, count) for disk in self._sources)
+        return max(_reach(disk, now_s, False, run, at_bytes, size_bytes) for disk in self._sources)
 
 
 class Rebuild:
-    """Copies a failed disk's data from its stand-in to a spare, one request at a time and no faster than a set rate.
+    """Copies a failed disk's data from its stand-in to a spare, one request at a time and no faster than a set rate."""
 
-    Nothing waits for it, so it needs no events: it is made up for just before anyone else's request.
-    """
-
-    def __init__(
-        self, env: simpy.Environment, stand_in: Disk, spare: Disk, bytes_per_s: float, capacity_bytes: int, clock: Clock
-    ) -> None:
-        self._env, self._clock = env, clock
-        self._stand_in, self.spare, self._capacity_bytes = stand_in, spare, capacity_bytes
+    def __init__(self, stand_in: Disk, spare: Disk, bytes_per_s: float, capacity_bytes: int) -> None:
+        self._stand_in = stand_in
+        self.spare = spare
+        self._capacity_bytes = capacity_bytes
         self._period_s = _REBUILD_REQUEST_BYTES / bytes_per_s
-        self._trail = Trail(1)
-        self._next_at_s = self._copied_bytes = self._spent_s = 0.0
+        self.requests = 0.0
+        self.spent_s = 0.0
 
     @property
     def bytes_per_s(self) -> float:
         """The rate that it has kept up against everyone else."""
-        return self._copied_bytes / self._spent_s if self._spent_s else _REBUILD_REQUEST_BYTES / self._period_s
+        return _REBUILD_REQUEST_BYTES / (self.spent_s / self.requests if self.requests else self._period_s)
 
-    def catch_up(self) -> None:
-        now_s, pace = self._env.now, self._clock.pace
-        if self._next_at_s >= now_s:
-            return
-        at_s = max(self._next_at_s, now_s - _REMEMBERED_REQUESTS * _REBUILD_REQUEST_BYTES / self.bytes_per_s)
-        # Before the first request of the run, nothing was being measured.
-        count = pace * (now_s - self._next_at_s) / (now_s - at_s) if self._spent_s else 1
-        while at_s < now_s:
-            request = self._trail, self._copied_bytes % self._capacity_bytes, _REBUILD_REQUEST_BYTES, 1, count
-            read_s, written_s = _reach(self._stand_in, at_s, False, *request), _reach(self.spare, at_s, True, *request)
-            next_s = max(at_s + self._period_s, read_s, written_s)
-            self._copied_bytes += count * _REBUILD_REQUEST_BYTES
-            self._spent_s += count * (next_s - at_s)
-            at_s = next_s
-        self._next_at_s = at_s
+    def run(self, env: simpy.Environment, stop: simpy.Event) -> Generator[simpy.Event, None, None]:
+        run = SequentialRun()
+        while not stop.triggered:
+            at_bytes = self.requests * _REBUILD_REQUEST_BYTES % self._capacity_bytes
+            read_s = _reach(self._stand_in, env.now, False, run, at_bytes, _REBUILD_REQUEST_BYTES)
+            written_s = _reach(self.spare, env.now, True, run, at_bytes, _REBUILD_REQUEST_BYTES)
+            taken_s = max(self._period_s, read_s - env.now, written_s - env.now)
+            self.requests += 1
+            self.spent_s += taken_s
+            yield env.timeout(taken_s)

@@ -6,23 +6,19 @@ from random import Random
 
 from pqsim.model.hardware.device import Channel, Device
 from pqsim.model.hardware.metered import Meter
-from pqsim.model.sampling import Clock
 from pqsim.spec import hardware
 
+_LATENCY_SPREAD = 0.5  # a flash request's latency lies evenly within this share of the mean, either way; a guess
 
-class Trail:
-    """Requests that each continue the last one on the same disk, as a scan's do."""
 
-    __slots__ = ("ended", "start_share")
+class SequentialRun:
+    """Requests that each continue the last one on the same disk, as a scan's do. It only tells them from others."""
 
-    def __init__(self, rarity: float) -> None:
-        self.ended = False
-        # Finding the start of a trail on a free disk happens once however much is read, so a sample shrinks it too.
-        self.start_share = 1 / rarity
+    __slots__ = ()
 
 
 class Disk(Device, ABC):
-    """One drive. A request with no trail is a random one."""
+    """One drive. A request that is part of no run is a random one."""
 
     def __init__(self, name: str, group: str) -> None:
         super().__init__(name, "disk", group)
@@ -31,21 +27,12 @@ class Disk(Device, ABC):
         self.write_cache_bytes = 0.0
 
     @abstractmethod
-    def serve(
-        self,
-        now_s: float,
-        write: bool,
-        trail: Trail | None,
-        at_bytes: float,
-        size_bytes: float,
-        share: float,
-        count: float,
-    ) -> float:
+    def serve(self, now_s: float, write: bool, run: SequentialRun | None, at_bytes: float, size_bytes: float) -> float:
         """Returns when the request ends."""
 
 
 class SpinningDisk(Disk):
-    """An arm, a platter, and a buffer that reads ahead for the latest trail while the arm is idle."""
+    """An arm, a platter, and a buffer that reads ahead for the latest run while the arm is idle."""
 
     def __init__(self, name: str, group: str, spec: hardware.Disk, rng: Random) -> None:
         super().__init__(name, group)
@@ -60,47 +47,27 @@ class SpinningDisk(Disk):
         self._capacity_bytes = spec.capacity_bytes
         self._track_s, self._stroke_s, self._power = seek_curve(spec)
         self._head_bytes = 0.0
-        self._trail: Trail | None = Trail(1)
-        self._trail.ended = True
-        self._interrupted, self._interruptions = self._trail, 0.0  # by random requests; in truth
+        self._run: SequentialRun | None = None
 
-    def serve(
-        self,
-        now_s: float,
-        write: bool,
-        trail: Trail | None,
-        at_bytes: float,
-        size_bytes: float,
-        share: float,
-        count: float,
-    ) -> float:
-        last, idle_s = self._trail, now_s - self._free_at_s
+    def serve(self, now_s: float, write: bool, run: SequentialRun | None, at_bytes: float, size_bytes: float) -> float:
+        idle_s = now_s - self._free_at_s
         positioning_s = 0.0
-        if trail is None:
-            if last:
-                self._interrupted, self._interruptions = last, 0.0
-            self._interruptions += count / share
-        elif last is None and trail is self._interrupted and self._interruptions < count / share:
-            # The pace has risen since, so only some of the requests that this one stands for find the arm moved.
-            last = self._trail = None if self._random() * count / share < self._interruptions else trail
-        if trail is None or trail is not last:
+        if run is None or run is not self._run:
             distance = abs(at_bytes - self._head_bytes) / self._capacity_bytes
             positioning_s = self._overhead_s + self._revolution_s * self._random()
             positioning_s += self._track_s + self._stroke_s * distance**self._power
-            if trail and last and last.ended:
-                positioning_s *= trail.start_share
-            self._trail = trail
+            self._run = run
         elif idle_s > 1e-9:
             if not write:
                 # The buffer has been filling since the arm fell idle, so in effect the request began then.
-                now_s -= idle_s if idle_s < self._ahead_s * share else self._ahead_s * share
+                now_s -= idle_s if idle_s < self._ahead_s else self._ahead_s
             elif not self.write_cache_bytes:
-                positioning_s = self._revolution_s - idle_s / share % self._revolution_s
+                positioning_s = self._revolution_s - idle_s % self._revolution_s
         self._head_bytes = at_bytes
-        self.seek_s += count * positioning_s
-        self.moved_bytes += count * size_bytes
+        self.seek_s += positioning_s
+        self.moved_bytes += size_bytes
         transfer_s = size_bytes * (self._write_s_per_byte if write else self._read_s_per_byte)
-        return self.occupy(now_s, positioning_s + transfer_s, share, count)
+        return self.occupy(now_s, positioning_s + transfer_s)
 
 
 def seek_curve(spec: hardware.Disk) -> tuple[float, float, float]:
@@ -120,57 +87,43 @@ def seek_curve(spec: hardware.Disk) -> tuple[float, float, float]:
 class Flash(Disk):
     """Bandwidth and IOPS are used up one request at a time, while any number wait out their latency together."""
 
-    def __init__(self, name: str, group: str, spec: hardware.Disk) -> None:
+    def __init__(self, name: str, group: str, spec: hardware.Disk, rng: Random) -> None:
         super().__init__(name, group)
+        self._random = rng.random
         write_iops = spec.write_iops or spec.iops
         write_latency_s = spec.latency_s if spec.write_latency_s is None else spec.write_latency_s
         write_bytes_per_s = spec.write_rate_bytes_per_s or spec.transfer_rate_bytes_per_s
         self._read = spec.latency_s, 1 / spec.transfer_rate_bytes_per_s, 1 / spec.iops if spec.iops else 0
         self._write = write_latency_s, 1 / write_bytes_per_s, 1 / write_iops if write_iops else 0
 
-    def serve(
-        self,
-        now_s: float,
-        write: bool,
-        trail: Trail | None,
-        at_bytes: float,
-        size_bytes: float,
-        share: float,
-        count: float,
-    ) -> float:
+    def serve(self, now_s: float, write: bool, run: SequentialRun | None, at_bytes: float, size_bytes: float) -> float:
         latency_s, s_per_byte, least_s = self._write if write else self._read
         busy_s = size_bytes * s_per_byte
         if busy_s < least_s:
-            busy_s, latency_s = least_s, max(0, latency_s + busy_s - least_s)
-        self.moved_bytes += count * size_bytes
-        self.latency_s += count * latency_s
-        return self.occupy(now_s, busy_s, share, count) + latency_s * share
+            latency_s = max(0, latency_s + busy_s - least_s)
+            busy_s = least_s
+        return self._serve(now_s, size_bytes, busy_s, latency_s)
+
+    def _serve(self, now_s: float, size_bytes: float, busy_s: float, mean_latency_s: float) -> float:
+        latency_s = mean_latency_s * (1 + _LATENCY_SPREAD * (2 * self._random() - 1))
+        self.moved_bytes += size_bytes
+        self.latency_s += latency_s
+        return self.occupy(now_s, busy_s) + latency_s
 
 
 class Volume(Flash):
-    """A cloud volume. Reads and writes draw on the same allowances. Left out: the merging of small requests."""
+    """A cloud volume. Reads and writes draw on the same credits. Left out: the merging of small requests."""
 
-    def __init__(self, name: str, group: str, spec: hardware.Disk, clock: Clock) -> None:
-        super().__init__(name, group, spec)
-        self.meter = Meter(spec, spec.transfer_rate_bytes_per_s, spec.iops, clock)
+    def __init__(self, name: str, group: str, spec: hardware.Disk, rng: Random) -> None:
+        super().__init__(name, group, spec, rng)
+        self.meter = Meter(spec, spec.transfer_rate_bytes_per_s, spec.iops)
 
-    def serve(
-        self,
-        now_s: float,
-        write: bool,
-        trail: Trail | None,
-        at_bytes: float,
-        size_bytes: float,
-        share: float,
-        count: float,
-    ) -> float:
+    def serve(self, now_s: float, write: bool, run: SequentialRun | None, at_bytes: float, size_bytes: float) -> float:
         latency_s = (self._write if write else self._read)[0]
-        self.moved_bytes += count * size_bytes
-        self.latency_s += count * latency_s
-        return self.occupy(now_s, self.meter.charge(size_bytes, count), share, count) + latency_s * share
+        return self._serve(now_s, size_bytes, self.meter.charge(now_s, size_bytes), latency_s)
 
 
-def make_disk(name: str, group: str, spec: hardware.Disk, rng: Random, clock: Clock) -> Disk:
+def make_disk(name: str, group: str, spec: hardware.Disk, rng: Random) -> Disk:
     if spec.kind == "spinning":
         return SpinningDisk(name, group, spec, rng)
-    return Volume(name, group, spec, clock) if spec.is_metered else Flash(name, group, spec)
+    return Volume(name, group, spec, rng) if spec.is_metered else Flash(name, group, spec, rng)

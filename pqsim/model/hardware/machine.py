@@ -12,7 +12,7 @@ from pqsim.model.hardware.degraded import Mirrors, Parity, Rebuild, slowed
 from pqsim.model.hardware.device import Channel, Device
 from pqsim.model.hardware.disk import Disk, make_disk
 from pqsim.model.hardware.metered import MeteredChannel
-from pqsim.model.sampling import Clock
+from pqsim.model.hardware.striping import Striping, draw_rounds
 from pqsim.oracle.site import Site
 from pqsim.oracle.storage.layout import Datafile, Layout
 from pqsim.spec import hardware
@@ -52,30 +52,38 @@ class Path:
 
     file: Datafile
     columns: tuple[tuple[Disk, ...], ...]
+    striping: Striping
     channels: tuple[Channel, ...]  # beyond the controllers
     latency_s: float
     is_remote: bool
     is_redundant: bool
+    asked: Device  # counts the bytes that processes ask for, before any mirroring or parity
 
 
 class Machine:
-    def __init__(self, env: simpy.Environment, site: Site, clock: Clock, rng: Callable[[str], Random]) -> None:
-        scenario, layout = site.scenario, site.layout
-        self._clock, self._outage = clock, site.outage
+    def __init__(self, env: simpy.Environment, site: Site, rng: Callable[[str], Random]) -> None:
+        scenario = site.scenario
+        layout = site.layout
+        self._outage = site.outage
         self._spec = spec = scenario.hardware
         self._memory_bytes = site.settings.pages_above_bytes
         self.latency_s = spec.interconnect.latency_s
         self.nodes = [self._node(env, n, scenario.costs.context_switch_cycles) for n in range(spec.nodes)]
         self._controllers: dict[str, Channel] = {}
         self._storage_cpus: dict[str, Device] = {}
+        self.asked = Device("all datafiles", "file", "datafiles")
         self.disks: list[Disk] = []
         for number, drive in enumerate(layout.drives):
-            disk, group = spec.storage[drive.group].disk, f"{drive.group} disks"
+            disk = spec.storage[drive.group].disk
             if number in site.outage.slow:
                 disk = slowed(disk, scenario.failures.slowdown)
-            made = make_disk(drive.name, group, disk, rng(drive.name), clock)
+            made = make_disk(drive.name, f"{drive.group} disks", disk, rng(drive.name))
             self.disks.append(self._attach(made, drive.group, site.outage.controllers[number]))
-        self.rebuilds = dict(self._rebuilds(env, layout))
+        self.rebuilds = dict(self._rebuilds(layout))
+        self._round_draws = draw_rounds(rng("striping"))
+        self._asm_files = {
+            file for name, files in layout.files.items() if layout.tablespaces[name].striping == "asm" for file in files
+        }
         self._columns_of = cache(self._columns)
         self._paths: dict[tuple[Datafile, int, bool], Path] = {}
 
@@ -97,7 +105,8 @@ class Machine:
             columns = self._columns_of(file, write)
             latency_s = 2 * self.latency_s * (owner != node)
             is_redundant = file.parity or len(file.columns[0]) > 1
-            path = Path(file, columns, tuple(filter(None, channels)), latency_s, owner != node, is_redundant)
+            striping = Striping(len(columns), file.unit_bytes, file in self._asm_files, self._round_draws)
+            path = Path(file, columns, striping, tuple(filter(None, channels)), latency_s, owner != node, is_redundant, self.asked)
             self._paths[file, node, write] = path
         return path
 
@@ -117,26 +126,28 @@ class Machine:
         )
 
     def _stand_in(self, file: Datafile, column: tuple[int, ...]) -> Disk:
-        missing, sources = self.disks[column[0]], [self.disks[drive] for drive in self._outage.sources(file, column)]
+        missing = self.disks[column[0]]
+        sources = [self.disks[drive] for drive in self._outage.sources(file, column)]
         return Parity(missing, sources) if file.parity else Mirrors(missing, sources, file.unit_bytes)
 
-    def _rebuilds(self, env: simpy.Environment, layout: Layout) -> Iterator[tuple[int, Rebuild]]:
+    def _rebuilds(self, layout: Layout) -> Iterator[tuple[int, Rebuild]]:
         """A disk is rebuilt in the way of the first tablespace that protects it. Its spare takes its name."""
         for drive in self._outage.rebuilding:
             files = [file for files in layout.files.values() for file in files if self._outage.is_degraded(file)]
             if place := next(((file, column) for file in files for column in file.columns if column[0] == drive), None):
-                rate, capacity_bytes = self._outage.rebuild_bytes_per_s(drive), layout.drives[drive].capacity_bytes
-                yield drive, Rebuild(env, self._stand_in(*place), self.disks[drive], rate, capacity_bytes, self._clock)
+                rate = self._outage.rebuild_bytes_per_s(drive)
+                capacity_bytes = layout.drives[drive].capacity_bytes
+                yield drive, Rebuild(self._stand_in(*place), self.disks[drive], rate, capacity_bytes)
 
     def _channel(self, name: str, kind: str, group: str, spec: hardware.Adapter) -> Channel:
         if spec.is_metered:
-            return MeteredChannel(name, kind, group, spec, self._clock)
+            return MeteredChannel(name, kind, group, spec)
         return Channel(name, kind, group, spec.bandwidth_bytes_per_s, spec.iops)
 
     def _node(self, env: simpy.Environment, number: int, switch_cycles: float) -> Node:
-        spec, name, adapter = self._spec, f"node{number}", None
-        if spec.adapter:
-            adapter = self._channel(f"{name}.adapter", "adapter", "adapters", spec.adapter)
+        spec = self._spec
+        name = f"node{number}"
+        adapter = self._channel(f"{name}.adapter", "adapter", "adapters", spec.adapter) if spec.adapter else None
         outbound, inbound = (
             Channel(f"{name}.link_{way}", "interconnect", "interconnect", spec.interconnect.bandwidth_bytes_per_s)
             for way in ("out", "in")

@@ -1,11 +1,9 @@
 """Requests to a datafile, split over its disks and carried to or from a node."""
 
 from pqsim.model.hardware.device import Device
-from pqsim.model.hardware.disk import Disk, Trail
+from pqsim.model.hardware.disk import Disk, SequentialRun
 from pqsim.model.hardware.machine import Path
 
-# A sample keeps this many requests in each stripe unit, and skips the rest of a longer one.
-_REQUESTS_KEPT_PER_UNIT = 32
 # Writes that a controller's cache may be ahead of each disk. More would only make reads queue behind them, since
 # the disks here serve in arrival order and real controllers put reads first.
 _MOST_CACHED_WRITES = 4
@@ -15,110 +13,98 @@ class Stream:
     """One process's place in a datafile.
 
     A transfer flows through its disk, controller, adapter and links at once, and ends when the slowest has done.
-
-    `cursor_bytes` picks the disk. It moves on by one request at a time, so that streams meet on the disks of a stripe
-    set as they really would, even when each request stands for many. `at_bytes` is the true place on the disk.
     """
 
-    __slots__ = (
-        "_stride",
-        "at_bytes",
-        "cursor_bytes",
-        "offload_s_per_byte",
-        "path",
-        "returned_share",
-        "slowest",
-        "trail",
-    )
+    __slots__ = ("arm_bytes", "offload_s_per_byte", "offset_bytes", "path", "returned_share", "run", "slowest")
 
-    def __init__(self, path: Path, cursor_bytes: float, trail: Trail | None, request_bytes: float, pace: float) -> None:
-        self.path, self.cursor_bytes, self.trail = path, cursor_bytes, trail
-        self.at_bytes = 0.0
-        self.offload_s_per_byte, self.returned_share = 0.0, 1.0
+    def __init__(self, path: Path, offset_bytes: float, run: SequentialRun | None) -> None:
+        self.path = path
+        self.offset_bytes = offset_bytes  # in the file, which picks the disk; each request moves it on
+        self.arm_bytes = 0.0  # on the disk, which sets the length of a seek
+        self.run = run
+        self.offload_s_per_byte = 0.0
+        self.returned_share = 1.0
         self.slowest: Device = path.columns[0][0]
-        self._stride = max(1, int(min(pace, path.file.unit_bytes / request_bytes / _REQUESTS_KEPT_PER_UNIT)))
 
-    def end(self) -> None:
-        if self.trail:
-            self.trail.ended = True
-
-    def transfer(
-        self, now_s: float, write: bool, size_bytes: float, requests: int, share: float, count: float
-    ) -> float:
+    def transfer(self, now_s: float, write: bool, size_bytes: float, requests: int = 1) -> float:
         """Issues like requests together, and returns when the last ends. `slowest` is then the device it waited for."""
-        path, end_s = self.path, now_s
-        columns, unit_bytes = path.columns, path.file.unit_bytes
-        left = requests
-        while left:
-            left -= 1
-            unit, within_bytes = int(self.cursor_bytes // unit_bytes), self.cursor_bytes % unit_bytes
-            self.cursor_bytes += size_bytes * self._stride
-            fits = within_bytes + size_bytes <= unit_bytes or len(columns) == 1
-            for number, part_bytes in ((unit, size_bytes),) if fits else self._split(unit, within_bytes, size_bytes):
+        path = self.path
+        columns = path.columns
+        unit_bytes = path.file.unit_bytes
+        path.asked.moved_bytes += requests * size_bytes
+        end_s = now_s
+        for _ in range(requests):
+            offset_bytes = self.offset_bytes
+            self.offset_bytes += size_bytes
+            if len(columns) == 1:
+                parts = [(0, size_bytes)]
+            elif offset_bytes % unit_bytes + size_bytes <= unit_bytes:
+                parts = [(path.striping.column(int(offset_bytes // unit_bytes)), size_bytes)]
+            else:
+                parts = self._split(offset_bytes, size_bytes)
+            for column, part_bytes in parts:
                 if write and path.is_redundant:
-                    end_s = self._write_redundantly(now_s, end_s, number, part_bytes, size_bytes, share, count)
+                    end_s = self._write_redundantly(now_s, end_s, column, part_bytes, size_bytes)
                 else:
-                    disk = columns[number % len(columns)][0]
-                    end_s = self._visit(now_s, end_s, disk, write, self.trail, part_bytes, share, count)
+                    end_s = self._visit(now_s, end_s, columns[column][0], write, self.run, part_bytes)
         for channel in path.channels:
-            done_s = channel.carry(now_s, size_bytes * self.returned_share, share * requests, count * requests)
+            done_s = channel.carry(now_s, size_bytes * self.returned_share, requests)
             if done_s > end_s:
-                end_s, self.slowest = done_s, channel
-        return end_s + path.latency_s * share
+                end_s = done_s
+                self.slowest = channel
+        return end_s + path.latency_s
 
-    def _split(self, first_unit: int, within_bytes: float, size_bytes: float) -> list[tuple[int, float]]:
+    def _split(self, offset_bytes: float, size_bytes: float) -> list[tuple[int, float]]:
         """A request that spans stripe units becomes one for each disk that it touches."""
-        unit_bytes, width = self.path.file.unit_bytes, len(self.path.columns)
+        path = self.path
+        unit_bytes = path.file.unit_bytes
+        width = len(path.columns)
+        first_unit, within_bytes = divmod(offset_bytes, unit_bytes)
         units, last_bytes = divmod(within_bytes + size_bytes, unit_bytes)
         rounds, extra = divmod(int(units), width)
         parts = [float(unit_bytes * (rounds + (turn < extra))) for turn in range(min(width, int(units) + 1))]
         parts[extra] += last_bytes
         parts[0] -= within_bytes
-        return [(first_unit + turn, part_bytes) for turn, part_bytes in enumerate(parts) if part_bytes > 0]
+        if rounds:  # it touches every disk, so their order is of no account
+            columns = [(int(first_unit) + turn) % width for turn in range(width)]
+        else:
+            columns = [path.striping.column(int(first_unit) + turn) for turn in range(len(parts))]
+        return [(column, part_bytes) for column, part_bytes in zip(columns, parts, strict=True) if part_bytes > 0]
 
     def _visit(
-        self,
-        now_s: float,
-        end_s: float,
-        disk: Disk,
-        write: bool,
-        trail: Trail | None,
-        size_bytes: float,
-        share: float,
-        count: float,
+        self, now_s: float, end_s: float, disk: Disk, write: bool, run: SequentialRun | None, size_bytes: float
     ) -> float:
         """One request to one disk. Returns the later of its end and `end_s`."""
         busy_s = disk.busy_s
-        done_s = disk.serve(now_s, write, trail, self.at_bytes, size_bytes, share, count)
+        done_s = disk.serve(now_s, write, run, self.arm_bytes, size_bytes)
         if write and disk.write_cache_bytes:
-            service_s = share * (disk.busy_s - busy_s) / count
-            done_s -= service_s * min(_MOST_CACHED_WRITES, disk.write_cache_bytes // size_bytes)
+            done_s -= (disk.busy_s - busy_s) * min(_MOST_CACHED_WRITES, disk.write_cache_bytes // size_bytes)
         if done_s > end_s:
-            end_s, self.slowest = done_s, disk
-        if disk.controller and (done_s := disk.controller.carry(now_s, size_bytes, share, count)) > end_s:
-            end_s, self.slowest = done_s, disk.controller
+            end_s = done_s
+            self.slowest = disk
+        if disk.controller and (done_s := disk.controller.carry(now_s, size_bytes)) > end_s:
+            end_s = done_s
+            self.slowest = disk.controller
         if self.offload_s_per_byte and disk.storage_cpu:
-            done_s = disk.storage_cpu.occupy(now_s, size_bytes * self.offload_s_per_byte, share, count)
+            done_s = disk.storage_cpu.occupy(now_s, size_bytes * self.offload_s_per_byte)
             if done_s > end_s:
-                end_s, self.slowest = done_s, disk.storage_cpu
+                end_s = done_s
+                self.slowest = disk.storage_cpu
         return end_s
 
-    def _write_redundantly(
-        self, now_s: float, end_s: float, unit: int, part_bytes: float, size_bytes: float, share: float, count: float
-    ) -> float:
+    def _write_redundantly(self, now_s: float, end_s: float, column: int, part_bytes: float, size_bytes: float) -> float:
         """Every mirror is written. Parity costs little for a whole stripe, and otherwise two reads and two writes."""
-        file, columns = self.path.file, self.path.columns
+        file = self.path.file
+        columns = self.path.columns
         width = len(columns)
-        column = columns[unit % width]
-        if file.parity and not (
-            size_bytes >= (width - 1) * file.unit_bytes or (self.trail and column[0].write_cache_bytes)
-        ):
-            parity = columns[(unit + 1 + unit // width % (width - 1)) % width]
-            for disk in column[0], parity[0]:
+        disks = columns[column]
+        if file.parity and not (size_bytes >= (width - 1) * file.unit_bytes or (self.run and disks[0].write_cache_bytes)):
+            row = int(self.offset_bytes // (file.unit_bytes * width))
+            parity = columns[(column + 1 + row % (width - 1)) % width]
+            for disk in disks[0], parity[0]:
                 for write in False, True:
-                    end_s = self._visit(now_s, end_s, disk, write, None, part_bytes, share, count)
+                    end_s = self._visit(now_s, end_s, disk, write, None, part_bytes)
             return end_s
-        for disk in column:
-            stored_bytes = part_bytes * width / (width - file.parity)
-            end_s = self._visit(now_s, end_s, disk, True, self.trail, stored_bytes, share, count)
+        for disk in disks:
+            end_s = self._visit(now_s, end_s, disk, True, self.run, part_bytes * width / (width - file.parity))
         return end_s

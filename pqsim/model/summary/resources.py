@@ -1,35 +1,33 @@
 """How busy each device was, which of them set the pace, and what did not fit in memory."""
 
 from pqsim.model import result
-from pqsim.model.execution.coordinator import Coordinator, Use
+from pqsim.model.execution.accounts import Use
+from pqsim.model.execution.coordinator import Coordinator
 from pqsim.model.hardware.device import Device
-from pqsim.model.run import Run
+from pqsim.model.workload.run import Run
 from pqsim.oracle import workareas
 from pqsim.oracle.program import Area
 from pqsim.spec.display import typed_size
 
 
 def devices(run: Run) -> tuple[result.Device, ...]:
-    gauge = run.database.gauge
-    measured = zip(gauge.devices, gauge.working_utilizations().tolist(), gauge.peaks.tolist(), strict=True)
+    columns = run.utilizations, run.gauge.working_utilizations(), run.gauge.peaks
     return tuple(
-        _device(run, device, working, peak)
-        for device, working, peak in measured
+        _device(device, overall, working, peak)
+        for device, overall, working, peak in zip(run.database.devices, *(each.tolist() for each in columns), strict=True)
         if device.requests or device.cause.kind not in ("lock", "latch")
     )
 
 
-def _device(run: Run, device: Device, working: float, peak: float) -> result.Device:
-    overall = device.used_s(run.elapsed_s) / run.active_s if run.active_s else 0
+def _device(device: Device, overall: float, working: float, peak: float) -> result.Device:
     requests = device.requests or 1
     return result.Device(
         name=device.name,
         kind=device.cause.kind,
         group=device.cause.name,
-        # An overloaded device is booked past the end of the run.
-        utilization=min(1, overall),
-        working_utilization=min(1, working),
-        peak_utilization=min(1, max(overall, peak)),
+        utilization=_share(overall),
+        working_utilization=_share(working),
+        peak_utilization=_share(max(overall, peak)),
         requests=round(device.requests),
         moved_bytes=round(device.moved_bytes),
         mean_service_s=(device.busy_s + device.latency_s) / requests,
@@ -38,8 +36,13 @@ def _device(run: Run, device: Device, working: float, peak: float) -> result.Dev
     )
 
 
+def _share(utilization: float) -> float:
+    """Rounding may take it just past either end."""
+    return min(1.0, max(0.0, utilization))
+
+
 def limits(run: Run) -> tuple[result.Limit, ...]:
-    causes_s = run.database.tally.causes_s
+    causes_s = run.recorder.time.causes_s
     total_s = sum(causes_s.values())
     found = [result.Limit(*cause, time_s / total_s) for cause, time_s in causes_s.items() if time_s > 1e-4 * total_s]
     return tuple(sorted(found, key=lambda limit: -limit.share))
@@ -60,7 +63,7 @@ def headroom(run: Run, found: tuple[result.Limit, ...], measured: tuple[result.D
     first = found[0]
     others = [device for device in measured if device.group != first.name and device.working_utilization > 0]
     rivals = [result.Headroom(d.kind, d.group, d.working_utilization, 1 / d.working_utilization) for d in others]
-    busy = run.database.tally.leading_cpu_s / sum(run.database.tally.causes_s.values())
+    busy = run.recorder.time.leading_cpu_s / sum(run.recorder.time.causes_s.values())
     if first.kind not in ("cpu", "coordinator") and busy:
         rivals.append(result.Headroom("cpu", "the busiest process's CPU", min(1, busy), max(1, 1 / busy)))
     best = max(rivals, key=lambda rival: rival.utilization, default=None)
@@ -79,7 +82,8 @@ def spills(run: Run) -> tuple[result.Spill, ...]:
 def spill(execution: Coordinator, area: Area) -> result.Spill | None:
     """None if the area fitted, or if an error stopped the execution before it needed temp."""
     assert execution.program
-    program, settings = execution.program, execution.cursor.settings
+    program = execution.program
+    settings = execution.cursor.settings
     written_bytes = execution.traffic[Use(area.line, area.temp.tablespace, is_temp=True)].written_bytes
     if not area.passes or not (written_bytes or execution.status == area.temp.error):
         return None

@@ -1,64 +1,66 @@
-"""What the scenario asks for, set against what the run gave."""
+"""What the scenario asks for, set against what the runs gave."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from pqsim.model.result import Device, Job, Target, running_s
-from pqsim.model.run import Run
-from pqsim.model.workload.jobs import JobRun
+import numpy as np
 
-_TAIL_NOISE = 2  # how many times as uncertain as the mean a high percentile is; a guess
+from pqsim.model.result import Job, Target
+from pqsim.model.summary.estimates import Estimates
+from pqsim.model.summary.intervals import Interval
+from pqsim.model.workload.run import Run
 
 
-def targets(run: Run, jobs: Sequence[Job], devices: Sequence[Device], uncertainty_s: float) -> tuple[Target, ...]:
-    noise = uncertainty_s / running_s(jobs) if uncertainty_s else 0
+def targets(estimates: Estimates) -> tuple[Target, ...]:
     # Behind background reads that pile up without end, everyone's time is only a lower bound.
-    is_swamped = any(job.is_overloaded and job.spec.background for job in run.jobs.values())
-    loads = {job.name: _load_noise(run, job) for job in jobs}
-    found = [target for job in jobs for target in _of_job(run.jobs[job.name], job, noise, loads[job.name], is_swamped)]
-    work_s = {job.name: job.executions * job.mean_s for job in jobs}
-    all_work_s = sum(work_s.values()) or 1
-    noise = math.hypot(noise, *(loads[name] * work_s[name] / all_work_s for name in work_s))
-    for kind, ceiling in run.database.scenario.max_utilization:
+    is_swamped = any(job.is_overloaded and job.spec.background for job in estimates.typical.jobs.values())
+    found = [target for job in estimates.jobs for target in _of_job(estimates, job, is_swamped)]
+    jobs = list(estimates.site.jobs)
+    for kind, ceiling in estimates.site.scenario.max_utilization:
         if ceiling is not None:
-            busiest = max((device.peak_utilization for device in devices if device.kind == kind), default=0)
-            found.append(_target("the machine", f"{kind} utilization", "share", ceiling, busiest, noise, sound=True))
+            busiest = estimates.over_runs(lambda run: _peak(run, kind), jobs)  # noqa: B023
+            busiest = busiest.widened(max(map(estimates.unseen, jobs)))
+            found.append(_target("the machine", f"{kind} utilization", "share", ceiling, busiest, sound=True))
     return tuple(found)
 
 
-def _load_noise(run: Run, summary: Job) -> float:
-    """How far chance moves the number of a job's executions in a given time, as a share: they come as a Poisson count.
+def end_s(estimates: Estimates, job: str) -> Interval:
+    """When a job ends. The wait for the clock, before its chain of jobs began, is certain."""
+    chain = sorted(estimates.site.leading_to(job))
+    working = estimates.over_runs(lambda run: run.jobs[job].end_s - run.jobs[job].chain_start_s, chain)
+    working = working.widened(max(map(estimates.unseen, chain)))
+    spec = estimates.site.jobs[job]
+    ends = estimates.over_runs(lambda run: run.jobs[job].end_s, [])
+    if spec.duration_s or spec.window_s or spec.is_open_ended:  # the clock ends it, but for the executions under way
+        return Interval(ends.value, max(ends.margin, min(working.margin, estimates.responses(job).p95_s)))
+    return Interval(ends.value, working.margin)
 
-    Sessions do so only for the part of their time that they think.
-    """
-    spec, simulated = run.jobs[summary.name].spec, len(run.recorder.executions[summary.name])
-    thinking = spec.think_time_s / (spec.think_time_s + summary.mean_s) if spec.think_time_s else 0
-    return 2 * (1 if spec.arrivals_per_s else thinking) / math.sqrt(simulated or 1)
+
+def _peak(run: Run, kind: str) -> float:
+    peaks = np.maximum(run.utilizations, run.gauge.peaks).tolist()
+    return min(1, max((peak for peak, d in zip(peaks, run.database.devices, strict=True) if d.cause.kind == kind), default=0))
 
 
-def _of_job(job: JobRun, summary: Job, run_noise: float, load_noise: float, is_swamped: bool) -> Iterator[Target]:
+def _of_job(estimates: Estimates, job: Job, is_swamped: bool) -> Iterator[Target]:
     """A job that never ran, or whose executions failed or piled up, meets none, however quick the rest were."""
-    wanted, noise = job.spec.target, summary.uncertainty_s / summary.mean_s if summary.mean_s else 0
-    taken_s = max(0.0, summary.end_s - job.due_from_s)  # a sample's clock may ring a rounding error early
-    pace_noise = max(noise, run_noise)
-    # The wait for the clock, before its chain of jobs began, is certain.
-    end_noise = pace_noise * (summary.end_s - job.chain_start_s) / taken_s if taken_s else 0
+    spec = estimates.site.jobs[job.name]
+    wanted = spec.target
+    sound = not (job.failed or job.overloaded or is_swamped) and bool(job.executions or spec.background)
+    if spec.deadline_s is not None:
+        end = end_s(estimates, job.name)
+        taken = Interval(max(0.0, end.value - estimates.typical.jobs[job.name].due_from_s), end.margin)
+        yield _target(job.name, "deadline", "s", spec.deadline_s, taken, sound)
     measures = {
-        "deadline": ("s", job.spec.deadline_s, taken_s, end_noise),
-        "mean": ("s", wanted.mean_s, summary.mean_s, noise),
-        "p50": ("s", wanted.p50_s, summary.p50_s, noise),
-        "p95": ("s", wanted.p95_s, summary.p95_s, _TAIL_NOISE * noise),
-        "p99": ("s", wanted.p99_s, summary.p99_s, _TAIL_NOISE * noise),
-        "throughput": ("per_s", wanted.throughput_per_s, summary.throughput_per_s, max(pace_noise, load_noise)),
+        "mean": ("s", wanted.mean_s, job.mean_s, job.uncertainty_s),
+        "p50": ("s", wanted.p50_s, job.p50_s, job.p50_uncertainty_s),
+        "p95": ("s", wanted.p95_s, job.p95_s, job.p95_uncertainty_s),
+        "p99": ("s", wanted.p99_s, job.p99_s, job.p99_uncertainty_s),
+        "throughput": ("per_s", wanted.throughput_per_s, job.throughput_per_s, job.throughput_uncertainty_per_s),
     }
-    sound = not (summary.failed or summary.overloaded or is_swamped) and bool(summary.executions or job.spec.background)
-    for measure, (unit, limit, actual, share) in measures.items():
+    for measure, (unit, limit, value, margin) in measures.items():
         if limit is not None:
-            yield _target(job.name, measure, unit, limit, actual, share, sound)
+            yield _target(job.name, measure, unit, limit, Interval(value, margin), sound)
 
 
-def _target(job: str, measure: str, unit: str, limit: float, actual: float, noise: float, sound: bool) -> Target:
-    """`noise` is the uncertainty as a share of the actual value."""
-    spare = actual - limit if measure == "throughput" else limit - actual
-    margin = spare / (limit or actual or 1)
-    return Target(job, measure, unit, limit, actual, noise * actual, margin, sound and spare >= 0, sound)
+def _target(job: str, measure: str, unit: str, limit: float, actual: Interval, sound: bool) -> Target:
+    spare = actual.value - limit if measure == "throughput" else limit - actual.value
+    return Target(job, measure, unit, limit, *actual, spare / (limit or actual.value or 1), sound and spare >= 0, sound)

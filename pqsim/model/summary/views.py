@@ -1,12 +1,13 @@
 """What Oracle's own views and SQL Monitor would have shown."""
 
 from collections import defaultdict
+from itertools import pairwise
 
-from pqsim.model.execution.coordinator import Coordinator
+from pqsim.model.execution.coordinator import Coordinator, EndedPhase
 from pqsim.model.execution.pool import Pool
-from pqsim.model.execution.tally import Traffic
+from pqsim.model.execution.accounts import Traffic
 from pqsim.model.result import Monitor, PlanLine, QueueTraffic, Server, Span
-from pqsim.model.summary.recorder import message_counts
+from pqsim.model.workload.recorder import message_counts
 from pqsim.oracle.program import Line, Program
 
 _SYSSTAT = (
@@ -45,18 +46,22 @@ def pq_slave(pool: Pool) -> tuple[Server, ...]:
     )
 
 
-def monitor(execution: Coordinator) -> Monitor:
+def monitor(execution: Coordinator, start_s: float) -> Monitor:
     assert execution.program
+
+    def since_start_s(ended: EndedPhase, at_s: float) -> float:
+        return ended.start_s - execution.start_s + ended.duration_s * min(1, ended.share(at_s - ended.outcome.start_s))
+
     spans = [
-        Span(p.name, p.node, stage.activity, p.began_s - execution.start_s, p.end_s - execution.start_s, p.cpu_s)
-        for run in execution.phases
-        for stage, processes in zip(run.phase.stages, run.processes, strict=True)
-        for p in processes
+        Span(name, node, stage.activity, since_start_s(ended, p.start_s), since_start_s(ended, p.end_s), p.cpu_s)
+        for ended in execution.phases
+        for stage, processes in zip(ended.phase.stages, ended.outcome.processes, strict=True)
+        for name, node, p in zip(execution.process_names(stage), stage.nodes, processes, strict=True)
     ]
     return Monitor(
         execution.cursor.job_name,
         execution.cursor.name,
-        execution.true_start_s,
+        start_s,
         _plan_lines(execution, execution.program),
         tuple(spans),
         _pq_tqstat(execution, execution.program),
@@ -86,7 +91,7 @@ def _plan_lines(execution: Coordinator, program: Program) -> tuple[PlanLine, ...
                 memory_bytes=round(sum(float(area.held_bytes.sum()) for area in areas)),
                 temp_bytes=round(sum(area.temp.size_bytes for area in areas)),
                 start_s=runs[0].start_s - execution.start_s if runs else 0,
-                active_s=sum(run.end_s - run.start_s for run in runs),
+                active_s=sum(run.duration_s for run in runs),
             )
         )
     return tuple(lines)
@@ -96,19 +101,23 @@ def _pq_tqstat(execution: Coordinator, program: Program) -> tuple[QueueTraffic, 
     """Rows and bytes as the simulated queues carried them."""
     numbers: dict[int, list[Line | None]] = {}
     totals: dict[tuple[int, int, str, str, int], list[float]] = {}
-    for queue in (queue for run in execution.phases for queue in run.queues):
-        sending, server_set = queue.sending, queue.sending.server_set or queue.receiving.server_set
+    queues = [each for ended in execution.phases for each in zip(pairwise(ended.phase.stages), ended.outcome.queues, strict=True)]
+    for (sending, receiving), queue in queues:
+        server_set = sending.server_set or receiving.server_set
         assert server_set and sending.sent_rows is not None and sending.sent_bytes is not None
         tree = program.sets[server_set][1]
         if sending.queue not in numbers.setdefault(tree, []):
             numbers[tree].append(sending.queue)
-        rows_per_byte = float(sending.sent_rows.sum() / (sending.sent_bytes.sum() or 1))
-        ends = [("Producer", outlet.process, outlet.sent_bytes, outlet.waits) for outlet in queue.outlets]
-        ends += [("Consumer", inbox.process, inbox.received_bytes, inbox.waits) for inbox in queue.inboxes]
-        for role, process, size_bytes, waits in ends:
-            key = tree, numbers[tree].index(sending.queue), role, process.name, process.node + 1
-            before = totals.get(key, (0, 0, 0))
-            totals[key] = [before[0] + size_bytes * rows_per_byte, before[1] + size_bytes, before[2] + waits]
+        rows = float(sending.sent_rows.sum())
+        size_bytes = float(sending.sent_bytes.sum())
+        producers = [(outlet.sent_bytes, outlet.waits) for outlet in queue.outlets]
+        consumers = [(inbox.received_bytes, inbox.waits) for inbox in queue.inboxes]
+        for role, stage, ends in ("Producer", sending, producers), ("Consumer", receiving, consumers):
+            for name, node, (own_bytes, waits) in zip(execution.process_names(stage), stage.nodes, ends, strict=True):
+                key = tree, numbers[tree].index(sending.queue), role, name, node + 1
+                share = own_bytes / (queue.size_bytes or 1)
+                before = totals.get(key, (0, 0, 0))
+                totals[key] = [before[0] + share * rows, before[1] + share * size_bytes, before[2] + waits]
     return tuple(QueueTraffic(*key, *map(round, values)) for key, values in totals.items())
 
 

@@ -26,7 +26,8 @@ class Backlog:
 
         A stable queue grows too, in a spell of arrivals above their rate. But executions then end at that rate or more.
         """
-        waiting, quarter = self._waiting, self.arrivals // 4
+        waiting = self._waiting
+        quarter = self.arrivals // 4
         if self.arrivals < 20:
             return False
         second, last = (sum(waiting[n * quarter : (n + 1) * quarter]) / quarter for n in (1, 3))

@@ -1,7 +1,7 @@
 """The causes that a run's measures show, each in a sentence. These only describe: nothing here feeds back."""
 
 from pqsim.model.result import Finding, Result
-from pqsim.model.run import Run
+from pqsim.model.workload.run import Run
 from pqsim.model.summary.findings import devices, jobs, plans, storage
 
 _FINDERS = (

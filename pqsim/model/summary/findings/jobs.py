@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from pqsim.model.result import Finding, Result
-from pqsim.model.run import Run
+from pqsim.model.workload.run import Run
 from pqsim.model.summary.findings.shares import NOTABLE, share
 from pqsim.spec.display import format_seconds
 

@@ -3,17 +3,16 @@
 from collections.abc import Iterator
 from statistics import fmean
 
-from pqsim.model.execution.coordinator import Coordinator
-from pqsim.model.execution.phases import PhaseRun
+from pqsim.model.execution.coordinator import Coordinator, EndedPhase
+from pqsim.model.execution.table_queue import BLOCKED
 from pqsim.model.result import Finding, Result
-from pqsim.model.run import Run
+from pqsim.model.workload.run import Run
 from pqsim.model.summary.findings.shares import NOTABLE, share
 from pqsim.model.summary.resources import spill
 from pqsim.oracle.program import Area, Stage
 from pqsim.spec import plan
 from pqsim.spec.display import format_seconds, format_size
 
-_BLOCKED = "PX Deq Credit: send blkd"
 
 
 def start_up(run: Run, result: Result) -> Iterator[Finding]:
@@ -34,14 +33,15 @@ def coordinator(run: Run, result: Result) -> Iterator[Finding]:
     for execution in (execution for execution in run.longest if execution.grant.sets):
         name = execution.cursor.name
         for phase in _long_phases(execution):
-            stages, time = phase.phase.stages, format_seconds(phase.end_s - phase.start_s)
+            stages = phase.phase.stages
+            time = format_seconds(phase.duration_s)
             if phase.phase.in_turn:
                 yield Finding(
                     "ordered_fetch",
                     f"After ORDER BY the coordinator drains one server at a time. That takes {time} of {name}, and "
                     "more servers do not share the work.",
                 )
-            elif stages[0].server_set is None and _work_s(phase, 0)[0] > (phase.end_s - phase.start_s) / 2:
+            elif stages[0].server_set is None and _work(phase, 0)[0] > 1 / 2:
                 yield Finding(
                     "coordinator", f"The coordinator works alone for {time} of {name} ({stages[0].activity})."
                 )
@@ -49,7 +49,7 @@ def coordinator(run: Run, result: Result) -> Iterator[Finding]:
                 yield Finding(
                     "coordinator",
                     f"Every row of {name} passes through the coordinator ({stages[-1].activity}), which works alone. "
-                    f"The servers that feed it wait on {_BLOCKED} for {blocked:.0%} of {time}.",
+                    f"The servers that feed it wait on {BLOCKED} for {blocked:.0%} of {time}.",
                 )
 
 
@@ -57,24 +57,24 @@ def skew(run: Run, result: Result) -> Iterator[Finding]:
     for execution in run.longest:
         for phase in _long_phases(execution):
             for number, stage in enumerate(phase.phase.stages):
-                work_s = _work_s(phase, number)
-                is_uneven = max(work_s) > max(1.3 * fmean(work_s), (phase.end_s - phase.start_s) / 2)
-                if is_uneven and (reasons := " or ".join(dict.fromkeys(_reasons_for_skew(execution, stage)))):
+                work = _work(phase, number)
+                is_uneven = max(work) > max(1.3 * fmean(work), 1 / 2)
+                if is_uneven and (reasons := " or ".join(dict.fromkeys(_reasons_for_skew(run, execution, stage)))):
                     yield Finding(
                         "skew",
-                        f"Skew in {execution.cursor.name} ({stage.activity}): one of {len(work_s)} servers does "
-                        f"{max(work_s) / sum(work_s):.0%} of the work, as {reasons}.",
+                        f"Skew in {execution.cursor.name} ({stage.activity}): one of {len(work)} servers does "
+                        f"{max(work) / sum(work):.0%} of the work, as {reasons}.",
                     )
 
 
-def _reasons_for_skew(execution: Coordinator, stage: Stage) -> Iterator[str]:
+def _reasons_for_skew(run: Run, execution: Coordinator, stage: Stage) -> Iterator[str]:
     if stage.scan:
         if stage.scan.shares:
             yield "each partition or fixed range is read whole by one server"
         if stage.scan.wanted_share < 1:
             yield "the wanted rows lie together"
     elif stage.input_rows.max() > 1.1 * stage.input_rows.mean():
-        for step in plan.operations(execution.database.scenario.statements[execution.cursor.name].plan):
+        for step in plan.operations(run.site.scenario.statements[execution.cursor.name].plan):
             keys = getattr(step, "skew", plan.Skew())
             if keys.hot_key_share or keys.zipf:
                 yield "all rows of a popular key go to one server"
@@ -123,16 +123,16 @@ def _area_limit(execution: Coordinator, area: Area) -> Iterator[Finding]:
         )
 
 
-def _long_phases(execution: Coordinator) -> list[PhaseRun]:
+def _long_phases(execution: Coordinator) -> list[EndedPhase]:
     least_s = NOTABLE * (sum(execution.time.causes_s.values()) - execution.queued_s)
-    return [phase for phase in execution.phases if phase.end_s - phase.start_s > least_s]
+    return [phase for phase in execution.phases if phase.duration_s > least_s]
 
 
-def _work_s(phase: PhaseRun, stage: int) -> list[float]:
-    """Each process's time, less its waits for other processes."""
-    return [sum(process.causes_s.values()) for process in phase.processes[stage]]
+def _work(phase: EndedPhase, stage: int) -> list[float]:
+    """Each process's share of the phase, less its waits for other processes."""
+    return [phase.share(sum(process.causes_s.values())) for process in phase.outcome.processes[stage]]
 
 
-def _blocked_share(phase: PhaseRun) -> float:
+def _blocked_share(phase: EndedPhase) -> float:
     """Of the time of the servers that send to the last stage."""
-    return fmean(process.waits_s.get(_BLOCKED, 0) for process in phase.processes[-2]) / (phase.end_s - phase.start_s)
+    return phase.share(fmean(process.waits_s.get(BLOCKED, 0) for process in phase.outcome.processes[-2]))

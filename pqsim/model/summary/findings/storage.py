@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pqsim.model.hardware.disk import Volume
 from pqsim.model.hardware.metered import MeteredChannel
 from pqsim.model.result import Finding, Result
-from pqsim.model.run import Run
+from pqsim.model.workload.run import Run
 from pqsim.model.summary.findings.shares import busy
 from pqsim.spec.display import format_count, format_rate, format_seconds, format_size
 
@@ -48,28 +48,29 @@ def caps(run: Run, result: Result) -> Iterator[Finding]:
     working = {device.name: device.working_utilization for device in result.devices}
     metered = [device for device in run.database.machine.devices if isinstance(device, Volume | MeteredChannel)]
     for device in {device.cause: device for device in sorted(metered, key=lambda device: device.busy_s)}.values():
-        meter, name = device.meter, device.name
-        by_ios = meter.held_by_ios_s > device.busy_s / 2
-        allowance = meter.ios if meter.ios and by_ios else meter.bytes
+        meter = device.meter
+        name = device.name
+        by_ios = meter.ios and meter.ios.spent / meter.ios.per_s > meter.bytes.spent / meter.bytes.per_s
+        bucket = meter.ios if meter.ios and by_ios else meter.bytes
         baseline, burst = (
             f"{format_count(per_s)} IOPS" if by_ios else format_rate(per_s)
-            for per_s in (allowance.per_s, allowance.burst_per_s)
+            for per_s in (bucket.per_s, bucket.burst_per_s)
         )
-        if allowance.ran_out_at_s is not None:
-            when = format_seconds(max(0, allowance.ran_out_at_s - (run.elapsed_s - run.active_s)))
+        if bucket.ran_out_at_s is not None:
+            when = format_seconds(max(0, bucket.ran_out_at_s - (run.elapsed_s - run.active_s)))
             text = f"{name} runs out of burst credits after {when}, and falls from {burst} to {baseline}."
             yield Finding("burst_credits", text)
-        elif allowance.most and (left := allowance.lowest / allowance.most) < 1 - _NOTABLE_CREDITS:
+        elif bucket.most and (left := bucket.lowest / bucket.most) < 1 - _NOTABLE_CREDITS:
             text = f"{name} lives on burst credits, which fall to {left:.0%}. Without them it gives {baseline}."
             yield Finding("bursting", text)
         if working[name] < _AT_CAP:
             continue
-        cap = burst if allowance.ran_out_at_s is None else baseline
+        cap = burst if bucket.ran_out_at_s is None else baseline
         if isinstance(device, Volume):
             yield Finding("volume_cap", f"{name} is held to its volume's cap of {cap}, whatever the CPUs could take.")
         else:
             yield Finding("instance_cap", f"{name} holds all its volumes together to {cap}: more would not help.")
-        if by_ios and meter.io_bytes and (each := meter.counted_ios / device.requests) > 1.5:
+        if by_ios and meter.io_bytes and (each := bucket.spent / device.requests) > 1.5:
             yield Finding(
                 "io_size",
                 f"{name} counts an I/O for every {format_size(meter.io_bytes)}, so a request of "

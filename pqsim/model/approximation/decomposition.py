@@ -1,0 +1,60 @@
+"""Probes and timelines in turn, until the rates are known well enough where it matters."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from pqsim.model.approximation.call_plans import call_plans
+from pqsim.model.approximation.loads import Mix
+from pqsim.model.approximation.probe import TURNS
+from pqsim.model.approximation.rates import FIRST_EVENTS, Rates
+from pqsim.model.approximation.refinement import Shares
+from pqsim.model.approximation.timeline import Timeline
+from pqsim.model.workload.run import Run
+from pqsim.oracle.site import Site
+
+
+class Decomposition:
+    def __init__(self, site: Site, seed: int) -> None:
+        """Makes a pilot timeline, from a first probe of each load alone."""
+        self._site = site
+        self._seed = seed
+        self.rates = Rates(site, str(seed))
+        self._plans = call_plans(site, self.rates)
+        self._is_fresh = True  # whether the pilot has the latest rates
+        self.pilot = self._timeline(0)
+
+    def run(self, replication: int) -> Timeline:
+        return self.pilot if self._is_fresh and not replication else self._timeline(replication)
+
+    def refine(self, error: float, steps: float) -> None:
+        """Probes until each job's standard error is about this share of its time, or so many steps have gone on it."""
+        rates = self.rates
+        most_events = rates.events + steps * rates.events / (rates.steps or 1)
+        for _ in range(TURNS):
+            pilots = [self.pilot]
+            while self.pilot.is_random and sum(each.effort + FIRST_EVENTS for each in pilots) < steps / (2 * TURNS):
+                pilots.append(self._timeline(len(pilots)))
+            shares = self.shares(pilots)
+            # A load's own error is in every figure in full. Those of many mixes partly cancel.
+            has_changed = shares.refine_profiles(error / 2, (rates.events + most_events) / 2)
+            has_changed |= shares.refine_mixes(error, most_events)
+            if not has_changed:
+                return
+            # New rates bring new mixes. In a long random run those are much like the old ones.
+            self._is_fresh = not self.pilot.is_random
+            if not self._is_fresh:
+                return
+            self.pilot = self._timeline(0)
+
+    def shares(self, runs: Iterable[Run]) -> Shares:
+        times_s: defaultdict[Mix, float] = defaultdict(float)
+        for run in runs:
+            assert isinstance(run, Timeline)
+            for rates, time_s in run.flows.mix_times_s().items():
+                times_s[rates.mix] += time_s
+        return Shares(self.rates, times_s)
+
+    def _timeline(self, replication: int) -> Timeline:
+        timeline = Timeline(self._site, f"{self._seed} {replication}", self.rates, self._plans)
+        timeline.run()
+        return timeline

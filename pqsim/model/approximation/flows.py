@@ -1,0 +1,127 @@
+"""Work that advances at a rate, with one event whenever the mix changes."""
+
+import math
+from collections import defaultdict
+from heapq import heappop, heappush
+from itertools import count
+
+import numpy as np
+import simpy
+
+from pqsim.model.approximation.credits import Credits
+from pqsim.model.approximation.loads import Load, Mix
+from pqsim.model.approximation.rates import MixRates, Rates
+from pqsim.model.execution.database import Database
+from pqsim.model.workload.gauge import PerDevice
+
+
+class Lane:
+    """The flows of one load. All advance alike, so one counter serves for them all, as in `Cpu`."""
+
+    __slots__ = ("goals", "load", "per_s", "progress", "units")
+
+    def __init__(self, load: Load) -> None:
+        self.load = load
+        self.per_s = 0.0
+        self.progress = 0.0  # of any one flow, in units
+        self.units = 0.0  # of all together
+        self.goals: list[tuple[float, int, simpy.Event]] = []
+
+
+class Flows:
+    def __init__(self, database: Database, rates: Rates) -> None:
+        self._env = database.env
+        self._rates = rates
+        self._pools = rates.use(database)
+        self.credits = Credits(database, self._pools)
+        self._lanes: dict[Lane, None] = {}  # those with any flow
+        self._order = count()
+        self.current: MixRates | None = None
+        self._since_s = 0.0
+        self._timer: simpy.Event | None = None
+        self._is_changing = False
+        self.history: list[tuple[float, float, MixRates]] = []  # when each began, and for how long
+        self._used_s = np.zeros(len(self._pools.sizes))
+        self._used_to = 0  # in the history
+
+    def start(self, lane: Lane, units: float) -> simpy.Event:
+        """The event's value is the units that were left, which is none unless the lane is stopped."""
+        self.change()
+        done = self._env.event()
+        heappush(lane.goals, (lane.progress + units, next(self._order), done))
+        self._lanes[lane] = None
+        return done
+
+    def stop(self, lane: Lane) -> None:
+        self.change()
+        for goal, _, done in lane.goals:
+            done.succeed(goal - lane.progress)
+        lane.goals.clear()
+        self._lanes.pop(lane, None)
+
+    def change(self) -> None:
+        """Call it before changing a lane. The rates are set once all else that happens at this moment has."""
+        if not self._is_changing:
+            self.advance()
+            self._is_changing = True
+            self._timer = None
+            self._env.timeout(0).callbacks.append(self._set_rates)
+
+    def advance(self) -> None:
+        elapsed_s = self._env.now - self._since_s
+        if elapsed_s:
+            if self.current:
+                self.history.append((self._since_s, elapsed_s, self.current))
+                for lane in self._lanes:
+                    lane.progress += lane.per_s * elapsed_s
+                    lane.units += lane.per_s * elapsed_s * len(lane.goals)
+            self.credits.advance(self.current, self._since_s, elapsed_s)
+            self._since_s = self._env.now
+
+    def used_s(self) -> PerDevice:
+        for _, elapsed_s, rates in self.history[self._used_to :]:
+            self._used_s += elapsed_s * rates.utilizations
+        self._used_to = len(self.history)
+        used_s = self._used_s
+        if self.current and self._env.now > self._since_s:
+            used_s = used_s + (self._env.now - self._since_s) * self.current.utilizations
+        return used_s[self._pools.of_device]
+
+    def mix_times_s(self) -> dict[MixRates, float]:
+        times_s: defaultdict[MixRates, float] = defaultdict(float)
+        for _, elapsed_s, rates in self.history:
+            times_s[rates] += elapsed_s
+        return times_s
+
+    def _set_rates(self, _: simpy.Event) -> None:
+        self._is_changing = False
+        lanes = sorted(self._lanes, key=lambda lane: lane.load.number)
+        members = tuple([(lane.load, _rounded(len(lane.goals))) for lane in lanes])
+        self.current = rates = self._rates.of(Mix(members, self.credits.spent)) if lanes else None
+        if rates:
+            wait_s = self.credits.next_change_s(rates)
+            for lane in lanes:
+                lane.per_s = per_s = rates.each_per_s[lane.load]
+                wait_s = min(wait_s, (lane.goals[0][0] - lane.progress) / per_s)
+            if wait_s < math.inf:
+                self._timer = self._env.timeout(max(0, wait_s))
+                self._timer.callbacks.append(self._ring)
+
+    def _ring(self, timer: simpy.Event) -> None:
+        if timer is not self._timer:
+            return
+        self.advance()
+        for lane in list(self._lanes):
+            # The clock and the progress both have their rounding.
+            reached = lane.progress * (1 + 1e-13) + lane.per_s * self._env.now * 1e-15
+            while lane.goals and lane.goals[0][0] <= reached:
+                heappop(lane.goals)[2].succeed(0)
+            if not lane.goals:
+                del self._lanes[lane]
+                lane.progress = 0
+        self.change()
+
+
+def _rounded(flows: int) -> int:
+    """Upward by under 1%, so that thousands of sessions that leave one by one do not make thousands of mixes."""
+    return flows if flows < 256 else flows | (1 << flows.bit_length() - 8) - 1

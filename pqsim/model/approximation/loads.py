@@ -1,0 +1,62 @@
+"""The kinds of work that share the machine, and the mixes of them that run at one time.
+
+Each advances in units: a whole phase, a call, or a request.
+"""
+
+import math
+from dataclasses import dataclass, field
+from itertools import count
+from typing import NamedTuple
+
+from pqsim.model.execution.phase_work import PhaseWork
+from pqsim.oracle.site import Cursor
+from pqsim.oracle.storage.dictionary import Stored
+
+_numbers = count()
+
+MissShares = dict[tuple[Stored, bool], float]
+"""The share that must come from disk, for each table or index and for whether it is read in order."""
+
+
+@dataclass(eq=False, kw_only=True)
+class Load:
+    name: str  # shared by loads that differ only in degree, such as a phase with a cold cache and with a warm one
+    job: str
+    think_s: float = 0  # between two units
+    arrivals_per_s: float = 0  # if units come whether or not earlier ones have ended
+    most_at_once: float = math.inf  # of those
+    number: int = field(default_factory=lambda: next(_numbers))  # only to keep a mix in order
+
+
+@dataclass(eq=False, kw_only=True)
+class PhaseLoad(Load):
+    """The first of some like phases, which stands for them all."""
+
+    work: PhaseWork
+    home: int
+
+
+@dataclass(eq=False, kw_only=True)
+class CallLoad(Load):
+    """A job's short statements."""
+
+    shares: dict[Cursor, float]
+    homes: tuple[int, ...]
+    miss_shares: MissShares
+    calls: float  # about how many there are in all
+    length_s: float
+
+
+@dataclass(eq=False, kw_only=True)
+class BackgroundReads(Load):
+    cpu_shares: dict[int, float]  # by node
+
+
+@dataclass(eq=False, kw_only=True)
+class Rebuilding(Load):
+    drive: int
+
+
+class Mix(NamedTuple):
+    members: tuple[tuple[Load, int], ...]  # each with how many phases or sessions of it
+    spent: frozenset[int]  # the token buckets that have no credits left

@@ -1,0 +1,120 @@
+"""Runs an execution's phases as flows."""
+
+import math
+from collections.abc import Generator, Hashable
+from typing import Any, NamedTuple
+
+import simpy
+
+from pqsim.model.approximation.flows import Flows, Lane
+from pqsim.model.approximation.loads import Load, PhaseLoad
+from pqsim.model.approximation.members import duration_s
+from pqsim.model.approximation.rates import Rates
+from pqsim.model.execution.accounts import CPU_QUEUE, TimeSheet, Traffic, Use, add_times
+from pqsim.model.execution.database import Database
+from pqsim.model.execution.phase_run import PhaseOutcome
+from pqsim.model.execution.phase_work import PhaseWork
+from pqsim.model.execution.process import ON_CPU
+from pqsim.oracle.program import Io, Phase
+
+ALIKE = 1 / 32
+"""Phases share their probes if their amounts of work differ by less than about this share. Each is still given its own
+bytes, and a day has dozens of loads where it might have thousands."""
+
+
+_STEPS_PER_FLOW = 12  # what one costs to simulate; measured
+
+
+class _Known(NamedTuple):
+    """A phase that has been met before, in the same conditions."""
+
+    lane: Lane
+    outcomes: list[PhaseOutcome]  # of its load, from each probe
+    traffic: dict[Use, Traffic]
+    io_bytes: float
+
+
+class PhaseFlows:
+    def __init__(self, database: Database, rates: Rates, flows: Flows) -> None:
+        self._rates = rates
+        self._flows = flows
+        self._rng = database.rng("phase times")
+        self._known: dict[Hashable, _Known] = {}
+        self._lanes: dict[Load, Lane] = {}
+        self.effort = 0.0
+        # Had every request been simulated:
+        self.starts = 0.0
+        self.io_bytes = 0.0
+
+    def run(self, database: Database, work: PhaseWork, home: int) -> Generator[simpy.Event, Any, PhaseOutcome]:
+        key = work.phase, work.scan_miss_share, *work.miss_shares.values(), *work.paged_shares.items()
+        if not (known := self._known.get(key)):
+            known = self._known[key] = self._meet(work, home)
+        profile = self._rates.profile(known.lane.load, self._flows.credits.spent)
+        alone = profile.measurement
+        self.effort += _STEPS_PER_FLOW
+        self.starts += alone.starts
+        self.io_bytes += known.io_bytes
+        start_s = database.env.now
+        if alone.time_s:
+            # Any bytes that it has beyond those of the phase that was probed take their time on the busiest device.
+            units = 1 + profile.io_utilization * (known.io_bytes / alone.io_bytes - 1) if alone.io_bytes else 1
+            # A statement that runs again and again is as varied as the probe found it. One that runs once is typical.
+            if work.cursor.job.is_steady or (work.cursor.job.repeat or 1) > 1:
+                units *= self._rng.choice(profile.variety)
+            yield self._flows.start(known.lane, units)
+        taken_s = database.env.now - start_s
+        like = min(known.outcomes, key=lambda outcome: abs(duration_s(outcome) - taken_s))
+        return like._replace(time=stretched(like.time, taken_s / (duration_s(like) or 1)), traffic=known.traffic)
+
+    def _meet(self, work: PhaseWork, home: int) -> _Known:
+        signature = _signature(work)
+        if not (load := self._rates.loads.get(signature)):
+            name = f"{work.cursor.name}: {', '.join(stage.activity for stage in work.phase.stages)}"
+            load = self._rates.loads[signature] = PhaseLoad(name=name, job=work.cursor.job_name, work=work, home=home)
+        outcomes = [each.outcomes[0] for each in self._rates.measurements(load, self._flows.credits.spent)]
+        return _Known(self._lanes.setdefault(load, Lane(load)), outcomes, work.traffic, work.io_bytes)
+
+
+def stretched(time: TimeSheet, times: float) -> TimeSheet:
+    """The same work in so many times the time. The difference is in the waits."""
+    found = TimeSheet()
+    found.add(time, times)
+    if times > 1:
+        more_s = (times - 1) * time.waits_s[ON_CPU]
+        found.cpu_s = time.cpu_s
+        found.leading_cpu_s = time.leading_cpu_s
+        found.waits_s[ON_CPU] = 0
+        if waited_s := sum(found.waits_s.values()):
+            found.io_wait_s *= 1 + more_s / waited_s
+            add_times(found.waits_s, dict(found.waits_s), more_s / waited_s)
+        else:
+            found.waits_s[CPU_QUEUE] = more_s
+        found.waits_s[ON_CPU] = time.waits_s[ON_CPU]
+    return found
+
+
+def rounded(share: float) -> int:
+    """Small shares are told apart more finely, since few misses may still take most of the time."""
+    return math.ceil(2 * math.sqrt(share) / ALIKE)
+
+
+def _signature(work: PhaseWork) -> Hashable:
+    shares = work.scan_miss_share, *work.miss_shares.values(), *work.paged_shares.values()
+    return work.cursor, work.servers, work.enlists, _shape(work.phase), tuple(work.paged_shares), *map(rounded, shares)
+
+
+def _shape(phase: Phase) -> Hashable:
+    def size(amount: float) -> int:
+        return round(math.log1p(amount) / ALIKE)
+
+    return tuple(
+        (
+            stage.activity,
+            tuple(sorted(stage.nodes)),
+            size(float(stage.input_bytes.sum())),
+            size(sum(stage.cycles)),
+            *((isinstance(io, Io) and io.request_bytes, size(float(counts.sum()))) for io, counts, _ in stage.demands),
+        )
+        for stage in phase.stages
+    )

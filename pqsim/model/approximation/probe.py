@@ -1,0 +1,212 @@
+"""A short request-level run of one mix on a scratch machine."""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+from simpy.core import EmptySchedule
+
+from pqsim.model.approximation.counters import Pools, Row, Table, buckets
+from pqsim.model.approximation.loads import BackgroundReads, CallLoad, Load, MissShares, Mix, PhaseLoad, Rebuilding
+from pqsim.model.approximation.members import Calls, Copying, Measurement, Member, Phases, Reads
+from pqsim.model.execution.buffer_cache import BufferCache
+from pqsim.model.execution.database import Database
+from pqsim.model.workload.times import Column
+from pqsim.oracle.site import Site
+from pqsim.oracle.storage.dictionary import Stored
+
+TURNS = 4
+"""The fewest slices of work that each server does in a window. A table queue holds three batches for each consumer and
+one is in hand, so it takes this many for back-pressure to be felt. A probe warms up for twice as many, and settles for
+half as many after a skip that moved a server to another disk."""
+
+WINDOWS = 32
+"""The most that a phase is cut into. A server has 13 granules or more, so a skip then passes less than half of one.
+A phase with very many servers has as few as `TURNS`, since each window is then a large sample."""
+
+
+class Arrangement(NamedTuple):
+    """How a load is to run in a probe."""
+
+    sessions: int  # none if its units arrive by themselves
+    think_s: float  # or the time between two arrivals
+    running: int  # at the start, so that its queue need not build up
+
+
+class Probed(NamedTuple):
+    mix: Mix
+    measurements: dict[Load, Measurement]  # of the loads that were seen
+    counters: Table  # over `elapsed_s`
+    asked_bytes: float
+    elapsed_s: float  # with the skips, if a phase is alone
+    events: int
+    steps: float
+
+
+class _FrozenCache(BufferCache):
+    """A probe is too short to change what the cache holds."""
+
+    def __init__(self, miss_shares: MissShares) -> None:
+        super().__init__(0)
+        self._miss_shares = miss_shares
+
+    def missed_bytes(self, stored: Stored, wanted_bytes: float, size_bytes: float, in_order: bool) -> float:
+        return wanted_bytes * self._miss_shares.get((stored, in_order), 1)
+
+    def admit(self, stored: Stored | None, size_bytes: float) -> None:
+        pass
+
+
+class Probe:
+    """Windows of true requests, with each long phase skipped ahead between them until it has been through once."""
+
+    def __init__(
+        self, site: Site, seed: str, pools: Pools, mix: Mix, arrangements: Sequence[Arrangement] | None, events: float
+    ) -> None:
+        """It aims to simulate so many `events`. With no arrangements, it runs its one load a unit at a time."""
+        calls = [load for load, _ in mix.members if isinstance(load, CallLoad)]
+        cache = _FrozenCache({key: share for load in calls for key, share in load.miss_shares.items()})
+        self._database = database = Database(site, seed, cache)
+        self._env = database.env
+        self._pools = pools
+        self._mix = mix
+        self._is_alone = arrangements is None
+        self._wanted_events = events
+        self._events = 0
+        for node in database.machine.nodes:
+            node.cpu.add_background(site.scenario.hardware.cpu.other_load)
+        for number, (_, _, bucket) in enumerate(buckets(database)):
+            bucket.credits = bucket.most = math.inf if bucket.most and number not in mix.spent else 0
+        self._members = {
+            load: self._member(load, count, arrangement)
+            for (load, count), arrangement in zip(mix.members, arrangements or [Arrangement(1, 0, 1)], strict=True)
+        }
+        self._copies = [copy for each in self._members.values() if isinstance(each, Phases) for copy in each.copies]
+        self._calls = [each for each in self._members.values() if isinstance(each, Calls)]
+        self._skipped = np.zeros((len(Row), len(pools.sizes))), 0.0  # counters and asked bytes
+        self._moments_s: list[float] = [0]  # at which a window closed
+        self._stands_for: list[float] = []  # each moment before that, in the longest phase
+
+    def run(self) -> Probed:
+        events = self._wanted_events
+        self._advance(events / (2 * TURNS), 2 * TURNS)
+        slices_per_event = [copy.first.slices_done / self._events for copy in self._copies]
+        for member in self._members.values() if not self._is_alone else ():
+            member.warmed_up()
+        # The warm-up has shown what a turn of every server costs.
+        turn_events = max(
+            (copy.first.at_work / rate for copy, rate in zip(self._copies, slices_per_event, strict=True) if rate),
+            default=1,
+        )
+        windows = min(WINDOWS, max(TURNS, int(events / (TURNS * turn_events or 1))))
+        full_events = max(events / windows, TURNS * turn_events)
+        for copy, rate in zip(self._copies, slices_per_event, strict=True):
+            copy.slices_per_window = rate * full_events
+            if not copy.outcomes and copy.times_to_skip(windows) >= 1:
+                copy.first.stagger()
+        self._shrink_dirty_buffers(windows)
+        size = 1.0
+        while not self._is_over():
+            size = self._window(windows, size, full_events)
+        return self._probed()
+
+    def _member(self, load: Load, count: int, arrangement: Arrangement) -> Member:
+        if isinstance(load, PhaseLoad):
+            return Phases(self._database, load, count)
+        if isinstance(load, CallLoad):
+            return Calls(self._database, load, *arrangement)
+        if isinstance(load, BackgroundReads):
+            return Reads(self._database, load, self._is_alone)
+        assert isinstance(load, Rebuilding)
+        return Copying(self._database, load)
+
+    def _window(self, windows: int, size: float, full_events: float) -> float:
+        """Returns the size for the next: a skip that was cut short, as in a phase's tail, needed less of a window."""
+        unfinished = [copy for copy in self._copies if not copy.outcomes]
+        if any(copy.first.is_disturbed for copy in unfinished):
+            self._advance(0, TURNS // 2)
+        for copy in unfinished:
+            copy.open_window()
+        before = self._read() if self._is_alone and unfinished else None
+        events = self._events
+        opened_s = self._env.now
+        self._advance(size * full_events, TURNS)
+        skips = [copy.close_window(windows, (self._events - events) / full_events) for copy in unfinished]
+        planned, made = max(skips, default=(0, 0))
+        if before and made:
+            after = self._read()
+            self._skipped = tuple(self._skipped[n] + made * (after[n] - before[n]) for n in (0, 1))  # type: ignore[assignment]
+        if self._env.now > self._moments_s[-1]:
+            self._stands_for.append(1 + made * (self._env.now - opened_s) / (self._env.now - self._moments_s[-1]))
+            self._moments_s.append(self._env.now)
+        reached = max((made / planned for planned, made in skips if planned >= 1), default=1)
+        return min(1, 2 * size) if reached > 1 - 1e-9 else max(size * reached, 1 / WINDOWS)
+
+    def _advance(self, events: float, turns: int) -> None:
+        """By so many events, and until each server of a phase and each running call has had so many turns."""
+        env = self._env
+        copies = [(copy, copy.first.slices_done) for copy in self._copies if not copy.outcomes]
+        calls = [(each, each.ended) for each in self._calls if not self._moments_s[-1]]
+        goal = self._events + events
+        while True:
+            # A look at the servers costs about as much as an event of each.
+            block = max(TURNS, min(int(goal - self._events), WINDOWS), sum(copy.first.at_work for copy, _ in copies))
+            with suppress(EmptySchedule):
+                for _ in range(block):
+                    env.step()
+            self._events += block
+            if self._is_over() or (
+                self._events >= goal
+                and all(copy.first.slices_done - done >= turns * copy.first.at_work for copy, done in copies)
+                and all(each.ended - ended >= turns * each.running for each, ended in calls)
+            ):
+                return
+
+    def _is_over(self) -> bool:
+        if self._env.peek() == math.inf:
+            return True
+        if not all(copy.outcomes for copy in self._copies):
+            return False
+        if self._events >= self._wanted_events:
+            return not self._is_alone or all(member.units for member in self._members.values())
+        # A short phase need not use all the events to be measured well, nor can a long one that has ended.
+        runs = self._wanted_events / (WINDOWS * WINDOWS)
+        return not self._calls and bool(self._copies) and all(
+            copy.first.skips_s or len(copy.outcomes) >= runs for copy in self._copies
+        )
+
+    def _shrink_dirty_buffers(self, windows: int) -> None:
+        """The room for dirty blocks must fill as soon, for a load's length, as it would in truth."""
+        stands_for = [1 + copy.times_to_skip(windows) for copy in self._copies if not copy.outcomes]
+        for load, member in self._members.items():
+            if isinstance(load, CallLoad) and isinstance(member, Calls):
+                stands_for.append(load.calls / (2 * TURNS * member.ended or 1))
+        database = self._database
+        least_blocks = 2 * TURNS * database.writer_batch * database.site.settings.writers
+        for writer in (instance.writer for instance in database.instances):
+            writer.most_dirty_blocks = min(writer.most_dirty_blocks, max(least_blocks, writer.most_dirty_blocks / max([1, *stands_for])))
+
+    def _read(self) -> tuple[Table, float]:
+        database = self._database
+        dirty_blocks = sum(instance.writer.dirty_blocks for instance in database.instances)
+        return self._pools.read(database), database.machine.asked.moved_bytes + dirty_blocks * database.site.settings.block_bytes
+
+    def _weigh(self, moments_s: Column) -> Column:
+        stands_for = np.array([*self._stands_for, 1.0])
+        return stands_for[np.searchsorted(self._moments_s[1:], moments_s)]
+
+    def _probed(self) -> Probed:
+        measurements = {load: each.measurement(self._weigh) for load, each in self._members.items() if each.units}
+        counters, asked_bytes = self._read()
+        skipped_s = sum(self._copies[0].first.skips_s) if self._is_alone and self._copies else 0
+        return Probed(
+            self._mix,
+            measurements,
+            counters + self._skipped[0],
+            asked_bytes + self._skipped[1],
+            self._env.now + skipped_s,
+            self._events,
+            self._database.steps,
+        )

@@ -1,0 +1,92 @@
+"""What one unit of a load asks of each pool of devices, from a probe of it alone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pqsim.model.approximation.counters import Pools, Row, Table
+from pqsim.model.approximation.loads import Load, PhaseLoad
+from pqsim.model.approximation.members import Measurement, duration_s
+from pqsim.model.approximation.probe import Probed
+from pqsim.model.workload.times import Column
+from pqsim.oracle.program import Io
+
+_IO_KINDS = "disk", "controller", "adapter", "storage_cpu"
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    probed: Probed
+    measurement: Measurement
+    counters: Table
+    critical: Column  # the share of its time for which each pool sets its pace
+    hidden: Column  # by cause: the share of its time that would be left if that alone set the pace
+    io_utilization: float  # of the busiest pool that carries its bytes
+    variety: list[float]  # the times of a phase's runs, over their mean
+
+
+def profile(probed: Probed, pools: Pools) -> Profile:
+    ((load, measurement),) = probed.measurements.items()
+    counters = _per_unit(probed, measurement, pools)
+    busiest_s = (counters[Row.BUSY] / pools.capacities)[np.isin(pools.kinds, _IO_KINDS)].max()
+    durations_s = np.array([duration_s(outcome) for outcome in measurement.outcomes])
+    return Profile(
+        probed,
+        measurement,
+        counters,
+        _critical(measurement, counters, pools),
+        _hidden(load, measurement, counters, pools),
+        min(1, float(busiest_s) / (measurement.time_s or 1)),
+        (durations_s * len(durations_s) / (durations_s.sum() or 1)).tolist(),
+    )
+
+
+def _per_unit(probed: Probed, measurement: Measurement, pools: Pools) -> Table:
+    """A unit's bytes and CPU time are known, so the counters are scaled to them and only their make-up is measured."""
+    counters = probed.counters * measurement.time_s / (probed.elapsed_s or 1)
+    if probed.asked_bytes and measurement.io_bytes:
+        is_io = np.isin(pools.kinds, _IO_KINDS)
+        counters[:, is_io] = probed.counters[:, is_io] * measurement.io_bytes / probed.asked_bytes
+    if cpu_s := counters[[Row.BUSY, Row.LATENCY]][:, pools.is_cpu].sum():
+        counters[:, pools.is_cpu] *= measurement.time.cpu_s / cpu_s
+    return counters
+
+
+def _critical(measurement: Measurement, counters: Table, pools: Pools) -> Column:
+    present_s = counters[[Row.BUSY, Row.LATENCY, Row.WAIT]].sum(axis=0)
+    causes_s = measurement.time.causes_s
+    if not causes_s:  # it has no process, only requests
+        return present_s / max(present_s.sum(), measurement.time_s) if present_s.any() else present_s
+    critical = np.zeros(len(present_s))
+    for cause, time_s in causes_s.items():
+        if cause in pools.causes:
+            where = pools.by_cause[:, pools.causes.index(cause)]
+        else:
+            where = pools.kinds == {"coordinator": "cpu", "startup": "cpu", "memory": "disk", "writer": "disk"}.get(cause.kind)
+        critical += time_s * where * present_s / (where @ present_s or 1)
+    return critical / (sum(causes_s.values()) or 1)
+
+
+def _hidden(load: Load, measurement: Measurement, counters: Table, pools: Pools) -> Column:
+    """Asynchronous I/O hides behind CPU work, and the reverse, until it takes the longer of the two."""
+    by_cause = counters @ pools.by_cause
+    on_cpu_s = by_cause[Row.BUSY] + by_cause[Row.LATENCY]
+    response_s = (on_cpu_s + by_cause[Row.WAIT]) / np.maximum(by_cause[Row.REQUESTS], 1e-30)
+    kinds = np.array([cause.kind for cause in pools.causes])
+    hidden_s = np.zeros(len(kinds))
+    for number, kind in enumerate(kinds):
+        if kind == "cpu" and on_cpu_s[number]:
+            hidden_s[number] = measurement.time.leading_cpu_s * (1 + by_cause[Row.WAIT, number] / on_cpu_s[number])
+        elif kind in _IO_KINDS and isinstance(load, PhaseLoad):
+            share = by_cause[Row.REQUESTS, number] / (by_cause[Row.REQUESTS, kinds == kind].sum() or 1)
+            hidden_s[number] = _batches_in_a_row(load) * share * response_s[number]
+    return np.minimum(1, hidden_s / (measurement.time_s or 1))
+
+
+def _batches_in_a_row(load: PhaseLoad) -> float:
+    """The most that any one process issues for one purpose."""
+    work = load.work
+    batches = [max(due.counts) / due.batch for each in work.demands for due in each if isinstance(due.request, Io)]
+    if scan := work.phase.stages[0].scan:
+        batches.append(work.scan_miss_share * scan.segment.size_bytes / (scan.read_bytes * scan.depth * len(scan.cycles)))
+    return max(batches, default=0)

@@ -1,0 +1,237 @@
+"""How fast each member of any mix advances, from the probes made so far."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+
+import numpy as np
+
+from pqsim.model.approximation import mva
+from pqsim.model.approximation.correction import Correction, Points, distances, joined
+from pqsim.model.approximation.counters import Pools, Row, Table
+from pqsim.model.approximation.loads import BackgroundReads, CallLoad, Load, Mix, PhaseLoad
+from pqsim.model.approximation.members import Measurement
+from pqsim.model.approximation.probe import Arrangement, Probe, Probed
+from pqsim.model.approximation.profile import Profile, profile
+from pqsim.model.execution.database import Database
+from pqsim.model.workload.times import Column
+from pqsim.oracle.site import Site
+
+FIRST_EVENTS = 4096
+"""In a load's first probe, which takes about 15 ms and measures a plain scan to within 1%."""
+
+UNFELT_LOAD = 0.005
+"""Rare calls are made more often in a probe, until they take this share of some device. Too few would be seen otherwise,
+and this moves the others' times by about as little."""
+
+
+@dataclass(eq=False)
+class Prediction:
+    """Of one mix, by mean value analysis."""
+
+    mix: Mix
+    population: mva.Population
+    times_s: Column
+    points: Points
+    io_bytes: Column
+
+
+class MixRates:
+    """Of one mix, corrected by the probes."""
+
+    def __init__(self, prediction: Prediction, residuals: Column | float, pools: Pools, nearest: Probed | None) -> None:
+        self.mix = prediction.mix
+        self.prediction = prediction
+        self._pools = pools
+        self._nearest = nearest
+        found = prediction.population
+        self.times_s = mva.within_capacity(found, prediction.times_s * np.exp(residuals))
+        most_per_s = [load.arrivals_per_s or math.inf for load, _ in self.mix.members]
+        self.per_s = np.minimum(found.per_s(self.times_s), most_per_s)  # units, of all its phases or sessions
+        self.each_per_s = {load: per_s / count for (load, count), per_s in zip(self.mix.members, self.per_s.tolist(), strict=True)}
+
+    def is_overloaded(self, number: int) -> bool:
+        return bool(self.mix.members[number][0].arrivals_per_s and not self.prediction.population.arrivals_per_s[number])
+
+    @cached_property
+    def counters_per_s(self) -> Table:
+        """What the members would count if alone, but with the seeks and waits of the nearest mix that was probed."""
+        counters = np.tensordot(self.per_s, self.prediction.population.counters, 1)
+        if probed := self._nearest:
+            seen = (probed.counters[Row.REQUESTS] > 0) & (counters[Row.REQUESTS] > 0)
+            each = probed.counters / np.maximum(probed.counters[Row.REQUESTS], 1e-30) * counters[Row.REQUESTS]
+            counters[Row.WAIT] = np.where(seen, each[Row.WAIT], counters[Row.WAIT])
+            transfer_s = counters[Row.BUSY] - counters[Row.SEEK]
+            seek_s = np.minimum(each[Row.SEEK], self._pools.capacities - transfer_s)
+            counters[Row.SEEK] = np.where(seen & self._pools.seeks, seek_s, counters[Row.SEEK])
+            counters[Row.BUSY] = transfer_s + counters[Row.SEEK]
+        return counters
+
+    @property
+    def bytes_per_s(self) -> float:
+        """That its members ask for."""
+        return float(self.per_s @ self.prediction.io_bytes)
+
+    @cached_property
+    def utilizations(self) -> Column:
+        """Of each pool."""
+        return self.counters_per_s[Row.BUSY] / self._pools.capacities
+
+
+class Rates:
+    def __init__(self, site: Site, seed: str) -> None:
+        self._site = site
+        self._seed = seed
+        self._other_load = site.scenario.hardware.cpu.other_load
+        self._pools: Pools | None = None
+        self.loads: dict[object, Load] = {}  # by what tells them apart
+        self._profiles: dict[tuple[Load, frozenset[int]], Profile] = {}
+        self.probed: dict[Mix, Probed] = {}
+        self._attempts: Counter[str] = Counter()
+        self._predictions: dict[Mix, Prediction] = {}
+        self._rates: dict[Mix, MixRates] = {}
+        self._families: dict[str, int] = {}
+        self._member_numbers = count()
+        self._seen: list[tuple[Probed, Load]] = []
+        self._seen_points: Points | None = None
+        self._correction: Correction | None = None
+        self.measurement_numbers: dict[Measurement, int] = {}
+        self.events = 0
+        self.steps = 0.0
+
+    def use(self, database: Database) -> Pools:
+        """Any database of the site shows its devices."""
+        self._pools = self._pools or Pools(database)
+        return self._pools
+
+    @property
+    def pools(self) -> Pools:
+        assert self._pools
+        return self._pools
+
+    def profile(self, load: Load, spent: frozenset[int]) -> Profile:
+        return self._profiles.get((load, spent)) or self.probe_alone(load, spent, FIRST_EVENTS)
+
+    def probe_alone(self, load: Load, spent: frozenset[int], events: float) -> Profile:
+        mix = Mix(((load, 1),), spent)
+        if isinstance(load, BackgroundReads) and not load.arrivals_per_s:  # it takes only its share of the CPUs
+            nothing = np.zeros((len(Row), len(self.pools.sizes)))
+            probed = Probed(mix, {load: Measurement(1, 0)}, nothing, 0, 1, 0, 0)
+        else:
+            probed = self._probe(mix, None, events)
+        if (load, spent) in self._profiles:
+            self._predictions = {mix: each for mix, each in self._predictions.items() if load not in dict(mix.members)}
+            self._forget()
+        self._profiles[load, spent] = profile(probed, self.pools)
+        return self._profiles[load, spent]
+
+    def probe(self, mix: Mix, events: float) -> None:
+        rates = self.of(mix)
+        found = rates.prediction.population
+        arrangements = []
+        for number, (load, _) in enumerate(mix.members):
+            per_s = rates.per_s[number]
+            boost = 1.0
+            if isinstance(load, CallLoad):
+                busiest = max(found.demands[number].max(), UNFELT_LOAD * rates.times_s[number] * 2, 1e-30)
+                boost = max(1, UNFELT_LOAD / (per_s * busiest))
+            running = round(per_s * rates.times_s[number])
+            if found.arrivals_per_s[number]:
+                arrangements.append(Arrangement(0, 1 / (boost * load.arrivals_per_s), running))
+            else:
+                arrangements.append(Arrangement(int(found.sessions[number]), load.think_s / boost, running))
+        self.probed[mix] = self._probe(mix, arrangements, events)
+        self._forget()
+
+    def of(self, mix: Mix) -> MixRates:
+        if not (rates := self._rates.get(mix)):
+            prediction = self.prediction(mix)
+            residuals: Column | float = 0
+            nearest = None
+            if self.probed and prediction.points.exposure.any():
+                residuals = self.correction.residuals(prediction.points)
+                nearest = self.probed.get(mix) or self._seen[self._distances(prediction.points).sum(axis=0).argmin()][0]
+            self._rates[mix] = rates = MixRates(prediction, residuals, self.pools, nearest)
+        return rates
+
+    def prediction(self, mix: Mix) -> Prediction:
+        if not (prediction := self._predictions.get(mix)):
+            profiles = [self.profile(load, mix.spent) for load, _ in mix.members]
+            found = mva.population(mix, profiles, self.pools, self._other_load)
+            is_alone = len(profiles) == 1 and mix.members[0][1] == 1 and isinstance(mix.members[0][0], PhaseLoad)
+            slowdowns = np.ones(1) if is_alone else mva.slowdowns(found, profiles, self.pools, self._other_load)
+            times_s = mva.within_capacity(found, found.alone_s * slowdowns)
+            points = self._points(mix, found, times_s, is_alone)
+            self._predictions[mix] = prediction = Prediction(mix, found, times_s, points, np.array([each.measurement.io_bytes for each in profiles]))
+        return prediction
+
+    @property
+    def correction(self) -> Correction:
+        if self._correction is None:
+            self._seen = [(probed, load) for probed in self.probed.values() for load in probed.measurements]
+            parts = []
+            residuals = []
+            for probed, load in self._seen:
+                prediction = self.prediction(probed.mix)
+                number = [each for each, _ in probed.mix.members].index(load)
+                parts.append(prediction.points.rows([number]))
+                residuals.append(math.log((probed.measurements[load].time_s + 1e-30) / (prediction.times_s[number] + 1e-30)))
+            none = next(iter(self._predictions.values())).points.rows([])
+            errors = np.array([probed.measurements[load].error for probed, load in self._seen])
+            self._seen_points = joined([none, *parts])
+            self._correction = Correction(self._seen_points, np.array(residuals), errors)
+        return self._correction
+
+    def measurements(self, load: Load, spent: frozenset[int]) -> list[Measurement]:
+        """All that there are of a load; first, of it alone."""
+        beside_others = [probed.measurements[load] for probed in self.probed.values() if load in probed.measurements]
+        return [self.profile(load, spent).measurement, *beside_others]
+
+    def nearest_calls(self, rates: MixRates, number: int) -> Measurement:
+        """The calls that were seen in the mix most like this one."""
+        load = rates.mix.members[number][0]
+        best = self.profile(load, rates.mix.spent).measurement
+        if self.probed and self.correction:
+            point = rates.prediction.points.rows([number])
+            least = math.inf
+            for (probed, other), distance in zip(self._seen, self._distances(point)[0].tolist(), strict=True):
+                seen = probed.measurements[other]
+                if other.name == load.name:
+                    distance += math.log((seen.time_s + 1e-30) / (rates.times_s[number] + 1e-30)) ** 2
+                    if distance < least:
+                        least = distance
+                        best = seen
+        return best
+
+    def _distances(self, points: Points) -> Table:
+        assert self._seen_points
+        return distances(points, self._seen_points)
+
+    def _forget(self) -> None:
+        self._rates.clear()
+        self._correction = None
+
+    def _probe(self, mix: Mix, arrangements: list[Arrangement] | None, events: float) -> Probed:
+        """Its seed comes from names alone, so that the points of a study share their luck."""
+        name = " ".join(sorted(f"{load.name} {count}" for load, count in mix.members))
+        probed = Probe(self._site, f"{self._seed} {name} {self._attempts[name]}", self.pools, mix, arrangements, events).run()
+        self._attempts[name] += 1
+        self.events += probed.events
+        self.steps += probed.steps
+        return probed
+
+    def _points(self, mix: Mix, found: mva.Population, times_s: Column, is_alone: bool) -> Points:
+        """A member is described by the load that is offered to each kind of device, and by how much it is slowed."""
+        pools = self.pools
+        offered = found.per_s(found.alone_s)[:, None] * found.counters[:, Row.BUSY] @ pools.by_cause / (found.room @ pools.by_cause)
+        total = offered.sum(axis=0)
+        slowed = np.log((times_s + 1e-30) / (found.alone_s + 1e-30))
+        common = np.append(np.log1p(2 * total), len(mix.spent) > 0)
+        features = np.column_stack([np.tile(common, (len(times_s), 1)), slowed])
+        own = np.where(found.arrivals_per_s > 0, 0, 1 / found.sessions)[:, None]
+        others = ((total - own * offered) * (offered > 0)).max(axis=1)
+        exposure = np.clip(np.maximum(np.sqrt(np.maximum(0, others)), slowed), 0.1, 1) * (not is_alone)
+        family = [self._families.setdefault(load.name, len(self._families)) for load, _ in mix.members]
+        return Points(features, exposure, np.array(family), np.array([next(self._member_numbers) for _ in family]))

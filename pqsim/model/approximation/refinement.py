@@ -1,0 +1,163 @@
+"""Which probes are worth making, given where the jobs' time goes, and how much error is left after them."""
+
+import math
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from pqsim.model.approximation.correction import Matrix, Points, joined
+from pqsim.model.approximation.loads import CallLoad, Load, Mix, PhaseLoad
+from pqsim.model.approximation.rates import FIRST_EVENTS, Rates
+from pqsim.model.workload.times import Column
+
+POINTS = 256
+"""A day's thousands of mixes are judged by a systematic sample of this many. The cost goes with its square."""
+
+
+class _Sample(NamedTuple):
+    mixes: list[Mix]
+    points: Points
+    weights: Matrix  # of each job's time, a row for each job
+
+
+class Shares:
+    """The share of each job's time that each of its loads spends in each mix."""
+
+    def __init__(self, rates: Rates, mix_times_s: dict[Mix, float]) -> None:
+        self._rates = rates
+        times_s: defaultdict[str, dict[tuple[Mix, int], float]] = defaultdict(dict)
+        for mix, time_s in mix_times_s.items():
+            each = rates.of(mix)
+            for number, running in enumerate((each.per_s * each.times_s).tolist()):
+                load = mix.members[number][0]
+                if isinstance(load, PhaseLoad | CallLoad) and running * time_s:
+                    times_s[load.job][mix, number] = running * time_s
+        self._of_jobs = {
+            job: {member: time_s / total_s for member, time_s in members.items()}
+            for job, members in times_s.items()
+            for total_s in [sum(members.values())]
+        }
+
+    def errors(self) -> dict[str, float]:
+        """The standard error of each job's time that the probes leave, as a share."""
+        variances = {job: sum(each.values()) for job, each in self._profile_variances().items()}
+        if sample := self._sample():
+            covariance = self._rates.correction.covariance(sample.points)
+            for job, weights in zip(self._of_jobs, sample.weights, strict=True):
+                variances[job] += max(0, weights @ covariance @ weights)
+        return {job: math.sqrt(variance) * self._feedback(job) for job, variance in variances.items()}
+
+    def _feedback(self, job: str) -> float:
+        """Slower phases overlap more, which slows them further: by the slowdown itself, under processor sharing.
+
+        Not so if a fixed number run at once, nor of calls, whose probes have their overlap in them.
+        """
+        feedback = 0.0
+        for (mix, number), share in self._of_jobs[job].items():
+            load = mix.members[number][0]
+            spec = load.work.cursor.job if isinstance(load, PhaseLoad) else None
+            if spec and (spec.arrivals_per_s or spec.think_time_s):
+                rates = self._rates.of(mix)
+                slowdown = float(rates.times_s[number] / rates.prediction.population.alone_s[number])
+                running = sum(count for other, count in mix.members if other.job == job)
+                thinking = 1 if spec.arrivals_per_s else max(0, 1 - running / spec.sessions)
+                share *= 1 / (1 - thinking * (1 - 1 / max(1, slowdown)))
+            feedback += share
+        return feedback
+
+    def luck(self) -> dict[str, float]:
+        """The standard deviation of the time of one execution of each job that chance in its requests gives, as a share."""
+        return {
+            job: math.hypot(*(share * self._rates.profile(*key).measurement.spread for key, share in shares.items()))
+            for job, shares in self._by_profile(every_mix=True).items()
+        }
+
+    def refine_profiles(self, error: float, most_events: float) -> bool:
+        """Probes loads alone again, for longer, until each job's error from that is small. Returns whether it did."""
+        rates = self._rates
+        events = rates.events
+        while rates.events < most_events:
+            worst = max(self._profile_variances().values(), key=lambda each: sum(each.values()), default={})
+            excess = sum(worst.values()) / error**2
+            if excess <= 1:
+                break
+            key = max(worst, key=lambda key: worst[key] / rates.profile(*key).probed.events)
+            before = max(FIRST_EVENTS, rates.profile(*key).probed.events)
+            # The new probe replaces the old, so it must be a good deal longer.
+            wanted = min(before * min(max(3, 1.5 * excess), 16), most_events - rates.events)
+            if wanted < 2 * before:
+                break
+            rates.probe_alone(*key, wanted)
+        return rates.events > events
+
+    def refine_mixes(self, error: float, most_events: float) -> bool:
+        """Probes the mixes that would most narrow the jobs' errors, until those are small. Returns whether it did."""
+        rates = self._rates
+        events = rates.events
+        sample = self._sample()
+        while sample and rates.events < most_events:
+            covariance = rates.correction.covariance(sample.points)
+            with_jobs = sample.weights @ covariance
+            variances = (with_jobs * sample.weights).sum(axis=1)
+            # A mean hides the tail, so calls are also seen wherever much of their time goes.
+            if not (mix := self._unseen_calls()):
+                if variances.max() <= error**2:
+                    break
+                gains: defaultdict[Mix, float] = defaultdict(float)
+                narrowing = (with_jobs[variances > error**2] ** 2).sum(axis=0) / (covariance.diagonal() + error**2)
+                for each, gain in zip(sample.mixes, narrowing.tolist(), strict=True):
+                    gains[each] += gain / self._events(each)
+                mix = max(gains, key=gains.__getitem__)
+            if mix in rates.probed and rates.events + self._events(mix) > most_events:
+                break
+            rates.probe(mix, self._events(mix))
+        return rates.events > events
+
+    def _events(self, mix: Mix) -> float:
+        probed = self._rates.probed.get(mix)
+        return 3 * probed.events if probed else 3 * FIRST_EVENTS
+
+    def _unseen_calls(self) -> Mix | None:
+        for shares in self._of_jobs.values():
+            for (mix, number), share in shares.items():
+                if share > 0.1 and isinstance(mix.members[number][0], CallLoad) and mix not in self._rates.probed:
+                    return mix
+        return None
+
+    def _by_profile(self, every_mix: bool) -> dict[str, dict[tuple[Load, frozenset[int]], float]]:
+        found = {}
+        for job, shares in self._of_jobs.items():
+            totals: defaultdict[tuple[Load, frozenset[int]], float] = defaultdict(float)
+            for (mix, number), share in shares.items():
+                if every_mix or mix not in self._rates.probed:
+                    totals[mix.members[number][0], mix.spent] += share
+            found[job] = dict(totals)
+        return found
+
+    def _profile_variances(self) -> dict[str, dict[tuple[Load, frozenset[int]], float]]:
+        """A mix that was probed itself does not rest on the profiles."""
+        return {
+            job: {key: (share * self._rates.profile(*key).measurement.error) ** 2 for key, share in shares.items()}
+            for job, shares in self._by_profile(every_mix=False).items()
+        }
+
+    def _sample(self) -> _Sample | None:
+        numbers: dict[tuple[Mix, int], int] = {}
+        rows: list[Column] = []
+        each = max(4, POINTS // max(1, len(self._of_jobs)))
+        for shares in self._of_jobs.values():
+            members = list(shares)
+            weights = np.array(list(shares.values()))
+            if len(members) > each:
+                order = weights.argsort()
+                picks = order[np.searchsorted(weights[order].cumsum(), (np.arange(each) + 0.5) / each)]
+                weights = np.bincount(picks, minlength=len(members)) / each
+            rows.append(np.array([(numbers.setdefault(members[n], len(numbers)), weights[n]) for n in np.flatnonzero(weights)]))
+        if not numbers:
+            return None
+        points = joined([self._rates.prediction(mix).points.rows([number]) for mix, number in numbers])
+        if not points.exposure.any():
+            return None
+        table = np.array([np.bincount(row[:, 0].astype(int), row[:, 1], len(numbers)) for row in rows])
+        return _Sample([mix for mix, _ in numbers], points, table)

@@ -1,0 +1,89 @@
+"""One run of a site's workload, with flows in place of requests."""
+
+import math
+
+import numpy as np
+
+from pqsim.model.approximation.call_log import CallLog
+from pqsim.model.approximation.counters import Row
+from pqsim.model.approximation.flow_jobs import FlowJob
+from pqsim.model.approximation.flows import Flows, Lane
+from pqsim.model.approximation.loads import Rebuilding
+from pqsim.model.approximation.phase_flows import PhaseFlows
+from pqsim.model.approximation.rates import Rates
+from pqsim.model.approximation.short_calls import CallLane, CallPlan
+from pqsim.model.workload.gauge import PerDevice
+from pqsim.model.workload.jobs import JobRun
+from pqsim.model.workload.run import Run
+from pqsim.model.workload.times import Times, joined
+from pqsim.oracle.site import Site
+
+
+class Timeline(Run):
+    def __init__(self, site: Site, seed: str, rates: Rates, plans: dict[str, CallPlan]) -> None:
+        super().__init__(site, seed)
+        self._rates = rates
+        self._plans = plans
+        self.flows = Flows(self.database, rates)
+        self._phases = PhaseFlows(self.database, rates, self.flows)
+        self._rebuilding: dict[int, Lane] = {}
+        self._logs: dict[str, CallLog] = {}
+        self._executions_effort = 0.0
+
+    @property
+    def effort(self) -> float:
+        return self._executions_effort
+
+    def times(self, job: str, slices: int) -> Times:
+        own = super().times(job, slices)
+        log = self._logs.get(job)
+        return joined([own, *log.times(list(self.site.cursors[job].values()), slices)]) if log else own
+
+    def complete(self) -> None:
+        for log in self._logs.values():
+            log.record(self.database, self.recorder, self.gauge)
+
+    def _job(self, name: str) -> JobRun:
+        plan = self._plans.get(name)
+        calls = CallLane(self.database, name, plan, self._rates, self.flows) if plan else None
+        return FlowJob(self.database, name, self._phases.run, self.recorder, self._rates, self.flows, calls)
+
+    def _used_s(self) -> PerDevice:
+        """The devices themselves know only of load that takes a fixed share of the CPUs."""
+        used_s = self.flows.used_s()
+        nodes = self.database.machine.nodes
+        used_s[: len(nodes)] += [node.cpu.background_s(self.database.env.now) for node in nodes]
+        return used_s
+
+    def _start_rebuilds(self) -> None:
+        for drive, rebuild in self.database.machine.rebuilds.items():
+            load = Rebuilding(name=f"rebuild of {rebuild.spare.name}", job="", drive=drive)
+            self._rebuilding[drive] = lane = Lane(self._rates.loads.setdefault(load.name, load))
+            self.flows.start(lane, math.inf)
+
+    def _settle(self) -> None:
+        self.flows.advance()
+        super()._settle()
+        database = self.database
+        pools = self._rates.pools
+        counters = np.zeros((len(Row), len(pools.sizes)))
+        asked_bytes = 0.0
+        for rates, time_s in self.flows.mix_times_s().items():
+            counters += time_s * rates.counters_per_s
+            asked_bytes += time_s * rates.bytes_per_s
+        planned_bytes = self._phases.io_bytes + sum(job.background.read_bytes for job in self.jobs.values() if job.background)
+        self._executions_effort = database.steps + self._phases.effort
+        database.starts += self._phases.starts
+        for name, job in self.jobs.items():
+            if isinstance(job, FlowJob) and job.calls:
+                self._logs[name] = log = CallLog(job, self._rates, self.flows)
+                job.is_overloaded |= log.is_overloaded
+                planned_bytes += log.io_bytes
+                database.starts += log.starts
+        # Chance makes a flow take more or less time, but it moves the same bytes.
+        if asked_bytes and not any(job.live for job in self.jobs.values()):
+            counters[Row.BYTES, pools.kinds != "interconnect"] *= planned_bytes / asked_bytes
+        pools.write(database, counters)
+        for drive, lane in self._rebuilding.items():
+            database.machine.rebuilds[drive].requests = lane.units
+            database.machine.rebuilds[drive].spent_s = self.active_s

@@ -1,0 +1,111 @@
+"""Where in a segment a process's next requests go, for all I/O but a table scan's."""
+
+import math
+from bisect import bisect
+from collections.abc import Callable
+from functools import lru_cache
+from itertools import accumulate
+
+from pqsim.model.hardware.device import Cause
+from pqsim.model.hardware.disk import SequentialRun
+from pqsim.model.hardware.machine import Machine
+from pqsim.model.hardware.stream import Stream
+from pqsim.oracle.program import Allocation, Io
+from pqsim.oracle.site import Site
+from pqsim.oracle.storage.layout import Piece, Segment
+
+_INODE_BYTES = 512
+
+
+class Pieces:
+    """The pieces of a segment that a node uses, ready to be picked from by size."""
+
+    def __init__(self, segment: Segment, node: int, keeps_local: bool) -> None:
+        own = [piece for piece in segment.pieces if keeps_local and piece.file.node == node]
+        self.pieces = own or list(segment.pieces)
+        self._ends_bytes = list(accumulate(piece.size_bytes for piece in self.pieces))
+        remote_bytes = sum(piece.size_bytes for piece in self.pieces if piece.file.node not in (None, node))
+        self.remote_share = remote_bytes / self._ends_bytes[-1]
+
+    def at(self, share: float) -> tuple[Piece, float]:
+        """The piece that lies this far through them, and the offset in it."""
+        offset_bytes = share * self._ends_bytes[-1]
+        number = bisect(self._ends_bytes, offset_bytes, 0, len(self.pieces) - 1)
+        return self.pieces[number], offset_bytes - self._ends_bytes[number] + self.pieces[number].size_bytes
+
+
+class Datafiles:
+    """What all the address generators of one run share."""
+
+    def __init__(self, site: Site, machine: Machine, random: Callable[[], float]) -> None:
+        self.site = site
+        self.machine = machine
+        self.random = random
+        self.pieces = lru_cache(maxsize=4096)(Pieces)
+        self.logs: dict[tuple[Segment, int], Stream] = {}  # by node, as each instance writes its own
+
+
+class AddressGenerator:
+    """At random, or in order: filling an extent in one datafile, and then taking one in the next."""
+
+    def __init__(self, files: Datafiles, node: int, io: Io, segment: Segment, turn: int, requests: float) -> None:
+        """It is to make about so many `requests`, and starts in the datafile whose `turn` it is."""
+        self._files = files
+        self._node = node
+        self._io = io
+        self._is_spread = segment.spread
+        self._pieces = files.pieces(segment, node, isinstance(io.target, Allocation) or io.order == "log")
+        self.remote_share = self._pieces.remote_share
+        self._requests = requests
+        self.progress = 0.0  # the share of its requests that it has made, if they are in order
+        self._turn = float(turn)
+        space = files.site.scenario.database.tablespaces.get(segment.tablespace)
+        self._extent_requests = space.next_bytes / io.request_bytes if space else math.inf
+        is_buffered = files.site.settings.filesystem_io == "none"
+        self._updates_inode = bool(io.write and space and space.files == "cooked" and is_buffered)
+
+        path = files.machine.path(self._pieces.pieces[0].file, node, io.write)
+        if io.order == "random":
+            self._stream = Stream(path, 0, None)
+        else:
+            # The writer sends each block by itself, so no request of its continues the one before.
+            run = None if io.by_writer else SequentialRun()
+            self._stream = Stream(path, io.request_bytes * io.batch * int(files.random() * 2**16), run)
+        if io.order == "log":
+            self._stream = files.logs.setdefault((segment, node), self._stream)
+
+    def issue(self, now_s: float, count: float) -> tuple[float, Cause]:
+        """Issues requests together; a fraction makes them smaller. Returns their end, and what they waited for last."""
+        io = self._io
+        stream = self._stream
+        requests = math.ceil(count - 1e-6) or 1
+        size_bytes = io.request_bytes * (count / requests if count < requests - 1e-6 else 1)
+        together = 1 if io.order == "random" else requests
+        end_s = 0.0
+        cause = stream.slowest.cause
+        for _ in range(requests // together):
+            if io.order == "random":
+                piece, offset_bytes = self._pieces.at(self._files.random())
+                stream.offset_bytes = offset_bytes - offset_bytes % io.request_bytes
+            else:
+                piece, offset_bytes = self._next_in_order(count)
+            if piece.file is not stream.path.file:
+                stream.path = self._files.machine.path(piece.file, self._node, io.write)
+            stream.arm_bytes = piece.start_bytes + offset_bytes * piece.file.bytes_per_column
+            done_s = stream.transfer(now_s, io.write, size_bytes, together)
+            if self._updates_inode:
+                done_s = max(done_s, Stream(stream.path, 0, None).transfer(now_s, True, _INODE_BYTES, together))
+            if done_s > end_s:
+                end_s = done_s
+                cause = stream.slowest.cause
+        return end_s, cause
+
+    def _next_in_order(self, count: float) -> tuple[Piece, float]:
+        share = self.progress % 1
+        self.progress += count / self._requests
+        if not self._is_spread:
+            return self._pieces.at(share)
+        pieces = self._pieces.pieces
+        piece = pieces[int(self._turn + 1e-9) % len(pieces)]
+        self._turn += min(1, count / self._extent_requests)
+        return piece, share * piece.size_bytes

@@ -1,0 +1,120 @@
+"""The I/O and locks that go with a stage's rows: spills, lookups, new blocks, redo, paging, extents."""
+
+import math
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+from pqsim.model.execution.addresses import AddressGenerator
+from pqsim.model.execution.process import Process, Steps
+from pqsim.model.execution.writer import Writer
+from pqsim.model.hardware.device import Cause, Device
+from pqsim.oracle.program import Io
+
+PAGING = Cause("memory", "paging")
+
+
+class InFlight(NamedTuple):
+    """A batch that has been issued."""
+
+    end_s: float
+    wait_event: str
+    cause: Cause
+    issued_s: float
+
+
+class IoStream(ABC):
+    """One process's part of an `IoDemand`. It falls due in step with the process's input, a batch at a time."""
+
+    def __init__(self, process: Process, count: float, input_bytes: float, batch: float, overlaps: bool) -> None:
+        """If it `overlaps` with the process's work, the process waits only for the batch before."""
+        self._process = process
+        self.count = count
+        self.per_byte = count / input_bytes
+        self.batches_per_byte = self.per_byte / batch
+        self.batch = batch if batch < math.inf else 0  # or else whatever is due
+        self._overlaps = overlaps
+        self.due = 0.0
+        self.issued = 0.0
+        self._in_flight = InFlight(0, "", PAGING, 0)
+
+    def accrue(self, input_bytes: float) -> float:
+        """The size of the batch that is now due, if any."""
+        self.due += input_bytes * self.per_byte
+        if self.due <= self.batch * (1 - 1e-6):
+            return 0
+        count = self.batch or self.due
+        self.due -= count
+        self.issued += count
+        return count
+
+    def run(self, count: float) -> Steps:
+        """That batch, and any more that are due."""
+        process = self._process
+        while count:
+            batch = self._in_flight if self._overlaps else self._issue(count)
+            if (delay_s := batch.end_s - process.env.now) > 0:
+                yield process.env.timeout(delay_s)
+                process.waited(batch.wait_event, batch.cause, batch.issued_s)
+            if self._overlaps:
+                self._in_flight = self._issue(count)
+            count = self.accrue(0)
+
+    def finish(self) -> Steps:
+        """Runs what is left of a batch, and waits for the last."""
+        count = self.due
+        self.due = 0
+        if count > 1e-6 * min(1, self.count):
+            self.issued += count
+            yield from self.run(count)
+        batch = self._in_flight
+        if (delay_s := batch.end_s - self._process.env.now) > 0:
+            yield self._process.env.timeout(delay_s)
+            self._process.waited(batch.wait_event, batch.cause, batch.issued_s)
+
+    @abstractmethod
+    def _issue(self, count: float) -> InFlight: ...
+
+
+class Transfer(IoStream):
+    """Reads or writes that the process issues itself."""
+
+    def __init__(
+        self, process: Process, io: Io, addresses: AddressGenerator, count: float, input_bytes: float, batch: float
+    ) -> None:
+        super().__init__(process, count, input_bytes, batch, io.asynchronous)
+        self.io = io
+        self.addresses = addresses
+
+    def _issue(self, count: float) -> InFlight:
+        end_s, cause = self.addresses.issue(self._process.env.now, count)
+        event = self.io.wait_event
+        return InFlight(end_s, event, PAGING if event == "page fault" else cause, self._process.end_s)
+
+
+class Dirtying(Transfer):
+    """Writes that the process leaves in dirty buffers for the database writer."""
+
+    writer: Writer
+
+    def run(self, count: float) -> Steps:
+        while count:
+            yield from self.writer.dirty(self._process, self.addresses, count)
+            count = self.accrue(0)
+
+
+class Locking(IoStream):
+    """The ST lock, which the process waits out; or a cache latch, held during CPU work that is counted elsewhere."""
+
+    def __init__(
+        self, process: Process, lock: Device, hold_s: float, count: float, input_bytes: float, batch: float
+    ) -> None:
+        super().__init__(process, count, input_bytes, batch, overlaps=lock.cause.kind == "latch")
+        self._lock = lock
+        self._hold_s = hold_s
+
+    def _issue(self, count: float) -> InFlight:
+        process = self._process
+        end_s = self._lock.occupy(process.env.now, self._hold_s, count)
+        if self._overlaps:
+            return InFlight(end_s - count * self._hold_s, "latch free", self._lock.cause, process.end_s)
+        return InFlight(end_s, "enq: ST - contention", self._lock.cause, process.end_s)

@@ -1,0 +1,55 @@
+"""The database writer."""
+
+from collections import deque
+
+import simpy
+
+from pqsim.model.execution.addresses import AddressGenerator
+from pqsim.model.execution.process import Process, Steps
+from pqsim.model.hardware.device import Cause
+from pqsim.oracle.settings import Settings
+
+WRITER = Cause("writer", "the database writer")
+_DIRTY_SHARE = 0.25  # of the cache, before processes wait for free buffers; a guess
+
+
+class Writer:
+    """An instance's DBWR processes. Each writes a batch of single blocks and waits for it."""
+
+    def __init__(self, env: simpy.Environment, settings: Settings, batch: int) -> None:
+        self._env = env
+        self._batch = batch
+        self._writers = self._idle = settings.writers
+        self.most_dirty_blocks = _DIRTY_SHARE * settings.cache_bytes / settings.block_bytes
+        self.dirty_blocks = 0.0
+        self._dirty: deque[tuple[AddressGenerator, float]] = deque()
+        self._blocked: deque[simpy.Event] = deque()
+
+    def dirty(self, process: Process, addresses: AddressGenerator, blocks: float) -> Steps:
+        """Leaves blocks to be written, and waits if too many are."""
+        self._dirty.append((addresses, blocks))
+        self.dirty_blocks += blocks
+        if self._idle:
+            self._idle -= 1
+            self._env.process(self._write())
+        if self.dirty_blocks > self.most_dirty_blocks and len(self._dirty) > self._writers:
+            self._blocked.append(free_buffer := self._env.event())
+            yield free_buffer
+            process.waited("free buffer waits", WRITER, process.start_s)
+
+    def _write(self) -> Steps:
+        env = self._env
+        while self._dirty:
+            end_s = env.now
+            taken: list[float] = []
+            requests = 0.0
+            while self._dirty and requests < self._batch * (1 - 1e-6):
+                addresses, blocks = self._dirty.popleft()
+                end_s = max(end_s, addresses.issue(env.now, blocks)[0])
+                requests += max(1, blocks)  # part of a block takes a whole request
+                taken.append(blocks)
+            yield env.timeout(end_s - env.now)
+            self.dirty_blocks -= sum(taken)
+            for _ in range(min(len(taken), len(self._blocked)) if self._dirty else len(self._blocked)):
+                self._blocked.popleft().succeed()
+        self._idle += 1

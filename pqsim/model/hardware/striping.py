@@ -1,0 +1,40 @@
+"""Which disk of a stripe set holds each stripe unit of a segment.
+
+Were units dealt in one order for ever, scans would fall into convoys that last a whole run, as real ones do not. So
+every round still has one unit on each disk, but rounds differ in their order. How much they differ is a guess.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from random import Random
+
+_EXTENT_BYTES = 64 * 2**20  # the largest that Oracle allocates by itself
+_DISTINCT_ROUNDS = 1021  # a prime, so that no round number of bytes comes back to the same order
+
+
+def draw_rounds(rng: Random) -> list[int]:
+    """A random number for each round, which fixes its order."""
+    return [rng.getrandbits(30) for _ in range(_DISTINCT_ROUNDS)]
+
+
+class Striping:
+    """ASM deals each round in an order of its own. A volume keeps one order, but each extent starts anywhere in it."""
+
+    __slots__ = ("_draws", "_strides", "_units_alike", "_width")
+
+    def __init__(self, width: int, unit_bytes: int, is_asm: bool, draws: Sequence[int]) -> None:
+        self._width = width
+        self._draws = draws
+        self._strides = _coprimes(width) if is_asm else (1,)
+        self._units_alike = width * (1 if is_asm else math.ceil(_EXTENT_BYTES / (unit_bytes * width)))
+
+    def column(self, unit: int) -> int:
+        choice, first = divmod(self._draws[unit // self._units_alike % len(self._draws)], self._width)
+        return (first + unit * self._strides[choice % len(self._strides)]) % self._width
+
+
+@cache
+def _coprimes(width: int) -> tuple[int, ...]:
+    """The strides that visit every disk once in a round."""
+    return tuple(stride for stride in range(1, width + 1) if math.gcd(stride, width) == 1)

@@ -1,0 +1,156 @@
+"""The jobs' figures over all runs, and the one run that is described in full."""
+
+import math
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import cached_property
+
+import numpy as np
+
+from pqsim.model.result import Job, Responses
+from pqsim.model.summary.intervals import Batches, Interval, across, slices_for
+from pqsim.model.workload.jobs import JobRun
+from pqsim.model.workload.run import Run
+from pqsim.model.workload.times import ITSELF, Times
+
+LEAST_MARGIN = 0.01  # what neither probes nor runs show, such as luck in a phase's last granules; see docs/performance.md
+_PERCENTILE_WIDTH = 8 / 3  # times a mean's, by default: a 95th percentile takes that much more to pin down
+_WARM_UP_SHARE = 0.05  # of a steady job's executions
+_FEWEST_FOR_WARM_UP = 30
+
+
+class Estimates:
+    def __init__(self, runs: list[Run], errors: dict[str, float]) -> None:
+        """`errors` has each job's standard error that the runs do not show, as a share of its times."""
+        self.runs = runs
+        self._errors = errors
+        self.site = runs[0].site
+        self._times = {name: [_measured(run, name, slices_for(len(runs))) for run in runs] for name in self.site.jobs}
+        self._batches = {name: self._batches_of(name, times) for name, times in self._times.items()}
+
+    @cached_property
+    def typical(self) -> Run:
+        """The run whose length and mean times are nearest to the means of all."""
+        figures = np.array([
+            [run.active_s, *(times[number].weight @ times[number].elapsed_s for times in self._times.values())]
+            for number, run in enumerate(self.runs)
+        ])  # fmt: skip
+        run = self.runs[int(((figures / np.maximum(figures.mean(axis=0), 1e-300) - 1) ** 2).sum(axis=1).argmin())]
+        run.complete()
+        return run
+
+    def unseen(self, job: str) -> float:
+        """The margin on a job's times that the runs do not show, as a share."""
+        return math.hypot(LEAST_MARGIN, 2 * self._errors.get(job, 0))
+
+    def over_runs(self, figure: Callable[[Run], float], jobs: list[str]) -> Interval:
+        """A figure that each run has one of. From too few runs, it is taken to be as unsure as these jobs' work."""
+        interval = across([figure(run) for run in self.runs])
+        if len(self.runs) > 2:
+            return interval
+        return Interval(interval.value, 0).widened(max((self._chance(job) for job in jobs), default=0))
+
+    def responses(self, job: str, statement: str = "", batches: Batches | None = None) -> Responses:
+        batches = batches or self._batches[job]
+        unseen = self.unseen(job)
+        mean_s = batches.mean_s()
+        if not batches.shows_chance:
+            mean_s = mean_s.widened(self._others_chance(job))
+        spec = self.site.jobs[job]
+        # Pauses and arrivals keep their own time, however long the executions take.
+        working = 0 if spec.arrivals_per_s else mean_s.value / (mean_s.value + (spec.think_time_s or 0) or 1)
+        throughput = batches.throughput_per_s().widened(max(LEAST_MARGIN, working * unseen))
+        if batches.executions <= 1:
+            percentiles_s = [mean_s] * 3
+        else:
+            percentiles_s = batches.percentiles_s()
+        times_s = [part for each in (mean_s, *percentiles_s) for part in each.widened(unseen)]
+        return Responses(statement, round(batches.executions), *throughput, *times_s)
+
+    @cached_property
+    def jobs(self) -> tuple[Job, ...]:
+        return tuple(self._job(job) for job in self.typical.jobs.values())
+
+    def excess_width(self, precision: float | None, default: float) -> float:
+        """How many times too wide the widest interval is, for the part of it that more runs would narrow."""
+        shares = []
+        on_targets = precision and any(job.target.model_fields_set or job.deadline for job in self.site.jobs.values())
+        for name, batches in self._batches.items():
+            if not (batches.executions and batches.shows_chance):
+                shares.append(math.inf if batches.executions else 0)
+                continue
+            job = self.site.jobs[name]
+            p50_s, p95_s, p99_s = batches.percentiles_s()
+            wanted = {"mean_s": batches.mean_s(), "throughput_per_s": batches.throughput_per_s()}
+            if on_targets:
+                wanted |= {"p50_s": p50_s, "p95_s": p95_s, "p99_s": p99_s}
+                wanted = {key: each for key, each in wanted.items() if getattr(job.target, key) or (job.deadline and key == "mean_s")}
+            elif batches.executions > 1 and not precision:
+                wanted["p95_s"] = Interval(p95_s.value, p95_s.margin / _PERCENTILE_WIDTH)
+            shares += [margin / value for value, margin in wanted.values() if value]
+        # Leave room for the other errors.
+        return max(shares, default=0) / (0.75 * (precision or default))
+
+    def _batches_of(self, job: str, times: list[Times]) -> Batches:
+        spans_s = [(run.jobs[job].start_s, run.jobs[job].end_s) for run in self.runs]
+        return Batches(times, spans_s, self.runs[0].is_random)
+
+    def _chance(self, job: str) -> float:
+        """How far chance moves the work that a job does, as a share."""
+        batches = self._batches[job]
+        if not batches.shows_chance:
+            return self._others_chance(job)
+        return max((margin / value for value, margin in (batches.mean_s(), batches.throughput_per_s()) if value), default=0)
+
+    def _others_chance(self, job: str) -> float:
+        """For a job of too few executions to tell: how far chance moves the others' work during one as short as it."""
+        own = self.runs[0].jobs[job]
+        shares = [0.0]
+        for name, batches in self._batches.items():
+            other = self.runs[0].jobs[name]
+            overlap_s = min(own.end_s, other.end_s) - max(own.start_s, other.start_s)
+            if batches.shows_chance and overlap_s > 0:
+                shares.append(self._chance(name) * math.sqrt((other.end_s - other.start_s) / overlap_s))
+        return min(1, max(shares))
+
+    def _job(self, job: JobRun) -> Job:
+        executions = self.typical.recorder.executions[job.name]
+        figures = asdict(self.responses(job.name))
+        del figures["statement"], figures["executions"]
+        mean_queued_s, (p50_queued_s, p95_queued_s, p99_queued_s) = self._batches[job.name].queued_s()
+        statements = [
+            self.responses(job.name, name, self._batches_of(job.name, [t.rows(t.statement == number) for t in self._times[job.name]]))
+            for number, name in enumerate(job.spec.mix or ())
+        ]
+        return Job(
+            name=job.name,
+            executions=round(sum(e.weight for e in executions)),
+            failed=round(sum(e.weight for e in executions if e.status.startswith("ORA-"))),
+            downgraded=round(sum(e.weight for e in executions if e.status == "done" and e.dop < e.requested_dop)),
+            start_s=job.start_s,
+            end_s=job.end_s,
+            mean_queued_s=mean_queued_s,
+            p50_queued_s=p50_queued_s,
+            p95_queued_s=p95_queued_s,
+            p99_queued_s=p99_queued_s,
+            overloaded=job.is_overloaded,
+            statements=tuple(statements) if len(statements) > 1 else (),
+            **figures,
+        )
+
+
+def _measured(run: Run, name: str, slices: int) -> Times:
+    """Without a warm-up, if its sessions start together and so meet as they never will again.
+
+    Arrivals, and sessions that think first, have no such wave. And what a passing job does to the first is real.
+    """
+    job = run.jobs[name]
+    times = run.times(name, slices)
+    starts_s = times.start_s[times.measurement == ITSELF]
+    if not job.spec.is_steady or job.spec.arrivals_per_s or job.spec.think_time_s or len(starts_s) < _FEWEST_FOR_WARM_UP:
+        return times
+    warm_s = np.quantile(starts_s, _WARM_UP_SHARE)
+    middle_s = (job.start_s + job.end_s) / 2
+    if any(other.start_s < warm_s and job.start_s < other.end_s < middle_s for other in run.jobs.values()):
+        return times
+    return times._replace(is_warm=1.0 * ((times.start_s >= warm_s) | (times.measurement != ITSELF)))

@@ -1,0 +1,122 @@
+"""Figures from response times, each with its interval at 95% confidence.
+
+The times are cut into batches: each run is one, or several if the runs are few. A figure's variance is that of the
+batches' influences on it. Each batch is compared with the next, so that a change of load is not taken for chance.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pqsim.model.workload.times import ITSELF, Column, Times, joined
+
+FEWEST_BATCHES = 12
+
+
+class Interval(NamedTuple):
+    value: float
+    margin: float  # either way
+
+    def widened(self, share: float) -> "Interval":
+        """By an independent error, of this share of the value."""
+        return Interval(self.value, math.hypot(self.margin, share * self.value))
+
+
+def student(batches: int) -> float:
+    """Student's t at 97.5%, to within a few percent from two degrees of freedom up."""
+    return 1.96 + 2.4 / (batches - 1) + 4 / (batches - 1) ** 2
+
+
+def across(values: Sequence[float]) -> Interval:
+    """The mean of independent values."""
+    margin = student(len(values)) * np.std(values, ddof=1) / math.sqrt(len(values)) if len(values) > 1 else 0
+    return Interval(float(np.mean(values)), float(margin))
+
+
+def slices_for(runs: int) -> int:
+    """How many batches each run is cut into."""
+    return math.ceil(FEWEST_BATCHES / 2 / runs) if runs > 1 else FEWEST_BATCHES
+
+
+class Batches:
+    """One job's times, or one statement's, over all runs."""
+
+    def __init__(self, runs: Sequence[Times], spans_s: Sequence[tuple[float, float]], is_random: bool) -> None:
+        """`spans_s` has the job's start and end in each run."""
+        self._times = times = joined(runs)
+        self._is_random = is_random
+        self._slices = slices = slices_for(len(runs)) if min(len(each.weight) for each in runs) >= FEWEST_BATCHES else 1
+        self._count = slices * len(runs)
+        self._spans_s = np.array([end_s - start_s for start_s, end_s in spans_s])
+        # Like parts of different runs are neighbours.
+        self._batch = np.concatenate([
+            np.clip(slices * (each.start_s - start_s) // (end_s - start_s or 1), 0, slices - 1) * len(runs) + number
+            for number, (each, (start_s, end_s)) in enumerate(zip(runs, spans_s, strict=True))
+        ]).astype(int)  # fmt: skip
+        self.executions = float(times.weight.sum()) / len(runs)
+        self._shares = times.weight * times.is_warm / (times.weight @ times.is_warm or 1)
+
+    @property
+    def shows_chance(self) -> bool:
+        """Whether there are batches enough to tell how far chance moves a figure."""
+        return not self._is_random or self._count > 2
+
+    def throughput_per_s(self) -> Interval:
+        span_s = float(self._spans_s.sum())
+        if not span_s:
+            return Interval(0, 0)
+        done = np.bincount(self._batch, self._times.weight * self._times.is_done, self._count)
+        per_s = float(done.sum()) / span_s
+        return Interval(per_s, self._margin((done - per_s * np.tile(self._spans_s, self._slices) / self._slices) / span_s))
+
+    def mean_s(self, column: Column | None = None) -> Interval:
+        times_s = self._times.elapsed_s if column is None else column
+        mean_s = float(self._shares @ times_s)
+        return Interval(mean_s, self._margin(np.bincount(self._batch, self._shares * (times_s - mean_s), self._count)))
+
+    def queued_s(self) -> tuple[float, list[float]]:
+        """The mean and the percentiles."""
+        queued_s = self._times.queued_s
+        return self.mean_s(queued_s).value, [each.value for each in self.percentiles_s(queued_s)] if queued_s.any() else [0.0] * 3
+
+    def percentiles_s(self, column: Column | None = None) -> list[Interval]:
+        """The 50th, 95th and 99th. Woodruff's method: the interval on the share of times below one is turned into times."""
+        times_s = self._times.elapsed_s if column is None else column
+        if not len(times_s):
+            return [Interval(0, 0)] * 3
+        order = times_s.argsort()
+        below = self._shares[order].cumsum()
+
+        def quantile(share: float) -> float:
+            return float(times_s[order[min(len(order) - 1, np.searchsorted(below, share - 1e-9))]])
+
+        found = []
+        for share in 0.5, 0.95, 0.99:
+            value_s = quantile(share)
+            is_below = times_s <= value_s
+            influences = self._shares * (is_below - self._shares @ is_below)
+            margin = math.hypot(self._margin(np.bincount(self._batch, influences, self._count)), self._probes_margin(influences))
+            if self._is_random:  # the longest of a few times says little of how long others might be
+                margin = max(margin, float(self._shares[order[-1]]))
+            found.append(Interval(value_s, max(quantile(share + margin) - value_s, value_s - quantile(share - margin))))
+        return found
+
+    def _margin(self, influences: Column) -> float:
+        if not self._is_random or self._count < 3:
+            return 0
+        return student(self._count) * math.sqrt(self._count * np.mean(np.diff(influences) ** 2) / 2)
+
+    def _probes_margin(self, influences: Column) -> float:
+        """Calls that were measured apart are the same in every run, so only their own batches show their luck."""
+        times = self._times
+        apart = times.measurement != ITSELF
+        if not apart.any():
+            return 0
+        batches = int(times.batch.max()) + 1
+        cells = (times.measurement[apart] * batches + times.batch[apart]).astype(int)
+        size = (int(times.measurement.max()) + 1) * batches
+        sums, shares = (np.bincount(cells, each[apart], size).reshape(-1, batches) for each in (influences, self._shares))
+        expected = shares * (sums.sum(axis=1) / np.maximum(shares.sum(axis=1), 1e-300))[:, None]
+        return student(max(2, batches)) * math.sqrt(((sums - expected) ** 2).sum() * batches / max(1, batches - 1))
