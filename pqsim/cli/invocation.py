@@ -14,7 +14,7 @@ from pqsim.report.common.document import Document
 from pqsim.report.common.provenance import reproducible
 from pqsim.report.common.ranges import ranges_dict, with_ranges
 from pqsim.report.common.words import counted, listed
-from pqsim.report.grid.telling import Telling
+from pqsim.report.grid.labels import StudyLabels
 from pqsim.report.output.data import result_json, to_csv
 from pqsim.report.output.folder import check_folder, write_folder
 from pqsim.spec.display import format_seconds
@@ -83,11 +83,11 @@ class Invocation:
         note_unused(grid.unused)
         with self.executor(grid.scenarios) as executor:
             study = conduct(grid, executor, by)
-            telling = Telling(study)
-            choices = {telling.name(o): (o.scenario, o.result) for o in telling.choices[:ranged]}
-            ranges = estimate_ranges(choices, executor, study.yardstick)
+            labels = StudyLabels(study)
+            choices = {labels.name(o): (o.scenario, o.result) for o in labels.choices[:ranged]}
+            ranges = estimate_ranges(choices, executor, study.objective)
         document = with_ranges(tell(study), ranges)
-        whole = telling.to_dict(document.answer) | ranges_dict(ranges)
+        whole = labels.to_dict(document.answer) | ranges_dict(ranges)
         self.report(document, scenarios, whole, whole["points"])
         return study
 

@@ -30,12 +30,12 @@ def run(files: tuple[str, ...], dop: str | None, settings: dict[str, str], **sha
     from pqsim.report.run.timeline import timeline
     from pqsim.studies.calibration.ranges import estimate_ranges
     from pqsim.studies.measures import measures
-    from pqsim.studies.ranking import Yardstick
+    from pqsim.studies.ranking import Objective
 
     invocation, name, scenario = Invocation(**shared), scenario_name(files), load_one(files, dop, settings)
     with invocation.executor([scenario]) as executor:
         (result,) = executor.run([scenario])
-        ranges = estimate_ranges({"": (scenario, result)}, executor, Yardstick())
+        ranges = estimate_ranges({"": (scenario, result)}, executor, Objective())
     invocation.report(
         with_ranges(run_document(name, scenario, result), ranges),
         {name: scenario},

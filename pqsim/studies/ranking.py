@@ -45,7 +45,7 @@ class Knee:
 
 
 @dataclass(frozen=True)
-class Yardstick:
+class Objective:
     """The time that outcomes are judged by: the whole run's, that of its batch jobs, or one job's mean response."""
 
     job: str | None = None
@@ -86,16 +86,16 @@ class Yardstick:
         return Knee(by_dop[dop], dop, next(d for d, time in times.items() if not times[dop].beats(time)))
 
 
-def natural_yardstick(outcomes: Sequence[Outcome]) -> Yardstick:
+def natural_objective(outcomes: Sequence[Outcome]) -> Objective:
     """Elapsed time, less any wait for a start. If the clock ends the run, the longest executions' mean response."""
     shared = set.intersection(*({job.name for job in o.result.jobs if job.executions} for o in outcomes))
     jobs = [job for job in outcomes[0].result.jobs if job.name in shared]
     if jobs and all(runs_by_the_clock(o.scenario) for o in outcomes):
-        return Yardstick(max(jobs, key=lambda job: job.mean_s).name)
+        return Objective(max(jobs, key=lambda job: job.mean_s).name)
     batches = [{name: job for name, job in o.scenario.workload.items() if is_batch(job)} for o in outcomes]
     if all(batches) and any(job.start_s for batch in batches for job in batch.values()):
-        return Yardstick(batch=frozenset(name for batch in batches for name in batch))
-    return Yardstick()
+        return Objective(batch=frozenset(name for batch in batches for name in batch))
+    return Objective()
 
 
 def running_time(result: Result, names: Collection[str]) -> Time:

@@ -6,10 +6,10 @@ from pqsim.studies.advice.change import Change, hint_name, merged, sql_name
 from pqsim.studies.advice.curves import Curve
 from pqsim.studies.advice.generators import memory, plans
 from pqsim.studies.advice.judging import Gain
+from pqsim.studies.advice.objectives import objectives
 from pqsim.studies.advice.search import advise
 from pqsim.studies.advice.trials import Trials
-from pqsim.studies.advice.yardsticks import yardsticks
-from pqsim.studies.running.bench import Bench
+from pqsim.studies.running.cached_executor import CachedExecutor
 from pqsim.studies.running.executor import Executor
 from tests.advice.planted import INIT, NEW, OLD, SCAN, SORT, TEMP, USERS
 
@@ -21,7 +21,7 @@ def advised(file, settings):
 
 
 def gain_of(file, settings, change):
-    trials = Trials(pqsim.load(file, overrides=settings), Bench(Executor()))
+    trials = Trials(pqsim.load(file, overrides=settings), CachedExecutor(Executor()))
     (after,) = trials.run([[Change("", "", change)]])
     return Gain(trials.base, after)
 
@@ -62,7 +62,7 @@ def test_a_small_gain_pays_if_it_meets_a_target():
 
 def test_hidden_parameters_are_no_free_change():
     groups = {"statements.report": {"dop": 1, "plan": [{"scan": "sales"}, {"group_by": {"groups": "30M"}}]}}
-    case = Trials(pqsim.load(NEW, overrides=groups), Bench(Executor())).base
+    case = Trials(pqsim.load(NEW, overrides=groups), CachedExecutor(Executor())).base
     hidden = [change for change in memory.changes(case) if f"{INIT}._smm_max_size" in change.settings]
     assert [change.price for change in hidden] == ["risk"]
 
@@ -73,7 +73,7 @@ def test_a_hint_for_a_join_inside_a_build_names_that_joins_own_table():
         "database.tables.regions": {"size": "1M"},
         "statements.report.plan": [{"scan": "sales"}, {"merge_join": {"build": inner}}, "aggregate"],
     }
-    case = Trials(pqsim.load(NEW, overrides=settings), Bench(Executor())).base
+    case = Trials(pqsim.load(NEW, overrides=settings), CachedExecutor(Executor())).base
     hints = [line.split()[1] for change in plans.changes(case) for line in change.oracle if "USE_HASH" in line]
     assert hints == ["USE_HASH(sales)", "USE_HASH(customers)"]
 
@@ -139,19 +139,19 @@ def test_a_missed_target_is_not_given_up_for_a_job_with_time_to_spare():
 
 
 def test_growth_is_met_by_the_tightest_target_alone():
-    base = Trials(pqsim.load(OLD, overrides=SMALL | LATE), Bench(Executor()), aim="margin").base
-    assert [time.value_s for time in yardsticks(base).values()] == [pytest.approx(base.result.targets[0].actual)]
+    base = Trials(pqsim.load(OLD, overrides=SMALL | LATE), CachedExecutor(Executor()), aim="margin").base
+    assert [time.value_s for time in objectives(base).values()] == [pytest.approx(base.result.targets[0].actual)]
 
 
 def test_undoing_a_change_needs_no_simulation():
-    trials = Trials(pqsim.load(OLD, overrides=SMALL | {f"{USERS}.striping": None}), Bench(Executor()))
+    trials = Trials(pqsim.load(OLD, overrides=SMALL | {f"{USERS}.striping": None}), CachedExecutor(Executor()))
     trials.run([[Change("", "", {f"{USERS}.striping": striping}) for striping in ("oracle", "os")]])
     assert len(trials) == 1
 
 
 def test_a_job_that_sets_a_parameter_itself_is_changed_too():
     job = {"workload.night": {"statement": "report", "parameters": {"db_file_multiblock_read_count": 1}}}
-    case = Trials(pqsim.load(OLD, overrides=SMALL | job), Bench(Executor())).base
+    case = Trials(pqsim.load(OLD, overrides=SMALL | job), CachedExecutor(Executor())).base
     change = case.tune("", "", {"db_file_multiblock_read_count": 8})
     assert change.settings["workload.night.parameters.db_file_multiblock_read_count"] == "8"
 

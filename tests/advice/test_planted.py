@@ -7,7 +7,7 @@ from pqsim.report.advice.data import set_options
 from pqsim.spec.loading import override
 from pqsim.studies.advice import search
 from pqsim.studies.advice.trials import Trials
-from pqsim.studies.running.bench import Bench
+from pqsim.studies.running.cached_executor import CachedExecutor
 from pqsim.studies.running.executor import Executor
 from tests.advice.planted import MISTAKES, NEW, OLD
 
@@ -16,7 +16,7 @@ from tests.advice.planted import MISTAKES, NEW, OLD
 def test_the_cure_is_in_the_top_three_and_gives_its_gain(name):
     mistake = MISTAKES[name]
     scenario = mistake.scenario()
-    gains, _ = search.each_alone(Trials(scenario, Bench(Executor())))
+    gains, _ = search.each_alone(Trials(scenario, CachedExecutor(Executor())))
     ranked = search.paying(gain for gain in gains if gain.changes[0].price == "free")
     assert mistake.rank(ranked) in (1, 2, 3)
 

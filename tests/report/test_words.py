@@ -9,8 +9,8 @@ from pqsim.report.common.targets import targets_table
 from pqsim.report.common.words import digits, estimate, listed
 from pqsim.report.grid.compare import ranking_document
 from pqsim.report.grid.contrast import reasons
+from pqsim.report.grid.labels import StudyLabels
 from pqsim.report.grid.sweep import sweep_document
-from pqsim.report.grid.telling import Telling
 from pqsim.report.run.charts import disk_load
 from pqsim.studies.grid.axes import Axis
 from pqsim.studies.grid.points import lay_out
@@ -90,11 +90,11 @@ def test_a_knee_that_misses_a_deadline_says_so_and_names_what_meets_it():
 
 
 def test_points_that_differ_in_one_key_name_it_once():
-    telling = Telling(study("hardware.memory", {"1G": 1, "2G": 1, "4G": 1}))
-    points = [replace(o, settings=o.settings | {"dop": 4}) for o in telling.study.outcomes]
-    assert telling.several(points, ["hardware.memory", "dop"], "or") == "DOP 4, memory=1G, 2G or 4G"
+    labels = StudyLabels(study("hardware.memory", {"1G": 1, "2G": 1, "4G": 1}))
+    points = [replace(o, settings=o.settings | {"dop": 4}) for o in labels.study.outcomes]
+    assert labels.several(points, ["hardware.memory", "dop"], "or") == "DOP 4, memory=1G, 2G or 4G"
     points[2].settings["dop"] = 8
-    assert telling.several(points, ["hardware.memory", "dop"]) == "memory=1G, DOP 4 and 2 other combinations"
+    assert labels.several(points, ["hardware.memory", "dop"]) == "memory=1G, DOP 4 and 2 other combinations"
 
 
 @pytest.mark.parametrize("dops", [[4], [1, 2, 4]])
@@ -103,13 +103,13 @@ def test_a_key_that_a_layout_ignores_makes_no_rival_of_it(tmp_path, dops):
     users = "database.tablespaces.users"
     keys = {"dop": dops, f"{users}.striping": ["none", "oracle", "os"], f"{users}.stripe_size": ["1M", "8M"]}
     axes = [Axis(key, values, "") for key, values in keys.items()]
-    telling = Telling(conduct(lay_out(pqsim.load(tmp_path / "scan.yaml"), axes), Executor(jobs=1)))
-    assert len(telling.ranking()) == 4 * len(dops)  # none, oracle, and os with each size
-    assert "Oracle striping, users" not in " ".join(sweep_document("", telling.study).answer)
+    labels = StudyLabels(conduct(lay_out(pqsim.load(tmp_path / "scan.yaml"), axes), Executor(jobs=1)))
+    assert len(labels.ranking()) == 4 * len(dops)  # none, oracle, and os with each size
+    assert "Oracle striping, users" not in " ".join(sweep_document("", labels.study).answer)
 
 
 def test_the_choice_along_the_dop_is_the_knee_and_not_the_quickest():
-    (choice,) = Telling(study("dop", {1: 100, 2: 50, 4: 49, 8: 60})).choices
+    (choice,) = StudyLabels(study("dop", {1: 100, 2: 50, 4: 49, 8: 60})).choices
     assert choice.settings == {"dop": 2}
 
 

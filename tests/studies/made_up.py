@@ -6,7 +6,7 @@ from functools import cache
 import pqsim
 from pqsim.studies.grid.points import Grid, Outcome
 from pqsim.studies.grid.study import Study
-from pqsim.studies.ranking import Yardstick
+from pqsim.studies.ranking import Objective
 
 # One core scans 1 GiB with 8 s of CPU work; the flash could deliver it in about a tenth of a second.
 SCAN = """
@@ -39,4 +39,4 @@ def study(key, times_s, uncertainty=0.0, failed=()):
         executions = tuple(replace(e, status="ORA-12827" if value in failed else "done") for e in result.executions)
         made_up = replace(result, elapsed_s=time_s, uncertainty_s=uncertainty * time_s, executions=executions)
         outcomes.append(Outcome({key: value}, scenario, {}, made_up))
-    return Study(Grid({key: list(times_s)}, outcomes, []), outcomes, Yardstick())
+    return Study(Grid({key: list(times_s)}, outcomes, []), outcomes, Objective())

@@ -1,11 +1,11 @@
 import pytest
 
-from pqsim.report.grid.telling import Telling
+from pqsim.report.grid.labels import StudyLabels
 from tests.studies.made_up import study
 
 
 def winner(*args, **kwargs):
-    outcome = Telling(study("variant", *args, **kwargs)).winner
+    outcome = StudyLabels(study("variant", *args, **kwargs)).winner
     return outcome and outcome.settings["variant"]
 
 

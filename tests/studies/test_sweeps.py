@@ -102,7 +102,7 @@ def test_waiting_for_a_start_time_hides_no_difference(path, other):
 def test_a_workload_that_runs_by_the_clock_is_judged_by_response(path):
     job = "{users: {statement: total, think_time: 10 s, duration: 2 min}}"
     scenario = pqsim.load(path, overrides={"workload": job, "database.tables.sales.size": "16M"})
-    assert conduct(lay_out(scenario, []), executor.Executor()).yardstick.job == "users"
+    assert conduct(lay_out(scenario, []), executor.Executor()).objective.job == "users"
 
 
 def test_an_experiment_locates_its_mistakes_and_yields_to_overrides(path):

@@ -14,8 +14,8 @@ from pqsim.studies.advice.case import Case
 from pqsim.studies.advice.change import Change
 from pqsim.studies.advice.curves import Curve
 from pqsim.studies.advice.judging import WORTHWHILE_SHARE, Gain, Shift
+from pqsim.studies.advice.objectives import objectives
 from pqsim.studies.advice.search import Advice
-from pqsim.studies.advice.yardsticks import yardsticks
 from pqsim.studies.ranking import KNEE_SHARE
 
 
@@ -58,7 +58,7 @@ def _answer(advice: Advice) -> list[str]:
     priced = sorted((g for g in advice.purchases if g.cost_per_percent), key=lambda g: g.cost_per_percent or 0)
     if priced and priced[0] is not advice.purchases[0]:
         lines.append(f"The most gain for the money: {_title(priced[0])} ({_verdict(priced[0])}).")
-    best = "the best balance of the jobs' times" if len(yardsticks(base)) > 1 else "the best time"
+    best = "the best balance of the jobs' times" if len(objectives(base)) > 1 else "the best time"
     lines += [
         f"With nothing else changed, the lowest DOP tried for {curve.statement} that is within {percent(KNEE_SHARE)} "
         f"of {best} is {curve.knee}; it asks for {curve.dop}."
@@ -70,7 +70,7 @@ def _answer(advice: Advice) -> list[str]:
 
 
 def _state(case: Case) -> str:
-    times = [f"{name} {estimate(*time)}" for name, time in yardsticks(case).items()]
+    times = [f"{name} {estimate(*time)}" for name, time in objectives(case).items()]
     state = ", ".join(filter(None, [*times, trouble(case.result), f"limited by {limit(case.result)}"]))
     if not case.result.targets:
         return state
@@ -177,7 +177,7 @@ def _curve(curve: Curve) -> list[Block]:
         return ", ".join(filter(None, [*marks, trouble(curve.cases[dop].result)]))
 
     def time(name: str, dop: int) -> str:
-        found = yardsticks(curve.cases[dop]).get(name)
+        found = objectives(curve.cases[dop]).get(name)
         return estimate(*found) if found else ""
 
     def own_time(dop: int) -> str:
@@ -185,7 +185,7 @@ def _curve(curve: Curve) -> list[Block]:
         return format_seconds(case.mean_s(curve.statement)) if len(case.statement_shares) > 1 else ""
 
     times = {
-        name[0].upper() + name[1:]: partial(time, name) for case in curve.cases.values() for name in yardsticks(case)
+        name[0].upper() + name[1:]: partial(time, name) for case in curve.cases.values() for name in objectives(case)
     }
     cells: dict[str, Callable[[int], str]] = {
         "DOP": str,

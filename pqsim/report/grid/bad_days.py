@@ -5,7 +5,7 @@ from pqsim.report.common.document import Bullets, Document, Section, Table
 from pqsim.report.common.provenance import assumptions
 from pqsim.report.common.targets import missed
 from pqsim.report.common.words import counted, limit, listed, times, trouble
-from pqsim.report.grid.telling import Telling, mishaps
+from pqsim.report.grid.labels import StudyLabels, mishaps
 from pqsim.studies.grid.points import RIVAL, Outcome
 from pqsim.studies.grid.study import Study
 from pqsim.studies.measures import DONE, status
@@ -13,31 +13,31 @@ from pqsim.studies.measures import DONE, status
 
 def bad_days_document(title: str, study: Study) -> Document:
     """The study's first outcome is the normal day."""
-    telling, (normal, *days) = Telling(study), study.outcomes
+    labels, (normal, *days) = StudyLabels(study), study.outcomes
     slowest_first = [day for day in reversed(study.ranked) if day is not normal]
     stopped = [day for day in days if status(day.result) != DONE]
     ordered = [normal, *stopped, *(day for day in slowest_first if day not in stopped)]
-    answer = _answer(telling, stopped, slowest_first)
+    answer = _answer(labels, stopped, slowest_first)
 
     def time(day: Outcome) -> str:
-        return telling.estimate(day) if day in study.ranked else ""
+        return labels.estimate(day) if day in study.ranked else ""
 
     bars = [
         Bar(
             _name(day),
-            study.time(day).value_s / telling.unit.seconds if time(day) else 0,
+            study.time(day).value_s / labels.unit.seconds if time(day) else 0,
             time(day) or trouble(day.result),
         )
         for day in ordered
     ]
     columns = {
         "Day": _name,
-        telling.measure: time,
+        labels.measure: time,
         "Against normal": lambda day: "" if day is normal else _change(study, day),
         "Limited by": lambda day: limit(day.result) if time(day) else "",
         "Note": mishaps,
     }
-    chart = Bars(name="bad-days", title=answer[0], subtitle="", bars=bars, x_label=telling.measure_label)
+    chart = Bars(name="bad-days", title=answer[0], subtitle="", bars=bars, x_label=labels.measure_label)
     known = {finding.cause for finding in normal.result.findings}
     why = [Bullets([f.text for f in day.result.findings if f.cause not in known], _name(day)) for day in ordered[1:]]
     return Document(
@@ -51,8 +51,8 @@ def bad_days_document(title: str, study: Study) -> Document:
     )
 
 
-def _answer(telling: Telling, stopped: list[Outcome], slowest_first: list[Outcome]) -> list[str]:
-    normal, *days = telling.study.outcomes
+def _answer(labels: StudyLabels, stopped: list[Outcome], slowest_first: list[Outcome]) -> list[str]:
+    normal, *days = labels.study.outcomes
     of_all = f"of {counted(len(days), 'kind')} of single failure"
     if status(normal.result) != DONE:
         return [f"The work does not finish even on a normal day: {status(normal.result)}."]
@@ -67,8 +67,8 @@ def _answer(telling: Telling, stopped: list[Outcome], slowest_first: list[Outcom
     if slowest_first:
         worst = slowest_first[0]
         answer.append(
-            f"The slowest day on which it finishes has {_name(worst)}: {telling.estimate(worst)} against "
-            f"{telling.estimate(normal)} on a normal day, which is {_change(telling.study, worst)}."
+            f"The slowest day on which it finishes has {_name(worst)}: {labels.estimate(worst)} against "
+            f"{labels.estimate(normal)} on a normal day, which is {_change(labels.study, worst)}."
         )
     if missed(normal.result):
         answer.append(f"Even a normal day misses {listed(missed(normal.result))}.")

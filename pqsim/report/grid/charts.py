@@ -19,7 +19,7 @@ from pqsim.report.common.charts import (
     Series,
 )
 from pqsim.report.common.words import limit, times, trouble
-from pqsim.report.grid.telling import Telling, star
+from pqsim.report.grid.labels import StudyLabels, star
 from pqsim.report.run.charts import disk_load
 from pqsim.studies.grid.points import Outcome
 from pqsim.studies.measures import DONE, device_groups, downgraded, status
@@ -45,7 +45,7 @@ class Line:
 class Plot:
     """A study laid out as lines along one key."""
 
-    telling: Telling
+    labels: StudyLabels
     key: str
     lines: list[Line]
 
@@ -61,7 +61,7 @@ class Plot:
 
     def quickest(self, most: int) -> list[Line]:
         """The lines that reach the shortest times, in their own order."""
-        ranks = {outcome: rank for rank, outcome in enumerate(self.telling.study.ranked)}
+        ranks = {outcome: rank for rank, outcome in enumerate(self.labels.study.ranked)}
         kept = sorted(self.lines, key=lambda line: min(ranks.get(o, math.inf) for o in line.outcomes))[:most]
         return [line for line in self.lines if line in kept]
 
@@ -75,7 +75,7 @@ class Plot:
             title=title,
             subtitle=subtitle,
             panels=panels,
-            x_label="Degree of parallelism (DOP)" if self.key == "dop" else self.telling.key(self.key),
+            x_label="Degree of parallelism (DOP)" if self.key == "dop" else self.labels.key(self.key),
             y_label=y_label,
             x_ticks=dict(zip(self.x, map(str, self.values), strict=True)),
             # Doublings crowd together at the left of an even scale.
@@ -104,32 +104,32 @@ def knee_words(knee: Knee) -> str:
 
 
 def elapsed(plot: Plot, title: str) -> Lines:
-    telling, study = plot.telling, plot.telling.study
-    unit_s = telling.unit.seconds
+    labels, study = plot.labels, plot.labels.study
+    unit_s = labels.unit.seconds
     panel = plot.panel(lambda o: study.time(o).value_s / unit_s, lambda o: study.time(o).uncertainty_s / unit_s)
     heights = [y for series in panel.series for y in series.y if y > 0]
     log_y = max(heights) > _WIDE_RANGE * min(heights)
     guides = []
     serial = study.ranked[0].serial
     if study.curves and serial and status(serial) == DONE:
-        ideal = [study.yardstick.time(serial).value_s / unit_s / dop for dop in plot.x]
+        ideal = [study.objective.time(serial).value_s / unit_s / dop for dop in plot.x]
         guides = [Series("Ideal for the quickest" if len(plot.lines) > 1 else "Ideal", plot.x, ideal, guide=True)]
     subtitle = f"Lower is better{'; the scale is logarithmic' if log_y else ''}. Shading is the uncertainty."
     panels = [Panel([*panel.series, *guides], panel.marks)]
-    chart = plot.chart("elapsed", title, subtitle + plot.of_all(MAX_SERIES), telling.measure_label, panels)
+    chart = plot.chart("elapsed", title, subtitle + plot.of_all(MAX_SERIES), labels.measure_label, panels)
     return replace(chart, log_y=log_y)
 
 
 def speedup(plot: Plot) -> Lines | None:
-    study = plot.telling.study
-    ratios = {o: ratio for o in study.ranked if (ratio := study.yardstick.speedup(o))}
+    study = plot.labels.study
+    ratios = {o: ratio for o in study.ranked if (ratio := study.objective.speedup(o))}
     if not study.curves or not ratios:
         return None
 
     def error(outcome: Outcome) -> float:
         if outcome.serial is None or outcome.serial is outcome.result or outcome not in ratios:
             return 0
-        both = study.time(outcome), study.yardstick.time(outcome.serial)
+        both = study.time(outcome), study.objective.time(outcome.serial)
         return ratios[outcome] * math.hypot(*(time.uncertainty_s / time.value_s for time in both))
 
     panel = plot.panel(lambda o: ratios.get(o, math.nan), error)
@@ -161,19 +161,19 @@ def utilization(plot: Plot) -> Lines:
         Panel([Series(name, plot.x, [point.get(name, math.nan) for point in points]) for name in groups], (), line.name)
         for line, points in zip(lines, busy, strict=True)
     ]
-    best = plot.telling.study.ranked[0]
+    best = plot.labels.study.ranked[0]
     title = f"At its quickest, the run is limited by {limit(best.result)}"
     subtitle = "Utilisation of the busiest device of each kind, over the whole run." + plot.of_all(MAX_PANELS)
     return replace(plot.chart("utilization", title, subtitle, "Busy (%)", panels), y_max=100)
 
 
 def heat_map(plot: Plot) -> HeatMap | None:
-    telling, study = plot.telling, plot.telling.study
+    labels, study = plot.labels, plot.labels.study
     keys = study.grid.others(plot.key)
     if not keys:
         return None
     lines = plot.quickest(_MOST_HEAT_ROWS)
-    ranked = {outcome: study.time(outcome).value_s / telling.unit.seconds for outcome in study.ranked}
+    ranked = {outcome: study.time(outcome).value_s / labels.unit.seconds for outcome in study.ranked}
     ratio = max(ranked.values()) / min(ranked.values())
     starred = _starred(study.outcomes) if len(plot.values) <= MAX_LABELLED else ""
     failed = " A grey cell is a failure." if len(ranked) < len(study.outcomes) else ""
@@ -182,29 +182,29 @@ def heat_map(plot: Plot) -> HeatMap | None:
         title=f"The worst combination takes {times(ratio)} as long as the best"
         if study.beaten
         else "No combination is materially quicker than another",
-        subtitle=f"{telling.measure_label}; lighter is quicker.{starred}{failed}{plot.of_all(_MOST_HEAT_ROWS)}",
-        x_label=telling.key(plot.key),
-        y_label=", ".join(map(telling.key, keys)),
-        value_label=telling.measure_label,
+        subtitle=f"{labels.measure_label}; lighter is quicker.{starred}{failed}{plot.of_all(_MOST_HEAT_ROWS)}",
+        x_label=labels.key(plot.key),
+        y_label=", ".join(map(labels.key, keys)),
+        value_label=labels.measure_label,
         columns=[str(value) for value in plot.values],
         rows=[line.label for line in lines],
         values=[[ranked.get(outcome, math.nan) for outcome in line.outcomes] for line in lines],
-        texts=[[telling.cell(outcome) if outcome in ranked else "-" for outcome in line.outcomes] for line in lines],
+        texts=[[labels.cell(outcome) if outcome in ranked else "-" for outcome in line.outcomes] for line in lines],
     )
 
 
-def ranking_bars(telling: Telling, title: str) -> Bars:
-    study, unit_s = telling.study, telling.unit.seconds
+def ranking_bars(labels: StudyLabels, title: str) -> Bars:
+    study, unit_s = labels.study, labels.unit.seconds
 
     def bar(outcome: Outcome) -> Bar:
         if status(outcome.result) != DONE:
-            return Bar(telling.name(outcome), 0, f"No result: {trouble(outcome.result)}")
+            return Bar(labels.name(outcome), 0, f"No result: {trouble(outcome.result)}")
         time = study.time(outcome)
-        text = telling.unit.text(time.value_s) + star(outcome)
+        text = labels.unit.text(time.value_s) + star(outcome)
         group = f"Limited by {limit(outcome.result)}"
-        return Bar(telling.name(outcome), time.value_s / unit_s, text, time.uncertainty_s / unit_s, group)
+        return Bar(labels.name(outcome), time.value_s / unit_s, text, time.uncertainty_s / unit_s, group)
 
-    ranking = telling.ranking()
+    ranking = labels.ranking()
     shown = ranking[:_MOST_BARS]
     of_all = f" Shows the {_MOST_BARS} quickest of {len(ranking):,}." if len(ranking) > _MOST_BARS else ""
     return Bars(
@@ -212,14 +212,14 @@ def ranking_bars(telling: Telling, title: str) -> Bars:
         title=title,
         subtitle=f"Shorter is better. Whiskers are the uncertainty.{_starred(shown)}{of_all}",
         bars=[bar(outcome) for outcome in shown],
-        x_label=telling.measure_label,
+        x_label=labels.measure_label,
     )
 
 
-def disk_loads(telling: Telling, outcomes: Sequence[Outcome]) -> Columns | None:
+def disk_loads(labels: StudyLabels, outcomes: Sequence[Outcome]) -> Columns | None:
     """The load on each disk in the first few of these outcomes."""
     shown = outcomes[:MAX_PANELS]
-    names, common = telling.apart(shown)
+    names, common = labels.apart(shown)
     return disk_load({name: outcome.result for name, outcome in zip(names, shown, strict=True)}, common)
 
 

@@ -4,7 +4,7 @@ from pqsim.report.common.document import Column, Document, Section, Table
 from pqsim.report.common.provenance import assumptions
 from pqsim.report.common.words import TimeUnit, ends, limit, percent
 from pqsim.report.grid.charts import disk_loads, ranking_bars
-from pqsim.report.grid.telling import Telling
+from pqsim.report.grid.labels import StudyLabels
 from pqsim.report.grid.value import value_for_money
 from pqsim.studies.grid.study import Study
 from pqsim.studies.measures import NEGLIGIBLE_SHARE, device_groups
@@ -14,46 +14,46 @@ _MOST_RIVALS = 6  # that fit across a table
 
 
 def ranking_document(title: str, study: Study) -> Document:
-    telling = Telling(study)
-    headline, *rest = verdict(telling)
-    contrasts = [telling.contrast(study.ranked[0], other) for other in ends(study.beaten)]
+    labels = StudyLabels(study)
+    headline, *rest = verdict(labels)
+    contrasts = [labels.contrast(study.ranked[0], other) for other in ends(study.beaten)]
     return Document(
         title,
-        [headline, *rest, *telling.caveats()],
+        [headline, *rest, *labels.caveats()],
         [
-            Section("Ranking", [ranking_bars(telling, headline), telling.points(telling.ranking())]),
-            value_for_money(telling),
-            Section("Why", [*contrasts, *map(telling.findings, study.ranked[:1])]),
-            Section("Jobs", [_jobs(telling)]),
-            Section("Devices", [_devices(telling), disk_loads(telling, telling.ranking())]),
+            Section("Ranking", [ranking_bars(labels, headline), labels.points(labels.ranking())]),
+            value_for_money(labels),
+            Section("Why", [*contrasts, *map(labels.findings, study.ranked[:1])]),
+            Section("Jobs", [_jobs(labels)]),
+            Section("Devices", [_devices(labels), disk_loads(labels, labels.ranking())]),
             assumptions(outcome.result for outcome in study.outcomes),
         ],
     )
 
 
-def verdict(telling: Telling) -> list[str]:
+def verdict(labels: StudyLabels) -> list[str]:
     """Who wins and by how much, or that the results cannot be told apart."""
-    study = telling.study
+    study = labels.study
     if not study.ranked:
         return ["Nothing ran to completion."]
-    best, leaders = study.ranked[0], telling.leaders
-    margins = telling.margins({telling.apart([other, best])[0][0]: other for other in ends(study.beaten)})
-    if telling.winner:
+    best, leaders = study.ranked[0], labels.leaders
+    margins = labels.margins({labels.apart([other, best])[0][0]: other for other in ends(study.beaten)})
+    if labels.winner:
         return [
-            f"The winner is {telling.name(best)}: {telling.outcome(best)}, limited by {limit(best.result)}.",
+            f"The winner is {labels.name(best)}: {labels.outcome(best)}, limited by {limit(best.result)}.",
             f"That is {margins}." if margins else "It is the only one that ran to completion.",
         ]
-    names, common = telling.apart(leaders)
-    differing = telling.differing(leaders, study.grid.others())
+    names, common = labels.apart(leaders)
+    differing = labels.differing(leaders, study.grid.others())
     if len(differing) == 1 and len(leaders) <= _MOST_NAMED:
-        between = telling.several(leaders, differing)
+        between = labels.several(leaders, differing)
     else:
         between = f"the {len(leaders)} quickest" if study.beaten else f"the {len(leaders)}"
-    span = " to ".join(dict.fromkeys(telling.unit.text(study.time(outcome).value_s) for outcome in ends(leaders)))
+    span = " to ".join(dict.fromkeys(labels.unit.text(study.time(outcome).value_s) for outcome in ends(leaders)))
     if common:
         opening = [f"The quickest have {common}: {span}.", f"There is no material difference between {between}."]
     else:
-        loser = f"; {telling.name(study.beaten[-1])} is slowest" if study.beaten else ""
+        loser = f"; {labels.name(study.beaten[-1])} is slowest" if study.beaten else ""
         opening = [
             f"No material difference between {between}{loser}.",
             f"The leaders take {span}: too close to matter, or to tell apart given their uncertainty.",
@@ -62,9 +62,9 @@ def verdict(telling: Telling) -> list[str]:
     return [*opening, f"Of those, {names[0]} is limited by {limit(best.result)}{lead}."]
 
 
-def _jobs(telling: Telling) -> Table | None:
+def _jobs(labels: StudyLabels) -> Table | None:
     """A rival that wins overall may do so at one job's expense."""
-    jobs = {telling.name(o): [job for job in o.result.jobs if job.mean_s] for o in telling.study.ranked}
+    jobs = {labels.name(o): [job for job in o.result.jobs if job.mean_s] for o in labels.study.ranked}
     if all(len(each) < 2 for each in jobs.values()):
         return None
     units = {job.name: TimeUnit.fitting(job.mean_s) for each in jobs.values() for job in each}
@@ -75,14 +75,14 @@ def _jobs(telling: Telling) -> Table | None:
     return _across("Job", means, "Mean response")
 
 
-def _devices(telling: Telling) -> Table:
+def _devices(labels: StudyLabels) -> Table:
     busiest = {
-        telling.name(o): {
+        labels.name(o): {
             name: percent(most)
             for name, like in device_groups(o.result).items()
             if (most := max(device.utilization for device in like)) > NEGLIGIBLE_SHARE
         }
-        for o in telling.ranking()
+        for o in labels.ranking()
     }
     return _across("Group", busiest, "Utilisation of the busiest in each group")
 

@@ -10,7 +10,7 @@ from pqsim.report.common.words import ends, limit, longer, percent, times, troub
 from pqsim.report.grid import charts
 from pqsim.report.grid.charts import Line, Plot, knee_words
 from pqsim.report.grid.compare import ranking_document, verdict
-from pqsim.report.grid.telling import Telling, star
+from pqsim.report.grid.labels import StudyLabels, star
 from pqsim.report.grid.value import value_for_money
 from pqsim.report.run.summary import run_document
 from pqsim.studies.grid.points import RIVAL, VARIANT, Outcome, group
@@ -24,26 +24,26 @@ _CLIFF = 1.15  # times the ideal gain from one DOP to the next
 
 
 def sweep_document(title: str, study: Study) -> Document:
-    telling = Telling(study)
+    labels = StudyLabels(study)
     if len(study.outcomes) == 1:
         only = study.outcomes[0]
         document = run_document(title, only.scenario, only.result)
-        point = Section("The one point", [charts.ranking_bars(telling, document.answer[0]), telling.points([only])])
+        point = Section("The one point", [charts.ranking_bars(labels, document.answer[0]), labels.points([only])])
         return replace(document, sections=[point, *document.sections])
-    if not study.ranked or (plot := _plot(telling)) is None:
+    if not study.ranked or (plot := _plot(labels)) is None:
         return ranking_document(title, study)
     answer = _answer(plot)
     return Document(
         title,
-        [*answer, *telling.caveats()],
+        [*answer, *labels.caveats()],
         [
-            Section(telling.measure, [charts.elapsed(plot, answer[0]), _summary(plot), _times(plot)]),
+            Section(labels.measure, [charts.elapsed(plot, answer[0]), _summary(plot), _times(plot)]),
             Section("Speed-up", [charts.speedup(plot)]),
-            value_for_money(telling),
+            value_for_money(labels),
             Section("Why", _why(plot)),
-            Section("What each setting is worth", [charts.heat_map(plot), _worth(telling)]),
+            Section("What each setting is worth", [charts.heat_map(plot), _worth(labels)]),
             assumptions(outcome.result for outcome in study.outcomes),
-            Section("Every point", [telling.points(study.outcomes) if len(plot.lines) > 1 else None], detail=True),
+            Section("Every point", [labels.points(study.outcomes) if len(plot.lines) > 1 else None], detail=True),
         ],
     )
 
@@ -53,9 +53,9 @@ def comparison_document(title: str, study: Study) -> Document:
     return sweep_document(title, study) if study.curves else ranking_document(title, study)
 
 
-def _plot(telling: Telling) -> Plot | None:
+def _plot(labels: StudyLabels) -> Plot | None:
     """Lines along the DOP, or else along the quantity with most values. None if every key is a choice among names."""
-    study, axes = telling.study, telling.study.grid.axes
+    study, axes = labels.study, labels.study.grid.axes
     if study.curves and (key := study.grid.dop_key):
         curves = [(curve.outcomes, curve.knee) for curve in study.curves]
     else:
@@ -69,76 +69,76 @@ def _plot(telling: Telling) -> Plot | None:
     for outcomes, knee in curves:
         # A key may matter at only some of a line's points. Lines that differ in none that matters are one line.
         fullest = max(outcomes, key=lambda outcome: len(outcome.effective))
-        name, label = telling.name(fullest, others), ", ".join(telling.value(fullest, other) for other in others)
+        name, label = labels.name(fullest, others), ", ".join(labels.value(fullest, other) for other in others)
         lines.setdefault(name, Line(name, label, outcomes, knee))
-    return Plot(telling, key, list(lines.values()))
+    return Plot(labels, key, list(lines.values()))
 
 
 def _contenders(plot: Plot) -> list[tuple[Line, Outcome]]:
     """Each line that has a result, with its quickest point, quickest first."""
-    study = plot.telling.study
-    bests = [(line, best) for line in plot.lines for best in study.yardstick.ranked(line.outcomes)[:1]]
+    study = plot.labels.study
+    bests = [(line, best) for line in plot.lines for best in study.objective.ranked(line.outcomes)[:1]]
     return sorted(bests, key=lambda pair: study.time(pair[1]).value_s)
 
 
 def _cross_section(plot: Plot) -> list[Outcome]:
     """Points worth setting side by side: each line's at the chosen point's place, or a lone line's best and worst."""
-    ranked = plot.telling.study.ranked
+    ranked = plot.labels.study.ranked
     if len(plot.lines) == 1:
         return ends(ranked)
-    place = plot.values.index(plot.telling.choices[0].settings[plot.key])
+    place = plot.values.index(plot.labels.choices[0].settings[plot.key])
     return [line.outcomes[place] for line in plot.quickest(MAX_PANELS)]
 
 
 def _answer(plot: Plot) -> list[str]:
     """The headline and what qualifies it."""
-    telling, study = plot.telling, plot.telling.study
+    labels, study = plot.labels, plot.labels.study
     if study.curves:
         return _dop_answer(plot)
     # Along one quantity, a tie among the last values means that the first of them is enough.
     plateau = plot.lines[0].outcomes[-len(study.leaders) :]
-    if len(plot.lines) > 1 or telling.winner or not study.beaten or any(o not in study.leaders for o in plateau):
-        return verdict(telling)
+    if len(plot.lines) > 1 or labels.winner or not study.beaten or any(o not in study.leaders for o in plateau):
+        return verdict(labels)
     return [
-        f"{telling.name(plateau[0])} is enough: {telling.outcome(plateau[0])}.",
+        f"{labels.name(plateau[0])} is enough: {labels.outcome(plateau[0])}.",
         f"Going on to {plot.values[-1]} makes no material difference; the limit is then {limit(plateau[-1].result)}.",
-        f"The quickest is {telling.margins({telling.name(o): o for o in ends(study.beaten)})}.",
+        f"The quickest is {labels.margins({labels.name(o): o for o in ends(study.beaten)})}.",
     ]
 
 
 def _dop_answer(plot: Plot) -> list[str]:
     """Which DOP to choose, and which line if one can be told from the rest."""
-    telling, study = plot.telling, plot.telling.study
+    labels, study = plot.labels, plot.labels.study
     (line, best), *others = _contenders(plot)
     beaten = {other.name: outcome for other, outcome in others if study.time(best).beats(study.time(outcome))}
     tied = [other for other, _ in others if other.name not in beaten]
-    chosen = telling.choices[0]
+    chosen = labels.choices[0]
     dop = chosen.settings[plot.key]
     keys = study.grid.others(plot.key)
-    beside = [o for other in tied for o in study.yardstick.ranked(other.outcomes) if o.settings[plot.key] == dop]
+    beside = [o for other in tied for o in study.objective.ranked(other.outcomes) if o.settings[plot.key] == dop]
     level = [outcome for outcome in beside if not study.time(chosen).beats(study.time(outcome))]
-    settings = telling.several([chosen, *level], keys, "or")
+    settings = labels.several([chosen, *level], keys, "or")
     where = f" with {settings}" if others and settings else ""
     if line.knee:
         finding = "Parallel execution gains little" if dop == 1 else f"{knee_words(line.knee)} is enough"
-        sentences = [f"{finding}{where}: {telling.outcome(chosen)}.", _past_the_knee(plot, line, line.knee)]
+        sentences = [f"{finding}{where}: {labels.outcome(chosen)}.", _past_the_knee(plot, line, line.knee)]
     else:
-        last = max(outcome.settings[plot.key] for outcome in study.yardstick.ranked(line.outcomes))
+        last = max(outcome.settings[plot.key] for outcome in study.objective.ranked(line.outcomes))
         sentences = [
-            f"DOP {dop} is quickest{where}: {telling.outcome(chosen)}, limited by {limit(chosen.result)}.",
+            f"DOP {dop} is quickest{where}: {labels.outcome(chosen)}, limited by {limit(chosen.result)}.",
             f"No knee up to DOP {last}: times do not clearly level off in this range.",
         ]
     if tied:
-        names = telling.several([best, *(outcome for other, outcome in others if other in tied)], keys)
+        names = labels.several([best, *(outcome for other, outcome in others if other in tied)], keys)
         sentences.append(f"Each at its best DOP, there is no material difference between {names}.")
     if beaten:
-        sentences.append(f"Each at its best DOP, {line.name} ({telling.estimate(best)}) is {telling.margins(beaten)}.")
+        sentences.append(f"Each at its best DOP, {line.name} ({labels.estimate(best)}) is {labels.margins(beaten)}.")
     return sentences
 
 
 def _past_the_knee(plot: Plot, line: Line, knee: Knee) -> str:
-    study = plot.telling.study
-    ranked = study.yardstick.ranked(line.outcomes)
+    study = plot.labels.study
+    ranked = study.objective.ranked(line.outcomes)
     best, last = ranked[0], max(ranked, key=lambda outcome: outcome.settings[plot.key])
     at_knee = study.time(knee.outcome)
     if study.time(best).beats(at_knee):
@@ -156,17 +156,17 @@ def _past_the_knee(plot: Plot, line: Line, knee: Knee) -> str:
 
 def _summary(plot: Plot) -> Table | None:
     """A row for each line of a DOP sweep."""
-    telling = plot.telling
-    if not telling.study.curves or len(plot.lines) == 1:
+    labels = plot.labels
+    if not labels.study.curves or len(plot.lines) == 1:
         return None
     table = Table.of(
         _contenders(plot),
         {
             "Setting": lambda pair: pair[0].name,
             "Knee": lambda pair: knee_words(pair[0].knee) if pair[0].knee else "none",
-            "At the knee": lambda pair: telling.estimate(pair[0].knee.outcome) if pair[0].knee else "",
-            "Best": lambda pair: telling.estimate(pair[1]),
-            "Speed-up": lambda pair: times(ratio) if (ratio := telling.study.yardstick.speedup(pair[1])) else "",
+            "At the knee": lambda pair: labels.estimate(pair[0].knee.outcome) if pair[0].knee else "",
+            "Best": lambda pair: labels.estimate(pair[1]),
+            "Speed-up": lambda pair: times(ratio) if (ratio := labels.study.objective.speedup(pair[1])) else "",
             "Limited by": lambda pair: limit(pair[1].result),
         },
         most=_MOST_LEADING,
@@ -176,51 +176,51 @@ def _summary(plot: Plot) -> Table | None:
 
 def _times(plot: Plot) -> Table:
     """Every time if they fit on a page, or else the quickest points."""
-    telling, study = plot.telling, plot.telling.study
+    labels, study = plot.labels, plot.labels.study
     if len(plot.lines) == 1:
-        return telling.points(plot.lines[0].outcomes)
+        return labels.points(plot.lines[0].outcomes)
     if len(study.grid.others()) > 2 or len(plot.lines) > MAX_SERIES or len(plot.values) > _MOST_ROWS:
-        return replace(telling.points(telling.ranking(), _MOST_LEADING), caption="The quickest points")
+        return replace(labels.points(labels.ranking(), _MOST_LEADING), caption="The quickest points")
     (key,) = study.grid.others(plot.key)
     # Bare numbers would read on from the first heading, as in "DOP 2 4".
     columns = [
-        Column(line.name if line.label.isdecimal() else line.label, list(map(telling.cell, line.outcomes)))
+        Column(line.name if line.label.isdecimal() else line.label, list(map(labels.cell, line.outcomes)))
         for line in plot.lines
     ]
     return Table(
-        [Column(telling.key(plot.key), list(map(str, plot.values))), *columns],
-        caption=f"{telling.measure_label} by {telling.key(key)}",
+        [Column(labels.key(plot.key), list(map(str, plot.values))), *columns],
+        caption=f"{labels.measure_label} by {labels.key(key)}",
         note="* Ran at a lower DOP than asked for." if any(map(star, study.outcomes)) else "",
     )
 
 
 def _why(plot: Plot) -> list[Block | None]:
     """What sets the chosen point apart from the slowest beside it, and what its own run found."""
-    telling, study = plot.telling, plot.telling.study
-    best, beside = telling.choices[0], _cross_section(plot)
+    labels, study = plot.labels, plot.labels.study
+    best, beside = labels.choices[0], _cross_section(plot)
     return [
-        telling.contrast(best, study.yardstick.ranked(beside)[-1]) if len(plot.lines) > 1 or not study.curves else None,
+        labels.contrast(best, study.objective.ranked(beside)[-1]) if len(plot.lines) > 1 or not study.curves else None,
         _cliff(plot),
-        telling.findings(best),
+        labels.findings(best),
         charts.utilization(plot),
-        charts.disk_loads(telling, beside),
+        charts.disk_loads(labels, beside),
     ]
 
 
 def _cliff(plot: Plot) -> Bullets | None:
     """Why the quickest line drops by more than its added servers could explain, if it does: a spill ends, say."""
-    study = plot.telling.study
+    study = plot.labels.study
     if not study.curves:
         return None
     done = [outcome for outcome in _contenders(plot)[0][0].outcomes if outcome in study.ranked]
     work = {outcome: study.time(outcome).value_s * outcome.settings[plot.key] for outcome in done}
     steps = [(after, before) for before, after in pairwise(done) if work[before] > _CLIFF * work[after]]
-    return plot.telling.contrast(*steps[-1]) if steps else None
+    return plot.labels.contrast(*steps[-1]) if steps else None
 
 
-def _worth(telling: Telling) -> Table | None:
+def _worth(labels: StudyLabels) -> Table | None:
     """For three keys or more: what a wrong choice of each costs, with the others at their best."""
-    study = telling.study
+    study = labels.study
     if len(study.grid.others()) < 3:
         return None
     best = study.ranked[0]
@@ -235,8 +235,8 @@ def _worth(telling: Telling) -> Table | None:
     return Table.of(
         sorted(worst, key=ratios.__getitem__, reverse=True),
         {
-            "Key": telling.key,
-            "At the quickest point": lambda key: telling.value(best, key),
+            "Key": labels.key,
+            "At the quickest point": lambda key: labels.value(best, key),
             "Worst value": lambda key: str(worst[key].settings[key]) if matters[key] else "",
             "Which takes": lambda key: longer(ratios[key]) if matters[key] else "no material difference",
         },

@@ -3,17 +3,15 @@
 from pqsim.report.common.costs import money
 from pqsim.report.common.document import Section, Table
 from pqsim.report.common.words import digits, faster
-from pqsim.report.grid.telling import Telling
+from pqsim.report.grid.labels import StudyLabels
 from pqsim.studies.grid.points import Outcome
 from pqsim.studies.pricing import cost
 
 
-def value_for_money(telling: Telling) -> Section:
+def value_for_money(labels: StudyLabels) -> Section:
     """Each rival's cost, and what it gains over the cheapest. Empty unless the costs differ."""
-    study = telling.study
-    costs = {
-        outcome: paid for outcome in telling.distinct(study.ranked) if (paid := cost(outcome.scenario)) is not None
-    }
+    study = labels.study
+    costs = {outcome: paid for outcome in labels.distinct(study.ranked) if (paid := cost(outcome.scenario)) is not None}
     if len(set(costs.values())) < 2:
         return Section("Cost", [])
     cheapest = min(costs, key=costs.__getitem__)  # of several, the quickest
@@ -26,14 +24,14 @@ def value_for_money(telling: Telling) -> Section:
         return "" if outcome is cheapest else "slower" if base.beats(time) else "no material gain"
 
     def price_of_time(outcome: Outcome) -> str:
-        saved = (base.value_s - study.time(outcome).value_s) / telling.unit.seconds
+        saved = (base.value_s - study.time(outcome).value_s) / labels.unit.seconds
         return digits((costs[outcome] - costs[cheapest]) / saved) if study.time(outcome).beats(base) else ""
 
     cells = {
-        "Rival": telling.name,
+        "Rival": labels.name,
         "Cost": lambda o: money(costs[o]),
-        telling.measure: telling.estimate,
+        labels.measure: labels.estimate,
         "Against the cheapest": gain,
-        f"Extra cost for each {telling.unit.name} saved": price_of_time,
+        f"Extra cost for each {labels.unit.name} saved": price_of_time,
     }
     return Section("Cost", [Table.of(sorted(costs, key=costs.__getitem__), cells, most=40)])

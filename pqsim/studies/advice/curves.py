@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from pqsim.studies.advice.case import Case
 from pqsim.studies.advice.generators import degree
 from pqsim.studies.advice.judging import Gain
+from pqsim.studies.advice.objectives import overall_s
 from pqsim.studies.advice.trials import Trials
-from pqsim.studies.advice.yardsticks import overall_s
 from pqsim.studies.ranking import KNEE_SHARE
 
 _MOST_STEPS = 6
@@ -32,7 +32,7 @@ class Curve:
         cases, best = self.cases, min(times_s, key=times_s.__getitem__)
         own_s = {dop: cases[dop].mean_s(self.statement) for dop in times_s}
         near = [dop for dop in times_s if all(each[dop] <= (1 + KNEE_SHARE) * each[best] for each in (times_s, own_s))]
-        # With several yardsticks, being near on their mean can hide a large loss on one.
+        # With several objectives, being near on their mean can hide a large loss on one.
         return min(dop for dop in near if not Gain(cases[dop], cases[best]).pays)
 
     def next_dops(self) -> list[int]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pqsim.model.result import Target
 from pqsim.studies.advice.case import Case
 from pqsim.studies.advice.change import Change, in_effect
-from pqsim.studies.advice.yardsticks import TIGHTEST, net_of_waiting, overall_s, responses, tightest, used, yardsticks
+from pqsim.studies.advice.objectives import TIGHTEST, net_of_waiting, objectives, overall_s, responses, tightest, used
 from pqsim.studies.pricing import extra_cost
 from pqsim.studies.ranking import MATERIAL_SHARE, Time
 
@@ -57,7 +57,7 @@ class Gain:
     @property
     def shifts(self) -> list[Shift]:
         """The times that the workload is judged by."""
-        return _shifts(yardsticks(self.before), yardsticks(self.after))
+        return _shifts(objectives(self.before), objectives(self.after))
 
     @property
     def jobs(self) -> list[Shift]:
@@ -113,7 +113,7 @@ class Gain:
         """Work that now gets done, or a missed target that is met or much nearer, is a gain whatever else is slower."""
         if self.objection or self.cured or self.met or self.relief >= 1 + WORTHWHILE_SHARE:
             return not self.objection
-        # Both on some yardstick and on balance: small gains on several may be one gain, counted again.
+        # Both on some objective and on balance: small gains on several may be one gain, counted again.
         speedups = [shift.speedup for shift in self.shifts] or [1]
         is_quicker = min(max(speedups), math.prod(speedups)) >= 1 + WORTHWHILE_SHARE
         # To fail sooner is no gain.

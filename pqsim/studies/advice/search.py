@@ -11,7 +11,7 @@ from pqsim.studies.advice.curves import Curve, dop_curves
 from pqsim.studies.advice.generators import degree, memory, plans, pool, purchases, storage
 from pqsim.studies.advice.judging import Gain
 from pqsim.studies.advice.trials import Trials
-from pqsim.studies.running.bench import Bench
+from pqsim.studies.running.cached_executor import CachedExecutor
 from pqsim.studies.running.executor import Executor
 
 _GENERATORS = (memory.changes, pool.changes, plans.changes, storage.changes, degree.changes)
@@ -54,7 +54,7 @@ class Advice:
 
 def advise(scenario: Scenario, executor: Executor) -> Advice:
     """What to change in a scenario. Its variants play no part."""
-    trials = Trials(override(scenario, {"variants": None}), Bench(executor))
+    trials = Trials(override(scenario, {"variants": None}), CachedExecutor(executor))
     gains, curves = each_alone(trials)
     free = _priced(gains, "free")
     steps, bought = _plan(trials, free, curves)

@@ -9,7 +9,7 @@ from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.advice.case import Aim, Case
 from pqsim.studies.advice.change import Change, merged
-from pqsim.studies.running.bench import Bench
+from pqsim.studies.running.cached_executor import CachedExecutor
 
 _LEAST_EFFORT = 3000  # so that the cheapest scenarios do not get a limitless search
 _MOST_EFFORT = 500_000  # some ten seconds of one core
@@ -18,8 +18,8 @@ _MOST_EFFORT = 500_000  # some ten seconds of one core
 class Trials:
     """The budget is counted in simulated work, not seconds, so that a busy machine gives the same advice."""
 
-    def __init__(self, scenario: Scenario, bench: Bench, aim: Aim = "speed") -> None:
-        self._scenario, self._bench, self._aim = scenario, bench, aim
+    def __init__(self, scenario: Scenario, cached: CachedExecutor, aim: Aim = "speed") -> None:
+        self._scenario, self._cached, self._aim = scenario, cached, aim
         self._results: dict[str, Result] = {}
         self._allowed = 0.0
         self._refused: set[str] = set()
@@ -64,7 +64,7 @@ class Trials:
             return None
 
     def _simulate(self, new: dict[str, Scenario]) -> None:
-        results = self._bench.run(list(new.values()))
+        results = self._cached.run(list(new.values()))
         self._results.update(zip(new, results, strict=True))
         self._allowed -= sum(map(_effort, results))
 

@@ -11,12 +11,12 @@ from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.calibration.quantities import Quantity, is_felt, value_at
 from pqsim.studies.calibration.runs import MEASURES, Run
-from pqsim.studies.running.bench import Bench
+from pqsim.studies.running.cached_executor import CachedExecutor
 
 Array = NDArray[np.float64]
 
 _LEAST_NOISE, _MOST_BIAS = 0.003, 0.2  # of a sketch
-_OUTLYING = 3  # scatters, beyond which a miss in I/O wait counts for less and less
+_OUTLYING = 3  # scatters, beyond which a residual in I/O wait counts for less and less
 # Of CPU time; a guess. Read-ahead hides all I/O wait in a simulation that the CPUs limit. In truth some is left: slow
 # reads, the first of each extent, and the calls themselves. It says nothing of how near the storage is to full.
 _STRAY_IO_WAIT = 0.05
@@ -33,12 +33,14 @@ class Problem:
     - a *place* gives each quantity a value, in standard deviations from its prior;
     - `rows` are the figures that were measured, each a run and a measure;
     - a *ratio* is a row's simulated figure over its measured one;
-    - a *miss* is the logarithm of a ratio, in units of the scatter that even a right model would show;
-    - a *sketch* is one small sample of a run: quick, and biased alike at nearby places.
+    - a *residual* is the logarithm of a ratio, in units of the scatter that even a right model would show;
+    - a *sketch* is a rough simulation of a run: quick, and biased alike at nearby places.
     """
 
-    def __init__(self, scenario: Scenario, runs: Sequence[Run], quantities: Sequence[Quantity], bench: Bench) -> None:
-        self.runs, self.quantities, self.bench = runs, quantities, bench
+    def __init__(
+        self, scenario: Scenario, runs: Sequence[Run], quantities: Sequence[Quantity], cached: CachedExecutor
+    ) -> None:
+        self.runs, self.quantities, self.cached = runs, quantities, cached
         self._scenarios = {run: run.scenario(scenario) for run in runs}
         self.rows = [(run, name) for run in runs for name in run.measured]
         self.lows, self.highs = np.array([quantity.bounds for quantity in quantities]).reshape(-1, 2).T
@@ -66,7 +68,7 @@ class Problem:
         ]
         sketched = [rough and run not in self._unsketchable for run, _ in trials]
         batches = {way: [each for each, own in zip(scenarios, sketched, strict=True) if own == way] for way in sketched}
-        results = {way: iter(self.bench.run(batch, later_seed, rough=way)) for way, batch in batches.items()}
+        results = {way: iter(self.cached.run(batch, later_seed, rough=way)) for way, batch in batches.items()}
         return [next(results[way]) for way in sketched]
 
     def results(self, place: Array, rough: bool = True) -> list[Result]:
@@ -76,10 +78,10 @@ class Problem:
         """Simulated over measured, for each of `rows`: by sketches, less their known bias."""
         return self._ratios(self.results(place)) / self._bias
 
-    def misses(self, ratios: Array) -> Array:
+    def residuals(self, ratios: Array) -> Array:
         """In units of each measure's scatter. I/O wait can be far out for reasons that leave the times right."""
-        misses = np.log(ratios) / self.scatter
-        return np.asarray(np.where(self.is_io_wait, _OUTLYING * np.arcsinh(misses / _OUTLYING), misses))
+        residuals = np.log(ratios) / self.scatter
+        return np.asarray(np.where(self.is_io_wait, _OUTLYING * np.arcsinh(residuals / _OUTLYING), residuals))
 
     def anchor(self, place: Array) -> None:
         """Learns how far sketches are from full simulations near a place, and stops sketching any run if too far."""
@@ -95,19 +97,19 @@ class Problem:
         ratios = [self._ratios(self.simulate(trials, later_seed=seed)) for seed in range(3)]
         self._noise = np.maximum(_LEAST_NOISE, 2 * np.std(np.log(ratios), axis=0, ddof=1))
 
-    def changes(self, place: Array, nudges: Array) -> Array:
-        """What each quantity's nudge, alone, adds to each ratio."""
+    def changes(self, place: Array, steps: Array) -> Array:
+        """What each quantity's finite-difference step, alone, adds to each ratio."""
         results = self.results(place)
         trials = [
             (run, place + move if q.key in self._free[run] and is_felt(q.key, self._scenarios[run], result) else place)
-            for q, move in zip(self.quantities, np.diag(nudges), strict=True)
+            for q, move in zip(self.quantities, np.diag(steps), strict=True)
             for run, result in zip(self.runs, results, strict=True)
         ]
-        nudged, count = self.simulate(trials), len(self.runs)
-        shares = np.array([self._ratios(nudged[n : n + count]) for n in range(0, len(nudged), count)]).T
+        stepped, count = self.simulate(trials), len(self.runs)
+        shares = np.array([self._ratios(stepped[n : n + count]) for n in range(0, len(stepped), count)]).T
         shares = shares / self._ratios(results)[:, None] - 1
         # More of any quantity is slower, so a change that says otherwise is noise.
-        is_backward = np.array([[name == "elapsed_s"] for _, name in self.rows]) & (shares * nudges < 0)
+        is_backward = np.array([[name == "elapsed_s"] for _, name in self.rows]) & (shares * steps < 0)
         return np.where(is_backward | (abs(shares) < self._noise[:, None]), 0, shares) * self.ratios(place)[:, None]
 
     def _ratios(self, results: Sequence[Result]) -> Array:

@@ -87,14 +87,14 @@ class Quantity:
         return (-_FAR, min(_FAR, edge)) if self.width > 0 else (max(-_FAR, edge), _FAR)
 
     @property
-    def widest_nudge(self) -> float:
+    def widest_step(self) -> float:
         """The furthest to move for a slope. A long tail starts with steps too small to show in a simulation."""
         return max(1, self.tail)
 
     @property
-    def first_nudge(self) -> float:
+    def first_step(self) -> float:
         """A move that should show in a simulation, before anything is known of its slope."""
-        return 0.1 if self.key.endswith("cpu_factor") else self.widest_nudge
+        return 0.1 if self.key.endswith("cpu_factor") else self.widest_step
 
     def as_measured(self) -> "Quantity":
         """With the prior of a direct measurement."""

@@ -15,7 +15,7 @@ from pqsim.studies.calibration.fitting import Z90
 from pqsim.studies.calibration.problem import Array, is_fair
 from pqsim.studies.calibration.quantities import is_felt, kind_of, value_at
 from pqsim.studies.measures import DONE, status
-from pqsim.studies.ranking import Yardstick
+from pqsim.studies.ranking import Objective
 from pqsim.studies.running.executor import Executor
 
 
@@ -58,14 +58,14 @@ class Range:
 
 
 def estimate_ranges(
-    rivals: Mapping[str, tuple[Scenario, Result]], executor: Executor, yardstick: Yardstick
+    rivals: Mapping[str, tuple[Scenario, Result]], executor: Executor, objective: Objective
 ) -> dict[str, Range]:
     """By name, in the same order, the quickest first. There are none unless it was calibrated and ran to its end."""
     ranges = {
-        name: _range(scenario, scenario.calibration, result, executor, yardstick)
+        name: _range(scenario, scenario.calibration, result, executor, objective)
         for name, (scenario, result) in rivals.items()
         if scenario.calibration and scenario.calibration.runs
-        if status(result) == DONE and yardstick.time(result).value_s
+        if status(result) == DONE and objective.time(result).value_s
     }
     if next(iter(rivals), None) not in ranges:
         return {}
@@ -73,7 +73,7 @@ def estimate_ranges(
     for name in others:
         if threat := _threat(ranges[first], ranges[name]):
             pair = [override(rivals[each][0], ends) for each, ends in zip((first, name), threat.ends, strict=True)]
-            leader, rival = (yardstick.time(result) for result in executor.run(pair))
+            leader, rival = (objective.time(result) for result in executor.run(pair))
             if leader.value_s - rival.value_s > math.hypot(leader.uncertainty_s, rival.uncertainty_s):
                 ranges[name] = replace(ranges[name], could_win_by=threat.cause)
     return ranges
@@ -112,8 +112,8 @@ def _threat(leader: Range, rival: Range) -> _Threat | None:
     return _Threat(inputs[_most_telling(effects, correlations)], ends)
 
 
-def _range(scenario: Scenario, record: Calibration, result: Result, executor: Executor, yardstick: Yardstick) -> Range:
-    time_s, inputs = yardstick.time(result).value_s, record.inputs
+def _range(scenario: Scenario, record: Calibration, result: Result, executor: Executor, objective: Objective) -> Range:
+    time_s, inputs = objective.time(result).value_s, record.inputs
     stale = frozenset(each.key for each in inputs if not _applies(each, scenario))
     varied = [n for n, each in enumerate(inputs) if each.slow and each.key not in stale]
     varied = [n for n in varied if is_felt(inputs[n].key, scenario, result)]
@@ -125,8 +125,8 @@ def _range(scenario: Scenario, record: Calibration, result: Result, executor: Ex
         base, trials = result, executor.run(changed)
     effects = np.zeros(len(inputs))
     for number, trial in zip(varied, trials, strict=True):
-        if status(trial) == DONE and yardstick.time(trial).value_s and yardstick.time(base).value_s:
-            effects[number] = math.log(yardstick.time(trial).value_s / yardstick.time(base).value_s)
+        if status(trial) == DONE and objective.time(trial).value_s and objective.time(base).value_s:
+            effects[number] = math.log(objective.time(trial).value_s / objective.time(base).value_s)
     correlations = np.eye(len(inputs))
     for number, each in enumerate(inputs):
         for earlier, correlation in enumerate(each.correlations[:number]):

@@ -12,15 +12,15 @@ from pqsim.spec.calibration import CalibratedInput, Calibration
 from pqsim.spec.errors import InputError
 from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.calibration.fitting import BUDGET, Z90, Tangent, solve
+from pqsim.studies.calibration.fitting import BUDGET, Z90, Surrogate, solve
 from pqsim.studies.calibration.nodes import SlowNodes
-from pqsim.studies.calibration.posing import pose
 from pqsim.studies.calibration.priors import is_measured
 from pqsim.studies.calibration.problem import Problem
 from pqsim.studies.calibration.quantities import value_at
 from pqsim.studies.calibration.runs import MEASURES, Run
+from pqsim.studies.calibration.set_up import set_up
 from pqsim.studies.clocks import timed_on
-from pqsim.studies.running.bench import Bench
+from pqsim.studies.running.cached_executor import CachedExecutor
 from pqsim.studies.running.executor import Executor
 
 _MOST_FITTED, _MOST_CHECKED = 8, 24  # points; more would take long and teach little
@@ -69,18 +69,18 @@ def left_out_errors(comparisons: Sequence[Comparison]) -> list[float]:
 def calibrate(scenario: Scenario, runs: Sequence[Run], executor: Executor, measured: Sequence[str] = ()) -> Fit:
     """Fits a scenario to some runs. `measured` are the keys that were read straight from them."""
     _check_measured(scenario)
-    nodes, bench = SlowNodes(runs), Bench(executor, BUDGET)
+    nodes, cached = SlowNodes(runs), CachedExecutor(executor, BUDGET)
     slow = nodes.settings(nodes.instances)
     scenario = timed_on(scenario, override(scenario, slow))
     runs = [replace(run, settings=nodes.settings(sorted(run.node_cpu_s)) | run.settings) for run in runs]
     used = _spread(runs, _MOST_FITTED)
     spare = _spread([run for run in runs if run not in used], _MOST_CHECKED)
-    problem, starts, way = pose(scenario, used, bench)
+    problem, starts, way = set_up(scenario, used, cached)
     solution = solve(problem, starts)
     fitted = override(scenario, way | problem.settings(solution.place))
 
     comparisons = _compare(problem, solution, leave_out=not spare)
-    checks = bench.run([run.scenario(fitted) for run in spare])
+    checks = cached.run([run.scenario(fitted) for run in spare])
     comparisons += [Comparison(run, None, result) for run, result in zip(spare, checks, strict=True)]
     comparisons.sort(key=lambda each: runs.index(each.run))
 
@@ -91,7 +91,7 @@ def calibrate(scenario: Scenario, runs: Sequence[Run], executor: Executor, measu
     record = Calibration.model_validate({"runs": len(used), "error": round(min(1, error), 2), "inputs": inputs})
     priors = {q.key: q.text(0) for q in problem.quantities} | {key: str(value_at(scenario, key)).lower() for key in way}
     excess = nodes.worst_excess if slow else 0
-    return Fit(override(fitted, {"calibration": record}), comparisons, priors, len(bench), excess)
+    return Fit(override(fitted, {"calibration": record}), comparisons, priors, len(cached), excess)
 
 
 def _check_measured(scenario: Scenario) -> None:
@@ -110,7 +110,7 @@ def _spread(runs: Sequence[Run], most: int) -> list[Run]:
     return [run for run in runs if run.point in kept]
 
 
-def _compare(problem: Problem, solution: Tangent, leave_out: bool) -> list[Comparison]:
+def _compare(problem: Problem, solution: Surrogate, leave_out: bool) -> list[Comparison]:
     """Leaving a point out reuses the slopes to fit again without it, and then simulates it in full."""
     runs, left_out = problem.runs, {}
     if leave_out:
@@ -124,7 +124,7 @@ def _compare(problem: Problem, solution: Tangent, leave_out: bool) -> list[Compa
     return [Comparison(run, result, left_out.get(run)) for run, result in zip(runs, results, strict=True)]
 
 
-def _inputs(problem: Problem, solution: Tangent, scenario: Scenario) -> list[CalibratedInput]:
+def _inputs(problem: Problem, solution: Surrogate, scenario: Scenario) -> list[CalibratedInput]:
     covariance = solution.covariance()
     widths = np.sqrt(np.diag(covariance))
     correlations = (covariance / np.outer(widths, widths)).round(2) + 0.0  # adding zero turns -0.0 into 0.0

@@ -9,12 +9,12 @@ from itertools import pairwise
 from pqsim.spec.errors import InputError
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.capacity.growth import Growth
-from pqsim.studies.capacity.ladder import Ladder
+from pqsim.studies.capacity.threshold_search import ThresholdSearch
 from pqsim.studies.capacity.trials import NO_ROOM, Trial, lack_of_room
 from pqsim.studies.capacity.upgrades import Upgrade, upgrades
 from pqsim.studies.measures import DONE
 from pqsim.studies.pricing import cost
-from pqsim.studies.running.bench import Bench
+from pqsim.studies.running.cached_executor import CachedExecutor
 from pqsim.studies.running.executor import Executor
 
 _STRIDE_MONTHS = 6
@@ -57,26 +57,26 @@ class Forecast:
 
 def forecast(scenario: Scenario, growth: Growth, horizon_months: int, executor: Executor) -> Forecast:
     cost(scenario)  # faulty prices are better refused now than after the simulations
-    bench, at = Bench(executor, horizon_months + 1), partial(growth.after, scenario)
-    ladder = Ladder(at, lambda month: month + _STRIDE_MONTHS, bench)
-    checks = [(target.job, target.measure) for target in ladder.visit([0])[0].targets]
+    cached, at = CachedExecutor(executor, horizon_months + 1), partial(growth.after, scenario)
+    search = ThresholdSearch(at, lambda month: month + _STRIDE_MONTHS, cached)
+    checks = [(target.job, target.measure) for target in search.visit([0])[0].targets]
     full_month = _end_of_space(at, horizon_months)
     last_month = horizon_months if full_month is None else full_month - 1
     ranges = [partial(_used, check, doubt) for check in checks or [WORK] for doubt in (1, -1)]
-    ladder.climb(ranges, 0, last_month, recheck=False)
-    while months := list(_hiding_spills(ladder.rungs)):
-        ladder.visit(months)
+    search.find(ranges, 0, last_month, recheck=False)
+    while months := list(_hiding_spills(search.trials)):
+        search.visit(months)
     # Once every target is surely missed, there is nothing more to learn.
-    ladder.climb([partial(_used, check, 0) for check in (*checks, WORK)], 0, max(ladder.rungs))
-    ladder.visit([] if full_month is None else [full_month])
+    search.find([partial(_used, check, 0) for check in (*checks, WORK)], 0, max(search.trials))
+    search.visit([] if full_month is None else [full_month])
     events = [
-        Event(check, *(ladder.first(partial(_used, check, doubt)) for doubt in (0, 1, -1)))
+        Event(check, *(search.first(partial(_used, check, doubt)) for doubt in (0, 1, -1)))
         for check in (*checks, WORK, SPACE)
     ]
     events.sort(key=lambda event: horizon_months + 1 if event.month is None else event.month)
     month = events[0].month
-    remedies = [] if month is None else upgrades(scenario, growth, month, horizon_months, bench)
-    return Forecast(growth, horizon_months, ladder.rungs, events, remedies, len(bench))
+    remedies = [] if month is None else upgrades(scenario, growth, month, horizon_months, cached)
+    return Forecast(growth, horizon_months, search.trials, events, remedies, len(cached))
 
 
 def spills(trial: Trial) -> dict[tuple[str, str], int]:

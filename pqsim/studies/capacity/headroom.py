@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pqsim.spec import limits
 from pqsim.spec.errors import InputError, unknown
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.capacity.ladder import Ladder
 from pqsim.studies.capacity.scaling import is_load, scaled
+from pqsim.studies.capacity.threshold_search import ThresholdSearch
 from pqsim.studies.capacity.trials import Trial, require_targets, used
 from pqsim.studies.measures import DONE
-from pqsim.studies.running.bench import Bench
+from pqsim.studies.running.cached_executor import CachedExecutor
 from pqsim.studies.running.executor import Executor
 
 DATA, LOAD = "data", "load"
@@ -125,11 +125,11 @@ def dimensions(scenario: Scenario, names: Sequence[str] = ()) -> list[Dimension]
 
 def headroom(scenario: Scenario, wanted: Sequence[Dimension], executor: Executor) -> list[Room]:
     require_targets(scenario)
-    bench = Bench(executor, 12 * len(wanted))
-    return [_room(scenario, dimension, bench) for dimension in wanted]
+    cached = CachedExecutor(executor, 12 * len(wanted))
+    return [_room(scenario, dimension, cached) for dimension in wanted]
 
 
-def _room(scenario: Scenario, dimension: Dimension, bench: Bench) -> Room:
+def _room(scenario: Scenario, dimension: Dimension, cached: CachedExecutor) -> Room:
     sessions = sum(job.sessions for job in scenario.workload.values())
     grows_sessions = dimension.unit == "sessions" or dimension.name == LOAD
     amounts = dimension.amounts(dimension.today * limits.SESSIONS // sessions if grows_sessions else float("inf"))
@@ -138,23 +138,23 @@ def _room(scenario: Scenario, dimension: Dimension, bench: Bench) -> Room:
         return min(range(len(amounts)), key=lambda step: abs(amounts[step] - amount))
 
     def found(most: float | None, first_miss: float | None) -> Room:
-        return Room(dimension, {amounts[step]: trial for step, trial in ladder.rungs.items()}, most, first_miss)
+        return Room(dimension, {amounts[step]: trial for step, trial in search.trials.items()}, most, first_miss)
 
-    ladder = Ladder(
-        lambda step: dimension.at(scenario, amounts[step]), lambda step: nearest(_STRIDE * amounts[step]), bench
+    search = ThresholdSearch(
+        lambda step: dimension.at(scenario, amounts[step]), lambda step: nearest(_STRIDE * amounts[step]), cached
     )
     cuts = (nearest(dimension.today / cut) for cut in _CUTS)
-    if (start := next((step for step in cuts if ladder.visit([step])[0].met), None)) is None:
+    if (start := next((step for step in cuts if search.visit([step])[0].met), None)) is None:
         return found(None, dimension.today)
-    ladder.climb([used], start, len(amounts) - 1)
-    if (miss := ladder.first(used, start)) is None:
+    search.find([used], start, len(amounts) - 1)
+    if (miss := search.first(used, start)) is None:
         return found(amounts[-1], None)
     shares = (*_FOR_THE_CURVE, _PAST_THE_MISS) if dimension.unit == "sessions" else _FOR_THE_CURVE
-    ladder.visit(
+    search.visit(
         nearest(amount)
         for amount in (share * amounts[miss] for share in shares)
-        if not any(1 / _ALIKE < amounts[step] / amount < _ALIKE for step in ladder.rungs)
+        if not any(1 / _ALIKE < amounts[step] / amount < _ALIKE for step in search.trials)
     )
-    ladder.climb([used], start, miss)  # in case one of those has failed
-    miss = ladder.first(used, start) or miss
+    search.find([used], start, miss)  # in case one of those has failed
+    miss = search.first(used, start) or miss
     return found(amounts[miss - 1], amounts[miss])

@@ -1,4 +1,4 @@
-"""More of what nothing waited for cannot help: a run that its disks held back speaks for the same run with idle extras.
+"""If a configuration is disk-bound and misses, skip those that only add cores, memory or controllers.
 
 Bounds from data sheets know nothing of seeks between streams, so on spinning disks they rule out little. This does.
 """

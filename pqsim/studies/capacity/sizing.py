@@ -15,7 +15,7 @@ from pqsim.studies.capacity.bounds import Bound
 from pqsim.studies.capacity.idle_parts import bound_from
 from pqsim.studies.capacity.options import Option, one_a_machine
 from pqsim.studies.capacity.trials import Trial, tried
-from pqsim.studies.running.bench import Bench
+from pqsim.studies.running.cached_executor import CachedExecutor
 from pqsim.studies.running.executor import Executor
 
 SEEDS = 3
@@ -77,7 +77,7 @@ class Sizing:
 
 def size(options: list[Option], executor: Executor, on_bad_days: bool = False) -> Sizing:
     """With `on_bad_days`, an option must also meet its targets with any one of its parts failing."""
-    search = _Search(options, Bench(executor, len(options)), on_bad_days)
+    search = _Search(options, CachedExecutor(executor, len(options)), on_bad_days)
     best = safe = search.cheapest(options)
     if best is None:
         search.closest()
@@ -86,12 +86,12 @@ def size(options: list[Option], executor: Executor, on_bad_days: bool = False) -
         if not best.is_confirmed:
             safe = search.safe(best)
         search.explore(best)
-    return Sizing(options, best, safe, len(search.bench))
+    return Sizing(options, best, safe, len(search.cached))
 
 
 class _Search:
-    def __init__(self, options: list[Option], bench: Bench, on_bad_days: bool) -> None:
-        self._options, self.bench, self._on_bad_days = options, bench, on_bad_days
+    def __init__(self, options: list[Option], cached: CachedExecutor, on_bad_days: bool) -> None:
+        self._options, self.cached, self._on_bad_days = options, cached, on_bad_days
 
     def cheapest(self, options: Sequence[Option], go_on: Callable[[], bool] = lambda: True) -> Option | None:
         """At one cost, the most hopeful go first, and the rest only while they could have more margin."""
@@ -120,13 +120,13 @@ class _Search:
                 self._simulate([option])
 
     def confirm(self, option: Option) -> None:
-        option.reruns = [tried(self.bench, [option.worst.scenario], later)[0] for later in range(1, SEEDS)]
+        option.reruns = [tried(self.cached, [option.worst.scenario], later)[0] for later in range(1, SEEDS)]
 
     def safe(self, best: Option) -> Option | None:
         """A close call deserves an alternative even if the search has had its share of simulations."""
-        most = len(self.bench) + _BATCH * SEEDS
+        most = len(self.cached) + _BATCH * SEEDS
         left = [option for option in self._options if option.cost >= best.cost and option is not best]
-        while found := self.cheapest(left, lambda: self._has_spare() or len(self.bench) < most):
+        while found := self.cheapest(left, lambda: self._has_spare() or len(self.cached) < most):
             if not found.worst.is_close:
                 self.confirm(found)
                 if found.is_confirmed:
@@ -149,11 +149,11 @@ class _Search:
                 dearer = [option for option in dearer if option.cost > found.cost]
 
     def _has_spare(self) -> bool:
-        return len(self.bench) < max(_LEAST_SPARE, _SPARE_SHARE * len(self._options))
+        return len(self.cached) < max(_LEAST_SPARE, _SPARE_SHARE * len(self._options))
 
     def _simulate(self, options: Sequence[Option]) -> None:
         new = [option for option in options if not option.trial]
-        for option, trial in zip(new, tried(self.bench, [option.scenario for option in new]), strict=True):
+        for option, trial in zip(new, tried(self.cached, [option.scenario for option in new]), strict=True):
             option.trial = trial
             if bound := bound_from(trial):
                 self._rule_out(option, bound)
@@ -162,7 +162,7 @@ class _Search:
 
     def _try_bad_days(self, option: Option) -> None:
         for name, scenario in bad_days(option.scenario).items():
-            (option.bad_days[name],) = tried(self.bench, [scenario])
+            (option.bad_days[name],) = tried(self.cached, [scenario])
             if not option.met:
                 break
 

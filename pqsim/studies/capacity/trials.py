@@ -9,7 +9,7 @@ from pqsim.oracle.site import Site
 from pqsim.spec.errors import DoesNotFit, invalid
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.measures import DONE, status
-from pqsim.studies.running.bench import Bench
+from pqsim.studies.running.cached_executor import CachedExecutor
 
 NO_ROOM = "no room"
 
@@ -61,10 +61,10 @@ def used(trial: Trial) -> float:
     return 1 - trial.margin if all(target.sound for target in trial.targets) else math.inf
 
 
-def tried(bench: Bench, scenarios: Sequence[Scenario], later_seed: int = 0) -> list[Trial]:
+def tried(cached: CachedExecutor, scenarios: Sequence[Scenario], later_seed: int = 0) -> list[Trial]:
     problems = [lack_of_room(scenario) for scenario in scenarios]
     fitting = [scenario for scenario, problem in zip(scenarios, problems, strict=True) if not problem]
-    results = iter(bench.run(fitting, later_seed))
+    results = iter(cached.run(fitting, later_seed))
     return [
         Trial(scenario, None if problem else next(results), problem)
         for scenario, problem in zip(scenarios, problems, strict=True)

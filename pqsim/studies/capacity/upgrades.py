@@ -14,10 +14,10 @@ from pqsim.studies.advice.generators.storage import unlimited
 from pqsim.studies.advice.search import remedies
 from pqsim.studies.advice.trials import Trials
 from pqsim.studies.capacity.growth import Growth
-from pqsim.studies.capacity.ladder import Ladder
+from pqsim.studies.capacity.threshold_search import ThresholdSearch
 from pqsim.studies.capacity.trials import lack_of_room, used
 from pqsim.studies.pricing import extra_cost
-from pqsim.studies.running.bench import Bench
+from pqsim.studies.running.cached_executor import CachedExecutor
 
 _STRIDE_MONTHS = 12
 
@@ -36,17 +36,19 @@ class Upgrade:
         return all(change.price == "free" for change in self.changes)
 
 
-def upgrades(scenario: Scenario, growth: Growth, month: int, horizon_months: int, bench: Bench) -> list[Upgrade]:
+def upgrades(
+    scenario: Scenario, growth: Growth, month: int, horizon_months: int, cached: CachedExecutor
+) -> list[Upgrade]:
     """For a scenario that first fails in `month`: the longest lasting first, then the cheapest, then the simplest."""
     found = []
-    for changes in _remedies(partial(growth.after, scenario), month, bench):
+    for changes in _remedies(partial(growth.after, scenario), month, cached):
         try:
             upgraded = override(scenario, {"variants": None, **merged(changes)})
-            ladder = Ladder(partial(growth.after, upgraded), lambda step: step + _STRIDE_MONTHS, bench)
-            ladder.climb([used], month, horizon_months, recheck=False)
+            search = ThresholdSearch(partial(growth.after, upgraded), lambda step: step + _STRIDE_MONTHS, cached)
+            search.find([used], month, horizon_months, recheck=False)
         except InputError:
             continue  # it would pass a limit of what a scenario can describe
-        found.append(Upgrade(changes, ladder.first(used), extra_cost(scenario, upgraded)))
+        found.append(Upgrade(changes, search.first(used), extra_cost(scenario, upgraded)))
         if found[-1].is_free and found[-1].month is None:
             break  # nothing need be bought
     return sorted(found, key=_rank)
@@ -57,13 +59,13 @@ def _rank(upgrade: Upgrade) -> tuple[float, float, int]:
     return -months, cost, len(upgrade.changes)
 
 
-def _remedies(at: Callable[[int], Scenario], month: int, bench: Bench) -> Iterator[Sequence[Change]]:
+def _remedies(at: Callable[[int], Scenario], month: int, cached: CachedExecutor) -> Iterator[Sequence[Change]]:
     """The free changes together, and then each purchase on top of them."""
     if not lack_of_room(at(month)):
-        yield from (gain.after.changes for gain in remedies(Trials(at(month), bench, aim="margin")))
+        yield from (gain.after.changes for gain in remedies(Trials(at(month), cached, aim="margin")))
     elif month:
         # What does not fit cannot be simulated, so there is no advice for it.
-        case = Trials(at(0), bench).base
+        case = Trials(at(0), cached).base
         holding = dict.fromkeys(segment.tablespace for segment in case.segments)
         free = [change for name in holding for change in unlimited(case, name)]
         if free:

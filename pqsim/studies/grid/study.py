@@ -9,7 +9,7 @@ from pqsim.spec.errors import InputError, unknown
 from pqsim.studies.grid.points import Grid, Outcome, Point, group
 from pqsim.studies.measures import measures
 from pqsim.studies.pricing import cost
-from pqsim.studies.ranking import Knee, Time, Yardstick, natural_yardstick
+from pqsim.studies.ranking import Knee, Objective, Time, natural_objective
 from pqsim.studies.running.executor import Executor
 
 
@@ -27,11 +27,11 @@ class Study:
 
     grid: Grid
     outcomes: list[Outcome]
-    yardstick: Yardstick
+    objective: Objective
 
     @cached_property
     def ranked(self) -> list[Outcome]:
-        return self.yardstick.ranked(self.outcomes)
+        return self.objective.ranked(self.outcomes)
 
     @cached_property
     def leaders(self) -> list[Outcome]:
@@ -55,22 +55,22 @@ class Study:
         if key is None or key not in self.grid.others() or not all(isinstance(v, int) for v in self.grid.axes[key]):
             return []
         return [
-            Curve(sorted(outcomes, key=lambda o: o.settings[key]), self.yardstick.knee(outcomes, key))
+            Curve(sorted(outcomes, key=lambda o: o.settings[key]), self.objective.knee(outcomes, key))
             for outcomes in group(self.outcomes, self.grid.others(key))
         ]
 
     def time(self, outcome: Outcome) -> Time:
-        return self.yardstick.time(outcome.result)
+        return self.objective.time(outcome.result)
 
     def rows(self) -> list[dict[str, Any]]:
         """A row for each point: the varied keys, then the measures, with speed-up where the DOP is varied."""
         return [
             outcome.settings
             | {"elapsed_s": outcome.result.elapsed_s}
-            | ({"speedup": self.yardstick.speedup(outcome)} if outcome.serial else {})
+            | ({"speedup": self.objective.speedup(outcome)} if outcome.serial else {})
             | ({} if (paid := cost(outcome.scenario)) is None else {"cost": paid})
             | measures(outcome.result)
-            | ({"active_s": self.time(outcome).value_s} if self.yardstick.batch else {})
+            | ({"active_s": self.time(outcome).value_s} if self.objective.batch else {})
             for outcome in self.outcomes
         ]
 
@@ -84,7 +84,7 @@ def conduct(grid: Grid, executor: Executor, by: str | None = None) -> Study:
         if by is not None and by not in jobs:
             raise InputError(f"by: {unknown('job', by, jobs)}")
     outcomes = _simulate(grid, executor)
-    return Study(grid, outcomes, Yardstick(by) if by else natural_yardstick(outcomes))
+    return Study(grid, outcomes, Objective(by) if by else natural_objective(outcomes))
 
 
 def _simulate(grid: Grid, executor: Executor) -> list[Outcome]:

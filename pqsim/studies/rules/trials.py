@@ -13,7 +13,7 @@ from pqsim.spec.scenario import Scenario
 from pqsim.studies.rules.machines import Era, NotApplicable, changed, era_machine, users_machine
 from pqsim.studies.rules.rule import Rule
 from pqsim.studies.rules.verdicts import SPEEDUP, Check, Measures, Verdict, check, over_seeds, rule_measures, verdict
-from pqsim.studies.running.bench import Bench
+from pqsim.studies.running.cached_executor import CachedExecutor
 from pqsim.studies.running.executor import Executor
 
 _SEEDS = (1, 4, 8)  # for a point, after each round
@@ -76,11 +76,13 @@ def judge(trials: Sequence[Trial], executor: Executor) -> list[Trial]:
     """Every point runs once. Those of a test that chance could tip run on more seeds, and their means decide."""
     scenarios = distinct_scenarios(trials)
     results: dict[str, list[Result]] = {key: [] for key in scenarios}
-    judged, bench = list(trials), Bench(executor)
+    judged, cached = list(trials), CachedExecutor(executor)
     for seeds in _SEEDS:
         for repeat in range(seeds):
             keys = [key for key in scenarios if len(results[key]) == repeat]
-            for key, result in zip(keys, bench.run([scenarios[key] for key in keys], repeat * _SEED_STEP), strict=True):
+            for key, result in zip(
+                keys, cached.run([scenarios[key] for key in keys], repeat * _SEED_STEP), strict=True
+            ):
                 results[key].append(result)
         judged = [_judged(trial, results) if trial.points else trial for trial in trials]
         scenarios = distinct_scenarios(_unsettled(trial, is_repeated=seeds > 1) for trial in judged)

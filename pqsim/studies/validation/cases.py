@@ -15,7 +15,7 @@ from pqsim.spec.validation import validate
 from pqsim.studies.calibration.ranges import estimate_ranges
 from pqsim.studies.calibration.runs import MEASURES, Run
 from pqsim.studies.calibration.study import Fit, calibrate
-from pqsim.studies.ranking import Yardstick
+from pqsim.studies.ranking import Objective
 from pqsim.studies.running.executor import Executor
 from pqsim.studies.validation.laws import LAWS, fit_law
 
@@ -92,7 +92,7 @@ def try_case(case: Case, scenario: Scenario, executor: Executor) -> Iterator[Tri
         scenarios = [run.scenario(fit.scenario if fit else scenario) for run in unseen]
         results = executor.run(scenarios)
         predictions = {PQSIM: [MEASURES[case.measure].of(result) for result in results]}
-        ranges = [estimate_ranges({"": each}, executor, Yardstick()) for each in zip(scenarios, results, strict=True)]
+        ranges = [estimate_ranges({"": each}, executor, Objective()) for each in zip(scenarios, results, strict=True)]
         held = [each[""].holds(run.elapsed_s) for each, run in zip(ranges, unseen, strict=True) if each]
         predictions |= _by_laws(case, seen, unseen)
         yield Trial(case, fitted_on, fit, unseen, predictions, sum(held) if fit else None)

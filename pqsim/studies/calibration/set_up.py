@@ -15,15 +15,15 @@ from pqsim.studies.calibration.problem import Array, Problem
 from pqsim.studies.calibration.quantities import Quantity
 from pqsim.studies.calibration.runs import Run
 from pqsim.studies.measures import DONE, status, total
-from pqsim.studies.running.bench import Bench
+from pqsim.studies.running.cached_executor import CachedExecutor
 
 _DEPTH, _AHEAD = "costs.read_depth", "costs.temp_read_ahead"
 _OTHER_LOAD = "hardware.cpu.other_load"
 
 
-def pose(scenario: Scenario, runs: list[Run], bench: Bench) -> tuple[Problem, list[Array], dict[str, str]]:
+def set_up(scenario: Scenario, runs: list[Run], cached: CachedExecutor) -> tuple[Problem, list[Array], dict[str, str]]:
     """The problem, places to start from, and another way to read if the runs call for one."""
-    results = bench.run([run.scenario(scenario) for run in runs])
+    results = cached.run([run.scenario(scenario) for run in runs])
     for run, result in zip(runs, results, strict=True):
         if status(result) != DONE:
             raise InputError(f"{run.source}: this run ended, but its simulation is {status(result)}; see `pqsim run`")
@@ -40,8 +40,8 @@ def pose(scenario: Scenario, runs: list[Run], bench: Bench) -> tuple[Problem, li
         starts.append(by_cpu + np.array([max(0, q.place_of(idle)) if q.key == _OTHER_LOAD else 0 for q in found]))
 
     ways = _ways_to_read(scenario, results) if "io_wait_s" in measures else [{}]
-    problems = [Problem(override(scenario, way), runs, found, bench) for way in ways]
-    misfits = [np.sum(each.misses(each.ratios(by_cpu))[each.is_io_wait] ** 2) for each in problems]
+    problems = [Problem(override(scenario, way), runs, found, cached) for way in ways]
+    misfits = [np.sum(each.residuals(each.ratios(by_cpu))[each.is_io_wait] ** 2) for each in problems]
     best = int(np.argmin([misfit + len(way) for misfit, way in zip(misfits, ways, strict=True)]))
     return problems[best], starts, ways[best]
 

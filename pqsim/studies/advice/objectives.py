@@ -13,7 +13,7 @@ BATCH = "batch time"
 TIGHTEST = "share of the tightest target"
 
 
-def yardsticks(case: Case) -> dict[str, Time]:
+def objectives(case: Case) -> dict[str, Time]:
     """How long batch work keeps the machine, each deadline's time, and each steady job's mean response."""
     if case.aim == "margin" and (target := tightest(case)):
         return {TIGHTEST: used(target)}
@@ -34,8 +34,8 @@ def yardsticks(case: Case) -> dict[str, Time]:
 
 
 def overall_s(case: Case) -> float:
-    """The yardsticks in one figure, in which a tenth off any of them counts the same."""
-    return geometric_mean([time.value_s for time in yardsticks(case).values()] or [math.inf])
+    """The objectives in one figure, in which a tenth off any of them counts the same."""
+    return geometric_mean([time.value_s for time in objectives(case).values()] or [math.inf])
 
 
 def responses(case: Case) -> dict[str, Time]:

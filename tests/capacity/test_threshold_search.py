@@ -5,8 +5,8 @@ from types import SimpleNamespace
 import pytest
 
 from pqsim.model.result import Target
-from pqsim.studies.capacity import ladder
-from pqsim.studies.capacity.ladder import Ladder
+from pqsim.studies.capacity import threshold_search
+from pqsim.studies.capacity.threshold_search import ThresholdSearch
 
 STRIDE, END = 24, 230
 SHAPES = {
@@ -29,9 +29,9 @@ def test_the_first_miss_is_found_in_few_steps(monkeypatch, shape):
     def gauge(trial):
         return trial.share
 
-    monkeypatch.setattr(ladder, "tried", lambda bench, steps: [trial(step) for step in steps])
-    search = Ladder(lambda step: step, lambda step: step + STRIDE, None)
-    search.climb([gauge], 0, END)
+    monkeypatch.setattr(threshold_search, "tried", lambda cached, steps: [trial(step) for step in steps])
+    search = ThresholdSearch(lambda step: step, lambda step: step + STRIDE, None)
+    search.find([gauge], 0, END)
 
     assert search.first(gauge) == next((step for step in range(END + 1) if shape(step) > 1), None)
-    assert len(search.rungs) < END / 10
+    assert len(search.trials) < END / 10

@@ -37,7 +37,7 @@ _LAYOUTS = {
 
 
 @dataclass(frozen=True)
-class Telling:
+class StudyLabels:
     """Words one study, so that its points have the same names and its times the same unit throughout a report."""
 
     study: Study
@@ -50,7 +50,7 @@ class Telling:
     @property
     def measure(self) -> str:
         """What the points are judged by."""
-        job = self.study.yardstick.job
+        job = self.study.objective.job
         return f"Mean response of {job}" if job else "Elapsed time"
 
     @property
@@ -66,7 +66,7 @@ class Telling:
 
     @property
     def _starts_late(self) -> bool:
-        return bool(self.study.yardstick.batch)
+        return bool(self.study.objective.batch)
 
     @property
     def _has_several_serials(self) -> bool:
@@ -138,7 +138,7 @@ class Telling:
         study = self.study
         if not study.curves:
             return self.distinct(study.ranked)
-        bests = {best: curve for curve in study.curves for best in study.yardstick.ranked(curve.outcomes)[:1]}
+        bests = {best: curve for curve in study.curves for best in study.objective.ranked(curve.outcomes)[:1]}
         return self.distinct(knee.outcome if (knee := bests[o].knee) else o for o in study.ranked if o in bests)
 
     def estimate(self, outcome: Outcome) -> str:
@@ -146,7 +146,7 @@ class Telling:
 
     def outcome(self, outcome: Outcome) -> str:
         """The time, with its speed-up, any downgrade and any target missed."""
-        ratio = None if outcome.serial is outcome.result else self.study.yardstick.speedup(outcome)
+        ratio = None if outcome.serial is outcome.result else self.study.objective.speedup(outcome)
         gain = f"{times(ratio)} as fast as serial" if ratio else ""
         misses = f"missing {listed(missed(outcome.result))}" if missed(outcome.result) else ""
         return ", ".join(filter(None, [self.estimate(outcome), gain, trouble(outcome.result), misses]))
@@ -191,8 +191,8 @@ class Telling:
             sentences.append(f"{count} {of_all} missed a target.")
         if len({_work(rival[0].scenario) for rival in group(outcomes, [RIVAL])}) > 1:
             sentences.append("The rivals differ in their statements or tables, so they may not be doing the same work.")
-        if self.study.yardstick.job:
-            sentences.append(f"Times are the mean response of job {self.study.yardstick.job}; --by names another.")
+        if self.study.objective.job:
+            sentences.append(f"Times are the mean response of job {self.study.objective.job}; --by names another.")
         elif self._starts_late:
             sentences.append("Times count only while a batch job runs.")
         return list(filter(None, [self._instead(), " ".join(sentences)]))
@@ -217,7 +217,7 @@ class Telling:
         def busiest(outcome: Outcome, kind: str) -> str:
             return percent(max((d.utilization for d in outcome.result.devices if d.kind == kind), default=0))
 
-        grid, speedup = self.study.grid, self.study.yardstick.speedup
+        grid, speedup = self.study.grid, self.study.objective.speedup
         table = Table.of(
             outcomes,
             {self.key(key): partial(self.value, key=key) for key in grid.others() or grid.axes}
@@ -241,7 +241,7 @@ class Telling:
         return {
             "answer": " ".join(answer),
             "keys": list(study.grid.axes),
-            "judged_by": f"jobs.{study.yardstick.job}.mean_s" if study.yardstick.job else whole,
+            "judged_by": f"jobs.{study.objective.job}.mean_s" if study.objective.job else whole,
             "winner": self.winner.settings if self.winner else None,
             "leaders": [outcome.settings for outcome in self.leaders],
             "knees": [curve.knee.outcome.settings for curve in study.curves if curve.knee],

@@ -8,7 +8,7 @@ from pqsim.spec.scenario import Scenario
 from pqsim.studies.running.executor import Executor
 
 
-class Bench:
+class CachedExecutor:
     """Simulates nothing twice, and shows one count over all the batches, of which `expected` is a guess."""
 
     def __init__(self, executor: Executor, expected: int = 0) -> None:
