@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pqsim.model.result import Result
-    from pqsim.model.simulation import simulate
     from pqsim.spec.errors import InputError
     from pqsim.spec.loading import load
     from pqsim.spec.scenario import Scenario
     from pqsim.studies.grid.frame import sweep
+    from pqsim.studies.single_run import simulate
 
 __all__ = ["InputError", "Result", "Scenario", "load", "simulate", "sweep"]
 
@@ -23,7 +23,7 @@ _HOMES = {
     "Result": "model.result",
     "Scenario": "spec.scenario",
     "load": "spec.loading",
-    "simulate": "model.simulation",
+    "simulate": "studies.single_run",
     "sweep": "studies.grid.frame",
 }
 
@@ -32,7 +32,7 @@ def __getattr__(name: str) -> Any:
     # Imported on first use, so that `pqsim --help` and worker processes pay only for what they need.
     if name not in _HOMES:
         raise AttributeError(f"module 'pqsim' has no attribute {name!r}")
-    import_module("pqsim.model.simulation")  # with any name, so that the first simulation is as quick as the next
+    import_module("pqsim.studies.single_run")  # with any name, so that the first simulation is as quick as the next
     return getattr(import_module(f"pqsim.{_HOMES[name]}"), name)
 
 

@@ -51,6 +51,7 @@ def calibrate(files: tuple[str, ...], output: Path | None, settings: dict[str, s
 
 @click.command()
 @click.argument("names", metavar="[CASE...]", nargs=-1)
+@options.precision
 @options.running
 def validate(names: tuple[str, ...], **shared: Any) -> None:
     """Predict published measurements, and print the errors.

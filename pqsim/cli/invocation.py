@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +40,7 @@ class Invocation:
     no_store: bool
     seed: int = 0
     exact: bool = False
+    precision: float | None = None
     form: str = "table"
     detail: bool = False
     output: Path | None = None
@@ -53,13 +54,16 @@ class Invocation:
         if self.output:
             check_folder(self.output, [_PAGE, _ROWS, _WHOLE])
         store = self._store()
-        expected_s = Executor(self.seed, self.exact, store=None if is_search else store).expected_s(scenarios)
+        executor = Executor(
+            self.seed, self.exact, self.jobs, store=store, scheduler=self.scheduler, precision=self.precision
+        )
+        expected_s = replace(executor, store=None if is_search else store).expected_s(scenarios)
         if expected_s * (_SIMULATIONS_IN_A_SEARCH if is_search else 1) > _WORTH_A_WARNING_S:
             each = " for each simulation, and this may need dozens" if is_search else ""
             roughly = format_seconds(float(f"{expected_s:.1g}"))
             say(f"Note: --exact will take roughly {roughly} of one core's time{each}")
         with progress() as callback:
-            yield Executor(self.seed, self.exact, self.jobs, callback, store, self.scheduler)
+            yield replace(executor, progress=callback)
         if store and store.reused:
             say(f"Note: took {counted(store.reused, 'result')} from {store.folder}")
 

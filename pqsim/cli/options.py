@@ -33,6 +33,14 @@ def _path(ctx: click.Context, option: click.Parameter, text: str | None) -> Path
     return None if text is None else Path(text)
 
 
+def _share(ctx: click.Context, option: click.Parameter, text: str | None) -> float | None:
+    if text is None or ctx.resilient_parsing:  # Tab completion must neither wait for the import nor fail
+        return None
+    from pqsim.studies.running.precision import read_precision
+
+    return read_precision(text, "--precision")
+
+
 def output(metavar: str, help: str, default: str | None = None) -> Callable[[F], F]:
     return click.option(
         "-o", "--output", metavar=metavar, type=click.Path(), callback=_path, default=default, help=help
@@ -69,7 +77,13 @@ form = click.option(
 )
 detail = click.option("--detail", is_flag=True, help="Print every table of the report.")
 _seed = click.option("--seed", metavar="N", type=click.IntRange(0), default=0, help="The same seed, the same numbers.")
-_exact = click.option("--exact", is_flag=True, help="Simulate every request, not a sample. Slower.")
+_exact = click.option("--exact", is_flag=True, help="Simulate every disk request and message. Slower.")
+precision = click.option(
+    "--precision",
+    metavar="SHARE",
+    callback=_share,
+    help="How narrow the intervals on the targets, or else on the times, should be, such as 2%.",
+)
 _jobs = click.option("--jobs", metavar="N", type=click.IntRange(1), help="Processes to use; by default one a core.")
 _scheduler = click.option("--scheduler", metavar="ADDRESS", help="Simulate on the workers of this Dask scheduler.")
 _store = click.option(
@@ -89,7 +103,7 @@ def running(command: F) -> F:
 
 def simulating(command: F) -> F:
     """The options of every command that simulates."""
-    return form(detail(_seed(_exact(running(command)))))
+    return form(detail(_seed(_exact(precision(running(command))))))
 
 
 def reporting(command: F) -> F:

@@ -34,7 +34,7 @@ def run(files: tuple[str, ...], dop: str | None, settings: dict[str, str], **sha
 
     invocation, name, scenario = Invocation(**shared), scenario_name(files), load_one(files, dop, settings)
     with invocation.executor([scenario]) as executor:
-        (result,) = executor.run([scenario])
+        result = executor.settle(scenario, *executor.run([scenario]))
         ranges = estimate_ranges({"": (scenario, result)}, executor, Objective())
     invocation.report(
         with_ranges(run_document(name, scenario, result), ranges),

@@ -142,7 +142,7 @@ def is_felt(key: str, scenario: Scenario, result: Result) -> bool:
     if value_at(scenario, key) is None:
         return False
     cpu, parts = scenario.hardware.cpu, key.split(".")
-    processes = sum(1 + execution.servers for execution in result.executions)
+    processes = sum((1 + execution.servers) * execution.weight for execution in result.executions)
     parallel = [execution for execution in result.executions if execution.servers]
 
     def busiest(group: str) -> float:

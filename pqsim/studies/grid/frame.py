@@ -12,6 +12,7 @@ from pqsim.studies.grid.axes import read_axis
 from pqsim.studies.grid.points import lay_out
 from pqsim.studies.grid.study import conduct
 from pqsim.studies.running.executor import Executor
+from pqsim.studies.running.precision import read_precision
 from pqsim.studies.running.store import Store
 
 
@@ -21,6 +22,7 @@ def sweep(
     *,
     seed: int = 0,
     exact: bool = False,
+    precision: float | str | None = None,
     jobs: int | None = 1,
     progress: Callable[[int, int], None] = lambda done, total: None,
     store: str | Path | bool = True,
@@ -31,8 +33,10 @@ def sweep(
     A key is `dop` or a dotted key; its values are an iterable, or text such as "1..16". `jobs` is the most processes
     to use, None being one for each core. `progress` is told how many simulations are done, and of how many.
     `store` is the folder that results are kept in and taken from: True for the one that the commands use, False for
-    none. `scheduler` is the address of a Dask scheduler to run on.
+    none. `scheduler` is the address of a Dask scheduler to run on. `precision`, such as 0.02 or "2%", is how
+    narrow the intervals should be.
     """
+    share = read_precision(precision)
     grid = lay_out(scenario, [read_axis(key, each, "sweep") for key, each in values.items()])
     kept = Store.default(warnings.warn) if store is True else Store(store) if store else None
-    return pd.DataFrame(conduct(grid, Executor(seed, exact, jobs, progress, kept, scheduler)).rows())
+    return pd.DataFrame(conduct(grid, Executor(seed, exact, jobs, progress, kept, scheduler, share)).rows())

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pqsim.model.result import Result
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.running.executor import Executor
+from pqsim.studies.running.precision import tighter_precision
 
 
 class CachedExecutor:
@@ -22,7 +23,14 @@ class CachedExecutor:
     def run(self, scenarios: Sequence[Scenario], later_seed: int = 0, rough: bool = False) -> list[Result]:
         """`later_seed` is added to the executor's. If `rough`, they are only sketched."""
         executor = self._executor.sketching() if rough else self._executor
-        executor = replace(executor, seed=executor.seed + later_seed)
+        return self._run(scenarios, replace(executor, seed=executor.seed + later_seed))
+
+    def settle(self, scenario: Scenario, result: Result) -> Result:
+        """As `Executor.settle`, for a result of the executor's own seed."""
+        precision = tighter_precision(result, self._executor.precision)
+        return self._run([scenario], replace(self._executor, precision=precision))[0] if precision else result
+
+    def _run(self, scenarios: Sequence[Scenario], executor: Executor) -> list[Result]:
         keys = [executor.key(scenario) for scenario in scenarios]
         if new := {key: each for key, each in zip(keys, scenarios, strict=True) if key not in self._results}:
             self._results.update(zip(new, executor.run(list(new.values())), strict=True))

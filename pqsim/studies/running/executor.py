@@ -16,7 +16,9 @@ from pqsim.model.result import Result
 from pqsim.model.simulation import exact_s, simulate, sketch
 from pqsim.spec.errors import InputError
 from pqsim.spec.scenario import Scenario
+from pqsim.studies.running.brief import in_brief
 from pqsim.studies.running.cluster import on_cluster
+from pqsim.studies.running.precision import tighter_precision
 from pqsim.studies.running.store import Store
 from pqsim.studies.running.version import MODEL_VERSION
 from pqsim.studies.running.workers import on_cores
@@ -31,7 +33,7 @@ class _Attempt(NamedTuple):
 
 @dataclass(frozen=True)
 class Executor:
-    """How to simulate. A result depends on the scenario, `seed` and `exact`, and never on where or when it was run."""
+    """How to simulate. A result depends on the scenario, `seed`, `exact` and `precision`, never on where it ran."""
 
     seed: int = 0
     exact: bool = False
@@ -43,18 +45,20 @@ class Executor:
     """Where results are looked for, and kept as they finish."""
     scheduler: str | None = None
     """The address of a Dask scheduler, whose workers are used in place of this machine's cores."""
+    precision: float | None = None
+    """How narrow the intervals should be, as a share; None leaves it to the model."""
     rough: bool = False
     """Whether each scenario is only sketched. `sketching` sets it."""
     brief: bool = False
-    """Leaves out of each result the detail by process, which would fill memory in a large study."""
+    """Whether results lose the detail that would fill memory in a large study."""
 
     def sketching(self) -> "Executor":
-        """The same, but with one small sample of each scenario, which is not worth storing."""
-        return replace(self, rough=True, exact=False, store=None)
+        """The same, but with only a rough simulation of each scenario, which is not worth storing."""
+        return replace(self, rough=True, exact=False, precision=None, store=None)
 
     def key(self, scenario: Scenario) -> str:
         """Every value counts, and so does which were given: a result lists those that were not as assumed."""
-        parts = MODEL_VERSION, self.seed, self.exact, self.rough, scenario, scenario.as_written()
+        parts = MODEL_VERSION, self.seed, self.exact, self.precision, self.rough, scenario, scenario.as_written()
         return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
     def run(self, scenarios: Sequence[Scenario]) -> list[Result]:
@@ -69,7 +73,7 @@ class Executor:
             outcomes |= {key: self._decoded(content) for key in distinct if (content := self.store.get(key))}
             self.store.reused += len(outcomes)
         new = [key for key in distinct if key not in outcomes]
-        attempt = partial(_attempt, self.seed, self.exact, self.rough)
+        attempt = partial(_attempt, self.seed, self.exact, self.precision, self.rough)
         tasks = {number: partial(attempt, distinct[key]) for number, key in enumerate(new)}
         with closing(on_cluster(tasks, self.scheduler) if self.scheduler else on_cores(tasks, self.jobs)) as answers:
             self.progress(len(outcomes), len(distinct))
@@ -78,8 +82,13 @@ class Executor:
                 self.progress(len(outcomes), len(distinct))
         return self._results(keys, outcomes)
 
+    def settle(self, scenario: Scenario, result: Result) -> Result:
+        """A scenario's result or, if that is too close to call, a more precise one. It may be close still."""
+        precision = tighter_precision(result, self.precision)
+        return replace(self, precision=precision).run([scenario])[0] if precision else result
+
     def expected_s(self, scenarios: Sequence[Scenario]) -> float:
-        """Roughly how long one core would take over those not yet stored. Zero if sampling: there is no telling."""
+        """Roughly how long one core would take over those not yet stored. Zero unless they are exact."""
         new = [each for each in scenarios if self.exact and not (self.store and self.store.get(self.key(each)))]
         some = [new[len(new) * part // _ESTIMATED] for part in range(_ESTIMATED)] if len(new) > _ESTIMATED else new
         return len(new) * fmean(map(exact_s, some)) if new else 0
@@ -99,7 +108,7 @@ class Executor:
 
     def _decoded(self, content: bytes) -> Result:
         (result,) = _json().validate_json(content)
-        return replace(result, monitors=(), pq_slave=(), pool=()) if self.brief else result
+        return in_brief(result) if self.brief else result
 
     def _results(self, keys: list[str], outcomes: Mapping[str, Result | Exception]) -> list[Result]:
         results: list[Result] = []
@@ -118,10 +127,10 @@ class Executor:
         return results
 
 
-def _attempt(seed: int, exact: bool, rough: bool, scenario: Scenario) -> _Attempt:
+def _attempt(seed: int, exact: bool, precision: float | None, rough: bool, scenario: Scenario) -> _Attempt:
     """Never raises, so that one point cannot take the others with it. A fault travels as text, which always can."""
     try:
-        result = sketch(scenario, seed) if rough else simulate(scenario, seed, exact)
+        result = sketch(scenario, seed) if rough else simulate(scenario, seed, exact, precision)
         return _Attempt(_json().dump_json((result,), warnings=False, fallback=lambda n: n.item()), MODEL_VERSION)
     except InputError as error:
         return _Attempt(error, MODEL_VERSION)

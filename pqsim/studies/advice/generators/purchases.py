@@ -51,7 +51,7 @@ def _processors(case: Case) -> Iterator[Change]:
         title = f"Go from {hardware.cpu.cores} to {cores} cores" + (" a node" if hardware.nodes > 1 else "")
         purchase = _bought("cores", title, {"hardware.cpu.cores": str(cores)}, "cpu-headroom")
         # With several sessions, the cores may be filled as it is.
-        if case.servers_wanted() > 2 * cores or len(case.result.executions) > len(case.result.jobs):
+        if case.servers_wanted() > 2 * cores or any(job.executions > 1 for job in case.result.jobs):
             yield purchase
         yield _at_twice_the_dop(case, purchase)
     if hardware.architecture == "mpp" or (hardware.nodes > 1 and case.strains("cpu", "adapter")):

@@ -1,0 +1,38 @@
+"""How narrow the intervals should be: as a user asks, and as a close call needs."""
+
+from pydantic import TypeAdapter, ValidationError
+
+from pqsim.model.result import Result
+from pqsim.spec.errors import InputError, quoted
+from pqsim.spec.units import Share
+
+_FINEST, _COARSEST = 0.001, 0.5
+_NARROWER = 0.5  # an interval narrows with the root of the work, so this costs about four times as much
+
+
+def read_precision(given: float | str | None, origin: str = "precision") -> float | None:
+    """A share, from such as 0.02 or "2%". `origin` is the option or argument that gave it."""
+    if given is None:
+        return None
+    try:
+        share: float = TypeAdapter(Share).validate_python(given)
+    except ValidationError:
+        share = 0
+    if not _FINEST <= share <= _COARSEST:
+        problem = f"{quoted(given)} is not a share from {_FINEST:.1%} to {_COARSEST:.0%}"
+        raise InputError(f"{origin}: {problem}; write it like 2% or 0.02")
+    return share
+
+
+def tighter_precision(result: Result, asked: float | None) -> float | None:
+    """The precision at which to simulate a close call again; None if there is none, or if that could not help.
+
+    It cannot if another target is surely missed, or if `asked` was as tight already and was not reached.
+    """
+    if any(target.verdict == "missed" for target in result.targets):
+        return None
+    widths = [target.uncertainty / target.actual for target in result.targets if target.is_close and target.actual]
+    if not widths or min(widths) <= _FINEST:
+        return None
+    share = min(max(float(f"{_NARROWER * min(widths):.2g}"), _FINEST), _COARSEST)
+    return share if asked is None or share < asked else None
