@@ -1,16 +1,23 @@
 """A result as one flat row: the columns of results.csv."""
 
+from collections.abc import Iterable
 from typing import Any
 
-from pqsim.model.result import Device, Result
+from pqsim.model.result import Device, Result, Target
 
 DONE = "done"
 OVERLOADED = "overloaded"
+MET, MISSED, TOO_CLOSE = "met", "missed", "too close to call"
 NEGLIGIBLE_SHARE = 0.005  # rounds to 0%
 
 _TOTALS = ("cpu_s", "queued_s", "read_bytes", "written_bytes", "temp_written_bytes", "interconnect_bytes")
-_PER_JOB = ("mean_s", "uncertainty_s", "p50_s", "p95_s", "p99_s", "mean_queued_s", "throughput_per_s", "end_s")
-_JOB_COUNTS = ("executions", "failed", "downgraded")
+_TIMES = ("mean_s", "uncertainty_s", "p50_s", "p95_s", "p99_s")
+_INTERVALS = ("p50_uncertainty_s", "p95_uncertainty_s", "p99_uncertainty_s", "throughput_uncertainty_per_s")
+_PER_JOB = (*_TIMES, "mean_queued_s", "throughput_per_s", "end_s", "executions", "failed", "downgraded", *_INTERVALS)
+_PER_STATEMENT = (*_TIMES, "throughput_per_s", "executions", *_INTERVALS)
+
+Check = tuple[str, str]
+"""A target's job and measure."""
 
 
 def status(result: Result) -> str:
@@ -23,6 +30,26 @@ def troubles(result: Result) -> list[str]:
     statuses = [status for status in dict.fromkeys(e.status for e in result.executions) if status != DONE]
     errors = [status for status in statuses if status.startswith("ORA-")]
     return [*errors, OVERLOADED] if errors != statuses or any(job.overloaded for job in result.jobs) else errors
+
+
+def joint_verdict(targets: Iterable[Target]) -> str | None:
+    """The worst of the targets' verdicts; None if there are no targets."""
+    verdicts = {target.verdict for target in targets}
+    return next((verdict for verdict in (MISSED, TOO_CLOSE, MET) if verdict in verdicts), None)
+
+
+def count_with(result: Result, verdict: str) -> int:
+    """How many targets have this verdict."""
+    return sum(target.verdict == verdict for target in result.targets)
+
+
+def by_check(targets: Iterable[Target]) -> dict[Check, Target]:
+    return {(target.job, target.measure): target for target in targets}
+
+
+def target_column(check: Check) -> str:
+    """What the names of a target's columns start with."""
+    return f"targets.{check[0]}.{check[1]}"
 
 
 def first_start_s(result: Result) -> float:
@@ -82,5 +109,17 @@ def measures(result: Result) -> dict[str, Any]:
         "peak_temp_bytes": result.peak_temp_bytes,
         "peak_memory_bytes": result.peak_memory_bytes,
         **{f"{kind}_utilization": max(d.utilization for d in result.devices if d.kind == kind) for kind in kinds},
-        **{f"jobs.{job.name}.{name}": getattr(job, name) for job in result.jobs for name in _PER_JOB + _JOB_COUNTS},
+        **{f"jobs.{job.name}.{name}": getattr(job, name) for job in result.jobs for name in _PER_JOB},
+        **{
+            f"jobs.{job.name}.statements.{each.statement}.{name}": getattr(each, name)
+            for job in result.jobs
+            for each in job.statements
+            for name in _PER_STATEMENT
+        },
+        **({"verdict": joint_verdict(result.targets)} if result.targets else {}),
+        **{
+            f"{target_column(check)}.{name}": getattr(target, name)
+            for check, target in by_check(result.targets).items()
+            for name in ("actual", "uncertainty", "verdict")
+        },
     }

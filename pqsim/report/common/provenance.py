@@ -27,7 +27,7 @@ def assumptions(results: Iterable[Result]) -> Section:
             "Basis": lambda each: listed(dict.fromkeys(assumption.basis for assumption in each)),
         },
     )
-    note = "The ± covers sampling and chance, not these inputs. Set any that you know."
+    note = "The ± covers the simulation's own error, not these inputs. Set any that you know."
     if not by_key:
         return Section("Assumed inputs", [])
     return Section("Assumed inputs", [table.noting(note)], brief=f"{_in_brief(by_key)} {note} --detail lists them.")
@@ -50,7 +50,7 @@ def reproducible(
     document: Document, command: str, seed: int, exact: bool, scenarios: Mapping[str, Scenario]
 ) -> Document:
     """The document with the command, version, seed and scenarios (by name) that give the same numbers again."""
-    method = "every request" if exact else "a sample of the requests, where there were many"
-    how = f"pqsim {version('pqsim')} simulated {method}, with seed {seed}. These are predictions, not measurements."
+    method = "every request" if exact else "this"
+    how = f"pqsim {version('pqsim')} simulated {method} with seed {seed}. These are predictions, not measurements."
     sections = [Section(f"Scenario {name}", [Listing(dump(each))], detail=True) for name, each in scenarios.items()]
     return replace(document, sections=[*document.sections, *sections, Section("To reproduce", [how, Listing(command)])])

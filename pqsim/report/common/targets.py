@@ -1,18 +1,34 @@
 """Targets in words."""
 
 from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any
 
 from pqsim.model.result import Result, Target
 from pqsim.report.common.document import Table
-from pqsim.report.common.words import digits, percent, times
+from pqsim.report.common.words import estimate, listed, percent, plus_minus, times
 from pqsim.spec.display import format_seconds
+from pqsim.studies.measures import MET, MISSED, TOO_CLOSE
 
 
-def amount(value: float, unit: str) -> str:
+def amount(value: float, unit: str, uncertainty: float = 0) -> str:
     """A value in one of a target's units."""
     if unit == "per_s":
-        return f"{digits(value)}/s" if value >= 1 else f"{digits(value * 3600)}/h"
-    return format_seconds(value) if unit == "s" else percent(value)
+        period_s, per = (1, "/s") if value >= 1 else (3600, "/h")
+        return plus_minus(value * period_s, uncertainty * period_s) + per
+    if not uncertainty:
+        return format_seconds(value) if unit == "s" else percent(value)
+    return estimate(value, uncertainty) if unit == "s" else f"{plus_minus(100 * value, 100 * uncertainty)}%"
+
+
+def simulated(target: Target) -> str:
+    """The figure that is set against the limit, with its ±."""
+    return amount(target.actual, target.unit, target.uncertainty)
+
+
+def marked(target: Target) -> str:
+    """The same, with the verdict unless it is met."""
+    return simulated(target) + {MET: "", MISSED: " MISSED", TOO_CLOSE: f", {TOO_CLOSE}"}[target.verdict]
 
 
 def named(target: Target) -> str:
@@ -24,17 +40,40 @@ def named(target: Target) -> str:
 
 
 def missed(result: Result) -> list[str]:
-    return [named(target) for target in result.targets if not target.met]
+    """The targets that are missed by more than the uncertainty."""
+    return [named(target) for target in result.targets if target.verdict == MISSED]
+
+
+def too_close(result: Result) -> list[str]:
+    return [named(target) for target in result.targets if target.is_close]
+
+
+def doubt(result: Result) -> str:
+    """A clause on the targets that are too close to call; empty if none is."""
+    names = too_close(result)
+    return f"{listed(names)} {'is' if len(names) == 1 else 'are'} {TOO_CLOSE}" if names else ""
+
+
+def shortfall(result: Result) -> str:
+    """A clause on the targets that are not surely met; empty if all are."""
+    misses = f"it misses {listed(missed(result))}" if missed(result) else ""
+    return ", and ".join(filter(None, [misses, doubt(result)]))
+
+
+def targets_data(targets: Iterable[Target]) -> list[dict[str, Any]]:
+    """As JSON has them."""
+    return [asdict(target) | {"verdict": target.verdict} for target in targets]
 
 
 def targets_table(targets: Iterable[Target], caption: str = "") -> Table:
     def verdict(target: Target) -> str:
         if not target.sound:
             return "MISSED: executions failed or piled up"
-        word = "met" if target.met else "MISSED"
-        return f"{word}, within the uncertainty" if target.is_close else word
+        return "MISSED" if target.verdict == MISSED else target.verdict
 
     def margin(target: Target) -> str:
+        if target.is_close:
+            return "within the ±"
         if target.margin <= -1 and target.limit and target.actual:
             return f"{times(target.actual / target.limit)} the target"
         return f"{percent(abs(target.margin))} {'to spare' if target.margin >= 0 else 'past it'}"
@@ -45,7 +84,7 @@ def targets_table(targets: Iterable[Target], caption: str = "") -> Table:
             "Job": lambda t: t.job,
             "Measure": lambda t: t.measure,
             "Target": lambda t: amount(t.limit, t.unit),
-            "Simulated": lambda t: amount(t.actual, t.unit),
+            "Simulated": simulated,
             "Margin": margin,
             "Verdict": verdict,
         },

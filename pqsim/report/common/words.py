@@ -31,17 +31,20 @@ class TimeUnit(NamedTuple):
         return f"{self.number(seconds)} {self.name}"
 
     def estimate(self, seconds: float, uncertainty_s: float) -> str:
-        """A time and its uncertainty, to the two or three digits that the uncertainty leaves meaningful."""
-        value, uncertainty = seconds / self.seconds, uncertainty_s / self.seconds
-        if not value or not uncertainty:
-            return self.text(seconds)
-        place = min(max(_place(uncertainty / 2), _place(value) - 2), _place(value) - 1)
-        uncertainty = math.ceil(round(uncertainty / 10**place, 6)) * 10**place
-        return f"{_rounded(value, place)} ± {_rounded(uncertainty, place)} {self.name}"
+        return f"{plus_minus(seconds / self.seconds, uncertainty_s / self.seconds)} {self.name}"
 
 
 def estimate(seconds: float, uncertainty_s: float) -> str:
     return TimeUnit.fitting(seconds).estimate(seconds, uncertainty_s)
+
+
+def plus_minus(value: float, uncertainty: float) -> str:
+    """A number and its uncertainty, to the two or three digits that the uncertainty leaves meaningful."""
+    if not value or not uncertainty:
+        return digits(value)
+    place = min(max(_place(uncertainty / 2), _place(value) - 2), _place(value) - 1)
+    uncertainty = math.ceil(round(uncertainty / 10**place, 6)) * 10**place
+    return f"{_rounded(value, place)} ± {_rounded(uncertainty, place)}"
 
 
 def digits(value: float, count: int = 3) -> str:

@@ -22,8 +22,8 @@ def to_csv(rows: Sequence[Mapping[str, Any]]) -> str:
     return text.getvalue()
 
 
-def to_json(value: object) -> str:
-    return json.dumps(value, indent=2) + "\n"
+def to_json(value: object, indent: int | None = 2) -> str:
+    return json.dumps(value, indent=indent) + "\n"
 
 
 def result_json(whole: Mapping[str, Any]) -> str:

@@ -4,16 +4,16 @@ from collections.abc import Mapping
 from statistics import fmean
 
 from pqsim.model.result import Monitor, QueueTraffic, Result
-from pqsim.report.common.charts import MAX_PANELS, Bar, Bars, Columns, Gantt, Lines, Panel, Series, Stretch
+from pqsim.report.common.charts import MAX_PANELS, Bar, Bars, Columns, Gantt, Stretch
 from pqsim.report.common.document import Chart
-from pqsim.report.common.words import TimeUnit, counted, listed, percent, times
+from pqsim.report.common.words import TimeUnit, listed, percent, times
+from pqsim.report.run.pool import pool_chart
 from pqsim.spec.display import format_seconds
-from pqsim.studies.measures import NEGLIGIBLE_SHARE, active_s, device_groups, first_start_s, is_idle, wait_shares
+from pqsim.studies.measures import NEGLIGIBLE_SHARE, device_groups, is_idle, wait_shares
 
 _IDLE = "Waiting for another process"
 _NOTABLY_BUSY = 0.1
 _ABOUT_AS_LONG = 0.95
-_MOST_SAMPLES = 1000
 _UNEVEN = 1.25  # the most over the mean, past which a spread is called uneven
 
 
@@ -79,7 +79,7 @@ def servers(result: Result) -> list[Chart | None]:
     """What the servers of the longest execution did, and the pool over the whole run."""
     monitors = [monitor for monitor in result.monitors if monitor.spans]
     longest = max(monitors, key=lambda monitor: max(span.end_s for span in monitor.spans), default=None)
-    return [_gantt(longest), _rows(longest), _pool(result)] if longest else [_pool(result)]
+    return [_gantt(longest), _rows(longest), pool_chart(result)] if longest else [pool_chart(result)]
 
 
 def _gantt(monitor: Monitor) -> Gantt:
@@ -153,29 +153,3 @@ def _rows(monitor: Monitor) -> Columns | None:
 
 def _in_flow_order(row: QueueTraffic) -> tuple[int, int, bool]:
     return row.dfo_number, row.tq_id, row.server_type != "Producer"
-
-
-def _pool(result: Result) -> Lines | None:
-    if not any(sample.busy_servers or sample.queued_statements for sample in result.pool):
-        return None
-    unit, start_s = TimeUnit.fitting(active_s(result)), first_start_s(result)
-    stride = len(result.pool) // _MOST_SAMPLES + 1
-    # Thinned by peaks, which are what a pool is sized by.
-    chunks = [result.pool[first : first + stride] for first in range(0, len(result.pool), stride)]
-    x = [max(0, chunk[0].time_s - start_s) / unit.seconds for chunk in chunks]
-    x.append(max(x[-1], active_s(result) / unit.seconds))
-    busy = [max(sample.busy_servers for sample in chunk) for chunk in [*chunks, chunks[-1]]]
-    queued = [max(sample.queued_statements for sample in chunk) for chunk in [*chunks, chunks[-1]]]
-    queue = f"up to {counted(max(queued), 'statement')} in the queue" if any(queued) else "no statement queued"
-    series = [Series("Servers in use", x, busy)]
-    if any(queued):
-        series.append(Series("Statements queued", x, queued))
-    return Lines(
-        name="pool",
-        title=f"Up to {counted(max(busy), 'server')} in use, and {queue}",
-        subtitle="The server pool and the statement queue, over all instances",
-        panels=[Panel(series)],
-        x_label=f"Time from the first job's start ({unit.name})",
-        y_label="Count",
-        steps=True,
-    )

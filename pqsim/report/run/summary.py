@@ -3,30 +3,33 @@
 from collections.abc import Sequence
 from statistics import fmean
 
-from pqsim.model.result import Device, Execution, Result
+from pqsim.model.result import Device, Result
 from pqsim.report.common.document import Bullets, Document, Section, Table
 from pqsim.report.common.provenance import assumptions
-from pqsim.report.common.targets import targets_table
-from pqsim.report.common.words import counted, digits, estimate, limit, listed, percent, size_or_blank, times
+from pqsim.report.common.targets import named, simulated, targets_table
+from pqsim.report.common.words import counted, estimate, limit, listed, percent, times
 from pqsim.report.run import charts
+from pqsim.report.run.jobs import executions_table, jobs_table
 from pqsim.report.run.views import detail_sections
 from pqsim.spec.display import format_rate, format_seconds, format_size
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.measures import (
     DONE,
+    MET,
+    MISSED,
     NEGLIGIBLE_SHARE,
     OVERLOADED,
+    TOO_CLOSE,
     active_s,
+    count_with,
     device_groups,
     downgraded,
     first_start_s,
     status,
-    total,
     wait_shares,
 )
 from pqsim.studies.ranking import runs_by_the_clock
 
-_MOST_EXECUTIONS = 8  # listed one by one
 _HOUR_S = 3600
 _LEAST_SHOWN_S = 1e-6
 _LITTLE_GAIN = 1.1
@@ -45,8 +48,8 @@ def run_document(title: str, scenario: Scenario, result: Result) -> Document:
             Section("Devices", [_devices(result), charts.disk_load({"": result})]),
             Section("Where the processes' time went", [charts.waits(result), _waits(result)]),
             Section("Memory and temp", [f"{memory}; {temp}.", _spills(result)]),
-            Section("Jobs", [_jobs(result)]),
-            Section("Executions", [_executions(result), *charts.servers(result)]),
+            Section("Jobs", [jobs_table(result)]),
+            Section("Executions", [executions_table(result), *charts.servers(result)]),
             assumptions([result]),
             *detail_sections(result),
         ],
@@ -59,8 +62,11 @@ def _answer(scenario: Scenario, result: Result) -> list[str]:
     job = max(result.jobs, key=lambda job: job.mean_s, default=None)
     if job and job.mean_s and status(result) == DONE and runs_by_the_clock(scenario):
         mean = estimate(job.mean_s, job.uncertainty_s)
+        takes = (
+            f"{job.name} takes {mean}" if job.executions <= 1 else f"An execution of {job.name} takes {mean} on average"
+        )
         opening = [
-            f"An execution of {job.name} takes {mean} on average; the workload is limited by {limit(result)}.",
+            f"{takes}; the workload is limited by {limit(result)}.",
             f"The whole run, with the waits that its schedule sets, ends at {_clock(result.elapsed_s)}.",
         ]
     return [sentence for sentence in (*opening, _verdict(result), _limits(result), _next(result)) if sentence]
@@ -90,14 +96,17 @@ def _clock(time_s: float) -> str:
 
 
 def _verdict(result: Result) -> str:
-    missed = sum(not target.met for target in result.targets)
+    missed, close = count_with(result, MISSED), [target for target in result.targets if target.is_close]
     sentences = []
-    if len(result.targets) == 1:
-        sentences.append("The target is missed." if missed else "The target is met.")
-    elif result.targets:
-        sentences.append(f"{missed} of {len(result.targets)} targets missed." if missed else "All targets are met.")
-    if close := sum(target.is_close for target in result.targets):
-        sentences.append(f"The verdict on {counted(close, 'target')} is within the uncertainty.")
+    if len(result.targets) == 1 and not close:
+        sentences.append(f"The target is {result.targets[0].verdict}.")
+    elif missed:
+        sentences.append(f"{missed} of {len(result.targets)} targets missed.")
+    elif met := count_with(result, MET):
+        sentences.append(f"{met} of {len(result.targets)} targets met." if close else "All targets are met.")
+    if close:
+        figures = listed(f"{simulated(target)} against {named(target)}" for target in close)
+        sentences.append(f"It is {TOO_CLOSE}: {figures}.")
     if downgraded(result):
         sentences.append(f"{counted(downgraded(result), 'execution')} got a lower DOP than asked for.")
     return " ".join(sentences)
@@ -180,52 +189,3 @@ def _spills(result: Result) -> Table:
         },
         most=10,
     )
-
-
-def _jobs(result: Result) -> Table | None:
-    if len(result.executions) <= len(result.jobs):
-        return None  # the executions say it all
-    return Table.of(
-        result.jobs,
-        {
-            "Job": lambda j: f"{j.name} (overloaded)" if j.overloaded else j.name,
-            "Runs": lambda j: f"{j.executions:,.0f}",
-            "Failed": lambda j: f"{j.failed:,.0f}" if j.failed else "",
-            "An hour": lambda j: digits(j.throughput_per_s * _HOUR_S),
-            "Mean": lambda j: estimate(j.mean_s, j.uncertainty_s) if j.mean_s else "",
-            "p95": lambda j: format_seconds(j.p95_s) if j.mean_s else "",
-            "Queued": lambda j: format_seconds(j.mean_queued_s) if j.mean_queued_s else "",
-            "Ends at": lambda j: format_seconds(j.end_s),
-        },
-    )
-
-
-def _executions(result: Result) -> Table:
-    """A row for each execution or, when there are many, for each set that fared alike."""
-    many = len(result.executions) > _MOST_EXECUTIONS
-    queued, troubled = total(result, "queued_s") > 0, status(result) != DONE
-    sets: dict[object, list[Execution]] = {}
-    for number, e in enumerate(result.executions):
-        sets.setdefault((e.job, e.statement, e.status, e.requested_dop, e.dop) if many else number, []).append(e)
-
-    def mean(executions: list[Execution], measure: str) -> float:
-        return fmean([getattr(e, measure) for e in executions], [e.weight for e in executions])
-
-    table = Table.of(
-        sets.values(),
-        {
-            "Statement": lambda s: s[0].statement if s[0].job == s[0].statement else f"{s[0].job}: {s[0].statement}",
-            "Runs": lambda s: f"{sum(e.weight for e in s):,.0f}" if many else "",
-            "Status": lambda s: s[0].status if troubled else "",
-            "DOP asked": lambda s: str(s[0].requested_dop),
-            "DOP given": lambda s: str(s[0].dop),
-            "Servers": lambda s: str(s[0].servers),
-            "Queued": lambda s: format_seconds(mean(s, "queued_s")) if queued else "",
-            "Elapsed": lambda s: format_seconds(mean(s, "elapsed_s")),
-            "CPU": lambda s: format_seconds(mean(s, "cpu_s")),
-            "Read": lambda s: size_or_blank(mean(s, "read_bytes")),
-            "Why that DOP": lambda s: s[0].dop_reason,
-        },
-        most=20,
-    )
-    return table.noting("Means over the executions that fared alike; --format json lists each." if many else "")

@@ -1,7 +1,7 @@
 """A run as Chrome trace events, which https://ui.perfetto.dev opens."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from pqsim.model.result import Execution, Monitor, Result
@@ -14,9 +14,8 @@ _POOL, _FIRST_JOB = 1, 2  # the trace's process ids
 def timeline(result: Result) -> dict[str, Any]:
     """The server pool, every execution of each job, and each process of the monitored executions."""
     events = [_named("process_name", "Server pool", _POOL)]
-    for sample in result.pool:
-        for name, count in ("busy servers", sample.busy_servers), ("queued statements", sample.queued_statements):
-            events.append({"ph": "C", "name": name, "pid": _POOL, "ts": _us(sample.time_s), "args": {"count": count}})
+    events += _counter("busy servers", ((each.time_s, each.busy_servers) for each in result.pool))
+    events += _counter("queued statements", ((each.time_s, each.queued_statements) for each in result.pool))
     for pid, job in enumerate(result.jobs, _FIRST_JOB):
         events.append(_named("process_name", f"Job {job.name}", pid))
         events.extend(_executions([e for e in result.executions if e.job == job.name], pid))
@@ -24,6 +23,15 @@ def timeline(result: Result) -> dict[str, Any]:
         events.append(_named("process_name", f"Longest {monitor.statement} of {monitor.job}", pid))
         events.extend(_processes(monitor, pid))
     return {"traceEvents": events, "displayTimeUnit": "ms"}
+
+
+def _counter(name: str, counts: Iterable[tuple[float, int]]) -> Iterator[Event]:
+    """A viewer holds a count until the next, so only changes are written."""
+    last = None
+    for time_s, count in counts:
+        if count != last:
+            yield {"ph": "C", "name": name, "pid": _POOL, "ts": _us(time_s), "args": {"count": count}}
+        last = count
 
 
 def _executions(executions: list[Execution], pid: int) -> Iterator[Event]:

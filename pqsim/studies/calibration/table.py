@@ -16,6 +16,7 @@ from pqsim.studies.measures import DONE
 _ELAPSED, _STATEMENT, _STATUS = "elapsed_s", "statement", "status"
 _NOTHING = ("", "-", "na", "n/a", "#n/a", "nan", "null", "none")
 _SUMMARY = re.compile(r"(?i)#|(grand )?(total|sum|average|mean)\b|\(?\d+ rows")
+_RESULT_COLUMNS = ("jobs.", "targets.")  # dotted in results.csv, but not a scenario's keys
 _LONGEST_HEADER = 1000
 
 
@@ -33,7 +34,9 @@ def read_table(text: str, label: str) -> tuple[list[Run], list[str]]:
     names = list(map(_name, header))
     if twice := [name for name in names if name and names.count(name) > 1]:
         raise InputError(f"{label}:{start + 1}: the column {quoted(twice[0])} is given twice")
-    keys = [name for name in names if name in ("dop", VARIANT) or ("." in name and not name.startswith("jobs."))]
+    keys = [
+        name for name in names if name in ("dop", VARIANT) or ("." in name and not name.startswith(_RESULT_COLUMNS))
+    ]
     unused = [name for name in names if name and name not in (*keys, *MEASURES, _STATEMENT, _STATUS)]
     notes = [f"{label}: columns not used: {', '.join(unused)}"] if unused else []
 

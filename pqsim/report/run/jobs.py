@@ -1,0 +1,73 @@
+"""The tables of a run's jobs and executions."""
+
+from collections.abc import Callable
+
+from pqsim.model.result import Execution, Job, Responses, Result
+from pqsim.report.common.document import Table
+from pqsim.report.common.words import estimate, plus_minus, size_or_blank
+from pqsim.spec.display import format_seconds
+from pqsim.studies.measures import DONE, status, total
+from pqsim.studies.running.brief import alike, mean_execution
+
+_MOST_EXECUTIONS = 8  # listed one by one
+_HOUR_S = 3600
+
+
+def jobs_table(result: Result) -> Table | None:
+    """A row for each job and, below it, for each statement of its mix."""
+    if sum(job.executions for job in result.jobs) <= 1:
+        return None  # the headline says it all
+    rows: list[tuple[str, Job | Responses]] = []
+    for job in result.jobs:
+        rows.append((f"{job.name} (overloaded)" if job.overloaded else job.name, job))
+        rows += [(f"{job.name}: {each.statement}", each) for each in job.statements]
+
+    def if_repeated(cell: Callable[[Job | Responses], str]) -> Callable[[Job | Responses], str]:
+        """A job that runs once has a time, but no rate or percentiles."""
+        return lambda row: cell(row) if row.mean_s and (row.executions > 1 or isinstance(row, Responses)) else ""
+
+    def of_job(cell: Callable[[Job], str]) -> Callable[[Job | Responses], str]:
+        return lambda row: cell(row) if isinstance(row, Job) else ""
+
+    figures = Table.of(
+        (row for _, row in rows),
+        {
+            "Runs": lambda row: f"{row.executions:,.0f}",
+            "Failed": of_job(lambda job: f"{job.failed:,.0f}" if job.failed else ""),
+            "An hour": if_repeated(
+                lambda row: plus_minus(row.throughput_per_s * _HOUR_S, row.throughput_uncertainty_per_s * _HOUR_S)
+            ),
+            "Mean": lambda row: estimate(row.mean_s, row.uncertainty_s) if row.mean_s else "",
+            "p50": if_repeated(lambda row: estimate(row.p50_s, row.p50_uncertainty_s)),
+            "p95": if_repeated(lambda row: estimate(row.p95_s, row.p95_uncertainty_s)),
+            "p99": if_repeated(lambda row: estimate(row.p99_s, row.p99_uncertainty_s)),
+            "Queued": of_job(lambda job: format_seconds(job.mean_queued_s) if job.mean_queued_s else ""),
+            "Ends at": of_job(lambda job: format_seconds(job.end_s)),
+        },
+    )
+    return Table.of(rows, {"Job": lambda row: row[0]}).beside(figures)
+
+
+def executions_table(result: Result) -> Table:
+    """A row for each execution or, when there are many, for each set that fared alike."""
+    many = sum(execution.weight for execution in result.executions) > _MOST_EXECUTIONS
+    queued, troubled = total(result, "queued_s") > 0, status(result) != DONE
+    rows: list[Execution] = list(map(mean_execution, alike(result.executions)) if many else result.executions)
+    table = Table.of(
+        rows,
+        {
+            "Statement": lambda e: e.statement if e.job == e.statement else f"{e.job}: {e.statement}",
+            "Runs": lambda e: f"{e.weight:,.0f}" if many else "",
+            "Status": lambda e: e.status if troubled else "",
+            "DOP asked": lambda e: str(e.requested_dop),
+            "DOP given": lambda e: str(e.dop),
+            "Servers": lambda e: str(e.servers),
+            "Queued": lambda e: format_seconds(e.queued_s) if queued else "",
+            "Elapsed": lambda e: format_seconds(e.elapsed_s),
+            "CPU": lambda e: format_seconds(e.cpu_s),
+            "Read": lambda e: size_or_blank(e.read_bytes),
+            "Why that DOP": lambda e: e.dop_reason,
+        },
+        most=20,
+    )
+    return table.noting("Means over the executions that fared alike; --format json lists each." if many else "")
