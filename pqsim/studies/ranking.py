@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from pqsim.model.result import Result, running_s
+from pqsim.oracle.site import Site
 from pqsim.spec.scenario import Scenario
 from pqsim.spec.workload import Job
 from pqsim.studies.grid.points import Outcome
-from pqsim.studies.measures import DONE, active_s, status
+from pqsim.studies.measures import DONE, MISSED, TOO_CLOSE, Check, active_s, by_check, count_with, status
 
 MATERIAL_SHARE = 0.02  # a smaller difference is no reason to change anything, however certain it is
 KNEE_SHARE = 0.10  # the knee is the lowest DOP this close to the best time
@@ -46,13 +47,25 @@ class Knee:
 
 @dataclass(frozen=True)
 class Objective:
-    """The time that outcomes are judged by: the whole run's, that of its batch jobs, or one job's mean response."""
+    """The time that outcomes are judged by: a target's, the whole run's, its batch jobs', or a job's mean response."""
 
     job: str | None = None
     batch: frozenset[str] = frozenset()
     """The jobs whose running time counts, where the rest of the run is a wait for their start times."""
+    target: Check | None = None
+    """The target whose time counts, in place of any other."""
+    wait_s: float = 0
+    """The part of that time, if it is a deadline's, that passes before any work for it may start."""
+    heeds_targets: bool = False
+    """Whether an outcome that misses fewer targets is the better, however slow."""
+
+    def misses(self, outcome: Outcome) -> int:
+        return count_with(outcome.result, MISSED) if self.heeds_targets else 0
 
     def time(self, result: Result) -> Time:
+        if self.target:
+            target = by_check(result.targets)[self.target]
+            return Time(max(0, target.actual - self.wait_s), target.uncertainty)
         if self.batch:
             return running_time(result, self.batch)
         if self.job is None:
@@ -66,9 +79,9 @@ class Objective:
         return self.time(outcome.serial).value_s / self.time(outcome.result).value_s
 
     def ranked(self, outcomes: Sequence[Outcome]) -> list[Outcome]:
-        """Those that did all their work, quickest first. One that failed early is quick, but is no answer."""
+        """Those that did all their work, best first. One that failed early is quick, but is no answer."""
         done = [o for o in outcomes if status(o.result) == DONE and self.time(o.result).value_s > 0]
-        return sorted(done, key=lambda o: self.time(o.result).value_s)
+        return sorted(done, key=lambda o: (self.misses(o), self.time(o.result).value_s))
 
     def knee(self, curve: Sequence[Outcome], dop_key: str) -> Knee | None:
         """The knee of outcomes that differ only in a whole-number DOP; None unless the curve surely flattens."""
@@ -76,17 +89,55 @@ class Objective:
         times = {dop: self.time(by_dop[dop].result) for dop in sorted(by_dop)}
         if not times:
             return None
-        best = min(times.values())
-        dop = next(dop for dop, time in times.items() if time.value_s <= best.value_s * (1 + KNEE_SHARE))
+        # Servers are not saved at the risk of a target.
+        risks = {dop: self._risk(outcome) for dop, outcome in by_dop.items()}
+        least_risk = min(risks.values())
+        safest = {dop: time for dop, time in times.items() if risks[dop] == least_risk}
+        best = min(safest.values())
+        dop = next(dop for dop, time in safest.items() if time.value_s <= best.value_s * (1 + KNEE_SHARE))
         # Near its end even a straight line is within 10% of its best. Flat means that, at the worst of the
         # uncertainty, going on to the highest DOP gains less than the square root of the ideal.
         later_s = min((time.low_s for later, time in times.items() if later > dop), default=0)
         if times[dop].high_s >= later_s * math.sqrt(max(times) / dop):
             return None
-        return Knee(by_dop[dop], dop, next(d for d, time in times.items() if not times[dop].beats(time)))
+        return Knee(by_dop[dop], dop, next(d for d, time in safest.items() if not times[dop].beats(time)))
+
+    def _risk(self, outcome: Outcome) -> tuple[int, int]:
+        return self.misses(outcome), count_with(outcome.result, TOO_CLOSE) if self.heeds_targets else 0
 
 
 def natural_objective(outcomes: Sequence[Outcome]) -> Objective:
+    """The targets, and then the time of the one that decides. Without a target on a time, what suits the workload."""
+    objective = replace(_by_workload(outcomes), heeds_targets=True)
+    done = [outcome for outcome in outcomes if status(outcome.result) == DONE]
+    if not done:
+        return objective
+    found = [by_check(outcome.result.targets) for outcome in outcomes]
+    shared = [check for check, target in found[0].items() if target.unit == "s" and all(check in f for f in found)]
+    rivals = [replace(objective, target=check, wait_s=_wait_s(check, done)) for check in shared]
+    rivals = [each for each in rivals if all(each.time(outcome.result).value_s for outcome in done)]
+    return max(rivals, key=lambda each: _importance(each, done), default=objective)
+
+
+def _wait_s(check: Check, done: Sequence[Outcome]) -> float:
+    """The same for every outcome, so that it changes no order. Left in, it would dilute every ratio."""
+    job, measure = check
+    wait_s = Site(done[0].scenario).certain_wait_s(job) if measure == "deadline" else 0
+    return wait_s if all(wait_s < by_check(outcome.result.targets)[check].actual for outcome in done) else 0
+
+
+def _importance(objective: Objective, done: Sequence[Outcome]) -> tuple[bool, float]:
+    """A target that tells the outcomes apart goes first, and then the one of which most is used anywhere."""
+    assert objective.target
+    times = [objective.time(outcome.result) for outcome in done]
+    limits_s = [by_check(outcome.result.targets)[objective.target].limit - objective.wait_s for outcome in done]
+    used = max(
+        time.value_s / limit_s if limit_s > 0 else math.inf for time, limit_s in zip(times, limits_s, strict=True)
+    )
+    return min(times).beats(max(times)), used
+
+
+def _by_workload(outcomes: Sequence[Outcome]) -> Objective:
     """Elapsed time, less any wait for a start. If the clock ends the run, the longest executions' mean response."""
     shared = set.intersection(*({job.name for job in o.result.jobs if job.executions} for o in outcomes))
     jobs = [job for job in outcomes[0].result.jobs if job.name in shared]

@@ -71,6 +71,8 @@ class Bars(Chart):
     bars: Sequence[Bar]
     x_label: str
     x_max: float | None = None
+    target: float | None = None
+    """Drawn as a line across the bars."""
 
 
 @dataclass(frozen=True, kw_only=True)

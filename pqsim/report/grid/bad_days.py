@@ -3,18 +3,19 @@
 from pqsim.report.common.charts import Bar, Bars
 from pqsim.report.common.document import Bullets, Document, Section, Table
 from pqsim.report.common.provenance import assumptions
-from pqsim.report.common.targets import missed
+from pqsim.report.common.targets import doubt, missed, too_close
 from pqsim.report.common.words import counted, limit, listed, times, trouble
+from pqsim.report.grid.caveats import judged_by, targets_section
 from pqsim.report.grid.labels import StudyLabels, mishaps
 from pqsim.studies.grid.points import RIVAL, Outcome
 from pqsim.studies.grid.study import Study
-from pqsim.studies.measures import DONE, status
+from pqsim.studies.measures import DONE, TOO_CLOSE, status
 
 
 def bad_days_document(title: str, study: Study) -> Document:
     """The study's first outcome is the normal day."""
     labels, (normal, *days) = StudyLabels(study), study.outcomes
-    slowest_first = [day for day in reversed(study.ranked) if day is not normal]
+    slowest_first = sorted((day for day in study.ranked if day is not normal), key=study.time, reverse=True)
     stopped = [day for day in days if status(day.result) != DONE]
     ordered = [normal, *stopped, *(day for day in slowest_first if day not in stopped)]
     answer = _answer(labels, stopped, slowest_first)
@@ -45,6 +46,7 @@ def bad_days_document(title: str, study: Study) -> Document:
         answer,
         [
             Section("Each failure", [chart, Table.of(ordered, columns).noting("Of like parts, only one is failed.")]),
+            targets_section(labels),
             Section("What happens", why),
             assumptions(outcome.result for outcome in study.outcomes),
         ],
@@ -56,14 +58,19 @@ def _answer(labels: StudyLabels, stopped: list[Outcome], slowest_first: list[Out
     of_all = f"of {counted(len(days), 'kind')} of single failure"
     if status(normal.result) != DONE:
         return [f"The work does not finish even on a normal day: {status(normal.result)}."]
+    close = [day for day in days if too_close(day.result) and not missed(day.result)]
     if stopped:
         answer = [f"The work does not finish under {len(stopped)} {of_all}: {listed(map(_name, stopped))}."]
     elif missing := [day for day in days if missed(day.result)]:
         answer = [f"A target is missed under {len(missing)} {of_all}: {listed(map(_name, missing))}."]
+    elif close:
+        answer = ["The work finishes under any one failure, and misses no target for certain."]
     elif normal.result.targets:
         answer = ["The work finishes, and meets its targets, under any one failure."]
     else:
         answer = ["The work finishes under any one failure."]
+    if close:
+        answer.append(f"A target is {TOO_CLOSE} under {len(close)} {of_all}: {listed(map(_name, close))}.")
     if slowest_first:
         worst = slowest_first[0]
         answer.append(
@@ -72,7 +79,9 @@ def _answer(labels: StudyLabels, stopped: list[Outcome], slowest_first: list[Out
         )
     if missed(normal.result):
         answer.append(f"Even a normal day misses {listed(missed(normal.result))}.")
-    return answer
+    if doubt(normal.result):
+        answer.append(f"Even on a normal day, {doubt(normal.result)}.")
+    return [*answer, *filter(None, [judged_by(labels)])]
 
 
 def _change(study: Study, day: Outcome) -> str:

@@ -22,11 +22,12 @@ from pqsim.report.common.words import limit, times, trouble
 from pqsim.report.grid.labels import StudyLabels, star
 from pqsim.report.run.charts import disk_load
 from pqsim.studies.grid.points import Outcome
-from pqsim.studies.measures import DONE, device_groups, downgraded, status
+from pqsim.studies.measures import DONE, by_check, device_groups, downgraded, status
 from pqsim.studies.ranking import KNEE_SHARE, Knee
 
 _MOST_BARS = 24
 _MOST_HEAT_ROWS = 32
+_FAR = 4  # times the longest time, past which a target is left off a chart
 _WIDE_RANGE = 12  # from the least to the most, past which a scale is logarithmic
 
 
@@ -111,13 +112,15 @@ def elapsed(plot: Plot, title: str) -> Lines:
     log_y = max(heights) > _WIDE_RANGE * min(heights)
     guides = []
     serial = study.ranked[0].serial
-    if study.curves and serial and status(serial) == DONE:
+    if allowed := _allowed(labels):
+        guides = [Series("Target", [plot.x[0], plot.x[-1]], [allowed, allowed], guide=True)]
+    elif study.curves and serial and status(serial) == DONE:
         ideal = [study.objective.time(serial).value_s / unit_s / dop for dop in plot.x]
         guides = [Series("Ideal for the quickest" if len(plot.lines) > 1 else "Ideal", plot.x, ideal, guide=True)]
     subtitle = f"Lower is better{'; the scale is logarithmic' if log_y else ''}. Shading is the uncertainty."
     panels = [Panel([*panel.series, *guides], panel.marks)]
     chart = plot.chart("elapsed", title, subtitle + plot.of_all(MAX_SERIES), labels.measure_label, panels)
-    return replace(chart, log_y=log_y)
+    return replace(chart, log_y=log_y, y_max=1.1 * max(allowed, *heights) if allowed else None)
 
 
 def speedup(plot: Plot) -> Lines | None:
@@ -200,7 +203,7 @@ def ranking_bars(labels: StudyLabels, title: str) -> Bars:
         if status(outcome.result) != DONE:
             return Bar(labels.name(outcome), 0, f"No result: {trouble(outcome.result)}")
         time = study.time(outcome)
-        text = labels.unit.text(time.value_s) + star(outcome)
+        text = labels.estimate(outcome) + star(outcome)
         group = f"Limited by {limit(outcome.result)}"
         return Bar(labels.name(outcome), time.value_s / unit_s, text, time.uncertainty_s / unit_s, group)
 
@@ -213,7 +216,17 @@ def ranking_bars(labels: StudyLabels, title: str) -> Bars:
         subtitle=f"Shorter is better. Whiskers are the uncertainty.{_starred(shown)}{of_all}",
         bars=[bar(outcome) for outcome in shown],
         x_label=labels.measure_label,
+        target=_allowed(labels),
     )
+
+
+def _allowed(labels: StudyLabels) -> float | None:
+    """The limit on the time that is plotted, if all points share it and it would not dwarf them."""
+    study, check = labels.study, labels.study.objective.target
+    limits_s = {by_check(o.result.targets)[check].limit - study.objective.wait_s for o in study.ranked if check}
+    if len(limits_s) != 1 or not 0 < min(limits_s) <= _FAR * max(map(study.time, study.ranked)).value_s:
+        return None
+    return min(limits_s) / labels.unit.seconds
 
 
 def disk_loads(labels: StudyLabels, outcomes: Sequence[Outcome]) -> Columns | None:

@@ -3,6 +3,7 @@
 from pqsim.report.common.document import Column, Document, Section, Table
 from pqsim.report.common.provenance import assumptions
 from pqsim.report.common.words import TimeUnit, ends, limit, percent
+from pqsim.report.grid.caveats import caveats, targets_section
 from pqsim.report.grid.charts import disk_loads, ranking_bars
 from pqsim.report.grid.labels import StudyLabels
 from pqsim.report.grid.value import value_for_money
@@ -19,9 +20,10 @@ def ranking_document(title: str, study: Study) -> Document:
     contrasts = [labels.contrast(study.ranked[0], other) for other in ends(study.beaten)]
     return Document(
         title,
-        [headline, *rest, *labels.caveats()],
+        [headline, *rest, *caveats(labels)],
         [
             Section("Ranking", [ranking_bars(labels, headline), labels.points(labels.ranking())]),
+            targets_section(labels),
             value_for_money(labels),
             Section("Why", [*contrasts, *map(labels.findings, study.ranked[:1])]),
             Section("Jobs", [_jobs(labels)]),
@@ -39,21 +41,27 @@ def verdict(labels: StudyLabels) -> list[str]:
     best, leaders = study.ranked[0], labels.leaders
     margins = labels.margins({labels.apart([other, best])[0][0]: other for other in ends(study.beaten)})
     if labels.winner:
+        alone = (
+            "No other does as well on the targets."
+            if study.passed_over
+            else "It is the only one that ran to completion."
+        )
         return [
             f"The winner is {labels.name(best)}: {labels.outcome(best)}, limited by {limit(best.result)}.",
-            f"That is {margins}." if margins else "It is the only one that ran to completion.",
+            f"That is {margins}." if margins else alone,
         ]
     names, common = labels.apart(leaders)
+    merit = "best" if study.passed_over else "quickest"
     differing = labels.differing(leaders, study.grid.others())
     if len(differing) == 1 and len(leaders) <= _MOST_NAMED:
         between = labels.several(leaders, differing)
     else:
-        between = f"the {len(leaders)} quickest" if study.beaten else f"the {len(leaders)}"
+        between = f"the {len(leaders)} {merit}" if study.beaten or study.passed_over else f"the {len(leaders)}"
     span = " to ".join(dict.fromkeys(labels.unit.text(study.time(outcome).value_s) for outcome in ends(leaders)))
     if common:
-        opening = [f"The quickest have {common}: {span}.", f"There is no material difference between {between}."]
+        opening = [f"The {merit} have {common}: {span}.", f"There is no material difference between {between}."]
     else:
-        loser = f"; {labels.name(study.beaten[-1])} is slowest" if study.beaten else ""
+        loser = f"; {labels.name(max(study.beaten, key=study.time))} is slowest" if study.beaten else ""
         opening = [
             f"No material difference between {between}{loser}.",
             f"The leaders take {span}: too close to matter, or to tell apart given their uncertainty.",

@@ -1,13 +1,13 @@
 """A study in words: what its points are called, and the sentences and tables that every study's report shares."""
 
-from collections import Counter
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
 from pqsim.report.common.document import Bullets, Table
-from pqsim.report.common.targets import missed
+from pqsim.report.common.targets import doubt, missed
 from pqsim.report.common.words import (
     TimeUnit,
     counted,
@@ -22,10 +22,10 @@ from pqsim.report.common.words import (
     trouble,
 )
 from pqsim.report.grid.contrast import reasons
-from pqsim.spec.scenario import Scenario
-from pqsim.studies.grid.points import RIVAL, VARIANT, Outcome, group
+from pqsim.studies.grid.neighbours import KnifeEdge, knife_edge, quantity
+from pqsim.studies.grid.points import RIVAL, VARIANT, Outcome
 from pqsim.studies.grid.study import Study
-from pqsim.studies.measures import DONE, downgraded, status, total
+from pqsim.studies.measures import DONE, downgraded, status, target_column, total
 
 _LAYOUTS = {
     "none": "no striping",
@@ -50,8 +50,16 @@ class StudyLabels:
     @property
     def measure(self) -> str:
         """What the points are judged by."""
-        job = self.study.objective.job
-        return f"Mean response of {job}" if job else "Elapsed time"
+        return self.subject if self.subject.startswith("p") else self.subject[0].upper() + self.subject[1:]
+
+    @property
+    def subject(self) -> str:
+        """The same, within a sentence."""
+        objective = self.study.objective
+        if objective.target:
+            job, measure = objective.target
+            return f"time to finish {job}" if measure == "deadline" else f"{measure} response of {job}"
+        return f"mean response of {objective.job}" if objective.job else "elapsed time"
 
     @property
     def measure_label(self) -> str:
@@ -63,10 +71,6 @@ class StudyLabels:
         spaces = self.study.outcomes[0].scenario.database.tablespaces
         names = [name for name, space in spaces.items() if space.is_for_tables]
         return f"database.tablespaces.{names[0]}.striping" if len(names) == 1 else None
-
-    @property
-    def _starts_late(self) -> bool:
-        return bool(self.study.objective.batch)
 
     @property
     def _has_several_serials(self) -> bool:
@@ -115,17 +119,29 @@ class StudyLabels:
         return [self.name(o, differing) for o in outcomes], self.name(outcomes[0], self.study.grid.others(*differing))
 
     def several(self, outcomes: Sequence[Outcome], keys: Sequence[str], joint: str = "and") -> str:
-        """Some outcomes by their values of these keys, as in "cores=4, stripe_size=64k or 1M"."""
+        """Some outcomes by these keys, as in "cores=4, stripe_size=64k or 1M", or "4M or more"."""
         differing = self.differing(outcomes, keys)
         if len(differing) > 1:
             return f"{self.name(outcomes[0], keys)} {joint} {counted(len(outcomes) - 1, 'other combination')}"
+        outcomes, is_open_ended = self._in_order(outcomes, differing)
         first, *rest = dict.fromkeys(self.name(outcome, differing) for outcome in outcomes)
+        if is_open_ended and joint == "or":
+            rest = ["more"]
         values = listed([first, *(each.removeprefix(f"{self.key(differing[0])}=") for each in rest)], joint=joint)
         return ", ".join(filter(None, [self.name(outcomes[0], [key for key in keys if key not in differing]), values]))
 
+    def _in_order(self, outcomes: Sequence[Outcome], keys: Sequence[str]) -> tuple[Sequence[Outcome], bool]:
+        """Smallest first, if they differ in a quantity; and whether they have just its largest values."""
+        values = {o: value for key in keys for o in self.study.outcomes if (value := quantity(o, key)) is not None}
+        if not all(outcome in values for outcome in outcomes):
+            return outcomes, False
+        ours, others = {values[outcome] for outcome in outcomes}, set(values.values())
+        others -= ours
+        return sorted(outcomes, key=values.__getitem__), len(ours) > 1 and max(others, default=math.inf) < min(ours)
+
     @cached_property
     def leaders(self) -> list[Outcome]:
-        """The quickest and all that it does not beat."""
+        """The best and all that are as good."""
         return self.distinct(self.study.leaders)
 
     @property
@@ -141,15 +157,22 @@ class StudyLabels:
         bests = {best: curve for curve in study.curves for best in study.objective.ranked(curve.outcomes)[:1]}
         return self.distinct(knee.outcome if (knee := bests[o].knee) else o for o in study.ranked if o in bests)
 
+    @cached_property
+    def knife_edge(self) -> KnifeEdge | None:
+        """If the first choice is one."""
+        return knife_edge(self.study, self.choices[0]) if self.choices else None
+
     def estimate(self, outcome: Outcome) -> str:
         return self.unit.estimate(*self.study.time(outcome))
 
     def outcome(self, outcome: Outcome) -> str:
-        """The time, with its speed-up, any downgrade and any target missed."""
+        """The time, with its speed-up, any downgrade and any target that is not surely met."""
         ratio = None if outcome.serial is outcome.result else self.study.objective.speedup(outcome)
         gain = f"{times(ratio)} as fast as serial" if ratio else ""
         misses = f"missing {listed(missed(outcome.result))}" if missed(outcome.result) else ""
-        return ", ".join(filter(None, [self.estimate(outcome), gain, trouble(outcome.result), misses]))
+        time = self.estimate(outcome) + (f" ({self.subject})" if self.study.objective.target else "")
+        close = f"though {doubt(outcome.result)}" if doubt(outcome.result) else ""
+        return ", ".join(filter(None, [time, gain, trouble(outcome.result), misses, close]))
 
     def cell(self, outcome: Outcome) -> str:
         """The time as a bare number, starred if downgraded; or why there is none."""
@@ -176,39 +199,8 @@ class StudyLabels:
             for name, outcome in ends(list(rivals.items()))
         )
 
-    def caveats(self) -> list[str]:
-        """What a reader must know before trusting the ranking."""
-        outcomes = self.study.outcomes
-        of_all = f"of {counted(len(outcomes), 'point')}"
-        failures = Counter(status(o.result) for o in outcomes if status(o.result) != DONE)
-        sentences = [
-            f"{count} {of_all} {'failed with' if what.startswith('ORA-') else 'ended'} {what} and cannot win."
-            for what, count in failures.items()
-        ]
-        if count := sum(bool(downgraded(o.result)) for o in outcomes):
-            sentences.append(f"{count} {of_all} ran with a lower DOP than asked for.")
-        if count := sum(bool(missed(o.result)) for o in outcomes):
-            sentences.append(f"{count} {of_all} missed a target.")
-        if len({_work(rival[0].scenario) for rival in group(outcomes, [RIVAL])}) > 1:
-            sentences.append("The rivals differ in their statements or tables, so they may not be doing the same work.")
-        if self.study.objective.job:
-            sentences.append(f"Times are the mean response of job {self.study.objective.job}; --by names another.")
-        elif self._starts_late:
-            sentences.append("Times count only while a batch job runs.")
-        return list(filter(None, [self._instead(), " ".join(sentences)]))
-
-    def _instead(self) -> str:
-        """What meets the targets, where the point that would be chosen for its time does not."""
-        meeting = [outcome for outcome in self.study.ranked if not missed(outcome.result)]
-        if not meeting or not missed(self.choices[0].result):
-            return ""
-        sentence = f"The quickest that meets every target is {self.name(meeting[0])}: {self.estimate(meeting[0])}."
-        line = next((curve.outcomes for curve in self.study.curves if meeting[0] in curve.outcomes), meeting)
-        lowest = next(outcome for outcome in line if outcome in meeting)
-        return sentence if lowest is meeting[0] else f"{sentence} The lowest DOP that does: {self.name(lowest)}."
-
     def ranking(self) -> list[Outcome]:
-        """The distinct outcomes: those that did their work, quickest first, and then the rest."""
+        """The distinct outcomes: those that did their work, best first, and then the rest."""
         return self.distinct([*self.study.ranked, *self.study.outcomes])
 
     def points(self, outcomes: Sequence[Outcome], most: int = 1000) -> Table:
@@ -237,29 +229,29 @@ class StudyLabels:
 
     def to_dict(self, answer: Sequence[str]) -> dict[str, Any]:
         """The study as `--format json` prints it."""
-        study, whole = self.study, "active_s" if self._starts_late else "elapsed_s"
+        study, objective, edge = self.study, self.study.objective, self.knife_edge
+        if objective.target:
+            column = f"{target_column(objective.target)}.actual"
+        else:
+            column = f"jobs.{objective.job}.mean_s" if objective.job else "active_s" if objective.batch else "elapsed_s"
         return {
             "answer": " ".join(answer),
             "keys": list(study.grid.axes),
-            "judged_by": f"jobs.{study.objective.job}.mean_s" if study.objective.job else whole,
+            "judged_by": column,
             "winner": self.winner.settings if self.winner else None,
             "leaders": [outcome.settings for outcome in self.leaders],
             "knees": [curve.knee.outcome.settings for curve in study.curves if curve.knee],
+            "knife_edge": edge and {name: each and each.settings for name, each in vars(edge).items()},
             "points": study.rows(),
         }
 
 
 def mishaps(outcome: Outcome) -> str:
     """What went wrong, if anything did."""
-    return listed(filter(None, [trouble(outcome.result), *(f"misses {each}" for each in missed(outcome.result))]))
+    misses = [f"misses {each}" for each in missed(outcome.result)]
+    return listed(filter(None, [trouble(outcome.result), *misses, doubt(outcome.result)]))
 
 
 def star(outcome: Outcome) -> str:
     """The mark of a time that was taken at a lower DOP than asked for."""
     return "*" if downgraded(outcome.result) else ""
-
-
-def _work(scenario: Scenario) -> tuple[object, ...]:
-    """What two rivals must share to be doing the same work."""
-    sizes = sorted((name, table.size_bytes) for name, table in scenario.database.tables.items())
-    return *sorted(scenario.statements), *sizes

@@ -6,8 +6,10 @@ from itertools import pairwise
 from pqsim.report.common.charts import MAX_PANELS, MAX_SERIES
 from pqsim.report.common.document import Block, Bullets, Column, Document, Section, Table
 from pqsim.report.common.provenance import assumptions
-from pqsim.report.common.words import ends, limit, longer, percent, times, trouble
+from pqsim.report.common.targets import missed
+from pqsim.report.common.words import ends, limit, listed, longer, percent, times, trouble
 from pqsim.report.grid import charts
+from pqsim.report.grid.caveats import caveats, targets_section
 from pqsim.report.grid.charts import Line, Plot, knee_words
 from pqsim.report.grid.compare import ranking_document, verdict
 from pqsim.report.grid.labels import StudyLabels, star
@@ -35,9 +37,10 @@ def sweep_document(title: str, study: Study) -> Document:
     answer = _answer(plot)
     return Document(
         title,
-        [*answer, *labels.caveats()],
+        [*answer, *caveats(labels)],
         [
             Section(labels.measure, [charts.elapsed(plot, answer[0]), _summary(plot), _times(plot)]),
+            targets_section(labels),
             Section("Speed-up", [charts.speedup(plot)]),
             value_for_money(labels),
             Section("Why", _why(plot)),
@@ -75,10 +78,10 @@ def _plot(labels: StudyLabels) -> Plot | None:
 
 
 def _contenders(plot: Plot) -> list[tuple[Line, Outcome]]:
-    """Each line that has a result, with its quickest point, quickest first."""
+    """Each line that has a result, with its best point, best first."""
     study = plot.labels.study
     bests = [(line, best) for line in plot.lines for best in study.objective.ranked(line.outcomes)[:1]]
-    return sorted(bests, key=lambda pair: study.time(pair[1]).value_s)
+    return sorted(bests, key=lambda pair: (study.objective.misses(pair[1]), study.time(pair[1]).value_s))
 
 
 def _cross_section(plot: Plot) -> list[Outcome]:
@@ -111,21 +114,24 @@ def _dop_answer(plot: Plot) -> list[str]:
     labels, study = plot.labels, plot.labels.study
     (line, best), *others = _contenders(plot)
     beaten = {other.name: outcome for other, outcome in others if study.time(best).beats(study.time(outcome))}
-    tied = [other for other, _ in others if other.name not in beaten]
+    tied = [other for other, outcome in others if study.is_as_good(outcome, best)]
     chosen = labels.choices[0]
     dop = chosen.settings[plot.key]
     keys = study.grid.others(plot.key)
     beside = [o for other in tied for o in study.objective.ranked(other.outcomes) if o.settings[plot.key] == dop]
-    level = [outcome for outcome in beside if not study.time(chosen).beats(study.time(outcome))]
+    level = [outcome for outcome in beside if study.is_as_good(outcome, chosen)]
     settings = labels.several([chosen, *level], keys, "or")
     where = f" with {settings}" if others and settings else ""
     if line.knee:
         finding = "Parallel execution gains little" if dop == 1 else f"{knee_words(line.knee)} is enough"
+        if level and dop > 1:
+            finding = f"Use DOP {dop}"
         sentences = [f"{finding}{where}: {labels.outcome(chosen)}.", _past_the_knee(plot, line, line.knee)]
     else:
+        merit = "best" if study.passed_over else "quickest"
         last = max(outcome.settings[plot.key] for outcome in study.objective.ranked(line.outcomes))
         sentences = [
-            f"DOP {dop} is quickest{where}: {labels.outcome(chosen)}, limited by {limit(chosen.result)}.",
+            f"DOP {dop} is {merit}{where}: {labels.outcome(chosen)}, limited by {limit(chosen.result)}.",
             f"No knee up to DOP {last}: times do not clearly level off in this range.",
         ]
     if tied:
@@ -145,7 +151,9 @@ def _past_the_knee(plot: Plot, line: Line, knee: Knee) -> str:
         sentence = f"A higher DOP saves at most {percent(1 - study.time(best).value_s / at_knee.value_s)} more"
     else:
         sentence = "A higher DOP gains nothing material"
-    if downgraded(last.result):
+    if study.objective.misses(last) > study.objective.misses(best):
+        sentence += f"; DOP {last.settings[plot.key]} misses {listed(missed(last.result))}."
+    elif downgraded(last.result):
         sentence += f"; DOP {last.settings[plot.key]} is {trouble(last.result)}."
     else:
         sentence += f"; the limit is then {limit(last.result)}."

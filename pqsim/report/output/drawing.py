@@ -31,6 +31,7 @@ _INK, _MUTED, _RULE = "#1c2530", "#56616e", "#e3e6ea"
 # Okabe and Ito's palette for the colour-blind, with a wine for its yellow, which is faint on white.
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#56b4e9", "#cc79a7", "#333333", "#882255")
 _MARKERS = "os^DvPX*"
+_GUIDE: dict[str, Any] = {"color": _MUTED, "linestyle": (0, (4, 3)), "linewidth": 1.1}
 _MARKS: dict[str, dict[str, Any]] = {
     "ring": {"marker": "o", "markersize": 14, "markerfacecolor": "none", "markeredgewidth": 1.5},
     "triangle": {"marker": "v", "markersize": 11, "markerfacecolor": "none", "markeredgewidth": 0.8},
@@ -38,6 +39,7 @@ _MARKS: dict[str, dict[str, Any]] = {
     "dot": {"marker": ".", "markersize": 6, "alpha": 0.45},
     "cross": {"marker": "x", "markersize": 8, "markeredgewidth": 2},
 }
+_BACKING = {"facecolor": "white", "linewidth": 0, "pad": 1}  # so that no line runs through a text
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a $ in a name is a $
     "svg.fonttype": "none",
@@ -145,7 +147,7 @@ def _lines(chart: Lines, figure: Figure) -> Legend:
 
 def _line(axes: Axes, series: Series, number: int, chart: Lines) -> Artist:
     if series.guide:
-        return axes.plot(series.x, series.y, color=_MUTED, linestyle=(0, (4, 3)), linewidth=1.1)[0]
+        return axes.plot(series.x, series.y, **_GUIDE)[0]
     colour = _colour(number)
     if chart.steps:
         axes.fill_between(series.x, series.y, step="post", color=colour, alpha=0.12, linewidth=0)
@@ -177,14 +179,17 @@ def _bars(chart: Bars, figure: Figure) -> Legend:
     for y, bar in enumerate(chart.bars):
         axes.barh(y, bar.value, height=0.66, xerr=bar.error or None, color=_colour(groups[bar.group]), ecolor=_INK)
         end = (bar.value + bar.error, y)
-        axes.annotate(printable(bar.text), end, (5, 0), textcoords="offset points", va="center", fontsize=10)
+        axes.annotate(
+            printable(bar.text), end, (5, 0), textcoords="offset points", va="center", fontsize=10, bbox=_BACKING
+        )
     axes.set_yticks(range(len(labels)), labels, color=_INK)
     axes.set_ylim(len(labels) - 0.4, -0.6)
-    beyond = 0.2  # room for the longest bar's text
-    axes.set_xlim(0, chart.x_max or max(bar.value + bar.error for bar in chart.bars) * (1 + beyond) or 1)
+    beyond = 0.25  # room for the longest bar's text
+    longest = max(bar.value + bar.error for bar in chart.bars)
+    axes.set_xlim(0, chart.x_max or max(longest * (1 + beyond), 1.04 * (chart.target or 0)) or 1)
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x")
-    return _swatches(groups)
+    return _swatches(groups) | ({"Target": axes.axvline(chart.target, **_GUIDE)} if chart.target else {})
 
 
 @_plot.register

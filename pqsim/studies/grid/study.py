@@ -7,10 +7,12 @@ from typing import Any
 from pqsim.model.result import Result
 from pqsim.spec.errors import InputError, unknown
 from pqsim.studies.grid.points import Grid, Outcome, Point, group
-from pqsim.studies.measures import measures
+from pqsim.studies.measures import DONE, TOO_CLOSE, joint_verdict, measures, status
 from pqsim.studies.pricing import cost
-from pqsim.studies.ranking import Knee, Objective, Time, natural_objective
+from pqsim.studies.ranking import Knee, Objective, Time, natural_objective, running_time
 from pqsim.studies.running.executor import Executor
+
+_MOST_SETTLED = 6  # close calls that are simulated again
 
 
 @dataclass(frozen=True)
@@ -35,17 +37,23 @@ class Study:
 
     @cached_property
     def leaders(self) -> list[Outcome]:
-        """The quickest and all that it does not beat. There is a winner only if this is one outcome."""
-        return [outcome for outcome in self.ranked if not self.time(self.ranked[0]).beats(self.time(outcome))]
+        """The best and all that are as good. There is a winner only if this is one outcome."""
+        return [outcome for outcome in self.ranked if self.is_as_good(outcome, self.ranked[0])]
+
+    @cached_property
+    def passed_over(self) -> list[Outcome]:
+        """Those that are as quick as the best, or quicker, but miss more targets."""
+        others = {*self.leaders, *self.beaten}
+        return [outcome for outcome in self.ranked if outcome not in others]
 
     @cached_property
     def beaten(self) -> list[Outcome]:
-        """Those that are materially slower than the quickest, nearest first."""
+        """Those that are materially slower than the best, nearest first."""
         return [outcome for outcome in self.ranked if self.time(self.ranked[0]).beats(self.time(outcome))]
 
     @property
     def meets_targets(self) -> bool:
-        """Whether any point meets all its targets."""
+        """Whether any point meets all its targets. A close call goes by its estimate."""
         return any(all(target.met for target in outcome.result.targets) for outcome in self.outcomes)
 
     @cached_property
@@ -62,6 +70,11 @@ class Study:
     def time(self, outcome: Outcome) -> Time:
         return self.objective.time(outcome.result)
 
+    def is_as_good(self, outcome: Outcome, best: Outcome) -> bool:
+        """Whether it misses no more targets, and is not materially slower."""
+        misses = self.objective.misses
+        return misses(outcome) <= misses(best) and not self.time(best).beats(self.time(outcome))
+
     def rows(self) -> list[dict[str, Any]]:
         """A row for each point: the varied keys, then the measures, with speed-up where the DOP is varied."""
         return [
@@ -70,13 +83,13 @@ class Study:
             | ({"speedup": self.objective.speedup(outcome)} if outcome.serial else {})
             | ({} if (paid := cost(outcome.scenario)) is None else {"cost": paid})
             | measures(outcome.result)
-            | ({"active_s": self.time(outcome).value_s} if self.objective.batch else {})
+            | ({"active_s": running_time(outcome.result, batch).value_s} if (batch := self.objective.batch) else {})
             for outcome in self.outcomes
         ]
 
 
 def conduct(grid: Grid, executor: Executor, by: str | None = None) -> Study:
-    """Simulates a grid, to be judged by the mean response of the job `by`, or else by what suits the workload."""
+    """Simulates a grid, to be judged by the mean response of the job `by`, or else by its targets or workload."""
     for point in grid.points:
         cost(point.scenario)  # faulty prices are better refused now than after the simulations
         workload = point.scenario.workload
@@ -90,9 +103,27 @@ def conduct(grid: Grid, executor: Executor, by: str | None = None) -> Study:
 def _simulate(grid: Grid, executor: Executor) -> list[Outcome]:
     """An outcome for each point, in order."""
     points = grid.points + grid.baselines
-    results = dict(zip(points, replace(executor, brief=True).run(grid.scenarios), strict=True))
+    executor, scenarios = replace(executor, brief=True), dict(zip(points, grid.scenarios, strict=True))
+    results = dict(zip(points, executor.run(list(scenarios.values())), strict=True))
+    for sharing in _close_calls({point: results[point] for point in grid.points}):
+        results |= dict.fromkeys(sharing, executor.settle(scenarios[sharing[0]], results[sharing[0]]))
     serials: dict[Point, Result] = {}
     if key := grid.dop_key:
         for line in group(points, grid.others(key)):
             serials |= dict.fromkeys(line, next(results[point] for point in line if point.settings[key] == 1))
     return [Outcome(p.settings, p.scenario, p.unused, results[p], serials.get(p)) for p in grid.points]
+
+
+def _close_calls(results: dict[Point, Result]) -> list[list[Point]]:
+    """Those that a choice is likeliest to rest on, each with the points that share its simulation.
+
+    First comes the one with most to spare, and then the cheapest, in the grid's order.
+    """
+    sharing: dict[str, list[Point]] = {}
+    for point, result in results.items():
+        if status(result) == DONE and joint_verdict(result.targets) == TOO_CLOSE:
+            sharing.setdefault(str(point.effective), []).append(point)
+    calls = list(sharing.values())
+    nearest = max(calls, key=lambda points: min(target.margin for target in results[points[0]].targets), default=None)
+    calls.sort(key=lambda points: (points is not nearest, cost(points[0].scenario) or 0))
+    return calls[:_MOST_SETTLED]

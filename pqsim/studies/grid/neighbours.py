@@ -1,0 +1,62 @@
+"""Points next to each other along a quantity, and the knife edges between them."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+from pqsim.studies.calibration.quantities import value_at
+from pqsim.studies.grid.points import Outcome, Point, group
+from pqsim.studies.grid.study import Study
+from pqsim.studies.measures import DONE, status
+
+_MUCH_WORSE = 1.2  # times as long
+_NEAR = 1.5  # the ratio between two values, up to which a failure at one is a danger to the other
+
+
+@dataclass(frozen=True)
+class KnifeEdge:
+    """A point that a small change of one setting makes much worse."""
+
+    point: Outcome
+    neighbour: Outcome
+    flat: Outcome | None
+    """The best point that has no such neighbour; of several as good, the first in the grid."""
+
+
+def quantity(point: Point, key: str) -> float | None:
+    """A varied key's value as a number, whatever unit it was typed in; None for a choice among names."""
+    values = value_at(point.scenario, key), point.settings[key]
+    return next((value for value in values if type(value) in (int, float)), None)
+
+
+def knife_edge(study: Study, point: Outcome) -> KnifeEdge | None:
+    drops = _drops(study)
+    if point not in drops:
+        return None
+    flat = [outcome for outcome in study.ranked if outcome not in drops]
+    as_good = {outcome for outcome in flat if study.is_as_good(outcome, flat[0])}
+    return KnifeEdge(point, drops[point], next((outcome for outcome in study.outcomes if outcome in as_good), None))
+
+
+def _drops(study: Study) -> dict[Outcome, Outcome]:
+    """Each point that has a much worse neighbour, with that neighbour.
+
+    Half the servers may well take twice as long, and that is no edge. So a step up must lose more than in proportion
+    to its size, and a step down more than in proportion to its square.
+    """
+    drops: dict[Outcome, Outcome] = {}
+    for key in study.grid.others():
+        for line in group(study.outcomes, study.grid.others(key)):
+            values = {outcome: value for outcome in line if (value := quantity(outcome, key))}
+            for lower, higher in pairwise(sorted(values, key=values.__getitem__)):
+                step = values[higher] / values[lower]
+                for point, neighbour, expected in (lower, higher, step), (higher, lower, step**2):
+                    if _is_much_worse(study, neighbour, point, expected, is_near=step <= _NEAR):
+                        drops.setdefault(point, neighbour)
+    return drops
+
+
+def _is_much_worse(study: Study, neighbour: Outcome, point: Outcome, expected: float, is_near: bool) -> bool:
+    if status(neighbour.result) != DONE:
+        return is_near
+    ours, theirs = study.time(point), study.time(neighbour)
+    return ours.beats(theirs) and theirs.value_s > max(_MUCH_WORSE, expected) * ours.value_s
