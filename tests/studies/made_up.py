@@ -4,9 +4,13 @@ from dataclasses import replace
 from functools import cache
 
 import pqsim
+from pqsim.model.result import Target
+from pqsim.model.simulation import simulate as true_simulate
+from pqsim.spec.loading import override
 from pqsim.studies.grid.points import Grid, Outcome
 from pqsim.studies.grid.study import Study
-from pqsim.studies.ranking import Objective
+from pqsim.studies.ranking import Objective, natural_objective
+from pqsim.studies.running import executor
 
 # One core scans 1 GiB with 8 s of CPU work; the flash could deliver it in about a tenth of a second.
 SCAN = """
@@ -31,12 +35,42 @@ def _simulated():
     return scenario, pqsim.simulate(scenario)
 
 
-def study(key, times_s, uncertainty=0.0, failed=()):
-    """A study of one key, from its time at each value. `uncertainty` is a share of each time."""
+def target(actual, limit=60, uncertainty=0.0, job="report", measure="p95", unit="s"):
+    return Target(job, measure, unit, limit, actual, uncertainty, 1 - actual / limit, actual <= limit)
+
+
+def engine(monkeypatch, targets):
+    """Puts `targets(scenario, seed, precision)` in place of the simulation. A sketch's precision is "sketch".
+
+    Gives a list, which gains the precision of each call.
+    """
+    calls, template = [], []
+
+    def simulate(scenario, seed=0, exact=False, precision=None):
+        calls.append(precision)
+        if not template:  # all else comes from one true run of the first scenario's statement
+            template.append(true_simulate(override(scenario, {"workload": None})))
+        (result,) = template
+        jobs = tuple(replace(result.jobs[0], name=name) for name in scenario.workload) or result.jobs
+        return replace(result, jobs=jobs, targets=tuple(targets(scenario, seed, precision)))
+
+    monkeypatch.setattr(executor, "simulate", simulate)
+    monkeypatch.setattr(executor, "sketch", lambda scenario, seed: simulate(scenario, seed, precision="sketch"))
+    return calls
+
+
+def study(key, times_s, uncertainty=0.0, failed=(), targets=None):
+    """A study of one key, from its time at each value. `uncertainty` is a share of each time.
+
+    With `targets`, a list for each value, it is judged as a sweep would be.
+    """
     scenario, result = _simulated()
     outcomes = []
     for value, time_s in times_s.items():
         executions = tuple(replace(e, status="ORA-12827" if value in failed else "done") for e in result.executions)
         made_up = replace(result, elapsed_s=time_s, uncertainty_s=uncertainty * time_s, executions=executions)
+        made_up = replace(made_up, targets=tuple(targets[value])) if targets else made_up
         outcomes.append(Outcome({key: value}, scenario, {}, made_up))
-    return Study(Grid({key: list(times_s)}, outcomes, []), outcomes, Objective())
+    return Study(
+        Grid({key: list(times_s)}, outcomes, []), outcomes, natural_objective(outcomes) if targets else Objective()
+    )

@@ -4,11 +4,12 @@ import shlex
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from pqsim.report.common.targets import targets_data
 from pqsim.studies.advice.case import Case
 from pqsim.studies.advice.change import Change, merged
 from pqsim.studies.advice.judging import Gain, Shift
 from pqsim.studies.advice.search import Advice
-from pqsim.studies.measures import status
+from pqsim.studies.measures import joint_verdict, status
 
 
 def set_options(changes: Iterable[Change]) -> str:
@@ -58,6 +59,8 @@ def _outcome(case: Case) -> dict[str, Any]:
         "uncertainty_s": result.uncertainty_s,
         "status": status(result),
         "bottleneck": result.bottleneck,
+        "verdict": joint_verdict(result.targets),
+        "targets": targets_data(result.targets),
     }
 
 
@@ -67,7 +70,7 @@ def _piece(gain: Gain) -> dict[str, Any]:
         "speedup": gain.speedup,
         **_outcome(gain.after),
         "cured": gain.cured,
-        "met": [f"{target.job} {target.measure}" for target in gain.met],
+        "met": [f"{target.job} {target.measure}" for target in gain.met if not target.is_close],
         "cost": gain.cost,
         "cost_per_percent": gain.cost_per_percent,
         "rules": gain.rules,
@@ -85,12 +88,15 @@ def _shift(shift: Shift) -> dict[str, Any]:
         "name": shift.name,
         "before_s": shift.before.value_s,
         "after_s": shift.after.value_s,
+        "before_uncertainty_s": shift.before.uncertainty_s,
+        "after_uncertainty_s": shift.after.uncertainty_s,
         "speedup": shift.speedup,
     }
 
 
 def _row(gain: Gain) -> dict[str, Any]:
-    piece = {key: value for key, value in _piece(gain).items() if key not in ("settings", "judged_by", "jobs")}
+    nested = "settings", "judged_by", "jobs", "targets"
+    piece = {key: value for key, value in _piece(gain).items() if key not in nested}
     # A cell that began with `--` would get an apostrophe, lest a spreadsheet run it.
     piece["set"] = f"pqsim run SCENARIO {piece['set']}".strip()
     cells = {key: " | ".join(value) if isinstance(value, list) else value for key, value in piece.items()}

@@ -7,7 +7,7 @@ from pqsim.report.advice.data import set_options
 from pqsim.report.common.costs import money
 from pqsim.report.common.document import Block, Bullets, Document, Listing, Section, Table
 from pqsim.report.common.provenance import assumptions
-from pqsim.report.common.targets import missed, named
+from pqsim.report.common.targets import missed, named, shortfall
 from pqsim.report.common.words import TimeUnit, counted, estimate, faster, limit, listed, longer, percent, trouble
 from pqsim.spec.display import format_seconds
 from pqsim.studies.advice.case import Case
@@ -16,6 +16,7 @@ from pqsim.studies.advice.curves import Curve
 from pqsim.studies.advice.judging import WORTHWHILE_SHARE, Gain, Shift
 from pqsim.studies.advice.objectives import objectives
 from pqsim.studies.advice.search import Advice
+from pqsim.studies.measures import TOO_CLOSE
 from pqsim.studies.ranking import KNEE_SHARE
 
 
@@ -42,7 +43,7 @@ def _answer(advice: Advice) -> list[str]:
         lines = [f"{_title(advice.free[0])}: {_verdict(advice.free[0])}."]
     elif base.troubles:
         lines = [f"No free change that was tried cures {listed(sorted(base.troubles))}."]
-    elif not advice.meets_targets:
+    elif missed(base.result):
         lines = [f"No free change that was tried meets {listed(missed(base.result))}."]
     else:
         others = {"buying hardware": advice.purchases, "taking a risk": advice.risks}
@@ -53,7 +54,7 @@ def _answer(advice: Advice) -> list[str]:
     if len(advice.steps) > 1 or (advice.steps and not advice.meets_targets):
         lines.append(f"With the free changes together: {_state(advice.improved)}.")
     for gain in advice.purchases[:1]:
-        short = f" It still misses {listed(missed(gain.after.result))}." if missed(gain.after.result) else ""
+        short = f" Even then {shortfall(gain.after.result)}." if shortfall(gain.after.result) else ""
         lines.append(f"The purchase that gains most: {_title(gain)} ({_verdict(gain)}).{short}")
     priced = sorted((g for g in advice.purchases if g.cost_per_percent), key=lambda g: g.cost_per_percent or 0)
     if priced and priced[0] is not advice.purchases[0]:
@@ -74,9 +75,7 @@ def _state(case: Case) -> str:
     state = ", ".join(filter(None, [*times, trouble(case.result), f"limited by {limit(case.result)}"]))
     if not case.result.targets:
         return state
-    return (
-        f"{state}; it misses {listed(missed(case.result))}" if missed(case.result) else f"{state}; every target is met"
-    )
+    return f"{state}; {shortfall(case.result) or 'every target is met'}"
 
 
 def titled(changes: Sequence[Change]) -> str:
@@ -96,10 +95,14 @@ def _verdict(gain: Gain) -> str:
         return f"cures {listed(gain.cured)}"
     shifts = [shift for shift in gain.shifts if shift.speedup != 1]
     parts = [f"{shift.name} {_ratio(shift)}" if len(gain.shifts) > 1 else _ratio(shift) for shift in shifts]
-    if gain.met:
-        parts.append(f"meets {listed(map(named, gain.met))}")
-    elif not parts and gain.relief > 1:
-        parts.append(f"comes nearer to {listed(missed(gain.before.result), joint='or')}")
+    if sure := [named(target) for target in gain.met if not target.is_close]:
+        parts.append(f"meets {listed(sure)}")
+    if close := [named(target) for target in gain.met if target.is_close]:
+        parts.append(f"may meet {listed(close)} ({TOO_CLOSE})")
+    if not parts and gain.relief > 1:
+        parts.append(
+            f"comes nearer to {listed((named(t) for t in gain.before.result.targets if not t.met), joint='or')}"
+        )
     return ", ".join(parts) or "no material difference"
 
 

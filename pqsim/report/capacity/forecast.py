@@ -8,6 +8,7 @@ from pqsim.report.advice.data import set_options
 from pqsim.report.advice.document import titled
 from pqsim.report.capacity.trials import (
     OF_TARGET,
+    cause,
     limit_cell,
     status_cell,
     target_lines,
@@ -26,7 +27,7 @@ from pqsim.studies.advice.change import in_effect, merged
 from pqsim.studies.capacity.forecasting import SPACE, WORK, Event, Forecast, spills
 from pqsim.studies.capacity.trials import Trial
 from pqsim.studies.capacity.upgrades import Upgrade
-from pqsim.studies.measures import DONE, total
+from pqsim.studies.measures import DONE, TOO_CLOSE, by_check, total
 
 _GROWTH_ERROR = 0.25  # to show how much the month hangs on the rate
 
@@ -50,9 +51,11 @@ def forecast_dict(forecast: Forecast, answer: Sequence[str]) -> dict[str, Any]:
     return {
         "answer": " ".join(answer),
         "first_miss_month": forecast.first and forecast.first.month,
+        "verdict_today": forecast.months[0].verdict,
         "horizon_months": forecast.horizon_months,
         "monthly_factors": {"tables": forecast.growth.tables, "jobs": forecast.growth.jobs},
         "simulations": forecast.simulations,
+        "sketches": forecast.sketches,
         "events": [
             dict(zip(("job", "measure"), event.check, strict=True))
             | {"month": event.month, "earliest_month": event.earliest_month, "latest_month": event.latest_month}
@@ -82,21 +85,23 @@ def _answer(forecast: Forecast) -> list[str]:
         doubt = [event.earliest_month for event in forecast.events if event.earliest_month is not None]
         ending = f"In month {horizon} the machine {verdict(last)}."
         if doubt:
-            ending += f" From month {min(doubt)} the margin is within the uncertainty."
+            ending += f" From month {min(doubt)} it is {TOO_CLOSE}."
         if not last.targets:
             ending += " No job has a deadline or target, so only space and errors were checked."
-        return [f"Nothing fails within {counted(horizon, 'month')}.", growth, ending]
+        return [f"Nothing {'surely ' if doubt else ''}fails within {counted(horizon, 'month')}.", growth, ending]
     if first.month == 0:
-        sentences = [f"Already today the machine {_cause(forecast, first)}."]
+        sentences = [f"Already today the machine {verdict(forecast.months[0])}."]
     else:
         sooner, later = (round(first.month / (1 + error)) for error in (_GROWTH_ERROR, -_GROWTH_ERROR))
         is_a_miss = forecast.months[first.month].status == DONE
-        span = f"The simulation's uncertainty puts the failure in {_range(first)}. " if _range(first) else ""
+        span = f"It is {TOO_CLOSE} near then: the failure may come in {_range(first)}. " if _range(first) else ""
         sentences = [
             f"In month {first.month} the machine {'first ' if is_a_miss else ''}{_cause(forecast, first)}.",
             growth,
             f"{span}Growth a quarter faster or slower would make it about month {sooner} or {later}.",
         ]
+        if forecast.months[0].is_close:
+            sentences.insert(1, f"Already today it {verdict(forecast.months[0])}.")
     sentences += [text for month, text in _steps(forecast).items() if month <= first.month][-1:]
     return sentences + _remedies(forecast)
 
@@ -132,7 +137,7 @@ def _cause(forecast: Forecast, event: Event) -> str:
     if event.month is None:
         return ""
     trial = forecast.months[event.month]
-    return verdict(trial, next((t for t in trial.targets if (t.job, t.measure) == event.check), None))
+    return (cause if event.month else verdict)(trial, by_check(trial.targets).get(event.check))
 
 
 def _range(event: Event) -> str:

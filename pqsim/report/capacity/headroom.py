@@ -6,6 +6,7 @@ from typing import Any
 
 from pqsim.report.capacity.trials import (
     OF_TARGET,
+    cause,
     limit_cell,
     status_cell,
     target_lines,
@@ -20,7 +21,7 @@ from pqsim.report.common.targets import amount, targets_table
 from pqsim.report.common.words import TimeUnit, counted, digits, ends, percent, times
 from pqsim.spec.display import format_size
 from pqsim.studies.capacity.headroom import DATA, LOAD, Room
-from pqsim.studies.measures import DONE
+from pqsim.studies.measures import DONE, MET, TOO_CLOSE
 
 _NOUNS = {"sessions": "sessions", "per_s": "arrivals", "times": "load"}
 
@@ -28,7 +29,8 @@ _NOUNS = {"sessions": "sessions", "per_s": "arrivals", "times": "load"}
 def headroom_document(title: str, rooms: Sequence[Room]) -> Document:
     today = rooms[0].trials[rooms[0].dimension.today]
     tightest = sorted(rooms, key=lambda room: (room.most or 0) / room.dimension.today)
-    opening = [] if today.met else [f"There is no headroom: already today the machine {verdict(today)}."]
+    lack = "There may be no headroom" if today.is_close else "There is no headroom"
+    opening = [] if today.verdict == MET else [f"{lack}: already today the machine {verdict(today)}."]
     return Document(
         title,
         [*opening, *map(_sentence, tightest)],
@@ -52,12 +54,13 @@ def headroom_dict(rooms: Sequence[Room], answer: Sequence[str]) -> dict[str, Any
             "first_miss": room.first_miss,
             "doubtful": ends(room.doubtful),
             "knee": room.knee,
-            "cause": miss and verdict(miss),
+            "cause": miss and cause(miss),
             "bottleneck": miss and miss.bottleneck,
         }
 
     return {
         "answer": " ".join(answer),
+        "verdict_today": rooms[0].trials[rooms[0].dimension.today].verdict,
         "headroom": [entry(room) for room in rooms],
         "points": headroom_rows(rooms),
     }
@@ -95,20 +98,16 @@ def _sentence(room: Room) -> str:
     if room.most is None:
         return f"{opening} cutting this alone, as far as {_amount(room, min(room.trials))}, does not meet the targets."
     most, ratio = _amount(room, room.most), room.most / today
+    doubtful = " to ".join(_amount(room, value) for value in ends(room.doubtful))
+    doubt = f" {'From' if len(room.doubtful) > 1 else 'At'} {doubtful} it is {TOO_CLOSE}." if doubtful else ""
     if room.first_miss is None:
-        return f"{opening} nothing is missed up to {most}, {times(ratio)} today's, where the search ends."
+        return f"{opening} nothing is missed up to {most}, {times(ratio)} today's, where the search ends.{doubt}"
     if room.most > today:
         more = f"{room.most - today:,.0f}" if room.dimension.unit == "sessions" else _amount(room, room.most - today)
         room_for = f"room for {more} more ({percent(ratio - 1)}), up to {most}"
     else:
         room_for = f"no room beyond today's {most}" if ratio == 1 else f"the targets hold only up to {most}"
-    doubtful = " to ".join(_amount(room, value) for value in ends(room.doubtful))
-    miss = f"At {_amount(room, room.first_miss)} the machine {verdict(room.trials[room.first_miss])}."
-    doubt = (
-        f" {'From' if len(room.doubtful) > 1 else 'At'} {doubtful} the verdict is within the uncertainty."
-        if doubtful
-        else ""
-    )
+    miss = f"At {_amount(room, room.first_miss)} the machine {cause(room.trials[room.first_miss])}."
     return f"{opening} {room_for}. {miss}{doubt}"
 
 
@@ -159,17 +158,24 @@ def _charts(room: Room, number: int) -> list[Lines]:
         return []
     lines = target_lines({value / scale: trial for value, trial in room.trials.items()})
     title = f"The targets hold up to {_amount(room, room.most)}" if room.most else "No step meets the targets"
-    charts = [chart("targets", title, "Above the dashed line a target is missed.", OF_TARGET, lines)]
+    charts = [
+        chart(
+            "targets", title, "Above the dashed line a target is missed. Shading is the uncertainty.", OF_TARGET, lines
+        )
+    ]
     if room.dimension.tables:
         return charts
     x = [value / scale for value in curve]
-    rates, means_s = zip(*curve.values(), strict=True)
+    jobs = list(curve.values())
+    rates, means_s = [job.throughput_per_s for job in jobs], [job.mean_s for job in jobs]
     unit = TimeUnit.fitting(min(means_s))
     period_s, per = (1, "a second") if max(rates) >= 1 else (3600, "an hour")
-    subtitle = "The knee is the load with the most throughput for its response time."
+    subtitle = "The knee is the load with the most throughput for its response time. Shading is the uncertainty."
     title = f"Throughput of {room.job} reaches {amount(max(rates), 'per_s')}"
-    throughputs = [Series("", x, [rate * period_s for rate in rates])]
+    errors = [job.throughput_uncertainty_per_s * period_s for job in jobs]
+    throughputs = [Series("", x, [rate * period_s for rate in rates], errors)]
     charts.append(chart("throughput", title, subtitle, f"Executions {per}", throughputs))
     title = f"The knee is at {_amount(room, knee)}" if knee else "The knee lies beyond the loads simulated"
-    responses = [Series("", x, [mean_s / unit.seconds for mean_s in means_s])]
+    errors = [job.uncertainty_s / unit.seconds for job in jobs]
+    responses = [Series("", x, [mean_s / unit.seconds for mean_s in means_s], errors)]
     return [*charts, chart("response", title, subtitle, f"Mean response of {room.job} ({unit.name})", responses)]

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pqsim.report.capacity.trials import OF_TARGET, limit_cell, targets_data, trial_row, verdict
+from pqsim.report.capacity.trials import OF_TARGET, limit_cell, trial_row, verdict
 from pqsim.report.common.charts import Lines, Mark, Panel, Series
 from pqsim.report.common.costs import bill_table, money
 from pqsim.report.common.document import Document, Section, Table
 from pqsim.report.common.provenance import assumptions
-from pqsim.report.common.targets import amount, targets_table
+from pqsim.report.common.targets import amount, targets_data, targets_table
 from pqsim.report.common.words import TimeUnit, counted, listed, percent, short_key, times
 from pqsim.spec.display import format_seconds
 from pqsim.studies.capacity.bounds import Bound
@@ -16,7 +16,7 @@ from pqsim.studies.capacity.options import Option, one_a_machine
 from pqsim.studies.capacity.sizing import SEEDS, Sizing
 from pqsim.studies.capacity.trials import Trial
 from pqsim.studies.grid.axes import is_dop
-from pqsim.studies.measures import DONE, OVERLOADED
+from pqsim.studies.measures import DONE, MISSED, OVERLOADED, TOO_CLOSE
 
 _NEAREST = 8  # cheaper options that are shown without --detail
 _MOST_USED = 300  # percent of a target: a chart that went higher would flatten what matters
@@ -58,8 +58,9 @@ def size_dict(sizing: Sizing, answer: Sequence[str]) -> dict[str, Any]:
         if option is None:
             return None
         found = {"settings": option.settings, "cost": option.cost, "met": option.met, "reason": _reason(option)}
+        found["verdict"] = _verdict(option)
         if option.trial and option.trial.result:
-            found |= {"elapsed_s": option.trial.result.elapsed_s, "targets": targets_data(option.trial)}
+            found |= {"elapsed_s": option.trial.result.elapsed_s, "targets": targets_data(option.trial.targets)}
         return found | {"simulated": bool(option.trial)} | ({"confirmed": option.is_confirmed} if option.reruns else {})
 
     return {
@@ -81,14 +82,20 @@ def size_rows(sizing: Sizing) -> list[dict[str, Any]]:
         option.settings
         | {"cost": option.cost, "best": option is sizing.best, "reason": _reason(option)}
         | (trial_row(option.trial) if option.trial else {})
-        | {"met": option.met if option.trial or option.hope < 0 else None}
+        | {"met": option.met if option.trial or option.hope < 0 else None, "verdict": _verdict(option)}
         for option in sizing.options
     ]
 
 
+def _verdict(option: Option) -> str | None:
+    """On its tightest day; None if nothing is known of it."""
+    return option.worst.verdict if option.trial else MISSED if option.hope < 0 else None
+
+
 def _answer(sizing: Sizing) -> list[str]:
     if (best := sizing.best) is None:
-        headline = f"None of the {counted(len(sizing.options), 'option')} meets the targets."
+        surely = "surely " if _near_misses(sizing) else ""
+        headline = f"None of the {counted(len(sizing.options), 'option')} {surely}meets the targets."
         if (closest := sizing.closest) is None:
             return [headline, f"Even the dearest {_reason(sizing.options[-1])}."]
         is_dop_open = closest.worst.status in (DONE, OVERLOADED) and not any(map(is_dop, closest.settings))
@@ -96,9 +103,9 @@ def _answer(sizing: Sizing) -> list[str]:
         found = f"The closest found is {_priced(closest)}: it {_reason(closest)}. {hint}".strip()
         return [headline, found, *_near_misses(sizing)]
     days = f" normally and on each of {counted(len(best.bad_days), 'bad day')}" if best.bad_days else ""
-    doubt = "" if best.is_confirmed else ", but it is a close call"
+    doubt = "" if best.is_confirmed else f", but it is {TOO_CLOSE}"
     sentences = [
-        f"The cheapest that meets the targets{days} is {_priced(best)}{doubt}.",
+        f"The cheapest that {'may meet' if doubt else 'meets'} the targets{days} is {_priced(best)}{doubt}.",
         f"It {_reason(best)}. {_confirmation(best)}",
     ]
     if sizing.safe is not best:
@@ -115,8 +122,7 @@ def _confirmation(option: Option) -> str:
     met = 1 + sum(trial.met for trial in option.reruns)
     if option.is_confirmed:
         return f"That held on all {SEEDS} seeds tried."
-    doubt = ", and the margin is within the uncertainty" if option.worst.is_close else ""
-    return f"That held on {met} of the {SEEDS} seeds tried{doubt}."
+    return f"The estimate met the targets on {met} of the {SEEDS} seeds tried."
 
 
 def _near_misses(sizing: Sizing) -> list[str]:
@@ -124,7 +130,8 @@ def _near_misses(sizing: Sizing) -> list[str]:
     if not close:
         return []
     cheapest = "the cheapest being " if len(close) > 1 else ""
-    return [f"{counted(len(close), 'option')} missed by less than the uncertainty, {cheapest}{_priced(close[0])}."]
+    options = counted(len(close), "cheaper option" if sizing.best else "option")
+    return [f"{options} {'are' if cheapest else 'is'} {TOO_CLOSE}, {cheapest}{_priced(close[0])}."]
 
 
 def _details(title: str, option: Option) -> list[Section]:

@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import asdict
 from typing import Any
 
-from pqsim.model.result import Target
+from pqsim.model.result import Result, Target
 from pqsim.report.common.charts import MAX_SERIES, Series
-from pqsim.report.common.targets import amount, named
+from pqsim.report.common.targets import amount, marked, named, simulated
 from pqsim.report.common.words import counted, limit, listed, percent
 from pqsim.spec.display import format_seconds
 from pqsim.studies.capacity.trials import Trial
@@ -29,9 +28,21 @@ def verdict(trial: Trial, target: Target | None = None) -> str:
         return f"cannot do the work: {errors[0] if errors else trial.status}"
     if target is None:
         return f"does all the work in {format_seconds(active_s(result))}"
-    actual = amount(target.actual, target.unit)
+    if target.is_close:
+        return f"may miss {named(target)} ({marked(target)})"
     if target.met:
-        return f"meets {named(target)} ({actual}, {percent(target.margin)} to spare)"
+        return f"meets {named(target)} ({simulated(target)}, {percent(target.margin)} to spare)"
+    return _misses(result, target)
+
+
+def cause(trial: Trial, target: Target | None = None) -> str:
+    """The same at the first step that fails. That is a close call by its nature, and comes with a range of its own."""
+    target = target or min(trial.targets, key=lambda each: (each.met, each.margin), default=None)
+    return _misses(trial.result, target) if trial.result and trial.status == DONE and target else verdict(trial, target)
+
+
+def _misses(result: Result, target: Target) -> str:
+    actual = simulated(target)
     facts = ["only just" if actual == amount(target.limit, target.unit) else actual]
     for job in (job for job in result.jobs if job.name == target.job):  # a ceiling is no job's
         facts.append(f"limited by {limit(result)}")
@@ -62,7 +73,7 @@ def target_lines(trials: Mapping[float, Trial]) -> list[Series]:
 
 
 def targets_cell(trial: Trial) -> str:
-    return listed(f"{t.job} {t.measure} {amount(t.actual, t.unit)}{'' if t.met else ' MISSED'}" for t in trial.targets)
+    return listed(f"{t.job} {t.measure} {marked(t)}" for t in trial.targets)
 
 
 def limit_cell(trial: Trial) -> str:
@@ -76,8 +87,5 @@ def status_cell(trial: Trial) -> str:
 def trial_row(trial: Trial) -> dict[str, Any]:
     """Its columns in a CSV."""
     row = {"met": trial.met, "status": trial.status} | (measures(trial.result) if trial.result else {})
+    row["verdict"] = trial.verdict
     return row | {f"margins.{target.job}.{target.measure}": target.margin for target in trial.targets}
-
-
-def targets_data(trial: Trial) -> list[dict[str, Any]]:
-    return [asdict(target) for target in trial.targets]

@@ -9,6 +9,7 @@ from pqsim.model.result import Target
 from pqsim.studies.advice.case import Case
 from pqsim.studies.advice.change import Change, in_effect
 from pqsim.studies.advice.objectives import TIGHTEST, net_of_waiting, objectives, overall_s, responses, tightest, used
+from pqsim.studies.measures import MISSED, count_with
 from pqsim.studies.pricing import extra_cost
 from pqsim.studies.ranking import MATERIAL_SHARE, Time
 
@@ -74,7 +75,7 @@ class Gain:
 
     @property
     def met(self) -> list[Target]:
-        """The missed targets that it meets, by a change too large to be chance."""
+        """The missed targets whose estimates it brings inside the limit, by a change too large to be chance."""
         return self._tipped(met=True)
 
     @property
@@ -86,7 +87,7 @@ class Gain:
     @property
     def surely_missed(self) -> int:
         """How many targets are still missed, by more than the uncertainty."""
-        return sum(not (target.met or target.is_close) for target in self.after.result.targets)
+        return count_with(self.after.result, MISSED)
 
     @property
     def standing(self) -> tuple[int, int, float, float]:
@@ -106,7 +107,8 @@ class Gain:
             return "the machine pages"
         if self.relief < 1 and not self.met and (worst := tightest(after)):
             return f"{worst.job} misses its {worst.measure} by more"
-        return next((f"{target.job} misses its {target.measure}" for target in self._tipped(met=False)), "")
+        lost = self._tipped(met=False)
+        return next((f"{t.job} {'may miss' if t.is_close else 'misses'} its {t.measure}" for t in lost), "")
 
     @property
     def pays(self) -> bool:

@@ -9,6 +9,7 @@ from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.advice.case import Aim, Case
 from pqsim.studies.advice.change import Change, merged
+from pqsim.studies.measures import by_check
 from pqsim.studies.running.cached_executor import CachedExecutor
 
 _LEAST_EFFORT = 3000  # so that the cheapest scenarios do not get a limitless search
@@ -24,7 +25,7 @@ class Trials:
         self._allowed = 0.0
         self._refused: set[str] = set()
         site = Site(scenario)
-        self._simulate({_key(site): scenario})
+        self._results[_key(site)] = cached.settle(scenario, *cached.run([scenario]))
         self.base = Case((), site, self._results[_key(site)], aim)
 
     def __len__(self) -> int:
@@ -65,8 +66,19 @@ class Trials:
 
     def _simulate(self, new: dict[str, Scenario]) -> None:
         results = self._cached.run(list(new.values()))
-        self._results.update(zip(new, results, strict=True))
+        for (key, scenario), result in zip(new.items(), results, strict=True):
+            self._results[key] = self._cached.settle(scenario, result) if self._moves_into_doubt(result) else result
         self._allowed -= sum(map(_effort, results))
+
+    def _moves_into_doubt(self, result: Result) -> bool:
+        """Whether a change has brought a target too close to call. One that leaves it so decides nothing."""
+        before = by_check(self.base.result.targets)
+        return any(
+            new.is_close
+            and (old := before.get(check))
+            and abs(new.actual - old.actual) > new.uncertainty + old.uncertainty
+            for check, new in by_check(result.targets).items()
+        )
 
     def _mean_effort(self) -> float:
         return sum(map(_effort, self._results.values())) / len(self)

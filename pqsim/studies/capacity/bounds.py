@@ -12,7 +12,7 @@ from pqsim.spec.scenario import Scenario
 from pqsim.spec.workload import Job
 from pqsim.studies.capacity.demands import Busy, Demand, added, demand, least
 
-_ALLOWANCE = 0.95  # a sampled run can come out a little quicker than the work allows
+_ALLOWANCE = 0.95  # a simulation can come out a little quicker than the work allows
 _BY_CHANCE = 0.7  # and many random executions can be a good deal lighter than they should be on average
 _MANY_ARRIVALS = 200
 _MANY_ROUNDS = 20
@@ -30,7 +30,7 @@ class Bound:
     best: float
     cause: str
     margin: float
-    """The most that a simulation could find, sampling and chance allowed for. If negative, it is ruled out."""
+    """The most that a simulation could find, its own error allowed for. If negative, it is ruled out."""
 
 
 class _End(NamedTuple):

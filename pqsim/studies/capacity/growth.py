@@ -1,16 +1,21 @@
 """Rates of growth, as `--growth` takes them, and a scenario after so many months of them."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from pqsim.spec.errors import InputError, quoted, unknown
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.capacity.scaling import is_load, scaled
+from pqsim.studies.capacity.threshold_search import LOG_STRIDE, ThresholdSearch
+from pqsim.studies.running.cached_executor import CachedExecutor
 
 _MONTHS_IN = {"week": 12 / 52, "month": 1, "quarter": 3, "year": 12}
 _RATE = re.compile(rf"([-+]?\d{{1,4}}(?:\.\d+)?) ?% ?(?:/|a |per ) ?({'|'.join(_MONTHS_IN)})", re.IGNORECASE)
 _MOST_A_MONTH = 2.0
+_LONGEST_STRIDE_MONTHS = 12
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,12 @@ class Growth:
     def after(self, scenario: Scenario, months: int) -> Scenario:
         tables, jobs = ({name: factor**months for name, factor in each.items()} for each in (self.tables, self.jobs))
         return scaled(scenario, tables, jobs)
+
+    def search(self, scenario: Scenario, horizon_months: int, cached: CachedExecutor) -> ThresholdSearch:
+        """Over the months, whose sizes are those of what changes fastest."""
+        rates = [abs(math.log(factor)) for factor in (*self.tables.values(), *self.jobs.values())]
+        rate = max([LOG_STRIDE / _LONGEST_STRIDE_MONTHS, *rates])
+        return ThresholdSearch(partial(self.after, scenario), [rate * n for n in range(horizon_months + 1)], cached)
 
 
 def read_growth(scenario: Scenario, texts: Sequence[str]) -> Growth:

@@ -1,8 +1,10 @@
 """How much more load or data a machine takes before the first target is missed."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from pqsim.model.result import Job
 from pqsim.spec import limits
 from pqsim.spec.errors import InputError, unknown
 from pqsim.spec.scenario import Scenario
@@ -17,7 +19,7 @@ DATA, LOAD = "data", "load"
 STEP = 0.02
 """Each step is this much more than the last, or one session if that is more."""
 _MOST_TIMES = 100  # the search goes no further from today, either way
-_STRIDE = 1.6  # times the amount before
+_SURE_STEPS = 5  # that may be too close to call before the limit is sought more precisely
 _CUTS = (1, 1.6, 2.5, 6, _MOST_TIMES)  # today's amount is divided by these, until one meets the targets
 _FOR_THE_CURVE = (0.25, 0.5, 0.75)  # times the first amount that fails
 _PAST_THE_MISS = 1.25  # the same, for sessions: their throughput levels off, where arrivals would only pile up
@@ -64,11 +66,8 @@ class Room:
     """The step before the first miss: less than today's if that misses, and None if every step does."""
     first_miss: float | None
     """None if the search reached its end without one."""
-
-    @property
-    def doubtful(self) -> list[float]:
-        """The amounts whose verdict is within the uncertainty."""
-        return [amount for amount, trial in self.trials.items() if trial.is_close]
+    doubtful: list[float]
+    """The steps that are too close to call, read off the curve."""
 
     @property
     def job(self) -> str | None:
@@ -79,10 +78,10 @@ class Room:
         return next((name for name in preferred if name in names), None)
 
     @property
-    def curve(self) -> dict[float, tuple[float, float]]:
-        """That job's throughput and mean response, at each amount where all the work was done."""
+    def curve(self) -> dict[float, Job]:
+        """That job's figures, at each amount where all the work was done."""
         return {
-            amount: (job.throughput_per_s, job.mean_s)
+            amount: job
             for amount, trial in self.trials.items()
             if trial.result and trial.status == DONE
             for job in trial.result.jobs
@@ -95,7 +94,7 @@ class Room:
         curve = self.curve
         if self.dimension.tables or not curve:
             return None
-        knee = max(curve, key=lambda amount: curve[amount][0] / curve[amount][1])
+        knee = max(curve, key=lambda amount: curve[amount].throughput_per_s / curve[amount].mean_s)
         return knee if knee < max(self.trials) else None
 
 
@@ -137,24 +136,26 @@ def _room(scenario: Scenario, dimension: Dimension, cached: CachedExecutor) -> R
     def nearest(amount: float) -> int:
         return min(range(len(amounts)), key=lambda step: abs(amounts[step] - amount))
 
-    def found(most: float | None, first_miss: float | None) -> Room:
-        return Room(dimension, {amounts[step]: trial for step, trial in search.trials.items()}, most, first_miss)
+    search = ThresholdSearch(lambda step: dimension.at(scenario, amounts[step]), list(map(math.log, amounts)), cached)
+    cuts, end = (nearest(dimension.today / cut) for cut in _CUTS), len(amounts) - 1
+    start = next((step for step in cuts if search.settle(step).met), None)
 
-    search = ThresholdSearch(
-        lambda step: dimension.at(scenario, amounts[step]), lambda step: nearest(_STRIDE * amounts[step]), cached
-    )
-    cuts = (nearest(dimension.today / cut) for cut in _CUTS)
-    if (start := next((step for step in cuts if search.visit([step])[0].met), None)) is None:
-        return found(None, dimension.today)
-    search.find([used], start, len(amounts) - 1)
-    if (miss := search.first(used, start)) is None:
-        return found(amounts[-1], None)
-    shares = (*_FOR_THE_CURVE, _PAST_THE_MISS) if dimension.unit == "sessions" else _FOR_THE_CURVE
-    search.visit(
-        nearest(amount)
-        for amount in (share * amounts[miss] for share in shares)
-        if not any(1 / _ALIKE < amounts[step] / amount < _ALIKE for step in search.trials)
-    )
-    search.find([used], start, miss)  # in case one of those has failed
-    miss = search.first(used, start) or miss
-    return found(amounts[miss - 1], amounts[miss])
+    def found(most: float | None, first_miss: float | None, doubtful: list[float]) -> Room:
+        trials = {amounts[step]: trial for step, trial in search.trials.items()}
+        return Room(dimension, trials, most, first_miss, doubtful)
+
+    if start is None:
+        return found(None, dimension.today, [])
+    search.find([used], start, end, thorough=True)
+    if (miss := search.first(used, start)) is not None:
+        shares = (*_FOR_THE_CURVE, _PAST_THE_MISS) if dimension.unit == "sessions" else _FOR_THE_CURVE
+        search.visit(
+            nearest(amount)
+            for amount in (share * amounts[miss] for share in shares)
+            if not any(1 / _ALIKE < amounts[step] / amount < _ALIKE for step in search.trials)
+        )
+        search.find([used], start, end, thorough=True)  # in case one of those has failed
+    search.sharpen(used, start, end, _SURE_STEPS, thorough=True)
+    miss, earliest, latest = search.crossing(used, start, end)
+    doubtful = [] if earliest is None else amounts[earliest:latest]
+    return found(amounts[-1], None, doubtful) if miss is None else found(amounts[miss - 1], amounts[miss], doubtful)

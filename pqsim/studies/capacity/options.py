@@ -12,6 +12,7 @@ from pqsim.studies.capacity.idle_parts import Build, build_of
 from pqsim.studies.capacity.trials import Trial, require_targets
 from pqsim.studies.grid.axes import Axis
 from pqsim.studies.grid.points import Settings, blaming, variations
+from pqsim.studies.measures import MET
 from pqsim.studies.pricing import cost, is_priced, items
 from pqsim.studies.ranking import MATERIAL_SHARE
 
@@ -47,7 +48,7 @@ class Option:
     def worst(self) -> Trial:
         """Its tightest day, normal or bad. It must have been simulated."""
         assert self.trial
-        return min([self.trial, *self.bad_days.values()], key=lambda trial: (trial.met, trial.margin))
+        return min([self.trial, *self.bad_days.values()], key=lambda t: (t.met, t.verdict == MET, t.margin))
 
     @property
     def margin(self) -> float:

@@ -14,7 +14,7 @@ from pqsim.studies.bad_days import bad_days
 from pqsim.studies.capacity.bounds import Bound
 from pqsim.studies.capacity.idle_parts import bound_from
 from pqsim.studies.capacity.options import Option, one_a_machine
-from pqsim.studies.capacity.trials import Trial, tried
+from pqsim.studies.capacity.trials import Trial, settled, tried
 from pqsim.studies.running.cached_executor import CachedExecutor
 from pqsim.studies.running.executor import Executor
 
@@ -92,6 +92,7 @@ def size(options: list[Option], executor: Executor, on_bad_days: bool = False) -
 class _Search:
     def __init__(self, options: list[Option], cached: CachedExecutor, on_bad_days: bool) -> None:
         self._options, self.cached, self._on_bad_days = options, cached, on_bad_days
+        self._is_deciding = True
 
     def cheapest(self, options: Sequence[Option], go_on: Callable[[], bool] = lambda: True) -> Option | None:
         """At one cost, the most hopeful go first, and the rest only while they could have more margin."""
@@ -136,6 +137,7 @@ class _Search:
 
     def explore(self, best: Option) -> None:
         """Spends spare simulations on what more money buys: a few of the most hopeful options, and the runners-up."""
+        self._is_deciding = False
         # No proof is needed here, so more cores are not tried where the disks caused a miss of any size.
         missed = [o.build for o in self._options if o.trial and not o.met and o.worst.bottleneck == "disk"]
         dearer = [o for o in self._options if o.cost > best.cost and o.hope >= 0]
@@ -151,9 +153,13 @@ class _Search:
     def _has_spare(self) -> bool:
         return len(self.cached) < max(_LEAST_SPARE, _SPARE_SHARE * len(self._options))
 
+    def _tried(self, scenarios: Sequence[Scenario]) -> list[Trial]:
+        """While the answer rests on them, close calls are simulated again."""
+        return [settled(self.cached, trial) if self._is_deciding else trial for trial in tried(self.cached, scenarios)]
+
     def _simulate(self, options: Sequence[Option]) -> None:
         new = [option for option in options if not option.trial]
-        for option, trial in zip(new, tried(self.cached, [option.scenario for option in new]), strict=True):
+        for option, trial in zip(new, self._tried([option.scenario for option in new]), strict=True):
             option.trial = trial
             if bound := bound_from(trial):
                 self._rule_out(option, bound)
@@ -162,7 +168,7 @@ class _Search:
 
     def _try_bad_days(self, option: Option) -> None:
         for name, scenario in bad_days(option.scenario).items():
-            (option.bad_days[name],) = tried(self.cached, [scenario])
+            (option.bad_days[name],) = self._tried([scenario])
             if not option.met:
                 break
 

@@ -1,48 +1,114 @@
 """A row of ever larger scenarios, searched for the first step at which something goes wrong.
 
-It strides until the trend of the last two steps says that a limit is closer than a stride, aims at where the trend
-meets it, and narrows what is left between a pass and a failure until they are neighbours.
+It strides, but never past the step at which the trend so far would reach a limit. Between a pass and a failure it uses
+false position, safeguarded by bisection. Trends are power laws: straight lines in the logarithms of size and of gauge.
+All the steps share a seed, so chance moves them together and the curve through them is smooth.
 """
 
 import math
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.capacity.trials import Trial, tried
+from pqsim.studies.capacity.trials import Trial, settled, tried
 from pqsim.studies.running.cached_executor import CachedExecutor
 
-_RECHECKED = 3  # steps just below a narrow miss, where chance and small steps in the model can go back and forth
+LOG_STRIDE = math.log(1.6)
+"""No step that is tried is more than 1.6 times as large as the one before, unless it is the very next."""
+_ROUNDING = 1e-9
+_SMOOTH = 1.5  # the ratio between two neighbouring slopes, past which a cliff may lie between their points
+_RECHECKED = 3  # steps just below a narrow miss, where small steps in the model can go back and forth
 _LEAST_NOISE = 0.02  # of a limit: even exact runs differ by this much
 
-Gauge = Callable[[Trial], float]
-"""How much of some limit a trial uses. It fails above 1, and is infinite if it fails by no measurable amount."""
+Gauge = Callable[[Trial, int], float]
+"""How much of some limit a trial uses, with so many times its uncertainty added.
+
+It fails above 1, and is infinite if it fails by no measurable amount.
+"""
+
+
+class Crossing(NamedTuple):
+    """Where a gauge first fails. None is past the end of the search."""
+
+    step: int | None
+    earliest: int | None
+    """The first step that fails or is too close to call."""
+    latest: int | None
+    """The first that fails beyond the uncertainty."""
 
 
 class ThresholdSearch:
-    def __init__(self, at: Callable[[int], Scenario], stride: Callable[[int], int], cached: CachedExecutor) -> None:
-        """`stride` gives the furthest step to which it is safe to go from one, without looking in between."""
-        self._at, self._stride, self._cached = at, stride, cached
+    def __init__(self, at: Callable[[int], Scenario], log_sizes: Sequence[float], cached: CachedExecutor) -> None:
+        """`log_sizes` has the logarithm of each step's size, in any unit, and rises."""
+        self._at, self._x, self._cached = at, log_sizes, cached
+        self._settled: set[int] = set()
+        self._settles = False
         self.trials: dict[int, Trial] = {}
         """The steps that were tried, in order."""
 
     def visit(self, steps: Iterable[int]) -> list[Trial]:
         steps = list(steps)
-        trials = tried(self._cached, [self._at(step) for step in steps])
-        self.trials = dict(sorted((self.trials | dict(zip(steps, trials, strict=True))).items()))
-        return trials
+        new = [step for step in dict.fromkeys(steps) if step not in self.trials]
+        trials = tried(self._cached, [self._at(step) for step in new])
+        self.trials = dict(sorted((self.trials | dict(zip(new, trials, strict=True))).items()))
+        return [self.settle(step) if self._settles else self.trials[step] for step in steps]
 
-    def find(self, gauges: Sequence[Gauge], start: int, end: int, recheck: bool = True) -> None:
-        """Finds where each gauge first fails, from `start` to `end` inclusive."""
+    def settle(self, step: int) -> Trial:
+        """Tries a step, more precisely if it is too close to call."""
+        if step not in self._settled:
+            self._settled.add(step)
+            (trial,) = self.visit([step])
+            self.trials[step] = settled(self._cached, trial)
+        return self.trials[step]
+
+    def find(self, gauges: Sequence[Gauge], start: int, end: int, thorough: bool = False) -> None:
+        """Tries steps until each gauge's first failure, from `start` to `end` inclusive, is among them.
+
+        That the step before it passes may rest on interpolation, unless the search is `thorough`.
+        """
         self.visit([start])
         # The lowest first: what it shows may spare the others, and a run costs more the further it is past its limits.
-        while wanted := [step for gauge in gauges for step in self._wanted(gauge, start, end, recheck)]:
+        while wanted := [step for gauge in gauges for step in self._wanted(gauge, start, end, thorough)]:
             self.visit([min(wanted)])
 
-    def first(self, gauge: Gauge, start: int = 0) -> int | None:
-        """The first step tried at which a gauge fails."""
-        return next((step for step, trial in self.trials.items() if step >= start and gauge(trial) > 1), None)
+    def sharpen(self, gauge: Gauge, start: int, end: int, most_steps: int, thorough: bool = False) -> None:
+        """If more than `most_steps` are too close to call, finds the first failure again, more precisely."""
+        step, earliest, latest = self.crossing(gauge, start, end)
+        if earliest is None or (latest is not None and latest - earliest <= most_steps):
+            return
+        high = end if step is None else step
+        for each in [each for each in self.trials if start <= each <= high][-2:]:
+            self.settle(each)
+        self._settles = True
+        self.find([gauge], start, end, thorough)
+        self._settles = False
 
-    def _wanted(self, gauge: Gauge, start: int, end: int, recheck: bool) -> list[int]:
+    def first(self, gauge: Gauge, start: int = 0, doubt: int = 0) -> int | None:
+        """The first step tried at which a gauge fails."""
+        return next((step for step, trial in self.trials.items() if step >= start and gauge(trial, doubt) > 1), None)
+
+    def crossing(self, gauge: Gauge, start: int, end: int) -> Crossing:
+        """After `find`. The ends of the range are read off the curve, and cost no simulation."""
+        step = self.first(gauge, start)
+        earliest, latest = (self._interpolated(gauge, start, doubt) for doubt in (1, -1))
+        if step is not None and latest is None:
+            steps = [each for each in self.trials if start <= each <= end]
+            # Over a short way, a slope is mostly chance.
+            clear = max((each for each in steps if gauge(self.trials[each], 1) <= 1), default=start)
+            ahead = self._past_limit(gauge, steps[-1], self._slope(gauge, clear, steps[-1]), doubt=-1)
+            latest = ahead if ahead <= end else None
+        return Crossing(step, earliest, latest)
+
+    def _interpolated(self, gauge: Gauge, start: int, doubt: int) -> int | None:
+        high = self.first(gauge, start, doubt)
+        if high is None or high == start:
+            return high
+        low = max(step for step in self.trials if step < high)
+        return min(high, self._past_limit(gauge, low, self._slope(gauge, low, high, doubt), doubt))
+
+    def _wanted(self, gauge: Gauge, start: int, end: int, thorough: bool) -> list[int]:
         """The next step to try, if any."""
         high = self.first(gauge, start)
         passes = [step for step in self.trials if start <= step < (end + 1 if high is None else high)]
@@ -50,26 +116,49 @@ class ThresholdSearch:
             return []
         low = passes[-1]
         if high is None:
-            ahead = self._crossing(gauge, passes[-2:][0], low) or math.inf
-            return [max(low + 1, math.ceil(min(ahead, self._stride(low), end)))] if low < end else []
+            return [min(self._ahead(gauge, passes), end)] if low < end else []
         if high > low + 1:
+            slope = self._slope(gauge, low, high)
+            aim = self._past_limit(gauge, low, slope) if slope else (low + high) // 2
+            if aim >= high and not thorough and self._is_smooth(gauge, low, high):
+                return []
             # A cliff defeats the trend, so every try must take a good part off the gap.
             least = (high - low) // 4 or 1
-            return [min(max(int(self._crossing(gauge, low, high) or (low + high) / 2), low + least), high - least)]
-        for step in range(low, max(start, high - _RECHECKED), -1) if recheck else ():
-            if not _is_near(self.trials[step]):
+            return [min(max(aim, low + least), high - least)]
+        for step in range(low, max(start, high - _RECHECKED), -1) if thorough else ():
+            if max(gauge(self.trials[step], 0) + _LEAST_NOISE, gauge(self.trials[step], 2)) <= 1:
                 break
             if step - 1 not in self.trials:
                 return [step - 1]
         return []
 
-    def _crossing(self, gauge: Gauge, low: int, high: int) -> float | None:
-        """Where the gauge reaches 1, if it rises by the same factor each step as it does between these two."""
-        below, above = gauge(self.trials[low]), gauge(self.trials[high])
-        if 0 < below < above < math.inf:
-            return low - (high - low) * math.log(below) / math.log(above / below)
-        return None
+    def _ahead(self, gauge: Gauge, passes: Sequence[int]) -> int:
+        """How far it is safe to go without looking in between.
 
+        A gauge can fall, as when more data earns a higher DOP, and then rise again as it did before. So the steepest
+        rise so far counts as well as the last, though as no more than in proportion to size, which is the first guess.
+        """
+        low, spans = passes[-1], list(pairwise(passes))
+        rises = [self._slope(gauge, *span) for span in spans if self._surely_rises(gauge, *span)]
+        slope = max(self._slope(gauge, *spans[-1]), min(1, max(rises, default=0))) if spans else 1
+        stride = bisect_right(self._x, self._x[low] + LOG_STRIDE + _ROUNDING) - 1
+        return max(low + 1, min(stride, self._past_limit(gauge, low, slope)))
 
-def _is_near(trial: Trial) -> bool:
-    return any(0 <= t.margin * t.limit < max(_LEAST_NOISE * t.limit, 2 * t.uncertainty) for t in trial.targets)
+    def _surely_rises(self, gauge: Gauge, low: int, high: int) -> bool:
+        return gauge(self.trials[high], -1) > gauge(self.trials[low], 1) + _LEAST_NOISE
+
+    def _is_smooth(self, gauge: Gauge, low: int, high: int) -> bool:
+        """Whether the curve beside two neighbouring trials has much the same slope as between them."""
+        slope = self._slope(gauge, low, high)
+        beside = [self._slope(gauge, *span) for span in pairwise(self.trials) if span[1] == low or span[0] == high]
+        return any(slope / _SMOOTH < other < slope * _SMOOTH for other in beside)
+
+    def _slope(self, gauge: Gauge, low: int, high: int, doubt: int = 0) -> float:
+        """The exponent of the power law through two trials; 0 unless the gauge rises by a measurable amount."""
+        below, above = gauge(self.trials[low], doubt), gauge(self.trials[high], doubt)
+        return math.log(above / below) / (self._x[high] - self._x[low]) if 0 < below < above < math.inf else 0
+
+    def _past_limit(self, gauge: Gauge, low: int, slope: float, doubt: int = 0) -> int:
+        """The first step at which the trend from a pass fails; one past the last if it never does."""
+        used = gauge(self.trials[low], doubt)
+        return bisect_right(self._x, self._x[low] - math.log(used) / slope) if slope and used > 0 else len(self._x)

@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pqsim.model.result import Result, Target
 from pqsim.oracle.site import Site
 from pqsim.spec.errors import DoesNotFit, invalid
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.measures import DONE, status
+from pqsim.studies.measures import DONE, MET, MISSED, TOO_CLOSE, joint_verdict, status
+from pqsim.studies.ranking import runs_by_the_clock
 from pqsim.studies.running.cached_executor import CachedExecutor
 
 NO_ROOM = "no room"
+_COSTLY_STEPS = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,12 +38,12 @@ class Trial:
 
     @property
     def met(self) -> bool:
-        """Whether all the work was done, that of jobs without targets too, and every target met."""
+        """Whether all the work was done, that of jobs without targets too, and every target met by its estimate."""
         return self.status == DONE and all(target.met for target in self.targets)
 
     @property
     def tightest(self) -> Target | None:
-        return min(self.targets, key=lambda target: (target.met, target.margin), default=None)
+        return min(self.targets, key=lambda t: (t.verdict != MISSED, not t.is_close, t.margin), default=None)
 
     @property
     def margin(self) -> float:
@@ -49,16 +51,36 @@ class Trial:
         return min((t.margin for t in self.targets), default=1) if self.status == DONE else float("-inf")
 
     @property
+    def verdict(self) -> str:
+        """On all its work and targets together."""
+        return (joint_verdict(self.targets) or MET) if self.status == DONE else MISSED
+
+    @property
     def is_close(self) -> bool:
         """Whether the uncertainty could reverse `met`."""
-        if self.met:
-            return any(target.is_close for target in self.targets)
-        return self.status == DONE and all(target.is_close for target in self.targets if not target.met)
+        return self.verdict == TOO_CLOSE
+
+    @property
+    def is_costly(self) -> bool:
+        """Whether simulations like this one are too slow to spend on what the answer does not need."""
+        return runs_by_the_clock(self.scenario) or bool(self.result and self.result.steps > _COSTLY_STEPS)
 
 
-def used(trial: Trial) -> float:
+def used(trial: Trial, doubt: int = 0) -> float:
     """The share of its tightest target that a trial uses; infinite if it leaves work undone."""
-    return 1 - trial.margin if all(target.sound for target in trial.targets) else math.inf
+    return max((share_used(t, doubt) for t in trial.targets), default=0) if trial.status == DONE else math.inf
+
+
+def share_used(target: Target, doubt: int = 0) -> float:
+    """With `doubt` times its uncertainty added."""
+    return 1 - target.margin + doubt * target.uncertainty / (target.limit or 1) if target.sound else math.inf
+
+
+def settled(cached: CachedExecutor, trial: Trial) -> Trial:
+    """The trial or, if it is too close to call, a more precise one."""
+    return (
+        replace(trial, result=cached.settle(trial.scenario, trial.result)) if trial.result and trial.is_close else trial
+    )
 
 
 def tried(cached: CachedExecutor, scenarios: Sequence[Scenario], later_seed: int = 0) -> list[Trial]:

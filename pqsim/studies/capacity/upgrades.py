@@ -15,11 +15,11 @@ from pqsim.studies.advice.search import remedies
 from pqsim.studies.advice.trials import Trials
 from pqsim.studies.capacity.growth import Growth
 from pqsim.studies.capacity.threshold_search import ThresholdSearch
-from pqsim.studies.capacity.trials import lack_of_room, used
+from pqsim.studies.capacity.trials import Trial, lack_of_room, tried, used
 from pqsim.studies.pricing import extra_cost
 from pqsim.studies.running.cached_executor import CachedExecutor
 
-_STRIDE_MONTHS = 12
+_MOST_BIAS = 1.5  # the ratio between a sketch and its full simulation, past which sketches are not used
 
 
 @dataclass(frozen=True)
@@ -37,21 +37,43 @@ class Upgrade:
 
 
 def upgrades(
-    scenario: Scenario, growth: Growth, month: int, horizon_months: int, cached: CachedExecutor
+    scenario: Scenario, growth: Growth, failure: Trial, month: int, horizon_months: int, cached: CachedExecutor
 ) -> list[Upgrade]:
-    """For a scenario that first fails in `month`: the longest lasting first, then the cheapest, then the simplest."""
+    """For a scenario that first fails in `month`: the longest lasting first, then the cheapest, then the simplest.
+
+    There are dozens of changes to try, so costly scenarios are only sketched, with one full simulation an upgrade.
+    """
     found = []
-    for changes in _remedies(partial(growth.after, scenario), month, cached):
+    rough = failure.is_costly and tried(cached.sketching(), [failure.scenario])[0].status == failure.status
+    for changes in _remedies(partial(growth.after, scenario), month, cached.sketching() if rough else cached):
         try:
             upgraded = override(scenario, {"variants": None, **merged(changes)})
-            search = ThresholdSearch(partial(growth.after, upgraded), lambda step: step + _STRIDE_MONTHS, cached)
-            search.find([used], month, horizon_months, recheck=False)
+            sketches = growth.search(upgraded, horizon_months, cached.sketching()) if rough else None
+            lasts_to = _first_failure(growth.search(upgraded, horizon_months, cached), sketches, month, horizon_months)
         except InputError:
             continue  # it would pass a limit of what a scenario can describe
-        found.append(Upgrade(changes, search.first(used), extra_cost(scenario, upgraded)))
+        found.append(Upgrade(changes, lasts_to, extra_cost(scenario, upgraded)))
         if found[-1].is_free and found[-1].month is None:
             break  # nothing need be bought
     return sorted(found, key=_rank)
+
+
+def _first_failure(search: ThresholdSearch, sketches: ThresholdSearch | None, start: int, end: int) -> int | None:
+    """By sketches if there are any, corrected by their bias in the last month that they pass."""
+    if sketches:
+        month = _first_failure(sketches, None, start, end)
+        anchor = max((each for each in sketches.trials if month is None or each < month), default=start)
+        sketched, full = used(sketches.trials[anchor]), used(search.visit([anchor])[0])
+        if sketched / _MOST_BIAS <= full <= sketched * _MOST_BIAS < math.inf:
+            bias = full / sketched if sketched else 1
+
+            def corrected(trial: Trial, doubt: int) -> float:
+                return bias * used(trial, doubt)
+
+            sketches.find([corrected], start, end)
+            return sketches.first(corrected, start)
+    search.find([used], start, end)
+    return search.first(used, start)
 
 
 def _rank(upgrade: Upgrade) -> tuple[float, float, int]:

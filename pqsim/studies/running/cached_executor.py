@@ -1,6 +1,7 @@
 """Simulates for a search, which asks for a few scenarios at a time."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 
 from pqsim.model.result import Result
@@ -16,14 +17,30 @@ class CachedExecutor:
         self._executor = replace(executor, brief=True, progress=self._advance)
         self._progress, self._expected = executor.progress, expected
         self._results: dict[str, Result] = {}
+        self._sketched: set[str] = set()
 
     def __len__(self) -> int:
         return len(self._results)
 
+    @property
+    def sketches(self) -> int:
+        """How many of its simulations were only rough."""
+        return len(self._sketched)
+
+    def sketching(self) -> "CachedExecutor":
+        """The same cache and count, for sifting many changes cheaply.
+
+        Sketches err alike, so their difference is surer than either. Their targets therefore come with no uncertainty.
+        """
+        view = copy(self)
+        view._executor = self._executor.sketching()
+        return view
+
     def run(self, scenarios: Sequence[Scenario], later_seed: int = 0, rough: bool = False) -> list[Result]:
         """`later_seed` is added to the executor's. If `rough`, they are only sketched."""
         executor = self._executor.sketching() if rough else self._executor
-        return self._run(scenarios, replace(executor, seed=executor.seed + later_seed))
+        results = self._run(scenarios, replace(executor, seed=executor.seed + later_seed))
+        return list(map(_at_face_value, results)) if self._executor.rough else results
 
     def settle(self, scenario: Scenario, result: Result) -> Result:
         """As `Executor.settle`, for a result of the executor's own seed."""
@@ -34,7 +51,12 @@ class CachedExecutor:
         keys = [executor.key(scenario) for scenario in scenarios]
         if new := {key: each for key, each in zip(keys, scenarios, strict=True) if key not in self._results}:
             self._results.update(zip(new, executor.run(list(new.values())), strict=True))
+            self._sketched.update(new if executor.rough else ())
         return [self._results[key] for key in keys]
 
     def _advance(self, done: int, total: int) -> None:
         self._progress(len(self) + done, max(self._expected, len(self) + total + 1))
+
+
+def _at_face_value(result: Result) -> Result:
+    return replace(result, targets=tuple(replace(target, uncertainty=0) for target in result.targets))

@@ -1,0 +1,132 @@
+"""Capacity studies of a random workload, on a made-up engine whose curve and noise are known."""
+
+import json
+import random
+
+import pytest
+
+from pqsim.studies.capacity.forecasting import forecast
+from pqsim.studies.capacity.growth import read_growth
+from pqsim.studies.capacity.headroom import dimensions, headroom
+from pqsim.studies.running.executor import Executor
+from tests.cli.running import pqsim
+from tests.studies.made_up import engine, target
+
+USERS = {"workload.report": {"statement": "total", "think_time": "9 min", "duration": "1 h", "target": {"p95": "60 s"}}}
+USERS |= {"workload.report.deadline": None, "hardware.storage.flash.disk.capacity": "1 TB"}
+
+
+def grown(scenario):
+    return scenario.database.tables["sales"].size_bytes / (10 * 2**30)
+
+
+def noisy(curve, width):
+    """A p95 that is out by as much as its interval says: by the same share at every point, as one seed makes it."""
+
+    def targets(scenario, seed, precision):
+        share = precision if isinstance(precision, float) else width
+        actual = curve(scenario) * (1 + random.Random(seed).gauss(0, share / 2))
+        return [target(actual, uncertainty=share * actual)]
+
+    return targets
+
+
+def test_a_forecast_of_a_queue_needs_few_simulations_and_any_seed_will_do(scan, monkeypatch):
+    # 12 g / (1 - 0.4 g) is 60 s at g = 5/3, which 3% a month reaches in month 17.3.
+    calls = engine(monkeypatch, noisy(lambda each: 12 * grown(each) / max(0.01, 1 - 0.4 * grown(each)), 0.08))
+    scenario, months = scan(USERS), []
+    for seed in range(5):
+        calls.clear()
+        found = forecast(scenario, read_growth(scenario, ["3%/month"]), 60, Executor(seed))
+        months.append(found.first.month)
+
+        assert found.first.earliest_month <= 18 <= found.first.latest_month
+        assert (found.simulations, found.sketches) == (len(calls) - calls.count("sketch"), calls.count("sketch"))
+        assert found.simulations <= 8
+    assert max(months) - min(months) <= 2
+
+
+def test_an_upgrade_is_sketched_and_then_corrected_by_one_simulation(scan, monkeypatch):
+    def targets(scenario, seed, precision):
+        return [target(160 * grown(scenario) / scenario.hardware.cpu.cores * (0.8 if precision == "sketch" else 1))]
+
+    # 40 s x 1.03^m passes 60 s at m = 13.7, and half of that at 37.2. By sketches alone it would be 44.7.
+    engine(monkeypatch, targets)
+    scenario = scan(USERS)
+    found = forecast(scenario, read_growth(scenario, ["3%/month"]), 60, Executor())
+
+    assert (found.first.month, found.upgrades[0].month) == (14, 38)
+    assert found.simulations == len(found.months) + len(found.upgrades)
+
+
+def test_slow_growth_gets_more_precision_where_it_matters(scan, monkeypatch):
+    # At 1% a month, ± 8% is eight months either way. 40 s x 1.01^m passes 60 s at m = 40.7.
+    calls = engine(monkeypatch, noisy(lambda each: 40 * grown(each), 0.08))
+    scenario = scan(USERS)
+    first = forecast(scenario, read_growth(scenario, ["1%/month"]), 60, Executor()).first
+
+    assert calls[0] is None
+    assert 0.04 in calls
+    assert first.earliest_month <= 41 <= first.latest_month <= first.earliest_month + 11
+
+
+def test_headroom_gives_the_whole_range_that_is_too_close_to_call(scan, monkeypatch):
+    engine(monkeypatch, lambda each, *_: [target(30 * grown(each), uncertainty=1.2 * grown(each))])
+    scenario = scan(USERS)
+    (room,) = headroom(scenario, dimensions(scenario, ["data"]), Executor())
+
+    # 60 s is within 4% of 30 g from g = 1.923 to 2.083, which holds the steps 1.02^34 to 1.02^37.
+    assert [room.doubtful[end] / room.dimension.today for end in (0, -1)] == pytest.approx([1.02**34, 1.02**37])
+    assert room.most <= 2 * room.dimension.today < room.first_miss
+
+
+COMMANDS = {
+    "run": lambda found: found["targets"][0]["verdict"],
+    "sweep --dop 4,8": lambda found: found["points"][0]["verdict"],
+    "compare --vary hardware.cpu.cores=4,8": lambda found: found["points"][0]["targets.report.deadline.verdict"],
+    "bad-days": lambda found: found["points"][-1]["verdict"],
+    "size --dop 4": lambda found: (found["best"] or found["closest"])["verdict"],
+    "headroom --of data": lambda found: found["verdict_today"],
+    "forecast --growth 9%/month --months 3": lambda found: found["verdict_today"],
+    "advise": lambda found: found["verdict"],
+}
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize(
+    ("first_s", "precise_s", "verdict", "status"),
+    [
+        (41, 37, "met", 0),
+        (39, 43, "missed", 1),
+        (39, 39.5, "too close to call", 0),
+        (39, 40.5, "too close to call", 1),
+    ],
+)
+def test_a_close_call_is_simulated_again_before_it_is_given_up(
+    file, monkeypatch, command, first_s, precise_s, verdict, status
+):
+    def targets(scenario, seed, precision):
+        actual_s, share = (precise_s, precision) if isinstance(precision, float) else (first_s, 0.1)
+        return [target(actual_s * grown(scenario), 40, share * actual_s * grown(scenario), measure="deadline")]
+
+    calls = engine(monkeypatch, targets)
+    line = f"{command} {file} --jobs 1 --no-store"
+
+    assert COMMANDS[command](json.loads(pqsim(f"{line} --format json", status).stdout)) == verdict
+    assert {each for each in calls if each != "sketch"} == {None, 0.05}
+    if verdict == "too close to call":
+        answer = " ".join(pqsim(line, status).stdout.split("\n\n")[0].split())
+        assert "too close to call" in answer
+        assert "is met" not in answer
+
+
+def test_advice_that_brings_a_target_into_doubt_does_not_claim_to_meet_it(file, monkeypatch):
+    def targets(scenario, seed, precision):
+        return [target(79 * 4 / scenario.hardware.cpu.cores, 40, 1, measure="deadline")]
+
+    calls = engine(monkeypatch, targets)
+    found = json.loads(pqsim(f"advise {file} --jobs 1 --no-store --format json", 1).stdout)
+
+    assert (found["purchases"][0]["met"], found["purchases"][0]["verdict"]) == ([], "too close to call")
+    assert "may meet the 40 s deadline of report" in found["answer"]
+    assert 0.013 in calls  # half of 1 s in 39.5
