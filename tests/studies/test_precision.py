@@ -68,3 +68,15 @@ def test_a_large_grid_settles_only_a_few_close_calls(path, monkeypatch):
 
     assert set(frame["verdict"]) == {"too close to call"}
     assert (calls.count(None), calls.count(0.05)) == (40, 6)
+
+
+def test_a_tie_that_only_wide_intervals_make_is_simulated_again(path, monkeypatch):
+    def targets(scenario, seed, precision):
+        actual = {2: 20, 4: 14}[scenario.hardware.cpu.cores]
+        return [target(actual, uncertainty=(precision or 0.3) * actual)]
+
+    calls = engine(monkeypatch, targets)
+    printed = command(f"compare {path} --vary hardware.cpu.cores=2,4 --jobs 1").stdout
+
+    assert printed.startswith("The winner is cores=4")  # 14 + 15% is less than 20 - 15%, as it is not at 30%
+    assert calls == [None, None, 0.15, 0.15]

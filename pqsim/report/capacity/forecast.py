@@ -94,7 +94,7 @@ def _answer(forecast: Forecast) -> list[str]:
     else:
         sooner, later = (round(first.month / (1 + error)) for error in (_GROWTH_ERROR, -_GROWTH_ERROR))
         is_a_miss = forecast.months[first.month].status == DONE
-        span = f"It is {TOO_CLOSE} near then: the failure may come in {_range(first)}. " if _range(first) else ""
+        span = f"The exact month is {TOO_CLOSE}: expect {_range(first)}. " if _range(first) else ""
         sentences = [
             f"In month {first.month} the machine {'first ' if is_a_miss else ''}{_cause(forecast, first)}.",
             growth,

@@ -7,6 +7,7 @@ from pqsim.report.common.document import Section, Table
 from pqsim.report.common.targets import amount, marked, missed, named
 from pqsim.report.common.words import counted, listed, longer
 from pqsim.report.grid.labels import StudyLabels
+from pqsim.spec.display import format_seconds
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.grid.points import RIVAL, Outcome, group
 from pqsim.studies.measures import DONE, MET, MISSED, TOO_CLOSE, Check, by_check, downgraded, joint_verdict, status
@@ -24,8 +25,9 @@ def judged_by(labels: StudyLabels) -> str:
     """What the times are, unless they are simply the elapsed time."""
     objective = labels.study.objective
     if objective.target:
-        wait = ", less the wait until the jobs before it may start" if objective.wait_s else ""
-        return f"Times are the {labels.subject}{wait}, as that has a target; --by JOB judges by a mean response."
+        wait = f" The net time leaves out the {format_seconds(objective.wait_s)} until the jobs before it may start."
+        sentence = f"The measure is the {labels.subject}, which has a target; --by JOB takes a mean response instead."
+        return sentence + (wait if objective.wait_s else "")
     if objective.job:
         return f"Times are the mean response of job {objective.job}; --by names another."
     return "Times count only while a batch job runs." if objective.batch else ""

@@ -16,6 +16,7 @@ from pqsim.report.common.words import (
     limit,
     listed,
     percent,
+    plus_minus,
     short_key,
     size_or_blank,
     times,
@@ -58,7 +59,8 @@ class StudyLabels:
         objective = self.study.objective
         if objective.target:
             job, measure = objective.target
-            return f"time to finish {job}" if measure == "deadline" else f"{measure} response of {job}"
+            net = "net " if objective.wait_s else ""
+            return f"{net}time to finish {job}" if measure == "deadline" else f"{measure} response of {job}"
         return f"mean response of {objective.job}" if objective.job else "elapsed time"
 
     @property
@@ -174,11 +176,12 @@ class StudyLabels:
         close = f"though {doubt(outcome.result)}" if doubt(outcome.result) else ""
         return ", ".join(filter(None, [time, gain, trouble(outcome.result), misses, close]))
 
-    def cell(self, outcome: Outcome) -> str:
-        """The time as a bare number, starred if downgraded; or why there is none."""
+    def cell(self, outcome: Outcome, with_interval: bool = False) -> str:
+        """The time without its unit, starred if downgraded; or why there is none."""
         if status(outcome.result) != DONE:
             return status(outcome.result)
-        return self.unit.number(self.study.time(outcome).value_s) + star(outcome)
+        value, uncertainty = (each_s / self.unit.seconds for each_s in self.study.time(outcome))
+        return plus_minus(value, uncertainty if with_interval else 0) + star(outcome)
 
     def contrast(self, quick: Outcome, slow: Outcome) -> Bullets | None:
         """Why one outcome beats another, if it does."""

@@ -192,7 +192,10 @@ def _times(plot: Plot) -> Table:
     (key,) = study.grid.others(plot.key)
     # Bare numbers would read on from the first heading, as in "DOP 2 4".
     columns = [
-        Column(line.name if line.label.isdecimal() else line.label, list(map(labels.cell, line.outcomes)))
+        Column(
+            line.name if line.label.isdecimal() else line.label,
+            [labels.cell(o, with_interval=True) for o in line.outcomes],
+        )
         for line in plot.lines
     ]
     return Table(

@@ -11,8 +11,10 @@ from pqsim.studies.measures import DONE, TOO_CLOSE, joint_verdict, measures, sta
 from pqsim.studies.pricing import cost
 from pqsim.studies.ranking import Knee, Objective, Time, natural_objective, running_time
 from pqsim.studies.running.executor import Executor
+from pqsim.studies.running.precision import narrower
 
 _MOST_SETTLED = 6  # close calls that are simulated again
+_BLURRED = 1.1  # times the best time: a tie with a point this much slower says only that the intervals are wide
 
 
 @dataclass(frozen=True)
@@ -96,34 +98,54 @@ def conduct(grid: Grid, executor: Executor, by: str | None = None) -> Study:
         jobs = [name for name, job in workload.items() if not job.background] or point.scenario.statements
         if by is not None and by not in jobs:
             raise InputError(f"by: {unknown('job', by, jobs)}")
-    outcomes = _simulate(grid, executor)
+    return _simulate(grid, replace(executor, brief=True), by)
+
+
+def _simulate(grid: Grid, executor: Executor, by: str | None) -> Study:
+    """Every point once, and then more precisely those whose verdict or rank is too close to call."""
+    scenarios = dict(zip(grid.points + grid.baselines, grid.scenarios, strict=True))
+    results = dict(zip(scenarios, executor.run(list(scenarios.values())), strict=True))
+
+    def keep(point: Point, result: Result) -> None:
+        results.update({each: result for each in scenarios if each.effective == point.effective})
+
+    for point in _close_calls({point: results[point] for point in grid.points}):
+        keep(point, executor.settle(scenarios[point], results[point]))
+    study = _judged(grid, results, by)
+    tied, width = _blurred_tie(study)
+    if not tied or not (precision := narrower(width, executor.precision)):
+        return study
+    points = [grid.points[study.outcomes.index(outcome)] for outcome in tied]
+    again = replace(executor, precision=precision).run([scenarios[point] for point in points])
+    for point, result in zip(points, again, strict=True):
+        keep(point, result)
+    return _judged(grid, results, by)
+
+
+def _judged(grid: Grid, results: dict[Point, Result], by: str | None) -> Study:
+    serials: dict[Point, Result] = {}
+    if key := grid.dop_key:
+        for line in group(results, grid.others(key)):
+            serials |= dict.fromkeys(line, next(results[point] for point in line if point.settings[key] == 1))
+    outcomes = [Outcome(p.settings, p.scenario, p.unused, results[p], serials.get(p)) for p in grid.points]
     return Study(grid, outcomes, Objective(by) if by else natural_objective(outcomes))
 
 
-def _simulate(grid: Grid, executor: Executor) -> list[Outcome]:
-    """An outcome for each point, in order."""
-    points = grid.points + grid.baselines
-    executor, scenarios = replace(executor, brief=True), dict(zip(points, grid.scenarios, strict=True))
-    results = dict(zip(points, executor.run(list(scenarios.values())), strict=True))
-    for sharing in _close_calls({point: results[point] for point in grid.points}):
-        results |= dict.fromkeys(sharing, executor.settle(scenarios[sharing[0]], results[sharing[0]]))
-    serials: dict[Point, Result] = {}
-    if key := grid.dop_key:
-        for line in group(points, grid.others(key)):
-            serials |= dict.fromkeys(line, next(results[point] for point in line if point.settings[key] == 1))
-    return [Outcome(p.settings, p.scenario, p.unused, results[p], serials.get(p)) for p in grid.points]
+def _blurred_tie(study: Study) -> tuple[list[Outcome], float]:
+    """The best, and those that look much slower but are too uncertain to be beaten; and their narrowest interval."""
+    times = {outcome: study.time(outcome) for outcome in study.leaders}
+    slower = [o for o, time in times.items() if time.value_s > _BLURRED * times[study.ranked[0]].value_s]
+    tied = [study.ranked[0], *slower][:_MOST_SETTLED] if slower else []
+    widths = [times[o].uncertainty_s / times[o].value_s for o in tied if times[o].uncertainty_s]
+    return tied, min(widths, default=0)
 
 
-def _close_calls(results: dict[Point, Result]) -> list[list[Point]]:
-    """Those that a choice is likeliest to rest on, each with the points that share its simulation.
-
-    First comes the one with most to spare, and then the cheapest, in the grid's order.
-    """
-    sharing: dict[str, list[Point]] = {}
+def _close_calls(results: dict[Point, Result]) -> list[Point]:
+    """Those that a choice is likeliest to rest on: the one with most to spare, then the cheapest, in grid order."""
+    distinct: dict[str, Point] = {}
     for point, result in results.items():
         if status(result) == DONE and joint_verdict(result.targets) == TOO_CLOSE:
-            sharing.setdefault(str(point.effective), []).append(point)
-    calls = list(sharing.values())
-    nearest = max(calls, key=lambda points: min(target.margin for target in results[points[0]].targets), default=None)
-    calls.sort(key=lambda points: (points is not nearest, cost(points[0].scenario) or 0))
-    return calls[:_MOST_SETTLED]
+            distinct.setdefault(str(point.effective), point)
+    calls = list(distinct.values())
+    nearest = max(calls, key=lambda point: min(target.margin for target in results[point].targets), default=None)
+    return sorted(calls, key=lambda point: (point is not nearest, cost(point.scenario) or 0))[:_MOST_SETTLED]

@@ -32,7 +32,10 @@ def tighter_precision(result: Result, asked: float | None) -> float | None:
     if any(target.verdict == "missed" for target in result.targets):
         return None
     widths = [target.uncertainty / target.actual for target in result.targets if target.is_close and target.actual]
-    if not widths or min(widths) <= _FINEST:
-        return None
-    share = min(max(float(f"{_NARROWER * min(widths):.2g}"), _FINEST), _COARSEST)
-    return share if asked is None or share < asked else None
+    return narrower(min(widths), asked) if widths else None
+
+
+def narrower(width: float, asked: float | None) -> float | None:
+    """The precision to try after an interval of this width, as a share; None if `asked` was no wider than that."""
+    share = min(max(float(f"{_NARROWER * width:.2g}"), _FINEST), _COARSEST)
+    return share if share < min(width, asked or 1) else None
