@@ -88,7 +88,11 @@ def _answer(forecast: Forecast) -> list[str]:
             ending += f" From month {min(doubt)} it is {TOO_CLOSE}."
         if not last.targets:
             ending += " No job has a deadline or target, so only space and errors were checked."
-        return [f"Nothing {'surely ' if doubt else ''}fails within {counted(horizon, 'month')}.", growth, ending]
+        return [
+            f"Nothing {'is expected to fail' if doubt else 'fails'} within {counted(horizon, 'month')}.",
+            growth,
+            ending,
+        ]
     if first.month == 0:
         sentences = [f"Already today the machine {verdict(forecast.months[0])}."]
     else:
