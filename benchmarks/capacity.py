@@ -15,8 +15,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pqsim.studies.running.bench import Bench
-
 from pqsim.model.result import Result
 from pqsim.spec.document import Document
 from pqsim.spec.keys import as_text
@@ -30,6 +28,7 @@ from pqsim.studies.capacity.options import list_options
 from pqsim.studies.capacity.sizing import size
 from pqsim.studies.capacity.trials import tried
 from pqsim.studies.grid.axes import read_axis
+from pqsim.studies.running.bench import Bench
 from pqsim.studies.running.executor import Executor
 
 CORES, MEMORY, NODES = "hardware.cpu.cores", "hardware.memory", "hardware.nodes"
