@@ -7,10 +7,14 @@ from typing import Any
 from pqsim.model.result import Result
 from pqsim.spec.errors import InputError, unknown
 from pqsim.studies.grid.points import Grid, Outcome, Point, group
-from pqsim.studies.measures import measures
+from pqsim.studies.measures import DONE, TOO_CLOSE, joint_verdict, measures, status
 from pqsim.studies.pricing import cost
-from pqsim.studies.ranking import Knee, Time, Yardstick, natural_yardstick
+from pqsim.studies.ranking import Knee, Objective, Time, natural_objective, running_time
 from pqsim.studies.running.executor import Executor
+from pqsim.studies.running.precision import narrower
+
+_MOST_SETTLED = 6  # close calls that are simulated again
+_BLURRED = 1.1  # times the best time: a tie with a point this much slower says only that the intervals are wide
 
 
 @dataclass(frozen=True)
@@ -27,25 +31,31 @@ class Study:
 
     grid: Grid
     outcomes: list[Outcome]
-    yardstick: Yardstick
+    objective: Objective
 
     @cached_property
     def ranked(self) -> list[Outcome]:
-        return self.yardstick.ranked(self.outcomes)
+        return self.objective.ranked(self.outcomes)
 
     @cached_property
     def leaders(self) -> list[Outcome]:
-        """The quickest and all that it does not beat. There is a winner only if this is one outcome."""
-        return [outcome for outcome in self.ranked if not self.time(self.ranked[0]).beats(self.time(outcome))]
+        """The best and all that are as good. There is a winner only if this is one outcome."""
+        return [outcome for outcome in self.ranked if self.is_as_good(outcome, self.ranked[0])]
+
+    @cached_property
+    def passed_over(self) -> list[Outcome]:
+        """Those that are as quick as the best, or quicker, but miss more targets."""
+        others = {*self.leaders, *self.beaten}
+        return [outcome for outcome in self.ranked if outcome not in others]
 
     @cached_property
     def beaten(self) -> list[Outcome]:
-        """Those that are materially slower than the quickest, nearest first."""
+        """Those that are materially slower than the best, nearest first."""
         return [outcome for outcome in self.ranked if self.time(self.ranked[0]).beats(self.time(outcome))]
 
     @property
     def meets_targets(self) -> bool:
-        """Whether any point meets all its targets."""
+        """Whether any point meets all its targets. A close call goes by its estimate."""
         return any(all(target.met for target in outcome.result.targets) for outcome in self.outcomes)
 
     @cached_property
@@ -55,44 +65,87 @@ class Study:
         if key is None or key not in self.grid.others() or not all(isinstance(v, int) for v in self.grid.axes[key]):
             return []
         return [
-            Curve(sorted(outcomes, key=lambda o: o.settings[key]), self.yardstick.knee(outcomes, key))
+            Curve(sorted(outcomes, key=lambda o: o.settings[key]), self.objective.knee(outcomes, key))
             for outcomes in group(self.outcomes, self.grid.others(key))
         ]
 
     def time(self, outcome: Outcome) -> Time:
-        return self.yardstick.time(outcome.result)
+        return self.objective.time(outcome.result)
+
+    def is_as_good(self, outcome: Outcome, best: Outcome) -> bool:
+        """Whether it misses no more targets, and is not materially slower."""
+        misses = self.objective.misses
+        return misses(outcome) <= misses(best) and not self.time(best).beats(self.time(outcome))
 
     def rows(self) -> list[dict[str, Any]]:
         """A row for each point: the varied keys, then the measures, with speed-up where the DOP is varied."""
         return [
             outcome.settings
             | {"elapsed_s": outcome.result.elapsed_s}
-            | ({"speedup": self.yardstick.speedup(outcome)} if outcome.serial else {})
+            | ({"speedup": self.objective.speedup(outcome)} if outcome.serial else {})
             | ({} if (paid := cost(outcome.scenario)) is None else {"cost": paid})
             | measures(outcome.result)
-            | ({"active_s": self.time(outcome).value_s} if self.yardstick.batch else {})
+            | ({"active_s": running_time(outcome.result, batch).value_s} if (batch := self.objective.batch) else {})
             for outcome in self.outcomes
         ]
 
 
 def conduct(grid: Grid, executor: Executor, by: str | None = None) -> Study:
-    """Simulates a grid, to be judged by the mean response of the job `by`, or else by what suits the workload."""
+    """Simulates a grid, to be judged by the mean response of the job `by`, or else by its targets or workload."""
     for point in grid.points:
         cost(point.scenario)  # faulty prices are better refused now than after the simulations
         workload = point.scenario.workload
         jobs = [name for name, job in workload.items() if not job.background] or point.scenario.statements
         if by is not None and by not in jobs:
             raise InputError(f"by: {unknown('job', by, jobs)}")
-    outcomes = _simulate(grid, executor)
-    return Study(grid, outcomes, Yardstick(by) if by else natural_yardstick(outcomes))
+    return _simulate(grid, replace(executor, brief=True), by)
 
 
-def _simulate(grid: Grid, executor: Executor) -> list[Outcome]:
-    """An outcome for each point, in order."""
-    points = grid.points + grid.baselines
-    results = dict(zip(points, replace(executor, brief=True).run(grid.scenarios), strict=True))
+def _simulate(grid: Grid, executor: Executor, by: str | None) -> Study:
+    """Every point once, and then more precisely those whose verdict or rank is too close to call."""
+    scenarios = dict(zip(grid.points + grid.baselines, grid.scenarios, strict=True))
+    results = dict(zip(scenarios, executor.run(list(scenarios.values())), strict=True))
+
+    def keep(point: Point, result: Result) -> None:
+        results.update({each: result for each in scenarios if each.effective == point.effective})
+
+    for point in _close_calls({point: results[point] for point in grid.points}):
+        keep(point, executor.settle(scenarios[point], results[point]))
+    study = _judged(grid, results, by)
+    tied, width = _blurred_tie(study)
+    if not tied or not (precision := narrower(width, executor.precision)):
+        return study
+    points = [grid.points[study.outcomes.index(outcome)] for outcome in tied]
+    again = replace(executor, precision=precision).run([scenarios[point] for point in points])
+    for point, result in zip(points, again, strict=True):
+        keep(point, result)
+    return _judged(grid, results, by)
+
+
+def _judged(grid: Grid, results: dict[Point, Result], by: str | None) -> Study:
     serials: dict[Point, Result] = {}
     if key := grid.dop_key:
-        for line in group(points, grid.others(key)):
+        for line in group(results, grid.others(key)):
             serials |= dict.fromkeys(line, next(results[point] for point in line if point.settings[key] == 1))
-    return [Outcome(p.settings, p.scenario, p.unused, results[p], serials.get(p)) for p in grid.points]
+    outcomes = [Outcome(p.settings, p.scenario, p.unused, results[p], serials.get(p)) for p in grid.points]
+    return Study(grid, outcomes, Objective(by) if by else natural_objective(outcomes))
+
+
+def _blurred_tie(study: Study) -> tuple[list[Outcome], float]:
+    """The best, and those that look much slower but are too uncertain to be beaten; and their narrowest interval."""
+    times = {outcome: study.time(outcome) for outcome in study.leaders}
+    slower = [o for o, time in times.items() if time.value_s > _BLURRED * times[study.ranked[0]].value_s]
+    tied = [study.ranked[0], *slower][:_MOST_SETTLED] if slower else []
+    widths = [times[o].uncertainty_s / times[o].value_s for o in tied if times[o].uncertainty_s]
+    return tied, min(widths, default=0)
+
+
+def _close_calls(results: dict[Point, Result]) -> list[Point]:
+    """Those that a choice is likeliest to rest on: the one with most to spare, then the cheapest, in grid order."""
+    distinct: dict[str, Point] = {}
+    for point, result in results.items():
+        if status(result) == DONE and joint_verdict(result.targets) == TOO_CLOSE:
+            distinct.setdefault(str(point.effective), point)
+    calls = list(distinct.values())
+    nearest = max(calls, key=lambda point: min(target.margin for target in results[point].targets), default=None)
+    return sorted(calls, key=lambda point: (point is not nearest, cost(point.scenario) or 0))[:_MOST_SETTLED]
