@@ -1,96 +1,105 @@
-"""The default mode against --exact, on seeded random scenarios.
+"""The default mode against the mean of exact runs, on seeded random scenarios.
 
-python benchmarks/accuracy.py statements --first 1000 --count 100
-python benchmarks/accuracy.py layouts --first 1000 --count 100
-python benchmarks/accuracy.py volumes --first 1000 --count 100
-python benchmarks/accuracy.py mixed --first 2000 --count 30 --scale 4
-python benchmarks/accuracy.py workloads --first 1000 --count 20
+python benchmarks/accuracy.py statements --first 5000 --count 100
+python benchmarks/accuracy.py days --first 5000 --count 20 --runs 6 --cache .exact
 
-The sampler was developed on statements and layouts 0 to 199, the other kinds 0 to 59, and mixed 1018, so measure on
-others.
+Scenarios below 5000 were in view when the default mode was written, so measure on others.
 """
 
 import argparse
 import time
+from collections import defaultdict
 
 import joblib
 import numpy as np
-from random_scenarios import layout_scenario, mixed_scenario, statement_scenario, volume_scenario, workload_scenario
+import random_scenarios
 
-import pqsim
-
-
-def elapsed(result):
-    return [(result.elapsed_s, result.uncertainty_s)]
-
-
-def responses(result):
-    return [(job.mean_s, job.uncertainty_s) for job in result.jobs]
-
-
-def loads(result):
-    """Each job's throughput and the CPUs' utilisation, with the uncertainty that a target on each states."""
-    return [(target.actual, target.uncertainty) for target in result.targets]
-
+from pqsim.model.simulation import simulate
+from pqsim.model.summary.estimates import Estimates
+from pqsim.model.summary.targets import targets
+from pqsim.model.workload.run import Run
+from pqsim.oracle.site import Site
 
 KINDS = {
-    "statements": (statement_scenario, elapsed),
-    "layouts": (layout_scenario, elapsed),
-    "volumes": (volume_scenario, elapsed),
-    "mixed": (mixed_scenario, responses),
-    "workloads": (workload_scenario, loads),
+    "statements": (random_scenarios.statement_scenario, ["elapsed"]),
+    "layouts": (random_scenarios.layout_scenario, ["elapsed"]),
+    "volumes": (random_scenarios.volume_scenario, ["elapsed"]),
+    "features": (random_scenarios.feature_scenario, ["elapsed"]),
+    "mixed": (random_scenarios.mixed_scenario, ["elapsed", "mean", "p95"]),
+    "workloads": (random_scenarios.workload_scenario, ["elapsed", "throughput", "cpu", "mean", "p95"]),
+    "days": (random_scenarios.day_scenario, ["throughput", "mean", "p95"]),
 }
 
 
-def measure(kind, number, seeds, scale):
-    """By mode: each seed's figures, their stated uncertainties, and the CPU that it took."""
-    generator, figures = KINDS[kind]
-    scenario, found = generator(number, scale), {}
-    for exact in False, True:
+def figures(elapsed, jobs, found_targets):
+    """By measure, a list of figures, each with its stated margin. Batch jobs have only their elapsed time."""
+    many = [job for job in jobs if job.executions >= 20]
+    found = {("elapsed", ""): elapsed}
+    found |= {("mean", job.name): (job.mean_s, job.uncertainty_s) for job in many}
+    found |= {("p95", job.name): (job.p95_s, job.p95_uncertainty_s) for job in many}
+    found |= {("throughput", job.name): (job.throughput_per_s, job.throughput_uncertainty_per_s) for job in many}
+    return found | {("cpu", ""): (t.actual, t.uncertainty) for t in found_targets if t.measure == "cpu utilization"}
+
+
+def exact(kind, number, runs):
+    """The figures of some exact runs together, and the CPU time of one. Their seeds are not the default's."""
+    site = Site(KINDS[kind][0](number))
+    started_s = time.process_time()
+    made = [Run(site, f"reference {seed}") for seed in range(runs)]
+    for run in made:
+        run.run()
+    cpu_s = (time.process_time() - started_s) / runs
+    estimates = Estimates(made, {})
+    elapsed_s = [run.elapsed_s for run in made]
+    elapsed = np.mean(elapsed_s), 2 * np.std(elapsed_s, ddof=1) / np.sqrt(runs)
+    return figures(elapsed, estimates.jobs, targets(estimates)), cpu_s
+
+
+def measure(kind, number, options):
+    truth, exact_cpu_s = joblib.Memory(options.cache, verbose=0).cache(exact)(kind, number, options.runs)
+    rows = []
+    for seed in range(options.seeds):
         started_s = time.process_time()
-        # The two modes get different seeds, so that they cannot agree by sharing their luck.
-        results = [pqsim.simulate(scenario, seed + exact * seeds, exact) for seed in range(seeds)]
-        found[exact] = np.array([*map(figures, results)]), time.process_time() - started_s, not results[0].exact
-    return found
-
-
-def describe(label, errors):
-    median, p95, worst = np.percentile(np.abs(errors), [50, 95, 100])
-    print(f"{label:<46} {median:7.1%} {p95:7.1%} {worst:7.1%}")
+        result = simulate(KINDS[kind][0](number), seed)
+        cpu_s = time.process_time() - started_s
+        found = figures((result.elapsed_s, result.uncertainty_s), result.jobs, result.targets)
+        for (name, job), (value, margin) in found.items():
+            true, noise = truth.get((name, job), (0, 0))
+            if true and name in KINDS[kind][1]:
+                rows.append(
+                    (name, f"{number} {job}", value / true - 1, margin / true, noise / true, cpu_s, exact_cpu_s)
+                )
+    return rows
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("kind", choices=KINDS)
-    parser.add_argument("--first", type=int, default=1000)
+    parser.add_argument("--first", type=int, default=5000)
     parser.add_argument("--count", type=int, default=100)
-    parser.add_argument("--seeds", type=int, default=3, choices=range(2, 11))
-    parser.add_argument("--scale", type=int, default=1, help="times the data of the large statement")
+    parser.add_argument("--runs", type=int, default=3, choices=range(2, 21), help="exact runs of each scenario")
+    parser.add_argument("--seeds", type=int, default=1, help="default runs of each, which are judged one by one")
+    parser.add_argument("--cache", help="a folder to keep the exact runs in; empty it when the physics changes")
     parser.add_argument("--jobs", type=int, default=-1)
     options = parser.parse_args()
     numbers = range(options.first, options.first + options.count)
-    cases = joblib.Parallel(options.jobs)(
-        joblib.delayed(measure)(options.kind, n, options.seeds, options.scale) for n in numbers
-    )
-
-    # Seeds by figures.
-    default, stated, exact = (
-        np.hstack([case[mode][0][:, :, column] for case in cases])
-        for mode, column in ((False, 0), (False, 1), (True, 0))
-    )
-    truth = exact.mean(axis=0)
-    print(f"{len(cases)} scenarios, {sum(case[False][2] for case in cases)} of them sampled; {len(truth)} figures")
-    print(f"{'Error':<46} {'median':>7} {'95th':>7} {'worst':>7}")
-    describe(f"Default against exact, means of {options.seeds} seeds", default.mean(axis=0) / truth - 1)
-    describe("One default run against that exact mean", default[0] / truth - 1)
-    describe("One exact run against another", exact[0] / exact[1] - 1)
-    owners = np.repeat(numbers, [case[True][0].shape[1] for case in cases])
-    for worst in np.argsort(-abs(default.mean(axis=0) / truth - 1))[:3]:
-        print(f"Scenario {owners[worst]}: default {default[:, worst].round(3)}, exact {exact[:, worst].round(3)}")
-    is_sampled = np.hstack([np.full(case[False][0].shape[:2], case[False][2]) for case in cases])
-    is_within = abs(default - truth) <= stated
-    print(f"Sampled runs within their stated uncertainty of the exact mean: {np.mean(is_within[is_sampled]):.0%}")
-    print(f"Exact over default cost, median: {np.median([case[True][1] / case[False][1] for case in cases]):.1f}x")
+    cases = joblib.Parallel(options.jobs)(joblib.delayed(measure)(options.kind, n, options) for n in numbers)
+    by_measure = defaultdict(list)
+    for name, *row in (row for case in cases for row in case):
+        by_measure[name].append(row)
+    print(f"{options.kind:<12}figures  median    95th   worst  within ±  median ±  exact's own ±")
+    for name, rows in by_measure.items():
+        labels, *columns = zip(*rows, strict=True)
+        errors, margins, noise, cpu_s, exact_cpu_s = map(np.array, columns)
+        median, p95, worst = np.percentile(abs(errors), [50, 95, 100])
+        worst_cases = ", ".join(f"{labels[n].strip()} {errors[n]:+.1%}" for n in np.argsort(-abs(errors))[:4])
+        print(
+            f"{name:<12}{len(rows):7} {median:7.1%} {p95:7.1%} {worst:7.1%} {np.mean(abs(errors) <= margins):9.0%} "
+            f"{np.median(margins):9.1%} {np.median(noise):14.1%}   {worst_cases}"
+        )
+    if by_measure:
+        print(f"An exact run's CPU time over the default's, median: {np.median(exact_cpu_s / cpu_s):.1f}x")
+        print(f"The default's CPU time: median {np.median(cpu_s):.2f} s, most {cpu_s.max():.2f} s")
 
 
 if __name__ == "__main__":

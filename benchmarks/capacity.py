@@ -28,7 +28,7 @@ from pqsim.studies.capacity.options import list_options
 from pqsim.studies.capacity.sizing import size
 from pqsim.studies.capacity.trials import tried
 from pqsim.studies.grid.axes import read_axis
-from pqsim.studies.running.bench import Bench
+from pqsim.studies.running.cached_executor import CachedExecutor
 from pqsim.studies.running.executor import Executor
 
 CORES, MEMORY, NODES = "hardware.cpu.cores", "hardware.memory", "hardware.nodes"
@@ -116,7 +116,7 @@ def check_size(names: Sequence[str]) -> None:
         changes, values = GRIDS[name]
         scenario, axes, executor = scenario_with(changes), [read_axis(*a, name) for a in values.items()], Remembering()
         options = list_options(scenario, axes)
-        trials = tried(Bench(executor), [option.scenario for option in options])
+        trials = tried(CachedExecutor(executor), [option.scenario for option in options])
         times_s = [trial.targets[0].actual if trial.status == "done" else float("inf") for trial in trials]
         worse = _is_more_worse([option.settings for option in options], times_s)
         for share in SHARES_THAT_MEET:
@@ -163,7 +163,7 @@ GROWING: dict[str, dict[str, Any]] = {
 def check_growth(names: Sequence[str]) -> None:
     print("case | search | found | every step | simulations, with any upgrades and curve")
     for name in names or GROWING:
-        scenario, brute = scenario_with(GROWING[name]), Bench(Executor())
+        scenario, brute = scenario_with(GROWING[name]), CachedExecutor(Executor())
         growth = read_growth(scenario, ["3%/month"])
         found = forecast(scenario, growth, 60, Executor())
         month = next(month for month in range(61) if not tried(brute, [growth.after(scenario, month)])[0].met)

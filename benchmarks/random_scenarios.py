@@ -1,4 +1,4 @@
-"""Seeded random scenarios, sized so that an exact run takes seconds and the default samples a small part of it."""
+"""Seeded random scenarios, sized so that an exact run takes seconds."""
 
 import math
 from random import Random
@@ -123,6 +123,110 @@ def workload_scenario(seed, scale=1):
     return Scenario.model_validate(scenario)
 
 
+def feature_scenario(seed, scale=1):
+    """A night of two to four jobs, with loads, lookups, partitions, failures, caps and other load drawn together."""
+    rng = Random(f"features {seed}")
+    scenario = _statement(rng, scale / 2)
+    hardware, database = scenario["hardware"], scenario["database"]
+    data, facts = hardware["storage"]["data"], database["tables"]["facts"]
+    is_old = database["release"].startswith("7")
+    read_bytes = 2**16 if is_old else 2**20
+    long_s = facts["size"] / (10e6 if is_old else 500e6)
+    if not is_old:
+        facts["partitions"] = rng.choice([1, 7, 400])
+        database["parameters"]["sga_target"] = rng.choice(["1G", "8G"])
+    database["tables"] |= {"stage": {"size": rng.choice([300, 2000]) * read_bytes}, "keys": {"size": 500 * read_bytes}}
+    database["indexes"] = {"keys_pk": {"table": "keys"}, "stage_pk": {"table": "stage"}}
+    rows = facts["rows"]
+    plans = [
+        [{"scan": "stage"}, {"create_table": {}}],
+        [{"scan": "stage"}, {"insert": {"table": "facts"}}],
+        [{"scan": "stage"}, {"create_index": {"index": "stage_pk"}}],
+        [
+            {"scan": {"table": "facts", "selectivity": 20_000 / rows}},
+            {"nested_loops": {"index": "keys_pk"}},
+            "aggregate",
+        ],
+        [{"scan": {"table": "facts", "selectivity": 0.02, "clustered": True}}, {"group_by": {"groups": 10**5}}],
+        [{"scan": {"table": "facts", "granules": "block" if is_old else "partition"}}, "aggregate"],
+        [{"scan": "stage"}, "sort"],
+    ]
+    for number, plan in enumerate(rng.sample(plans, rng.choice([1, 2, 3]))):
+        scenario["statements"][f"s{number}"] = {"dop": rng.choice([1, 4, 8]), "plan": plan}
+        when = rng.choice([{}, {"start": f"{long_s * rng.random() / 3} s"}, {"after": "large"}])
+        scenario["workload"][f"s{number}"] = {"statement": f"s{number}", "repeat": rng.choice([1, 1, 2])} | when
+    if rng.random() < 0.3:
+        scenario["workload"]["other"] = {"background": {"cpu": rng.choice([0, 0.3]), "iops": rng.choice([0, 5, 40])}}
+    if rng.random() < 0.2:
+        hardware["cpu"]["other_load"] = 0.25
+    if hardware["architecture"] != "mpp" and rng.random() < 0.3:
+        if rng.random() < 0.5:
+            scenario["failures"] = {"slow_disks": ["data.disk1"]}
+        else:
+            database["tablespaces"]["users"] |= {"striping": "os", "redundancy": rng.choice(["mirror", "raid5"])}
+            database["tablespaces"]["temp"]["storage"] = "scratch"
+            scenario["failures"] = {"failed_disks": ["data.disk1"], "rebuild": rng.random() < 0.5}
+    elif "rpm" not in data["disk"] and rng.random() < 0.6:
+        burst = {"rate": "250 MB/s", "duration": f"{long_s * rng.choice([0.05, 0.2])} s"}
+        data["disk"] |= {"latency": "1 ms", "iops": 3000, "transfer_rate": "60 MB/s", "burst": burst}
+    return Scenario.model_validate(scenario)
+
+
+def day_scenario(seed, scale=1):
+    """Some 1,000 scans, joins and sorts by 10 to 60 users, at a light to heavy load, perhaps with lookups and a load."""
+    rng = Random(f"day {seed}")
+    name = rng.choice(["2010", "flash", "flash"])
+    disks = rng.choice([12, 24] if name == "2010" else [2, 4, 8])
+    cores = rng.choice([4, 8, 16, 32])
+    sizes_mb = {"small": rng.choice([100, 300]), "medium": rng.choice([500, 1000]), "lookup": 20, "stage": 4000}
+    dop = rng.choice([2, 4, 8])
+    join = {"hash_join": {"build": [{"scan": "lookup"}], "distribution": rng.choice(["hash", "broadcast"])}}
+    cpu_s_per_mb = rng.choice([0.002, 0.01])
+
+    def scan(table, kept):
+        return {"scan": {"table": table, "selectivity": kept, "cpu_time": f"{sizes_mb[table] * cpu_s_per_mb} s"}}
+
+    statements = {
+        "glance": {"dop": dop, "plan": [scan("small", 0.1), {"group_by": {"groups": 500}}]},
+        "join": {"dop": dop, "plan": [scan("medium", 0.1), join, "aggregate"]},
+        "listing": {"dop": rng.choice([1, dop]), "plan": [scan("medium", 0.02), "sort"]},
+        "load": {"dop": 8, "plan": [{"scan": "stage"}, {"create_table": {}}]},
+        "call": {"plan": [{"index_lookup": {"table": "orders", "rows": 3}}]},
+    }
+    mix = {"glance": 6, "join": 3, "listing": 1} | ({"call": 20} if rng.random() < 0.25 else {})
+    mean_mb = (6 * sizes_mb["small"] + 4 * sizes_mb["medium"]) / 10
+    # Roughly, from the busier of the disks and the CPUs.
+    most_per_s = min(disks * (70 if name == "2010" else 1900) / mean_mb, cores / (mean_mb * (cpu_s_per_mb + 0.001)))
+    long_per_s = rng.choice([0.2, 0.5, 0.7, 1.0]) * most_per_s
+    per_s = long_per_s * sum(mix.values()) / 10
+    sessions = rng.choice([10, 40, 60])
+    length = f"{scale * 1000 / long_per_s} s"
+    users = {"sessions": sessions, "think_time": f"{sessions / per_s} s"}
+    if long_per_s < 0.6 * most_per_s and rng.random() < 0.4:
+        users = {"arrivals": f"{per_s}/s"}
+    workload = {"users": {"mix": mix, "duration": length} | users}
+    if rng.random() < 0.4:
+        workload["load"] = {"statement": "load", "start": f"{300 / long_per_s} s"}
+    if rng.random() < 0.3:
+        workload["oltp"] = {"statement": "call", "arrivals": f"{5 * long_per_s}/s", "duration": length}
+    parameters = {"pga_aggregate_target": rng.choice(["500M", "8G"]), "parallel_max_servers": rng.choice([48, 256])}
+    if rng.random() < 0.4:
+        parameters |= {"parallel_degree_policy": "auto", "parallel_servers_target": 32}
+    storage = {"disks": disks, "disk": ERAS[name]["disk"] | {"capacity": "2000 GB"}}
+    return Scenario.model_validate(
+        {
+            "hardware": {"cpu": {"cores": cores, "threads_per_core": rng.choice([1, 2])}, "storage": {"data": storage}},
+            "database": {
+                "parameters": parameters | {"sga_target": "512M"},
+                "tables": {table: {"size": f"{size_mb}M"} for table, size_mb in sizes_mb.items()}
+                | {"orders": {"size": "50G"}},
+            },
+            "statements": statements,
+            "workload": workload,
+        }
+    )
+
+
 def _layout(rng, era, scale):
     read_bytes, sessions = era["read_bytes"], rng.choice([1, 1, 1, 2, 4, 12])
     size_bytes = scale * read_bytes * rng.choice([65_536, 102_400, 131_072]) // min(sessions, 4)
@@ -206,7 +310,7 @@ def _statement(rng, scale):
 def _storage(rng, era, counts, scale):
     return {
         "disks": rng.choice(counts),
-        "disk": era["disk"] | {"capacity": f"{era['capacity_gb'] * scale} GB"},
+        "disk": era["disk"] | {"capacity": f"{era['capacity_gb'] * max(1, scale)} GB"},
         "controllers": rng.choice([1, 2, 4]),
         "controller": {"bandwidth": f"{rng.choice(era['controller_mb_per_s'])} MB/s"},
     }

@@ -37,7 +37,7 @@ def simulate(scenario: Scenario, seed: int = 0, exact: bool = False, precision: 
         luck = model.shares([model.pilot]).luck()
         estimates = _replicate(lambda n: _exact_run(site, f"{seed} {n}"), lambda _: luck, precision, steps)
         return assemble(estimates, Method(seed, True, 1, round(sum(run.effort for run in estimates.runs))))
-    model.refine(width / 3, steps)
+    model.refine(width / 2.5, steps)
     estimates = _replicate(model.run, lambda runs: model.shares(runs).errors(), precision, steps)
     return _approximate(estimates, model, seed)
 
@@ -79,7 +79,7 @@ def _replicate(
         width = Estimates(runs, {}).excess_width(precision, DEFAULT_PRECISION)
         if width <= 1 or all(any(job.is_overloaded for job in run.jobs.values()) for run in runs):
             break
-        wanted = min(most, 4 * len(runs), math.ceil(len(runs) * max(1.5, width**2)))
+        wanted = min(most, math.ceil(len(runs) * min(4, max(1.5, width**2))))
         runs += [make(number) for number in range(len(runs), wanted)]
     return Estimates(runs, errors(runs))
 

@@ -77,7 +77,9 @@ class CallLog:
             number = numbers.setdefault(measurement, len(numbers))
             middle_s = (group.start_s + group.end_s) / 2
             columns = seen.elapsed_s * scale, seen.queued_s * scale, seen.weight * group.calls, same, same
-            yield Times(same * statements.index(cursor), same * middle_s, *columns, same * number, seen.batch).rows(seen.is_done > 0)
+            yield Times(same * statements.index(cursor), same * middle_s, *columns, same * number, seen.batch).rows(
+                seen.is_done > 0
+            )
 
     def record(self, database: Database, recorder: Recorder, gauge: Gauge) -> None:
         """Lists some of the calls, each standing for many."""

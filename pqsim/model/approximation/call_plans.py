@@ -64,7 +64,8 @@ def _each_alone(site: Site, rates: Rates) -> dict[Cursor, _Alone]:
         earlier = len(flows.history)
         database.env.run(database.env.process(execution.run()))
         bursts = sum(
-            time_s * each.counters_per_s[Row.REQUESTS, rates.pools.is_cpu].sum() for _, time_s, each in flows.history[earlier:]
+            time_s * each.counters_per_s[Row.REQUESTS, rates.pools.is_cpu].sum()
+            for _, time_s, each in flows.history[earlier:]
         )
         found[cursor] = _Alone(sum(phase.duration_s for phase in execution.phases) or FAILURE_PAUSE_S, bursts)
     return found
@@ -81,8 +82,13 @@ def _extents(site: Site, alone: dict[Cursor, _Alone]) -> dict[str, tuple[float, 
         cycle_s = sum(share * alone[cursor].elapsed_s for cursor, share in statement_shares(site, name).items())
         per_s[name] = job.arrivals_per_s or job.sessions / (cycle_s + (job.think_time_s or 0) or 1)
         allowed_s = job.window_s[1] - starts_s[name] if job.window_s else job.duration_s or math.inf
-        lengths_s[name] = max(0, min(allowed_s, math.inf if job.background else repeats(job) * job.sessions / per_s[name]))
+        lengths_s[name] = max(
+            0, min(allowed_s, math.inf if job.background else repeats(job) * job.sessions / per_s[name])
+        )
     ends_s = [starts_s[name] + length_s for name, length_s in lengths_s.items() if length_s < math.inf]
     end_s = max(ends_s, default=max(job.earliest_s for job in site.jobs.values()) + DEFAULT_HORIZON_S)
-    lengths_s = {name: max(0, min(length_s, end_s - starts_s[name])) if starts_s[name] < math.inf else 0 for name, length_s in lengths_s.items()}
+    lengths_s = {
+        name: max(0, min(length_s, end_s - starts_s[name])) if starts_s[name] < math.inf else 0
+        for name, length_s in lengths_s.items()
+    }
     return {name: (per_s[name] * lengths_s[name], lengths_s[name]) for name in site.jobs}

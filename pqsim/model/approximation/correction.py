@@ -37,7 +37,9 @@ def joined(parts: Sequence[Points]) -> Points:
 
 def distances(a: Points, b: Points) -> Matrix:
     """Squared."""
-    return np.maximum(0, (a.features**2).sum(axis=1)[:, None] + (b.features**2).sum(axis=1) - 2 * a.features @ b.features.T)
+    return np.maximum(
+        0, (a.features**2).sum(axis=1)[:, None] + (b.features**2).sum(axis=1) - 2 * a.features @ b.features.T
+    )
 
 
 def _correlation(a: Points, b: Points) -> Matrix:

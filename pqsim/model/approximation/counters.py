@@ -71,7 +71,9 @@ class Pools:
         """Shares out the totals of each pool among its devices."""
         table = (totals / self.sizes)[:, self.of_device].T.tolist()
         for device, column in zip(database.devices, table, strict=True):
-            device.requests, device.moved_bytes, device.busy_s, device.latency_s, device.seek_s, device.wait_s, _ = column
+            device.requests, device.moved_bytes, device.busy_s, device.latency_s, device.seek_s, device.wait_s, _ = (
+                column
+            )
         for number, row, bucket in buckets(database):
             bucket.spent = table[number][row]
 
@@ -90,7 +92,8 @@ def _drive_roles(site: Site) -> list[Hashable]:
     layout = site.layout
     outage = site.outage
     roles: list[list[Hashable]] = [
-        [drive.group, drive.node, number in outage.slow, number in outage.down] for number, drive in enumerate(layout.drives)
+        [drive.group, drive.node, number in outage.slow, number in outage.down]
+        for number, drive in enumerate(layout.drives)
     ]
     for name, files in layout.files.items():
         space = layout.tablespaces[name]

@@ -35,8 +35,7 @@ class Decomposition:
             while self.pilot.is_random and sum(each.effort + FIRST_EVENTS for each in pilots) < steps / (2 * TURNS):
                 pilots.append(self._timeline(len(pilots)))
             shares = self.shares(pilots)
-            # A load's own error is in every figure in full. Those of many mixes partly cancel.
-            has_changed = shares.refine_profiles(error / 2, (rates.events + most_events) / 2)
+            has_changed = shares.refine_profiles(error, (rates.events + most_events) / 2)
             has_changed |= shares.refine_mixes(error, most_events)
             if not has_changed:
                 return

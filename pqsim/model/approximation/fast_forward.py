@@ -73,7 +73,7 @@ class _Skipper:
         if file is self._stream.path.file and source.granule.end_bytes - source.granule.start_bytes >= file.unit_bytes:
             source.stream = self._stream
         elif source.stream is not self._stream:
-            source.stream.offset_bytes = source.at_bytes // source.chunk_bytes * source.chunk_bytes
+            source.open_stream(source.granule.piece)
         return source.stream is self._stream
 
     @property
@@ -97,7 +97,9 @@ class _Skipper:
         source = self._source
         if not (isinstance(source, Scanner) and source.granule):
             return True
-        return (source.at_bytes >= source.scheduler.wanted_from_bytes[source.granule.piece]) == (self.server.richness > 0)
+        return (source.at_bytes >= source.scheduler.wanted_from_bytes[source.granule.piece]) == (
+            self.server.richness > 0
+        )
 
     def _take(self, size_bytes: float, in_hand_bytes: float) -> None:
         """Takes input from its source, and leaves it so much in hand."""
@@ -162,7 +164,9 @@ class FastForward:
         if not skippers:
             return 0
         if not self._first_counts:
-            self._first_counts = {s.process: [*map(dict, _counts(s.process))] for each in self.run.servers for s in each}
+            self._first_counts = {
+                s.process: [*map(dict, _counts(s.process))] for each in self.run.servers for s in each
+            }
         skip_s = times * window_s
         turns = [(skipper.next_turn_s, number) for number, skipper in enumerate(skippers)]
         heapify(turns)
@@ -176,7 +180,9 @@ class FastForward:
                     skip_s = at_s
         for _, number in turns:
             skippers[number].stop(skip_s, self._random())
-        self.is_disturbed = sum(skipper.keep_stream() for skipper in skippers) < len(skippers) or len(turns) < len(skippers)
+        self.is_disturbed = sum(skipper.keep_stream() for skipper in skippers) < len(skippers) or len(turns) < len(
+            skippers
+        )
         self._count(skippers)
         self.skips_at_s.append(now_s)
         self.skips_s.append(skip_s)
@@ -191,7 +197,9 @@ class FastForward:
             for server in servers:
                 self._add_skipped_work(server)
                 process = server.process
-                start_s, end_s = (t + skipped_s[bisect_left(self.skips_at_s, t)] for t in (process.start_s, process.end_s))
+                start_s, end_s = (
+                    t + skipped_s[bisect_left(self.skips_at_s, t)] for t in (process.start_s, process.end_s)
+                )
                 self._stretch(process, end_s - process.end_s)
                 process.start_s = start_s
                 process.end_s = end_s
@@ -218,7 +226,9 @@ class FastForward:
         steady = {}
         for done in alike.values():
             mean_bytes = sum(done.values()) / len(done)
-            steady |= {server: mean_bytes + (own - mean_bytes) / math.sqrt(max(1, times)) for server, own in done.items()}
+            steady |= {
+                server: mean_bytes + (own - mean_bytes) / math.sqrt(max(1, times)) for server, own in done.items()
+            }
         return steady
 
     def _count(self, skippers: list[_Skipper]) -> None:

@@ -195,7 +195,9 @@ class Calls(Member):
         self._untried = list(load.shares)  # so that a rare statement is seen at all
         self.ended = self.running = 0
         for number in range(sessions):
-            self._env.process(self._session(load.homes[number % len(load.homes)] if sessions > 1 else None, number < running))
+            self._env.process(
+                self._session(load.homes[number % len(load.homes)] if sessions > 1 else None, number < running)
+            )
         if not sessions:
             self._env.process(self._arrive(running))
 
@@ -292,7 +294,9 @@ class Reads(Member):
 
     def measurement(self, weigh: Callable[[Column], Column]) -> Measurement:
         load = self._background
-        return Measurement(load.response_s / load.reads, 1 / math.sqrt(load.reads), 0, load.bytes_per_s / load.reads_per_s)
+        return Measurement(
+            load.response_s / load.reads, 1 / math.sqrt(load.reads), 0, load.bytes_per_s / load.reads_per_s
+        )
 
     def _one_at_a_time(self) -> Steps:
         while True:

@@ -173,8 +173,10 @@ class Probe:
             return not self._is_alone or all(member.units for member in self._members.values())
         # A short phase need not use all the events to be measured well, nor can a long one that has ended.
         runs = self._wanted_events / (WINDOWS * WINDOWS)
-        return not self._calls and bool(self._copies) and all(
-            copy.first.skips_s or len(copy.outcomes) >= runs for copy in self._copies
+        return (
+            not self._calls
+            and bool(self._copies)
+            and all(copy.first.skips_s or len(copy.outcomes) >= runs for copy in self._copies)
         )
 
     def _shrink_dirty_buffers(self, windows: int) -> None:
@@ -186,12 +188,16 @@ class Probe:
         database = self._database
         least_blocks = 2 * TURNS * database.writer_batch * database.site.settings.writers
         for writer in (instance.writer for instance in database.instances):
-            writer.most_dirty_blocks = min(writer.most_dirty_blocks, max(least_blocks, writer.most_dirty_blocks / max([1, *stands_for])))
+            writer.most_dirty_blocks = min(
+                writer.most_dirty_blocks, max(least_blocks, writer.most_dirty_blocks / max([1, *stands_for]))
+            )
 
     def _read(self) -> tuple[Table, float]:
         database = self._database
         dirty_blocks = sum(instance.writer.dirty_blocks for instance in database.instances)
-        return self._pools.read(database), database.machine.asked.moved_bytes + dirty_blocks * database.site.settings.block_bytes
+        return self._pools.read(
+            database
+        ), database.machine.asked.moved_bytes + dirty_blocks * database.site.settings.block_bytes
 
     def _weigh(self, moments_s: Column) -> Column:
         stands_for = np.array([*self._stands_for, 1.0])

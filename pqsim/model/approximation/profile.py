@@ -62,7 +62,9 @@ def _critical(measurement: Measurement, counters: Table, pools: Pools) -> Column
         if cause in pools.causes:
             where = pools.by_cause[:, pools.causes.index(cause)]
         else:
-            where = pools.kinds == {"coordinator": "cpu", "startup": "cpu", "memory": "disk", "writer": "disk"}.get(cause.kind)
+            where = pools.kinds == {"coordinator": "cpu", "startup": "cpu", "memory": "disk", "writer": "disk"}.get(
+                cause.kind
+            )
         critical += time_s * where * present_s / (where @ present_s or 1)
     return critical / (sum(causes_s.values()) or 1)
 
@@ -88,5 +90,7 @@ def _batches_in_a_row(load: PhaseLoad) -> float:
     work = load.work
     batches = [max(due.counts) / due.batch for each in work.demands for due in each if isinstance(due.request, Io)]
     if scan := work.phase.stages[0].scan:
-        batches.append(work.scan_miss_share * scan.segment.size_bytes / (scan.read_bytes * scan.depth * len(scan.cycles)))
+        batches.append(
+            work.scan_miss_share * scan.segment.size_bytes / (scan.read_bytes * scan.depth * len(scan.cycles))
+        )
     return max(batches, default=0)

@@ -50,10 +50,14 @@ class MixRates:
         self.times_s = mva.within_capacity(found, prediction.times_s * np.exp(residuals))
         most_per_s = [load.arrivals_per_s or math.inf for load, _ in self.mix.members]
         self.per_s = np.minimum(found.per_s(self.times_s), most_per_s)  # units, of all its phases or sessions
-        self.each_per_s = {load: per_s / count for (load, count), per_s in zip(self.mix.members, self.per_s.tolist(), strict=True)}
+        self.each_per_s = {
+            load: per_s / count for (load, count), per_s in zip(self.mix.members, self.per_s.tolist(), strict=True)
+        }
 
     def is_overloaded(self, number: int) -> bool:
-        return bool(self.mix.members[number][0].arrivals_per_s and not self.prediction.population.arrivals_per_s[number])
+        return bool(
+            self.mix.members[number][0].arrivals_per_s and not self.prediction.population.arrivals_per_s[number]
+        )
 
     @cached_property
     def counters_per_s(self) -> Table:
@@ -164,7 +168,9 @@ class Rates:
             slowdowns = np.ones(1) if is_alone else mva.slowdowns(found, profiles, self.pools, self._other_load)
             times_s = mva.within_capacity(found, found.alone_s * slowdowns)
             points = self._points(mix, found, times_s, is_alone)
-            self._predictions[mix] = prediction = Prediction(mix, found, times_s, points, np.array([each.measurement.io_bytes for each in profiles]))
+            self._predictions[mix] = prediction = Prediction(
+                mix, found, times_s, points, np.array([each.measurement.io_bytes for each in profiles])
+            )
         return prediction
 
     @property
@@ -177,7 +183,9 @@ class Rates:
                 prediction = self.prediction(probed.mix)
                 number = [each for each, _ in probed.mix.members].index(load)
                 parts.append(prediction.points.rows([number]))
-                residuals.append(math.log((probed.measurements[load].time_s + 1e-30) / (prediction.times_s[number] + 1e-30)))
+                residuals.append(
+                    math.log((probed.measurements[load].time_s + 1e-30) / (prediction.times_s[number] + 1e-30))
+                )
             none = next(iter(self._predictions.values())).points.rows([])
             errors = np.array([probed.measurements[load].error for probed, load in self._seen])
             self._seen_points = joined([none, *parts])
@@ -216,7 +224,9 @@ class Rates:
     def _probe(self, mix: Mix, arrangements: list[Arrangement] | None, events: float) -> Probed:
         """Its seed comes from names alone, so that the points of a study share their luck."""
         name = " ".join(sorted(f"{load.name} {count}" for load, count in mix.members))
-        probed = Probe(self._site, f"{self._seed} {name} {self._attempts[name]}", self.pools, mix, arrangements, events).run()
+        probed = Probe(
+            self._site, f"{self._seed} {name} {self._attempts[name]}", self.pools, mix, arrangements, events
+        ).run()
         self._attempts[name] += 1
         self.events += probed.events
         self.steps += probed.steps
@@ -225,7 +235,12 @@ class Rates:
     def _points(self, mix: Mix, found: mva.Population, times_s: Column, is_alone: bool) -> Points:
         """A member is described by the load that is offered to each kind of device, and by how much it is slowed."""
         pools = self.pools
-        offered = found.per_s(found.alone_s)[:, None] * found.counters[:, Row.BUSY] @ pools.by_cause / (found.room @ pools.by_cause)
+        offered = (
+            found.per_s(found.alone_s)[:, None]
+            * found.counters[:, Row.BUSY]
+            @ pools.by_cause
+            / (found.room @ pools.by_cause)
+        )
         total = offered.sum(axis=0)
         slowed = np.log((times_s + 1e-30) / (found.alone_s + 1e-30))
         common = np.append(np.log1p(2 * total), len(mix.spent) > 0)

@@ -153,7 +153,9 @@ class Shares:
                 order = weights.argsort()
                 picks = order[np.searchsorted(weights[order].cumsum(), (np.arange(each) + 0.5) / each)]
                 weights = np.bincount(picks, minlength=len(members)) / each
-            rows.append(np.array([(numbers.setdefault(members[n], len(numbers)), weights[n]) for n in np.flatnonzero(weights)]))
+            rows.append(
+                np.array([(numbers.setdefault(members[n], len(numbers)), weights[n]) for n in np.flatnonzero(weights)])
+            )
         if not numbers:
             return None
         points = joined([self._rates.prediction(mix).points.rows([number]) for mix, number in numbers])

@@ -136,5 +136,9 @@ def _wanted_bytes(shares: dict[Cursor, float]) -> dict[tuple[Stored, bool], tupl
             for io, counts, _ in stage.demands:
                 if isinstance(io, Io) and io.cached:
                     key = io.cached, io.order != "random"
-                    wanted[key] = wanted[key][0] + share * float(counts.sum()) * io.request_bytes, io.cached.size_bytes, True
+                    wanted[key] = (
+                        wanted[key][0] + share * float(counts.sum()) * io.request_bytes,
+                        io.cached.size_bytes,
+                        True,
+                    )
     return wanted

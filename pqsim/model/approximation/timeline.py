@@ -71,7 +71,9 @@ class Timeline(Run):
         for rates, time_s in self.flows.mix_times_s().items():
             counters += time_s * rates.counters_per_s
             asked_bytes += time_s * rates.bytes_per_s
-        planned_bytes = self._phases.io_bytes + sum(job.background.read_bytes for job in self.jobs.values() if job.background)
+        planned_bytes = self._phases.io_bytes + sum(
+            job.background.read_bytes for job in self.jobs.values() if job.background
+        )
         self._executions_effort = database.steps + self._phases.effort
         database.starts += self._phases.starts
         for name, job in self.jobs.items():

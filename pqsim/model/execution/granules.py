@@ -16,17 +16,30 @@ from pqsim.oracle.storage.layout import Piece
 class GranuleScheduler(ABC):
     granules: int
 
-    def __init__(self, scan: TableScan, release: Release) -> None:
+    def __init__(self, scan: TableScan, release: Release, random: Callable[[], float]) -> None:
+        self._first_share = random()
         self._has_affinity = release.has("node affinity")
         self._wanted_share = scan.wanted_share
         pieces = scan.segment.pieces
         starts = accumulate((piece.size_bytes for piece in pieces), initial=0.0)
         first_wanted_bytes = scan.segment.size_bytes * (1 - scan.wanted_share)
-        self.wanted_from_bytes = {piece: first_wanted_bytes - start for piece, start in zip(pieces, starts, strict=False)}
+        self.wanted_from_bytes = {
+            piece: first_wanted_bytes - start for piece, start in zip(pieces, starts, strict=False)
+        }
 
     @abstractmethod
     def take(self, server: object, node: int) -> Granule | None:
         """A server's next granule."""
+
+    def offset_bytes(self, piece: Piece, at_bytes: float) -> float:
+        """Where in its piece a place in the scan lies.
+
+        Each scan starts at a stripe unit of its own and wraps round, or scans that start together would move from disk
+        to disk in step for as long as they ran. A guess.
+        """
+        unit_bytes = piece.file.unit_bytes
+        units = -(-piece.size_bytes // unit_bytes)
+        return (at_bytes + int(self._first_share * units) * unit_bytes) % (units * unit_bytes)
 
     def richness(self, piece: Piece, start_bytes: float, end_bytes: float) -> float:
         """How many times richer than average a range is in the rows that the scan keeps."""
@@ -58,7 +71,7 @@ class BlockScheduler(GranuleScheduler):
     """
 
     def __init__(self, scan: TableScan, site: Site, nodes: tuple[int, ...], random: Callable[[], float]) -> None:
-        super().__init__(scan, site.release)
+        super().__init__(scan, site.release, random)
         self._random = random
         self._spreads = site.release.has("round-robin datafiles")
         chunk_bytes = scan.read_bytes * scan.depth
@@ -115,8 +128,8 @@ class BlockScheduler(GranuleScheduler):
 class PartitionScheduler(GranuleScheduler):
     """Partitions or fixed ranges, the largest first, each read to its end by the server that takes it."""
 
-    def __init__(self, scan: TableScan, release: Release) -> None:
-        super().__init__(scan, release)
+    def __init__(self, scan: TableScan, release: Release, random: Callable[[], float]) -> None:
+        super().__init__(scan, release, random)
         bundles = whole_granules(scan.segment, scan.shares)
         self.granules = len(bundles)
         bundles.sort(key=lambda bundle: round(sum(g.end_bytes - g.start_bytes for g in bundle)), reverse=True)

@@ -151,7 +151,9 @@ class PhaseRun:
         database = self._database
         site = database.site
         scheduler: GranuleScheduler = (
-            PartitionScheduler(scan, site.release) if scan.shares else BlockScheduler(scan, site, nodes, database.files.random)
+            PartitionScheduler(scan, site.release, database.files.random)
+            if scan.shares
+            else BlockScheduler(scan, site, nodes, database.files.random)
         )
         cycles = float(scan.cycles.sum())
         if len(processes) > 1:
@@ -177,7 +179,9 @@ class PhaseRun:
             return Locking(process, lock, hold_s, count, input_bytes, due.batch)
         segment = self.work.segments[request.target] if isinstance(request.target, Allocation) else request.target
         addresses = AddressGenerator(database.files, process.node, request, segment, number, count)
-        transfer = (Dirtying if request.by_writer else Transfer)(process, request, addresses, count, input_bytes, due.batch)
+        transfer = (Dirtying if request.by_writer else Transfer)(
+            process, request, addresses, count, input_bytes, due.batch
+        )
         if isinstance(transfer, Dirtying):
             transfer.writer = instance.writer
         self.transfers.append((due.use, transfer))

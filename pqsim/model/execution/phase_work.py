@@ -84,7 +84,9 @@ class PhaseWork:
         traffic: defaultdict[Use, Traffic] = defaultdict(Traffic)
         if scan := self.phase.stages[0].scan:
             size_bytes = scan.segment.size_bytes * self.scan_miss_share
-            traffic[Use(scan.line, scan.segment.tablespace, False)].count(False, size_bytes / scan.read_bytes, size_bytes)
+            traffic[Use(scan.line, scan.segment.tablespace, False)].count(
+                False, size_bytes / scan.read_bytes, size_bytes
+            )
         for due in (due for demands in self.demands for due in demands):
             if (use := due.use) and isinstance(io := due.request, Io):
                 traffic[use].count(io.write, sum(due.counts), sum(due.counts) * io.request_bytes)
@@ -103,7 +105,9 @@ class PhaseWork:
         chunks = 1.0
         if stage.sent_bytes is not None:
             sent_bytes = float(stage.sent_bytes[number])
-            chunks = max(sent_bytes / _CHUNK_BYTES, min(_FEWEST_CHUNKS, sent_bytes / self.cursor.settings.message_bytes))
+            chunks = max(
+                sent_bytes / _CHUNK_BYTES, min(_FEWEST_CHUNKS, sent_bytes / self.cursor.settings.message_bytes)
+            )
         time_slices = stage.cycles[number] / self._database.clock_hz / self._database.scenario.hardware.cpu.time_slice_s
         slices = max(self._slices(0, number), self.slices_per_byte * float(stage.input_bytes[number]))
         return math.ceil(max(1, chunks, min(_FEWEST_CHUNKS, time_slices), slices) - 1e-6)
@@ -114,7 +118,9 @@ class PhaseWork:
         stages = self.phase.stages
         input_bytes = float(stages[0].input_bytes.sum())
         own = sum(stages[0].cycles) / self._database.clock_hz / _LONGEST_SLICE_S
-        later = sum(self._slices(position, n) for position in range(1, len(stages)) for n in range(len(stages[position].nodes)))
+        later = sum(
+            self._slices(position, n) for position in range(1, len(stages)) for n in range(len(stages[position].nodes))
+        )
         return max(own, later / _CONSUMER_SLICES) / input_bytes if input_bytes else 0
 
     @cached_property

@@ -14,6 +14,7 @@ from pqsim.model.hardware.machine import Machine
 from pqsim.model.hardware.stream import Stream
 from pqsim.oracle.program import TableScan
 from pqsim.oracle.storage.granules import Granule
+from pqsim.oracle.storage.layout import Piece
 
 Chunk = tuple[float, float]
 """Input that is handled at one go: its bytes, and how many times richer than average it is in wanted rows."""
@@ -105,11 +106,15 @@ class Scanner:
             return None
         self.at_bytes = granule.start_bytes
         if not (last and granule.piece is last.piece and granule.start_bytes == last.end_bytes):
-            path = self._machine.path(granule.piece.file, self._process.node, False)
-            self.stream = Stream(path, granule.start_bytes // self.chunk_bytes * self.chunk_bytes, SequentialRun())
-            self.stream.offload_s_per_byte = self._offload_s_per_byte
-            self.stream.returned_share = self._scan.returned_share
+            self.open_stream(granule.piece)
         return granule
+
+    def open_stream(self, piece: Piece) -> None:
+        path = self._machine.path(piece.file, self._process.node, False)
+        offset_bytes = self.scheduler.offset_bytes(piece, self.at_bytes // self.chunk_bytes * self.chunk_bytes)
+        self.stream = Stream(path, offset_bytes, SequentialRun())
+        self.stream.offload_s_per_byte = self._offload_s_per_byte
+        self.stream.returned_share = self._scan.returned_share
 
     def _issue(self) -> tuple[Chunk, float, Cause] | None:
         scan = self._scan

@@ -24,7 +24,9 @@ def slowed(spec: hardware.Disk, slowdown: float) -> hardware.Disk:
     return spec.model_copy(update=changes | {"burst": None})
 
 
-def _reach(disk: Disk, now_s: float, write: bool, run: SequentialRun | None, at_bytes: float, size_bytes: float) -> float:
+def _reach(
+    disk: Disk, now_s: float, write: bool, run: SequentialRun | None, at_bytes: float, size_bytes: float
+) -> float:
     """One request to a disk, through its controller."""
     end_s = disk.serve(now_s, write, run, at_bytes, size_bytes)
     return max(end_s, disk.controller.carry(now_s, size_bytes)) if disk.controller else end_s

@@ -106,7 +106,16 @@ class Machine:
             latency_s = 2 * self.latency_s * (owner != node)
             is_redundant = file.parity or len(file.columns[0]) > 1
             striping = Striping(len(columns), file.unit_bytes, file in self._asm_files, self._round_draws)
-            path = Path(file, columns, striping, tuple(filter(None, channels)), latency_s, owner != node, is_redundant, self.asked)
+            path = Path(
+                file,
+                columns,
+                striping,
+                tuple(filter(None, channels)),
+                latency_s,
+                owner != node,
+                is_redundant,
+                self.asked,
+            )
             self._paths[file, node, write] = path
         return path
 

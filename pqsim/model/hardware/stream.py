@@ -92,13 +92,17 @@ class Stream:
                 self.slowest = disk.storage_cpu
         return end_s
 
-    def _write_redundantly(self, now_s: float, end_s: float, column: int, part_bytes: float, size_bytes: float) -> float:
+    def _write_redundantly(
+        self, now_s: float, end_s: float, column: int, part_bytes: float, size_bytes: float
+    ) -> float:
         """Every mirror is written. Parity costs little for a whole stripe, and otherwise two reads and two writes."""
         file = self.path.file
         columns = self.path.columns
         width = len(columns)
         disks = columns[column]
-        if file.parity and not (size_bytes >= (width - 1) * file.unit_bytes or (self.run and disks[0].write_cache_bytes)):
+        if file.parity and not (
+            size_bytes >= (width - 1) * file.unit_bytes or (self.run and disks[0].write_cache_bytes)
+        ):
             row = int(self.offset_bytes // (file.unit_bytes * width))
             parity = columns[(column + 1 + row % (width - 1)) % width]
             for disk in disks[0], parity[0]:

@@ -13,7 +13,9 @@ from pqsim.model.workload.jobs import JobRun
 from pqsim.model.workload.run import Run
 from pqsim.model.workload.times import ITSELF, Times
 
-LEAST_MARGIN = 0.01  # what neither probes nor runs show, such as luck in a phase's last granules; see docs/performance.md
+LEAST_MARGIN = (
+    0.01  # what neither probes nor runs show, such as luck in a phase's last granules; see docs/performance.md
+)
 _PERCENTILE_WIDTH = 8 / 3  # times a mean's, by default: a 95th percentile takes that much more to pin down
 _WARM_UP_SHARE = 0.05  # of a steady job's executions
 _FEWEST_FOR_WARM_UP = 30
@@ -84,7 +86,11 @@ class Estimates:
             wanted = {"mean_s": batches.mean_s(), "throughput_per_s": batches.throughput_per_s()}
             if on_targets:
                 wanted |= {"p50_s": p50_s, "p95_s": p95_s, "p99_s": p99_s}
-                wanted = {key: each for key, each in wanted.items() if getattr(job.target, key) or (job.deadline and key == "mean_s")}
+                wanted = {
+                    key: each
+                    for key, each in wanted.items()
+                    if getattr(job.target, key) or (job.deadline and key == "mean_s")
+                }
             elif batches.executions > 1 and not precision:
                 wanted["p95_s"] = Interval(p95_s.value, p95_s.margin / _PERCENTILE_WIDTH)
             shares += [margin / value for value, margin in wanted.values() if value]
@@ -100,7 +106,9 @@ class Estimates:
         batches = self._batches[job]
         if not batches.shows_chance:
             return self._others_chance(job)
-        return max((margin / value for value, margin in (batches.mean_s(), batches.throughput_per_s()) if value), default=0)
+        return max(
+            (margin / value for value, margin in (batches.mean_s(), batches.throughput_per_s()) if value), default=0
+        )
 
     def _others_chance(self, job: str) -> float:
         """For a job of too few executions to tell: how far chance moves the others' work during one as short as it."""
@@ -119,7 +127,11 @@ class Estimates:
         del figures["statement"], figures["executions"]
         mean_queued_s, (p50_queued_s, p95_queued_s, p99_queued_s) = self._batches[job.name].queued_s()
         statements = [
-            self.responses(job.name, name, self._batches_of(job.name, [t.rows(t.statement == number) for t in self._times[job.name]]))
+            self.responses(
+                job.name,
+                name,
+                self._batches_of(job.name, [t.rows(t.statement == number) for t in self._times[job.name]]),
+            )
             for number, name in enumerate(job.spec.mix or ())
         ]
         return Job(
@@ -147,7 +159,12 @@ def _measured(run: Run, name: str, slices: int) -> Times:
     job = run.jobs[name]
     times = run.times(name, slices)
     starts_s = times.start_s[times.measurement == ITSELF]
-    if not job.spec.is_steady or job.spec.arrivals_per_s or job.spec.think_time_s or len(starts_s) < _FEWEST_FOR_WARM_UP:
+    if (
+        not job.spec.is_steady
+        or job.spec.arrivals_per_s
+        or job.spec.think_time_s
+        or len(starts_s) < _FEWEST_FOR_WARM_UP
+    ):
         return times
     warm_s = np.quantile(starts_s, _WARM_UP_SHARE)
     middle_s = (job.start_s + job.end_s) / 2

@@ -69,7 +69,9 @@ class Batches:
             return Interval(0, 0)
         done = np.bincount(self._batch, self._times.weight * self._times.is_done, self._count)
         per_s = float(done.sum()) / span_s
-        return Interval(per_s, self._margin((done - per_s * np.tile(self._spans_s, self._slices) / self._slices) / span_s))
+        return Interval(
+            per_s, self._margin((done - per_s * np.tile(self._spans_s, self._slices) / self._slices) / span_s)
+        )
 
     def mean_s(self, column: Column | None = None) -> Interval:
         times_s = self._times.elapsed_s if column is None else column
@@ -79,7 +81,9 @@ class Batches:
     def queued_s(self) -> tuple[float, list[float]]:
         """The mean and the percentiles."""
         queued_s = self._times.queued_s
-        return self.mean_s(queued_s).value, [each.value for each in self.percentiles_s(queued_s)] if queued_s.any() else [0.0] * 3
+        return self.mean_s(queued_s).value, [
+            each.value for each in self.percentiles_s(queued_s)
+        ] if queued_s.any() else [0.0] * 3
 
     def percentiles_s(self, column: Column | None = None) -> list[Interval]:
         """The 50th, 95th and 99th. Woodruff's method: the interval on the share of times below one is turned into times."""
@@ -97,7 +101,9 @@ class Batches:
             value_s = quantile(share)
             is_below = times_s <= value_s
             influences = self._shares * (is_below - self._shares @ is_below)
-            margin = math.hypot(self._margin(np.bincount(self._batch, influences, self._count)), self._probes_margin(influences))
+            margin = math.hypot(
+                self._margin(np.bincount(self._batch, influences, self._count)), self._probes_margin(influences)
+            )
             if self._is_random:  # the longest of a few times says little of how long others might be
                 margin = max(margin, float(self._shares[order[-1]]))
             found.append(Interval(value_s, max(quantile(share + margin) - value_s, value_s - quantile(share - margin))))
@@ -117,6 +123,8 @@ class Batches:
         batches = int(times.batch.max()) + 1
         cells = (times.measurement[apart] * batches + times.batch[apart]).astype(int)
         size = (int(times.measurement.max()) + 1) * batches
-        sums, shares = (np.bincount(cells, each[apart], size).reshape(-1, batches) for each in (influences, self._shares))
+        sums, shares = (
+            np.bincount(cells, each[apart], size).reshape(-1, batches) for each in (influences, self._shares)
+        )
         expected = shares * (sums.sum(axis=1) / np.maximum(shares.sum(axis=1), 1e-300))[:, None]
         return student(max(2, batches)) * math.sqrt(((sums - expected) ** 2).sum() * batches / max(1, batches - 1))

@@ -14,7 +14,9 @@ def devices(run: Run) -> tuple[result.Device, ...]:
     columns = run.utilizations, run.gauge.working_utilizations(), run.gauge.peaks
     return tuple(
         _device(device, overall, working, peak)
-        for device, overall, working, peak in zip(run.database.devices, *(each.tolist() for each in columns), strict=True)
+        for device, overall, working, peak in zip(
+            run.database.devices, *(each.tolist() for each in columns), strict=True
+        )
         if device.requests or device.cause.kind not in ("lock", "latch")
     )
 

@@ -37,7 +37,9 @@ def end_s(estimates: Estimates, job: str) -> Interval:
 
 def _peak(run: Run, kind: str) -> float:
     peaks = np.maximum(run.utilizations, run.gauge.peaks).tolist()
-    return min(1, max((peak for peak, d in zip(peaks, run.database.devices, strict=True) if d.cause.kind == kind), default=0))
+    return min(
+        1, max((peak for peak, d in zip(peaks, run.database.devices, strict=True) if d.cause.kind == kind), default=0)
+    )
 
 
 def _of_job(estimates: Estimates, job: Job, is_swamped: bool) -> Iterator[Target]:

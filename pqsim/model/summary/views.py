@@ -101,7 +101,11 @@ def _pq_tqstat(execution: Coordinator, program: Program) -> tuple[QueueTraffic, 
     """Rows and bytes as the simulated queues carried them."""
     numbers: dict[int, list[Line | None]] = {}
     totals: dict[tuple[int, int, str, str, int], list[float]] = {}
-    queues = [each for ended in execution.phases for each in zip(pairwise(ended.phase.stages), ended.outcome.queues, strict=True)]
+    queues = [
+        each
+        for ended in execution.phases
+        for each in zip(pairwise(ended.phase.stages), ended.outcome.queues, strict=True)
+    ]
     for (sending, receiving), queue in queues:
         server_set = sending.server_set or receiving.server_set
         assert server_set and sending.sent_rows is not None and sending.sent_bytes is not None

@@ -34,7 +34,9 @@ class Gauge:
         if self._env.now > last.at_s:
             self._last = Reading(self._env.now, self._used_s())
             if self._running:
-                self.count_work(self._running * (self._env.now - last.at_s), self._running * (self._last.used_s - last.used_s))
+                self.count_work(
+                    self._running * (self._env.now - last.at_s), self._running * (self._last.used_s - last.used_s)
+                )
         return self._last
 
     def count_executions(self, change: int) -> None:

@@ -47,7 +47,13 @@ def repeats(spec: Job) -> float:
 
 class JobRun:
     def __init__(
-        self, database: Database, name: str, spec: Job, shares: dict[Cursor, float], run_phase: PhaseRunner, listener: Listener
+        self,
+        database: Database,
+        name: str,
+        spec: Job,
+        shares: dict[Cursor, float],
+        run_phase: PhaseRunner,
+        listener: Listener,
     ) -> None:
         self._database = database
         self._env = database.env

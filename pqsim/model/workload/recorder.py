@@ -92,4 +92,9 @@ def message_counts(execution: Coordinator) -> dict[str, float]:
     queues = [queue for phase in execution.phases for queue in phase.outcome.queues]
     remote = sum(queue.remote_bytes / queue.message_bytes for queue in queues)
     local = max(0.0, sum(queue.size_bytes / queue.message_bytes for queue in queues) - remote)
-    return {"Local Msgs Sent": local, "Distr Msgs Sent": remote, "Local Msgs Recv'd": local, "Distr Msgs Recv'd": remote}
+    return {
+        "Local Msgs Sent": local,
+        "Distr Msgs Sent": remote,
+        "Local Msgs Recv'd": local,
+        "Distr Msgs Recv'd": remote,
+    }

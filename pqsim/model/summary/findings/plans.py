@@ -14,7 +14,6 @@ from pqsim.spec import plan
 from pqsim.spec.display import format_seconds, format_size
 
 
-
 def start_up(run: Run, result: Result) -> Iterator[Finding]:
     costs = run.database.scenario.costs
     each_s = (costs.enlist_server_cycles + costs.server_parse_cycles) / run.database.clock_hz
