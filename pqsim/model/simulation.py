@@ -32,7 +32,7 @@ def simulate(scenario: Scenario, seed: int = 0, exact: bool = False, precision: 
     width = precision or DEFAULT_PRECISION
     # An interval narrows with the root of the effort.
     steps = min(_MOST_STEPS, _USUAL_STEPS * max(1, DEFAULT_PRECISION / width) ** 2)
-    is_small = exact_steps < _FEW_STEPS and not precision
+    is_small = exact_steps < max(_FEW_STEPS, 2 * model.rates.steps) and not precision
     if exact or is_small:
         luck = model.shares([model.pilot]).luck()
         estimates = _replicate(lambda n: _exact_run(site, f"{seed} {n}"), lambda _: luck, precision, steps)

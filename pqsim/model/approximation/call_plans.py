@@ -63,6 +63,7 @@ def _each_alone(site: Site, rates: Rates) -> dict[Cursor, _Alone]:
         execution = Coordinator(database, cursor, cursor.nodes[0] if cursor.nodes else 0, phases.run)
         earlier = len(flows.history)
         database.env.run(database.env.process(execution.run()))
+        flows.advance()
         bursts = sum(
             time_s * each.counters_per_s[Row.REQUESTS, rates.pools.is_cpu].sum()
             for _, time_s, each in flows.history[earlier:]

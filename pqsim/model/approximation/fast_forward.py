@@ -6,7 +6,7 @@ less input is left. So queues need not build up afresh after each skip, and the 
 
 import math
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
 from heapq import heapify, heappop, heapreplace
 from itertools import accumulate
@@ -16,10 +16,11 @@ from pqsim.model.execution.process import Process
 from pqsim.model.execution.server import Server
 from pqsim.model.execution.sources import OwnRows, Scanner
 from pqsim.model.execution.table_queue import Inbox
+from pqsim.oracle.storage.layout import Datafile
 
-MOST_STOPPED = 0.2
-"""A skip ends once this share of the servers has run out of work, as the rest may then speed up. They were too slow by
-half of it on average, and only in a phase's tail."""
+MOST_CHANGED = 0.2
+"""A skip ends once this share of the servers has run out of work or moved to other disks, as the rates may then change.
+Until then they are out by half of it on average, and only for a small part of the phase."""
 
 
 class _Skipper:
@@ -30,7 +31,7 @@ class _Skipper:
         assert isinstance(source, Scanner | OwnRows)
         self.server = server
         self._source = source
-        self._bytes_per_s = bytes_per_s
+        self.bytes_per_s = bytes_per_s
         self._chunk_slices = server.slices(source.chunk_bytes, server.richness)
         self._stream = source.stream if isinstance(source, Scanner) else None
         self._since_s = 0.0
@@ -39,7 +40,12 @@ class _Skipper:
     @property
     def next_turn_s(self) -> float:
         """When it comes to the end of the input that is like what it has in hand."""
-        return self._since_s + (self._in_hand_bytes + self._ahead_bytes) / self._bytes_per_s
+        return self._since_s + (self._in_hand_bytes + self._ahead_bytes) / self.bytes_per_s
+
+    @property
+    def file(self) -> Datafile | None:
+        source = self._source
+        return source.granule.piece.file if isinstance(source, Scanner) and source.granule else None
 
     @property
     def has_input(self) -> bool:
@@ -58,7 +64,7 @@ class _Skipper:
         """Goes as far as it gets by then, in whole slices."""
         chunk_bytes = self._source.chunk_bytes
         slice_bytes = chunk_bytes / self._chunk_slices
-        size_bytes = slice_bytes * math.floor((at_s - self._since_s) * self._bytes_per_s / slice_bytes + chance)
+        size_bytes = slice_bytes * math.floor((at_s - self._since_s) * self.bytes_per_s / slice_bytes + chance)
         chunks = max(0, math.ceil((size_bytes - self._in_hand_bytes) / chunk_bytes - 1e-9))
         taken_bytes = min(chunks * chunk_bytes, self._ahead_bytes)
         self._take(taken_bytes, max(0, self._in_hand_bytes + taken_bytes - size_bytes))
@@ -127,6 +133,7 @@ class FastForward:
         self._first_counts: dict[Process, list[dict[Hashable, float]]] = {}
         self.skips_at_s: list[float] = []
         self.skips_s: list[float] = []
+        self._has_passed_servers = False
         self.is_disturbed = False  # by the last skip, so that the next window should let it settle first
 
     @property
@@ -157,8 +164,11 @@ class FastForward:
     def open_window(self) -> None:
         self._marks_bytes = [server.done_bytes for server in self._servers]
 
-    def skip(self, now_s: float, window_s: float, times: float) -> float:
-        """Skips up to so many times the window that has just closed. Returns the time skipped."""
+    def skip(self, now_s: float, window_s: float, times: float, least_share: float) -> float:
+        """Skips up to so many times the window that has just closed. Returns the time skipped.
+
+        Servers that merely move to idle disks end it only after `least_share` of that, which bounds the cost.
+        """
         skippers = [_Skipper(server, done / window_s) for server, done in self._steady_bytes(times).items() if done > 0]
         skippers = [skipper for skipper in skippers if skipper.has_input]
         if not skippers:
@@ -167,22 +177,13 @@ class FastForward:
             self._first_counts = {
                 s.process: [*map(dict, _counts(s.process))] for each in self.run.servers for s in each
             }
-        skip_s = times * window_s
-        turns = [(skipper.next_turn_s, number) for number, skipper in enumerate(skippers)]
-        heapify(turns)
-        while turns and turns[0][0] < skip_s:
-            at_s, number = turns[0]
-            if skippers[number].turn():
-                heapreplace(turns, (skippers[number].next_turn_s, number))
-            else:
-                heappop(turns)
-                if len(turns) <= (1 - MOST_STOPPED) * len(skippers):
-                    skip_s = at_s
-        for _, number in turns:
-            skippers[number].stop(skip_s, self._random())
-        self.is_disturbed = sum(skipper.keep_stream() for skipper in skippers) < len(skippers) or len(turns) < len(
-            skippers
-        )
+        skip_s, going_on = _take_turns(skippers, times * window_s, least_share * times * window_s)
+        for skipper in going_on:
+            skipper.stop(skip_s, self._random())
+        if self.run.work.phase.in_turn and not going_on:
+            skip_s += self._pass_servers(skippers[0], times * window_s - skip_s)
+        kept = sum(skipper.keep_stream() for skipper in skippers)
+        self.is_disturbed = min(kept, len(going_on)) < len(skippers)
         self._count(skippers)
         self.skips_at_s.append(now_s)
         self.skips_s.append(skip_s)
@@ -204,10 +205,42 @@ class FastForward:
                 process.start_s = start_s
                 process.end_s = end_s
         outcome = self.run.outcome(now_s + skipped_s[-1])
+        if self._has_passed_servers:
+            self._share_out_turns()
         queued_bytes = sum(queue.remote_bytes for queue in self.run.queues)
         simulated_bytes = sum(each.read_bytes + each.written_bytes for each in outcome.traffic.values())
         shipped_bytes = (outcome.interconnect_bytes - queued_bytes) * self.run.work.io_bytes / (simulated_bytes or 1)
         return outcome._replace(interconnect_bytes=queued_bytes + max(0, shipped_bytes))
+
+    def _pass_servers(self, last: _Skipper, time_s: float) -> float:
+        """Of servers that take turns, skips those that would be done in this time. Returns the time that they take."""
+        passed_bytes = 0.0
+        for server in self._servers[self._servers.index(last.server) + 1 :]:
+            if isinstance(rows := server.source, OwnRows):
+                size_bytes = rows.chunks_left * rows.chunk_bytes
+                if passed_bytes + size_bytes > time_s * last.bytes_per_s:
+                    break
+                rows.chunks_left = 0
+                passed_bytes += size_bytes
+                self._has_passed_servers = True
+                # The time goes to the last that was simulated, so the work must too.
+                work_s = size_bytes * server.effort.cpu_s_per_byte
+                self._skipped_bytes[server] += size_bytes
+                self._skipped_work_s[server] -= work_s
+                self._skipped_work_s[last.server] += work_s
+        return passed_bytes / last.bytes_per_s
+
+    def _share_out_turns(self) -> None:
+        """Gives servers that were passed over their own parts of the time, by their rows."""
+        processes = [server.process for server in self._servers]
+        input_bytes = self.run.work.phase.stages[0].input_bytes
+        at_s = processes[0].start_s
+        length_s = processes[-1].end_s - at_s
+        cpu_s = sum(process.cpu_s for process in processes)
+        for process, share in zip(processes, (input_bytes / input_bytes.sum()).tolist(), strict=True):
+            process.start_s = at_s
+            process.end_s = at_s = at_s + share * length_s
+            process.cpu_s = share * cpu_s
 
     def _steady_bytes(self, times: float) -> dict[Server, float]:
         """Each server's progress in the window, less most of its luck.
@@ -264,6 +297,47 @@ class FastForward:
         for counts, first in zip(_counts(process), firsts, strict=True):
             for key, time_s in counts.items():
                 counts[key] += skipped_s * (time_s - first.get(key, 0)) / (later_s or 1)
+
+
+def _take_turns(skippers: list[_Skipper], most_s: float, least_s: float) -> tuple[float, list[_Skipper]]:
+    """Moves servers from granule to granule in the order of time. Returns when the skip ends, and who is still at work."""
+    measured = Counter(skipper.file for skipper in skippers)
+    rates: defaultdict[Hashable, list[float]] = defaultdict(list)
+    for skipper in skippers:
+        rates[skipper.file, skipper.server.process.node].append(skipper.bytes_per_s)
+    scanning = measured.copy()
+    turns = [(skipper.next_turn_s, number) for number, skipper in enumerate(skippers)]
+    heapify(turns)
+    crowding = strays = 0  # servers beyond those measured: on files that had some, and on files that had none
+    end_s = most_s
+    while turns and turns[0][0] < end_s:
+        at_s, number = turns[0]
+        skipper = skippers[number]
+        left = skipper.file
+        goes_on = skipper.turn()
+        for file, change in (left, -1), (skipper.file, goes_on):
+            beyond = max(0, scanning[file] + change - measured[file]) - max(0, scanning[file] - measured[file])
+            scanning[file] += change
+            crowding += beyond * bool(measured[file])
+            strays += beyond * (not measured[file])
+        if goes_on:
+            file = skipper.file
+            if (
+                file is not left
+                and scanning[file] <= measured[file]
+                and (known := rates[file, skipper.server.process.node])
+            ):
+                skipper.bytes_per_s = sum(known) / len(known)
+            heapreplace(turns, (skipper.next_turn_s, number))
+        else:
+            heappop(turns)
+        stopped = len(skippers) - len(turns)
+        if stopped >= MOST_CHANGED * len(skippers):
+            end_s = at_s
+        elif stopped + crowding + strays >= MOST_CHANGED * len(skippers):
+            soonest_s = least_s * (MOST_CHANGED if stopped + crowding >= MOST_CHANGED * len(skippers) else 1)
+            end_s = min(end_s, max(at_s, soonest_s))
+    return end_s, [skippers[number] for _, number in turns]
 
 
 def _counts(process: Process) -> list[dict[Hashable, float]]:

@@ -52,12 +52,15 @@ class Flows:
         self._lanes[lane] = None
         return done
 
-    def stop(self, lane: Lane) -> None:
+    def stop(self, lane: Lane) -> float:
+        """Returns the units that were left."""
         self.change()
-        for goal, _, done in lane.goals:
-            done.succeed(goal - lane.progress)
+        left = [goal - lane.progress for goal, _, _ in lane.goals]
+        for units, (_, _, done) in zip(left, lane.goals, strict=True):
+            done.succeed(units)
         lane.goals.clear()
         self._lanes.pop(lane, None)
+        return sum(left)
 
     def change(self) -> None:
         """Call it before changing a lane. The rates are set once all else that happens at this moment has."""

@@ -9,8 +9,10 @@ from itertools import count
 from typing import NamedTuple
 
 from pqsim.model.execution.phase_work import PhaseWork
+from pqsim.oracle.program import Io
 from pqsim.oracle.site import Cursor
 from pqsim.oracle.storage.dictionary import Stored
+from pqsim.oracle.storage.layout import Segment
 
 _numbers = count()
 
@@ -55,6 +57,15 @@ class BackgroundReads(Load):
 @dataclass(eq=False, kw_only=True)
 class Rebuilding(Load):
     drive: int
+
+
+@dataclass(eq=False, kw_only=True)
+class DirtyBlocks(Load):
+    """What phases have left for the database writers. A unit is a block on each of the nodes."""
+
+    io: Io
+    segment: Segment
+    nodes: tuple[int, ...]
 
 
 class Mix(NamedTuple):

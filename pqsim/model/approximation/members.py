@@ -3,23 +3,25 @@
 import math
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
 from itertools import count, pairwise
-from statistics import fmean, stdev
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
 import simpy
 
 from pqsim.model.approximation.fast_forward import FastForward
-from pqsim.model.approximation.loads import BackgroundReads, CallLoad, PhaseLoad, Rebuilding
+from pqsim.model.approximation.loads import BackgroundReads, CallLoad, DirtyBlocks, PhaseLoad, Rebuilding
 from pqsim.model.execution.accounts import TimeSheet
+from pqsim.model.execution.addresses import AddressGenerator
 from pqsim.model.execution.coordinator import Coordinator
 from pqsim.model.execution.database import Database
 from pqsim.model.execution.phase_run import PhaseOutcome, PhaseRun, run_requests
 from pqsim.model.execution.phase_work import PhaseWork
 from pqsim.model.execution.process import Steps
+from pqsim.model.execution.writer import Writer, most_dirty_blocks
 from pqsim.model.workload.background import BackgroundLoad
 from pqsim.model.workload.jobs import FAILURE_PAUSE_S
 from pqsim.model.workload.times import Column
@@ -54,6 +56,8 @@ class Measurement:
     io_bytes: float = 0  # expected, and not measured
     time: TimeSheet = field(default_factory=TimeSheet)
     starts: float = 0  # of processes
+    dirty_blocks: float = 0  # that it leaves on the fullest node
+    variety: Column = field(default_factory=lambda: np.ones(1))  # the times of a phase's runs, over their mean
     outcomes: list[PhaseOutcome] = field(default_factory=list)
     calls: dict[Cursor, CallTimes] = field(default_factory=dict)
 
@@ -94,6 +98,7 @@ class PhaseCopy:
         self.outcomes: list[PhaseOutcome] = []
         self.windows: list[_Window] = []
         self.first = FastForward(PhaseRun(database, load.work, load.home), database.files.random)
+        self.dirty_blocks = 0.0
         self._opened_at_s = 0.0
         self._opened_slices = 0
         self.slices_per_window = 0.0  # of late, in a window of full size
@@ -108,7 +113,7 @@ class PhaseCopy:
         """So that it is through in so many windows. This rests on earlier windows alone, or luck would bias it."""
         return max(0, self._load.work.slices / (windows * self.slices_per_window or 1) - 1)
 
-    def close_window(self, windows: int, size: float) -> tuple[float, float]:
+    def close_window(self, windows: int, size: float, least_share: float) -> tuple[float, float]:
         """`size` is the window's share of a full one. Returns how many times it was to be skipped, and how many it was."""
         now_s = self._database.env.now
         length_s = now_s - self._opened_at_s
@@ -117,7 +122,7 @@ class PhaseCopy:
             return 0, 0
         servers = self.first.at_work
         times = self.times_to_skip(windows)
-        skipped_s = self.first.skip(now_s, length_s, times) if times >= 1 else 0
+        skipped_s = self.first.skip(now_s, length_s, times, least_share) if times >= 1 else 0
         self.windows.append(_Window(length_s, slices, servers, skipped_s))
         self.slices_per_window += (slices / size - self.slices_per_window) / 2
         return times, skipped_s / length_s
@@ -128,23 +133,32 @@ class PhaseCopy:
         Neighbouring batches are compared, so that drift is not taken for chance.
         """
         windows = self.windows
-        size = max(1, len(windows) // BATCHES)
-        batches = [windows[first : first + size] for first in range(0, len(windows), size)]
-        paces = [(sum(w.length_s for w in each), sum(w.slices for w in each), each[-1].servers) for each in batches]
-        steps = [
-            abs(math.log(a_s / a * b / b_s)) / math.sqrt(1 / a + 1 / b)
-            for (a_s, a, a_servers), (b_s, b, b_servers) in pairwise(paces)
-            if a_servers == b_servers
-        ]
-        per_slice = math.pi / 2 * fmean(steps) ** 2 if steps else 0.1
+        per_slice = max(_variance_per_slice(windows, batches) for batches in (BATCHES, BATCHES // 3))
+        if self.first.skips_s:
+            per_slice = max(per_slice, self._least_variance_per_slice())
         measured = per_slice * sum((w.length_s + w.skipped_s) ** 2 / w.slices for w in windows)
         whole = per_slice * duration_s(self.outcomes[0]) ** 2 / self._load.work.slices
         return max(measured, whole), whole
+
+    def _least_variance_per_slice(self) -> float:
+        """Which scans share a disk changes only from one stripe unit to the next, and a short probe may see no change.
+
+        So a stay on a unit counts as one observation, as varied as a wait that is shared with another half of the time.
+        """
+        scan = self._load.work.phase.stages[0].scan
+        if not scan or len((file := scan.segment.pieces[0].file).columns) == 1:
+            return 0
+        causes_s = self.outcomes[0].time.causes_s
+        waiting = sum(time_s for cause, time_s in causes_s.items() if cause.kind == "disk") / (
+            sum(causes_s.values()) or 1
+        )
+        return file.unit_bytes / scan.segment.size_bytes * self._load.work.slices * (waiting / 3) ** 2
 
     def _repeat(self) -> Steps:
         database = self._database
         yield from self.first.run.run()
         self.outcomes.append(self.first.outcome(database.env.now))
+        self.dirty_blocks = max(dirty_blocks(database, instance.writer) for instance in database.instances)
         while duration_s(self.outcomes[-1]):
             self.outcomes.append((yield from run_requests(database, self._load.work, self._load.home)))
 
@@ -161,12 +175,23 @@ class Phases(Member):
 
     def measurement(self, weigh: Callable[[Column], Column]) -> Measurement:
         # A later run that ended within the probe would be one of the quicker, unless all are short.
-        outcomes = [outcome for copy in self.copies for outcome in copy.outcomes[: 1 if copy.first.skips_s else None]]
-        durations_s = [duration_s(outcome) for outcome in outcomes]
-        mean_s = fmean(durations_s)
-        if len(outcomes) > 2 * len(self.copies):
-            spread_s = stdev(durations_s)
-            error_s = spread_s / math.sqrt(len(outcomes))
+        runs = [copy.outcomes[: 1 if copy.first.skips_s or copy.dirty_blocks else None] for copy in self.copies]
+        outcomes = [outcome for each in runs for outcome in each]
+        durations_s = np.array([duration_s(outcome) for outcome in outcomes])
+        mean_s = float(durations_s.mean())
+        variety = durations_s[:EXAMPLES] / (durations_s[:EXAMPLES].mean() or 1)
+        if len(outcomes) > 2 * len(self.copies) and mean_s:
+            spread_s = float(durations_s.std(ddof=1))
+            likeness = (
+                max(0, float(np.corrcoef(durations_s[1:], durations_s[:-1])[0, 1]))
+                if spread_s > 1e-6 * mean_s and len(outcomes) > BATCHES
+                else 0
+            )
+            error_s = spread_s * math.sqrt((1 + likeness) / max(1 - likeness, 1 / len(outcomes)) / len(outcomes))
+            job = self._work.cursor.job
+            if job.arrivals_per_s or job.think_time_s:
+                # Runs that follow each other are most frequent in quick spells. Those that come at random are not.
+                mean_s += likeness * spread_s**2 / mean_s
         else:
             measured, whole = np.mean([copy.variance_s2() for copy in self.copies], axis=0).tolist()
             spread_s = math.sqrt(whole)
@@ -176,7 +201,9 @@ class Phases(Member):
             time.add(outcome.time, 1 / len(outcomes))
         starts = sum(map(len, outcomes[0].processes))
         shares = error_s / (mean_s or 1), spread_s / (mean_s or 1)
-        return Measurement(mean_s, *shares, self._work.io_bytes, time, starts, outcomes[:EXAMPLES])
+        return Measurement(
+            mean_s, *shares, self._work.io_bytes, time, starts, self.copies[0].dirty_blocks, variety, outcomes[:1]
+        )
 
 
 class Calls(Member):
@@ -315,6 +342,55 @@ class Copying(Member):
 
     def measurement(self, weigh: Callable[[Column], Column]) -> Measurement:
         return Measurement(self._rebuild.spent_s / self._rebuild.requests, 1 / math.sqrt(self._rebuild.requests))
+
+
+class Writing(Member):
+    def __init__(self, database: Database, load: DirtyBlocks) -> None:
+        super().__init__(database)
+        self._nodes = len(load.nodes)
+        self._blocks = 0
+        for node in load.nodes:
+            addresses = AddressGenerator(
+                database.files, node, load.io, load.segment, 0, load.segment.size_bytes / load.io.request_bytes
+            )
+            for _ in range(database.site.settings.writers):
+                self._env.process(self._write(addresses))
+
+    @property
+    def units(self) -> int:
+        return self._blocks // self._nodes
+
+    def measurement(self, weigh: Callable[[Column], Column]) -> Measurement:
+        return Measurement(self._env.now / self.units, 1 / math.sqrt(self.units))
+
+    def _write(self, addresses: AddressGenerator) -> Steps:
+        """A writer that never runs out of blocks."""
+        batch = self._database.writer_batch
+        while True:
+            yield self._env.timeout(addresses.issue(self._env.now, batch)[0] - self._env.now)
+            self._blocks += batch
+
+
+def dirty_blocks(database: Database, writer: Writer) -> float:
+    """Beyond those being written, and with those of the time skipped, for which the probe has taken away room."""
+    in_hand = 2 * database.site.settings.writers * database.writer_batch
+    return (
+        max(0, writer.dirty_blocks - in_hand)
+        and writer.dirty_blocks + most_dirty_blocks(database.site.settings) - writer.most_dirty_blocks
+    )
+
+
+def _variance_per_slice(windows: list[_Window], batches: int) -> float:
+    """Of the time that a slice takes, as a share, were slices independent."""
+    size = max(1, len(windows) // batches)
+    groups = [windows[first : first + size] for first in range(0, len(windows), size)]
+    paces = [(sum(w.length_s for w in each), sum(w.slices for w in each), each[-1].servers) for each in groups]
+    steps = [
+        abs(math.log(a_s / a * b / b_s)) / math.sqrt(1 / a + 1 / b)
+        for (a_s, a, a_servers), (b_s, b, b_servers) in pairwise(paces)
+        if a_servers == b_servers
+    ]
+    return math.pi / 2 * fmean(steps) ** 2 if steps else 0.01
 
 
 def duration_s(outcome: PhaseOutcome) -> float:

@@ -38,6 +38,11 @@ class Population(NamedTuple):
         """The share of each pool that one unit a second would take."""
         return self.counters[:, Row.BUSY] / self.room
 
+    @property
+    def least_demands(self) -> Table:
+        """The same without seeks, which others' requests may lessen."""
+        return (self.counters[:, Row.BUSY] - self.counters[:, Row.SEEK]) / self.room
+
 
 def population(mix: Mix, profiles: Sequence[Profile], pools: Pools, other_load: float) -> Population:
     loads = [load for load, _ in mix.members]
@@ -107,9 +112,8 @@ def _sharing(rivals: Table, cores: Column) -> Table:
     return (np.maximum(1, 1 / cores) ** power + (rivals / cores) ** power) ** (1 / power)
 
 
-def within_capacity(found: Population, times_s: Column) -> Column:
+def within_capacity(found: Population, times_s: Column, demands: Table) -> Column:
     """The times, made just long enough for no pool to be asked more than it can do. Arrivals yield nothing."""
-    demands = found.demands
     yields = found.arrivals_per_s == 0
     for _ in range(100):
         per_s = found.per_s(times_s)

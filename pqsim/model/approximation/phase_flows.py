@@ -8,8 +8,9 @@ import simpy
 
 from pqsim.model.approximation.flows import Flows, Lane
 from pqsim.model.approximation.loads import Load, PhaseLoad
-from pqsim.model.approximation.members import duration_s
+from pqsim.model.approximation.members import Measurement, duration_s
 from pqsim.model.approximation.rates import Rates
+from pqsim.model.approximation.writer_backlog import WriterBacklog
 from pqsim.model.execution.accounts import CPU_QUEUE, TimeSheet, Traffic, Use, add_times
 from pqsim.model.execution.database import Database
 from pqsim.model.execution.phase_run import PhaseOutcome
@@ -29,7 +30,7 @@ class _Known(NamedTuple):
     """A phase that has been met before, in the same conditions."""
 
     lane: Lane
-    outcomes: list[PhaseOutcome]  # of its load, from each probe
+    measurements: list[Measurement]  # of its load, from each probe
     traffic: dict[Use, Traffic]
     io_bytes: float
 
@@ -41,6 +42,7 @@ class PhaseFlows:
         self._rng = database.rng("phase times")
         self._known: dict[Hashable, _Known] = {}
         self._lanes: dict[Load, Lane] = {}
+        self._backlog = WriterBacklog(database, rates, flows)
         self.effort = 0.0
         # Had every request been simulated:
         self.starts = 0.0
@@ -61,10 +63,14 @@ class PhaseFlows:
             units = 1 + profile.io_utilization * (known.io_bytes / alone.io_bytes - 1) if alone.io_bytes else 1
             # A statement that runs again and again is as varied as the probe found it. One that runs once is typical.
             if work.cursor.job.is_steady or (work.cursor.job.repeat or 1) > 1:
-                units *= self._rng.choice(profile.variety)
+                lately_s = 1 / known.lane.per_s if known.lane.per_s else alone.time_s
+                variety = min(known.measurements, key=lambda each: abs(each.time_s - lately_s)).variety
+                units *= variety.item(int(self._rng.random() * len(variety)))
             yield self._flows.start(known.lane, units)
+        if alone.dirty_blocks:
+            yield from self._backlog.leave(work, alone.dirty_blocks)
         taken_s = database.env.now - start_s
-        like = min(known.outcomes, key=lambda outcome: abs(duration_s(outcome) - taken_s))
+        like = min(known.measurements, key=lambda each: abs(each.time_s - taken_s)).outcomes[0]
         return like._replace(time=stretched(like.time, taken_s / (duration_s(like) or 1)), traffic=known.traffic)
 
     def _meet(self, work: PhaseWork, home: int) -> _Known:
@@ -72,8 +78,8 @@ class PhaseFlows:
         if not (load := self._rates.loads.get(signature)):
             name = f"{work.cursor.name}: {', '.join(stage.activity for stage in work.phase.stages)}"
             load = self._rates.loads[signature] = PhaseLoad(name=name, job=work.cursor.job_name, work=work, home=home)
-        outcomes = [each.outcomes[0] for each in self._rates.measurements(load, self._flows.credits.spent)]
-        return _Known(self._lanes.setdefault(load, Lane(load)), outcomes, work.traffic, work.io_bytes)
+        measurements = self._rates.measurements(load, self._flows.credits.spent)
+        return _Known(self._lanes.setdefault(load, Lane(load)), measurements, work.traffic, work.io_bytes)
 
 
 def stretched(time: TimeSheet, times: float) -> TimeSheet:

@@ -9,10 +9,20 @@ import numpy as np
 from simpy.core import EmptySchedule
 
 from pqsim.model.approximation.counters import Pools, Row, Table, buckets
-from pqsim.model.approximation.loads import BackgroundReads, CallLoad, Load, MissShares, Mix, PhaseLoad, Rebuilding
-from pqsim.model.approximation.members import Calls, Copying, Measurement, Member, Phases, Reads
+from pqsim.model.approximation.loads import (
+    BackgroundReads,
+    CallLoad,
+    DirtyBlocks,
+    Load,
+    MissShares,
+    Mix,
+    PhaseLoad,
+    Rebuilding,
+)
+from pqsim.model.approximation.members import Calls, Copying, Measurement, Member, Phases, Reads, Writing
 from pqsim.model.execution.buffer_cache import BufferCache
 from pqsim.model.execution.database import Database
+from pqsim.model.execution.writer import most_dirty_blocks
 from pqsim.model.workload.times import Column
 from pqsim.oracle.site import Site
 from pqsim.oracle.storage.dictionary import Stored
@@ -42,6 +52,7 @@ class Probed(NamedTuple):
     asked_bytes: float
     elapsed_s: float  # with the skips, if a phase is alone
     events: int
+    simulated_s: float
     steps: float
 
 
@@ -84,6 +95,7 @@ class Probe:
             for (load, count), arrangement in zip(mix.members, arrangements or [Arrangement(1, 0, 1)], strict=True)
         }
         self._copies = [copy for each in self._members.values() if isinstance(each, Phases) for copy in each.copies]
+        self._writers = [instance.writer for instance in database.instances]
         self._calls = [each for each in self._members.values() if isinstance(each, Calls)]
         self._skipped = np.zeros((len(Row), len(pools.sizes))), 0.0  # counters and asked bytes
         self._moments_s: list[float] = [0]  # at which a window closed
@@ -106,10 +118,14 @@ class Probe:
             copy.slices_per_window = rate * full_events
             if not copy.outcomes and copy.times_to_skip(windows) >= 1:
                 copy.first.stagger()
-        self._shrink_dirty_buffers(windows)
+        for load, member in self._members.items():
+            if isinstance(load, CallLoad) and isinstance(member, Calls):
+                # The room for dirty blocks must fill as soon, for the length of the job, as it would in truth.
+                share = 2 * TURNS * member.ended / load.calls
+                self._take_dirty_room([(1 - min(1, share)) * writer.most_dirty_blocks for writer in self._writers])
         size = 1.0
         while not self._is_over():
-            size = self._window(windows, size, full_events)
+            size = self._window(windows, size, full_events, max(1 / TURNS, TURNS * turn_events / full_events))
         return self._probed()
 
     def _member(self, load: Load, count: int, arrangement: Arrangement) -> Member:
@@ -119,10 +135,12 @@ class Probe:
             return Calls(self._database, load, *arrangement)
         if isinstance(load, BackgroundReads):
             return Reads(self._database, load, self._is_alone)
+        if isinstance(load, DirtyBlocks):
+            return Writing(self._database, load)
         assert isinstance(load, Rebuilding)
         return Copying(self._database, load)
 
-    def _window(self, windows: int, size: float, full_events: float) -> float:
+    def _window(self, windows: int, size: float, full_events: float, least_share: float) -> float:
         """Returns the size for the next: a skip that was cut short, as in a phase's tail, needed less of a window."""
         unfinished = [copy for copy in self._copies if not copy.outcomes]
         if any(copy.first.is_disturbed for copy in unfinished):
@@ -132,9 +150,11 @@ class Probe:
         before = self._read() if self._is_alone and unfinished else None
         events = self._events
         opened_s = self._env.now
+        dirty_blocks = [writer.dirty_blocks for writer in self._writers]
         self._advance(size * full_events, TURNS)
-        skips = [copy.close_window(windows, (self._events - events) / full_events) for copy in unfinished]
+        skips = [copy.close_window(windows, (self._events - events) / full_events, least_share) for copy in unfinished]
         planned, made = max(skips, default=(0, 0))
+        self._take_dirty_room([made * (w.dirty_blocks - b) for w, b in zip(self._writers, dirty_blocks, strict=True)])
         if before and made:
             after = self._read()
             self._skipped = tuple(self._skipped[n] + made * (after[n] - before[n]) for n in (0, 1))  # type: ignore[assignment]
@@ -176,21 +196,17 @@ class Probe:
         return (
             not self._calls
             and bool(self._copies)
-            and all(copy.first.skips_s or len(copy.outcomes) >= runs for copy in self._copies)
+            and all(copy.first.skips_s or copy.dirty_blocks or len(copy.outcomes) >= runs for copy in self._copies)
         )
 
-    def _shrink_dirty_buffers(self, windows: int) -> None:
-        """The room for dirty blocks must fill as soon, for a load's length, as it would in truth."""
-        stands_for = [1 + copy.times_to_skip(windows) for copy in self._copies if not copy.outcomes]
-        for load, member in self._members.items():
-            if isinstance(load, CallLoad) and isinstance(member, Calls):
-                stands_for.append(load.calls / (2 * TURNS * member.ended or 1))
-        database = self._database
-        least_blocks = 2 * TURNS * database.writer_batch * database.site.settings.writers
-        for writer in (instance.writer for instance in database.instances):
-            writer.most_dirty_blocks = min(
-                writer.most_dirty_blocks, max(least_blocks, writer.most_dirty_blocks / max([1, *stands_for]))
-            )
+    def _take_dirty_room(self, blocks: list[float]) -> None:
+        """For the blocks that would have piled up for each writer in the time that is not simulated."""
+        settings = self._database.site.settings
+        most = most_dirty_blocks(settings)
+        least = TURNS * self._database.writer_batch * settings.writers
+        for writer, taken in zip(self._writers, blocks, strict=True):
+            room = max(writer.most_dirty_blocks - taken, min(writer.most_dirty_blocks, max(least, writer.dirty_blocks)))
+            writer.most_dirty_blocks = min(most, room)
 
     def _read(self) -> tuple[Table, float]:
         database = self._database
@@ -214,5 +230,6 @@ class Probe:
             asked_bytes + self._skipped[1],
             self._env.now + skipped_s,
             self._events,
+            self._env.now,
             self._database.steps,
         )

@@ -6,7 +6,7 @@ import numpy as np
 
 from pqsim.model.approximation.counters import Pools, Row, Table
 from pqsim.model.approximation.loads import Load, PhaseLoad
-from pqsim.model.approximation.members import Measurement, duration_s
+from pqsim.model.approximation.members import Measurement
 from pqsim.model.approximation.probe import Probed
 from pqsim.model.workload.times import Column
 from pqsim.oracle.program import Io
@@ -22,14 +22,12 @@ class Profile:
     critical: Column  # the share of its time for which each pool sets its pace
     hidden: Column  # by cause: the share of its time that would be left if that alone set the pace
     io_utilization: float  # of the busiest pool that carries its bytes
-    variety: list[float]  # the times of a phase's runs, over their mean
 
 
 def profile(probed: Probed, pools: Pools) -> Profile:
     ((load, measurement),) = probed.measurements.items()
     counters = _per_unit(probed, measurement, pools)
     busiest_s = (counters[Row.BUSY] / pools.capacities)[np.isin(pools.kinds, _IO_KINDS)].max()
-    durations_s = np.array([duration_s(outcome) for outcome in measurement.outcomes])
     return Profile(
         probed,
         measurement,
@@ -37,7 +35,6 @@ def profile(probed: Probed, pools: Pools) -> Profile:
         _critical(measurement, counters, pools),
         _hidden(load, measurement, counters, pools),
         min(1, float(busiest_s) / (measurement.time_s or 1)),
-        (durations_s * len(durations_s) / (durations_s.sum() or 1)).tolist(),
     )
 
 

@@ -13,7 +13,7 @@ from pqsim.model.approximation.correction import Correction, Points, distances, 
 from pqsim.model.approximation.counters import Pools, Row, Table
 from pqsim.model.approximation.loads import BackgroundReads, CallLoad, Load, Mix, PhaseLoad
 from pqsim.model.approximation.members import Measurement
-from pqsim.model.approximation.probe import Arrangement, Probe, Probed
+from pqsim.model.approximation.probe import WINDOWS, Arrangement, Probe, Probed
 from pqsim.model.approximation.profile import Profile, profile
 from pqsim.model.execution.database import Database
 from pqsim.model.workload.times import Column
@@ -47,7 +47,7 @@ class MixRates:
         self._pools = pools
         self._nearest = nearest
         found = prediction.population
-        self.times_s = mva.within_capacity(found, prediction.times_s * np.exp(residuals))
+        self.times_s = mva.within_capacity(found, prediction.times_s * np.exp(residuals), found.least_demands)
         most_per_s = [load.arrivals_per_s or math.inf for load, _ in self.mix.members]
         self.per_s = np.minimum(found.per_s(self.times_s), most_per_s)  # units, of all its phases or sessions
         self.each_per_s = {
@@ -67,9 +67,9 @@ class MixRates:
             seen = (probed.counters[Row.REQUESTS] > 0) & (counters[Row.REQUESTS] > 0)
             each = probed.counters / np.maximum(probed.counters[Row.REQUESTS], 1e-30) * counters[Row.REQUESTS]
             counters[Row.WAIT] = np.where(seen, each[Row.WAIT], counters[Row.WAIT])
+            seek_s = np.where(seen & self._pools.seeks, each[Row.SEEK], counters[Row.SEEK])
             transfer_s = counters[Row.BUSY] - counters[Row.SEEK]
-            seek_s = np.minimum(each[Row.SEEK], self._pools.capacities - transfer_s)
-            counters[Row.SEEK] = np.where(seen & self._pools.seeks, seek_s, counters[Row.SEEK])
+            counters[Row.SEEK] = np.minimum(seek_s, np.maximum(0, self._pools.capacities - transfer_s))
             counters[Row.BUSY] = transfer_s + counters[Row.SEEK]
         return counters
 
@@ -122,7 +122,7 @@ class Rates:
         mix = Mix(((load, 1),), spent)
         if isinstance(load, BackgroundReads) and not load.arrivals_per_s:  # it takes only its share of the CPUs
             nothing = np.zeros((len(Row), len(self.pools.sizes)))
-            probed = Probed(mix, {load: Measurement(1, 0)}, nothing, 0, 1, 0, 0)
+            probed = Probed(mix, {load: Measurement(1, 0)}, nothing, 0, 1, 0, 1, 0)
         else:
             probed = self._probe(mix, None, events)
         if (load, spent) in self._profiles:
@@ -149,6 +149,18 @@ class Rates:
         self.probed[mix] = self._probe(mix, arrangements, events)
         self._forget()
 
+    def least_events(self, mix: Mix) -> float:
+        """About what a probe would cost. All members go on until the one with the slowest turns has had enough."""
+        rates = self.of(mix)
+        events_per_s = length_s = 0.0
+        for (load, _), per_s, time_s in zip(mix.members, rates.per_s.tolist(), rates.times_s.tolist(), strict=True):
+            alone = self.profile(load, mix.spent)
+            events_per_s += per_s * alone.measurement.time_s * alone.probed.events / (alone.probed.simulated_s or 1)
+            if isinstance(load, PhaseLoad):
+                servers = len(load.work.phase.stages[0].nodes)
+                length_s = max(length_s, time_s * min(1, 2 * WINDOWS * servers / load.work.slices))
+        return events_per_s * length_s
+
     def of(self, mix: Mix) -> MixRates:
         if not (rates := self._rates.get(mix)):
             prediction = self.prediction(mix)
@@ -166,7 +178,7 @@ class Rates:
             found = mva.population(mix, profiles, self.pools, self._other_load)
             is_alone = len(profiles) == 1 and mix.members[0][1] == 1 and isinstance(mix.members[0][0], PhaseLoad)
             slowdowns = np.ones(1) if is_alone else mva.slowdowns(found, profiles, self.pools, self._other_load)
-            times_s = mva.within_capacity(found, found.alone_s * slowdowns)
+            times_s = mva.within_capacity(found, found.alone_s * slowdowns, found.demands)
             points = self._points(mix, found, times_s, is_alone)
             self._predictions[mix] = prediction = Prediction(
                 mix, found, times_s, points, np.array([each.measurement.io_bytes for each in profiles])

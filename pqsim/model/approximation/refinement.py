@@ -96,6 +96,7 @@ class Shares:
         rates = self._rates
         events = rates.events
         sample = self._sample()
+        least_events = {mix: rates.least_events(mix) for mix in sample.mixes} if sample else {}
         while sample and rates.events < most_events:
             covariance = rates.correction.covariance(sample.points)
             with_jobs = sample.weights @ covariance
@@ -107,9 +108,9 @@ class Shares:
                 gains: defaultdict[Mix, float] = defaultdict(float)
                 narrowing = (with_jobs[variances > error**2] ** 2).sum(axis=0) / (covariance.diagonal() + error**2)
                 for each, gain in zip(sample.mixes, narrowing.tolist(), strict=True):
-                    gains[each] += gain / self._events(each)
+                    gains[each] += gain / max(self._events(each), least_events[each])
                 mix = max(gains, key=gains.__getitem__)
-            if mix in rates.probed and rates.events + self._events(mix) > most_events:
+            if rates.probed and rates.events + max(self._events(mix), least_events.get(mix, 0)) / 2 > most_events:
                 break
             rates.probe(mix, self._events(mix))
         return rates.events > events
@@ -119,9 +120,10 @@ class Shares:
         return 3 * probed.events if probed else 3 * FIRST_EVENTS
 
     def _unseen_calls(self) -> Mix | None:
+        seen = {_names(mix) for mix in self._rates.probed}
         for shares in self._of_jobs.values():
             for (mix, number), share in shares.items():
-                if share > 0.1 and isinstance(mix.members[number][0], CallLoad) and mix not in self._rates.probed:
+                if share > 0.1 and isinstance(mix.members[number][0], CallLoad) and _names(mix) not in seen:
                     return mix
         return None
 
@@ -163,3 +165,7 @@ class Shares:
             return None
         table = np.array([np.bincount(row[:, 0].astype(int), row[:, 1], len(numbers)) for row in rows])
         return _Sample([mix for mix, _ in numbers], points, table)
+
+
+def _names(mix: Mix) -> frozenset[tuple[str, int]]:
+    return frozenset((load.name, count) for load, count in mix.members)

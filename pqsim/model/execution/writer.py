@@ -13,6 +13,10 @@ WRITER = Cause("writer", "the database writer")
 _DIRTY_SHARE = 0.25  # of the cache, before processes wait for free buffers; a guess
 
 
+def most_dirty_blocks(settings: Settings) -> float:
+    return _DIRTY_SHARE * settings.cache_bytes / settings.block_bytes
+
+
 class Writer:
     """An instance's DBWR processes. Each writes a batch of single blocks and waits for it."""
 
@@ -20,7 +24,7 @@ class Writer:
         self._env = env
         self._batch = batch
         self._writers = self._idle = settings.writers
-        self.most_dirty_blocks = _DIRTY_SHARE * settings.cache_bytes / settings.block_bytes
+        self.most_dirty_blocks = most_dirty_blocks(settings)
         self.dirty_blocks = 0.0
         self._dirty: deque[tuple[AddressGenerator, float]] = deque()
         self._blocked: deque[simpy.Event] = deque()

@@ -1,0 +1,46 @@
+"""Dirty blocks that a phase leaves behind it. Their writes go on as a flow, and slow whatever comes next."""
+
+from pqsim.model.approximation.flows import Flows, Lane
+from pqsim.model.approximation.loads import DirtyBlocks
+from pqsim.model.approximation.rates import Rates
+from pqsim.model.execution.database import Database
+from pqsim.model.execution.phase_work import PhaseWork
+from pqsim.model.execution.process import Steps
+from pqsim.model.execution.writer import most_dirty_blocks
+from pqsim.oracle.program import Allocation, Io
+
+
+class WriterBacklog:
+    """One for all the instances, whose writers are taken to be equally far behind."""
+
+    def __init__(self, database: Database, rates: Rates, flows: Flows) -> None:
+        self._env = database.env
+        self._most_blocks = most_dirty_blocks(database.site.settings)
+        self._rates = rates
+        self._flows = flows
+        self._lane: Lane | None = None
+
+    def leave(self, work: PhaseWork, blocks: float) -> Steps:
+        """A phase is measured with all the room for dirty blocks to itself. It waits here for any that was taken."""
+        load = self._load(work)
+        lane = self._lane = self._lane or Lane(load)
+        earlier = self._flows.stop(lane)
+        lane.load = load
+        self._flows.start(lane, earlier + blocks)
+        if (excess := min(earlier, earlier + blocks - self._most_blocks)) > 0:
+            yield self._env.timeout(excess / lane.per_s if lane.per_s else 0)
+
+    def _load(self, work: PhaseWork) -> DirtyBlocks:
+        writes = [
+            (sum(due.counts), stage.nodes, io)
+            for stage, demands in zip(work.phase.stages, work.demands, strict=True)
+            for due in demands
+            if isinstance(io := due.request, Io) and io.by_writer
+        ]
+        _, nodes, io = max(writes, key=lambda write: write[0])
+        segment = work.segments[io.target] if isinstance(io.target, Allocation) else io.target
+        nodes = tuple(sorted(set(nodes)))
+        load = DirtyBlocks(name=f"dirty blocks of {segment.tablespace}", job="", io=io, segment=segment, nodes=nodes)
+        known = self._rates.loads.setdefault((load.name, io.order, nodes), load)
+        assert isinstance(known, DirtyBlocks)
+        return known
