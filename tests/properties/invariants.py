@@ -9,8 +9,9 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from pqsim.model.run import Run
+from pqsim.model.approximation.decomposition import Decomposition
 from pqsim.model.simulation import simulate, sketch
+from pqsim.model.workload.run import Run
 from pqsim.oracle.program import Placement
 from pqsim.oracle.review.survey import survey
 from pqsim.oracle.site import Site
@@ -39,7 +40,7 @@ def trial(seed):
     check(scenario, result)
     check_report(scenario, result, in_terminal=seed % 7 == 0, as_page=seed % 199 == 1)
     if seed % 3 == 0:
-        check_everything_is_given_back(scenario, seed)
+        check_run(scenario, seed, exact)
 
 
 def check(scenario, result):
@@ -104,11 +105,9 @@ def check_bytes(scenario, result):
             assert e.temp_read_bytes == pytest.approx(e.temp_written_bytes, rel=1e-4, abs=10)
 
     disks = sum(device.moved_bytes for device in result.devices if device.kind == "disk")
-    slack = 1e-3 if result.exact else 0.1
+    slack = 1e-3
     # The database writer may still have blocks to write when the last statement ends.
-    # An execution's weight may grow after its reads, so that a sample can be out by one of them.
-    thinned = max((e.read_bytes * (e.weight - 1) for e in result.executions), default=0)
-    assert disks >= read * (1 - slack) - thinned - 1000
+    assert disks >= read * (1 - slack) - 1000
     # Rebuilds, reads from parity, inodes and paging all add traffic. Otherwise a byte costs at most RAID 5's four.
     spaces = scenario.database.tablespaces.values()
     is_raw = all(space.files == "raw" for space in spaces)
@@ -168,18 +167,16 @@ def check_pool(scenario, result):
 
 
 def check_bounds(scenario, result):
-    """Reported utilisation is capped at 1, so this works from the devices' own counts."""
-    hardware, slack = scenario.hardware, 1.001 if result.exact else 1.1
+    """No process or device does more than there was time for."""
+    hardware, slack = scenario.hardware, 1.001
     for e in result.executions:
         assert e.cpu_s <= slack * (e.elapsed_s - e.queued_s) * (1 + max(e.servers, e.dop)) + 1e-9
-    assert all(device.utilization <= 1 for device in result.devices)
     # Load that nobody waits for may be booked past the end of the run.
     if any(job.overloaded for job in result.jobs) or any(job.background for job in scenario.workload.values()):
         return
     threads = hardware.nodes * hardware.cpu.cores * hardware.cpu.threads_per_core
     assert sum(e.weight * e.cpu_s for e in result.executions) / threads <= slack * result.elapsed_s
     late_requests, late_bytes = left_in_flight(scenario, result)
-    slack = 1.15 if scenario.failures.failed_disks else slack  # a rebuild is sampled even in an exact run
     for device in result.devices:
         if part := part_of(hardware, device):
             assert device.moved_bytes - late_bytes <= slack * most(part, "bytes_per_s", result.elapsed_s), device.name
@@ -210,13 +207,21 @@ def most(part, unit, time_s):
     return per_s * time_s + (extra_per_s and extra_per_s * min(time_s, burst.duration_s))
 
 
-def check_everything_is_given_back(scenario, seed):
+def check_run(scenario, seed, exact):
+    """What a result does not show: utilisation before it is capped at 1, and that everything is given back."""
     site = Site(scenario)
-    database = Run(site, str(seed), lots=20).database
+    if exact:
+        run = Run(site, str(seed))
+        run.run()
+    else:
+        run = Decomposition(site, seed).pilot
+    for utilizations in run.utilizations, run.gauge.peaks, run.gauge.working_utilizations():
+        assert -1e-6 <= utilizations.min() <= utilizations.max() <= 1 + 1e-6
+    database = run.database
     database.env.run()  # open cursors close, and an overloaded job's backlog ends
     assert not any(slave.is_busy for slaves in database.pool.slaves for slave in slaves)
     assert database.pool.samples[-1].busy_servers == database.pool.samples[-1].queued_statements == 0
-    assert database.tally.temp_bytes == pytest.approx(0, abs=1)
+    assert database.temp_bytes == pytest.approx(0, abs=1)
     assert database.space.drive_bytes == pytest.approx(site.dictionary.space.drive_bytes, abs=1)
     for node, instance, slaves in zip(database.machine.nodes, database.instances, database.pool.slaves, strict=True):
         idle_bytes = site.settings.sga_bytes + site.settings.process_bytes * sum(slave.is_alive for slave in slaves)

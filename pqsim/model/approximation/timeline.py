@@ -64,6 +64,8 @@ class Timeline(Run):
     def _settle(self) -> None:
         self.flows.advance()
         super()._settle()
+        for lane in self._rebuilding.values():
+            self.flows.stop(lane)
         database = self.database
         pools = self._rates.pools
         counters = np.zeros((len(Row), len(pools.sizes)))
