@@ -31,8 +31,8 @@ def simulate(scenario: Scenario, seed: int = 0, exact: bool = False, precision: 
     exact_steps = _exact_steps(model) if exact else model.pilot.database.steps
     width = precision or DEFAULT_PRECISION
     # An interval narrows with the root of the effort.
-    steps = min(_MOST_STEPS, _USUAL_STEPS * max(1, DEFAULT_PRECISION / width) ** 2)
-    is_small = exact_steps < max(_FEW_STEPS, 2 * model.rates.steps) and not precision
+    steps = min(_MOST_STEPS, _USUAL_STEPS * max(0.2, DEFAULT_PRECISION / width) ** 2)
+    is_small = exact_steps < max(_FEW_STEPS, 2 * model.rates.steps) and width >= DEFAULT_PRECISION
     if exact or is_small:
         luck = model.shares([model.pilot]).luck()
         estimates = _replicate(lambda n: _exact_run(site, f"{seed} {n}"), lambda _: luck, precision, steps)
@@ -74,7 +74,7 @@ def _replicate(
 ) -> Estimates:
     """`errors` gives each job's standard error that replications do not show, as a share."""
     runs = [make(0)]
-    most = int(steps / (runs[0].effort + _FEW_STEPS / 10)) if runs[0].is_random else 1
+    most = int(steps / (runs[0].effort + _FEW_STEPS)) if runs[0].is_random else 1
     while len(runs) < most:
         width = Estimates(runs, {}).excess_width(precision, DEFAULT_PRECISION)
         if width <= 1 or all(any(job.is_overloaded for job in run.jobs.values()) for run in runs):

@@ -36,7 +36,9 @@ def trial(seed):
     scenario = scenario_of(seed)
     survey(scenario)
     exact = seed % 2 == 0 and scenario.hardware.memory_bytes > 2**23  # with less, every row is a page fault
-    result = sketch(scenario, seed) if seed % 20 in (3, 9) else simulate(scenario, seed, exact=exact)
+    # A small scenario is run exactly unless it is sketched. Most need not be repeated until their intervals are narrow.
+    precision = None if seed % 50 == 19 else 1
+    result = sketch(scenario, seed) if seed % 10 in (1, 3, 7) else simulate(scenario, seed, exact, precision)
     check(scenario, result)
     check_report(scenario, result, in_terminal=seed % 7 == 0, as_page=seed % 199 == 1)
     if seed % 3 == 0:

@@ -133,12 +133,11 @@ class PhaseCopy:
         Neighbouring batches are compared, so that drift is not taken for chance.
         """
         windows = self.windows
-        per_slice = max(_variance_per_slice(windows, batches) for batches in (BATCHES, BATCHES // 3))
-        if self.first.skips_s:
-            per_slice = max(per_slice, self._least_variance_per_slice())
-        measured = per_slice * sum((w.length_s + w.skipped_s) ** 2 / w.slices for w in windows)
-        whole = per_slice * duration_s(self.outcomes[0]) ** 2 / self._load.work.slices
-        return max(measured, whole), whole
+        # Luck that lasts shows only in long batches. So does drift, which is no error where nothing is skipped.
+        brief, *lasting = (_variance_per_slice(windows, batches) for batches in (len(windows) or 1, BATCHES, BATCHES // 3))
+        per_slice = max(*lasting, self._least_variance_per_slice())
+        whole = brief * duration_s(self.outcomes[0]) ** 2 / self._load.work.slices
+        return whole + per_slice * sum(w.skipped_s * (w.length_s + w.skipped_s) / w.slices for w in windows), whole
 
     def _least_variance_per_slice(self) -> float:
         """Which scans share a disk changes only from one stripe unit to the next, and a short probe may see no change.

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from pqsim.model.approximation.counters import Pools, Row, Table
 from pqsim.model.approximation.loads import BackgroundReads, CallLoad, Mix
 from pqsim.model.approximation.profile import Profile
+from pqsim.model.hardware.cpu import MOST_BACKGROUND
 from pqsim.model.workload.times import Column
 
 _TINY = 1e-30
@@ -46,7 +47,7 @@ class Population(NamedTuple):
 
 def population(mix: Mix, profiles: Sequence[Profile], pools: Pools, other_load: float) -> Population:
     loads = [load for load, _ in mix.members]
-    taken = other_load * pools.is_cpu
+    taken = float(other_load) * pools.is_cpu
     for load in loads:
         for node, share in load.cpu_shares.items() if isinstance(load, BackgroundReads) else ():
             taken[node] += share
@@ -56,7 +57,7 @@ def population(mix: Mix, profiles: Sequence[Profile], pools: Pools, other_load: 
         np.array([load.arrivals_per_s for load in loads], dtype=float),
         np.array([profile.measurement.time_s for profile in profiles]),
         np.array([profile.counters for profile in profiles]),
-        pools.capacities * np.maximum(0.01, 1 - taken),
+        pools.capacities * (1 - np.minimum(MOST_BACKGROUND, taken)),
     )
     if found.arrivals_per_s.any():
         demands = found.demands

@@ -196,7 +196,7 @@ class Probe:
         return (
             not self._calls
             and bool(self._copies)
-            and all(copy.first.skips_s or copy.dirty_blocks or len(copy.outcomes) >= runs for copy in self._copies)
+            and all(copy.first.skips_s or copy.dirty_blocks or (len(copy.outcomes) >= runs and not copy.first.run.work.has_chance_reads) for copy in self._copies)
         )
 
     def _take_dirty_room(self, blocks: list[float]) -> None:

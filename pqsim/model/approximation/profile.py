@@ -44,6 +44,9 @@ def _per_unit(probed: Probed, measurement: Measurement, pools: Pools) -> Table:
     if probed.asked_bytes and measurement.io_bytes:
         is_io = np.isin(pools.kinds, _IO_KINDS)
         counters[:, is_io] = probed.counters[:, is_io] * measurement.io_bytes / probed.asked_bytes
+    elif measurement.io_bytes:  # its reads are so rare that the probe saw none
+        disks = pools.sizes * (pools.kinds == "disk")
+        counters[Row.BYTES] += measurement.io_bytes * disks / disks.sum()
     if cpu_s := counters[[Row.BUSY, Row.LATENCY]][:, pools.is_cpu].sum():
         counters[:, pools.is_cpu] *= measurement.time.cpu_s / cpu_s
     return counters

@@ -61,6 +61,7 @@ class Scanner:
         cpu_s_per_byte: float,
         offload_s_per_byte: float,
         miss_share: float,
+        chance: float,
     ) -> None:
         self._process = process
         self._machine = machine
@@ -69,7 +70,7 @@ class Scanner:
         self.cpu_s_per_byte = cpu_s_per_byte
         self._offload_s_per_byte = offload_s_per_byte
         self._miss_share = miss_share
-        self._misses = 0.5  # a chunk is read from disk each time that this passes 1
+        self._misses = chance  # a chunk is read from disk each time that this passes 1
         self._event = "direct path read" if scan.through_cache == "no" else "db file scattered read"
         if scan.offload_cycles:
             self._event = "cell smart table scan"
