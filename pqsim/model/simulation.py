@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pqsim.model.approximation.decomposition import Decomposition
 from pqsim.model.result import Result
 from pqsim.model.summary.assemble import Method, assemble
-from pqsim.model.summary.estimates import Estimates
+from pqsim.model.summary.estimates import Estimates, probe_error
 from pqsim.model.workload.run import Run
 from pqsim.oracle.site import Site
 from pqsim.spec.errors import InputError
@@ -37,7 +37,7 @@ def simulate(scenario: Scenario, seed: int = 0, exact: bool = False, precision: 
         luck = model.shares([model.pilot]).luck()
         estimates = _replicate(lambda n: _exact_run(site, f"{seed} {n}"), lambda _: luck, precision, steps)
         return assemble(estimates, Method(seed, True, 1, round(sum(run.effort for run in estimates.runs))))
-    model.refine(width / 2.5, steps)
+    model.refine(probe_error(width, model.pilot.is_random), steps)
     estimates = _replicate(model.run, lambda runs: model.shares(runs).errors(), precision, steps)
     return _approximate(estimates, model, seed)
 

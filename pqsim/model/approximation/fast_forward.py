@@ -331,12 +331,15 @@ def _take_turns(skippers: list[_Skipper], most_s: float, least_s: float) -> tupl
             heapreplace(turns, (skipper.next_turn_s, number))
         else:
             heappop(turns)
+        # The surer that the rates have changed, the sooner it may end.
         stopped = len(skippers) - len(turns)
-        if stopped >= MOST_CHANGED * len(skippers):
-            end_s = at_s
-        elif stopped + crowding + strays >= MOST_CHANGED * len(skippers):
-            soonest_s = least_s * (MOST_CHANGED if stopped + crowding >= MOST_CHANGED * len(skippers) else 1)
-            end_s = min(end_s, max(at_s, soonest_s))
+        for changed, doubt in (
+            (stopped + crowding + strays, 1),
+            (stopped + crowding, MOST_CHANGED),
+            (stopped, MOST_CHANGED**2),
+        ):
+            if changed >= MOST_CHANGED * len(skippers):
+                end_s = min(end_s, max(at_s, doubt * least_s * bool(turns)))
     return end_s, [skippers[number] for _, number in turns]
 
 

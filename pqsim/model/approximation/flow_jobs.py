@@ -81,6 +81,7 @@ class FlowJob(JobRun):
             job=self.name,
             arrivals_per_s=load.reads_per_s,
             most_at_once=load.most_at_once,
+            segments=(load.segment,),
             cpu_shares=dict.fromkeys(load.nodes, self.spec.background.cpu),
         )
         lane = Lane(self._rates.loads.setdefault(reads.name, reads))

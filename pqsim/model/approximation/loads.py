@@ -4,12 +4,13 @@ Each advances in units: a whole phase, a call, or a request.
 """
 
 import math
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
 
 from pqsim.model.execution.phase_work import PhaseWork
-from pqsim.oracle.program import Io
+from pqsim.oracle.program import Allocation, Io, Phase
 from pqsim.oracle.site import Cursor
 from pqsim.oracle.storage.dictionary import Stored
 from pqsim.oracle.storage.layout import Segment
@@ -27,6 +28,7 @@ class Load:
     think_s: float = 0  # between two units
     arrivals_per_s: float = 0  # if units come whether or not earlier ones have ended
     most_at_once: float = math.inf  # of those
+    segments: tuple[Segment, ...] = ()  # that it reads or writes
     number: int = field(default_factory=lambda: next(_numbers))  # only to keep a mix in order
 
 
@@ -64,8 +66,14 @@ class DirtyBlocks(Load):
     """What phases have left for the database writers. A unit is a block on each of the nodes."""
 
     io: Io
-    segment: Segment
     nodes: tuple[int, ...]
+
+
+def segments_of(phases: Iterable[Phase], allocated: Mapping[Allocation, Segment]) -> tuple[Segment, ...]:
+    stages = [stage for phase in phases for stage in phase.stages]
+    targets = [demand.request.target for stage in stages for demand in stage.demands if isinstance(demand.request, Io)]
+    found = [allocated.get(target) if isinstance(target, Allocation) else target for target in targets]
+    return (*(stage.scan.segment for stage in stages if stage.scan), *filter(None, found))
 
 
 class Mix(NamedTuple):

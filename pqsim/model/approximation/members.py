@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Generator
+from copy import copy
 from dataclasses import dataclass, field
 from itertools import count, pairwise
 from statistics import fmean
@@ -94,10 +95,11 @@ class PhaseCopy:
 
     def __init__(self, database: Database, load: PhaseLoad) -> None:
         self._database = database
-        self._load = load
+        self._work = _with_own_space(database, load.work)
+        self._home = load.home
         self.outcomes: list[PhaseOutcome] = []
         self.windows: list[_Window] = []
-        self.first = FastForward(PhaseRun(database, load.work, load.home), database.files.random)
+        self.first = FastForward(PhaseRun(database, self._work, load.home), database.files.random)
         self.dirty_blocks = 0.0
         self._opened_at_s = 0.0
         self._opened_slices = 0
@@ -111,7 +113,7 @@ class PhaseCopy:
 
     def times_to_skip(self, windows: int) -> float:
         """So that it is through in so many windows. This rests on earlier windows alone, or luck would bias it."""
-        return max(0, self._load.work.slices / (windows * self.slices_per_window or 1) - 1)
+        return max(0, self._work.slices / (windows * self.slices_per_window or 1) - 1)
 
     def close_window(self, windows: int, size: float, least_share: float) -> tuple[float, float]:
         """`size` is the window's share of a full one. Returns how many times it was to be skipped, and how many it was."""
@@ -134,9 +136,11 @@ class PhaseCopy:
         """
         windows = self.windows
         # Luck that lasts shows only in long batches. So does drift, which is no error where nothing is skipped.
-        brief, *lasting = (_variance_per_slice(windows, batches) for batches in (len(windows) or 1, BATCHES, BATCHES // 3))
+        brief, *lasting = (
+            _variance_per_slice(windows, batches) for batches in (len(windows) or 1, BATCHES, BATCHES // 3)
+        )
         per_slice = max(*lasting, self._least_variance_per_slice())
-        whole = brief * duration_s(self.outcomes[0]) ** 2 / self._load.work.slices
+        whole = brief * duration_s(self.outcomes[0]) ** 2 / self._work.slices
         return whole + per_slice * sum(w.skipped_s * (w.length_s + w.skipped_s) / w.slices for w in windows), whole
 
     def _least_variance_per_slice(self) -> float:
@@ -144,14 +148,14 @@ class PhaseCopy:
 
         So a stay on a unit counts as one observation, as varied as a wait that is shared with another half of the time.
         """
-        scan = self._load.work.phase.stages[0].scan
+        scan = self._work.phase.stages[0].scan
         if not scan or len((file := scan.segment.pieces[0].file).columns) == 1:
             return 0
         causes_s = self.outcomes[0].time.causes_s
         waiting = sum(time_s for cause, time_s in causes_s.items() if cause.kind == "disk") / (
             sum(causes_s.values()) or 1
         )
-        return file.unit_bytes / scan.segment.size_bytes * self._load.work.slices * (waiting / 3) ** 2
+        return file.unit_bytes / scan.segment.size_bytes * self._work.slices * (waiting / 3) ** 2
 
     def _repeat(self) -> Steps:
         database = self._database
@@ -159,7 +163,7 @@ class PhaseCopy:
         self.outcomes.append(self.first.outcome(database.env.now))
         self.dirty_blocks = max(dirty_blocks(database, instance.writer) for instance in database.instances)
         while duration_s(self.outcomes[-1]):
-            self.outcomes.append((yield from run_requests(database, self._load.work, self._load.home)))
+            self.outcomes.append((yield from run_requests(database, self._work, self._home)))
 
 
 class Phases(Member):
@@ -348,9 +352,10 @@ class Writing(Member):
         super().__init__(database)
         self._nodes = len(load.nodes)
         self._blocks = 0
+        (segment,) = load.segments
         for node in load.nodes:
             addresses = AddressGenerator(
-                database.files, node, load.io, load.segment, 0, load.segment.size_bytes / load.io.request_bytes
+                database.files, node, load.io, segment, 0, segment.size_bytes / load.io.request_bytes
             )
             for _ in range(database.site.settings.writers):
                 self._env.process(self._write(addresses))
@@ -368,6 +373,17 @@ class Writing(Member):
         while True:
             yield self._env.timeout(addresses.issue(self._env.now, batch)[0] - self._env.now)
             self._blocks += batch
+
+
+def _with_own_space(database: Database, work: PhaseWork) -> PhaseWork:
+    """Executions spill to different places, and the arms must travel between them."""
+    nodes = {node for stage in work.phase.stages for node in stage.nodes}
+    own = copy(work)
+    own.segments = {
+        allocation: database.space.allocate(allocation.tablespace, allocation.size_bytes, nodes) or segment
+        for allocation, segment in work.segments.items()
+    }
+    return own
 
 
 def dirty_blocks(database: Database, writer: Writer) -> float:

@@ -39,10 +39,9 @@ class Population(NamedTuple):
         """The share of each pool that one unit a second would take."""
         return self.counters[:, Row.BUSY] / self.room
 
-    @property
-    def least_demands(self) -> Table:
-        """The same without seeks, which others' requests may lessen."""
-        return (self.counters[:, Row.BUSY] - self.counters[:, Row.SEEK]) / self.room
+    def least_demands(self, pools: Pools) -> Table:
+        """The same, of the work that no company could spare it: others change its seeks, and which node reads what."""
+        return (self.counters[:, Row.BUSY] - self.counters[:, Row.SEEK]) / self.room * (pools.kinds != "interconnect")
 
 
 def population(mix: Mix, profiles: Sequence[Profile], pools: Pools, other_load: float) -> Population:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import simpy
 
 from pqsim.model.approximation.flows import Flows, Lane
-from pqsim.model.approximation.loads import Load, PhaseLoad
+from pqsim.model.approximation.loads import Load, PhaseLoad, segments_of
 from pqsim.model.approximation.members import Measurement, duration_s
 from pqsim.model.approximation.rates import Rates
 from pqsim.model.approximation.writer_backlog import WriterBacklog
@@ -77,7 +77,13 @@ class PhaseFlows:
         signature = _signature(work)
         if not (load := self._rates.loads.get(signature)):
             name = f"{work.cursor.name}: {', '.join(stage.activity for stage in work.phase.stages)}"
-            load = self._rates.loads[signature] = PhaseLoad(name=name, job=work.cursor.job_name, work=work, home=home)
+            load = self._rates.loads[signature] = PhaseLoad(
+                name=name,
+                job=work.cursor.job_name,
+                segments=segments_of([work.phase], work.segments),
+                work=work,
+                home=home,
+            )
         measurements = self._rates.measurements(load, self._flows.credits.spent)
         return _Known(self._lanes.setdefault(load, Lane(load)), measurements, work.traffic, work.io_bytes)
 

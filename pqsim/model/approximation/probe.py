@@ -23,9 +23,11 @@ from pqsim.model.approximation.members import Calls, Copying, Measurement, Membe
 from pqsim.model.execution.buffer_cache import BufferCache
 from pqsim.model.execution.database import Database
 from pqsim.model.execution.writer import most_dirty_blocks
+from pqsim.model.hardware.disk import SpinningDisk
 from pqsim.model.workload.times import Column
 from pqsim.oracle.site import Site
 from pqsim.oracle.storage.dictionary import Stored
+from pqsim.oracle.storage.layout import Segment
 
 TURNS = 4
 """The fewest slices of work that each server does in a window. A table queue holds three batches for each consumer and
@@ -90,6 +92,7 @@ class Probe:
             node.cpu.add_background(site.scenario.hardware.cpu.other_load)
         for number, (_, _, bucket) in enumerate(buckets(database)):
             bucket.credits = bucket.most = math.inf if bucket.most and number not in mix.spent else 0
+        self._place_arms()
         self._members = {
             load: self._member(load, count, arrangement)
             for (load, count), arrangement in zip(mix.members, arrangements or [Arrangement(1, 0, 1)], strict=True)
@@ -128,6 +131,18 @@ class Probe:
             size = self._window(windows, size, full_events, max(1 / TURNS, TURNS * turn_events / full_events))
         return self._probed()
 
+    def _place_arms(self) -> None:
+        """Among the data in use. With thousands of disks, the first seek of each would be much of a probe."""
+        segments: dict[Segment, None] = {}
+        for load, _ in self._mix.members:
+            segments |= dict.fromkeys(load.segments)
+        disks = self._database.machine.disks
+        random = self._database.files.random
+        for piece in (piece for segment in segments for piece in segment.pieces):
+            for drive in (column[0] for column in piece.file.columns):
+                if isinstance(disk := disks[drive], SpinningDisk):
+                    disk.head_bytes = piece.start_bytes + random() * piece.size_bytes * piece.file.bytes_per_column
+
     def _member(self, load: Load, count: int, arrangement: Arrangement) -> Member:
         if isinstance(load, PhaseLoad):
             return Phases(self._database, load, count)
@@ -162,7 +177,7 @@ class Probe:
             self._stands_for.append(1 + made * (self._env.now - opened_s) / (self._env.now - self._moments_s[-1]))
             self._moments_s.append(self._env.now)
         reached = max((made / planned for planned, made in skips if planned >= 1), default=1)
-        return min(1, 2 * size) if reached > 1 - 1e-9 else max(size * reached, 1 / WINDOWS)
+        return min(1, 2 * size) if reached > 1 / 2 else max(size * reached, 1 / WINDOWS)
 
     def _advance(self, events: float, turns: int) -> None:
         """By so many events, and until each server of a phase and each running call has had so many turns."""
@@ -196,7 +211,12 @@ class Probe:
         return (
             not self._calls
             and bool(self._copies)
-            and all(copy.first.skips_s or copy.dirty_blocks or (len(copy.outcomes) >= runs and not copy.first.run.work.has_chance_reads) for copy in self._copies)
+            and all(
+                copy.first.skips_s
+                or copy.dirty_blocks
+                or (len(copy.outcomes) >= runs and not copy.first.run.work.has_chance_reads)
+                for copy in self._copies
+            )
         )
 
     def _take_dirty_room(self, blocks: list[float]) -> None:

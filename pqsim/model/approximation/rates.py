@@ -19,7 +19,7 @@ from pqsim.model.execution.database import Database
 from pqsim.model.workload.times import Column
 from pqsim.oracle.site import Site
 
-FIRST_EVENTS = 4096
+FIRST_EVENTS = 3072
 """In a load's first probe, which takes about 15 ms and measures a plain scan to within 1%."""
 
 UNFELT_LOAD = 0.005
@@ -47,7 +47,7 @@ class MixRates:
         self._pools = pools
         self._nearest = nearest
         found = prediction.population
-        self.times_s = mva.within_capacity(found, prediction.times_s * np.exp(residuals), found.least_demands)
+        self.times_s = mva.within_capacity(found, prediction.times_s * np.exp(residuals), found.least_demands(pools))
         most_per_s = [load.arrivals_per_s or math.inf for load, _ in self.mix.members]
         self.per_s = np.minimum(found.per_s(self.times_s), most_per_s)  # units, of all its phases or sessions
         self.each_per_s = {
@@ -71,7 +71,7 @@ class MixRates:
             transfer_s = counters[Row.BUSY] - counters[Row.SEEK]
             counters[Row.SEEK] = np.minimum(seek_s, np.maximum(0, self._pools.capacities - transfer_s))
             counters[Row.BUSY] = transfer_s + counters[Row.SEEK]
-        return counters
+        return counters / np.maximum(1, counters[Row.BUSY] / self._pools.capacities)  # of a link that is asked less
 
     @property
     def bytes_per_s(self) -> float:

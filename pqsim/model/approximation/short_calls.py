@@ -8,7 +8,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from pqsim.model.approximation.flows import Flows, Lane
-from pqsim.model.approximation.loads import CallLoad, MissShares
+from pqsim.model.approximation.loads import CallLoad, MissShares, segments_of
 from pqsim.model.approximation.phase_flows import rounded
 from pqsim.model.approximation.probe import WINDOWS
 from pqsim.model.approximation.rates import Rates
@@ -111,6 +111,7 @@ class CallLane:
                 think_s=spec.think_time_s or 0,
                 arrivals_per_s=(spec.arrivals_per_s or 0) * self.share,
                 most_at_once=MOST_AT_ONCE,
+                segments=segments_of((phase for cursor in self.shares for phase in cursor.alone.phases), {}),
                 shares=self.shares,
                 homes=nodes if spec.arrivals_per_s else nodes[: spec.sessions],
                 miss_shares=miss_shares,

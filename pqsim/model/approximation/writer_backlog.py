@@ -40,7 +40,9 @@ class WriterBacklog:
         _, nodes, io = max(writes, key=lambda write: write[0])
         segment = work.segments[io.target] if isinstance(io.target, Allocation) else io.target
         nodes = tuple(sorted(set(nodes)))
-        load = DirtyBlocks(name=f"dirty blocks of {segment.tablespace}", job="", io=io, segment=segment, nodes=nodes)
+        load = DirtyBlocks(
+            name=f"dirty blocks of {segment.tablespace}", job="", io=io, segments=(segment,), nodes=nodes
+        )
         known = self._rates.loads.setdefault((load.name, io.order, nodes), load)
         assert isinstance(known, DirtyBlocks)
         return known

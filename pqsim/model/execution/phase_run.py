@@ -164,7 +164,10 @@ class PhaseRun:
             offload_hz = database.machine.offload_hz(site.layout.group(scan.segment.tablespace))
             offload_s_per_byte = scan.offload_cycles / offload_hz / scan.segment.size_bytes
         costs = cpu_s_per_byte, offload_s_per_byte, self.work.scan_miss_share
-        return [Scanner(process, database.machine, scan, scheduler, *costs, database.files.random()) for process in processes]
+        return [
+            Scanner(process, database.machine, scan, scheduler, *costs, database.files.random())
+            for process in processes
+        ]
 
     def _stream(self, process: Process, number: int, due: DueIo, input_bytes: float) -> IoStream | None:
         database = self._database

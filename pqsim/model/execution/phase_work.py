@@ -95,7 +95,9 @@ class PhaseWork:
     @cached_property
     def has_chance_reads(self) -> bool:
         """Whether the cache or paging makes it a matter of chance if a block is read."""
-        return 0 < self.scan_miss_share < 1 or any(due.is_chance and any(due.counts) for each in self.demands for due in each)
+        return 0 < self.scan_miss_share < 1 or any(
+            due.is_chance and any(due.counts) for each in self.demands for due in each
+        )
 
     @property
     def io_bytes(self) -> float:

@@ -46,14 +46,14 @@ class SpinningDisk(Disk):
         self._ahead_s = 2 * self._revolution_s if ahead_bytes is None else ahead_bytes * self._read_s_per_byte
         self._capacity_bytes = spec.capacity_bytes
         self._track_s, self._stroke_s, self._power = seek_curve(spec)
-        self._head_bytes = 0.0
+        self.head_bytes = 0.0
         self._run: SequentialRun | None = None
 
     def serve(self, now_s: float, write: bool, run: SequentialRun | None, at_bytes: float, size_bytes: float) -> float:
         idle_s = now_s - self._free_at_s
         positioning_s = 0.0
         if run is None or run is not self._run:
-            distance = abs(at_bytes - self._head_bytes) / self._capacity_bytes
+            distance = abs(at_bytes - self.head_bytes) / self._capacity_bytes
             positioning_s = self._overhead_s + self._revolution_s * self._random()
             positioning_s += self._track_s + self._stroke_s * distance**self._power
             self._run = run
@@ -63,7 +63,7 @@ class SpinningDisk(Disk):
                 now_s -= idle_s if idle_s < self._ahead_s else self._ahead_s
             elif not self.write_cache_bytes:
                 positioning_s = self._revolution_s - idle_s % self._revolution_s
-        self._head_bytes = at_bytes
+        self.head_bytes = at_bytes
         self.seek_s += positioning_s
         self.moved_bytes += size_bytes
         transfer_s = size_bytes * (self._write_s_per_byte if write else self._read_s_per_byte)

@@ -21,6 +21,11 @@ _WARM_UP_SHARE = 0.05  # of a steady job's executions
 _FEWEST_FOR_WARM_UP = 30
 
 
+def probe_error(width: float, is_random: bool) -> float:
+    """The standard error that probes may leave, for intervals of this width. Chance takes as much, if there is any."""
+    return math.sqrt(max(width**2 - LEAST_MARGIN**2, width**2 / 4) / (1 + is_random)) / 2
+
+
 class Estimates:
     def __init__(self, runs: list[Run], errors: dict[str, float]) -> None:
         """`errors` has each job's standard error that the runs do not show, as a share of its times."""
@@ -57,7 +62,7 @@ class Estimates:
         unseen = self.unseen(job)
         mean_s = batches.mean_s()
         if not batches.shows_chance:
-            mean_s = mean_s.widened(self._others_chance(job))
+            mean_s = mean_s.widened(self._chance(job))
         spec = self.site.jobs[job]
         # Pauses and arrivals keep their own time, however long the executions take.
         working = 0 if spec.arrivals_per_s else mean_s.value / (mean_s.value + (spec.think_time_s or 0) or 1)
@@ -94,32 +99,24 @@ class Estimates:
             elif batches.executions > 1 and not precision:
                 wanted["p95_s"] = Interval(p95_s.value, p95_s.margin / _PERCENTILE_WIDTH)
             shares += [margin / value for value, margin in wanted.values() if value]
-        # Leave room for the other errors.
-        return max(shares, default=0) / (0.75 * (precision or default))
+        return max(shares, default=0) / (2 * probe_error(precision or default, is_random=True))
 
     def _batches_of(self, job: str, times: list[Times]) -> Batches:
         spans_s = [(run.jobs[job].start_s, run.jobs[job].end_s) for run in self.runs]
         return Batches(times, spans_s, self.runs[0].is_random)
 
     def _chance(self, job: str) -> float:
-        """How far chance moves the work that a job does, as a share."""
-        batches = self._batches[job]
-        if not batches.shows_chance:
-            return self._others_chance(job)
-        return max(
-            (margin / value for value, margin in (batches.mean_s(), batches.throughput_per_s()) if value), default=0
-        )
-
-    def _others_chance(self, job: str) -> float:
-        """For a job of too few executions to tell: how far chance moves the others' work during one as short as it."""
+        """How far chance moves a job's time, as a share, if too few runs can say: as far as the work beside it."""
         own = self.runs[0].jobs[job]
-        shares = [0.0]
-        for name, batches in self._batches.items():
-            other = self.runs[0].jobs[name]
+        variance = 0.0
+        for name, other in self.runs[0].jobs.items():
             overlap_s = min(own.end_s, other.end_s) - max(own.start_s, other.start_s)
-            if batches.shows_chance and overlap_s > 0:
-                shares.append(self._chance(name) * math.sqrt((other.end_s - other.start_s) / overlap_s))
-        return min(1, max(shares))
+            times = self._times[name][0]
+            if other.is_random and overlap_s > 0 and (work_s := float(times.weight @ times.elapsed_s)):
+                # Executions come as a Poisson count, and one that is seldom there seldom matters.
+                length_s = other.end_s - other.start_s
+                variance += float(times.weight @ times.elapsed_s**2) / max(work_s, length_s) ** 2 * length_s / overlap_s
+        return min(1, 2 * math.sqrt(variance))
 
     def _job(self, job: JobRun) -> Job:
         executions = self.typical.recorder.executions[job.name]
