@@ -6,119 +6,17 @@ less input is left. So queues need not build up afresh after each skip, and the 
 
 import math
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Hashable
-from heapq import heapify, heappop, heapreplace
 from itertools import accumulate
+from statistics import fmean
 
+from pqsim.model.approximation.skipping import Skipper, take_turns
 from pqsim.model.execution.phase_run import PhaseOutcome, PhaseRun
 from pqsim.model.execution.process import Process
 from pqsim.model.execution.server import Server
 from pqsim.model.execution.sources import OwnRows, Scanner
 from pqsim.model.execution.table_queue import Inbox
-from pqsim.oracle.storage.layout import Datafile
-
-MOST_CHANGED = 0.2
-"""A skip ends once this share of the servers has run out of work or moved to other disks, as the rates may then change.
-Until then they are out by half of it on average, and only for a small part of the phase."""
-
-
-class _Skipper:
-    """One server of the first stage, during one skip."""
-
-    def __init__(self, server: Server, bytes_per_s: float) -> None:
-        source = server.source
-        assert isinstance(source, Scanner | OwnRows)
-        self.server = server
-        self._source = source
-        self.bytes_per_s = bytes_per_s
-        self._chunk_slices = server.slices(source.chunk_bytes, server.richness)
-        self._stream = source.stream if isinstance(source, Scanner) else None
-        self._since_s = 0.0
-        self.skipped_bytes = 0.0
-
-    @property
-    def next_turn_s(self) -> float:
-        """When it comes to the end of the input that is like what it has in hand."""
-        return self._since_s + (self._in_hand_bytes + self._ahead_bytes) / self.bytes_per_s
-
-    @property
-    def file(self) -> Datafile | None:
-        source = self._source
-        return source.granule.piece.file if isinstance(source, Scanner) and source.granule else None
-
-    @property
-    def has_input(self) -> bool:
-        return self._is_alike and (self._source.has_more or self._in_hand_bytes > 0)
-
-    def turn(self) -> bool:
-        """Goes to that end. Returns whether there is more of the same to go on with."""
-        self._since_s = self.next_turn_s
-        self._take(self._ahead_bytes, 0)
-        source = self._source
-        if isinstance(source, Scanner) and source.granule and source.at_bytes >= source.granule.end_bytes:
-            source.take_granule()
-        return self.has_input
-
-    def stop(self, at_s: float, chance: float) -> None:
-        """Goes as far as it gets by then, in whole slices."""
-        chunk_bytes = self._source.chunk_bytes
-        slice_bytes = chunk_bytes / self._chunk_slices
-        size_bytes = slice_bytes * math.floor((at_s - self._since_s) * self.bytes_per_s / slice_bytes + chance)
-        chunks = max(0, math.ceil((size_bytes - self._in_hand_bytes) / chunk_bytes - 1e-9))
-        taken_bytes = min(chunks * chunk_bytes, self._ahead_bytes)
-        self._take(taken_bytes, max(0, self._in_hand_bytes + taken_bytes - size_bytes))
-
-    def keep_stream(self) -> bool:
-        """Lets a scan go on where it was on the disks, so that the skip costs it no seek. Returns whether it could."""
-        source = self._source
-        if not (isinstance(source, Scanner) and source.granule and source.stream and self._stream):
-            return True
-        file = source.granule.piece.file
-        # Granules that are smaller than a stripe unit share their disks, which only their true places show.
-        if file is self._stream.path.file and source.granule.end_bytes - source.granule.start_bytes >= file.unit_bytes:
-            source.stream = self._stream
-        elif source.stream is not self._stream:
-            source.open_stream(source.granule.piece)
-        return source.stream is self._stream
-
-    @property
-    def _in_hand_bytes(self) -> float:
-        return self.server.slices_left * self.server.slice_bytes
-
-    @property
-    def _ahead_bytes(self) -> float:
-        source = self._source
-        if isinstance(source, OwnRows):
-            return source.chunks_left * source.chunk_bytes
-        if not source.granule:
-            return 0
-        wanted_from_bytes = source.scheduler.wanted_from_bytes[source.granule.piece]
-        is_before = source.at_bytes < wanted_from_bytes < source.granule.end_bytes
-        return (wanted_from_bytes if is_before else source.granule.end_bytes) - source.at_bytes
-
-    @property
-    def _is_alike(self) -> bool:
-        """Wanted rows cost more than the rest, so a rate that was measured on the one does not hold for the other."""
-        source = self._source
-        if not (isinstance(source, Scanner) and source.granule):
-            return True
-        return (source.at_bytes >= source.scheduler.wanted_from_bytes[source.granule.piece]) == (
-            self.server.richness > 0
-        )
-
-    def _take(self, size_bytes: float, in_hand_bytes: float) -> None:
-        """Takes input from its source, and leaves it so much in hand."""
-        source = self._source
-        self.skipped_bytes += size_bytes + self._in_hand_bytes
-        self.server.slices_left = round(in_hand_bytes / self.server.slice_bytes) if self._chunk_slices > 1 else 0
-        self.skipped_bytes -= self._in_hand_bytes
-        if isinstance(source, OwnRows):
-            source.chunks_left -= round(size_bytes / source.chunk_bytes)
-            source.has_more = source.chunks_left > 0
-        elif source.granule:
-            is_at_end = source.at_bytes + size_bytes > source.granule.end_bytes - 1
-            source.at_bytes = source.granule.end_bytes if is_at_end else source.at_bytes + size_bytes
 
 
 class FastForward:
@@ -128,13 +26,16 @@ class FastForward:
         self.run = run
         self._random = random
         self._marks_bytes: list[float] = []
+        self._queue_marks_bytes: list[tuple[float, float]] = []
+        self._node_paces: defaultdict[int, list[float]] = defaultdict(list)  # in each window, against all nodes'
         self._skipped_bytes: defaultdict[Server, float] = defaultdict(float)
         self._skipped_work_s: defaultdict[Server, float] = defaultdict(float)
         self._first_counts: dict[Process, list[dict[Hashable, float]]] = {}
         self.skips_at_s: list[float] = []
         self.skips_s: list[float] = []
         self._has_passed_servers = False
-        self.is_disturbed = False  # by the last skip, so that the next window should let it settle first
+        # Whether the last skip moved a server to other disks, or to the end of its work.
+        self.has_moved = self.has_stopped = False
 
     @property
     def _servers(self) -> list[Server]:
@@ -163,13 +64,13 @@ class FastForward:
 
     def open_window(self) -> None:
         self._marks_bytes = [server.done_bytes for server in self._servers]
+        self._queue_marks_bytes = self._queued_bytes()
 
-    def skip(self, now_s: float, window_s: float, times: float, least_share: float) -> float:
-        """Skips up to so many times the window that has just closed. Returns the time skipped.
-
-        Servers that merely move to idle disks end it only after `least_share` of that, which bounds the cost.
-        """
-        skippers = [_Skipper(server, done / window_s) for server, done in self._steady_bytes(times).items() if done > 0]
+    def skip(self, now_s: float, window_s: float, times: float) -> float:
+        """Skips up to so many times the window that has just closed. Returns the time skipped."""
+        window_s /= self._passed_on()
+        times *= self._passed_on()
+        skippers = [Skipper(server, done / window_s) for server, done in self._steady_bytes(times).items() if done > 0]
         skippers = [skipper for skipper in skippers if skipper.has_input]
         if not skippers:
             return 0
@@ -177,13 +78,13 @@ class FastForward:
             self._first_counts = {
                 s.process: [*map(dict, _counts(s.process))] for each in self.run.servers for s in each
             }
-        skip_s, going_on = _take_turns(skippers, times * window_s, least_share * times * window_s)
+        skip_s, going_on = take_turns(skippers, times * window_s)
         for skipper in going_on:
             skipper.stop(skip_s, self._random())
         if self.run.work.phase.in_turn and not going_on:
             skip_s += self._pass_servers(skippers[0], times * window_s - skip_s)
-        kept = sum(skipper.keep_stream() for skipper in skippers)
-        self.is_disturbed = min(kept, len(going_on)) < len(skippers)
+        self.has_moved = sum(skipper.keep_stream() for skipper in skippers) < len(skippers) or self._has_passed_servers
+        self.has_stopped = len(going_on) < len(skippers)
         self._count(skippers)
         self.skips_at_s.append(now_s)
         self.skips_s.append(skip_s)
@@ -212,7 +113,22 @@ class FastForward:
         shipped_bytes = (outcome.interconnect_bytes - queued_bytes) * self.run.work.io_bytes / (simulated_bytes or 1)
         return outcome._replace(interconnect_bytes=queued_bytes + max(0, shipped_bytes))
 
-    def _pass_servers(self, last: _Skipper, time_s: float) -> float:
+    def _queued_bytes(self) -> list[tuple[float, float]]:
+        """What has gone into each table queue, and what has come out."""
+        return [
+            (sum([inbox.promised_bytes for inbox in queue.inboxes]), sum([inbox.received_bytes for inbox in queue.inboxes]))
+            for queue in self.run.queues
+        ]
+
+    def _passed_on(self) -> float:
+        """The share of the window's rows that got through. Rows that only filled a queue are no lasting progress."""
+        share = 1.0
+        for (sent, taken), (sent_before, taken_before) in zip(self._queued_bytes(), self._queue_marks_bytes, strict=False):
+            if sent > sent_before:
+                share *= (taken - taken_before) / (sent - sent_before)
+        return min(1.5, max(0.5, share))
+
+    def _pass_servers(self, last: Skipper, time_s: float) -> float:
         """Of servers that take turns, skips those that would be done in this time. Returns the time that they take."""
         passed_bytes = 0.0
         for server in self._servers[self._servers.index(last.server) + 1 :]:
@@ -262,9 +178,21 @@ class FastForward:
             steady |= {
                 server: mean_bytes + (own - mean_bytes) / math.sqrt(max(1, times)) for server, own in done.items()
             }
+        if len(nodes := {server.process.node for server in steady}) > 1 and (mean_bytes := fmean(steady.values())):
+            luck = {node: self._node_luck(node, steady, mean_bytes) ** (1 - 1 / math.sqrt(max(1, times))) for node in nodes}
+            steady = {server: size_bytes / luck[server.process.node] for server, size_bytes in steady.items()}
         return steady
 
-    def _count(self, skippers: list[_Skipper]) -> None:
+    def _node_luck(self, node: int, done_bytes: dict[Server, float], mean_bytes: float) -> float:
+        """How much faster than the others a node was, unless it has been so too steadily for that to be chance."""
+        paces = self._node_paces[node]
+        paces.append(fmean([size for server, size in done_bytes.items() if server.process.node == node]) / mean_bytes)
+        mean = fmean(paces)
+        variance = fmean([(pace - mean) ** 2 for pace in paces]) / max(1, len(paces) - 1)
+        is_chance = (mean - 1) ** 2 < 9 * variance and 1 / 2 < paces[-1] < 2
+        return paces[-1] if is_chance else 1
+
+    def _count(self, skippers: list[Skipper]) -> None:
         wanted_bytes = 0.0
         for skipper in skippers:
             server = skipper.server
@@ -297,50 +225,6 @@ class FastForward:
         for counts, first in zip(_counts(process), firsts, strict=True):
             for key, time_s in counts.items():
                 counts[key] += skipped_s * (time_s - first.get(key, 0)) / (later_s or 1)
-
-
-def _take_turns(skippers: list[_Skipper], most_s: float, least_s: float) -> tuple[float, list[_Skipper]]:
-    """Moves servers from granule to granule in the order of time. Returns when the skip ends, and who is still at work."""
-    measured = Counter(skipper.file for skipper in skippers)
-    rates: defaultdict[Hashable, list[float]] = defaultdict(list)
-    for skipper in skippers:
-        rates[skipper.file, skipper.server.process.node].append(skipper.bytes_per_s)
-    scanning = measured.copy()
-    turns = [(skipper.next_turn_s, number) for number, skipper in enumerate(skippers)]
-    heapify(turns)
-    crowding = strays = 0  # servers beyond those measured: on files that had some, and on files that had none
-    end_s = most_s
-    while turns and turns[0][0] < end_s:
-        at_s, number = turns[0]
-        skipper = skippers[number]
-        left = skipper.file
-        goes_on = skipper.turn()
-        for file, change in (left, -1), (skipper.file, goes_on):
-            beyond = max(0, scanning[file] + change - measured[file]) - max(0, scanning[file] - measured[file])
-            scanning[file] += change
-            crowding += beyond * bool(measured[file])
-            strays += beyond * (not measured[file])
-        if goes_on:
-            file = skipper.file
-            if (
-                file is not left
-                and scanning[file] <= measured[file]
-                and (known := rates[file, skipper.server.process.node])
-            ):
-                skipper.bytes_per_s = sum(known) / len(known)
-            heapreplace(turns, (skipper.next_turn_s, number))
-        else:
-            heappop(turns)
-        # The surer that the rates have changed, the sooner it may end.
-        stopped = len(skippers) - len(turns)
-        for changed, doubt in (
-            (stopped + crowding + strays, 1),
-            (stopped + crowding, MOST_CHANGED),
-            (stopped, MOST_CHANGED**2),
-        ):
-            if changed >= MOST_CHANGED * len(skippers):
-                end_s = min(end_s, max(at_s, doubt * least_s * bool(turns)))
-    return end_s, [skippers[number] for _, number in turns]
 
 
 def _counts(process: Process) -> list[dict[Hashable, float]]:

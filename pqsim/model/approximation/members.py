@@ -115,7 +115,7 @@ class PhaseCopy:
         """So that it is through in so many windows. This rests on earlier windows alone, or luck would bias it."""
         return max(0, self._work.slices / (windows * self.slices_per_window or 1) - 1)
 
-    def close_window(self, windows: int, size: float, least_share: float) -> tuple[float, float]:
+    def close_window(self, windows: int, size: float) -> tuple[float, float]:
         """`size` is the window's share of a full one. Returns how many times it was to be skipped, and how many it was."""
         now_s = self._database.env.now
         length_s = now_s - self._opened_at_s
@@ -124,7 +124,7 @@ class PhaseCopy:
             return 0, 0
         servers = self.first.at_work
         times = self.times_to_skip(windows)
-        skipped_s = self.first.skip(now_s, length_s, times, least_share) if times >= 1 else 0
+        skipped_s = self.first.skip(now_s, length_s, times) if times >= 1 else 0
         self.windows.append(_Window(length_s, slices, servers, skipped_s))
         self.slices_per_window += (slices / size - self.slices_per_window) / 2
         return times, skipped_s / length_s
@@ -140,7 +140,7 @@ class PhaseCopy:
             _variance_per_slice(windows, batches) for batches in (len(windows) or 1, BATCHES, BATCHES // 3)
         )
         per_slice = max(*lasting, self._least_variance_per_slice())
-        whole = brief * duration_s(self.outcomes[0]) ** 2 / self._work.slices
+        whole = math.sqrt(brief * lasting[0]) * duration_s(self.outcomes[0]) ** 2 / self._work.slices
         return whole + per_slice * sum(w.skipped_s * (w.length_s + w.skipped_s) / w.slices for w in windows), whole
 
     def _least_variance_per_slice(self) -> float:

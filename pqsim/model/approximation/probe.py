@@ -32,11 +32,11 @@ from pqsim.oracle.storage.layout import Segment
 TURNS = 4
 """The fewest slices of work that each server does in a window. A table queue holds three batches for each consumer and
 one is in hand, so it takes this many for back-pressure to be felt. A probe warms up for twice as many, and settles for
-half as many after a skip that moved a server to another disk."""
+as many after a skip that moved a server to another disk."""
 
 WINDOWS = 32
 """The most that a phase is cut into. A server has 13 granules or more, so a skip then passes less than half of one.
-A phase with very many servers has as few as `TURNS`, since each window is then a large sample."""
+A phase with very many servers has as few as three, since each window is then a large sample."""
 
 
 class Arrangement(NamedTuple):
@@ -115,7 +115,7 @@ class Probe:
             (copy.first.at_work / rate for copy, rate in zip(self._copies, slices_per_event, strict=True) if rate),
             default=1,
         )
-        windows = min(WINDOWS, max(TURNS, int(events / (TURNS * turn_events or 1))))
+        windows = min(WINDOWS, max(3, int(events / (TURNS * turn_events or 1))))
         full_events = max(events / windows, TURNS * turn_events)
         for copy, rate in zip(self._copies, slices_per_event, strict=True):
             copy.slices_per_window = rate * full_events
@@ -128,7 +128,7 @@ class Probe:
                 self._take_dirty_room([(1 - min(1, share)) * writer.most_dirty_blocks for writer in self._writers])
         size = 1.0
         while not self._is_over():
-            size = self._window(windows, size, full_events, max(1 / TURNS, TURNS * turn_events / full_events))
+            size = self._window(windows, size, full_events)
         return self._probed()
 
     def _place_arms(self) -> None:
@@ -155,11 +155,11 @@ class Probe:
         assert isinstance(load, Rebuilding)
         return Copying(self._database, load)
 
-    def _window(self, windows: int, size: float, full_events: float, least_share: float) -> float:
+    def _window(self, windows: int, size: float, full_events: float) -> float:
         """Returns the size for the next: a skip that was cut short, as in a phase's tail, needed less of a window."""
         unfinished = [copy for copy in self._copies if not copy.outcomes]
-        if any(copy.first.is_disturbed for copy in unfinished):
-            self._advance(0, TURNS // 2)
+        if turns := max((TURNS if copy.first.has_moved else copy.first.has_stopped for copy in unfinished), default=0):
+            self._advance(0, turns)
         for copy in unfinished:
             copy.open_window()
         before = self._read() if self._is_alone and unfinished else None
@@ -167,7 +167,7 @@ class Probe:
         opened_s = self._env.now
         dirty_blocks = [writer.dirty_blocks for writer in self._writers]
         self._advance(size * full_events, TURNS)
-        skips = [copy.close_window(windows, (self._events - events) / full_events, least_share) for copy in unfinished]
+        skips = [copy.close_window(windows, (self._events - events) / full_events) for copy in unfinished]
         planned, made = max(skips, default=(0, 0))
         self._take_dirty_room([made * (w.dirty_blocks - b) for w, b in zip(self._writers, dirty_blocks, strict=True)])
         if before and made:

@@ -113,10 +113,15 @@ class Estimates:
             overlap_s = min(own.end_s, other.end_s) - max(own.start_s, other.start_s)
             times = self._times[name][0]
             if other.is_random and overlap_s > 0 and (work_s := float(times.weight @ times.elapsed_s)):
-                # Executions come as a Poisson count, and one that is seldom there seldom matters.
+                # Executions come as a Poisson count, and matter by their share of the processes at work.
                 length_s = other.end_s - other.start_s
-                variance += float(times.weight @ times.elapsed_s**2) / max(work_s, length_s) ** 2 * length_s / overlap_s
+                processes = work_s / length_s * self._dop(name)
+                share = processes / (processes + (name != job) * own.spec.sessions * self._dop(job))
+                variance += share**2 * float(times.weight @ times.elapsed_s**2) / work_s**2 * length_s / overlap_s
         return min(1, 2 * math.sqrt(variance))
+
+    def _dop(self, job: str) -> int:
+        return max((cursor.request.dop for cursor in self.site.cursors[job].values()), default=1)
 
     def _job(self, job: JobRun) -> Job:
         executions = self.typical.recorder.executions[job.name]

@@ -1,0 +1,149 @@
+"""Moves the servers of a phase's first stage ahead through their input, at given rates and from outside."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Hashable
+from heapq import heapify, heappop, heapreplace
+
+from pqsim.model.execution.server import Server
+from pqsim.model.execution.sources import OwnRows, Scanner
+from pqsim.oracle.storage.layout import Datafile
+
+MOST_CHANGED = 0.2
+"""A skip ends once this share of the servers has run out of work or joined others on a datafile, as the rates then
+change. Until then they are out by half of it on average, and only for a small part of the phase."""
+
+
+class Skipper:
+    """One server of the first stage, during one skip."""
+
+    def __init__(self, server: Server, bytes_per_s: float) -> None:
+        source = server.source
+        assert isinstance(source, Scanner | OwnRows)
+        self.server = server
+        self._source = source
+        self.bytes_per_s = bytes_per_s
+        self._chunk_slices = server.slices(source.chunk_bytes, server.richness)
+        self._stream = source.stream if isinstance(source, Scanner) else None
+        self._since_s = 0.0
+        self.skipped_bytes = 0.0
+
+    @property
+    def next_turn_s(self) -> float:
+        """When it comes to the end of the input that is like what it has in hand."""
+        return self._since_s + (self._in_hand_bytes + self._ahead_bytes) / self.bytes_per_s
+
+    @property
+    def file(self) -> Datafile | None:
+        source = self._source
+        return source.granule.piece.file if isinstance(source, Scanner) and source.granule else None
+
+    @property
+    def has_input(self) -> bool:
+        return self._is_alike and (self._source.has_more or self._in_hand_bytes > 0)
+
+    def turn(self) -> bool:
+        """Goes to that end. Returns whether there is more of the same to go on with."""
+        self._since_s = self.next_turn_s
+        self._take(self._ahead_bytes, 0)
+        source = self._source
+        if isinstance(source, Scanner) and source.granule and source.at_bytes >= source.granule.end_bytes:
+            source.take_granule()
+        return self.has_input
+
+    def stop(self, at_s: float, chance: float) -> None:
+        """Goes as far as it gets by then, in whole slices."""
+        chunk_bytes = self._source.chunk_bytes
+        slice_bytes = chunk_bytes / self._chunk_slices
+        size_bytes = slice_bytes * math.floor((at_s - self._since_s) * self.bytes_per_s / slice_bytes + chance)
+        chunks = max(0, math.ceil((size_bytes - self._in_hand_bytes) / chunk_bytes - 1e-9))
+        taken_bytes = min(chunks * chunk_bytes, self._ahead_bytes)
+        self._take(taken_bytes, max(0, self._in_hand_bytes + taken_bytes - size_bytes))
+
+    def keep_stream(self) -> bool:
+        """Lets a scan go on where it was on the disks, so that the skip costs it no seek. Returns whether it could."""
+        source = self._source
+        if not (isinstance(source, Scanner) and source.granule and source.stream and self._stream):
+            return True
+        file = source.granule.piece.file
+        # Granules that are smaller than a stripe unit share their disks, which only their true places show.
+        if file is self._stream.path.file and source.granule.end_bytes - source.granule.start_bytes >= file.unit_bytes:
+            source.stream = self._stream
+        elif source.stream is not self._stream:
+            source.open_stream(source.granule.piece)
+        return source.stream is self._stream
+
+    @property
+    def _in_hand_bytes(self) -> float:
+        return self.server.slices_left * self.server.slice_bytes
+
+    @property
+    def _ahead_bytes(self) -> float:
+        source = self._source
+        if isinstance(source, OwnRows):
+            return source.chunks_left * source.chunk_bytes
+        if not source.granule:
+            return 0
+        wanted_from_bytes = source.scheduler.wanted_from_bytes[source.granule.piece]
+        is_before = source.at_bytes < wanted_from_bytes < source.granule.end_bytes
+        return (wanted_from_bytes if is_before else source.granule.end_bytes) - source.at_bytes
+
+    @property
+    def _is_alike(self) -> bool:
+        """Wanted rows cost more than the rest, so a rate that was measured on the one does not hold for the other."""
+        source = self._source
+        if not (isinstance(source, Scanner) and source.granule):
+            return True
+        return (source.at_bytes >= source.scheduler.wanted_from_bytes[source.granule.piece]) == (
+            self.server.richness > 0
+        )
+
+    def _take(self, size_bytes: float, in_hand_bytes: float) -> None:
+        """Takes input from its source, and leaves it so much in hand."""
+        source = self._source
+        self.skipped_bytes += size_bytes + self._in_hand_bytes
+        self.server.slices_left = round(in_hand_bytes / self.server.slice_bytes) if self._chunk_slices > 1 else 0
+        self.skipped_bytes -= self._in_hand_bytes
+        if isinstance(source, OwnRows):
+            source.chunks_left -= round(size_bytes / source.chunk_bytes)
+            source.has_more = source.chunks_left > 0
+        elif source.granule:
+            is_at_end = source.at_bytes + size_bytes > source.granule.end_bytes - 1
+            source.at_bytes = source.granule.end_bytes if is_at_end else source.at_bytes + size_bytes
+
+
+def take_turns(skippers: list[Skipper], most_s: float) -> tuple[float, list[Skipper]]:
+    """Moves servers from granule to granule in the order of time. Returns when the skip ends, and who is still at work."""
+    measured = Counter(skipper.file for skipper in skippers)
+    homes = {(file and file.node, skipper.server.process.node) for skipper in skippers for file in [skipper.file]}
+    rates: defaultdict[Hashable, list[float]] = defaultdict(list)
+    for skipper in skippers:
+        rates[skipper.file, skipper.server.process.node].append(skipper.bytes_per_s)
+    scanning = measured.copy()
+    turns = [(skipper.next_turn_s, number) for number, skipper in enumerate(skippers)]
+    heapify(turns)
+    crowding = 0  # servers that are where none was measured: beside more others, or on another node's disks
+    end_s = most_s
+    while turns and turns[0][0] < end_s:
+        at_s, number = turns[0]
+        skipper = skippers[number]
+        node = skipper.server.process.node
+        left = skipper.file
+        crowding -= scanning[left] > measured[left] > 0
+        scanning[left] -= 1
+        if skipper.turn():
+            file = skipper.file
+            scanning[file] += 1
+            if scanning[file] > measured[file] > 0 or (file and file.node, node) not in homes:
+                crowding += 1
+            elif file is not left and (known := rates[file, node]):
+                skipper.bytes_per_s = sum(known) / len(known)
+            heapreplace(turns, (skipper.next_turn_s, number))
+        else:
+            heappop(turns)
+        # A window for every small change would cost too much, so a skip goes some way whatever happens.
+        stopped = len(skippers) - len(turns)
+        for changed, least_share in (stopped + crowding, MOST_CHANGED), (stopped, MOST_CHANGED**2 * bool(turns)):
+            if changed >= MOST_CHANGED * len(skippers):
+                end_s = min(end_s, max(at_s, least_share * most_s))
+    return end_s, [skippers[number] for _, number in turns]
