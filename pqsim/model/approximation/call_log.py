@@ -11,7 +11,7 @@ import numpy as np
 from pqsim.model.approximation.flow_jobs import FlowJob
 from pqsim.model.approximation.flows import Flows
 from pqsim.model.approximation.loads import CallLoad
-from pqsim.model.approximation.members import EXAMPLES, CallTimes, Measurement
+from pqsim.model.approximation.measurement import EXAMPLES, CallTimes, Measurement
 from pqsim.model.approximation.rates import MixRates, Rates
 from pqsim.model.execution.coordinator import Coordinator
 from pqsim.model.execution.database import Database

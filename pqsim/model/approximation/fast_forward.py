@@ -116,14 +116,19 @@ class FastForward:
     def _queued_bytes(self) -> list[tuple[float, float]]:
         """What has gone into each table queue, and what has come out."""
         return [
-            (sum([inbox.promised_bytes for inbox in queue.inboxes]), sum([inbox.received_bytes for inbox in queue.inboxes]))
+            (
+                sum([inbox.promised_bytes for inbox in queue.inboxes]),
+                sum([inbox.received_bytes for inbox in queue.inboxes]),
+            )
             for queue in self.run.queues
         ]
 
     def _passed_on(self) -> float:
         """The share of the window's rows that got through. Rows that only filled a queue are no lasting progress."""
         share = 1.0
-        for (sent, taken), (sent_before, taken_before) in zip(self._queued_bytes(), self._queue_marks_bytes, strict=False):
+        for (sent, taken), (sent_before, taken_before) in zip(
+            self._queued_bytes(), self._queue_marks_bytes, strict=False
+        ):
             if sent > sent_before:
                 share *= (taken - taken_before) / (sent - sent_before)
         return min(1.5, max(0.5, share))
@@ -179,7 +184,9 @@ class FastForward:
                 server: mean_bytes + (own - mean_bytes) / math.sqrt(max(1, times)) for server, own in done.items()
             }
         if len(nodes := {server.process.node for server in steady}) > 1 and (mean_bytes := fmean(steady.values())):
-            luck = {node: self._node_luck(node, steady, mean_bytes) ** (1 - 1 / math.sqrt(max(1, times))) for node in nodes}
+            luck = {
+                node: self._node_luck(node, steady, mean_bytes) ** (1 - 1 / math.sqrt(max(1, times))) for node in nodes
+            }
             steady = {server: size_bytes / luck[server.process.node] for server, size_bytes in steady.items()}
         return steady
 

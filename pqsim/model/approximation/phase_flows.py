@@ -8,7 +8,7 @@ import simpy
 
 from pqsim.model.approximation.flows import Flows, Lane
 from pqsim.model.approximation.loads import Load, PhaseLoad, segments_of
-from pqsim.model.approximation.members import Measurement, duration_s
+from pqsim.model.approximation.measurement import Measurement
 from pqsim.model.approximation.rates import Rates
 from pqsim.model.approximation.writer_backlog import WriterBacklog
 from pqsim.model.execution.accounts import CPU_QUEUE, TimeSheet, Traffic, Use, add_times
@@ -71,7 +71,7 @@ class PhaseFlows:
             yield from self._backlog.leave(work, alone.dirty_blocks)
         taken_s = database.env.now - start_s
         like = min(known.measurements, key=lambda each: abs(each.time_s - taken_s)).outcomes[0]
-        return like._replace(time=stretched(like.time, taken_s / (duration_s(like) or 1)), traffic=known.traffic)
+        return like._replace(time=stretched(like.time, taken_s / (like.duration_s or 1)), traffic=known.traffic)
 
     def _meet(self, work: PhaseWork, home: int) -> _Known:
         signature = _signature(work)

@@ -9,6 +9,7 @@ import numpy as np
 from simpy.core import EmptySchedule
 
 from pqsim.model.approximation.counters import Pools, Row, Table, buckets
+from pqsim.model.approximation.dirty_room import DirtyRoom
 from pqsim.model.approximation.loads import (
     BackgroundReads,
     CallLoad,
@@ -19,10 +20,11 @@ from pqsim.model.approximation.loads import (
     PhaseLoad,
     Rebuilding,
 )
-from pqsim.model.approximation.members import Calls, Copying, Measurement, Member, Phases, Reads, Writing
+from pqsim.model.approximation.measurement import Measurement, Member
+from pqsim.model.approximation.probed_phases import Phases
+from pqsim.model.approximation.probed_traffic import Calls, Copying, Reads, Writing
 from pqsim.model.execution.buffer_cache import BufferCache
 from pqsim.model.execution.database import Database
-from pqsim.model.execution.writer import most_dirty_blocks
 from pqsim.model.hardware.disk import SpinningDisk
 from pqsim.model.workload.times import Column
 from pqsim.oracle.site import Site
@@ -32,7 +34,8 @@ from pqsim.oracle.storage.layout import Segment
 TURNS = 4
 """The fewest slices of work that each server does in a window. A table queue holds three batches for each consumer and
 one is in hand, so it takes this many for back-pressure to be felt. A probe warms up for twice as many, and settles for
-as many after a skip that moved a server to another disk."""
+as many after a skip that moved a server to another disk. Hundreds of servers are at every point of their cycles at once, and
+need only half as many."""
 
 WINDOWS = 32
 """The most that a phase is cut into. A server has 13 granules or more, so a skip then passes less than half of one.
@@ -92,13 +95,15 @@ class Probe:
             node.cpu.add_background(site.scenario.hardware.cpu.other_load)
         for number, (_, _, bucket) in enumerate(buckets(database)):
             bucket.credits = bucket.most = math.inf if bucket.most and number not in mix.spent else 0
+        self._room = DirtyRoom(database)
         self._place_arms()
         self._members = {
             load: self._member(load, count, arrangement)
             for (load, count), arrangement in zip(mix.members, arrangements or [Arrangement(1, 0, 1)], strict=True)
         }
         self._copies = [copy for each in self._members.values() if isinstance(each, Phases) for copy in each.copies]
-        self._writers = [instance.writer for instance in database.instances]
+        servers = max((len(copy.first.run.work.phase.stages[0].nodes) for copy in self._copies), default=0)
+        self._turns = TURNS if servers < TURNS**4 else TURNS // 2
         self._calls = [each for each in self._members.values() if isinstance(each, Calls)]
         self._skipped = np.zeros((len(Row), len(pools.sizes))), 0.0  # counters and asked bytes
         self._moments_s: list[float] = [0]  # at which a window closed
@@ -106,7 +111,7 @@ class Probe:
 
     def run(self) -> Probed:
         events = self._wanted_events
-        self._advance(events / (2 * TURNS), 2 * TURNS)
+        self._advance(events / (2 * TURNS), TURNS + self._turns)
         slices_per_event = [copy.first.slices_done / self._events for copy in self._copies]
         for member in self._members.values() if not self._is_alone else ():
             member.warmed_up()
@@ -115,17 +120,15 @@ class Probe:
             (copy.first.at_work / rate for copy, rate in zip(self._copies, slices_per_event, strict=True) if rate),
             default=1,
         )
-        windows = min(WINDOWS, max(3, int(events / (TURNS * turn_events or 1))))
-        full_events = max(events / windows, TURNS * turn_events)
+        windows = min(WINDOWS, max(3, int(events / (self._turns * turn_events or 1))))
+        full_events = max(events / windows, self._turns * turn_events)
         for copy, rate in zip(self._copies, slices_per_event, strict=True):
             copy.slices_per_window = rate * full_events
             if not copy.outcomes and copy.times_to_skip(windows) >= 1:
                 copy.first.stagger()
         for load, member in self._members.items():
             if isinstance(load, CallLoad) and isinstance(member, Calls):
-                # The room for dirty blocks must fill as soon, for the length of the job, as it would in truth.
-                share = 2 * TURNS * member.ended / load.calls
-                self._take_dirty_room([(1 - min(1, share)) * writer.most_dirty_blocks for writer in self._writers])
+                self._room.keep(2 * TURNS * member.ended / load.calls)
         size = 1.0
         while not self._is_over():
             size = self._window(windows, size, full_events)
@@ -145,7 +148,7 @@ class Probe:
 
     def _member(self, load: Load, count: int, arrangement: Arrangement) -> Member:
         if isinstance(load, PhaseLoad):
-            return Phases(self._database, load, count)
+            return Phases(self._database, load, count, self._room)
         if isinstance(load, CallLoad):
             return Calls(self._database, load, *arrangement)
         if isinstance(load, BackgroundReads):
@@ -158,18 +161,20 @@ class Probe:
     def _window(self, windows: int, size: float, full_events: float) -> float:
         """Returns the size for the next: a skip that was cut short, as in a phase's tail, needed less of a window."""
         unfinished = [copy for copy in self._copies if not copy.outcomes]
-        if turns := max((TURNS if copy.first.has_moved else copy.first.has_stopped for copy in unfinished), default=0):
+        if turns := max(
+            (self._turns if copy.first.has_moved else copy.first.has_stopped for copy in unfinished), default=0
+        ):
             self._advance(0, turns)
         for copy in unfinished:
             copy.open_window()
         before = self._read() if self._is_alone and unfinished else None
         events = self._events
         opened_s = self._env.now
-        dirty_blocks = [writer.dirty_blocks for writer in self._writers]
-        self._advance(size * full_events, TURNS)
+        self._room.open_window()
+        self._advance(size * full_events, self._turns)
         skips = [copy.close_window(windows, (self._events - events) / full_events) for copy in unfinished]
         planned, made = max(skips, default=(0, 0))
-        self._take_dirty_room([made * (w.dirty_blocks - b) for w, b in zip(self._writers, dirty_blocks, strict=True)])
+        self._room.skip(made)
         if before and made:
             after = self._read()
             self._skipped = tuple(self._skipped[n] + made * (after[n] - before[n]) for n in (0, 1))  # type: ignore[assignment]
@@ -219,18 +224,9 @@ class Probe:
             )
         )
 
-    def _take_dirty_room(self, blocks: list[float]) -> None:
-        """For the blocks that would have piled up for each writer in the time that is not simulated."""
-        settings = self._database.site.settings
-        most = most_dirty_blocks(settings)
-        least = TURNS * self._database.writer_batch * settings.writers
-        for writer, taken in zip(self._writers, blocks, strict=True):
-            room = max(writer.most_dirty_blocks - taken, min(writer.most_dirty_blocks, max(least, writer.dirty_blocks)))
-            writer.most_dirty_blocks = min(most, room)
-
     def _read(self) -> tuple[Table, float]:
         database = self._database
-        dirty_blocks = sum(instance.writer.dirty_blocks for instance in database.instances)
+        dirty_blocks = self._room.simulated_blocks
         return self._pools.read(
             database
         ), database.machine.asked.moved_bytes + dirty_blocks * database.site.settings.block_bytes

@@ -6,7 +6,7 @@ import numpy as np
 
 from pqsim.model.approximation.counters import Pools, Row, Table
 from pqsim.model.approximation.loads import Load, PhaseLoad
-from pqsim.model.approximation.members import Measurement
+from pqsim.model.approximation.measurement import Measurement
 from pqsim.model.approximation.probe import Probed
 from pqsim.model.workload.times import Column
 from pqsim.oracle.program import Io

@@ -12,7 +12,7 @@ from pqsim.model.approximation import mva
 from pqsim.model.approximation.correction import Correction, Points, distances, joined
 from pqsim.model.approximation.counters import Pools, Row, Table
 from pqsim.model.approximation.loads import BackgroundReads, CallLoad, Load, Mix, PhaseLoad
-from pqsim.model.approximation.members import Measurement
+from pqsim.model.approximation.measurement import Measurement
 from pqsim.model.approximation.probe import WINDOWS, Arrangement, Probe, Probed
 from pqsim.model.approximation.profile import Profile, profile
 from pqsim.model.execution.database import Database

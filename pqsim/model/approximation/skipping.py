@@ -117,7 +117,9 @@ def take_turns(skippers: list[Skipper], most_s: float) -> tuple[float, list[Skip
     measured = Counter(skipper.file for skipper in skippers)
     homes = {(file and file.node, skipper.server.process.node) for skipper in skippers for file in [skipper.file]}
     rates: defaultdict[Hashable, list[float]] = defaultdict(list)
+    totals: defaultdict[Datafile | None, float] = defaultdict(float)
     for skipper in skippers:
+        totals[skipper.file] += skipper.bytes_per_s
         rates[skipper.file, skipper.server.process.node].append(skipper.bytes_per_s)
     scanning = measured.copy()
     turns = [(skipper.next_turn_s, number) for number, skipper in enumerate(skippers)]
@@ -136,6 +138,7 @@ def take_turns(skippers: list[Skipper], most_s: float) -> tuple[float, list[Skip
             scanning[file] += 1
             if scanning[file] > measured[file] > 0 or (file and file.node, node) not in homes:
                 crowding += 1
+                skipper.bytes_per_s = min(skipper.bytes_per_s, totals[file] / scanning[file] or math.inf)
             elif file is not left and (known := rates[file, node]):
                 skipper.bytes_per_s = sum(known) / len(known)
             heapreplace(turns, (skipper.next_turn_s, number))

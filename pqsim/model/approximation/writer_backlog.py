@@ -21,14 +21,14 @@ class WriterBacklog:
         self._lane: Lane | None = None
 
     def leave(self, work: PhaseWork, blocks: float) -> Steps:
-        """A phase is measured with all the room for dirty blocks to itself. It waits here for any that was taken."""
+        """A phase is measured with all the room for dirty blocks to itself. It waits here for any that it lacked."""
         load = self._load(work)
         lane = self._lane = self._lane or Lane(load)
         earlier = self._flows.stop(lane)
         lane.load = load
         self._flows.start(lane, earlier + blocks)
-        if (excess := min(earlier, earlier + blocks - self._most_blocks)) > 0:
-            yield self._env.timeout(excess / lane.per_s if lane.per_s else 0)
+        if (excess := earlier + blocks - self._most_blocks) > 0:
+            yield self._env.timeout(excess * self._rates.profile(load, self._flows.credits.spent).measurement.time_s)
 
     def _load(self, work: PhaseWork) -> DirtyBlocks:
         writes = [

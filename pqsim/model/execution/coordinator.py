@@ -38,7 +38,7 @@ class EndedPhase(NamedTuple):
 
     def share(self, time_s: float) -> float:
         """A time that one of its processes counted, as a share of the phase."""
-        return time_s / (self.outcome.end_s - self.outcome.start_s or 1)
+        return time_s / (self.outcome.duration_s or 1)
 
 
 class Coordinator:

@@ -34,6 +34,10 @@ class PhaseOutcome(NamedTuple):
     start_s: float  # on the clock that those processes kept
     end_s: float
 
+    @property
+    def duration_s(self) -> float:
+        return self.end_s - self.start_s
+
 
 class PhaseRun:
     def __init__(self, database: Database, work: PhaseWork, home: int) -> None:

@@ -139,7 +139,9 @@ class PhaseWork:
             return sum(self.own_chunks(number) for number in numbers)
         chunks = max(scan.segment.size_bytes / (scan.read_bytes * scan.depth), len(scan.shares))
         slices = max(sum(self._slices(0, number) for number in numbers), self.slices_per_byte * scan.segment.size_bytes)
-        return chunks * (1 - scan.wanted_share) + chunks * scan.wanted_share * math.ceil(slices / (chunks * scan.wanted_share) or 1)
+        return chunks * (1 - scan.wanted_share) + chunks * scan.wanted_share * math.ceil(
+            slices / (chunks * scan.wanted_share) or 1
+        )
 
     def _slices(self, position: int, number: int) -> float:
         """That one process needs for its own CPU work and I/O."""

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from itertools import pairwise
 
+from pqsim.model.execution.accounts import Traffic
 from pqsim.model.execution.coordinator import Coordinator, EndedPhase
 from pqsim.model.execution.pool import Pool
-from pqsim.model.execution.accounts import Traffic
 from pqsim.model.result import Monitor, PlanLine, QueueTraffic, Server, Span
 from pqsim.model.workload.recorder import message_counts
 from pqsim.oracle.program import Line, Program

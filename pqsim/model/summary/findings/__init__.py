@@ -1,8 +1,8 @@
 """The causes that a run's measures show, each in a sentence. These only describe: nothing here feeds back."""
 
 from pqsim.model.result import Finding, Result
-from pqsim.model.workload.run import Run
 from pqsim.model.summary.findings import devices, jobs, plans, storage
+from pqsim.model.workload.run import Run
 
 _FINDERS = (
     *(jobs.failures, jobs.downgrades, jobs.pool_users),

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from statistics import fmean
 
 from pqsim.model.result import Device, Finding, Result
-from pqsim.model.workload.run import Run
 from pqsim.model.summary.findings.shares import NOTABLE, busy, share
+from pqsim.model.workload.run import Run
 from pqsim.spec.display import format_size
 
 _SATURATED = 0.85

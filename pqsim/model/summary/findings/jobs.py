@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from pqsim.model.result import Finding, Result
-from pqsim.model.workload.run import Run
 from pqsim.model.summary.findings.shares import NOTABLE, share
+from pqsim.model.workload.run import Run
 from pqsim.spec.display import format_seconds
 
 _SHORTAGES = {

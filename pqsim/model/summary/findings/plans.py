@@ -6,9 +6,9 @@ from statistics import fmean
 from pqsim.model.execution.coordinator import Coordinator, EndedPhase
 from pqsim.model.execution.table_queue import BLOCKED
 from pqsim.model.result import Finding, Result
-from pqsim.model.workload.run import Run
 from pqsim.model.summary.findings.shares import NOTABLE, share
 from pqsim.model.summary.resources import spill
+from pqsim.model.workload.run import Run
 from pqsim.oracle.program import Area, Stage
 from pqsim.spec import plan
 from pqsim.spec.display import format_seconds, format_size

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pqsim.model.hardware.disk import Volume
 from pqsim.model.hardware.metered import MeteredChannel
 from pqsim.model.result import Finding, Result
-from pqsim.model.workload.run import Run
 from pqsim.model.summary.findings.shares import busy
+from pqsim.model.workload.run import Run
 from pqsim.spec.display import format_count, format_rate, format_seconds, format_size
 
 _AT_CAP = 0.85  # utilisation

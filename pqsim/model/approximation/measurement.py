@@ -1,0 +1,69 @@
+"""What a probe finds out about one load."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from pqsim.model.execution.accounts import TimeSheet
+from pqsim.model.execution.coordinator import Coordinator
+from pqsim.model.execution.database import Database
+from pqsim.model.execution.phase_run import PhaseOutcome
+from pqsim.model.workload.times import Column
+from pqsim.oracle.site import Cursor
+
+BATCHES = 12
+"""For batch means. Fewer would make a standard error itself too noisy, and more would each be too short to be
+independent. Schmeiser (1982) advises 10 to 30."""
+
+EXAMPLES = 200
+"""Executions that are kept whole, of each statement in a probe. They fill the lists and views, and no statistic."""
+
+
+class CallTimes(NamedTuple):
+    """The executions of one statement."""
+
+    elapsed_s: Column
+    queued_s: Column
+    is_done: Column
+    weight: Column  # adding up to 1
+    batch: Column
+    examples: list[tuple[Coordinator, float]]  # with their elapsed times
+
+
+@dataclass(eq=False)
+class Measurement:
+    """Of one unit of a load."""
+
+    time_s: float
+    error: float  # the standard error, as a share
+    spread: float = 0  # the standard deviation of one unit's time, as a share
+    io_bytes: float = 0  # expected, and not measured
+    time: TimeSheet = field(default_factory=TimeSheet)
+    starts: float = 0  # of processes
+    dirty_blocks: float = 0  # that it leaves on the fullest node
+    variety: Column = field(default_factory=lambda: np.ones(1))  # the times of a phase's runs, over their mean
+    outcomes: list[PhaseOutcome] = field(default_factory=list)
+    calls: dict[Cursor, CallTimes] = field(default_factory=dict)
+
+
+class Member(ABC):
+    """A load at work on a scratch machine."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._env = database.env
+
+    @property
+    @abstractmethod
+    def units(self) -> int:
+        """How many have been measured."""
+
+    @abstractmethod
+    def measurement(self, weigh: Callable[[Column], Column]) -> Measurement:
+        """`weigh` gives the true time that each moment of the probe stands for."""
+
+    def warmed_up(self) -> None:  # noqa: B027
+        """What came before is left out, if it is not typical."""
