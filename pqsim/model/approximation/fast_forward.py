@@ -53,6 +53,12 @@ class FastForward:
         unfinished = sum([not server.is_finished for server in self._servers])
         return min(1, unfinished) if self.run.work.phase.in_turn else unfinished
 
+    @property
+    def has_reached_tail(self) -> bool:
+        """Whether any server has run out of work that is not another's to do in its turn."""
+        servers = self._servers[-1:] if self.run.work.phase.in_turn else self._servers
+        return any(not server.source.has_more for server in servers)
+
     def stagger(self) -> None:
         """Puts each server at its own point in the cycle of each I/O. Rare I/O might otherwise never fall due."""
         for servers in self.run.servers:

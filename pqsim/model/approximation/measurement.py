@@ -1,8 +1,10 @@
 """What a probe finds out about one load."""
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -46,7 +48,17 @@ class Measurement:
     dirty_blocks: float = 0  # that it leaves on the fullest node
     variety: Column = field(default_factory=lambda: np.ones(1))  # the times of a phase's runs, over their mean
     outcomes: list[PhaseOutcome] = field(default_factory=list)
+    was_skipped: bool = False
     calls: dict[Cursor, CallTimes] = field(default_factory=dict)
+
+
+def pooled(measurements: Sequence[Measurement]) -> Measurement:
+    """Of like probes. Their own claim to accuracy counts as two more observations of how they scatter."""
+    count = len(measurements)
+    time_s = fmean(each.time_s for each in measurements)
+    claimed = fmean(each.error**2 for each in measurements)
+    scatter = sum((each.time_s / time_s - 1) ** 2 for each in measurements) if time_s else 0
+    return replace(measurements[-1], time_s=time_s, error=math.sqrt((scatter + 2 * claimed) / (count + 1) / count))
 
 
 class Member(ABC):

@@ -56,6 +56,7 @@ class Probed(NamedTuple):
     counters: Table  # over `elapsed_s`
     asked_bytes: float
     elapsed_s: float  # with the skips, if a phase is alone
+    wanted_events: float
     events: int
     simulated_s: float
     steps: float
@@ -148,7 +149,7 @@ class Probe:
 
     def _member(self, load: Load, count: int, arrangement: Arrangement) -> Member:
         if isinstance(load, PhaseLoad):
-            return Phases(self._database, load, count, self._room)
+            return Phases(self._database, load, count, self._room, self._is_ending)
         if isinstance(load, CallLoad):
             return Calls(self._database, load, *arrangement)
         if isinstance(load, BackgroundReads):
@@ -204,22 +205,25 @@ class Probe:
             ):
                 return
 
+    def _is_ending(self) -> bool:
+        return all(copy.is_in_tail for copy in self._copies)
+
     def _is_over(self) -> bool:
         if self._env.peek() == math.inf:
             return True
         if not all(copy.outcomes for copy in self._copies):
             return False
+        if any(copy.first.skips_s for copy in self._copies):
+            return True
         if self._events >= self._wanted_events:
             return not self._is_alone or all(member.units for member in self._members.values())
-        # A short phase need not use all the events to be measured well, nor can a long one that has ended.
+        # A short phase need not use all the events to be measured well.
         runs = self._wanted_events / (WINDOWS * WINDOWS)
         return (
             not self._calls
             and bool(self._copies)
             and all(
-                copy.first.skips_s
-                or copy.dirty_blocks
-                or (len(copy.outcomes) >= runs and not copy.first.run.work.has_chance_reads)
+                copy.dirty_blocks or (len(copy.outcomes) >= runs and not copy.first.run.work.has_chance_reads)
                 for copy in self._copies
             )
         )
@@ -245,6 +249,7 @@ class Probe:
             counters + self._skipped[0],
             asked_bytes + self._skipped[1],
             self._env.now + skipped_s,
+            self._wanted_events,
             self._events,
             self._env.now,
             self._database.steps,

@@ -18,6 +18,7 @@ from pqsim.model.execution.database import Database
 from pqsim.model.execution.phase_run import PhaseOutcome, PhaseRun, run_requests
 from pqsim.model.execution.phase_work import PhaseWork
 from pqsim.model.execution.process import Steps
+from pqsim.model.execution.sources import Scanner
 from pqsim.model.workload.times import Column
 
 
@@ -29,13 +30,17 @@ class _Window(NamedTuple):
 
 
 class PhaseCopy:
-    """One execution's phase, over and over. Only the first time is it skipped through."""
+    """One execution's phase, over and over. Only the first time is it skipped through.
 
-    def __init__(self, database: Database, load: PhaseLoad, room: DirtyRoom) -> None:
+    A long one is not begun again if the others are ending too, or each would lose in its tail and none would gain.
+    """
+
+    def __init__(self, database: Database, load: PhaseLoad, room: DirtyRoom, is_ending: Callable[[], bool]) -> None:
         self._database = database
         self._work = _with_own_space(database, load.work)
         self._home = load.home
         self._room = room
+        self._is_ending = is_ending
         self.outcomes: list[PhaseOutcome] = []
         self.windows: list[_Window] = []
         self.first = FastForward(PhaseRun(database, self._work, load.home), database.files.random)
@@ -44,6 +49,10 @@ class PhaseCopy:
         self._opened_slices = 0
         self.slices_per_window = 0.0  # of late, in a window of full size
         database.env.process(self._repeat())
+
+    @property
+    def is_in_tail(self) -> bool:
+        return bool(self.outcomes) or self.first.has_reached_tail
 
     def open_window(self) -> None:
         self.first.open_window()
@@ -79,37 +88,52 @@ class PhaseCopy:
             _variance_per_slice(windows, batches) for batches in (len(windows) or 1, BATCHES, BATCHES // 3)
         )
         per_slice = max(fmean(lasting), self._least_variance_per_slice())
-        whole = math.sqrt(brief * lasting[0]) * self.outcomes[0].duration_s ** 2 / self._work.slices
+        whole = max(math.sqrt(brief * lasting[0]) / self._work.slices, self._granule_variance())
+        whole *= self.outcomes[0].duration_s ** 2
         return whole + per_slice * sum(w.skipped_s * (w.length_s + w.skipped_s) / w.slices for w in windows), whole
 
     def _least_variance_per_slice(self) -> float:
         """Which scans share a disk changes only from one stripe unit to the next, and a short probe may see no change.
 
-        So a stay on a unit counts as one observation, as varied as a wait that is shared with another half of the time.
+        So a stay on a unit counts as one observation.
         """
         scan = self._work.phase.stages[0].scan
         if not scan or len((file := scan.segment.pieces[0].file).columns) == 1:
             return 0
+        return file.unit_bytes / scan.segment.size_bytes * self._work.slices * self._variance_of_sharing("disk")
+
+    def _granule_variance(self) -> float:
+        """In the same way, which scans share a controller or a link changes only from one datafile to the next."""
+        source = self.first.run.servers[0][0].source
+        scan = self._work.phase.stages[0].scan
+        if not (isinstance(source, Scanner) and scan and len(scan.segment.pieces) > 1 < len(scan.cycles)):
+            return 0
+        return self._variance_of_sharing("controller", "interconnect") / source.scheduler.granules
+
+    def _variance_of_sharing(self, *kinds: str) -> float:
+        """A wait that is twice as long half of the time varies by a third."""
         causes_s = self.outcomes[0].time.causes_s
-        waiting = sum(time_s for cause, time_s in causes_s.items() if cause.kind == "disk") / (
-            sum(causes_s.values()) or 1
-        )
-        return file.unit_bytes / scan.segment.size_bytes * self._work.slices * (waiting / 3) ** 2
+        waits_s = sum(time_s for cause, time_s in causes_s.items() if cause.kind in kinds)
+        return (waits_s / (sum(causes_s.values()) or 1) / 3) ** 2
 
     def _repeat(self) -> Steps:
         database = self._database
         yield from self.first.run.run()
         self.outcomes.append(self.first.outcome(database.env.now))
         self.dirty_blocks = self._room.backlog_blocks
+        if self.first.skips_s and self._is_ending():
+            return
         while self.outcomes[-1].duration_s:
             self.outcomes.append((yield from run_requests(database, self._work, self._home)))
 
 
 class Phases(Member):
-    def __init__(self, database: Database, load: PhaseLoad, copies: int, room: DirtyRoom) -> None:
+    def __init__(
+        self, database: Database, load: PhaseLoad, copies: int, room: DirtyRoom, is_ending: Callable[[], bool]
+    ) -> None:
         super().__init__(database)
         self._work = load.work
-        self.copies = [PhaseCopy(database, load, room) for _ in range(copies)]
+        self.copies = [PhaseCopy(database, load, room, is_ending) for _ in range(copies)]
 
     @property
     def units(self) -> int:
@@ -144,7 +168,15 @@ class Phases(Member):
         starts = sum(map(len, outcomes[0].processes))
         shares = error_s / (mean_s or 1), spread_s / (mean_s or 1)
         return Measurement(
-            mean_s, *shares, self._work.io_bytes, time, starts, self.copies[0].dirty_blocks, variety, outcomes[:1]
+            mean_s,
+            *shares,
+            self._work.io_bytes,
+            time,
+            starts,
+            self.copies[0].dirty_blocks,
+            variety,
+            outcomes[:1],
+            bool(self.copies[0].first.skips_s),
         )
 
 

@@ -1,4 +1,4 @@
-"""What one unit of a load asks of each pool of devices, from a probe of it alone."""
+"""What one unit of a load asks of each pool of devices, from probes of it alone."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from pqsim.model.approximation.counters import Pools, Row, Table
 from pqsim.model.approximation.loads import Load, PhaseLoad
-from pqsim.model.approximation.measurement import Measurement
+from pqsim.model.approximation.measurement import Measurement, pooled
 from pqsim.model.approximation.probe import Probed
 from pqsim.model.workload.times import Column
 from pqsim.oracle.program import Io
@@ -16,7 +16,7 @@ _IO_KINDS = "disk", "controller", "adapter", "storage_cpu"
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    probed: Probed
+    probes: list[Probed]
     measurement: Measurement
     counters: Table
     critical: Column  # the share of its time for which each pool sets its pace
@@ -24,12 +24,15 @@ class Profile:
     io_utilization: float  # of the busiest pool that carries its bytes
 
 
-def profile(probed: Probed, pools: Pools) -> Profile:
-    ((load, measurement),) = probed.measurements.items()
-    counters = _per_unit(probed, measurement, pools)
+def profile(probes: list[Probed], pools: Pools) -> Profile:
+    ((load, _),) = probes[0].mix.members
+    measurements = [probed.measurements[load] for probed in probes]
+    measurement = pooled(measurements)
+    each = [_per_unit(probed, probed.measurements[load], pools) for probed in probes]
+    counters = np.mean(each, axis=0)
     busiest_s = (counters[Row.BUSY] / pools.capacities)[np.isin(pools.kinds, _IO_KINDS)].max()
     return Profile(
-        probed,
+        probes,
         measurement,
         counters,
         _critical(measurement, counters, pools),

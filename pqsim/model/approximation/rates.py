@@ -12,7 +12,7 @@ from pqsim.model.approximation import mva
 from pqsim.model.approximation.correction import Correction, Points, distances, joined
 from pqsim.model.approximation.counters import Pools, Row, Table
 from pqsim.model.approximation.loads import BackgroundReads, CallLoad, Load, Mix, PhaseLoad
-from pqsim.model.approximation.measurement import Measurement
+from pqsim.model.approximation.measurement import Measurement, pooled
 from pqsim.model.approximation.probe import WINDOWS, Arrangement, Probe, Probed
 from pqsim.model.approximation.profile import Profile, profile
 from pqsim.model.execution.database import Database
@@ -92,7 +92,8 @@ class Rates:
         self._pools: Pools | None = None
         self.loads: dict[object, Load] = {}  # by what tells them apart
         self._profiles: dict[tuple[Load, frozenset[int]], Profile] = {}
-        self.probed: dict[Mix, Probed] = {}
+        self.probes: dict[Mix, list[Probed]] = {}
+        self.probed: dict[Mix, Probed] = {}  # each mix's probes together
         self._attempts: Counter[str] = Counter()
         self._predictions: dict[Mix, Prediction] = {}
         self._rates: dict[Mix, MixRates] = {}
@@ -122,13 +123,14 @@ class Rates:
         mix = Mix(((load, 1),), spent)
         if isinstance(load, BackgroundReads) and not load.arrivals_per_s:  # it takes only its share of the CPUs
             nothing = np.zeros((len(Row), len(self.pools.sizes)))
-            probed = Probed(mix, {load: Measurement(1, 0)}, nothing, 0, 1, 0, 1, 0)
+            probed = Probed(mix, {load: Measurement(1, 0)}, nothing, 0, 1, 0, 0, 1, 0)
         else:
             probed = self._probe(mix, None, events)
-        if (load, spent) in self._profiles:
+        earlier = self._profiles[load, spent].probes if (load, spent) in self._profiles else []
+        if earlier:
             self._predictions = {mix: each for mix, each in self._predictions.items() if load not in dict(mix.members)}
             self._forget()
-        self._profiles[load, spent] = profile(probed, self.pools)
+        self._profiles[load, spent] = profile(_with(earlier, probed), self.pools)
         return self._profiles[load, spent]
 
     def probe(self, mix: Mix, events: float) -> None:
@@ -146,7 +148,11 @@ class Rates:
                 arrangements.append(Arrangement(0, 1 / (boost * load.arrivals_per_s), running))
             else:
                 arrangements.append(Arrangement(int(found.sessions[number]), load.think_s / boost, running))
-        self.probed[mix] = self._probe(mix, arrangements, events)
+        probes = self.probes[mix] = _with(self.probes.get(mix, []), self._probe(mix, arrangements, events))
+        seen = {
+            load: [each.measurements[load] for each in probes if load in each.measurements] for load, _ in mix.members
+        }
+        self.probed[mix] = probes[-1]._replace(measurements={load: pooled(each) for load, each in seen.items() if each})
         self._forget()
 
     def least_events(self, mix: Mix) -> float:
@@ -155,7 +161,9 @@ class Rates:
         events_per_s = length_s = 0.0
         for (load, _), per_s, time_s in zip(mix.members, rates.per_s.tolist(), rates.times_s.tolist(), strict=True):
             alone = self.profile(load, mix.spent)
-            events_per_s += per_s * alone.measurement.time_s * alone.probed.events / (alone.probed.simulated_s or 1)
+            events_per_s += (
+                per_s * alone.measurement.time_s * alone.probes[0].events / (alone.probes[0].simulated_s or 1)
+            )
             if isinstance(load, PhaseLoad):
                 servers = len(load.work.phase.stages[0].nodes)
                 length_s = max(length_s, time_s * min(1, 2 * WINDOWS * servers / load.work.slices))
@@ -262,3 +270,8 @@ class Rates:
         exposure = np.clip(np.maximum(np.sqrt(np.maximum(0, others)), slowed), 0.1, 1) * (not is_alone)
         family = [self._families.setdefault(load.name, len(self._families)) for load, _ in mix.members]
         return Points(features, exposure, np.array(family), np.array([next(self._member_numbers) for _ in family]))
+
+
+def _with(earlier: list[Probed], probed: Probed) -> list[Probed]:
+    """A longer probe takes the place of shorter ones, which are more swayed by how they started."""
+    return [*(each for each in earlier if 2 * each.wanted_events > probed.wanted_events), probed]

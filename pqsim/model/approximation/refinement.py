@@ -8,6 +8,7 @@ import numpy as np
 
 from pqsim.model.approximation.correction import Matrix, Points, joined
 from pqsim.model.approximation.loads import CallLoad, Load, Mix, PhaseLoad
+from pqsim.model.approximation.probe import Probed
 from pqsim.model.approximation.rates import FIRST_EVENTS, Rates
 from pqsim.model.workload.times import Column
 
@@ -74,7 +75,7 @@ class Shares:
         }
 
     def refine_profiles(self, error: float, most_events: float) -> bool:
-        """Probes loads alone again, for longer, until each job's error from that is small. Returns whether it did."""
+        """Probes loads alone again, until each job's error from that is small. Returns whether it did."""
         rates = self._rates
         events = rates.events
         while rates.events < most_events:
@@ -82,13 +83,12 @@ class Shares:
             excess = sum(worst.values()) / error**2
             if excess <= 1:
                 break
-            key = max(worst, key=lambda key: worst[key] / rates.profile(*key).probed.events)
-            before = max(FIRST_EVENTS, rates.profile(*key).probed.events)
-            # The new probe replaces the old, so it must be a good deal longer.
-            wanted = min(before * min(max(3, 1.5 * excess), 16), most_events - rates.events)
-            if wanted < 2 * before:
+            wanted = {key: _next_events(rates.profile(*key).probes, excess) for key in worst}
+            key = max(worst, key=lambda key: worst[key] / wanted[key])
+            last = rates.profile(*key).probes[-1]
+            if rates.events + last.events > most_events:
                 break
-            rates.probe_alone(*key, wanted)
+            rates.probe_alone(*key, min(wanted[key], max(most_events - rates.events, last.wanted_events)))
         return rates.events > events
 
     def refine_mixes(self, error: float, most_events: float) -> bool:
@@ -116,8 +116,8 @@ class Shares:
         return rates.events > events
 
     def _events(self, mix: Mix) -> float:
-        probed = self._rates.probed.get(mix)
-        return 3 * probed.events if probed else 3 * FIRST_EVENTS
+        probes = self._rates.probes.get(mix)
+        return _next_events(probes, 3) if probes else 3 * FIRST_EVENTS
 
     def _unseen_calls(self) -> Mix | None:
         seen = {_names(mix) for mix in self._rates.probed}
@@ -165,6 +165,17 @@ class Shares:
             return None
         table = np.array([np.bincount(row[:, 0].astype(int), row[:, 1], len(numbers)) for row in rows])
         return _Sample([mix for mix, _ in numbers], points, table)
+
+
+def _next_events(probes: list[Probed], excess: float) -> float:
+    """For one more probe, where the variance is so many times too large.
+
+    A longer one is less swayed by its start, but only a fresh one lessens luck that lasts a whole run.
+    """
+    last = probes[-1]
+    if all(each.error**2 < 2 * each.spread**2 and each.was_skipped for each in last.measurements.values()):
+        return last.wanted_events
+    return max(FIRST_EVENTS, sum(each.events for each in probes)) * min(max(3, 1.5 * excess), 16)
 
 
 def _names(mix: Mix) -> frozenset[tuple[str, int]]:

@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable
 from heapq import heapify, heappop, heapreplace
+from statistics import fmean
 
 from pqsim.model.execution.server import Server
 from pqsim.model.execution.sources import OwnRows, Scanner
@@ -117,9 +118,7 @@ def take_turns(skippers: list[Skipper], most_s: float) -> tuple[float, list[Skip
     measured = Counter(skipper.file for skipper in skippers)
     homes = {(file and file.node, skipper.server.process.node) for skipper in skippers for file in [skipper.file]}
     rates: defaultdict[Hashable, list[float]] = defaultdict(list)
-    totals: defaultdict[Datafile | None, float] = defaultdict(float)
     for skipper in skippers:
-        totals[skipper.file] += skipper.bytes_per_s
         rates[skipper.file, skipper.server.process.node].append(skipper.bytes_per_s)
     scanning = measured.copy()
     turns = [(skipper.next_turn_s, number) for number, skipper in enumerate(skippers)]
@@ -136,11 +135,13 @@ def take_turns(skippers: list[Skipper], most_s: float) -> tuple[float, list[Skip
         if skipper.turn():
             file = skipper.file
             scanning[file] += 1
-            if scanning[file] > measured[file] > 0 or (file and file.node, node) not in homes:
-                crowding += 1
-                skipper.bytes_per_s = min(skipper.bytes_per_s, totals[file] / scanning[file] or math.inf)
-            elif file is not left and (known := rates[file, node]):
-                skipper.bytes_per_s = sum(known) / len(known)
+            known = rates[file, node]
+            there_per_s = fmean(known) if known and file is not left else skipper.bytes_per_s
+            is_crowding = scanning[file] > measured[file] > 0 or (file and file.node, node) not in homes
+            crowding += is_crowding
+            # One more on a file will not be as quick as those there were, but is as slow if they were plainly slower.
+            if not is_crowding or there_per_s < (1 - 2 * MOST_CHANGED) * skipper.bytes_per_s:
+                skipper.bytes_per_s = there_per_s
             heapreplace(turns, (skipper.next_turn_s, number))
         else:
             heappop(turns)
