@@ -3,6 +3,8 @@
 import yaml
 
 from pqsim.model.simulation import simulate
+from pqsim.model.workload.run import Run
+from pqsim.oracle.site import Site
 from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
 
@@ -43,6 +45,18 @@ def case(base=BASE, **settings):
 
 def run(base=BASE, **settings):
     return simulate(case(base, **settings))
+
+
+def rough(base=BASE, **settings):
+    """With wide intervals and so few replications, for a test that looks at what one run did."""
+    return simulate(case(base, **settings), precision=0.3)
+
+
+def exact_run(scenario, seed=0):
+    """One run of every request, with no pilot before it and no replications."""
+    one = Run(Site(scenario), str(seed))
+    one.run()
+    return one
 
 
 def only(result):

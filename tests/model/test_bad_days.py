@@ -89,7 +89,7 @@ def test_a_rebuild_cannot_outrun_its_spare_while_the_disks_are_quiet(run):
     assert moved_gb(result)[0] == pytest.approx(0.1 * result.elapsed_s, rel=0.1)
 
 
-def test_one_slow_disk_sets_the_pace_of_a_stripe(run):
+def test_one_slow_disk_holds_back_a_whole_stripe(run):
     result = run({"failures.slow_disks": "a.disk3", "failures.slowdown": 4})
     assert result.elapsed_s == pytest.approx(400, rel=0.04)
     assert "slow_disk" in causes(result)
@@ -133,7 +133,7 @@ def test_unprotected_data_gives_an_error(run, settings, status):
     assert [execution.status for execution in run(settings).executions] == [status]
 
 
-def test_a_day_of_failing_calls_is_sampled_too(run):
+def test_a_day_of_failing_calls_is_counted_without_listing_each(run):
     job = {"statement": "q", "arrivals": "100/s", "duration": "8 h"}
     result = run(FAILED | {f"{USERS}.redundancy": "none", "dop": 1, "workload.j": job})
     assert result.jobs[0].failed == pytest.approx(100 * 8 * 3600, rel=0.05)

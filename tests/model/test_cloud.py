@@ -55,7 +55,7 @@ def test_a_load_runs_well_and_then_crawls(name, elapsed_s, named):
 
 @pytest.mark.parametrize("exact", [False, True])
 @pytest.mark.parametrize(("credits", "elapsed_s"), [("100%", 20 + 80), ("50%", 10 + 120), ("0%", 160)])
-def test_credits_run_out_on_the_true_clock(exact, credits, elapsed_s):
+def test_a_scan_bursts_until_its_credits_run_out(exact, credits, elapsed_s):
     settings = BURSTING | {"hardware.storage.ebs.disk.burst.credits": credits, "variants": None}
     result = pqsim.simulate(pqsim.load(CAPS, overrides=settings), exact=exact)
     assert result.elapsed_s == pytest.approx(elapsed_s, rel=0.02)

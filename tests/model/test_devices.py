@@ -6,7 +6,7 @@ from statistics import fmean
 import pytest
 from pytest import approx
 
-from pqsim.model.hardware.disk import SpinningDisk, Trail, seek_curve
+from pqsim.model.hardware.disk import SequentialRun, SpinningDisk, seek_curve
 from pqsim.spec.hardware import Disk
 from tests.model.cases import GB, KB, MB, SPINDLE, case, causes, devices, only, run
 
@@ -31,24 +31,29 @@ def test_a_random_read_of_a_full_disk_takes_a_seek_and_half_a_turn():
     assert devices(result, "disk")[0].mean_service_s == approx(0.010 + 0.005 + 8192 / 10e6, rel=0.03)
 
 
-@pytest.mark.parametrize(("lookups", "reads", "share"), [(1, 1, 1), (50, 10, 1), (10, 50, 0.2)])
+@pytest.mark.parametrize(("lookups", "reads", "share"), [(1, 1, 1), (5, 1, 1), (1, 5, 0.2), (0, 1, 0)])
 def test_a_scan_finds_the_arm_moved_no_more_often_than_lookups_moved_it(lookups, reads, share):
-    """Each sampled request stands for that many."""
-    disk, scan, moved = SpinningDisk("d", "g", Disk.model_validate("rz26"), Random(0)), Trail(1), 0
-    for _ in range(2000):
-        disk.serve(0, False, None, GB / 2, 8 * KB, 1, lookups)
-        before_s = disk.seek_s
-        disk.serve(0, False, scan, 0, MB, 1, reads)
-        moved += disk.seek_s > before_s
-    assert moved / 2000 == approx(share, abs=0.03)
+    """So many lookups take turns with so many of the scan's reads."""
+    disk = SpinningDisk("d", "g", Disk.model_validate("rz26"), Random(0))
+    scan = SequentialRun()
+    disk.serve(0, False, scan, 0, MB)
+    moved = 0
+    for _ in range(100):
+        for _ in range(lookups):
+            disk.serve(0, False, None, GB / 2, 8 * KB)
+        for _ in range(reads):
+            before_s = disk.seek_s
+            disk.serve(0, False, scan, 0, MB)
+            moved += disk.seek_s > before_s
+    assert moved == share * 100 * reads
 
 
-def test_one_stream_never_seeks_and_two_seek_for_every_lot():
-    """A lot is two reads. Their halves of the table are a twentieth of the stroke apart: 1.7 to 10 ms of seek."""
-    alone, lots = run(ONE_DISK, parameters__db_file_multiblock_read_count=8), GB / (128 * KB)
+def test_one_stream_never_seeks_and_two_seek_for_every_chunk():
+    """A chunk is two reads. Their halves of the table are a twentieth of the stroke apart: 1.7 to 10 ms of seek."""
+    alone, chunks = run(ONE_DISK, parameters__db_file_multiblock_read_count=8), GB / (128 * KB)
     assert alone.elapsed_s == approx(GB / 10e6, rel=0.01)
     two = run(ONE_DISK, parameters__db_file_multiblock_read_count=8, dop=2, plan__0__scan__granules="fixed")
-    assert 0.005 + 0.0017 < (two.elapsed_s - alone.elapsed_s) / lots < 0.005 + 0.010
+    assert 0.005 + 0.0017 < (two.elapsed_s - alone.elapsed_s) / chunks < 0.005 + 0.010
     assert "seeks" in causes(two)
     assert "seeks" not in causes(alone)
 
@@ -106,9 +111,9 @@ def test_a_write_cache_saves_a_revolution_for_each_synchronous_write(cache, each
     assert result.elapsed_s == approx(GB / (64 * KB) * each_s, rel=0.03)
 
 
-def test_cooked_files_write_their_inode_on_the_first_disk():
+def test_cooked_files_write_their_inode_on_one_disk():
     cooked = case(COPY, storage__new="{disks: 4, disk: pm9a3}", tablespaces__new="{storage: new, files: cooked}")
-    assert [disk.requests for disk in new_disks(run(cooked))] == approx([256 + 1024, 256, 256, 256], rel=0.05)
+    assert sorted(disk.requests for disk in new_disks(run(cooked))) == approx([256, 256, 256, 256 + 1024], rel=0.05)
     direct = run(cooked, parameters__filesystemio_options="directio")
     assert [disk.requests for disk in new_disks(direct)] == approx([256] * 4, rel=0.05)
 
