@@ -38,7 +38,7 @@ def figures(elapsed, jobs, found_targets):
     found |= {("mean", job.name): (job.mean_s, job.uncertainty_s) for job in many}
     found |= {("p95", job.name): (job.p95_s, job.p95_uncertainty_s) for job in many}
     found |= {("throughput", job.name): (job.throughput_per_s, job.throughput_uncertainty_per_s) for job in many}
-    return found | {("cpu", ""): (t.actual, t.uncertainty) for t in found_targets if t.measure == "cpu utilization"}
+    return found | {("cpu", t.job): (t.actual, t.uncertainty) for t in found_targets if t.measure == "cpu utilization"}
 
 
 def exact(kind, number, runs):

@@ -173,7 +173,7 @@ def feature_scenario(seed, scale=1):
 
 
 def day_scenario(seed, scale=1):
-    """Some 1,000 scans, joins and sorts by 10 to 60 users, at a light to heavy load, perhaps with lookups and a load."""
+    """Some 1,000 scans, joins and sorts by 10 to 60 users, at any load, perhaps with lookups and a bulk load."""
     rng = Random(f"day {seed}")
     name = rng.choice(["2010", "flash", "flash"])
     disks = rng.choice([12, 24] if name == "2010" else [2, 4, 8])

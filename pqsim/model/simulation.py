@@ -31,7 +31,7 @@ def simulate(scenario: Scenario, seed: int = 0, exact: bool = False, precision: 
     exact_steps = _exact_steps(model) if exact else model.pilot.database.steps
     width = precision or DEFAULT_PRECISION
     # An interval narrows with the root of the effort.
-    steps = min(_MOST_STEPS, _USUAL_STEPS * max(0.2, DEFAULT_PRECISION / width) ** 2)
+    steps = min(_MOST_STEPS, _USUAL_STEPS * max(0.4, DEFAULT_PRECISION / width) ** 2)
     is_small = exact_steps < max(_FEW_STEPS, 2 * model.rates.steps) and width >= DEFAULT_PRECISION
     if exact or is_small:
         luck = model.shares([model.pilot]).luck()

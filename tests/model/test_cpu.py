@@ -37,9 +37,6 @@ def random_bursts(count):
     return [(rng.uniform(0, count / 2), rng.expovariate(1)) for _ in range(count)]
 
 
-LATE_WAKE = pytest.mark.xfail(strict=True, reason="rounding moves progress back past a burst that has just ended")
-
-
 @pytest.mark.parametrize(
     ("cores", "bursts", "ends_s"),
     [
@@ -47,7 +44,7 @@ LATE_WAKE = pytest.mark.xfail(strict=True, reason="rounding moves progress back 
         pytest.param(1, [(0, 1), (0, 1)], [2, 2], id="alike"),
         pytest.param(1, [(0, 1), (0, 2), (0, 3)], [3, 5, 6], id="each that ends speeds up the rest"),
         pytest.param(1, [(0, 4), (1, 1)], [5, 3], id="a short one overtakes"),
-        pytest.param(1, [(0, 0.4), (0.3, 0.5)], [0.5, 0.9], id="times that round", marks=LATE_WAKE),
+        pytest.param(1, [(0, 0.4), (0.3, 0.5)], [0.5, 0.9], id="times that round"),
         pytest.param(1, [(0, 1), (1, 1)], [1, 2], id="one starts as another ends"),
         pytest.param(1, [(0, 2), (1, 0)], [2, 1], id="no work"),
         pytest.param(4, [(0, 3)], [3], id="one burst cannot use two cores"),
@@ -59,7 +56,6 @@ def test_bursts_share_the_cores_equally(cores, bursts, ends_s):
     assert Node(cores=cores).ends_s(*bursts) == approx(ends_s)
 
 
-@LATE_WAKE
 def test_any_bursts_end_as_processor_sharing_says():
     """The reference takes each burst's remaining work down from one start or end to the next."""
     bursts = sorted(random_bursts(200))

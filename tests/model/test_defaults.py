@@ -65,17 +65,13 @@ def test_only_a_cache_whose_size_is_given_starts_warm():
     assert rough(steady).tablespaces[0].read_bytes == approx(10 * MB, rel=0.05)
 
 
-STALE_MISSES = pytest.mark.xfail(strict=True, reason="short calls keep a cold cache's miss share after it has filled")
-EMPTY_PROBE = pytest.mark.xfail(strict=True, reason="a probe in which no call ends leaves nothing to correct by")
-
-
 @pytest.mark.parametrize(
     "job",
     [
         "sessions: 50",
         "repeat: 300",
-        pytest.param("repeat: 30000", marks=STALE_MISSES),
-        pytest.param("sessions: 8, repeat: 2000", marks=EMPTY_PROBE),
+        "repeat: 30000",
+        "sessions: 8, repeat: 2000",
     ],
     ids=["together", "in turn", "as short calls", "as short calls together"],
 )

@@ -68,10 +68,7 @@ def test_a_busy_job_is_not_called_overloaded():
     assert not rough(WARM, cpu__cores=1, workload__w=job(arrivals="0.8/s")).jobs[0].overloaded
 
 
-DROPPED_READS = pytest.mark.xfail(strict=True, reason="background reads are dropped behind a scan's deep queue")
-
-
-@pytest.mark.parametrize("dop", [2, pytest.param(8, marks=DROPPED_READS)])
+@pytest.mark.parametrize("dop", [2, 8])
 def test_background_load_takes_its_share_of_the_disks(dop):
     """It keeps the disk 30% busy with single blocks and 20% with long reads, which leaves the scan half."""
     result = run(
@@ -132,7 +129,6 @@ def test_contention_at_the_start_of_a_window_counts(load):
     assert run(WARM, cpu__cores=1, workload=jobs).jobs[0].p99_s > 4.5
 
 
-@pytest.mark.xfail(strict=True, reason="a mix that was never probed adds nothing to a percentile's interval")
 def test_a_rough_percentile_has_an_interval_that_reaches_the_contention():
     """130 of some 10,280 executions take 5 s, which is more than one in a hundred."""
     jobs = {"w": job(duration="3 h"), "batch": job(sessions=4, repeat=130)}

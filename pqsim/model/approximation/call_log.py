@@ -49,7 +49,6 @@ class CallLog:
         }
         self._numbers = numbers
         self._history = [(start_s, time_s, each) for start_s, time_s, each in flows.history if each in numbers]
-        self._nearest = {each: rates.nearest_calls(each, number) for each, number in numbers.items()}
         self.units = sum(time_s * float(each.per_s[numbers[each]]) for _, time_s, each in self._history)
         self.io_bytes = self.starts = 0.0
         for _, time_s, each in self._history:
@@ -70,7 +69,7 @@ class CallLog:
 
     def times(self, statements: list[Cursor], slices: int) -> Iterator[Times]:
         numbers: dict[Measurement, int] = self._rates.measurement_numbers
-        for (_, measurement, cursor), group in self._groups(slices).items():
+        for (_, measurement, cursor), group in self._groups(slices, same_load=False).items():
             seen = group.seen
             scale = group.scaled / group.calls
             same = np.ones(len(seen.weight))
@@ -83,8 +82,8 @@ class CallLog:
 
     def record(self, database: Database, recorder: Recorder, gauge: Gauge) -> None:
         """Lists some of the calls, each standing for many."""
-        for group in self._groups(1).values():
-            examples = group.seen.examples[: math.ceil(EXAMPLES * group.calls / self._calls.made)]
+        for group in self._groups(1, same_load=True).values():
+            examples = group.seen.examples[: math.ceil(group.calls * min(1, EXAMPLES / self._calls.made))]
             for number, (execution, elapsed_s) in enumerate(examples):
                 start_s = group.start_s + max(0, group.end_s - group.start_s - elapsed_s) * number / len(examples)
                 weight = group.calls / len(examples)
@@ -102,8 +101,9 @@ class CallLog:
             taken = 1 - each.prediction.population.room / pools.capacities  # by load that is known only by its share
             gauge.count_work(time_s, time_s * (each.utilizations + taken)[pools.of_device])
 
-    def _groups(self, slices: int) -> dict[tuple[int, Measurement, Cursor], _Group]:
+    def _groups(self, slices: int, same_load: bool) -> dict[tuple[int, Measurement, Cursor], _Group]:
         job = self._job
+        nearest = {each: self._rates.nearest_calls(each, number, same_load) for each, number in self._numbers.items()}
         slice_s = (job.end_s - job.start_s) / slices
         spans: dict[tuple[int, MixRates], list[float]] = {}  # time, first moment and last
         for start_s, time_s, each in self._history:
@@ -121,7 +121,7 @@ class CallLog:
             calls = time_s * float(each.per_s[member]) * self._calls.made / self.units
             alone = self._rates.profile(each.mix.members[member][0], each.mix.spent).measurement
             for cursor, share in self._calls.shares.items():
-                measurement = self._nearest[each] if cursor in self._nearest[each].calls else alone
+                measurement = nearest[each] if cursor in nearest[each].calls else alone
                 group = groups.setdefault((number, measurement, cursor), _Group(measurement.calls[cursor]))
                 group.calls += share * calls
                 group.scaled += share * calls * float(each.times_s[member]) / (measurement.time_s or 1)

@@ -16,8 +16,9 @@ from pqsim.oracle.site import Cursor, Site
 from pqsim.spec.errors import InputError
 
 SHORT = 256
-"""A serial statement is a short call if it has fewer bursts of CPU than this and runs more times. A first probe then
-holds a dozen of them. A parallel one must run the square of this many times, which would take ten seconds as flows."""
+"""A serial statement with fewer bursts of CPU than this is a short call, of which a first probe holds a dozen. It must
+run this many times, or in a steady job the root of that. Any other that a probe can hold must run the square of this
+many times, which would take over ten seconds as flows."""
 
 MOST_EXECUTIONS = 2_000_000  # that are simulated one by one; a limit, of some minutes and a gigabyte
 
@@ -29,7 +30,7 @@ class _Alone(NamedTuple):
 
 def call_plans(site: Site, rates: Rates) -> dict[str, CallPlan]:
     """For the jobs that have any short calls. Counts are judged by each statement's time on an idle machine."""
-    if all(repeats(job) * job.sessions <= SHORT for job in site.jobs.values()):
+    if not any(job.is_steady or repeats(job) * job.sessions > SHORT for job in site.jobs.values()):
         return {}
     alone = _each_alone(site, rates)
     plans = {}
@@ -39,7 +40,11 @@ def call_plans(site: Site, rates: Rates) -> dict[str, CallPlan]:
         for cursor, share in statement_shares(site, name).items():
             bursts = alone[cursor].bursts
             count = share * executions
-            is_serial_call = cursor.request.dop == 1 and bursts < SHORT < count
+            is_serial_call = (
+                cursor.request.dop == 1
+                and bursts < SHORT
+                and count > (SHORT**0.5 if site.jobs[name].is_steady else SHORT)
+            )
             if is_serial_call or (bursts < FIRST_EVENTS and count > SHORT**2):
                 short[cursor] = share
             else:

@@ -37,15 +37,17 @@ def joined(parts: Sequence[Points]) -> Points:
 
 def distances(a: Points, b: Points) -> Matrix:
     """Squared."""
-    return np.maximum(
-        0, (a.features**2).sum(axis=1)[:, None] + (b.features**2).sum(axis=1) - 2 * a.features @ b.features.T
+    return np.asarray(
+        np.maximum(
+            0, (a.features**2).sum(axis=1)[:, None] + (b.features**2).sum(axis=1) - 2 * a.features @ b.features.T
+        )
     )
 
 
 def _correlation(a: Points, b: Points) -> Matrix:
     """Most of a residual is its load's, some is common to all, and a little is peculiar to the one mix."""
     near = np.exp(-distances(a, b) / 2) * (0.3 + 0.6 * (a.family[:, None] == b.family))
-    return a.exposure[:, None] * b.exposure * (near + 0.1 * (a.member[:, None] == b.member))
+    return np.asarray(a.exposure[:, None] * b.exposure * (near + 0.1 * (a.member[:, None] == b.member)))
 
 
 class Correction:

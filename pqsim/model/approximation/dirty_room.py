@@ -19,7 +19,7 @@ class DirtyRoom:
 
     @property
     def backlog_blocks(self) -> float:
-        """Of the writer that is furthest behind. It may pass the room, by what the last skips should have waited for."""
+        """Of the writer that is furthest behind. It passes the room by what the skips should have waited for."""
         return max(
             max(0, writer.dirty_blocks + skipped) * (writer.dirty_blocks > self._in_hand_blocks)
             for writer, skipped in zip(self._writers, self._skipped, strict=True)

@@ -1,7 +1,7 @@
 """Projective integration of one phase: a window of true requests, and then a skip ahead at the rates that it showed.
 
 The phase is moved on from outside. Its processes stay as they are, in the middle of their waits, and only find that
-less input is left. So queues need not build up afresh after each skip, and the phase's start, drift and end are all met.
+less input is left. So queues need not build up afresh after each skip, and its start, drift and end are all met.
 """
 
 import math
@@ -183,7 +183,7 @@ class FastForward:
                 else:
                     kind = round(math.log(server.slice_bytes), 1), round(math.log(server.effort.cpu_s_per_byte or 1), 1)
                 alike[server.process.node, kind][server] = server.done_bytes - mark_bytes
-        steady = {}
+        steady: dict[Server, float] = {}
         for done in alike.values():
             mean_bytes = sum(done.values()) / len(done)
             steady |= {

@@ -88,7 +88,7 @@ class Flows:
         used_s = self._used_s
         if self.current and self._env.now > self._since_s:
             used_s = used_s + (self._env.now - self._since_s) * self.current.utilizations
-        return used_s[self._pools.of_device]
+        return np.asarray(used_s[self._pools.of_device])
 
     def mix_times_s(self) -> dict[MixRates, float]:
         times_s: defaultdict[MixRates, float] = defaultdict(float)

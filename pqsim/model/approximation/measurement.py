@@ -48,7 +48,7 @@ class Measurement:
     dirty_blocks: float = 0  # that it leaves on the fullest node
     variety: Column = field(default_factory=lambda: np.ones(1))  # the times of a phase's runs, over their mean
     outcomes: list[PhaseOutcome] = field(default_factory=list)
-    was_skipped: bool = False
+    has_fine_skips: bool = False  # so many that a longer probe would be no less biased
     calls: dict[Cursor, CallTimes] = field(default_factory=dict)
 
 

@@ -41,7 +41,9 @@ class Population(NamedTuple):
 
     def least_demands(self, pools: Pools) -> Table:
         """The same, of the work that no company could spare it: others change its seeks, and which node reads what."""
-        return (self.counters[:, Row.BUSY] - self.counters[:, Row.SEEK]) / self.room * (pools.kinds != "interconnect")
+        return np.asarray(
+            (self.counters[:, Row.BUSY] - self.counters[:, Row.SEEK]) / self.room * (pools.kinds != "interconnect")
+        )
 
 
 def population(mix: Mix, profiles: Sequence[Profile], pools: Pools, other_load: float) -> Population:
@@ -109,7 +111,7 @@ def slowdowns(found: Population, profiles: Sequence[Profile], pools: Pools, othe
 def _sharing(rivals: Table, cores: Column) -> Table:
     """How much longer a burst takes among so many others. Exact for one core; the more cores, the sharper the knee."""
     power = 1 + np.log2(np.maximum(1, cores))
-    return (np.maximum(1, 1 / cores) ** power + (rivals / cores) ** power) ** (1 / power)
+    return np.asarray((np.maximum(1, 1 / cores) ** power + (rivals / cores) ** power) ** (1 / power))
 
 
 def within_capacity(found: Population, times_s: Column, demands: Table) -> Column:

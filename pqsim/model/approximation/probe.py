@@ -21,7 +21,7 @@ from pqsim.model.approximation.loads import (
     Rebuilding,
 )
 from pqsim.model.approximation.measurement import Measurement, Member
-from pqsim.model.approximation.probed_phases import Phases
+from pqsim.model.approximation.probed_phases import WINDOWS, Phases
 from pqsim.model.approximation.probed_traffic import Calls, Copying, Reads, Writing
 from pqsim.model.execution.buffer_cache import BufferCache
 from pqsim.model.execution.database import Database
@@ -34,12 +34,8 @@ from pqsim.oracle.storage.layout import Segment
 TURNS = 4
 """The fewest slices of work that each server does in a window. A table queue holds three batches for each consumer and
 one is in hand, so it takes this many for back-pressure to be felt. A probe warms up for twice as many, and settles for
-as many after a skip that moved a server to another disk. Hundreds of servers are at every point of their cycles at once, and
-need only half as many."""
-
-WINDOWS = 32
-"""The most that a phase is cut into. A server has 13 granules or more, so a skip then passes less than half of one.
-A phase with very many servers has as few as three, since each window is then a large sample."""
+as many after a skip that moved a server to another disk. Hundreds of servers are at every point of their cycles at
+once, and need only half as many."""
 
 
 class Arrangement(NamedTuple):
@@ -92,6 +88,7 @@ class Probe:
         self._is_alone = arrangements is None
         self._wanted_events = events
         self._events = 0
+        self._warm_events = math.inf  # until it has warmed up
         for node in database.machine.nodes:
             node.cpu.add_background(site.scenario.hardware.cpu.other_load)
         for number, (_, _, bucket) in enumerate(buckets(database)):
@@ -116,12 +113,14 @@ class Probe:
         slices_per_event = [copy.first.slices_done / self._events for copy in self._copies]
         for member in self._members.values() if not self._is_alone else ():
             member.warmed_up()
+        self._warm_events = self._events * (not self._is_alone)
         # The warm-up has shown what a turn of every server costs.
         turn_events = max(
             (copy.first.at_work / rate for copy, rate in zip(self._copies, slices_per_event, strict=True) if rate),
             default=1,
         )
-        windows = min(WINDOWS, max(3, int(events / (self._turns * turn_events or 1))))
+        most_windows = max((copy.most_windows for copy in self._copies), default=WINDOWS)
+        windows = min(most_windows, max(3, int(events / (self._turns * turn_events or 1))))
         full_events = max(events / windows, self._turns * turn_events)
         for copy, rate in zip(self._copies, slices_per_event, strict=True):
             copy.slices_per_window = rate * full_events
@@ -149,11 +148,11 @@ class Probe:
 
     def _member(self, load: Load, count: int, arrangement: Arrangement) -> Member:
         if isinstance(load, PhaseLoad):
-            return Phases(self._database, load, count, self._room, self._is_ending)
+            return Phases(self._database, load, count, not self._is_alone, self._room, self._is_ending)
         if isinstance(load, CallLoad):
             return Calls(self._database, load, *arrangement)
         if isinstance(load, BackgroundReads):
-            return Reads(self._database, load, self._is_alone)
+            return Reads(self._database, load, self._is_alone, is_overload=arrangement.sessions > 0)
         if isinstance(load, DirtyBlocks):
             return Writing(self._database, load)
         assert isinstance(load, Rebuilding)
@@ -174,7 +173,7 @@ class Probe:
         self._room.open_window()
         self._advance(size * full_events, self._turns)
         skips = [copy.close_window(windows, (self._events - events) / full_events) for copy in unfinished]
-        planned, made = max(skips, default=(0, 0))
+        _, made = max(skips, default=(0, 0))
         self._room.skip(made)
         if before and made:
             after = self._read()
@@ -215,18 +214,11 @@ class Probe:
             return False
         if any(copy.first.skips_s for copy in self._copies):
             return True
-        if self._events >= self._wanted_events:
+        if self._events - self._warm_events >= self._wanted_events:
             return not self._is_alone or all(member.units for member in self._members.values())
         # A short phase need not use all the events to be measured well.
-        runs = self._wanted_events / (WINDOWS * WINDOWS)
-        return (
-            not self._calls
-            and bool(self._copies)
-            and all(
-                copy.dirty_blocks or (len(copy.outcomes) >= runs and not copy.first.run.work.has_chance_reads)
-                for copy in self._copies
-            )
-        )
+        runs = self._wanted_events / WINDOWS
+        return not self._calls and bool(self._copies) and all(copy.has_run_enough(runs) for copy in self._copies)
 
     def _read(self) -> tuple[Table, float]:
         database = self._database

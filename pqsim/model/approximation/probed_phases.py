@@ -21,6 +21,10 @@ from pqsim.model.execution.process import Steps
 from pqsim.model.execution.sources import Scanner
 from pqsim.model.workload.times import Column
 
+WINDOWS = 32
+"""The most that a phase is cut into. A server has 13 granules or more, so a skip then passes less than half of one.
+A scan of several datafiles meets other company with each granule, and has up to four times as many."""
+
 
 class _Window(NamedTuple):
     length_s: float
@@ -51,6 +55,17 @@ class PhaseCopy:
         database.env.process(self._repeat())
 
     @property
+    def most_windows(self) -> int:
+        scan = self._work.phase.stages[0].scan
+        return 4 * WINDOWS if scan and len(scan.segment.pieces) > 1 else WINDOWS
+
+    def has_run_enough(self, runs: float) -> bool:
+        """So many `runs` are needed only to see rare reads. A second run would find the writers busy."""
+        return bool(self.dirty_blocks) or len(self.outcomes) >= (
+            runs if self._work.has_chance_reads else runs / WINDOWS
+        )
+
+    @property
     def is_in_tail(self) -> bool:
         return bool(self.outcomes) or self.first.has_reached_tail
 
@@ -64,7 +79,7 @@ class PhaseCopy:
         return max(0, self._work.slices / (windows * self.slices_per_window or 1) - 1)
 
     def close_window(self, windows: int, size: float) -> tuple[float, float]:
-        """`size` is the window's share of a full one. Returns how many times it was to be skipped, and how many it was."""
+        """`size` is the window's share of a full one. Returns the times that it was to be skipped, and was."""
         now_s = self._database.env.now
         length_s = now_s - self._opened_at_s
         slices = self.first.slices_done - self._opened_slices
@@ -77,7 +92,7 @@ class PhaseCopy:
         self.slices_per_window += (slices / size - self.slices_per_window) / 2
         return times, skipped_s / length_s
 
-    def variance_s2(self) -> tuple[float, float]:
+    def variance_s2(self, has_company: bool) -> tuple[float, float]:
         """Of its first run's time: as measured here, and were it run whole.
 
         Neighbouring batches are compared, so that drift is not taken for chance.
@@ -88,9 +103,10 @@ class PhaseCopy:
             _variance_per_slice(windows, batches) for batches in (len(windows) or 1, BATCHES, BATCHES // 3)
         )
         per_slice = max(fmean(lasting), self._least_variance_per_slice())
-        whole = max(math.sqrt(brief * lasting[0]) / self._work.slices, self._granule_variance())
+        whole = max(math.sqrt(brief * lasting[0]) / self._work.slices, self._granule_variance(has_company))
         whole *= self.outcomes[0].duration_s ** 2
-        return whole + per_slice * sum(w.skipped_s * (w.length_s + w.skipped_s) / w.slices for w in windows), whole
+        skipped = per_slice * sum(w.skipped_s * (w.length_s + w.skipped_s) / w.slices for w in windows)
+        return whole + skipped + self._convoy_variance() * sum(self.first.skips_s) ** 2, whole
 
     def _least_variance_per_slice(self) -> float:
         """Which scans share a disk changes only from one stripe unit to the next, and a short probe may see no change.
@@ -102,13 +118,25 @@ class PhaseCopy:
             return 0
         return file.unit_bytes / scan.segment.size_bytes * self._work.slices * self._variance_of_sharing("disk")
 
-    def _granule_variance(self) -> float:
-        """In the same way, which scans share a controller or a link changes only from one datafile to the next."""
+    def _convoy_variance(self) -> float:
+        """Scans of a volume take a round or two of its disks to fall into convoys, which a shorter probe cannot show."""
+        scan = self._work.phase.stages[0].scan
+        if not scan or self._database.site.layout.tablespaces[scan.segment.tablespace].striping == "asm":
+            return 0
+        file = scan.segment.pieces[0].file
+        simulated_bytes = sum(server.done_bytes for server in self.first.run.servers[0]) / len(scan.cycles)
+        unseen = max(0, 1 - simulated_bytes / (2 * file.unit_bytes * len(file.columns))) * (len(file.columns) > 1)
+        return self._variance_of_sharing("disk") * (unseen / 3) ** 2
+
+    def _granule_variance(self, has_company: bool) -> float:
+        """In the same way, who shares a controller, a link or a disk changes only from datafile to datafile."""
         source = self.first.run.servers[0][0].source
         scan = self._work.phase.stages[0].scan
         if not (isinstance(source, Scanner) and scan and len(scan.segment.pieces) > 1 < len(scan.cycles)):
             return 0
-        return self._variance_of_sharing("controller", "interconnect") / source.scheduler.granules
+        return (
+            self._variance_of_sharing("controller", "interconnect", *["disk"] * has_company) / source.scheduler.granules
+        )
 
     def _variance_of_sharing(self, *kinds: str) -> float:
         """A wait that is twice as long half of the time varies by a third."""
@@ -129,10 +157,17 @@ class PhaseCopy:
 
 class Phases(Member):
     def __init__(
-        self, database: Database, load: PhaseLoad, copies: int, room: DirtyRoom, is_ending: Callable[[], bool]
+        self,
+        database: Database,
+        load: PhaseLoad,
+        copies: int,
+        has_company: bool,
+        room: DirtyRoom,
+        is_ending: Callable[[], bool],
     ) -> None:
         super().__init__(database)
         self._work = load.work
+        self._has_company = has_company
         self.copies = [PhaseCopy(database, load, room, is_ending) for _ in range(copies)]
 
     @property
@@ -159,9 +194,14 @@ class Phases(Member):
                 # Runs that follow each other are most frequent in quick spells. Those that come at random are not.
                 mean_s += likeness * spread_s**2 / mean_s
         else:
-            measured, whole = np.mean([copy.variance_s2() for copy in self.copies], axis=0).tolist()
+            measured, whole = np.mean([copy.variance_s2(self._has_company) for copy in self.copies], axis=0).tolist()
             spread_s = math.sqrt(whole)
             error_s = math.sqrt(measured / len(outcomes))
+            if not self._work.cursor.job.is_steady:
+                # Like flows end together. That time stands both for their mean and for the last of them.
+                gap_s = min(spread_s, (float(durations_s.max()) - mean_s) / 2)
+                mean_s += gap_s / 2
+                error_s = math.hypot(error_s, gap_s / 2)
         time = TimeSheet()
         for outcome in outcomes:
             time.add(outcome.time, 1 / len(outcomes))
@@ -176,7 +216,7 @@ class Phases(Member):
             self.copies[0].dirty_blocks,
             variety,
             outcomes[:1],
-            bool(self.copies[0].first.skips_s),
+            len(self.copies[0].first.skips_s) >= 2 * WINDOWS,
         )
 
 

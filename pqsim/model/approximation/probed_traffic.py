@@ -123,14 +123,14 @@ class Calls(Member):
 
 
 class Reads(Member):
-    def __init__(self, database: Database, load: BackgroundReads, is_alone: bool) -> None:
+    def __init__(self, database: Database, load: BackgroundReads, is_alone: bool, is_overload: bool) -> None:
         super().__init__(database)
         self._background = background = BackgroundLoad(database, load.job)
         if is_alone:
             self._env.process(self._one_at_a_time())
         else:
             background.take_cpu(1)
-            self._env.process(background.run(self._env.event()))
+            self._env.process(background.run(self._env.event(), is_overload))
 
     @property
     def units(self) -> int:

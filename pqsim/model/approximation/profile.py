@@ -59,7 +59,7 @@ def _critical(measurement: Measurement, counters: Table, pools: Pools) -> Column
     present_s = counters[[Row.BUSY, Row.LATENCY, Row.WAIT]].sum(axis=0)
     causes_s = measurement.time.causes_s
     if not causes_s:  # it has no process, only requests
-        return present_s / max(present_s.sum(), measurement.time_s) if present_s.any() else present_s
+        return np.asarray(present_s / max(present_s.sum(), measurement.time_s) if present_s.any() else present_s)
     critical = np.zeros(len(present_s))
     for cause, time_s in causes_s.items():
         if cause in pools.causes:

@@ -13,8 +13,10 @@ from pqsim.model.approximation.correction import Correction, Points, distances, 
 from pqsim.model.approximation.counters import Pools, Row, Table
 from pqsim.model.approximation.loads import BackgroundReads, CallLoad, Load, Mix, PhaseLoad
 from pqsim.model.approximation.measurement import Measurement, pooled
-from pqsim.model.approximation.probe import WINDOWS, Arrangement, Probe, Probed
+from pqsim.model.approximation.probe import Arrangement, Probe, Probed
+from pqsim.model.approximation.probed_phases import WINDOWS
 from pqsim.model.approximation.profile import Profile, profile
+from pqsim.model.approximation.reuse import Reuse
 from pqsim.model.execution.database import Database
 from pqsim.model.workload.times import Column
 from pqsim.oracle.site import Site
@@ -23,8 +25,7 @@ FIRST_EVENTS = 3072
 """In a load's first probe, which takes about 15 ms and measures a plain scan to within 1%."""
 
 UNFELT_LOAD = 0.005
-"""Rare calls are made more often in a probe, until they take this share of some device. Too few would be seen otherwise,
-and this moves the others' times by about as little."""
+"""Calls that take less than this share of every device hardly wait for each other, however rare they are."""
 
 
 @dataclass(eq=False)
@@ -71,7 +72,9 @@ class MixRates:
             transfer_s = counters[Row.BUSY] - counters[Row.SEEK]
             counters[Row.SEEK] = np.minimum(seek_s, np.maximum(0, self._pools.capacities - transfer_s))
             counters[Row.BUSY] = transfer_s + counters[Row.SEEK]
-        return counters / np.maximum(1, counters[Row.BUSY] / self._pools.capacities)  # of a link that is asked less
+        return np.asarray(
+            counters / np.maximum(1, counters[Row.BUSY] / self._pools.capacities)
+        )  # of a link that is asked less
 
     @property
     def bytes_per_s(self) -> float:
@@ -81,7 +84,7 @@ class MixRates:
     @cached_property
     def utilizations(self) -> Column:
         """Of each pool."""
-        return self.counters_per_s[Row.BUSY] / self._pools.capacities
+        return np.asarray(self.counters_per_s[Row.BUSY] / self._pools.capacities)
 
 
 class Rates:
@@ -89,6 +92,7 @@ class Rates:
         self._site = site
         self._seed = seed
         self._other_load = site.scenario.hardware.cpu.other_load
+        self._reuse = Reuse(site)
         self._pools: Pools | None = None
         self.loads: dict[object, Load] = {}  # by what tells them apart
         self._profiles: dict[tuple[Load, frozenset[int]], Profile] = {}
@@ -135,20 +139,12 @@ class Rates:
 
     def probe(self, mix: Mix, events: float) -> None:
         rates = self.of(mix)
-        found = rates.prediction.population
-        arrangements = []
-        for number, (load, _) in enumerate(mix.members):
-            per_s = rates.per_s[number]
-            boost = 1.0
-            if isinstance(load, CallLoad):
-                busiest = max(found.demands[number].max(), UNFELT_LOAD * rates.times_s[number] * 2, 1e-30)
-                boost = max(1, UNFELT_LOAD / (per_s * busiest))
-            running = round(per_s * rates.times_s[number])
-            if found.arrivals_per_s[number]:
-                arrangements.append(Arrangement(0, 1 / (boost * load.arrivals_per_s), running))
-            else:
-                arrangements.append(Arrangement(int(found.sessions[number]), load.think_s / boost, running))
-        probes = self.probes[mix] = _with(self.probes.get(mix, []), self._probe(mix, arrangements, events))
+        probed = self._probe(mix, _arrangements(rates, {}), events)
+        # Rare calls are seen too seldom, and are measured again at a higher rate. The others keep their first figures.
+        if boosts := _boosts(rates):
+            again = self._probe(mix, _arrangements(rates, boosts), events).measurements
+            probed.measurements.update({load: again[load] for load in boosts if load in again})
+        probes = self.probes[mix] = _with(self.probes.get(mix, []), probed)
         seen = {
             load: [each.measurements[load] for each in probes if load in each.measurements] for load, _ in mix.members
         }
@@ -174,7 +170,7 @@ class Rates:
             prediction = self.prediction(mix)
             residuals: Column | float = 0
             nearest = None
-            if self.probed and prediction.points.exposure.any():
+            if self.probed and prediction.points.exposure.any() and self.correction and self._seen:
                 residuals = self.correction.residuals(prediction.points)
                 nearest = self.probed.get(mix) or self._seen[self._distances(prediction.points).sum(axis=0).argmin()][0]
             self._rates[mix] = rates = MixRates(prediction, residuals, self.pools, nearest)
@@ -217,8 +213,8 @@ class Rates:
         beside_others = [probed.measurements[load] for probed in self.probed.values() if load in probed.measurements]
         return [self.profile(load, spent).measurement, *beside_others]
 
-    def nearest_calls(self, rates: MixRates, number: int) -> Measurement:
-        """The calls that were seen in the mix most like this one."""
+    def nearest_calls(self, rates: MixRates, number: int, same_load: bool) -> Measurement:
+        """The calls that were seen in the mix most like this one. Unless of the `same_load`, their reads may differ."""
         load = rates.mix.members[number][0]
         best = self.profile(load, rates.mix.spent).measurement
         if self.probed and self.correction:
@@ -226,7 +222,7 @@ class Rates:
             least = math.inf
             for (probed, other), distance in zip(self._seen, self._distances(point)[0].tolist(), strict=True):
                 seen = probed.measurements[other]
-                if other.name == load.name:
+                if other is load or (other.name == load.name and not same_load):
                     distance += math.log((seen.time_s + 1e-30) / (rates.times_s[number] + 1e-30)) ** 2
                     if distance < least:
                         least = distance
@@ -244,9 +240,11 @@ class Rates:
     def _probe(self, mix: Mix, arrangements: list[Arrangement] | None, events: float) -> Probed:
         """Its seed comes from names alone, so that the points of a study share their luck."""
         name = " ".join(sorted(f"{load.name} {count}" for load, count in mix.members))
-        probed = Probe(
-            self._site, f"{self._seed} {name} {self._attempts[name]}", self.pools, mix, arrangements, events
-        ).run()
+        seed = f"{self._seed} {name} {self._attempts[name]}"
+        how = seed, tuple(arrangements or ()), events
+        probed = self._reuse.probed(
+            mix, how, lambda: Probe(self._site, seed, self.pools, mix, arrangements, events).run()
+        )
         self._attempts[name] += 1
         self.events += probed.events
         self.steps += probed.steps
@@ -270,6 +268,28 @@ class Rates:
         exposure = np.clip(np.maximum(np.sqrt(np.maximum(0, others)), slowed), 0.1, 1) * (not is_alone)
         family = [self._families.setdefault(load.name, len(self._families)) for load, _ in mix.members]
         return Points(features, exposure, np.array(family), np.array([next(self._member_numbers) for _ in family]))
+
+
+def _boosts(rates: MixRates) -> dict[Load, float]:
+    """How many times as often rare calls can be made while they stay few at once, and a small load."""
+    demands = rates.prediction.population.demands
+    boosts = {
+        load: min(UNFELT_LOAD / (per_s * demands[number].max() or 1), 1 / (2 * per_s * rates.times_s[number] or 1))
+        for number, ((load, _), per_s) in enumerate(zip(rates.mix.members, rates.per_s.tolist(), strict=True))
+        if isinstance(load, CallLoad)
+    }
+    return {load: float(boost) for load, boost in boosts.items() if boost > 3}
+
+
+def _arrangements(rates: MixRates, boosts: dict[Load, float]) -> list[Arrangement]:
+    found = rates.prediction.population
+    arrangements = []
+    for number, (load, _) in enumerate(rates.mix.members):
+        running = round(rates.per_s[number] * rates.times_s[number])
+        is_open = bool(found.arrivals_per_s[number])
+        pause_s = (1 / load.arrivals_per_s if is_open else load.think_s) / boosts.get(load, 1)
+        arrangements.append(Arrangement(0 if is_open else int(found.sessions[number]), pause_s, running))
+    return arrangements
 
 
 def _with(earlier: list[Probed], probed: Probed) -> list[Probed]:

@@ -9,6 +9,7 @@ import numpy as np
 from pqsim.model.approximation.correction import Matrix, Points, joined
 from pqsim.model.approximation.loads import CallLoad, Load, Mix, PhaseLoad
 from pqsim.model.approximation.probe import Probed
+from pqsim.model.approximation.probed_phases import WINDOWS
 from pqsim.model.approximation.rates import FIRST_EVENTS, Rates
 from pqsim.model.workload.times import Column
 
@@ -68,7 +69,7 @@ class Shares:
         return feedback
 
     def luck(self) -> dict[str, float]:
-        """The standard deviation of the time of one execution of each job that chance in its requests gives, as a share."""
+        """How far chance in its requests moves one execution of each job: the standard deviation, as a share."""
         return {
             job: math.hypot(*(share * self._rates.profile(*key).measurement.spread for key, share in shares.items()))
             for job, shares in self._by_profile(every_mix=True).items()
@@ -123,7 +124,7 @@ class Shares:
         seen = {_names(mix) for mix in self._rates.probed}
         for shares in self._of_jobs.values():
             for (mix, number), share in shares.items():
-                if share > 0.1 and isinstance(mix.members[number][0], CallLoad) and _names(mix) not in seen:
+                if share > 1 / WINDOWS and isinstance(mix.members[number][0], CallLoad) and _names(mix) not in seen:
                     return mix
         return None
 
@@ -164,7 +165,7 @@ class Shares:
         if not points.exposure.any():
             return None
         table = np.array([np.bincount(row[:, 0].astype(int), row[:, 1], len(numbers)) for row in rows])
-        return _Sample([mix for mix, _ in numbers], points, table)
+        return _Sample([mix for mix, _ in numbers], points, table.astype(float))
 
 
 def _next_events(probes: list[Probed], excess: float) -> float:
@@ -173,7 +174,7 @@ def _next_events(probes: list[Probed], excess: float) -> float:
     A longer one is less swayed by its start, but only a fresh one lessens luck that lasts a whole run.
     """
     last = probes[-1]
-    if all(each.error**2 < 2 * each.spread**2 and each.was_skipped for each in last.measurements.values()):
+    if all(each.error**2 < 2 * each.spread**2 and each.has_fine_skips for each in last.measurements.values()):
         return last.wanted_events
     return max(FIRST_EVENTS, sum(each.events for each in probes)) * min(max(3, 1.5 * excess), 16)
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pqsim.model.approximation.flows import Flows, Lane
 from pqsim.model.approximation.loads import CallLoad, MissShares, segments_of
 from pqsim.model.approximation.phase_flows import rounded
-from pqsim.model.approximation.probe import WINDOWS
+from pqsim.model.approximation.probed_phases import WINDOWS
 from pqsim.model.approximation.rates import Rates
 from pqsim.model.execution.database import Database
 from pqsim.model.execution.process import Steps
@@ -83,7 +83,10 @@ class CallLane:
         env = self._database.env
         cache = self._database.cache
         while not self.is_stopped:
-            yield env.timeout(self._next_calls() * self._plan.length_s / self._plan.calls)
+            yield env.timeout(0)  # for the rates to be set
+            yield env.timeout(0)
+            per_s = max(self._plan.calls / self._plan.length_s, lane.per_s * len(lane.goals))
+            yield env.timeout(self._next_calls() / per_s)
             self._flows.change()
             calls = lane.units - self._admitted
             self._admitted = lane.units

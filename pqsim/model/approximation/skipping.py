@@ -114,7 +114,7 @@ class Skipper:
 
 
 def take_turns(skippers: list[Skipper], most_s: float) -> tuple[float, list[Skipper]]:
-    """Moves servers from granule to granule in the order of time. Returns when the skip ends, and who is still at work."""
+    """Moves servers from granule to granule, in order of time. Returns when the skip ends, and who still works."""
     measured = Counter(skipper.file for skipper in skippers)
     homes = {(file and file.node, skipper.server.process.node) for skipper in skippers for file in [skipper.file]}
     rates: defaultdict[Hashable, list[float]] = defaultdict(list)

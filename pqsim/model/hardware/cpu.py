@@ -112,7 +112,7 @@ class Cpu(Device):
             if end_s > now_s * (1 + 1e-14):
                 self._progress_s += (now_s - self._since_s) * speed
                 break
-            self._since_s = end_s
+            self._since_s = min(end_s, now_s)
             self._progress_s = heappop(goals_s)
         self._since_s = now_s
 

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from pqsim.model.result import Job, Responses
-from pqsim.model.summary.intervals import Batches, Interval, across, slices_for
+from pqsim.model.summary.intervals import FEWEST_BATCHES, Batches, Interval, across, slices_for, student
 from pqsim.model.workload.jobs import JobRun
 from pqsim.model.workload.run import Run
 from pqsim.model.workload.times import ITSELF, Times
@@ -47,8 +47,8 @@ class Estimates:
         return run
 
     def unseen(self, job: str) -> float:
-        """The margin on a job's times that the runs do not show, as a share."""
-        return math.hypot(LEAST_MARGIN, 2 * self._errors.get(job, 0))
+        """The margin on a job's times that the runs do not show, as a share. It rests on a few batches."""
+        return math.hypot(LEAST_MARGIN, student(FEWEST_BATCHES // 2) * self._errors.get(job, 0))
 
     def over_runs(self, figure: Callable[[Run], float], jobs: list[str]) -> Interval:
         """A figure that each run has one of. From too few runs, it is taken to be as unsure as these jobs' work."""
@@ -70,7 +70,7 @@ class Estimates:
         if batches.executions <= 1:
             percentiles_s = [mean_s] * 3
         else:
-            percentiles_s = batches.percentiles_s()
+            percentiles_s = batches.percentiles_s(unseen=max(map(self.unseen, self.site.jobs)))
         times_s = [part for each in (mean_s, *percentiles_s) for part in each.widened(unseen)]
         return Responses(statement, round(batches.executions), *throughput, *times_s)
 

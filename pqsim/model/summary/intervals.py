@@ -67,7 +67,7 @@ class Batches:
         span_s = float(self._spans_s.sum())
         if not span_s:
             return Interval(0, 0)
-        done = np.bincount(self._batch, self._times.weight * self._times.is_done, self._count)
+        done = self._by_batch(self._times.weight * self._times.is_done)
         per_s = float(done.sum()) / span_s
         return Interval(
             per_s, self._margin((done - per_s * np.tile(self._spans_s, self._slices) / self._slices) / span_s)
@@ -76,7 +76,7 @@ class Batches:
     def mean_s(self, column: Column | None = None) -> Interval:
         times_s = self._times.elapsed_s if column is None else column
         mean_s = float(self._shares @ times_s)
-        return Interval(mean_s, self._margin(np.bincount(self._batch, self._shares * (times_s - mean_s), self._count)))
+        return Interval(mean_s, self._margin(self._by_batch(self._shares * (times_s - mean_s))))
 
     def queued_s(self) -> tuple[float, list[float]]:
         """The mean and the percentiles."""
@@ -85,8 +85,8 @@ class Batches:
             each.value for each in self.percentiles_s(queued_s)
         ] if queued_s.any() else [0.0] * 3
 
-    def percentiles_s(self, column: Column | None = None) -> list[Interval]:
-        """The 50th, 95th and 99th. Woodruff's method: the interval on the share of times below one is turned into times."""
+    def percentiles_s(self, column: Column | None = None, unseen: float = 0) -> list[Interval]:
+        """The 50th, 95th and 99th. Woodruff's method turns the interval on the share below each into times."""
         times_s = self._times.elapsed_s if column is None else column
         if not len(times_s):
             return [Interval(0, 0)] * 3
@@ -94,20 +94,22 @@ class Batches:
         below = self._shares[order].cumsum()
 
         def quantile(share: float) -> float:
-            return float(times_s[order[min(len(order) - 1, np.searchsorted(below, share - 1e-9))]])
+            return float(times_s[order[min(len(order) - 1, int(np.searchsorted(below, share - 1e-9)))]])
 
         found = []
         for share in 0.5, 0.95, 0.99:
             value_s = quantile(share)
             is_below = times_s <= value_s
             influences = self._shares * (is_below - self._shares @ is_below)
-            margin = math.hypot(
-                self._margin(np.bincount(self._batch, influences, self._count)), self._probes_margin(influences)
-            )
+            margin = math.hypot(self._margin(self._by_batch(influences)), self._probes_margin(influences))
+            margin = math.hypot(margin, unseen * (1 - share))  # the slow spells may be that much longer
             if self._is_random:  # the longest of a few times says little of how long others might be
                 margin = max(margin, float(self._shares[order[-1]]))
             found.append(Interval(value_s, max(quantile(share + margin) - value_s, value_s - quantile(share - margin))))
         return found
+
+    def _by_batch(self, values: Column) -> Column:
+        return np.bincount(self._batch, values, self._count).astype(float)
 
     def _margin(self, influences: Column) -> float:
         if not self._is_random or self._count < 3:

@@ -12,7 +12,7 @@ from pqsim.model.hardware.stream import Stream
 from pqsim.oracle.site import Site
 from pqsim.oracle.storage.outage import nodes_for
 
-_MOST_QUEUED_PER_DISK = 32  # reads; further ones are dropped, or an overload would bring everyone else to a halt
+_MOST_QUEUED_PER_DISK = 32  # of an overload; further reads are dropped, or it would bring everyone else to a halt
 _TRIED_PER_DISK = 50  # to find what a read costs
 
 
@@ -41,7 +41,7 @@ class BackgroundLoad:
         for node in self.nodes:
             self._database.machine.nodes[node].cpu.add_background(sign * self._spec.cpu)
 
-    def run(self, stop: simpy.Event) -> Steps:
+    def run(self, stop: simpy.Event, is_overload: bool) -> Steps:
         env = self._database.env
         ends_s: list[float] = []
         while self.reads_per_s:
@@ -50,7 +50,7 @@ class BackgroundLoad:
                 return
             while ends_s and ends_s[0] <= env.now:
                 heappop(ends_s)
-            if len(ends_s) < self.most_at_once:
+            if len(ends_s) < self.most_at_once or not is_overload:
                 heappush(ends_s, self.read())
 
     def read(self) -> float:

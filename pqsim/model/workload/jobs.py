@@ -129,7 +129,7 @@ class JobRun:
         self.stop()
 
     def _read_in_background(self, load: BackgroundLoad) -> Steps:
-        return load.run(self._stop)
+        return load.run(self._stop, self.is_overloaded)
 
     def _session(self, number: int) -> Steps:
         home = self._nodes[number % len(self._nodes)]

@@ -51,7 +51,8 @@ def scan(flow: Flow, step: plan.Scan) -> None:
     branch = flow.start(shares * rows, f"scan {stored.name}")
     branch.phase.lines.append(line)
     branch.stage.input_bytes = shares * segment.size_bytes
-    left = tuple(share / sum(partitions) for share in partitions)
+    scanned_share = sum(partitions)
+    left = tuple(share / scanned_share for share in partitions)
     whole = {"block": (), "fixed": tuple(shares.tolist()), "partition": left}
     branch.stage.scan = TableScan(
         stored=stored,

@@ -1,0 +1,62 @@
+"""Probes that the points of a study have in common, such as those of one machine under more and more users.
+
+A probe follows from what its key holds and from nothing else, so a result is the same whether or not one was reused.
+"""
+
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+
+from pqsim.model.approximation.loads import Load, Mix, PhaseLoad
+from pqsim.model.approximation.measurement import Measurement
+from pqsim.model.approximation.probe import Probed
+from pqsim.oracle.site import Site
+
+_MOST_STEPS = 1_000_000  # of all the probes that are kept, which holds their memory to some tens of megabytes
+
+_kept: OrderedDict[Hashable, Probed] = OrderedDict()
+
+
+class Reuse:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        # One statement on an idle machine has nothing in common with another point.
+        self._is_worth_it = len(site.jobs) > 1 or any(job.is_steady or job.sessions > 1 for job in site.jobs.values())
+        self._database_key = ""
+
+    def probed(self, mix: Mix, how: Hashable, make: Callable[[], Probed]) -> Probed:
+        """`how` is all else that the probe depends on. Only mixes of phases are kept."""
+        phases = [(load, count) for load, count in mix.members if isinstance(load, PhaseLoad)]
+        if not self._is_worth_it or len(phases) < len(mix.members):
+            return make()
+        key = self._database(), how, mix.spent, *((_key(load), count) for load, count in phases)
+        if probed := _kept.get(key):
+            _kept.move_to_end(key)
+            measurements: dict[Load, Measurement] = {
+                new: probed.measurements[old] for (old, _), (new, _) in zip(probed.mix.members, phases, strict=True)
+            }
+            return probed._replace(mix=mix, measurements=measurements)
+        _kept[key] = probed = make()
+        while sum(each.steps for each in _kept.values()) > _MOST_STEPS:
+            _kept.popitem(last=False)
+        return probed
+
+    def _database(self) -> str:
+        if not self._database_key:
+            written = self._site.scenario.as_written()
+            self._database_key = repr(
+                [written.get(key) for key in ("hardware", "database", "statements", "failures", "costs")]
+            )
+            self._database_key += repr({repr(job.parameters): 0 for job in self._site.jobs.values()})
+        return self._database_key
+
+
+def _key(load: PhaseLoad) -> Hashable:
+    work = load.work
+    job = work.cursor.job
+    stages = [
+        (stage.nodes, stage.input_bytes.tobytes(), tuple(stage.cycles), *(tuple(due.counts) for due in demands))
+        for stage, demands in zip(work.phase.stages, work.demands, strict=True)
+    ]
+    places = [(piece.start_bytes, piece.size_bytes) for segment in load.segments for piece in segment.pieces]
+    session = repr(job.parameters), job.temp_tablespace, job.is_steady, bool(job.arrivals_per_s or job.think_time_s)
+    return load.name, load.home, work.servers, work.enlists, work.scan_miss_share, *session, *stages, *places
