@@ -25,7 +25,6 @@ def run(files: tuple[str, ...], dop: str | None, settings: dict[str, str], **sha
     from pqsim.cli.inputs import load_one, scenario_name
     from pqsim.cli.invocation import Invocation
     from pqsim.report.common.ranges import ranges_dict, with_ranges
-    from pqsim.report.common.targets import targets_data
     from pqsim.report.output.data import to_json
     from pqsim.report.run.summary import run_document
     from pqsim.report.run.timeline import timeline
@@ -40,7 +39,7 @@ def run(files: tuple[str, ...], dop: str | None, settings: dict[str, str], **sha
     invocation.report(
         with_ranges(run_document(name, scenario, result), ranges),
         {name: scenario},
-        result.to_dict() | {"targets": targets_data(result.targets)} | ranges_dict(ranges),
+        result.to_dict() | ranges_dict(ranges),
         [measures(result)],
         lambda: {"timeline.json": to_json(timeline(result), indent=None)},
     )

@@ -37,7 +37,9 @@ def simulate(scenario: Scenario, seed: int = 0, exact: bool = False, precision: 
         luck = model.shares([model.pilot]).luck()
         estimates = _replicate(lambda n: _exact_run(site, f"{seed} {n}"), lambda _: luck, precision, steps)
         return assemble(estimates, Method(seed, True, 1, round(sum(run.effort for run in estimates.runs))))
-    model.refine(probe_error(width, model.pilot.is_random), steps)
+    # Probes need be no surer than half the chance that the most runs would leave.
+    chance = Estimates([model.pilot], {}).least_chance() / math.sqrt(_most_runs(model.pilot, steps))
+    model.refine(max(probe_error(width, model.pilot.is_random), chance / 2), steps)
     estimates = _replicate(model.run, lambda runs: model.shares(runs).errors(), precision, steps)
     return _approximate(estimates, model, seed)
 
@@ -69,12 +71,16 @@ def _exact_run(site: Site, seed: str) -> Run:
     return run
 
 
+def _most_runs(run: Run, steps: float) -> int:
+    return max(1, int(steps / (run.effort + _FEW_STEPS))) if run.is_random else 1
+
+
 def _replicate(
     make: Callable[[int], Run], errors: Callable[[list[Run]], dict[str, float]], precision: float | None, steps: float
 ) -> Estimates:
     """`errors` gives each job's standard error that replications do not show, as a share."""
     runs = [make(0)]
-    most = int(steps / (runs[0].effort + _FEW_STEPS)) if runs[0].is_random else 1
+    most = _most_runs(runs[0], steps)
     while len(runs) < most:
         width = Estimates(runs, {}).excess_width(precision, DEFAULT_PRECISION)
         if width <= 1 or all(any(job.is_overloaded for job in run.jobs.values()) for run in runs):

@@ -129,7 +129,7 @@ class PhaseCopy:
         return self._variance_of_sharing("disk") * (unseen / 3) ** 2
 
     def _granule_variance(self, has_company: bool) -> float:
-        """In the same way, who shares a controller, a link or a disk changes only from datafile to datafile."""
+        """Likewise, who shares a controller, a link or a disk changes only with the datafile."""
         source = self.first.run.servers[0][0].source
         scan = self._work.phase.stages[0].scan
         if not (isinstance(source, Scanner) and scan and len(scan.segment.pieces) > 1 < len(scan.cycles)):

@@ -78,6 +78,11 @@ class Estimates:
     def jobs(self) -> tuple[Job, ...]:
         return tuple(self._job(job) for job in self.typical.jobs.values())
 
+    def least_chance(self) -> float:
+        """The standard error of the mean time that chance moves least, as a share."""
+        means_s = [batches.mean_s() for batches in self._batches.values() if batches.shows_chance]
+        return min((margin / value / 2 for value, margin in means_s if value), default=0)
+
     def excess_width(self, precision: float | None, default: float) -> float:
         """How many times too wide the widest interval is, for the part of it that more runs would narrow."""
         shares = []
