@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from pqsim.model.approximation.call_plans import call_plans
 from pqsim.model.approximation.loads import Mix
-from pqsim.model.approximation.probe import TURNS
-from pqsim.model.approximation.rates import FIRST_EVENTS, Rates
-from pqsim.model.approximation.refinement import Shares
-from pqsim.model.approximation.timeline import Timeline
+from pqsim.model.approximation.probes.probe import TURNS
+from pqsim.model.approximation.rates.rates import FIRST_EVENTS, Rates
+from pqsim.model.approximation.rates.refinement import Shares
+from pqsim.model.approximation.timeline.call_plans import call_plans
+from pqsim.model.approximation.timeline.timeline import Timeline
 from pqsim.model.workload.run import Run
 from pqsim.oracle.site import Site
 

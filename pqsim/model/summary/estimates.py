@@ -13,9 +13,7 @@ from pqsim.model.workload.jobs import JobRun
 from pqsim.model.workload.run import Run
 from pqsim.model.workload.times import ITSELF, Times
 
-LEAST_MARGIN = (
-    0.01  # what neither probes nor runs show, such as luck in a phase's last granules; see docs/performance.md
-)
+LEAST_MARGIN = 0.01  # for what neither probes nor runs show, such as luck in a phase's last granules; a guess
 _PERCENTILE_WIDTH = 8 / 3  # times a mean's, by default: a 95th percentile takes that much more to pin down
 _WARM_UP_SHARE = 0.05  # of a steady job's executions
 _FEWEST_FOR_WARM_UP = 30

@@ -4,11 +4,11 @@ import math
 from graphlib import TopologicalSorter
 from typing import NamedTuple
 
-from pqsim.model.approximation.counters import Row
-from pqsim.model.approximation.flows import Flows
-from pqsim.model.approximation.phase_flows import PhaseFlows
-from pqsim.model.approximation.rates import FIRST_EVENTS, Rates
-from pqsim.model.approximation.short_calls import CallPlan
+from pqsim.model.approximation.probes.counters import Row
+from pqsim.model.approximation.rates.rates import FIRST_EVENTS, Rates
+from pqsim.model.approximation.timeline.flows import Flows
+from pqsim.model.approximation.timeline.phase_flows import PhaseFlows
+from pqsim.model.approximation.timeline.short_calls import CallPlan
 from pqsim.model.execution.coordinator import Coordinator
 from pqsim.model.execution.database import Database
 from pqsim.model.workload.jobs import DEFAULT_HORIZON_S, FAILURE_PAUSE_S, repeats, statement_shares

@@ -8,9 +8,9 @@ from itertools import count
 import numpy as np
 import simpy
 
-from pqsim.model.approximation.credits import Credits
 from pqsim.model.approximation.loads import Load, Mix
-from pqsim.model.approximation.rates import MixRates, Rates
+from pqsim.model.approximation.rates.rates import MixRates, Rates
+from pqsim.model.approximation.timeline.credits import Credits
 from pqsim.model.execution.database import Database
 from pqsim.model.workload.gauge import PerDevice
 

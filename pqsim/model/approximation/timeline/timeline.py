@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from pqsim.model.approximation.call_log import CallLog
-from pqsim.model.approximation.counters import Row
-from pqsim.model.approximation.flow_jobs import FlowJob
-from pqsim.model.approximation.flows import Flows, Lane
 from pqsim.model.approximation.loads import Rebuilding
-from pqsim.model.approximation.phase_flows import PhaseFlows
-from pqsim.model.approximation.rates import Rates
-from pqsim.model.approximation.short_calls import CallLane, CallPlan
+from pqsim.model.approximation.probes.counters import Row
+from pqsim.model.approximation.rates.rates import Rates
+from pqsim.model.approximation.timeline.call_log import CallLog
+from pqsim.model.approximation.timeline.flow_jobs import FlowJob
+from pqsim.model.approximation.timeline.flows import Flows, Lane
+from pqsim.model.approximation.timeline.phase_flows import PhaseFlows
+from pqsim.model.approximation.timeline.short_calls import CallLane, CallPlan
 from pqsim.model.workload.gauge import PerDevice
 from pqsim.model.workload.jobs import JobRun
 from pqsim.model.workload.run import Run

@@ -10,7 +10,7 @@ import numpy as np
 import simpy
 
 from pqsim.model.approximation.loads import BackgroundReads, CallLoad, DirtyBlocks, Rebuilding
-from pqsim.model.approximation.measurement import BATCHES, EXAMPLES, CallTimes, Measurement, Member
+from pqsim.model.approximation.probes.measurement import BATCHES, EXAMPLES, CallTimes, Measurement, Member
 from pqsim.model.execution.addresses import AddressGenerator
 from pqsim.model.execution.coordinator import Coordinator
 from pqsim.model.execution.database import Database

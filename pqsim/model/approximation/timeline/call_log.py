@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pqsim.model.approximation.flow_jobs import FlowJob
-from pqsim.model.approximation.flows import Flows
 from pqsim.model.approximation.loads import CallLoad
-from pqsim.model.approximation.measurement import EXAMPLES, CallTimes, Measurement
-from pqsim.model.approximation.rates import MixRates, Rates
+from pqsim.model.approximation.probes.measurement import EXAMPLES, CallTimes, Measurement
+from pqsim.model.approximation.rates.rates import MixRates, Rates
+from pqsim.model.approximation.timeline.flow_jobs import FlowJob
+from pqsim.model.approximation.timeline.flows import Flows
 from pqsim.model.execution.coordinator import Coordinator
 from pqsim.model.execution.database import Database
 from pqsim.model.execution.phase_run import run_requests

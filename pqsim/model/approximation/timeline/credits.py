@@ -2,8 +2,8 @@
 
 import math
 
-from pqsim.model.approximation.counters import Pools, buckets
-from pqsim.model.approximation.rates import MixRates
+from pqsim.model.approximation.probes.counters import Pools, buckets
+from pqsim.model.approximation.rates.rates import MixRates
 from pqsim.model.execution.database import Database
 
 USEFUL_CREDITS = 0.01

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import simpy
 
-from pqsim.model.approximation.flows import Flows, Lane
 from pqsim.model.approximation.loads import Load, PhaseLoad, segments_of
-from pqsim.model.approximation.measurement import Measurement
-from pqsim.model.approximation.rates import Rates
-from pqsim.model.approximation.writer_backlog import WriterBacklog
+from pqsim.model.approximation.probes.measurement import Measurement
+from pqsim.model.approximation.rates.rates import Rates
+from pqsim.model.approximation.timeline.flows import Flows, Lane
+from pqsim.model.approximation.timeline.writer_backlog import WriterBacklog
 from pqsim.model.execution.accounts import CPU_QUEUE, TimeSheet, Traffic, Use, add_times
 from pqsim.model.execution.database import Database
 from pqsim.model.execution.phase_run import PhaseOutcome

@@ -11,7 +11,7 @@ from collections.abc import Callable, Hashable
 from itertools import accumulate
 from statistics import fmean
 
-from pqsim.model.approximation.skipping import Skipper, take_turns
+from pqsim.model.approximation.probes.skipping import Skipper, take_turns
 from pqsim.model.execution.phase_run import PhaseOutcome, PhaseRun
 from pqsim.model.execution.process import Process
 from pqsim.model.execution.server import Server

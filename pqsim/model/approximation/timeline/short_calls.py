@@ -7,11 +7,11 @@ import math
 from collections import defaultdict
 from typing import NamedTuple
 
-from pqsim.model.approximation.flows import Flows, Lane
 from pqsim.model.approximation.loads import CallLoad, MissShares, segments_of
-from pqsim.model.approximation.phase_flows import rounded
-from pqsim.model.approximation.probed_phases import WINDOWS
-from pqsim.model.approximation.rates import Rates
+from pqsim.model.approximation.probes.probed_phases import WINDOWS
+from pqsim.model.approximation.rates.rates import Rates
+from pqsim.model.approximation.timeline.flows import Flows, Lane
+from pqsim.model.approximation.timeline.phase_flows import rounded
 from pqsim.model.execution.database import Database
 from pqsim.model.execution.process import Steps
 from pqsim.model.workload.backlog import MOST_AT_ONCE

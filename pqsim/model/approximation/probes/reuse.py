@@ -7,8 +7,8 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable
 
 from pqsim.model.approximation.loads import Load, Mix, PhaseLoad
-from pqsim.model.approximation.measurement import Measurement
-from pqsim.model.approximation.probe import Probed
+from pqsim.model.approximation.probes.measurement import Measurement
+from pqsim.model.approximation.probes.probe import Probed
 from pqsim.oracle.site import Site
 
 _MOST_STEPS = 1_000_000  # of all the probes that are kept, which holds their memory to some tens of megabytes

@@ -8,8 +8,6 @@ from typing import NamedTuple
 import numpy as np
 from simpy.core import EmptySchedule
 
-from pqsim.model.approximation.counters import Pools, Row, Table, buckets
-from pqsim.model.approximation.dirty_room import DirtyRoom
 from pqsim.model.approximation.loads import (
     BackgroundReads,
     CallLoad,
@@ -20,9 +18,11 @@ from pqsim.model.approximation.loads import (
     PhaseLoad,
     Rebuilding,
 )
-from pqsim.model.approximation.measurement import Measurement, Member
-from pqsim.model.approximation.probed_phases import WINDOWS, Phases
-from pqsim.model.approximation.probed_traffic import Calls, Copying, Reads, Writing
+from pqsim.model.approximation.probes.counters import Pools, Row, Table, buckets
+from pqsim.model.approximation.probes.dirty_room import DirtyRoom
+from pqsim.model.approximation.probes.measurement import Measurement, Member
+from pqsim.model.approximation.probes.probed_phases import WINDOWS, Phases
+from pqsim.model.approximation.probes.probed_traffic import Calls, Copying, Reads, Writing
 from pqsim.model.execution.buffer_cache import BufferCache
 from pqsim.model.execution.database import Database
 from pqsim.model.hardware.disk import SpinningDisk

@@ -2,10 +2,10 @@
 
 import math
 
-from pqsim.model.approximation.flows import Flows, Lane
 from pqsim.model.approximation.loads import BackgroundReads
-from pqsim.model.approximation.rates import Rates
-from pqsim.model.approximation.short_calls import CallLane
+from pqsim.model.approximation.rates.rates import Rates
+from pqsim.model.approximation.timeline.flows import Flows, Lane
+from pqsim.model.approximation.timeline.short_calls import CallLane
 from pqsim.model.execution.coordinator import PhaseRunner
 from pqsim.model.execution.database import Database
 from pqsim.model.execution.process import Steps

@@ -8,15 +8,15 @@ from itertools import count
 
 import numpy as np
 
-from pqsim.model.approximation import mva
-from pqsim.model.approximation.correction import Correction, Points, distances, joined
-from pqsim.model.approximation.counters import Pools, Row, Table
 from pqsim.model.approximation.loads import BackgroundReads, CallLoad, Load, Mix, PhaseLoad
-from pqsim.model.approximation.measurement import Measurement, pooled
-from pqsim.model.approximation.probe import Arrangement, Probe, Probed
-from pqsim.model.approximation.probed_phases import WINDOWS
-from pqsim.model.approximation.profile import Profile, profile
-from pqsim.model.approximation.reuse import Reuse
+from pqsim.model.approximation.probes.counters import Pools, Row, Table
+from pqsim.model.approximation.probes.measurement import Measurement, pooled
+from pqsim.model.approximation.probes.probe import Arrangement, Probe, Probed
+from pqsim.model.approximation.probes.probed_phases import WINDOWS
+from pqsim.model.approximation.probes.reuse import Reuse
+from pqsim.model.approximation.rates import mva
+from pqsim.model.approximation.rates.correction import Correction, Points, distances, joined
+from pqsim.model.approximation.rates.profile import Profile, profile
 from pqsim.model.execution.database import Database
 from pqsim.model.workload.times import Column
 from pqsim.oracle.site import Site

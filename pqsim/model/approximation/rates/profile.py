@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pqsim.model.approximation.counters import Pools, Row, Table
 from pqsim.model.approximation.loads import Load, PhaseLoad
-from pqsim.model.approximation.measurement import Measurement, pooled
-from pqsim.model.approximation.probe import Probed
+from pqsim.model.approximation.probes.counters import Pools, Row, Table
+from pqsim.model.approximation.probes.measurement import Measurement, pooled
+from pqsim.model.approximation.probes.probe import Probed
 from pqsim.model.workload.times import Column
 from pqsim.oracle.program import Io
 

@@ -1,8 +1,8 @@
 """Dirty blocks that a phase leaves behind it. Their writes go on as a flow, and slow whatever comes next."""
 
-from pqsim.model.approximation.flows import Flows, Lane
 from pqsim.model.approximation.loads import DirtyBlocks
-from pqsim.model.approximation.rates import Rates
+from pqsim.model.approximation.rates.rates import Rates
+from pqsim.model.approximation.timeline.flows import Flows, Lane
 from pqsim.model.execution.database import Database
 from pqsim.model.execution.phase_work import PhaseWork
 from pqsim.model.execution.process import Steps

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pqsim.model.approximation.counters import Pools, Row, Table
 from pqsim.model.approximation.loads import BackgroundReads, CallLoad, Mix
-from pqsim.model.approximation.profile import Profile
+from pqsim.model.approximation.probes.counters import Pools, Row, Table
+from pqsim.model.approximation.rates.profile import Profile
 from pqsim.model.hardware.cpu import MOST_BACKGROUND
 from pqsim.model.workload.times import Column
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pqsim.model.approximation.correction import Matrix, Points, joined
 from pqsim.model.approximation.loads import CallLoad, Load, Mix, PhaseLoad
-from pqsim.model.approximation.probe import Probed
-from pqsim.model.approximation.probed_phases import WINDOWS
-from pqsim.model.approximation.rates import FIRST_EVENTS, Rates
+from pqsim.model.approximation.probes.probe import Probed
+from pqsim.model.approximation.probes.probed_phases import WINDOWS
+from pqsim.model.approximation.rates.correction import Matrix, Points, joined
+from pqsim.model.approximation.rates.rates import FIRST_EVENTS, Rates
 from pqsim.model.workload.times import Column
 
 POINTS = 256

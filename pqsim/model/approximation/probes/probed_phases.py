@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pqsim.model.approximation.dirty_room import DirtyRoom
-from pqsim.model.approximation.fast_forward import FastForward
 from pqsim.model.approximation.loads import PhaseLoad
-from pqsim.model.approximation.measurement import BATCHES, EXAMPLES, Measurement, Member
+from pqsim.model.approximation.probes.dirty_room import DirtyRoom
+from pqsim.model.approximation.probes.fast_forward import FastForward
+from pqsim.model.approximation.probes.measurement import BATCHES, EXAMPLES, Measurement, Member
 from pqsim.model.execution.accounts import TimeSheet
 from pqsim.model.execution.database import Database
 from pqsim.model.execution.phase_run import PhaseOutcome, PhaseRun, run_requests
@@ -119,7 +119,7 @@ class PhaseCopy:
         return file.unit_bytes / scan.segment.size_bytes * self._work.slices * self._variance_of_sharing("disk")
 
     def _convoy_variance(self) -> float:
-        """Scans of a volume take a round or two of its disks to fall into convoys, which a shorter probe cannot show."""
+        """Scans of a volume take a round or two of its disks to form convoys, which a shorter probe cannot show."""
         scan = self._work.phase.stages[0].scan
         if not scan or self._database.site.layout.tablespaces[scan.segment.tablespace].striping == "asm":
             return 0

@@ -1,0 +1,1 @@
+"""How fast each load advances in any mix, from the few mixes that were probed."""
