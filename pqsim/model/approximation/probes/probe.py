@@ -103,36 +103,45 @@ class Probe:
         servers = max((len(copy.first.run.work.phase.stages[0].nodes) for copy in self._copies), default=0)
         self._turns = TURNS if servers < TURNS**4 else TURNS // 2
         self._calls = [each for each in self._members.values() if isinstance(each, Calls)]
-        self._skipped = np.zeros((len(Row), len(pools.sizes))), 0.0  # counters and asked bytes
-        self._moments_s: list[float] = [0]  # at which a window closed
-        self._stands_for: list[float] = []  # each moment before that, in the longest phase
+        # What the skips would have added:
+        self._skipped_counters = np.zeros((len(Row), len(pools.sizes)))
+        self._skipped_bytes = 0.0
+        self._closed_s: list[float] = [0]  # when each window did
+        self._stands_for: list[float] = []  # the true seconds of the longest phase, for each second up to then
 
     def run(self) -> Probed:
-        events = self._wanted_events
-        self._advance(events / (2 * TURNS), TURNS + self._turns)
-        slices_per_event = [copy.first.slices_done / self._events for copy in self._copies]
-        for member in self._members.values() if not self._is_alone else ():
-            member.warmed_up()
-        self._warm_events = self._events * (not self._is_alone)
-        # The warm-up has shown what a turn of every server costs.
-        turn_events = max(
-            (copy.first.at_work / rate for copy, rate in zip(self._copies, slices_per_event, strict=True) if rate),
-            default=1,
-        )
-        most_windows = max((copy.most_windows for copy in self._copies), default=WINDOWS)
-        windows = min(most_windows, max(3, int(events / (self._turns * turn_events or 1))))
-        full_events = max(events / windows, self._turns * turn_events)
-        for copy, rate in zip(self._copies, slices_per_event, strict=True):
-            copy.slices_per_window = rate * full_events
-            if not copy.outcomes and copy.times_to_skip(windows) >= 1:
-                copy.first.stagger()
-        for load, member in self._members.items():
-            if isinstance(load, CallLoad) and isinstance(member, Calls):
-                self._room.keep(2 * TURNS * member.ended / load.calls)
+        self._warm_up()
+        windows, full_events = self._plan()
         size = 1.0
         while not self._is_over():
             size = self._window(windows, size, full_events)
         return self._probed()
+
+    def _warm_up(self) -> None:
+        """Lets queues fill. One load alone has none, so all that it does counts."""
+        self._advance(self._wanted_events / (2 * TURNS), TURNS + self._turns)
+        self._warm_events = 0
+        if not self._is_alone:
+            self._warm_events = self._events
+            for member in self._members.values():
+                member.warmed_up()
+        for load, member in self._members.items():
+            if isinstance(load, CallLoad) and isinstance(member, Calls):
+                self._room.keep(2 * TURNS * member.ended / load.calls)
+
+    def _plan(self) -> tuple[int, float]:
+        """How many windows the events allow, and the events in each, going by what the warm-up cost."""
+        slices_per_event = {copy: copy.first.slices_done / self._events for copy in self._copies}
+        turn_events = max((copy.first.at_work / rate for copy, rate in slices_per_event.items() if rate), default=0)
+        least_events = self._turns * turn_events or 1
+        most_windows = max((copy.most_windows for copy in self._copies), default=WINDOWS)
+        windows = min(most_windows, max(3, int(self._wanted_events / least_events)))
+        full_events = max(self._wanted_events / windows, least_events)
+        for copy, rate in slices_per_event.items():
+            copy.slices_per_window = rate * full_events
+            if not copy.outcomes and copy.times_to_skip(windows) >= 1:
+                copy.first.stagger()
+        return windows, full_events
 
     def _place_arms(self) -> None:
         """Among the data in use. With thousands of disks, the first seek of each would be much of a probe."""
@@ -161,13 +170,14 @@ class Probe:
     def _window(self, windows: int, size: float, full_events: float) -> float:
         """Returns the size for the next: a skip that was cut short, as in a phase's tail, needed less of a window."""
         unfinished = [copy for copy in self._copies if not copy.outcomes]
-        if turns := max(
-            (self._turns if copy.first.has_moved else copy.first.has_stopped for copy in unfinished), default=0
-        ):
-            self._advance(0, turns)
+        if any(copy.first.has_moved for copy in unfinished):
+            self._advance(0, self._turns)
+        elif any(copy.first.has_stopped for copy in unfinished):
+            self._advance(0, 1)
         for copy in unfinished:
             copy.open_window()
-        before = self._read() if self._is_alone and unfinished else None
+        counters = self._pools.read(self._database) if self._is_alone and unfinished else None
+        asked_bytes = self._asked_bytes()
         events = self._events
         opened_s = self._env.now
         self._room.open_window()
@@ -175,12 +185,12 @@ class Probe:
         skips = [copy.close_window(windows, (self._events - events) / full_events) for copy in unfinished]
         _, made = max(skips, default=(0, 0))
         self._room.skip(made)
-        if before and made:
-            after = self._read()
-            self._skipped = tuple(self._skipped[n] + made * (after[n] - before[n]) for n in (0, 1))  # type: ignore[assignment]
-        if self._env.now > self._moments_s[-1]:
-            self._stands_for.append(1 + made * (self._env.now - opened_s) / (self._env.now - self._moments_s[-1]))
-            self._moments_s.append(self._env.now)
+        if counters is not None and made:
+            self._skipped_counters += made * (self._pools.read(self._database) - counters)
+            self._skipped_bytes += made * (self._asked_bytes() - asked_bytes)
+        if self._env.now > self._closed_s[-1]:
+            self._stands_for.append(1 + made * (self._env.now - opened_s) / (self._env.now - self._closed_s[-1]))
+            self._closed_s.append(self._env.now)
         reached = max((made / planned for planned, made in skips if planned >= 1), default=1)
         return min(1, 2 * size) if reached > 1 / 2 else max(size * reached, 1 / WINDOWS)
 
@@ -188,7 +198,7 @@ class Probe:
         """By so many events, and until each server of a phase and each running call has had so many turns."""
         env = self._env
         copies = [(copy, copy.first.slices_done) for copy in self._copies if not copy.outcomes]
-        calls = [(each, each.ended) for each in self._calls if not self._moments_s[-1]]
+        calls = [(each, each.ended) for each in self._calls if not self._closed_s[-1]]
         goal = self._events + events
         while True:
             # A look at the servers costs about as much as an event of each.
@@ -220,26 +230,23 @@ class Probe:
         runs = self._wanted_events / WINDOWS
         return not self._calls and bool(self._copies) and all(copy.has_run_enough(runs) for copy in self._copies)
 
-    def _read(self) -> tuple[Table, float]:
+    def _asked_bytes(self) -> float:
+        """With those that still wait for a writer."""
         database = self._database
-        dirty_blocks = self._room.simulated_blocks
-        return self._pools.read(
-            database
-        ), database.machine.asked.moved_bytes + dirty_blocks * database.site.settings.block_bytes
+        return database.machine.asked.moved_bytes + self._room.simulated_blocks * database.site.settings.block_bytes
 
     def _weigh(self, moments_s: Column) -> Column:
         stands_for = np.array([*self._stands_for, 1.0])
-        return stands_for[np.searchsorted(self._moments_s[1:], moments_s)]
+        return stands_for[np.searchsorted(self._closed_s[1:], moments_s)]
 
     def _probed(self) -> Probed:
         measurements = {load: each.measurement(self._weigh) for load, each in self._members.items() if each.units}
-        counters, asked_bytes = self._read()
         skipped_s = sum(self._copies[0].first.skips_s) if self._is_alone and self._copies else 0
         return Probed(
             self._mix,
             measurements,
-            counters + self._skipped[0],
-            asked_bytes + self._skipped[1],
+            self._pools.read(self._database) + self._skipped_counters,
+            self._asked_bytes() + self._skipped_bytes,
             self._env.now + skipped_s,
             self._wanted_events,
             self._events,
