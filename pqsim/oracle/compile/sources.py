@@ -60,7 +60,8 @@ def scan(flow: Flow, step: plan.Scan) -> None:
         flow.demand(branch, line, _multiblock_read(stored, segment, read_bytes, "passing"), reads)
         flow.keep(line, step.selectivity)
         return
-    left = tuple(share / sum(partitions) for share in partitions)
+    scanned_share = sum(partitions)
+    left = tuple(share / scanned_share for share in partitions)
     whole = {"block": (), "fixed": tuple(shares.tolist()), "partition": left}
     branch.stage.scan = TableScan(
         stored=stored,

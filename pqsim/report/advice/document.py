@@ -7,15 +7,16 @@ from pqsim.report.advice.data import set_options
 from pqsim.report.common.costs import money
 from pqsim.report.common.document import Block, Bullets, Document, Listing, Section, Table
 from pqsim.report.common.provenance import assumptions
-from pqsim.report.common.targets import missed, named
+from pqsim.report.common.targets import missed, named, shortfall
 from pqsim.report.common.words import TimeUnit, counted, estimate, faster, limit, listed, longer, percent, trouble
 from pqsim.spec.display import format_seconds
 from pqsim.studies.advice.case import Case
 from pqsim.studies.advice.change import Change
 from pqsim.studies.advice.curves import Curve
 from pqsim.studies.advice.judging import WORTHWHILE_SHARE, Gain, Shift
+from pqsim.studies.advice.objectives import objectives
 from pqsim.studies.advice.search import Advice
-from pqsim.studies.advice.yardsticks import yardsticks
+from pqsim.studies.measures import TOO_CLOSE
 from pqsim.studies.ranking import KNEE_SHARE
 
 
@@ -42,7 +43,7 @@ def _answer(advice: Advice) -> list[str]:
         lines = [f"{_title(advice.free[0])}: {_verdict(advice.free[0])}."]
     elif base.troubles:
         lines = [f"No free change that was tried cures {listed(sorted(base.troubles))}."]
-    elif not advice.meets_targets:
+    elif missed(base.result):
         lines = [f"No free change that was tried meets {listed(missed(base.result))}."]
     else:
         others = {"buying hardware": advice.purchases, "taking a risk": advice.risks}
@@ -53,12 +54,12 @@ def _answer(advice: Advice) -> list[str]:
     if len(advice.steps) > 1 or (advice.steps and not advice.meets_targets):
         lines.append(f"With the free changes together: {_state(advice.improved)}.")
     for gain in advice.purchases[:1]:
-        short = f" It still misses {listed(missed(gain.after.result))}." if missed(gain.after.result) else ""
+        short = f" Even then {shortfall(gain.after.result)}." if shortfall(gain.after.result) else ""
         lines.append(f"The purchase that gains most: {_title(gain)} ({_verdict(gain)}).{short}")
     priced = sorted((g for g in advice.purchases if g.cost_per_percent), key=lambda g: g.cost_per_percent or 0)
     if priced and priced[0] is not advice.purchases[0]:
         lines.append(f"The most gain for the money: {_title(priced[0])} ({_verdict(priced[0])}).")
-    best = "the best balance of the jobs' times" if len(yardsticks(base)) > 1 else "the best time"
+    best = "the best balance of the jobs' times" if len(objectives(base)) > 1 else "the best time"
     lines += [
         f"With nothing else changed, the lowest DOP tried for {curve.statement} that is within {percent(KNEE_SHARE)} "
         f"of {best} is {curve.knee}; it asks for {curve.dop}."
@@ -70,13 +71,11 @@ def _answer(advice: Advice) -> list[str]:
 
 
 def _state(case: Case) -> str:
-    times = [f"{name} {estimate(*time)}" for name, time in yardsticks(case).items()]
+    times = [f"{name} {estimate(*time)}" for name, time in objectives(case).items()]
     state = ", ".join(filter(None, [*times, trouble(case.result), f"limited by {limit(case.result)}"]))
     if not case.result.targets:
         return state
-    return (
-        f"{state}; it misses {listed(missed(case.result))}" if missed(case.result) else f"{state}; every target is met"
-    )
+    return f"{state}; {shortfall(case.result) or 'every target is met'}"
 
 
 def titled(changes: Sequence[Change]) -> str:
@@ -96,10 +95,14 @@ def _verdict(gain: Gain) -> str:
         return f"cures {listed(gain.cured)}"
     shifts = [shift for shift in gain.shifts if shift.speedup != 1]
     parts = [f"{shift.name} {_ratio(shift)}" if len(gain.shifts) > 1 else _ratio(shift) for shift in shifts]
-    if gain.met:
-        parts.append(f"meets {listed(map(named, gain.met))}")
-    elif not parts and gain.relief > 1:
-        parts.append(f"comes nearer to {listed(missed(gain.before.result), joint='or')}")
+    if sure := [named(target) for target in gain.met if not target.is_close]:
+        parts.append(f"meets {listed(sure)}")
+    if close := [named(target) for target in gain.met if target.is_close]:
+        parts.append(f"may meet {listed(close)} ({TOO_CLOSE})")
+    if not parts and gain.relief > 1:
+        parts.append(
+            f"comes nearer to {listed((named(t) for t in gain.before.result.targets if not t.met), joint='or')}"
+        )
     return ", ".join(parts) or "no material difference"
 
 
@@ -177,7 +180,7 @@ def _curve(curve: Curve) -> list[Block]:
         return ", ".join(filter(None, [*marks, trouble(curve.cases[dop].result)]))
 
     def time(name: str, dop: int) -> str:
-        found = yardsticks(curve.cases[dop]).get(name)
+        found = objectives(curve.cases[dop]).get(name)
         return estimate(*found) if found else ""
 
     def own_time(dop: int) -> str:
@@ -185,7 +188,7 @@ def _curve(curve: Curve) -> list[Block]:
         return format_seconds(case.mean_s(curve.statement)) if len(case.statement_shares) > 1 else ""
 
     times = {
-        name[0].upper() + name[1:]: partial(time, name) for case in curve.cases.values() for name in yardsticks(case)
+        name[0].upper() + name[1:]: partial(time, name) for case in curve.cases.values() for name in objectives(case)
     }
     cells: dict[str, Callable[[int], str]] = {
         "DOP": str,

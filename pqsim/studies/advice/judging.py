@@ -8,7 +8,8 @@ from typing import NamedTuple
 from pqsim.model.result import Target
 from pqsim.studies.advice.case import Case
 from pqsim.studies.advice.change import Change, in_effect
-from pqsim.studies.advice.yardsticks import TIGHTEST, net_of_waiting, overall_s, responses, tightest, used, yardsticks
+from pqsim.studies.advice.objectives import TIGHTEST, net_of_waiting, objectives, overall_s, responses, tightest, used
+from pqsim.studies.measures import MISSED, count_with
 from pqsim.studies.pricing import extra_cost
 from pqsim.studies.ranking import MATERIAL_SHARE, Time
 
@@ -57,7 +58,7 @@ class Gain:
     @property
     def shifts(self) -> list[Shift]:
         """The times that the workload is judged by."""
-        return _shifts(yardsticks(self.before), yardsticks(self.after))
+        return _shifts(objectives(self.before), objectives(self.after))
 
     @property
     def jobs(self) -> list[Shift]:
@@ -74,7 +75,7 @@ class Gain:
 
     @property
     def met(self) -> list[Target]:
-        """The missed targets that it meets, by a change too large to be chance."""
+        """The missed targets whose estimates it brings inside the limit, by a change too large to be chance."""
         return self._tipped(met=True)
 
     @property
@@ -86,7 +87,7 @@ class Gain:
     @property
     def surely_missed(self) -> int:
         """How many targets are still missed, by more than the uncertainty."""
-        return sum(not (target.met or target.is_close) for target in self.after.result.targets)
+        return count_with(self.after.result, MISSED)
 
     @property
     def standing(self) -> tuple[int, int, float, float]:
@@ -106,14 +107,15 @@ class Gain:
             return "the machine pages"
         if self.relief < 1 and not self.met and (worst := tightest(after)):
             return f"{worst.job} misses its {worst.measure} by more"
-        return next((f"{target.job} misses its {target.measure}" for target in self._tipped(met=False)), "")
+        lost = self._tipped(met=False)
+        return next((f"{t.job} {'may miss' if t.is_close else 'misses'} its {t.measure}" for t in lost), "")
 
     @property
     def pays(self) -> bool:
         """Work that now gets done, or a missed target that is met or much nearer, is a gain whatever else is slower."""
         if self.objection or self.cured or self.met or self.relief >= 1 + WORTHWHILE_SHARE:
             return not self.objection
-        # Both on some yardstick and on balance: small gains on several may be one gain, counted again.
+        # Both on some objective and on balance: small gains on several may be one gain, counted again.
         speedups = [shift.speedup for shift in self.shifts] or [1]
         is_quicker = min(max(speedups), math.prod(speedups)) >= 1 + WORTHWHILE_SHARE
         # To fail sooner is no gain.

@@ -1,0 +1,244 @@
+"""Projective integration of one phase: a window of true requests, and then a skip ahead at the rates that it showed.
+
+The phase is moved on from outside. Its processes stay as they are, in the middle of their waits, and only find that
+less input is left. So queues need not build up afresh after each skip, and its start, drift and end are all met.
+"""
+
+import math
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from itertools import accumulate
+from statistics import fmean
+
+from pqsim.model.approximation.probes.skipping import Skipper, take_turns
+from pqsim.model.execution.phase_run import PhaseOutcome, PhaseRun
+from pqsim.model.execution.process import Process
+from pqsim.model.execution.server import Server
+from pqsim.model.execution.sources import OwnRows, Scanner
+from pqsim.model.execution.table_queue import Inbox
+
+
+class FastForward:
+    """A running phase, and the time that has been skipped in it."""
+
+    def __init__(self, run: PhaseRun, random: Callable[[], float]) -> None:
+        self.run = run
+        self._random = random
+        self._marks_bytes: list[float] = []
+        self._queue_marks_bytes: list[tuple[float, float]] = []
+        self._node_paces: defaultdict[int, list[float]] = defaultdict(list)  # in each window, against all nodes'
+        self._skipped_bytes: defaultdict[Server, float] = defaultdict(float)
+        self._skipped_work_s: defaultdict[Server, float] = defaultdict(float)
+        self._first_counts: dict[Process, list[dict[Hashable, float]]] = {}
+        self.skips_at_s: list[float] = []
+        self.skips_s: list[float] = []
+        self._has_passed_servers = False
+        # Whether the last skip moved a server to other disks, or to the end of its work.
+        self.has_moved = self.has_stopped = False
+
+    @property
+    def _servers(self) -> list[Server]:
+        return self.run.servers[0] if self.run.servers else []
+
+    @property
+    def slices_done(self) -> int:
+        return sum([server.slices_done for server in self._servers])
+
+    @property
+    def at_work(self) -> int:
+        """Servers of the first stage."""
+        if not self.run.servers:
+            return 1  # the coordinator is still enlisting them
+        unfinished = sum([not server.is_finished for server in self._servers])
+        return min(1, unfinished) if self.run.work.phase.in_turn else unfinished
+
+    @property
+    def has_reached_tail(self) -> bool:
+        """Whether any server has run out of work that is not another's to do in its turn."""
+        servers = self._servers[-1:] if self.run.work.phase.in_turn else self._servers
+        return any(not server.source.has_more for server in servers)
+
+    def stagger(self) -> None:
+        """Puts each server at its own point in the cycle of each I/O. Rare I/O might otherwise never fall due."""
+        for servers in self.run.servers:
+            offset = self._random()
+            for number, server in enumerate(servers):
+                for stream in server.streams:
+                    if stream.count > 2 * stream.batch:
+                        stream.due = stream.batch * (number + offset) / len(servers)
+
+    def open_window(self) -> None:
+        self._marks_bytes = [server.done_bytes for server in self._servers]
+        self._queue_marks_bytes = self._queued_bytes()
+
+    def skip(self, now_s: float, window_s: float, times: float) -> float:
+        """Skips up to so many times the window that has just closed. Returns the time skipped."""
+        window_s /= self._passed_on()
+        times *= self._passed_on()
+        skippers = [Skipper(server, done / window_s) for server, done in self._steady_bytes(times).items() if done > 0]
+        skippers = [skipper for skipper in skippers if skipper.has_input]
+        if not skippers:
+            return 0
+        if not self._first_counts:
+            self._first_counts = {
+                s.process: [*map(dict, _counts(s.process))] for each in self.run.servers for s in each
+            }
+        skip_s, going_on = take_turns(skippers, times * window_s)
+        for skipper in going_on:
+            skipper.stop(skip_s, self._random())
+        if self.run.work.phase.in_turn and not going_on:
+            skip_s += self._pass_servers(skippers[0], times * window_s - skip_s)
+        self.has_moved = sum(skipper.keep_stream() for skipper in skippers) < len(skippers) or self._has_passed_servers
+        self.has_stopped = len(going_on) < len(skippers)
+        self._count(skippers)
+        self.skips_at_s.append(now_s)
+        self.skips_s.append(skip_s)
+        return skip_s
+
+    def outcome(self, now_s: float) -> PhaseOutcome:
+        """What the whole phase would have used. Call it once, when the phase has ended."""
+        if not self.skips_s:
+            return self.run.outcome(now_s)
+        skipped_s = list(accumulate(self.skips_s, initial=0.0))
+        for servers in self.run.servers:
+            for server in servers:
+                self._add_skipped_work(server)
+                process = server.process
+                start_s, end_s = (
+                    t + skipped_s[bisect_left(self.skips_at_s, t)] for t in (process.start_s, process.end_s)
+                )
+                self._stretch(process, end_s - process.end_s)
+                process.start_s = start_s
+                process.end_s = end_s
+        outcome = self.run.outcome(now_s + skipped_s[-1])
+        if self._has_passed_servers:
+            self._share_out_turns()
+        queued_bytes = sum(queue.remote_bytes for queue in self.run.queues)
+        simulated_bytes = sum(each.read_bytes + each.written_bytes for each in outcome.traffic.values())
+        shipped_bytes = (outcome.interconnect_bytes - queued_bytes) * self.run.work.io_bytes / (simulated_bytes or 1)
+        return outcome._replace(interconnect_bytes=queued_bytes + max(0, shipped_bytes))
+
+    def _queued_bytes(self) -> list[tuple[float, float]]:
+        """What has gone into each table queue, and what has come out."""
+        return [
+            (
+                sum([inbox.promised_bytes for inbox in queue.inboxes]),
+                sum([inbox.received_bytes for inbox in queue.inboxes]),
+            )
+            for queue in self.run.queues
+        ]
+
+    def _passed_on(self) -> float:
+        """The share of the window's rows that got through. Rows that only filled a queue are no lasting progress."""
+        share = 1.0
+        for (sent, taken), (sent_before, taken_before) in zip(
+            self._queued_bytes(), self._queue_marks_bytes, strict=False
+        ):
+            if sent > sent_before:
+                share *= (taken - taken_before) / (sent - sent_before)
+        return min(1.5, max(0.5, share))
+
+    def _pass_servers(self, last: Skipper, time_s: float) -> float:
+        """Of servers that take turns, skips those that would be done in this time. Returns the time that they take."""
+        passed_bytes = 0.0
+        for server in self._servers[self._servers.index(last.server) + 1 :]:
+            if isinstance(rows := server.source, OwnRows):
+                size_bytes = rows.chunks_left * rows.chunk_bytes
+                if passed_bytes + size_bytes > time_s * last.bytes_per_s:
+                    break
+                rows.chunks_left = 0
+                passed_bytes += size_bytes
+                self._has_passed_servers = True
+                # The time goes to the last that was simulated, so the work must too.
+                work_s = size_bytes * server.effort.cpu_s_per_byte
+                self._skipped_bytes[server] += size_bytes
+                self._skipped_work_s[server] -= work_s
+                self._skipped_work_s[last.server] += work_s
+        return passed_bytes / last.bytes_per_s
+
+    def _share_out_turns(self) -> None:
+        """Gives servers that were passed over their own parts of the time, by their rows."""
+        processes = [server.process for server in self._servers]
+        input_bytes = self.run.work.phase.stages[0].input_bytes
+        at_s = processes[0].start_s
+        length_s = processes[-1].end_s - at_s
+        cpu_s = sum(process.cpu_s for process in processes)
+        for process, share in zip(processes, (input_bytes / input_bytes.sum()).tolist(), strict=True):
+            process.start_s = at_s
+            process.end_s = at_s = at_s + share * length_s
+            process.cpu_s = share * cpu_s
+
+    def _steady_bytes(self, times: float) -> dict[Server, float]:
+        """Each server's progress in the window, less most of its luck.
+
+        Luck grows with the root of the time. Were it multiplied in full, like servers would drift apart.
+        """
+        alike: defaultdict[Hashable, dict[Server, float]] = defaultdict(dict)
+        for server, mark_bytes in zip(self._servers, self._marks_bytes, strict=True):
+            if server.slice_bytes and not server.is_finished:
+                source = server.source
+                if isinstance(source, Scanner):
+                    kind: Hashable = source.stream and source.stream.path.file, server.richness > 0
+                else:
+                    kind = round(math.log(server.slice_bytes), 1), round(math.log(server.effort.cpu_s_per_byte or 1), 1)
+                alike[server.process.node, kind][server] = server.done_bytes - mark_bytes
+        steady: dict[Server, float] = {}
+        for done in alike.values():
+            mean_bytes = sum(done.values()) / len(done)
+            steady |= {
+                server: mean_bytes + (own - mean_bytes) / math.sqrt(max(1, times)) for server, own in done.items()
+            }
+        if len(nodes := {server.process.node for server in steady}) > 1 and (mean_bytes := fmean(steady.values())):
+            luck = {
+                node: self._node_luck(node, steady, mean_bytes) ** (1 - 1 / math.sqrt(max(1, times))) for node in nodes
+            }
+            steady = {server: size_bytes / luck[server.process.node] for server, size_bytes in steady.items()}
+        return steady
+
+    def _node_luck(self, node: int, done_bytes: dict[Server, float], mean_bytes: float) -> float:
+        """How much faster than the others a node was, unless it has been so too steadily for that to be chance."""
+        paces = self._node_paces[node]
+        paces.append(fmean([size for server, size in done_bytes.items() if server.process.node == node]) / mean_bytes)
+        mean = fmean(paces)
+        variance = fmean([(pace - mean) ** 2 for pace in paces]) / max(1, len(paces) - 1)
+        is_chance = (mean - 1) ** 2 < 9 * variance and 1 / 2 < paces[-1] < 2
+        return paces[-1] if is_chance else 1
+
+    def _count(self, skippers: list[Skipper]) -> None:
+        wanted_bytes = 0.0
+        for skipper in skippers:
+            server = skipper.server
+            own_bytes = skipper.skipped_bytes * server.richness
+            self._skipped_bytes[server] += own_bytes
+            self._skipped_work_s[server] += skipper.skipped_bytes * server.source.cpu_s_per_byte
+            wanted_bytes += own_bytes
+        share = wanted_bytes / float(self.run.work.phase.stages[0].input_bytes.sum())
+        for _, transfer in self.run.transfers:
+            transfer.addresses.progress += share
+
+    def _add_skipped_work(self, server: Server) -> None:
+        """Its rows and its CPU time are known, and need no estimate."""
+        input_bytes = self._skipped_bytes[server]
+        if isinstance(inbox := server.source, Inbox):
+            input_bytes = inbox.quota_bytes - inbox.received_bytes
+            inbox.waits *= inbox.quota_bytes / (inbox.received_bytes or 1)
+            inbox.received_bytes = inbox.quota_bytes
+        if outlet := server.outlet:
+            more_bytes = input_bytes * outlet.output_per_byte
+            outlet.waits *= 1 + more_bytes / (outlet.sent_bytes or 1)
+            outlet.sent_bytes += more_bytes
+        work_s = self._skipped_work_s[server] + input_bytes * server.effort.cpu_s_per_byte
+        server.process.cpu_s += work_s * (server.process.cpu_s / server.done_s if server.done_s else 1)
+
+    def _stretch(self, process: Process, skipped_s: float) -> None:
+        """Takes the skipped time to have gone as the time after the first skip did."""
+        firsts = self._first_counts[process]
+        later_s = sum(process.waits_s.values()) - sum(firsts[0].values())
+        for counts, first in zip(_counts(process), firsts, strict=True):
+            for key, time_s in counts.items():
+                counts[key] += skipped_s * (time_s - first.get(key, 0)) / (later_s or 1)
+
+
+def _counts(process: Process) -> list[dict[Hashable, float]]:
+    return [process.waits_s, process.causes_s, process.woken_s]  # type: ignore[list-item]

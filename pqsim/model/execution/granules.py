@@ -1,0 +1,147 @@
+"""The granules of a scan, which the coordinator hands to servers as they come free."""
+
+from abc import ABC, abstractmethod
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable
+from heapq import heappop, heappush
+from itertools import accumulate
+
+from pqsim.oracle.program import TableScan
+from pqsim.oracle.release import Release
+from pqsim.oracle.site import Site
+from pqsim.oracle.storage.granules import Granule, whole_granules
+from pqsim.oracle.storage.layout import Piece
+
+
+class GranuleScheduler(ABC):
+    granules: int
+
+    def __init__(self, scan: TableScan, release: Release, random: Callable[[], float]) -> None:
+        self._first_share = random()
+        self._has_affinity = release.has("node affinity")
+        self._wanted_share = scan.wanted_share
+        pieces = scan.segment.pieces
+        starts = accumulate((piece.size_bytes for piece in pieces), initial=0.0)
+        first_wanted_bytes = scan.segment.size_bytes * (1 - scan.wanted_share)
+        self.wanted_from_bytes = {
+            piece: first_wanted_bytes - start for piece, start in zip(pieces, starts, strict=False)
+        }
+
+    @abstractmethod
+    def take(self, server: object, node: int) -> Granule | None:
+        """A server's next granule."""
+
+    def offset_bytes(self, piece: Piece, at_bytes: float) -> float:
+        """Where in its piece a place in the scan lies.
+
+        Each scan starts at a stripe unit of its own and wraps round, or scans that start together would move from disk
+        to disk in step for as long as they ran. A guess.
+        """
+        unit_bytes = piece.file.unit_bytes
+        units = -(-piece.size_bytes // unit_bytes)
+        return (at_bytes + int(self._first_share * units) * unit_bytes) % (units * unit_bytes)
+
+    def richness(self, piece: Piece, start_bytes: float, end_bytes: float) -> float:
+        """How many times richer than average a range is in the rows that the scan keeps."""
+        inside_bytes = max(0, end_bytes - max(start_bytes, self.wanted_from_bytes[piece]))
+        return inside_bytes / (end_bytes - start_bytes) / self._wanted_share
+
+    def _home(self, piece: Piece) -> int | None:
+        return piece.file.node if self._has_affinity else None
+
+
+class _File:
+    """The granules left in one datafile."""
+
+    def __init__(self, number: int, piece: Piece, ends_bytes: list[float], home: int | None) -> None:
+        self.number = number
+        self.piece = piece
+        self.ends_bytes = ends_bytes
+        self.home = home
+        self.taken = 0
+        self.taken_bytes = 0.0
+        self.scanners = 0
+        self.offer = 0  # the one of its entries in a heap that still holds
+
+
+class BlockScheduler(GranuleScheduler):
+    """Block ranges, from the datafile that has the fewest scanners; before 7.2, in address order.
+
+    A server takes those on its own node first. It then helps a node that has more left than servers to read them.
+    """
+
+    def __init__(self, scan: TableScan, site: Site, nodes: tuple[int, ...], random: Callable[[], float]) -> None:
+        super().__init__(scan, site.release, random)
+        self._random = random
+        self._spreads = site.release.has("round-robin datafiles")
+        chunk_bytes = scan.read_bytes * scan.depth
+        least_bytes = chunk_bytes if scan.segment.size_bytes > 13 * len(nodes) * chunk_bytes else scan.read_bytes
+        ends = site.granule_ends(scan.segment, len(nodes), least_bytes)
+        self.granules = sum(map(len, ends))
+        self._servers: Counter[int | None] = Counter(nodes)
+        self._left: defaultdict[int | None, int] = defaultdict(int)
+        self._heaps: defaultdict[int | None, list[tuple[int, float, int, int]]] = defaultdict(list)
+        self._files = [_File(n, piece, ends[n], self._home(piece)) for n, piece in enumerate(scan.segment.pieces)]
+        self._scanning: dict[object, _File] = {}
+        for file in self._files:
+            self._left[file.home] += len(file.ends_bytes)
+            self._offer(file)
+
+    def take(self, server: object, node: int) -> Granule | None:
+        left = self._left
+        if last := self._scanning.pop(server, None):
+            last.scanners -= 1
+            self._offer(last)
+        home = node if left.get(node) else None
+        if not left.get(home):
+            home = max(left, key=lambda other: left[other] - self._servers[other])
+            if left[home] <= self._servers[home]:
+                return None
+        has_choice = len(self._files) > 1
+        file = self._best(home) if has_choice else self._files[0]
+        granule = Granule(file.piece, file.taken_bytes, file.ends_bytes[file.taken])
+        left[home] -= 1
+        file.taken += 1
+        file.taken_bytes = granule.end_bytes
+        if has_choice:
+            file.scanners += 1
+            self._scanning[server] = file
+            self._offer(file)
+        return granule
+
+    def _best(self, home: int | None) -> _File:
+        while True:
+            _, _, number, offer = heappop(self._heaps[home])
+            if offer == self._files[number].offer:
+                return self._files[number]
+
+    def _offer(self, file: _File) -> None:
+        """Of equally busy files, the fullest goes first. Chance keeps like statements from moving in step."""
+        file.offer += 1
+        if file.taken < len(file.ends_bytes):
+            next_bytes = file.ends_bytes[file.taken] - file.taken_bytes
+            left_bytes = file.piece.size_bytes - file.taken_bytes + next_bytes * self._random() / 2
+            rank = (file.scanners, -left_bytes) if self._spreads else (0, 0.0)
+            heappush(self._heaps[file.home], (*rank, file.number, file.offer))
+
+
+class PartitionScheduler(GranuleScheduler):
+    """Partitions or fixed ranges, the largest first, each read to its end by the server that takes it."""
+
+    def __init__(self, scan: TableScan, release: Release, random: Callable[[], float]) -> None:
+        super().__init__(scan, release, random)
+        bundles = whole_granules(scan.segment, scan.shares)
+        self.granules = len(bundles)
+        bundles.sort(key=lambda bundle: round(sum(g.end_bytes - g.start_bytes for g in bundle)), reverse=True)
+        self._bundles: dict[int | None, deque[list[Granule]]] = {}
+        for bundle in bundles:
+            self._bundles.setdefault(self._home(bundle[0].piece), deque()).append(bundle)
+        self._scanning: dict[object, deque[Granule]] = {}
+
+    def take(self, server: object, node: int) -> Granule | None:
+        if not self._scanning.get(server):
+            bundles = self._bundles.get(node) or max(self._bundles.values(), key=len)
+            if not bundles:
+                return None
+            self._scanning[server] = deque(bundles.popleft())
+        return self._scanning[server].popleft()
