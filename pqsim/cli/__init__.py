@@ -87,5 +87,7 @@ def main() -> None:
     atexit.register(gc.freeze)  # nor need they be scanned on the way out
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # looking for them opens every installed package
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a scheduler's stop then cleans up as Ctrl-C does
+    # A stream that the caller closed is None, and what would go there is not wanted.
+    sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name may have letters that the terminal lacks

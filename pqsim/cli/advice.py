@@ -14,10 +14,16 @@ from pqsim.cli.messages import say
 @options.files
 @options.dop
 @options.settings
+@options.machine
 @options.output("FILE", "Write the scenario with the free changes.")
 @options.simulating
 def advise(
-    files: tuple[str, ...], dop: str | None, settings: dict[str, str], output: Path | None, **shared: Any
+    files: tuple[str, ...],
+    dop: str | None,
+    settings: dict[str, str],
+    machine: str | None,
+    output: Path | None,
+    **shared: Any,
 ) -> None:
     """Changes ranked by simulated gain.
 
@@ -35,7 +41,7 @@ def advise(
     from pqsim.spec.loading import dump
     from pqsim.studies.advice import search
 
-    invocation, scenario = Invocation(**shared), load_one(files, dop, settings)
+    invocation, scenario = Invocation(**shared), load_one(files, dop, settings, machine)
     if output:
         check_new(output)
     with invocation.executor([scenario], is_search=True) as executor:

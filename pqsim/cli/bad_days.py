@@ -13,9 +13,17 @@ from pqsim.cli.exits import exit_unless
 @options.files
 @options.dop
 @options.settings
+@options.machine
 @options.by
 @options.reporting
-def bad_days(files: tuple[str, ...], dop: str | None, settings: dict[str, str], by: str | None, **shared: Any) -> None:
+def bad_days(
+    files: tuple[str, ...],
+    dop: str | None,
+    settings: dict[str, str],
+    machine: str | None,
+    by: str | None,
+    **shared: Any,
+) -> None:
     """Each single failure beside a normal day.
 
     Tries a failed disk with its rebuild, a slow disk, a lost controller and a lost node. Exits with 1 if a target is
@@ -27,7 +35,7 @@ def bad_days(files: tuple[str, ...], dop: str | None, settings: dict[str, str], 
     from pqsim.studies.bad_days import bad_days
     from pqsim.studies.grid.points import lay_out
 
-    name, scenario = scenario_name(files), load_alone(files, options.with_dop(settings, dop))
+    name, scenario = scenario_name(files), load_alone(files, options.with_dop(settings, dop), machine)
     grid = lay_out({"normal day": scenario, **bad_days(scenario)}, [])
     study = Invocation(**shared).study(grid, by, partial(bad_days_document, f"Bad days for {name}"), {name: scenario})
     exit_unless(all(target.met for outcome in study.outcomes for target in outcome.result.targets))

@@ -23,9 +23,15 @@ _months = partial(click.option, "--months", metavar="N", type=click.IntRange(1, 
 @click.option("--of", metavar="WHAT", multiple=True, help="A job, `load` for all jobs, or `data`. May be repeated.")
 @options.dop
 @options.settings
+@options.machine
 @options.reporting
 def headroom(
-    files: tuple[str, ...], of: tuple[str, ...], dop: str | None, settings: dict[str, str], **shared: Any
+    files: tuple[str, ...],
+    of: tuple[str, ...],
+    dop: str | None,
+    settings: dict[str, str],
+    machine: str | None,
+    **shared: Any,
 ) -> None:
     """How many more sessions, arrivals or bytes fit.
 
@@ -36,7 +42,7 @@ def headroom(
     from pqsim.report.capacity.headroom import headroom_dict, headroom_document, headroom_rows
     from pqsim.studies.capacity.headroom import dimensions, headroom
 
-    invocation, name, scenario = Invocation(**shared), scenario_name(files), load_one(files, dop, settings)
+    invocation, name, scenario = Invocation(**shared), scenario_name(files), load_one(files, dop, settings, machine)
     with invocation.executor([scenario], is_search=True) as executor:
         rooms = headroom(scenario, dimensions(scenario, of), executor)
     document = headroom_document(f"Headroom of {name}", rooms)
@@ -50,6 +56,7 @@ def headroom(
 @_months(default=60, show_default=True, help="The horizon.")
 @options.dop
 @options.settings
+@options.machine
 @options.reporting
 def forecast(
     files: tuple[str, ...],
@@ -57,6 +64,7 @@ def forecast(
     months: int,
     dop: str | None,
     settings: dict[str, str],
+    machine: str | None,
     **shared: Any,
 ) -> None:
     """When growth first breaks a target, and what buys time.
@@ -72,7 +80,7 @@ def forecast(
     from pqsim.studies.capacity.forecasting import forecast
     from pqsim.studies.capacity.growth import read_growth
 
-    invocation, name, scenario = Invocation(**shared), scenario_name(files), load_one(files, dop, settings)
+    invocation, name, scenario = Invocation(**shared), scenario_name(files), load_one(files, dop, settings, machine)
     with invocation.executor([scenario], is_search=True) as executor:
         found = forecast(scenario, read_growth(scenario, growth), months, executor)
     document = forecast_document(f"Forecast for {name}", found)
@@ -88,6 +96,7 @@ def forecast(
 @_months(help="Size for the data and load after so many months of --growth.")
 @click.option("--bad-days", is_flag=True, help="The targets must also hold with any one disk, controller or node down.")
 @options.settings
+@options.machines
 @options.reporting
 def size(
     files: tuple[str, ...],
@@ -97,6 +106,7 @@ def size(
     months: int | None,
     bad_days: bool,
     settings: dict[str, str],
+    machine: tuple[str, ...],
     **shared: Any,
 ) -> None:
     """The cheapest configuration that meets the targets.
@@ -107,7 +117,7 @@ def size(
       pqsim size scenario.yaml --vary hardware.cpu.cores=4,8,12,16,24,32 --dop 8,16,32,64 -o out
       pqsim size scenario.yaml --growth 3%/month --months 12 --vary hardware.cpu.cores=8,12,16
     """
-    from pqsim.cli.inputs import read_axes, scenario_name
+    from pqsim.cli.inputs import load_machines, machines_meant, read_axes, scenario_name
     from pqsim.cli.invocation import Invocation
     from pqsim.report.capacity.size import size_dict, size_document, size_rows
     from pqsim.studies.capacity.growth import read_growth
@@ -117,11 +127,11 @@ def size(
 
     if bool(growth) != bool(months):
         raise click.UsageError("Give --growth and --months together, as in --growth 3%/month --months 12.")
-    invocation, experiment = Invocation(**shared), load_experiment(*files, overrides=settings)
+    invocation, machines = Invocation(**shared), machines_meant(machine)
+    experiment = load_experiment(*files, overrides=settings, machine=next(iter(machines), None))
+    rivals = load_machines(files, settings, machines) if len(machines) > 1 else experiment.scenario
     axes = [*experiment.axes, *read_axes(dop, vary, settings)]
-    choices = list_options(
-        experiment.scenario, axes, lambda each: read_growth(each, growth).after(each, months) if months else each
-    )
+    choices = list_options(rivals, axes, lambda each: read_growth(each, growth).after(each, months) if months else each)
     with invocation.executor([experiment.scenario], is_search=True) as executor:
         sizing = size(choices, executor, bad_days)
     document = size_document(experiment.design.title or f"Sizing {scenario_name(files)}", sizing, growth, months)

@@ -9,7 +9,9 @@ import click
 from pqsim.cli.messages import note_unused, say
 from pqsim.cli.options import with_dop
 from pqsim.oracle.review.survey import survey
+from pqsim.spec.combining import section
 from pqsim.spec.errors import DoesNotFit, InputError
+from pqsim.spec.machines import machine_names
 from pqsim.spec.merging import read
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.grid.axes import Axis, read_axis
@@ -20,9 +22,9 @@ def scenario_name(files: Sequence[str]) -> str:
     return " + ".join(Path(file).name.removesuffix(".yaml").removesuffix(".yml") for file in files)
 
 
-def load_one(files: Sequence[str], dop: str | None, settings: dict[str, str]) -> Scenario:
+def load_one(files: Sequence[str], dop: str | None, settings: dict[str, str], machine: str | None) -> Scenario:
     """For a command that lays out no grid, and so must itself note the settings that have no effect."""
-    scenario = load_alone(files, with_dop(settings, dop))
+    scenario = load_alone(files, with_dop(settings, dop), machine)
     with suppress(DoesNotFit):  # to a capacity study that is an answer, and any other command meets it again
         note_unused(survey(scenario).unused)
     return scenario
@@ -37,6 +39,18 @@ def load_rivals(files: Sequence[str], base: Sequence[str], settings: Mapping[str
         sources.insert(0, tuple(base))
     names = _distinct_names([source[-1] for source in sources])
     return {name: load_alone(source, settings) for name, source in zip(names, sources, strict=True)}
+
+
+def machines_meant(patterns: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(name for pattern in patterns for name in machine_names(pattern)))
+
+
+def load_machines(files: Sequence[str], settings: Mapping[str, str], machines: Sequence[str]) -> dict[str, Scenario]:
+    """One scenario on each machine, by name, after its own as `current` if it has one. Its variants are left out."""
+    own = {"current": load_alone(files, settings)} if section(read(*files).data, "hardware", "storage") else {}
+    settings = {**settings, "variants": "null"}
+    names = [f"{name} (--machine)" if name in own else name for name in _distinct_names(machines)]
+    return own | {name: load_alone(files, settings, machine) for name, machine in zip(names, machines, strict=True)}
 
 
 def check_whole(rivals: Sequence[str]) -> None:
@@ -55,9 +69,9 @@ def read_axes(dop: str | None, vary: Mapping[str, str], settings: Mapping[str, s
     return axes
 
 
-def load_alone(files: Sequence[str], settings: Mapping[str, str]) -> Scenario:
+def load_alone(files: Sequence[str], settings: Mapping[str, str], machine: str | None = None) -> Scenario:
     """The scenario, with a note if it has alternatives that will not be tried."""
-    experiment = load_experiment(*files, overrides=settings)
+    experiment = load_experiment(*files, overrides=settings, machine=machine)
     for what, given in ("variants", experiment.scenario.variants), ("sweep", experiment.axes):
         if given:
             say(f"Note: this runs {scenario_name(files)} without its {what}; `pqsim sweep` tries each alternative")

@@ -40,9 +40,12 @@ def init(name: str, output: Path, listing: bool) -> None:
 @options.files
 @options.dop
 @options.settings
+@options.machine
 @options.form
 @options.detail
-def check(files: tuple[str, ...], dop: str | None, settings: dict[str, str], form: str, detail: bool) -> None:
+def check(
+    files: tuple[str, ...], dop: str | None, settings: dict[str, str], machine: str | None, form: str, detail: bool
+) -> None:
     """Validate, and show each value and where it came from.
 
     Also lists settings that have no effect, and which tablespaces lie on which disks. Simulates nothing.
@@ -51,7 +54,7 @@ def check(files: tuple[str, ...], dop: str | None, settings: dict[str, str], for
     from pqsim.report.check import check_dict, check_document, values
     from pqsim.studies.grid.experiment import load_experiment
 
-    experiment = load_experiment(*files, overrides=options.with_dop(settings, dop))
+    experiment = load_experiment(*files, overrides=options.with_dop(settings, dop), machine=machine)
     scenario = experiment.scenario
     findings = survey(scenario)
     if scenario.variants or experiment.axes:

@@ -16,8 +16,9 @@ _CONTENDERS = 4  # the quickest rivals, whose ranges are worth the simulations
 @options.files
 @options.dop
 @options.settings
+@options.machine
 @options.reporting
-def run(files: tuple[str, ...], dop: str | None, settings: dict[str, str], **shared: Any) -> None:
+def run(files: tuple[str, ...], dop: str | None, settings: dict[str, str], machine: str | None, **shared: Any) -> None:
     """One simulation, explained.
 
     Each SCENARIO is a YAML file or a bundled name; they are merged in order. Exits with 1 if a target is missed.
@@ -26,20 +27,22 @@ def run(files: tuple[str, ...], dop: str | None, settings: dict[str, str], **sha
     from pqsim.cli.invocation import Invocation
     from pqsim.report.common.ranges import ranges_dict, with_ranges
     from pqsim.report.output.data import to_json
+    from pqsim.report.run.context import import_notes
     from pqsim.report.run.summary import run_document
     from pqsim.report.run.timeline import timeline
     from pqsim.studies.calibration.ranges import estimate_ranges
     from pqsim.studies.measures import measures
     from pqsim.studies.ranking import Objective
 
-    invocation, name, scenario = Invocation(**shared), scenario_name(files), load_one(files, dop, settings)
+    invocation, name, scenario = Invocation(**shared), scenario_name(files), load_one(files, dop, settings, machine)
     with invocation.executor([scenario]) as executor:
         result = executor.settle(scenario, *executor.run([scenario]))
         ranges = estimate_ranges({"": (scenario, result)}, executor, Objective())
+    notes = import_notes(scenario, result)
     invocation.report(
         with_ranges(run_document(name, scenario, result), ranges),
         {name: scenario},
-        result.to_dict() | ranges_dict(ranges),
+        result.to_dict() | ({"import_notes": notes} if notes else {}) | ranges_dict(ranges),
         [measures(result)],
         lambda: {"timeline.json": to_json(timeline(result), indent=None)},
     )
@@ -51,6 +54,7 @@ def run(files: tuple[str, ...], dop: str | None, settings: dict[str, str], **sha
 @options.dops
 @options.vary
 @options.settings
+@options.machine
 @options.by
 @options.reporting
 def sweep(
@@ -58,6 +62,7 @@ def sweep(
     dop: str | None,
     vary: dict[str, str],
     settings: dict[str, str],
+    machine: str | None,
     by: str | None,
     **shared: Any,
 ) -> None:
@@ -76,7 +81,7 @@ def sweep(
     from pqsim.studies.grid.experiment import load_experiment
     from pqsim.studies.grid.points import lay_out
 
-    experiment = load_experiment(*files, overrides=settings)
+    experiment = load_experiment(*files, overrides=settings, machine=machine)
     grid = lay_out(experiment.scenario, [*experiment.axes, *read_axes(dop, vary, settings)])
     if not grid.axes:
         raise InputError("nothing to sweep; give --dop 1..16 or --vary KEY=A,B, or use `pqsim run`")
@@ -97,6 +102,7 @@ def sweep(
 @options.dops
 @options.vary
 @options.settings
+@options.machines
 @options.by
 @options.reporting
 def compare(
@@ -105,34 +111,41 @@ def compare(
     dop: str | None,
     vary: dict[str, str],
     settings: dict[str, str],
+    machine: tuple[str, ...],
     by: str | None,
     **shared: Any,
 ) -> None:
     """Layouts or machines side by side: which wins, and why.
 
     Each SCENARIO is a rival. Given only one, its rivals are its variants, the values of --vary, or else --base.
+    With --machine, the files are merged, and the rivals are their own machine and each one named.
     Exits with 1 if every rival misses a target.
 
     \b
       pqsim compare today.yaml proposal.yaml
       pqsim compare --base machine.yaml striped.yaml unstriped.yaml -o out
     """
-    from pqsim.cli.inputs import check_whole, load_rivals, read_axes, scenario_name
+    from pqsim.cli.inputs import check_whole, load_machines, load_rivals, machines_meant, read_axes, scenario_name
     from pqsim.cli.invocation import Invocation
     from pqsim.report.grid.sweep import comparison_document
     from pqsim.studies.grid.experiment import load_experiment
     from pqsim.studies.grid.points import lay_out
 
     axes = read_axes(dop, vary, settings)
-    if len(files) > 1 and not base and not settings:
+    if len(files) > 1 and not (base or settings or machine):
         check_whole(files)
-    first = load_experiment(*base, files[0], overrides=settings)
-    if len(files) == 1 and (first.scenario.variants or first.axes or any(len(axis.values) > 1 for axis in axes)):
+    first = None if machine else load_experiment(*base, files[0], overrides=settings)
+    if (
+        first
+        and len(files) == 1
+        and (first.scenario.variants or first.axes or any(len(axis.values) > 1 for axis in axes))
+    ):
         title, by = first.design.title or f"Alternatives for {scenario_name(files)}", by or first.design.by
         rivals = {scenario_name(files): first.scenario}
         grid = lay_out(first.scenario, [*first.axes, *axes])
     else:
-        rivals = load_rivals(files, base, settings)
+        machines = machines_meant(machine)
+        rivals = load_machines((*base, *files), settings, machines) if machines else load_rivals(files, base, settings)
         title, grid = " against ".join(rivals), lay_out(rivals, axes)
     tell = partial(comparison_document, title)
     exit_unless(Invocation(**shared).study(grid, by, tell, rivals, ranged=_CONTENDERS).meets_targets)

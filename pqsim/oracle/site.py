@@ -84,7 +84,6 @@ class Site:
         self.dictionary = Dictionary(scenario, self.layout, self.settings.block_bytes)
         self.granule_ends = cache(partial(block_granule_ends, release=self.release))
         self.jobs = scenario.jobs() or _one_after_another(scenario)
-        self.repeating_jobs = sum(job.is_steady or (job.repeat or 1) > 1 for job in self.jobs.values()) or 1
         self.cursors: dict[str, dict[str, Cursor]] = {}
         for name, job in self.jobs.items():
             settings = Settings(scenario, self.release, name) if job.parameters.model_fields_set else self.settings

@@ -22,6 +22,12 @@ def format_seconds(time_s: float) -> str:
     return _scaled(time_s, _TIMES) if time_s else "0 s"
 
 
+def format_clock(moment_s: float) -> str:
+    """The time of day, so long after some midnight: `06:30`."""
+    hours, minutes = divmod(round(moment_s / 60), 60)
+    return f"{hours % 24:02}:{minutes:02}"
+
+
 def format_rate(bytes_per_s: float) -> str:
     """Decimal, as on data sheets: `180 MB/s`."""
     return _scaled(bytes_per_s, _RATES)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pqsim.spec.errors import invalid
-from pqsim.spec.hardware import Hardware, Part
+from pqsim.spec.hardware import Part
 from pqsim.spec.scenario import Scenario
 
 
@@ -46,8 +46,8 @@ def cost(scenario: Scenario) -> float | None:
 
 def extra_cost(before: Scenario, after: Scenario) -> float | None:
     """What a change adds to the bill; None unless all that is bought has a price."""
-    had = {item.name: item for item in items(before.hardware)}
-    bought = [item for item in items(after.hardware) if item != had.get(item.name)]
+    had = {item.name: item for item in items(before)}
+    bought = [item for item in items(after) if item != had.get(item.name)]
     # A faster part would not be had at the old one's price.
     if all(is_priced(after, item) and item.what == had.get(item.name, item).what for item in bought):
         return (cost(after) or 0) - (cost(before) or 0)
@@ -57,7 +57,7 @@ def extra_cost(before: Scenario, after: Scenario) -> float | None:
 def bill(scenario: Scenario) -> list[Charge]:
     """A charge for each item that has a price, and for each licence."""
     prices, hardware, charges = scenario.prices, scenario.hardware, []
-    for item in items(hardware):
+    for item in items(scenario):
         price, rent = _unit_prices(scenario, item)
         if price is not None or rent is not None:
             purchase = item.count * (price or 0)
@@ -74,8 +74,9 @@ def is_priced(scenario: Scenario, item: Item) -> bool:
     return _unit_prices(scenario, item) != (None, None) or (item.kind == "core" and bool(scenario.prices.licences))
 
 
-def items(hardware: Hardware) -> Iterator[Item]:
-    """Everything that could have a price. A storage group that says nothing of controllers has none to buy."""
+def items(scenario: Scenario) -> Iterator[Item]:
+    """Everything that could have a price. Storage that holds nothing is not bought, nor controllers never mentioned."""
+    hardware, used = scenario.hardware, scenario.used_storage
     nodes, cpu = hardware.nodes, hardware.cpu
     yield Item("nodes", "node", nodes)
     yield Item("cores", "core", nodes * cpu.cores, (cpu.clock_hz, cpu.threads_per_core))
@@ -85,6 +86,8 @@ def items(hardware: Hardware) -> Iterator[Item]:
     if nodes > 1:
         yield Item("interconnect links", "interconnect", nodes, hardware.interconnect)
     for name, group in hardware.storage.items():
+        if name not in used:
+            continue
         copies = nodes if hardware.is_local(name) else 1
         yield Item(f"{name} disks", "disk", copies * group.disks, group.disk)
         if group.given("controller", "controllers"):

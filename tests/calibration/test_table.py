@@ -43,3 +43,33 @@ def test_faults(text, complaint):
 
 def test_unused_columns_are_named():
     assert read_table("dop,elapsed_s,cpu\n1,2,3\n", "runs.csv")[1] == ["runs.csv: columns not used: cpu"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "first_s"),
+    [
+        (["1.046", "270,5"], 1046),
+        (["1.046 s", "270,5 s"], 1046),
+        (["1,046", "270,5"], 1.046),
+        (["1.046", "270.5"], 1.046),
+        (["1,046", "270.5"], 1046),
+        (["1 046,5", "270"], 1046.5),
+    ],
+)
+def test_the_other_numbers_say_what_a_mark_means(cells, first_s):
+    runs, _ = read_table("dop;elapsed_s\n" + "".join(f"1;{cell}\n" for cell in cells), "runs.csv")
+    assert runs[0].measured == {"elapsed_s": first_s}
+
+
+def test_a_mark_that_nothing_explains_is_refused():
+    with pytest.raises(InputError, match=r"runs.csv:2: elapsed_s: '1.046' is ambiguous"):
+        read_table("dop;elapsed_s\n1;1.046\n4;270\n", "runs.csv")
+
+
+def test_a_status_is_read_or_refused():
+    rows = "dop,elapsed_s,status\n1,9,OK\n2,8,DONE (ALL ROWS)\n3,7,Done.\n4,6,DONE (FIRST N ROWS)\n5,5,DONE (ERROR)\n"
+    runs, notes = read_table(rows, "runs.csv")
+    assert [run.settings["dop"] for run in runs] == ["1", "2", "3"]
+    assert notes[-1] == "runs.csv:6: left out, as its status is 'DONE (ERROR)'"
+    with pytest.raises(InputError, match=r"runs.csv:7: status: 'amber' does not say"):
+        read_table(rows + "6,4,amber\n", "runs.csv")

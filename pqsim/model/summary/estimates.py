@@ -63,7 +63,9 @@ class Estimates:
             mean_s = mean_s.widened(self._chance(job))
         spec = self.site.jobs[job]
         # Pauses and arrivals keep their own time, however long the executions take.
-        working = 0 if spec.arrivals_per_s else mean_s.value / (mean_s.value + (spec.think_time_s or 0) or 1)
+        working = (
+            0 if spec.arrivals_per_s or spec.every_s else mean_s.value / (mean_s.value + (spec.think_time_s or 0) or 1)
+        )
         throughput = batches.throughput_per_s().widened(max(LEAST_MARGIN, working * unseen))
         if batches.executions <= 1:
             percentiles_s = [mean_s] * 3
@@ -159,17 +161,14 @@ class Estimates:
 def _measured(run: Run, name: str, slices: int) -> Times:
     """Without a warm-up, if its sessions start together and so meet as they never will again.
 
-    Arrivals, and sessions that think first, have no such wave. And what a passing job does to the first is real.
+    Arrivals, schedules and sessions that think first have no such wave. And what a passing job does to the first is real.
     """
     job = run.jobs[name]
     times = run.times(name, slices)
     starts_s = times.start_s[times.measurement == ITSELF]
-    if (
-        not job.spec.is_steady
-        or job.spec.arrivals_per_s
-        or job.spec.think_time_s
-        or len(starts_s) < _FEWEST_FOR_WARM_UP
-    ):
+    spec = job.spec
+    starts_together = spec.is_steady and not (spec.arrivals_per_s or spec.every_s or spec.think_time_s)
+    if not starts_together or len(starts_s) < _FEWEST_FOR_WARM_UP:
         return times
     warm_s = np.quantile(starts_s, _WARM_UP_SHARE)
     middle_s = (job.start_s + job.end_s) / 2

@@ -72,6 +72,7 @@ class JobRun:
         self.live: dict[Coordinator, None] = {}  # an ordered set
         self._backlog = Backlog()
         self._has_started_all = False
+        self._stop_s = math.inf
         self._stop = self._env.event()
         self._drained = self._env.event()
         self.ended = self._env.event()
@@ -100,10 +101,11 @@ class JobRun:
         env = self._env
         self.start_s = float(env.now)
         self.chain_start_s = min(self.chain_start_s, self.start_s)  # it may have been stopped before its time
-        if (stop_s := min(self.end_s, self.start_s + (self.spec.duration_s or math.inf))) <= self.start_s:
+        self._stop_s = min(self.end_s, self.start_s + (self.spec.duration_s or math.inf))
+        if self._stop_s <= self.start_s:
             self.stop()
-        elif stop_s < math.inf:
-            env.timeout(stop_s - self.start_s).callbacks.append(self.stop)
+        elif self._stop_s < math.inf:
+            env.timeout(self._stop_s - self.start_s).callbacks.append(self.stop)
         if self.background:
             self.is_overloaded = is_overload(self._database.site, self.name)
             self.background.take_cpu(1)
@@ -123,6 +125,8 @@ class JobRun:
         """Until all are started, or the job is stopped."""
         if self.spec.arrivals_per_s:
             yield from self._arrive(self.spec.arrivals_per_s, repeats(self.spec))
+        elif self.spec.every_s:
+            yield from self._keep_schedule(self.spec.every_s, repeats(self.spec))
         else:
             yield self._env.all_of([self._env.process(self._session(number)) for number in range(self.spec.sessions)])
         self._has_started_all = not self._stop.triggered
@@ -160,20 +164,40 @@ class JobRun:
 
     def _arrive(self, arrivals_per_s: float, count: float) -> Steps:
         rng = self._database.rng(f"{self.name} arrivals")
-        backlog = self._backlog
-        # An overloaded job with no horizon of its own would keep the others from ever reaching theirs.
-        while backlog.arrivals < count and not (self.is_overloaded and self.spec.is_open_ended):
+        while self._backlog.arrivals < count and not self._is_hopeless:
             yield self._env.timeout(rng.expovariate(arrivals_per_s))
             if self._stop.triggered:
                 return
-            backlog.count(len(self.live), arrivals_per_s * self._env.now)
-            execution = self._execution(self._nodes[backlog.arrivals % len(self._nodes)], rng)
-            if len(self.live) > MOST_AT_ONCE:
-                self.is_overloaded = True
-                execution.refuse()
-                self._finish(execution)
-            else:
-                self._env.process(self._execute(execution))
+            self._admit(rng, arrivals_per_s)
+
+    def _keep_schedule(self, every_s: float, starts: float) -> Steps:
+        rng = self._database.rng(f"{self.name} schedule")
+        started = 0
+        while started < starts and not self._is_hopeless:
+            at_s = self.start_s + started * every_s
+            yield self._env.timeout(max(0, at_s - self._env.now))
+            if self._stop.triggered or math.isclose(at_s, self._stop_s):
+                yield self._stop
+                return
+            for _ in range(self.spec.sessions):
+                self._admit(rng, self.spec.sessions / every_s)
+            started += 1
+
+    @property
+    def _is_hopeless(self) -> bool:
+        """An overloaded job with no horizon of its own would keep the others from ever reaching theirs."""
+        return self.is_overloaded and self.spec.is_open_ended
+
+    def _admit(self, rng: Random, per_s: float) -> None:
+        """Starts an execution in a session of its own."""
+        self._backlog.count(len(self.live), per_s * self._env.now)
+        execution = self._execution(self._nodes[self._backlog.arrivals % len(self._nodes)], rng)
+        if len(self.live) > MOST_AT_ONCE + (self.spec.sessions - 1):
+            self.is_overloaded = True
+            execution.refuse()
+            self._finish(execution)
+        else:
+            self._env.process(self._execute(execution))
 
     def _execution(self, home: int, rng: Random) -> Coordinator:
         cursors = self._cursors

@@ -71,7 +71,12 @@ def _table(table: Table, room: int) -> None:
         return padding + text if numeric[column] else text + padding
 
     click.secho(lines([column.header for column in table.columns]), bold=True)
-    click.echo("\n".join(["\N{BOX DRAWINGS LIGHT HORIZONTAL}" * _total(widths), *map(lines, table.rows)]))
+    click.echo("\n".join([_rule() * _total(widths), *map(lines, table.rows)]))
+
+
+def _rule() -> str:
+    drawn = "\N{BOX DRAWINGS LIGHT HORIZONTAL}"
+    return drawn if drawn.encode(sys.stdout.encoding or "utf-8", errors="ignore") else "-"
 
 
 def _wrap(text: str, width: int) -> list[str]:

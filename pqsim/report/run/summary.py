@@ -9,9 +9,10 @@ from pqsim.report.common.provenance import assumptions
 from pqsim.report.common.targets import named, simulated, targets_table
 from pqsim.report.common.words import counted, estimate, limit, listed, percent, times
 from pqsim.report.run import charts
+from pqsim.report.run.context import deadlines_by_the_clock, import_notes
 from pqsim.report.run.jobs import executions_table, jobs_table
 from pqsim.report.run.views import detail_sections
-from pqsim.spec.display import format_rate, format_seconds, format_size
+from pqsim.spec.display import format_clock, format_rate, format_seconds, format_size
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.measures import (
     DONE,
@@ -31,6 +32,7 @@ from pqsim.studies.measures import (
 from pqsim.studies.ranking import runs_by_the_clock
 
 _HOUR_S = 3600
+_MOST_NOTES = 12
 _LEAST_SHOWN_S = 1e-6
 _LITTLE_GAIN = 1.1
 _NEARLY_IDLE = 0.05
@@ -50,6 +52,7 @@ def run_document(title: str, scenario: Scenario, result: Result) -> Document:
             Section("Memory and temp", [f"{memory}; {temp}.", _spills(result)]),
             Section("Jobs", [jobs_table(result)]),
             Section("Executions", [executions_table(result), *charts.servers(result)]),
+            Section("Guessed or left out by the import", [_import_notes(scenario, result)]),
             assumptions([result]),
             *detail_sections(result),
         ],
@@ -69,7 +72,14 @@ def _answer(scenario: Scenario, result: Result) -> list[str]:
             f"{takes}; the workload is limited by {limit(result)}.",
             f"The whole run, with the waits that its schedule sets, ends at {_clock(result.elapsed_s)}.",
         ]
-    return [sentence for sentence in (*opening, _verdict(result), _limits(result), _next(result)) if sentence]
+    opening += [_verdict(result), deadlines_by_the_clock(scenario, result)]
+    return [sentence for sentence in (*opening, _limits(result), _next(result)) if sentence]
+
+
+def _import_notes(scenario: Scenario, result: Result) -> Bullets:
+    notes = import_notes(scenario, result)
+    more = [f"And {len(notes) - _MOST_NOTES} more, under `imports` in the scenario."] * (len(notes) > _MOST_NOTES)
+    return Bullets(notes[:_MOST_NOTES] + more)
 
 
 def _headline(result: Result) -> str:
@@ -90,8 +100,7 @@ def _clock(time_s: float) -> str:
     """A moment as a scenario gives it: time 0 is midnight, but a short run is in no need of a clock."""
     if time_s < _HOUR_S:
         return format_seconds(time_s)
-    days, minutes = divmod(round(time_s / 60), 24 * 60)
-    time = f"{minutes // 60:02}:{minutes % 60:02}"
+    days, time = round(time_s / 60) // (24 * 60), format_clock(time_s)
     return f"{time} on day {days + 1}" if days else time
 
 

@@ -3,7 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Iterable, Iterator
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -11,13 +12,18 @@ from pqsim.spec.errors import InputError, quoted
 from pqsim.spec.units import Number, Seconds
 from pqsim.studies.calibration.runs import MEASURES, Run
 from pqsim.studies.grid.points import VARIANT
-from pqsim.studies.measures import DONE
 
 _ELAPSED, _STATEMENT, _STATUS = "elapsed_s", "statement", "status"
 _NOTHING = ("", "-", "na", "n/a", "#n/a", "nan", "null", "none")
 _SUMMARY = re.compile(r"(?i)#|(grand )?(total|sum|average|mean)\b|\(?\d+ rows")
 _RESULT_COLUMNS = ("jobs.", "targets.")  # dotted in results.csv, but not a scenario's keys
 _LONGEST_HEADER = 1000
+_FINISHED = re.compile(r"done( all rows)?|ok(ay)?|succe(ss|ssful|eded)|completed?|finished|pass(ed)?|0")
+_UNFINISHED = re.compile(
+    r"\bora \d|err|fail|unfinished|overloaded|executing|running|queued|first|cancel|abort|kill|stop|time ?d? ?out"
+)
+_DIGITS = re.compile(r"[\d.,]*\d")
+_EITHER_MARK = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
 def is_table(text: str) -> bool:
@@ -41,6 +47,9 @@ def read_table(text: str, label: str) -> tuple[list[Run], list[str]]:
     notes = [f"{label}: columns not used: {', '.join(unused)}"] if unused else []
 
     runs = []
+    mark = _decimal_mark(
+        cell for _, cells in rows for name, cell in zip(names, cells, strict=False) if name in MEASURES
+    )
     for line, cells in rows:
         where, filled = f"{label}:{line}", [cell for cell in cells if cell]
         if not filled or list(map(_name, cells)) == names or all(set(cell) <= set("-=:+") for cell in filled):
@@ -51,10 +60,12 @@ def read_table(text: str, label: str) -> tuple[list[Run], list[str]]:
         row = {name: cell for name, cell in zip(names, cells, strict=False) if cell.lower() not in _NOTHING}
         if is_summary and _STATEMENT not in row and VARIANT not in row:
             notes.append(f"{where}: left out, as it is not a run")
-        elif _ELAPSED not in row or row.get(_STATUS, DONE).lower() != DONE:
-            notes.append(f"{where}: left out, as it has no {_ELAPSED} of a finished run")
+        elif _ELAPSED not in row:
+            notes.append(f"{where}: left out, as it has no {_ELAPSED}")
+        elif _STATUS in row and not _is_finished(row[_STATUS], where):
+            notes.append(f"{where}: left out, as its status is {quoted(row[_STATUS])}")
         else:
-            measured = {name: _amount(row[name], name, delimiter, where) for name in MEASURES if name in row}
+            measured = {name: _amount(row[name], name, mark, delimiter, where) for name in MEASURES if name in row}
             settings = {key: re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", row[key]) for key in keys if key in row}
             runs.append(Run(where, settings, measured, row.get(_STATEMENT)))
     if not runs:
@@ -91,13 +102,33 @@ def _name(heading: str) -> str:
     return re.sub(r"[\W_]+", "_", heading.lower()).strip("_")
 
 
-def _amount(cell: str, name: str, delimiter: str, where: str) -> float:
+def _is_finished(status: str, where: str) -> bool:
+    words = " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", status).lower()))
+    if _FINISHED.fullmatch(words) or _UNFINISHED.search(words):
+        return bool(_FINISHED.fullmatch(words))
+    raise InputError(f"{where}: status: {quoted(status)} does not say whether the run finished; write done or failed")
+
+
+def _decimal_mark(cells: Iterable[str]) -> str | None:
+    """The point or the comma, as the numbers that can be read only one way have it; None unless they agree."""
+    marks = set()
+    for digits in (match[0] for match in map(_DIGITS.match, cells) if match and not _EITHER_MARK.fullmatch(match[0])):
+        if found := re.findall("[.,]", digits):
+            # One that comes twice marks thousands.
+            marks.add(found[-1] if found.count(found[-1]) == 1 else ".,".replace(found[-1], ""))
+    return marks.pop() if len(marks) == 1 else None
+
+
+def _amount(cell: str, name: str, mark: str | None, delimiter: str, where: str) -> float:
     """A time may carry its own unit, or be written as SQL*Plus prints it."""
-    text = cell
-    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text) and delimiter != ",":
-        raise InputError(f"{where}: {name}: {quoted(cell)} is ambiguous; write it with a decimal point or no mark")
-    if re.fullmatch(r"(\d+|\d{1,3}([. \xa0\u202f]\d{3})+),(\d{1,2}|\d{4,})|(0|\d{4,}),\d{3}", text):
-        text = text.replace(".", "").replace(",", ".")
+    text, digits = cell, match[0] if (match := _DIGITS.match(cell)) else ""
+    # With no other number to go by, semicolons suggest a decimal comma, and commas rule it out.
+    is_doubtful = delimiter == ";" or (delimiter != "," and "," in digits)
+    if _EITHER_MARK.fullmatch(digits) and mark is None and is_doubtful:
+        raise InputError(f"{where}: {name}: {quoted(cell)} is ambiguous; write it with no mark, or with more decimals")
+    own_mark = _decimal_mark([re.sub(r"(?<=\d)\s(?=\d)", "", cell)]) or mark
+    if own_mark == "," and re.match(r"(\d+|\d{1,3}([.\s]\d{3})+)(,\d+)?(?![\d.,])", cell):
+        text = cell.replace(".", "").replace(",", ".")
     has_unit = name.endswith("_s") and re.search(r":|[a-zA-Z]$", text)
     try:
         amount: float = TypeAdapter(Seconds if has_unit else Number).validate_python(text)

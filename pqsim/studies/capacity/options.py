@@ -1,6 +1,6 @@
 """The configurations that sizing chooses among, each with its cost and what is known of it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
@@ -83,7 +83,9 @@ def one_a_machine(options: Iterable[Option]) -> list[Option]:
 
 
 def list_options(
-    scenario: Scenario, axes: Iterable[Axis], grow: Callable[[Scenario], Scenario] = lambda scenario: scenario
+    scenario: Scenario | Mapping[str, Scenario],
+    axes: Iterable[Axis],
+    grow: Callable[[Scenario], Scenario] = lambda scenario: scenario,
 ) -> list[Option]:
     """Every combination, once grown, cheapest first. Each must have targets, and what varies a price."""
     options = [_option(settings, grow(each)) for settings, each in variations(scenario, axes)]
@@ -106,7 +108,7 @@ def _require_prices(options: Sequence[Option]) -> None:
     for key in options[0].settings:
         line = [o for o in options if {**o.settings, key: None} == {**options[0].settings, key: None}]
         for one, other in combinations([option.scenario for option in line[:100]], 2):
-            ours, theirs = set(items(one.hardware)), set(items(other.hardware))
+            ours, theirs = set(items(one)), set(items(other))
             changed = [(one, item) for item in ours - theirs] + [(other, item) for item in theirs - ours]
             unpriced = sorted((item.name, item.kind) for scenario, item in changed if not is_priced(scenario, item))
             if one.hardware.nodes != other.hardware.nodes:

@@ -9,6 +9,7 @@ from pqsim.spec.base import fields
 from pqsim.spec.errors import origin_of
 from pqsim.spec.experiment import Design
 from pqsim.spec.loading import build
+from pqsim.spec.machines import build_on
 from pqsim.spec.merging import read
 from pqsim.spec.scenario import Scenario
 from pqsim.spec.validation import validate
@@ -24,7 +25,9 @@ class Experiment:
     axes: list[Axis]
 
 
-def load_experiment(*files: str | Path, overrides: Mapping[str, Any] | None = None) -> Experiment:
+def load_experiment(
+    *files: str | Path, overrides: Mapping[str, Any] | None = None, machine: str | None = None
+) -> Experiment:
     """Files or bundled names merged in order. A key that `overrides` sets is held there, and not swept."""
     document = read(*files)
     design = validate(Design, document.take(*fields(Design)))
@@ -33,4 +36,5 @@ def load_experiment(*files: str | Path, overrides: Mapping[str, Any] | None = No
         for key, values in design.sweep.items()
         if key not in (overrides or {})
     ]
-    return Experiment(design, build(document, overrides), axes)
+    scenario = build(document, overrides) if machine is None else build_on(document, machine, overrides)
+    return Experiment(design, scenario, axes)

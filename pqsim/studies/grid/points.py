@@ -103,7 +103,7 @@ def lay_out(scenarios: Scenario | Mapping[str, Scenario], axes: Iterable[Axis]) 
     return grid
 
 
-def variations(scenario: Scenario, axes: Iterable[Axis]) -> list[tuple[Settings, Scenario]]:
+def variations(scenario: Scenario | Mapping[str, Scenario], axes: Iterable[Axis]) -> list[tuple[Settings, Scenario]]:
     """The same combinations, well formed but not yet surveyed, for a study that has a use for those that cannot run."""
     values, origins = _spanned(scenario, axes)
     return [(settings, _varied(scenario, settings, origins)) for settings in _combinations(values)]

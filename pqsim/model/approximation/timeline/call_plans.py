@@ -45,7 +45,8 @@ def call_plans(site: Site, rates: Rates) -> dict[str, CallPlan]:
                 and bursts < SHORT
                 and count > (SHORT**0.5 if site.jobs[name].is_steady else SHORT)
             )
-            if is_serial_call or (bursts < FIRST_EVENTS and count > SHORT**2):
+            is_call = is_serial_call or (bursts < FIRST_EVENTS and count > SHORT**2)
+            if is_call and not site.jobs[name].every_s:  # a probe knows only of calls that come at random
                 short[cursor] = share
             else:
                 flows += count
@@ -86,7 +87,7 @@ def _extents(site: Site, alone: dict[Cursor, _Alone]) -> dict[str, tuple[float, 
         job = site.jobs[name]
         starts_s[name] = max([job.earliest_s, *(starts_s[other] + lengths_s[other] for other in job.after)])
         cycle_s = sum(share * alone[cursor].elapsed_s for cursor, share in statement_shares(site, name).items())
-        per_s[name] = job.arrivals_per_s or job.sessions / (cycle_s + (job.think_time_s or 0) or 1)
+        per_s[name] = job.arrivals_per_s or job.sessions / (job.every_s or cycle_s + (job.think_time_s or 0) or 1)
         allowed_s = job.window_s[1] - starts_s[name] if job.window_s else job.duration_s or math.inf
         lengths_s[name] = max(
             0, min(allowed_s, math.inf if job.background else repeats(job) * job.sessions / per_s[name])

@@ -8,7 +8,7 @@ _FINDERS = (
     *(jobs.failures, jobs.downgrades, jobs.pool_users),
     *(storage.failures, storage.caps),
     *(devices.disks, devices.cpus, devices.waits),
-    *(plans.start_up, plans.coordinator, plans.skew, plans.spills),
+    *(plans.start_up, plans.coordinator, plans.dml, plans.skew, plans.spills),
     *(devices.paging, devices.next_limit, jobs.deadlines),
 )
 

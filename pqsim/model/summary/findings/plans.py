@@ -10,6 +10,7 @@ from pqsim.model.summary.findings.shares import NOTABLE, share
 from pqsim.model.summary.resources import spill
 from pqsim.model.workload.run import Run
 from pqsim.oracle.program import Area, Stage
+from pqsim.oracle.review.assumptions import serial_dml
 from pqsim.spec import plan
 from pqsim.spec.display import format_seconds, format_size
 
@@ -50,6 +51,16 @@ def coordinator(run: Run, result: Result) -> Iterator[Finding]:
                     f"Every row of {name} passes through the coordinator ({stages[-1].activity}), which works alone. "
                     f"The servers that feed it wait on {BLOCKED} for {blocked:.0%} of {time}.",
                 )
+
+
+def dml(run: Run, result: Result) -> Iterator[Finding]:
+    for cursor in (execution.cursor for execution in run.longest):
+        if keys := serial_dml(run.site, cursor):
+            yield Finding(
+                "serial_dml",
+                f"The coordinator makes all the changes of {cursor.name} alone, as parallel DML is off until a session "
+                f"enables it. For ALTER SESSION ENABLE PARALLEL DML, set {' and '.join(keys)} to true.",
+            )
 
 
 def skew(run: Run, result: Result) -> Iterator[Finding]:

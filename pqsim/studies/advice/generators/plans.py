@@ -103,11 +103,14 @@ def _join_method(step: _Step, join: plan.Join) -> Iterator[Change]:
 
 def _writing(step: _Step, change: plan.Change) -> Iterator[Change]:
     release = step.case.site.release
-    if isinstance(change, plan.Dml) and change.parallel is False and release.has("parallel DML"):
+    is_imported = step.case.scenario.statements[step.statement].imported
+    is_serial = isinstance(change, plan.Dml) and not change.is_parallel(is_imported)
+    if is_serial and release.has("parallel DML"):
         line = "ALTER SESSION ENABLE PARALLEL DML;"
         parallel = step.set("parallel", "true", "Enable parallel DML", line, "parallel-load")
         yield replace(parallel, caveat="It locks the table, and the session cannot read it until the commit.")
-    if isinstance(change, plan.Insert) and change.direct is False and release.has("direct-path insert"):
+    is_conventional = isinstance(change, plan.Insert) and (is_serial if change.direct is None else not change.direct)
+    if is_conventional and release.has("direct-path insert"):
         direct = step.set("direct", "true", "Insert by direct path", step.hint("APPEND"), "parallel-load")
         yield replace(direct, caveat="It locks the table until the commit.")
     if isinstance(change, plan.Load) and not change.direct:
