@@ -33,7 +33,7 @@ statements:
   nested loops: {dop: 8, plan: [{scan: {table: sales, selectivity: 1%}}, {nested_loops: customers_pk}, aggregate]}
   index build: {dop: 8, plan: [{scan: sales}, {create_index: sales_day}]}
   create table: {dop: 8, plan: [{scan: {table: sales, selectivity: 20%}}, create_table]}
-  delete: {dop: 8, plan: [{scan: {table: sales, selectivity: 5%}}, {delete: sales}]}
+  delete: {dop: 8, plan: [{scan: {table: sales, selectivity: 5%}}, {delete: {table: sales, parallel: true}}]}
   load: {dop: 8, plan: [{load: {table: sales, size: 20G}}]}
   recovery: {dop: 8, plan: [{recover: {redo: 5G}}]}
   lookup: {plan: [{index_lookup: {index: customers_pk, rows: 3}}]}
