@@ -32,12 +32,14 @@ def simulate(scenario: Scenario, seed: int = 0, exact: bool = False, precision: 
     width = precision or DEFAULT_PRECISION
     # An interval narrows with the root of the effort.
     steps = min(_MOST_STEPS, _USUAL_STEPS * max(0.4, DEFAULT_PRECISION / width) ** 2)
-    is_small = exact_steps < max(_FEW_STEPS, 2 * model.rates.steps) and width >= DEFAULT_PRECISION
+    is_small = (
+        exact_steps < max(_FEW_STEPS, 2 * (model.rates.steps + model.pilot.effort)) and width >= DEFAULT_PRECISION
+    )
     if exact or is_small:
-        luck = model.shares([model.pilot]).luck()
+        luck = model.luck()
         estimates = _replicate(lambda n: _exact_run(site, f"{seed} {n}"), lambda _: luck, precision, steps)
         return assemble(estimates, Method(seed, True, 1, round(sum(run.effort for run in estimates.runs))))
-    # Probes need be no surer than half the chance that the most runs would leave.
+    # Stop probing once the probes' error is below half of what chance will leave after all the runs.
     chance = Estimates([model.pilot], {}).least_chance() / math.sqrt(_most_runs(model.pilot, steps))
     model.refine(max(probe_error(width, model.pilot.is_random), chance / 2), steps)
     estimates = _replicate(model.run, lambda runs: model.shares(runs).errors(), precision, steps)

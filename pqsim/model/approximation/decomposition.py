@@ -1,13 +1,13 @@
 """Probes and timelines in turn, until the rates are known well enough where it matters."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 
 from pqsim.model.approximation.loads import Mix
-from pqsim.model.approximation.probes.probe import TURNS
 from pqsim.model.approximation.rates.rates import FIRST_EVENTS, Rates
 from pqsim.model.approximation.rates.refinement import Shares
-from pqsim.model.approximation.timeline.call_plans import call_plans
+from pqsim.model.approximation.timeline.call_plans import MANY, call_plans
 from pqsim.model.approximation.timeline.timeline import Timeline
 from pqsim.model.workload.run import Run
 from pqsim.oracle.site import Site
@@ -22,6 +22,10 @@ class Decomposition:
         self._plans = call_plans(site, self.rates)
         self._is_fresh = True  # whether the pilot has the latest rates
         self.pilot = self._timeline(0)
+        # A backlog that builds and drains is no steady state, so its calls are taken one by one if few enough.
+        if piling := {job for job in self.pilot.piling_up if self._plans[job].calls <= MANY}:
+            self._plans = {job: plan for job, plan in self._plans.items() if job not in piling}
+            self.pilot = self._timeline(0)
 
     def run(self, replication: int) -> Timeline:
         return self.pilot if self._is_fresh and not replication else self._timeline(replication)
@@ -30,9 +34,9 @@ class Decomposition:
         """Probes until each job's standard error is about this share of its time, or so many steps have gone on it."""
         rates = self.rates
         most_events = rates.events + steps * rates.events / (rates.steps or 1)
-        for _ in range(TURNS):
-            pilots = [self.pilot]
-            while self.pilot.is_random and sum(each.effort + FIRST_EVENTS for each in pilots) < steps / (2 * TURNS):
+        for _ in range(3):
+            pilots = [self.pilot]  # and more, if one is too short to meet the mixes that matter
+            while self.pilot.is_random and sum(each.effort + FIRST_EVENTS for each in pilots) < steps / 8:
                 pilots.append(self._timeline(len(pilots)))
             shares = self.shares(pilots)
             has_changed = shares.refine_profiles(error, (rates.events + most_events) / 2)
@@ -44,6 +48,13 @@ class Decomposition:
             if not self._is_fresh:
                 return
             self.pilot = self._timeline(0)
+
+    def luck(self) -> dict[str, float]:
+        """How far chance in its requests moves each job's time in an exact run: the standard deviation, as a share."""
+        executions = self.pilot.recorder.executions
+        return {
+            job: each / math.sqrt(len(executions[job]) or 1) for job, each in self.shares([self.pilot]).luck().items()
+        }
 
     def shares(self, runs: Iterable[Run]) -> Shares:
         times_s: defaultdict[Mix, float] = defaultdict(float)

@@ -47,6 +47,7 @@ class CallLoad(Load):
     shares: dict[Cursor, float]
     homes: tuple[int, ...]
     miss_shares: MissShares
+    memory_bytes: tuple[float, ...]  # in use on each node that is paging
     calls: float  # about how many there are in all
     length_s: float
 

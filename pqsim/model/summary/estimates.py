@@ -161,7 +161,7 @@ class Estimates:
 def _measured(run: Run, name: str, slices: int) -> Times:
     """Without a warm-up, if its sessions start together and so meet as they never will again.
 
-    Arrivals, schedules and sessions that think first have no such wave. And what a passing job does to the first is real.
+    Arrivals, schedules and sessions that think first have no such wave. What a passing job does to them is real.
     """
     job = run.jobs[name]
     times = run.times(name, slices)

@@ -19,7 +19,7 @@ class DirtyRoom:
 
     @property
     def backlog_blocks(self) -> float:
-        """Of the writer that is furthest behind. It passes the room by what the skips should have waited for."""
+        """Waiting for the slowest writer, with those from skipped time. They may be more than the cache allows."""
         return max(
             max(0, writer.dirty_blocks + skipped) * (writer.dirty_blocks > self._in_hand_blocks)
             for writer, skipped in zip(self._writers, self._skipped, strict=True)

@@ -93,6 +93,9 @@ class Probe:
             node.cpu.add_background(site.scenario.hardware.cpu.other_load)
         for number, (_, _, bucket) in enumerate(buckets(database)):
             bucket.credits = bucket.most = math.inf if bucket.most and number not in mix.spent else 0
+        for load in calls:
+            for node, used_bytes in zip(database.machine.nodes, load.memory_bytes, strict=True):
+                node.memory.take(max(0, used_bytes - node.memory.used_bytes))
         self._room = DirtyRoom(database)
         self._place_arms()
         self._members = {
@@ -202,7 +205,8 @@ class Probe:
         goal = self._events + events
         while True:
             # A look at the servers costs about as much as an event of each.
-            block = max(TURNS, min(int(goal - self._events), WINDOWS), sum(copy.first.at_work for copy, _ in copies))
+            servers = len(self._copies) + sum(copy.first.at_work for copy, _ in copies)
+            block = max(TURNS, min(int(goal - self._events), WINDOWS), servers)
             with suppress(EmptySchedule):
                 for _ in range(block):
                     env.step()

@@ -198,7 +198,7 @@ class Phases(Member):
             spread_s = math.sqrt(whole)
             error_s = math.sqrt(measured / len(outcomes))
             if not self._work.cursor.job.is_steady:
-                # Like flows end together. That time stands both for their mean and for the last of them.
+                # Identical flows end together, so take a time between the mean and the slowest, and widen the error.
                 gap_s = min(spread_s, (float(durations_s.max()) - mean_s) / 2)
                 mean_s += gap_s / 2
                 error_s = math.hypot(error_s, gap_s / 2)

@@ -147,7 +147,10 @@ def take_turns(skippers: list[Skipper], most_s: float) -> tuple[float, list[Skip
             heappop(turns)
         # A window for every small change would cost too much, so a skip goes some way whatever happens.
         stopped = len(skippers) - len(turns)
-        for changed, least_share in (stopped + crowding, MOST_CHANGED), (stopped, MOST_CHANGED**2 * bool(turns)):
-            if changed >= MOST_CHANGED * len(skippers):
-                end_s = min(end_s, max(at_s, least_share * most_s))
+        if not turns:
+            end_s = at_s
+        elif stopped >= MOST_CHANGED * len(skippers):
+            end_s = min(end_s, max(at_s, MOST_CHANGED**2 * most_s))
+        elif stopped + crowding >= MOST_CHANGED * len(skippers):
+            end_s = min(end_s, max(at_s, MOST_CHANGED * most_s))
     return end_s, [skippers[number] for _, number in turns]

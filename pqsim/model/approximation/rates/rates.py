@@ -251,7 +251,10 @@ class Rates:
         return probed
 
     def _points(self, mix: Mix, found: mva.Population, times_s: Column, is_alone: bool) -> Points:
-        """A member is described by the load that is offered to each kind of device, and by how much it is slowed."""
+        """For the regression. A member's features are the load offered to each kind of device, and its slowdown.
+
+        Its exposure grows with what the others offer to the devices that it uses, and scales its prior error.
+        """
         pools = self.pools
         offered = (
             found.per_s(found.alone_s)[:, None]

@@ -9,7 +9,7 @@ import numpy as np
 from pqsim.model.approximation.loads import CallLoad, Load, Mix, PhaseLoad
 from pqsim.model.approximation.probes.probe import Probed
 from pqsim.model.approximation.probes.probed_phases import WINDOWS
-from pqsim.model.approximation.rates.correction import Matrix, Points, joined
+from pqsim.model.approximation.rates.correction import PRIOR_ERROR, Matrix, Points, joined
 from pqsim.model.approximation.rates.rates import FIRST_EVENTS, Rates
 from pqsim.model.workload.times import Column
 
@@ -48,7 +48,18 @@ class Shares:
             covariance = self._rates.correction.covariance(sample.points)
             for job, weights in zip(self._of_jobs, sample.weights, strict=True):
                 variances[job] += max(0, weights @ covariance @ weights)
-        return {job: math.sqrt(variance) * self._feedback(job) for job, variance in variances.items()}
+        # No error is taken to be more than the prior's twice over, which makes an interval as wide as its figure.
+        return {
+            job: min(2 * PRIOR_ERROR, math.sqrt(variance) * self._feedback(job) + self._overload_error(job))
+            for job, variance in variances.items()
+        }
+
+    def _overload_error(self, job: str) -> float:
+        """The backlog of overloaded calls is taken to be steady, where in truth it builds and drains."""
+        shares = self._of_jobs[job].items()
+        return (
+            2 * PRIOR_ERROR * sum(share for (mix, number), share in shares if self._rates.of(mix).is_overloaded(number))
+        )
 
     def _feedback(self, job: str) -> float:
         """Slower phases overlap more, which slows them further: by the slowdown itself, under processor sharing.

@@ -63,6 +63,10 @@ class CallLog:
         )
 
     @property
+    def has_piled_up(self) -> bool:
+        return any(each.is_overloaded(number) for each, number in self._numbers.items())
+
+    @property
     def is_overloaded(self) -> bool:
         """A burst of arrivals is seen through to its end, unless so many pile up that some are refused."""
         return self._excess > (MOST_AT_ONCE if self._job.spec.repeat else math.sqrt(self.units))

@@ -4,6 +4,8 @@ import math
 from graphlib import TopologicalSorter
 from typing import NamedTuple
 
+import numpy as np
+
 from pqsim.model.approximation.probes.counters import Row
 from pqsim.model.approximation.rates.rates import FIRST_EVENTS, Rates
 from pqsim.model.approximation.timeline.flows import Flows
@@ -15,66 +17,75 @@ from pqsim.model.workload.jobs import DEFAULT_HORIZON_S, FAILURE_PAUSE_S, repeat
 from pqsim.oracle.site import Cursor, Site
 from pqsim.spec.errors import InputError
 
-SHORT = 256
-"""A serial statement with fewer bursts of CPU than this is a short call, of which a first probe holds a dozen. It must
-run this many times, or in a steady job the root of that. Any other that a probe can hold must run the square of this
-many times, which would take over ten seconds as flows."""
+FEW = 16
+"""A probe shows a steady state, which a session or a job does not reach in fewer calls. A short call has fewer bursts
+of CPU than the square of this, so that a first probe holds a dozen of them."""
 
+MANY = FEW**4  # executions, which would take over ten seconds one by one
 MOST_EXECUTIONS = 2_000_000  # that are simulated one by one; a limit, of some minutes and a gigabyte
 
 
 class _Alone(NamedTuple):
     elapsed_s: float
     bursts: float
+    busiest_s: float  # its work on the pool of devices that it uses most
 
 
 def call_plans(site: Site, rates: Rates) -> dict[str, CallPlan]:
     """For the jobs that have any short calls. Counts are judged by each statement's time on an idle machine."""
-    if not any(job.is_steady or repeats(job) * job.sessions > SHORT for job in site.jobs.values()):
+    if not any(job.is_steady or repeats(job) * job.sessions > FEW**2 for job in site.jobs.values()):
         return {}
     alone = _each_alone(site, rates)
-    plans = {}
-    flows = 0.0
-    for name, (executions, length_s) in _extents(site, alone).items():
-        short = {}
-        for cursor, share in statement_shares(site, name).items():
-            bursts = alone[cursor].bursts
-            count = share * executions
-            is_serial_call = (
-                cursor.request.dop == 1
-                and bursts < SHORT
-                and count > (SHORT**0.5 if site.jobs[name].is_steady else SHORT)
-            )
-            is_call = is_serial_call or (bursts < FIRST_EVENTS and count > SHORT**2)
-            if is_call and not site.jobs[name].every_s:  # a probe knows only of calls that come at random
-                short[cursor] = share
-            else:
-                flows += count
-        if short:
-            plans[name] = CallPlan(short, executions * sum(short.values()), length_s)
-    if flows > MOST_EXECUTIONS:
+    extents = _extents(site, alone)
+    shares = {cursor: share for name in site.jobs for cursor, share in statement_shares(site, name).items()}
+    counts = {cursor: share * extents[cursor.job_name][0] for cursor, share in shares.items()}
+    calls = {cursor for cursor in shares if _is_call(cursor, counts[cursor], alone[cursor].bursts)}
+    # Calls take their servers from a probe's pool, where they would never meet those of a flow.
+    if any(cursor.request.dop > 1 and cursor not in calls for cursor in shares):
+        calls = {cursor for cursor in calls if cursor.request.dop == 1}
+    if (flows := sum(count for cursor, count in counts.items() if cursor not in calls)) > MOST_EXECUTIONS:
         raise InputError(
-            f"this workload has about {flows:,.0f} executions of long statements, and the limit is "
+            f"this workload has about {flows:,.0f} executions that must be simulated one by one, and the limit is "
             f"{MOST_EXECUTIONS:,}; simulate a shorter time"
         )
+    plans = {}
+    for name, (executions, length_s) in extents.items():
+        if short := {cursor: shares[cursor] for cursor in site.cursors[name].values() if cursor in calls}:
+            plans[name] = CallPlan(short, executions * sum(short.values()), length_s)
     return plans
+
+
+def _is_call(cursor: Cursor, count: float, bursts: float) -> bool:
+    job = cursor.job
+    if job.every_s:  # a probe knows only of calls that come at random
+        return False
+    if count > MANY:
+        return bursts < FIRST_EVENTS
+    fewest = max(FEW * job.sessions, 0 if job.is_steady else FEW**2)
+    return cursor.request.dop == 1 and bursts < FEW**2 and count > fewest
 
 
 def _each_alone(site: Site, rates: Rates) -> dict[Cursor, _Alone]:
     database = Database(site, "alone")
     flows = Flows(database, rates)
     phases = PhaseFlows(database, rates, flows)
+    pools = rates.pools
     found = {}
     for cursor in site.all_cursors:
         execution = Coordinator(database, cursor, cursor.nodes[0] if cursor.nodes else 0, phases.run)
         earlier = len(flows.history)
         database.env.run(database.env.process(execution.run()))
         flows.advance()
-        bursts = sum(
-            time_s * each.counters_per_s[Row.REQUESTS, rates.pools.is_cpu].sum()
-            for _, time_s, each in flows.history[earlier:]
+        counters = np.zeros((len(Row), len(pools.sizes)))
+        for _, time_s, each in flows.history[earlier:]:
+            counters += time_s * each.counters_per_s
+        found[cursor] = _Alone(
+            sum(phase.duration_s for phase in execution.phases) or FAILURE_PAUSE_S,
+            float(counters[Row.REQUESTS, pools.is_cpu].sum()),
+            float(
+                ((counters[Row.BUSY] - counters[Row.SEEK]) @ pools.by_cause / (pools.capacities @ pools.by_cause)).max()
+            ),
         )
-        found[cursor] = _Alone(sum(phase.duration_s for phase in execution.phases) or FAILURE_PAUSE_S, bursts)
     return found
 
 
@@ -86,8 +97,11 @@ def _extents(site: Site, alone: dict[Cursor, _Alone]) -> dict[str, tuple[float, 
     for name in TopologicalSorter({name: job.after for name, job in site.jobs.items()}).static_order():
         job = site.jobs[name]
         starts_s[name] = max([job.earliest_s, *(starts_s[other] + lengths_s[other] for other in job.after)])
-        cycle_s = sum(share * alone[cursor].elapsed_s for cursor, share in statement_shares(site, name).items())
-        per_s[name] = job.arrivals_per_s or job.sessions / (job.every_s or cycle_s + (job.think_time_s or 0) or 1)
+        shares = statement_shares(site, name).items()
+        cycle_s = sum(share * alone[cursor].elapsed_s for cursor, share in shares) + (job.think_time_s or 0)
+        # Sessions get no more done than the busiest devices can do.
+        cycle_s = max(cycle_s, job.sessions * sum(share * alone[cursor].busiest_s for cursor, share in shares))
+        per_s[name] = job.arrivals_per_s or job.sessions / (job.every_s or cycle_s or 1)
         allowed_s = job.window_s[1] - starts_s[name] if job.window_s else job.duration_s or math.inf
         lengths_s[name] = max(
             0, min(allowed_s, math.inf if job.background else repeats(job) * job.sessions / per_s[name])

@@ -51,6 +51,7 @@ class FlowJob(JobRun):
             if calls:
                 think_s = self.spec.think_time_s or 0
                 thinking = think_s / (think_s + self.calls.alone_s) if think_s and calls < math.inf else 0
+                # Its pauses add up to a gamma variable, whose distance from the mean counts as more or less work.
                 luck = thinking and thinking * (session.rng.gammavariate(calls, 1) - calls)
                 yield from self.calls.make(calls, calls + luck)
                 session.executions_left = 0 if calls == math.inf else session.executions_left - calls
@@ -64,11 +65,12 @@ class FlowJob(JobRun):
             return
         if self._stop.triggered:
             return
+        rng = self._database.rng(f"{self.name} calls")
         long = calls = count
         if count < math.inf:
-            long = round(count * self._long_share)
+            long = math.floor(count * self._long_share + rng.random())
             calls = count - long
-        units = self._database.rng(f"{self.name} calls").gammavariate(calls, 1) if 0 < calls < math.inf else calls
+        units = rng.gammavariate(calls, 1) if 0 < calls < math.inf else calls
         parts = [self._env.process(self.calls.make(calls, units))] if calls else []
         if long and self._long_share:
             parts.append(self._env.process(super()._arrive(arrivals_per_s * self._long_share, long)))

@@ -12,7 +12,10 @@ from pqsim.model.approximation.loads import Load, Mix
 from pqsim.model.approximation.rates.rates import MixRates, Rates
 from pqsim.model.approximation.timeline.credits import Credits
 from pqsim.model.execution.database import Database
+from pqsim.model.execution.process import Steps
 from pqsim.model.workload.gauge import PerDevice
+
+_STEPS_PER_FLOW = 12  # what one costs to simulate; measured
 
 
 class Lane:
@@ -40,6 +43,7 @@ class Flows:
         self._since_s = 0.0
         self._timer: simpy.Event | None = None
         self._is_changing = False
+        self.effort = 0  # in steps
         self.history: list[tuple[float, float, MixRates]] = []  # when each began, and for how long
         self._used_s = np.zeros(len(self._pools.sizes))
         self._used_to = 0  # in the history
@@ -47,6 +51,7 @@ class Flows:
     def start(self, lane: Lane, units: float) -> simpy.Event:
         """The event's value is the units that were left, which is none unless the lane is stopped."""
         self.change()
+        self.effort += _STEPS_PER_FLOW
         done = self._env.event()
         heappush(lane.goals, (lane.progress + units, next(self._order), done))
         self._lanes[lane] = None
@@ -69,6 +74,12 @@ class Flows:
             self._is_changing = True
             self._timer = None
             self._env.timeout(0).callbacks.append(self._set_rates)
+
+    def settled(self) -> Steps:
+        """Waits until the rates are set for what has changed at this moment."""
+        yield self._env.timeout(0)
+        while self._is_changing:
+            yield self._env.timeout(0)
 
     def advance(self) -> None:
         elapsed_s = self._env.now - self._since_s
@@ -126,5 +137,6 @@ class Flows:
 
 
 def _rounded(flows: int) -> int:
-    """Upward by under 1%, so that thousands of sessions that leave one by one do not make thousands of mixes."""
-    return flows if flows < 256 else flows | (1 << flows.bit_length() - 8) - 1
+    """Up, to eight significant bits, or thousands of sessions that leave one by one would make thousands of mixes."""
+    dropped_bits = max(0, flows.bit_length() - 8)
+    return flows | ((1 << dropped_bits) - 1)

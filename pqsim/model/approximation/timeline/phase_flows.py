@@ -23,9 +23,6 @@ ALIKE = 1 / 32
 bytes, and a day has dozens of loads where it might have thousands."""
 
 
-_STEPS_PER_FLOW = 12  # what one costs to simulate; measured
-
-
 class _Known(NamedTuple):
     """A phase that has been met before, in the same conditions."""
 
@@ -43,7 +40,6 @@ class PhaseFlows:
         self._known: dict[Hashable, _Known] = {}
         self._lanes: dict[Load, Lane] = {}
         self._backlog = WriterBacklog(database, rates, flows)
-        self.effort = 0.0
         # Had every request been simulated:
         self.starts = 0.0
         self.io_bytes = 0.0
@@ -54,7 +50,6 @@ class PhaseFlows:
             known = self._known[key] = self._meet(work, home)
         profile = self._rates.profile(known.lane.load, self._flows.credits.spent)
         alone = profile.measurement
-        self.effort += _STEPS_PER_FLOW
         self.starts += alone.starts
         self.io_bytes += known.io_bytes
         start_s = database.env.now

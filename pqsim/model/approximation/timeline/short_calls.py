@@ -52,7 +52,7 @@ class CallLane:
         if self._lane is None:
             self._lane = Lane(self._load(self._next_calls()))
             if self._wanted_bytes:
-                self._database.env.process(self._fill_cache(self._lane))
+                self._database.env.process(self._follow_memory(self._lane))
         return self._lane
 
     @property
@@ -79,12 +79,12 @@ class CallLane:
         most = self._plan.calls / WINDOWS
         return min(most, max(most / WINDOWS, self._admitted / 2))
 
-    def _fill_cache(self, lane: Lane) -> Steps:
+    def _follow_memory(self, lane: Lane) -> Steps:
+        """Now and then, puts the calls' blocks in the cache, and sees what they now miss and what is paged out."""
         env = self._database.env
         cache = self._database.cache
         while not self.is_stopped:
-            yield env.timeout(0)  # for the rates to be set
-            yield env.timeout(0)
+            yield from self._flows.settled()
             per_s = max(self._plan.calls / self._plan.length_s, lane.per_s * len(lane.goals))
             yield env.timeout(self._next_calls() / per_s)
             self._flows.change()
@@ -103,7 +103,8 @@ class CallLane:
         for key, (wanted_bytes, size_bytes, is_kept) in self._wanted_bytes.items():
             wanted_bytes = wanted_bytes * calls if is_kept else size_bytes
             miss_shares[key] = cache.missed_bytes(key[0], wanted_bytes, size_bytes, key[1]) / wanted_bytes
-        signature = self._job, *map(rounded, miss_shares.values())
+        memories = [node.memory for node in self._database.machine.nodes]
+        signature = self._job, *map(rounded, [*miss_shares.values(), *(memory.paged_share for memory in memories)])
         if not (load := self._rates.loads.get(signature)):
             site = self._database.site
             spec = site.jobs[self._job]
@@ -118,12 +119,16 @@ class CallLane:
                 shares=self.shares,
                 homes=nodes if spec.arrivals_per_s else nodes[: spec.sessions],
                 miss_shares=miss_shares,
+                memory_bytes=tuple(memory.used_bytes * bool(memory.paged_share) for memory in memories),
                 calls=self._plan.calls,
                 length_s=self._plan.length_s,
             )
-            fails_at_once = not self._rates.profile(load, self._flows.credits.spent).measurement.time_s
-            if fails_at_once and repeats(spec) == math.inf and not (load.think_s or load.arrivals_per_s):
-                load.think_s = FAILURE_PAUSE_S
+            if repeats(spec) == math.inf and not (load.think_s or load.arrivals_per_s):
+                seen = self._rates.profile(load, self._flows.credits.spent).measurement.calls
+                fails_at_once = sum(
+                    self.shares[cursor] * (each.weight @ (each.elapsed_s == 0)) for cursor, each in seen.items()
+                )
+                load.think_s = FAILURE_PAUSE_S * float(fails_at_once)
         assert isinstance(load, CallLoad)
         return load
 

@@ -34,6 +34,11 @@ class Timeline(Run):
     def effort(self) -> float:
         return self._executions_effort
 
+    @property
+    def piling_up(self) -> list[str]:
+        """The jobs whose calls at some time arrived faster than they could end."""
+        return [name for name, log in self._logs.items() if log.has_piled_up]
+
     def times(self, job: str, slices: int) -> Times:
         own = super().times(job, slices)
         log = self._logs.get(job)
@@ -76,7 +81,7 @@ class Timeline(Run):
         planned_bytes = self._phases.io_bytes + sum(
             job.background.read_bytes for job in self.jobs.values() if job.background
         )
-        self._executions_effort = database.steps + self._phases.effort
+        self._executions_effort = database.steps + self.flows.effort
         database.starts += self._phases.starts
         for name, job in self.jobs.items():
             if isinstance(job, FlowJob) and job.calls:
