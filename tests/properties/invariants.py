@@ -101,7 +101,10 @@ def check_bytes(scenario, result):
     )
     read, written = sum(t.read_bytes for t in result.tablespaces), sum(t.written_bytes for t in result.tablespaces)
     if not any(job.background for job in scenario.workload.values()):
-        assert read + written == pytest.approx(executions, rel=1e-4, abs=1000)
+        # Each execution's bytes are rounded.
+        assert read + written == pytest.approx(
+            executions, rel=1e-4, abs=1000 + sum(e.weight for e in result.executions)
+        )
     for e in result.executions:
         if e.status == "done":
             assert e.temp_read_bytes == pytest.approx(e.temp_written_bytes, rel=1e-4, abs=10)

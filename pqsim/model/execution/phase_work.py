@@ -99,6 +99,14 @@ class PhaseWork:
             due.is_chance and any(due.counts) for each in self.demands for due in each
         )
 
+    @cached_property
+    def cached_uses(self) -> set[Use]:
+        """Those of its reads that the cache may spare it."""
+        uses = {due.use for each in self.demands for due in each if due.is_chance and due.use}
+        if (scan := self.phase.stages[0].scan) and self.scan_miss_share < 1:
+            uses.add(Use(scan.line, scan.segment.tablespace, False))
+        return uses
+
     @property
     def io_bytes(self) -> float:
         """All of it, with paging."""

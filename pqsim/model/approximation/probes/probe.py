@@ -21,7 +21,7 @@ from pqsim.model.approximation.loads import (
 from pqsim.model.approximation.probes.counters import Pools, Row, Table, buckets
 from pqsim.model.approximation.probes.dirty_room import DirtyRoom
 from pqsim.model.approximation.probes.measurement import Measurement, Member
-from pqsim.model.approximation.probes.probed_phases import WINDOWS, Phases
+from pqsim.model.approximation.probes.probed_phases import WINDOWS, Phases, with_few_granules
 from pqsim.model.approximation.probes.probed_traffic import Calls, Copying, Reads, Writing
 from pqsim.model.execution.buffer_cache import BufferCache
 from pqsim.model.execution.database import Database
@@ -81,7 +81,7 @@ class Probe:
         """It aims to simulate so many `events`. With no arrangements, it runs its one load a unit at a time."""
         calls = [load for load, _ in mix.members if isinstance(load, CallLoad)]
         cache = _FrozenCache({key: share for load in calls for key, share in load.miss_shares.items()})
-        self._database = database = Database(site, seed, cache)
+        self._database = database = Database(site if arrangements is None else with_few_granules(site), seed, cache)
         self._env = database.env
         self._pools = pools
         self._mix = mix
@@ -139,6 +139,8 @@ class Probe:
         least_events = self._turns * turn_events or 1
         most_windows = max((copy.most_windows for copy in self._copies), default=WINDOWS)
         windows = min(most_windows, max(3, int(self._wanted_events / least_events)))
+        if not self._is_alone and sum(copy.first.at_work for copy in self._copies) <= 2 * WINDOWS:
+            windows = max(windows, most_windows * (most_windows > WINDOWS))  # who meets whom on a datafile
         full_events = max(self._wanted_events / windows, least_events)
         for copy, rate in slices_per_event.items():
             copy.slices_per_window = rate * full_events

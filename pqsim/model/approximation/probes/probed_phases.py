@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from copy import copy
+from functools import cache
 from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple
@@ -20,6 +21,8 @@ from pqsim.model.execution.phase_work import PhaseWork
 from pqsim.model.execution.process import Steps
 from pqsim.model.execution.sources import Scanner
 from pqsim.model.workload.times import Column
+from pqsim.oracle.site import Site
+from pqsim.oracle.storage.layout import Segment
 
 WINDOWS = 32
 """The most that a phase is cut into. A server has 13 granules or more, so a skip then passes less than half of one.
@@ -218,6 +221,24 @@ class Phases(Member):
             outcomes[:1],
             len(self.copies[0].first.skips_s) >= 2 * WINDOWS,
         )
+
+
+def with_few_granules(site: Site) -> Site:
+    """Scans of several datafiles get larger granules, but for their last, so that a granule lasts for many windows.
+
+    Scans that meet on a disk stay there longer. Skips of a whole granule would scatter them, and hide most meetings.
+    """
+
+    def granule_ends(segment: Segment, dop: int, read_bytes: int) -> list[list[float]]:
+        ends = site.granule_ends(segment, dop, read_bytes)
+        joined = round(sum(map(len, ends)) / (dop * WINDOWS / 3)) if len(ends) > 1 else 1
+        if joined < 2:
+            return ends
+        return [each[joined - 1 : -(joined // 2) : joined] + each[-(joined // 2) :] for each in ends]
+
+    coarse = copy(site)
+    coarse.granule_ends = cache(granule_ends)
+    return coarse
 
 
 def _with_own_space(database: Database, work: PhaseWork) -> PhaseWork:

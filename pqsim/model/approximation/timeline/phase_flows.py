@@ -28,7 +28,7 @@ class _Known(NamedTuple):
 
     lane: Lane
     measurements: list[Measurement]  # of its load, from each probe
-    traffic: dict[Use, Traffic]
+    work: PhaseWork
     io_bytes: float
 
 
@@ -53,6 +53,7 @@ class PhaseFlows:
         self.starts += alone.starts
         self.io_bytes += known.io_bytes
         start_s = database.env.now
+        traffic = known.work.traffic
         if alone.time_s:
             # Any bytes that it has beyond those of the phase that was probed take their time on the busiest device.
             units = 1 + profile.io_utilization * (known.io_bytes / alone.io_bytes - 1) if alone.io_bytes else 1
@@ -60,13 +61,23 @@ class PhaseFlows:
             if work.cursor.job.is_steady or (work.cursor.job.repeat or 1) > 1:
                 lately_s = 1 / known.lane.per_s if known.lane.per_s else alone.time_s
                 variety = min(known.measurements, key=lambda each: abs(each.time_s - lately_s)).variety
-                units *= variety.item(int(self._rng.random() * len(variety)))
+                luck = variety.item(int(self._rng.random() * len(variety)))
+                units *= luck
+                traffic = self._with_luck(known.work, luck)
             yield self._flows.start(known.lane, units)
         if alone.dirty_blocks:
             yield from self._backlog.leave(work, alone.dirty_blocks)
         taken_s = database.env.now - start_s
         like = min(known.measurements, key=lambda each: abs(each.time_s - taken_s)).outcomes[0]
-        return like._replace(time=stretched(like.time, taken_s / (like.duration_s or 1)), traffic=known.traffic)
+        return like._replace(time=stretched(like.time, taken_s / (like.duration_s or 1)), traffic=traffic)
+
+    def _with_luck(self, work: PhaseWork, times: float) -> dict[Use, Traffic]:
+        """A run that takes longer has missed the cache more often."""
+        traffic = work.traffic | {use: Traffic() for use in work.cached_uses}
+        for use in work.cached_uses:
+            traffic[use].add(work.traffic[use], times)
+            self.io_bytes += (times - 1) * work.traffic[use].read_bytes
+        return traffic
 
     def _meet(self, work: PhaseWork, home: int) -> _Known:
         signature = _signature(work)
@@ -80,7 +91,7 @@ class PhaseFlows:
                 home=home,
             )
         measurements = self._rates.measurements(load, self._flows.credits.spent)
-        return _Known(self._lanes.setdefault(load, Lane(load)), measurements, work.traffic, work.io_bytes)
+        return _Known(self._lanes.setdefault(load, Lane(load)), measurements, work, work.io_bytes)
 
 
 def stretched(time: TimeSheet, times: float) -> TimeSheet:
