@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from pqsim.model.approximation.decomposition import Decomposition
-from pqsim.model.simulation import simulate, sketch
+from pqsim.model.simulation import exact_s, simulate, sketch
 from pqsim.model.workload.run import Run
 from pqsim.oracle.program import Placement
 from pqsim.oracle.review.survey import survey
@@ -28,14 +28,15 @@ def scenario_of(seed):
 
 
 @np.errstate(divide="raise", over="raise", invalid="raise")
-def trial(seed):
+def trial(seed, scenario=None):
     """Raises if anything is wrong.
 
     The seed also picks the mode, and how much of the report is rendered: charts cost more than ten simulations.
     """
-    scenario = scenario_of(seed)
+    scenario = scenario or scenario_of(seed)
     survey(scenario)
-    exact = seed % 2 == 0 and scenario.hardware.memory_bytes > 2**23  # with less, every row is a page fault
+    # With little memory, every row may be a page fault.
+    exact = seed % 2 == 0 and (scenario.hardware.memory_bytes > 2**26 or exact_s(scenario) < 2)
     # A small scenario is run exactly unless it is sketched. Most need not be repeated until their intervals are narrow.
     precision = None if seed % 50 == 19 else 1
     result = sketch(scenario, seed) if seed % 10 in (1, 3, 7) else simulate(scenario, seed, exact, precision)

@@ -1,14 +1,17 @@
 """A quick set of random scenarios. benchmarks/properties.py runs any number of them."""
 
+from pathlib import Path
 from typing import Literal, get_args, get_origin
 
 import pytest
 
+from pqsim import load
 from pqsim.model.simulation import simulate
 from pqsim.spec.base import Spec
 from pqsim.spec.scenario import Scenario
 from tests.properties.invariants import scenario_of, trial
 
+CASES = Path(__file__).parent / "cases"
 NOT_SIMULATED = {"description", "variants", "prices", "calibration", "imports", "price", "monthly_price", "source"}
 
 
@@ -60,16 +63,7 @@ def kinds(annotation):
     return [annotation, *(kind for argument in get_args(annotation) for kind in kinds(argument))]
 
 
-@pytest.mark.parametrize(
-    "seed",
-    [30308, 31923, 33377, 2858, 76469],
-    ids=[
-        "threads end during a burst",
-        "a request of next to no bytes",
-        "a backlog clears after its job's end",
-        "a writer's batch of parts of blocks",
-        "a job fails at once, a rounding error before its start",
-    ],
-)
-def test_rare_cases(seed):
-    trial(seed)
+@pytest.mark.parametrize("path", sorted(CASES.glob("*.yaml")), ids=lambda path: path.stem)
+def test_a_case_that_once_failed(path):
+    """Each is named for what it found, and for the seed that it ran with."""
+    trial(int(path.suffixes[0][1:]), load(path))

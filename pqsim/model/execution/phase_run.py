@@ -133,14 +133,16 @@ class PhaseRun:
             process = processes[number]
             setup_s = stage.setup_cycles / clock_hz
             cpu_s = stage.cycles[number] / clock_hz
+            due = self.work.demands[position]
+            streams = [*filter(None, (self._stream(process, number, each, input_bytes or 1) for each in due))]
             if input_bytes:
                 effort = Effort(setup_s, cpu_s / input_bytes, slices_per_byte)
-                streams = [self._stream(process, number, due, input_bytes) for due in self.work.demands[position]]
-            else:
-                effort = Effort(setup_s + cpu_s, 0, 0)  # work that finds no row
-                streams = []
+            else:  # work that finds no row is all due at once
+                effort = Effort(setup_s + cpu_s, 0, 0)
+                for stream in streams:
+                    stream.due = stream.count
             outlet = self.queues[position].outlets[number] if position < len(self.queues) else None
-            servers.append(Server(process, sources[number], effort, [*filter(None, streams)], outlet))
+            servers.append(Server(process, sources[number], effort, streams, outlet))
         return servers
 
     def _sources(self, position: int, processes: list[Process]) -> list[Source]:
