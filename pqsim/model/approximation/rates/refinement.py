@@ -185,7 +185,8 @@ def _next_events(probes: list[Probed], excess: float) -> float:
     A longer one is less swayed by its start, but only a fresh one lessens luck that lasts a whole run.
     """
     last = probes[-1]
-    if all(each.error**2 < 2 * each.spread**2 and each.has_fine_skips for each in last.measurements.values()):
+    is_luck = all(each.error**2 < 2 * each.spread**2 and each.has_fine_skips for each in last.measurements.values())
+    if is_luck or (len(probes) == 1 and excess < 2):
         return last.wanted_events
     return max(FIRST_EVENTS, sum(each.events for each in probes)) * min(max(3, 1.5 * excess), 16)
 
