@@ -11,7 +11,7 @@ from pqsim.model.summary.targets import end_s, targets
 from pqsim.model.workload.run import Run
 from pqsim.oracle.review.assumptions import assumptions
 
-_MOST_POOL_SAMPLES = 2000
+_MOST_POOL_SAMPLES = 100_000  # two or three for each parallel execution; past this, only every so many are kept
 
 
 class Method(NamedTuple):

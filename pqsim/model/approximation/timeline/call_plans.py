@@ -93,10 +93,11 @@ def _extents(site: Site, alone: dict[Cursor, _Alone]) -> dict[str, tuple[float, 
     """About how many executions each job has, and how long it lasts."""
     starts_s: dict[str, float] = {}
     lengths_s: dict[str, float] = {}
+    ends_s: dict[str, float] = {}
     per_s: dict[str, float] = {}
     for name in TopologicalSorter({name: job.after for name, job in site.jobs.items()}).static_order():
         job = site.jobs[name]
-        starts_s[name] = max([job.earliest_s, *(starts_s[other] + lengths_s[other] for other in job.after)])
+        starts_s[name] = max([job.earliest_s, *(ends_s[other] for other in job.after)])
         shares = statement_shares(site, name).items()
         cycle_s = sum(share * alone[cursor].elapsed_s for cursor, share in shares) + (job.think_time_s or 0)
         # Sessions get no more done than the busiest devices can do.
@@ -106,8 +107,11 @@ def _extents(site: Site, alone: dict[Cursor, _Alone]) -> dict[str, tuple[float, 
         lengths_s[name] = max(
             0, min(allowed_s, math.inf if job.background else repeats(job) * job.sessions / per_s[name])
         )
-    ends_s = [starts_s[name] + length_s for name, length_s in lengths_s.items() if length_s < math.inf]
-    end_s = max(ends_s, default=max(job.earliest_s for job in site.jobs.values()) + DEFAULT_HORIZON_S)
+        # An execution that starts at the last moment is seen through.
+        longest_s = max((alone[cursor].elapsed_s for cursor, _ in shares), default=0)
+        ends_s[name] = starts_s[name] + lengths_s[name] + longest_s * job.is_steady
+    finite_s = [end_s for end_s in ends_s.values() if end_s < math.inf]
+    end_s = max(finite_s, default=max(job.earliest_s for job in site.jobs.values()) + DEFAULT_HORIZON_S)
     lengths_s = {
         name: max(0, min(length_s, end_s - starts_s[name])) if starts_s[name] < math.inf else 0
         for name, length_s in lengths_s.items()

@@ -7,7 +7,8 @@ from pqsim.model.approximation.rates.rates import MixRates
 from pqsim.model.execution.database import Database
 
 USEFUL_CREDITS = 0.01
-"""Of a full balance. An empty bucket bursts again once it has saved this much, which bounds how often it switches."""
+"""Of a full balance. An empty bucket bursts again once it has saved this much, and is looked at no sooner than after
+this share of the time since it first ran out. That bounds how often it switches."""
 
 
 class Credits:
@@ -33,13 +34,14 @@ class Credits:
             elif bucket.credits >= USEFUL_CREDITS * bucket.most * (1 - 1e-9):
                 self.spent -= {number}
 
-    def next_change_s(self, rates: MixRates) -> float:
+    def next_change_s(self, rates: MixRates, now_s: float) -> float:
         """How long until a bucket runs out, or can burst again."""
         wait_s = math.inf
         for number, row, pool, devices, bucket in self._buckets:
             saved_per_s = bucket.per_s - float(rates.counters_per_s[row, pool]) / devices
             if number in self.spent and saved_per_s > 0:
-                wait_s = min(wait_s, (USEFUL_CREDITS * bucket.most - bucket.credits) / saved_per_s)
+                saving_s = (USEFUL_CREDITS * bucket.most - bucket.credits) / saved_per_s
+                wait_s = min(wait_s, max(saving_s, USEFUL_CREDITS * (now_s - (bucket.ran_out_at_s or 0))))
             elif number not in self.spent and saved_per_s < 0:
                 wait_s = min(wait_s, bucket.credits / -saved_per_s)
         return wait_s

@@ -113,7 +113,9 @@ class Flows:
         members = tuple([(lane.load, _rounded(len(lane.goals))) for lane in lanes])
         self.current = rates = self._rates.of(Mix(members, self.credits.spent)) if lanes else None
         if rates:
-            wait_s = self.credits.next_change_s(rates) + 1e-12 * self._env.now  # or the clock might not move
+            wait_s = (
+                self.credits.next_change_s(rates, self._env.now) + 1e-12 * self._env.now
+            )  # or the clock might not move
             for lane in lanes:
                 lane.per_s = per_s = rates.each_per_s[lane.load]
                 wait_s = min(wait_s, (lane.goals[0][0] - lane.progress) / per_s)
