@@ -200,7 +200,7 @@ def test_each_statement_of_a_mix_has_its_own_figures_and_intervals():
     (both,) = by_probes(mix("3 h")).jobs
     assert [each.statement for each in both.statements] == ["q", "r"]
     for each, share, work_s in zip(both.statements, (0.75, 0.25), (1, 4), strict=True):
-        assert each.uncertainty_s < 0.1 * each.mean_s
+        assert each.uncertainty_s < 0.15 * each.mean_s
         assert each.mean_s == approx(work_s / 0.75, abs=2 * each.uncertainty_s)
         assert each.throughput_uncertainty_per_s < 0.1 * each.throughput_per_s
         assert each.throughput_per_s == approx(share * 0.25 / 1.75, abs=2 * each.throughput_uncertainty_per_s)

@@ -109,7 +109,9 @@ class PhaseCopy:
         whole = max(math.sqrt(brief * lasting[0]) / self._work.slices, self._granule_variance(has_company))
         whole *= self.outcomes[0].duration_s ** 2
         skipped = per_slice * sum(w.skipped_s * (w.length_s + w.skipped_s) / w.slices for w in windows)
-        return whole + skipped + self._convoy_variance() * sum(self.first.skips_s) ** 2, whole
+        return whole + skipped + self._convoy_variance() * sum(
+            self.first.skips_s
+        ) ** 2 + self._straggling_s() ** 2, whole
 
     def _least_variance_per_slice(self) -> float:
         """Which scans share a disk changes only from one stripe unit to the next, and a short probe may see no change.
@@ -120,6 +122,19 @@ class PhaseCopy:
         if not scan or len((file := scan.segment.pieces[0].file).columns) == 1:
             return 0
         return file.unit_bytes / scan.segment.size_bytes * self._work.slices * self._variance_of_sharing("disk")
+
+    def _straggling_s(self) -> float:
+        """The tail of a scan beyond two of a server's 13 granules, as far as short windows may have caused it.
+
+        A server that waits out a whole window behind one long request is left behind for a whole skip.
+        """
+        scan = self._work.phase.stages[0].scan
+        if not (scan and self.first.skips_s) or scan.shares or scan.wanted_share < 1:
+            return 0
+        first = self.windows[0]
+        outcome = self.outcomes[0]
+        tail_s = outcome.end_s - min(process.end_s for process in outcome.processes[0])
+        return max(0, tail_s - 2 / 13 * outcome.duration_s) * min(1, (8 * first.servers / first.slices) ** 2)
 
     def _convoy_variance(self) -> float:
         """Scans of a volume take a round or two of its disks to form convoys, which a shorter probe cannot show."""

@@ -61,7 +61,8 @@ def _is_call(cursor: Cursor, count: float, bursts: float) -> bool:
         return False
     if count > MANY:
         return bursts < FIRST_EVENTS
-    fewest = max(FEW * job.sessions, 0 if job.is_steady else FEW**2)
+    is_steady_at_once = job.think_time_s and not job.repeat  # sessions that start by thinking, and never leave
+    fewest = max(FEW * (1 if is_steady_at_once else job.sessions), 0 if job.is_steady else FEW**2)
     return cursor.request.dop == 1 and bursts < FEW**2 and count > fewest
 
 
