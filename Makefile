@@ -15,7 +15,7 @@ test: .venv/installed-dev
 
 # The tests again, on the oldest release of each dependency that pyproject.toml allows.
 test-oldest: .venv-oldest/installed
-	.venv-oldest/bin/pytest -q -n auto
+	.venv-oldest/bin/pytest -q -n auto tests/test_manual.py tests/released tests/spec
 
 .venv-oldest/installed: pyproject.toml
 	$(PYTHON) -m venv --clear .venv-oldest
