@@ -20,7 +20,7 @@ from pqsim.model.execution.pool import Slave
 from pqsim.model.workload.backlog import MOST_AT_ONCE
 from pqsim.model.workload.gauge import Gauge
 from pqsim.model.workload.recorder import Recorder
-from pqsim.model.workload.times import Times
+from pqsim.model.workload.times import Column, Times
 from pqsim.oracle.site import Cursor
 
 
@@ -79,7 +79,7 @@ class CallLog:
             same = np.ones(len(seen.weight))
             number = numbers.setdefault(measurement, len(numbers))
             middle_s = (group.start_s + group.end_s) / 2
-            columns = seen.elapsed_s * scale, seen.queued_s * scale, seen.weight * group.calls, same, same
+            columns = _scaled_s(seen, scale), seen.queued_s * scale, seen.weight * group.calls, same, same
             yield Times(same * statements.index(cursor), same * middle_s, *columns, same * number, seen.batch).rows(
                 seen.is_done > 0
             )
@@ -132,6 +132,15 @@ class CallLog:
                 group.start_s = min(group.start_s, from_s)
                 group.end_s = max(group.end_s, to_s)
         return groups
+
+
+def _scaled_s(seen: CallTimes, times: float) -> Column:
+    """Times with so many times the mean. A lower mean comes out of the waits, as no call can beat the quickest."""
+    least_s = float(seen.elapsed_s.min())
+    mean_s = float(seen.weight @ seen.elapsed_s)
+    if not least_s < times * mean_s < mean_s:
+        return seen.elapsed_s * times
+    return least_s + (seen.elapsed_s - least_s) * (times * mean_s - least_s) / (mean_s - least_s)
 
 
 def _moved(execution: Coordinator, database: Database, elapsed_s: float, weight: float) -> Coordinator:
