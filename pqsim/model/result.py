@@ -109,6 +109,10 @@ class Target:
     def verdict(self) -> Literal["met", "missed", "too close to call"]:
         return "too close to call" if self.is_close else "met" if self.met else "missed"
 
+    def to_dict(self) -> dict[str, Any]:
+        """As JSON has it."""
+        return asdict(self) | {"verdict": self.verdict}
+
 
 @dataclass(frozen=True, slots=True)
 class Device:
@@ -300,8 +304,7 @@ class Result:
     def to_dict(self) -> dict[str, Any]:
         """The result as `pqsim run --format json` prints it."""
         fields = asdict(self, dict_factory=lambda pairs: {k: list(v) if isinstance(v, tuple) else v for k, v in pairs})
-        for target, shown in zip(self.targets, fields["targets"], strict=True):
-            shown["verdict"] = target.verdict
+        fields["targets"] = [target.to_dict() for target in self.targets]
         return {"format_version": FORMAT_VERSION, **fields}
 
 

@@ -26,7 +26,7 @@ from pqsim.spec.units import (
     seconds_of,
 )
 
-_MOST_BACKGROUND_CPU = 0.99
+MOST_BACKGROUND_CPU = 0.99  # of a node's CPUs, so that other work still ends
 _ONLY_FOR_STATEMENTS = (
     *("sessions", "think_time", "arrivals", "every", "repeat", "deadline", "target", "parameters", "force_parallel"),
     *("temp_tablespace", "consumer_group", "retry", "hold_cursor"),
@@ -87,7 +87,7 @@ class Background(Spec):
 
     def on(self, cores: int) -> Self:
         """The same work as a share of some cores. What they cannot do leaves next to nothing for statements."""
-        share = min(_MOST_BACKGROUND_CPU, self.cpu * (self.of_cores or cores) / cores)
+        share = min(MOST_BACKGROUND_CPU, self.cpu * (self.of_cores or cores) / cores)
         return self.model_copy(update={"cpu": share, "of_cores": cores})
 
 

@@ -9,8 +9,7 @@ import simpy
 
 from pqsim.model.hardware.device import Device
 from pqsim.spec import hardware
-
-MOST_BACKGROUND = 0.99  # of a node's CPUs, so that other work still ends
+from pqsim.spec.workload import MOST_BACKGROUND_CPU
 
 
 class Cpu(Device):
@@ -48,8 +47,8 @@ class Cpu(Device):
         self._advance(self._env.now)
         used_s = self.background_s(self._env.now)
         self._background += share
-        self._background_at_zero_s = used_s - min(MOST_BACKGROUND, self._background) * self._env.now
-        left = 1 - min(MOST_BACKGROUND, self._background)
+        self._background_at_zero_s = used_s - min(MOST_BACKGROUND_CPU, self._background) * self._env.now
+        left = 1 - min(MOST_BACKGROUND_CPU, self._background)
         self._speeds = [min(output, left * self.capacity) / n if n else 1 for n, output in enumerate(self._outputs)]
         self._sliced_speed = left * self._time_sliced  # of all bursts together, once they outnumber the threads
         self._uncrowded = sum(speed == 1 for speed in self._speeds) - 1
@@ -65,7 +64,7 @@ class Cpu(Device):
 
     def background_s(self, now_s: float) -> float:
         """How long the whole of it would have been busy with the open-loop work so far."""
-        return self._background_at_zero_s + min(MOST_BACKGROUND, self._background) * now_s
+        return self._background_at_zero_s + min(MOST_BACKGROUND_CPU, self._background) * now_s
 
     def run(self, work_s: float) -> Generator[simpy.Event, None, float]:
         """Does work that would take one idle core `work_s`. Returns the time on CPU, as the system would report it."""

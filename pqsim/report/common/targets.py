@@ -1,7 +1,6 @@
 """Targets in words."""
 
 from collections.abc import Iterable
-from dataclasses import asdict
 from typing import Any
 
 from pqsim.model.result import Result, Target
@@ -62,7 +61,7 @@ def shortfall(result: Result) -> str:
 
 def targets_data(targets: Iterable[Target]) -> list[dict[str, Any]]:
     """As JSON has them."""
-    return [asdict(target) | {"verdict": target.verdict} for target in targets]
+    return [target.to_dict() for target in targets]
 
 
 def targets_table(targets: Iterable[Target], caption: str = "") -> Table:

@@ -7,9 +7,7 @@ from pqsim.spec import limits
 from pqsim.spec.loading import override
 from pqsim.spec.plan import Aggregate, GroupBy, IndexRangeScan, Join, Load, Scan, Step, Subquery, UnionAll
 from pqsim.spec.scenario import Scenario
-from pqsim.spec.workload import Job
-
-_MOST_BACKGROUND_CPU = 0.99
+from pqsim.spec.workload import MOST_BACKGROUND_CPU, Job
 
 Change = tuple[str, Any]
 
@@ -36,7 +34,7 @@ def is_load(job: Job) -> bool:
 
 def _load(job: Job, factor: float) -> Iterator[Change]:
     if load := job.background:
-        yield "background.cpu", min(_MOST_BACKGROUND_CPU, round(load.cpu * factor, 9))
+        yield "background.cpu", min(MOST_BACKGROUND_CPU, round(load.cpu * factor, 9))
         yield "background.iops", round(load.iops * factor, 9)
         if load.throughput_bytes_per_s:
             yield "background.throughput", f"{load.throughput_bytes_per_s * factor:.9g} B/s"

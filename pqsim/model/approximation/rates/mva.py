@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from pqsim.model.approximation.loads import BackgroundReads, CallLoad, Mix
 from pqsim.model.approximation.probes.counters import Pools, Row, Table
 from pqsim.model.approximation.rates.profile import Profile
-from pqsim.model.hardware.cpu import MOST_BACKGROUND
 from pqsim.model.workload.times import Column
+from pqsim.spec.workload import MOST_BACKGROUND_CPU
 
 _TINY = 1e-30
 
@@ -58,7 +58,7 @@ def population(mix: Mix, profiles: Sequence[Profile], pools: Pools, other_load: 
         np.array([load.arrivals_per_s for load in loads], dtype=float),
         np.array([profile.measurement.time_s for profile in profiles]),
         np.array([profile.counters for profile in profiles]),
-        pools.capacities * (1 - np.minimum(MOST_BACKGROUND, taken)),
+        pools.capacities * (1 - np.minimum(MOST_BACKGROUND_CPU, taken)),
     )
     if found.arrivals_per_s.any():
         demands = found.demands
