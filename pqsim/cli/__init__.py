@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from pqsim.cli import advice, bad_days, calibration, capacity, exits, imports, rules, scenarios, simulations
+from pqsim.cli import advice, bad_days, calibration, capacity, compare, exits, imports, rules, run, scenarios, sweep
 from pqsim.cli.messages import say
 from pqsim.cli.options import COMMAND_LINE
 from pqsim.spec.errors import InputError
@@ -50,9 +50,9 @@ class _Main(click.Group):
         scenarios.init,
         imports.import_,
         scenarios.check,
-        simulations.run,
-        simulations.sweep,
-        simulations.compare,
+        run.run,
+        sweep.sweep,
+        compare.compare,
         calibration.calibrate,
         rules.rules,
         advice.advise,

@@ -1,69 +1,22 @@
 """The machine: nodes, CPUs, memory, storage and the links between them."""
 
 from itertools import pairwise
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from pqsim.spec import limits
 from pqsim.spec.base import Named, Spec
-from pqsim.spec.catalogue import catalogue
+from pqsim.spec.catalogue import Part
 from pqsim.spec.errors import KeyProblem, unknown
-from pqsim.spec.units import Amount, Capacity, Count, Hertz, Number, Rate, Seconds, Share, Size
+from pqsim.spec.processor import Cpu
+from pqsim.spec.units import Amount, Capacity, Count, Number, Rate, Seconds, Share, Size
 
 # Each kind of disk and the keys that it has. A disk is of the first kind whose first key it gives, or else flash.
 _DISK_KEYS = {
     "spinning": ("rpm", "track_seek", "average_seek", "full_seek", "overhead", "read_ahead"),
     "flash": ("latency", "write_latency", "iops", "write_iops", "io_size", "burst"),
 }
-
-
-class Part(Spec):
-    """Something bought. A catalogue name serves in its place."""
-
-    shorthand = "part"
-
-    price: Amount | None = None
-    """What one costs; wins over `prices`."""
-    monthly_price: Amount | None = None
-    """Its rent; wins over `prices.monthly`."""
-    source: str | None = None
-    """Where its figures come from."""
-
-    @classmethod
-    def listed(cls) -> dict[str, dict[str, Any]]:
-        """The catalogue's parts of this kind."""
-        return catalogue()[cls.__name__.lower()]
-
-    @classmethod
-    def prepare(cls, given: dict[str, Any]) -> dict[str, Any]:
-        changes = dict(given)
-        if (name := changes.pop("part", None)) is None:
-            return changes
-        if (figures := cls.listed().get(str(name).lower())) is None:
-            raise ValueError(unknown(f"catalogue {cls.__name__.lower()}", str(name), cls.listed()))
-        return figures | changes
-
-
-class Cpu(Spec):
-    """The processors of one node."""
-
-    cores: Count = Field(default=4, gt=0, le=limits.CORES)
-    """Physical cores."""
-    threads_per_core: Count = Field(default=1, gt=0, le=limits.THREADS_PER_CORE)
-    """Hardware threads."""
-    clock_hz: Hertz = 2.5e9
-    """Turns the cycles of `costs` into time."""
-    thread_yield: Share = 0.25
-    """Extra work that a core does with all its threads busy. A guess."""
-    memory_bus_load: Number = 0.5
-    """Demand on the memory bus with every core at full speed, as a multiple of what it can carry. A guess."""
-    turbo: Share = 0
-    """How much quicker one busy core works than each of all, as turbo clocks fall and caches are shared."""
-    other_load: Share = Field(default=0, lt=1)
-    """The share that statements never get, and that their CPU time omits: kernel, interrupts, other programs."""
-    time_slice_s: Seconds = Field(default=0.01, gt=0)
-    """How long a process runs before it gives way to a waiting one. A guess."""
 
 
 class Burst(Spec):

@@ -12,7 +12,8 @@ from pqsim.spec.operation import Fetching, Holding, Projection
 from pqsim.spec.operation import Operation as Operation
 from pqsim.spec.operation import RangeSort as RangeSort
 from pqsim.spec.operation import Skew as Skew
-from pqsim.spec.units import Count, Hertz, Number, Seconds, Share, Size
+from pqsim.spec.processor import Timed
+from pqsim.spec.units import Count, Number, Seconds, Share, Size
 
 
 class Scan(Projection):
@@ -330,7 +331,7 @@ class Step(Spec):
         return operation
 
 
-class Statement(Spec):
+class Statement(Timed):
     """A plan and its hints."""
 
     outdates: ClassVar = {"dop": "granted_dop"}
@@ -355,8 +356,6 @@ class Statement(Spec):
     """The nodes that they were on."""
     least_work_area_bytes: Size | None = Field(default=None, gt=0)
     """The work area of a run that did not spill, and so may have had more."""
-    cpu_clock_hz: Hertz | None = None
-    """The clock at which its steps' `cpu_time` was measured; by default the machine's, or in a study the first's."""
     cpu_factor: Weight = 1
     """Multiplies every step's CPU, whether estimated or given. Messages and spills cost extra."""
     serial_time_s: Seconds = 0

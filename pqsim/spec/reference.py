@@ -12,9 +12,8 @@ from typing import Any, get_origin
 from pydantic import TypeAdapter
 
 from pqsim.spec.base import Spec, choices, fields, is_model, kind_under, members
-from pqsim.spec.catalogue import catalogue
+from pqsim.spec.catalogue import Part, catalogue
 from pqsim.spec.experiment import Design
-from pqsim.spec.hardware import Part
 from pqsim.spec.keys import child
 from pqsim.spec.plan import Step
 from pqsim.spec.resolving import as_yaml

@@ -14,8 +14,8 @@ from pydantic_core import core_schema
 
 from pqsim.spec import unmodelled
 from pqsim.spec.base import Spec
+from pqsim.spec.catalogue import Part
 from pqsim.spec.experiment import Design
-from pqsim.spec.hardware import Part
 from pqsim.spec.parameters import SessionParameters
 from pqsim.spec.plan import Step
 from pqsim.spec.scenario import Scenario

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from pqsim.spec.catalogue import Part
 from pqsim.spec.errors import invalid
-from pqsim.spec.hardware import Part
 from pqsim.spec.scenario import Scenario
 
 

@@ -2,6 +2,7 @@
 
 from pqsim.spec.scenario import Scenario
 from tests.properties import databases, machines
+from tests.properties.costs import costs
 from tests.properties.dice import Dice
 from tests.properties.plans import Plans
 
@@ -25,7 +26,7 @@ def random_scenario(seed, is_large=False):
             "statements": statements,
             "workload": workload,
             "failures": machines.failures(dice, machine),
-            "costs": machines.costs(dice),
+            "costs": costs(dice),
             "max_utilization": dice.rare(**{kind: [0, "70%"] for kind in kinds}),
         }
     )

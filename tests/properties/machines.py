@@ -1,7 +1,6 @@
-"""Random hardware, failures and costs."""
+"""Random hardware and failures."""
 
-from pqsim.spec.base import fields
-from pqsim.spec.costs import Costs
+from tests.properties.processors import cpu
 
 
 def hardware(dice):
@@ -9,21 +8,13 @@ def hardware(dice):
     return {
         "architecture": architecture,
         "nodes": 1 if architecture == "smp" else dice.pick(1, 2, 2, 3, 4),
-        "cpu": _cpu(dice),
+        "cpu": cpu(dice),
         "memory": dice.pick("32M", "256M", "1G") if dice.old else dice.pick("300M", "16G", "64G"),
         "storage": {"data": _storage(dice), "scratch": _storage(dice) | dice.some(local=[True])},
         **dice.some(interconnect=["fast-ethernet", "10gbe", {"latency": "0 s"}], swap=["scratch"]),
         **dice.some(adapter=["ultra-wide-scsi", "aws-r6i-2xlarge", _metered(dice, "bandwidth")]),
         **dice.rare(memory=["1M", "6M", None], node_slowdowns=[[1, 3], [50]], node_contention=[["10%"], [0, "100%"]]),
     }
-
-
-def _cpu(dice):
-    return (
-        {"cores": dice.pick(1, 2, 4, 16), "clock": "200 MHz" if dice.old else "2.5 GHz"}
-        | dice.some(threads_per_core=[2, 4], turbo=["20%", "100%"])
-        | dice.rare(thread_yield=[0, "100%"], memory_bus_load=[0, 4], other_load=["20%", "95%"], time_slice=["100 us"])
-    )
 
 
 def _metered(dice, rate_key):
@@ -44,7 +35,7 @@ def _storage(dice):
         {"disks": disks, "disk": disk | {"capacity": "1000 TB"}, "controllers": controllers}
         | dice.some(odds=0.5, controller=[bus, {"part": bus, "write_cache": "32M"}, _metered(dice, "bandwidth")])
         | dice.some(attach=["blocks", [dice.rng.randrange(controllers) for _ in range(disks)]], multipath=[True])
-        | dice.some(since=11, offload=[_cpu(dice)])
+        | dice.some(since=11, offload=[cpu(dice)])
     )
 
 
@@ -62,16 +53,3 @@ def failures(dice, machine):
         | dice.some(odds=0.2, lost_controllers=[[f"{owner}.controller{first_controller}"]])
         | dice.some(odds=0.2, lost_nodes=[[dice.pick(*nodes)]])
     )
-
-
-def costs(dice):
-    cycles = {key: [0, 10 * field.default] for key, field in fields(Costs).items() if _is_cycles(key)}
-    others = dice.rare(burst_variation=[0, "99%"], server_start=["0 s", "2 s"], extent=["0 s", "1 s"])
-    others |= dice.rare(read_depth=[1, 64], writer_batch=[1, 1024], process_memory=["64k", "100M"])
-    others |= dice.rare(temp_read_ahead=[True, False])
-    others |= dice.rare(row_overhead=[0, 100], hash_entry=[40], change_overhead=[0, 5000])
-    return (dict.fromkeys(cycles, 0) if dice.chance(0.02) else dice.rare(**cycles)) | others
-
-
-def _is_cycles(key):
-    return f"{key}_cycles" in Costs.model_fields

@@ -73,7 +73,7 @@ def _compiled(scenario: Mapping[str, Any], name: str, dop: int) -> _Compiled | N
     by_step = defaultdict(list)
     for area in program.areas:
         by_step[id(compiler.steps[area.line])].append(area)
-    cpu_s = sum(line.cycles for line in program.lines) / alone.hardware.cpu.clock_hz
+    cpu_s = sum(line.cycles for line in program.lines) / alone.hardware.cpu.cycles_per_s
     areas = [by_step[id(step)] for step in operations(alone.statements[name].plan)]
     return _Compiled(program, cursor.sets, cpu_s, areas)
 

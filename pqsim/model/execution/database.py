@@ -40,7 +40,7 @@ class Database:
         self.scenario = scenario = site.scenario
         self._seed = seed
         self.env = simpy.Environment()
-        self.clock_hz = scenario.hardware.cpu.clock_hz
+        self.clock_hz = scenario.hardware.cpu.cycles_per_s
         self.burst_random = self.rng("bursts").random
         self.machine = Machine(self.env, site, self.rng)
         self.files = Datafiles(site, self.machine, self.rng("places").random)

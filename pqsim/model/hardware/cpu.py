@@ -8,7 +8,7 @@ from itertools import count
 import simpy
 
 from pqsim.model.hardware.device import Device
-from pqsim.spec import hardware
+from pqsim.spec import hardware, processor
 from pqsim.spec.workload import MOST_BACKGROUND_CPU
 
 
@@ -29,7 +29,7 @@ class Cpu(Device):
         running = range(threads + 1)
         self._outputs = [output(spec, n) for n in running]
         self.capacity = self._outputs[-1]
-        self._time_sliced = self.capacity / (1 + switch_cycles / spec.clock_hz / spec.time_slice_s)
+        self._time_sliced = self.capacity / (1 + switch_cycles / spec.cycles_per_s / spec.time_slice_s)
         self._slowdowns = _slowdowns(machine, node)
         self._progress_s = self._since_s = 0.0
         self._goals_s: list[float] = []
@@ -140,7 +140,7 @@ class Cpu(Device):
         self._set_timer()
 
 
-def output(spec: hardware.Cpu, threads: int) -> float:
+def output(spec: processor.Cpu, threads: int) -> float:
     """The work that this many busy threads do, in cores."""
     extra = max(0, threads - spec.cores)
     return min(threads, spec.cores) + spec.thread_yield * extra / max(1, spec.threads_per_core - 1)
@@ -159,12 +159,12 @@ def _slowdowns(machine: hardware.Hardware, node: int) -> list[float]:
     ]
 
 
-def _turbo_slowdown(spec: hardware.Cpu, cores: int) -> float:
+def _turbo_slowdown(spec: processor.Cpu, cores: int) -> float:
     """Each doubling of the busy cores loses as much. A guess at the shape of makers' turbo tables."""
     return 1 + spec.turbo * math.log(cores, max(2, spec.cores))
 
 
-def _bus_slowdowns(spec: hardware.Cpu) -> list[float]:
+def _bus_slowdowns(spec: processor.Cpu) -> list[float]:
     """Mean value analysis of cores queuing for one bus. Extra threads load it as the cores that they are worth."""
     outputs = [output(spec, threads) for threads in range(spec.cores * spec.threads_per_core + 1)]
     on_bus = min(1, spec.memory_bus_load / spec.cores)

@@ -122,7 +122,7 @@ class Machine:
     def offload_hz(self, group: str) -> float:
         """Cycles a second behind each of a storage group's controllers."""
         cpu = self._spec.storage[group].offload
-        return cpu.clock_hz * output(cpu, cpu.cores * cpu.threads_per_core) if cpu else 0
+        return cpu.cycles_per_s * output(cpu, cpu.cores * cpu.threads_per_core) if cpu else 0
 
     def _columns(self, file: Datafile, write: bool) -> tuple[tuple[Disk, ...], ...]:
         """A lost file keeps its disks: no statement gets as far as using it, and paging is taken to be protected."""

@@ -46,7 +46,7 @@ class Compiler:
         self.costs, self.release, self.dop = scenario.costs, settings.release, placement.dop
         self.phases: list[Phase] = []
         self.lines: list[Line] = []
-        self.cpu_factor, self.measured_clock_hz = 1.0, scenario.hardware.cpu.clock_hz
+        self.cpu_factor, self.measured_clock_hz = 1.0, scenario.hardware.cpu.cycles_per_s
         self.is_imported = False  # Oracle printed the plan, so the release can run it as it stands
         self.own_charges: list[tuple[Line, PerServer]] = []  # what the current step's cpu_time would replace
         self.step: Operation | None = None  # the one whose rule is running

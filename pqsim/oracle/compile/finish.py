@@ -16,8 +16,8 @@ def compile_statement(compiler: Compiler, name: str) -> Program:
     flow, statement = Flow(compiler), compiler.scenario.statements[name]
     compiler.is_imported = statement.imported
     compiler.cpu_factor = statement.cpu_factor
-    compiler.measured_clock_hz = statement.cpu_clock_hz or compiler.measured_clock_hz
-    _work_alone(compiler, statement.serial_time_s * compiler.scenario.hardware.cpu.clock_hz)
+    compiler.measured_clock_hz = statement.cycles_per_measured_s(compiler.scenario.hardware.cpu)
+    _work_alone(compiler, statement.serial_time_s * compiler.scenario.hardware.cpu.cycles_per_s)
     compiler.apply(flow, statement.plan)
     last = statement.plan[-1].operation
     rows = float(flow.rows.sum()) if flow.branches else compiler.lines[-1].rows

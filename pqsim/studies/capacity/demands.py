@@ -102,7 +102,7 @@ class _PhaseWork:
 
     def _add_stage(self, stage: Stage, in_turn: bool) -> None:
         cpu, scan = self._hardware.cpu, stage.scan
-        own_s = (np.array(stage.cycles) + (scan.cycles if scan else 0)) / cpu.clock_hz
+        own_s = (np.array(stage.cycles) + (scan.cycles if scan else 0)) / cpu.cycles_per_s
         self.busy_s[CPUS] += float(own_s.sum()) / output(cpu, cpu.cores * cpu.threads_per_core) / self._hardware.nodes
         if scan and (scan.through_cache == "no" or scan.segment.size_bytes > self._cache_bytes):
             io = Io(scan.segment, False, scan.read_bytes, "", order="sequential")

@@ -1,0 +1,45 @@
+"""The command that simulates one scenario."""
+
+from typing import Any
+
+import click
+
+from pqsim.cli import options
+from pqsim.cli.exits import exit_unless
+
+
+@click.command()
+@options.files
+@options.dop
+@options.settings
+@options.machine
+@options.reporting
+def run(files: tuple[str, ...], dop: str | None, settings: dict[str, str], machine: str | None, **shared: Any) -> None:
+    """One simulation, explained.
+
+    Each SCENARIO is a YAML file or a bundled name; they are merged in order. Exits with 1 if a target is missed.
+    """
+    from pqsim.cli.inputs import load_one, scenario_name
+    from pqsim.cli.invocation import Invocation
+    from pqsim.report.common.ranges import ranges_dict, with_ranges
+    from pqsim.report.output.data import to_json
+    from pqsim.report.run.context import import_notes
+    from pqsim.report.run.summary import run_document
+    from pqsim.report.run.timeline import timeline
+    from pqsim.studies.calibration.ranges import estimate_ranges
+    from pqsim.studies.measures import measures
+    from pqsim.studies.ranking import Objective
+
+    invocation, name, scenario = Invocation(**shared), scenario_name(files), load_one(files, dop, settings, machine)
+    with invocation.executor([scenario]) as executor:
+        result = executor.settle(scenario, *executor.run([scenario]))
+        ranges = estimate_ranges({"": (scenario, result)}, executor, Objective())
+    notes = import_notes(scenario, result)
+    invocation.report(
+        with_ranges(run_document(name, scenario, result), ranges),
+        {name: scenario},
+        result.to_dict() | ({"import_notes": notes} if notes else {}) | ranges_dict(ranges),
+        [measures(result)],
+        lambda: {"timeline.json": to_json(timeline(result), indent=None)},
+    )
+    exit_unless(all(target.met for target in result.targets))
