@@ -110,3 +110,25 @@ class Stretch:
 class Gantt(Chart):
     stretches: Sequence[Stretch]
     x_label: str
+
+
+@dataclass(frozen=True)
+class Dot:
+    label: str
+    x: float
+    y: float
+    kind: Literal["plain", "chosen", "missed"] = "plain"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scatter(Chart):
+    """Up to about 35 labelled points. An axis whose values span a factor of 20 or more is logarithmic."""
+
+    dots: Sequence[Dot]
+    x_label: str
+    y_label: str
+    kinds: Mapping[str, str] = field(default_factory=lambda: {"chosen": "Recommended", "missed": "Misses a target"})
+    """What the legend calls each kind of dot. A kind that is not named here is left out of it."""
+    x_target: float | None = None
+    y_target: float | None = None
+    target_label: str = "Target"

@@ -20,8 +20,9 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.patches import Patch
 
-from pqsim.report.common.charts import MAX_LABELLED, Bars, Columns, Gantt, HeatMap, Lines, Mark, Series
+from pqsim.report.common.charts import MAX_LABELLED, Bars, Columns, Gantt, HeatMap, Lines, Mark, Scatter, Series
 from pqsim.report.common.document import Chart, printable, wrapped
+from pqsim.report.output.label_placement import place_labels
 
 _WIDTH_IN = 8.0  # the counts of characters below are those that fit this width
 _LEAST_FONT = 6  # in points
@@ -38,6 +39,11 @@ _MARKS: dict[str, dict[str, Any]] = {
     "square": {"marker": "s", "markersize": 11, "markerfacecolor": "none", "markeredgewidth": 1.5},
     "dot": {"marker": ".", "markersize": 6, "alpha": 0.45},
     "cross": {"marker": "x", "markersize": 8, "markeredgewidth": 2},
+}
+_DOTS: dict[str, dict[str, Any]] = {
+    "chosen": {"marker": "*", "markersize": 14, "color": _COLOURS[2]},
+    "plain": {"marker": "o", "markersize": 6, "color": _COLOURS[0]},
+    "missed": {"marker": "X", "markersize": 7, "color": _COLOURS[3], "markeredgewidth": 0},
 }
 _BACKING = {"facecolor": "white", "linewidth": 0, "pad": 1}  # so that no line runs through a text
 _STYLE: dict[Any, Any] = {
@@ -75,6 +81,8 @@ def draw(chart: Chart) -> Picture:
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser has the fonts that the PNG lacks
         figure = Figure((_WIDTH_IN, 4.8), layout="constrained")
         _frame(figure, chart, _plot(chart, figure))
+        if isinstance(chart, Scatter):
+            _label_dots(chart, figure.axes[0])
         png, svg = io.BytesIO(), _svg(figure)
         figure.savefig(png, format="png", dpi=150, pil_kwargs={"compress_level": 3})
     return Picture(png.getvalue(), svg)
@@ -257,6 +265,53 @@ def _gantt(chart: Gantt, figure: Figure) -> Legend:
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x")
     return _swatches(activities)
+
+
+@_plot.register
+def _scatter(chart: Scatter, figure: Figure) -> Legend:
+    figure.set_figheight(3.4 + 0.06 * len(chart.dots))
+    axes = figure.add_subplot(xlabel=_wrap(chart.x_label, 70), ylabel=_wrap(chart.y_label, 40))
+    legend: Legend = {}
+    for kind, look in _DOTS.items():
+        if dots := [dot for dot in chart.dots if dot.kind == kind]:
+            places = [dot.x for dot in dots], [dot.y for dot in dots]
+            legend[chart.kinds.get(kind, "")] = axes.plot(*places, linestyle="none", zorder=4, **look)[0]
+    if chart.x_target:
+        legend[chart.target_label] = axes.axvline(chart.x_target, **_GUIDE)
+    if chart.y_target:
+        legend[chart.target_label] = axes.axhline(chart.y_target, **_GUIDE)
+    for name, axis, values in (
+        ("x", axes.xaxis, [dot.x for dot in chart.dots] + [chart.x_target or chart.dots[0].x]),
+        ("y", axes.yaxis, [dot.y for dot in chart.dots] + [chart.y_target or chart.dots[0].y]),
+    ):
+        if 0 < 20 * min(values) <= max(values):
+            axes.set(**{f"{name}scale": "log", f"{name}lim": (min(values) / 1.5, max(values) * 1.5)})
+            _label_log(axis)
+        else:
+            axes.set(**{f"{name}lim": (0, max(values) * 1.15 or 1)})
+            axis.set_major_locator(ticker.MaxNLocator(5, steps=_ROUND))
+            axis.set_major_formatter(_plain_number)
+    axes.grid()
+    legend.pop("", None)
+    return legend
+
+
+def _label_dots(chart: Scatter, axes: Axes) -> None:
+    """Comes after the layout, because it needs to know where on the page each dot is."""
+    dots = sorted(chart.dots, key=lambda dot: dot.kind != "chosen")
+    texts = [
+        axes.text(0, 0, _short(dot.label, 28), size=9, ha="center", va="center", transform=axes.transAxes)
+        for dot in dots
+    ]
+    texts[0].set_fontweight("bold" if dots[0].kind == "chosen" else "normal")
+    plot = axes.get_window_extent()
+    points = [tuple(axes.transData.transform((dot.x, dot.y)) - plot.p0) for dot in dots]
+    sizes = [tuple(text.get_window_extent().padded(1.5).size) for text in texts]
+    centres = place_labels(points, sizes, (plot.width, plot.height), clearance=8)
+    for text, point, size, centre in zip(texts, np.array(points), np.array(sizes), np.array(centres), strict=True):
+        text.set_position(centre / plot.size)
+        edge = np.clip(point, centre - size / 2, centre + size / 2)
+        axes.plot(*(np.array([point, edge]) / plot.size).T, color=_MUTED, linewidth=0.5, transform=axes.transAxes)
 
 
 def _panels(figure: Figure, titles: Sequence[str], x_label: str, y_label: str) -> list[Axes]:
