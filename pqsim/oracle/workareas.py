@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from pqsim.oracle.settings import KB, MB, Settings, area_ceiling_bytes
+from pqsim.spec.costs import Costs
 
 Kind = Literal["sort", "hash"]
 
@@ -38,6 +39,16 @@ def area_bytes(kind: Kind, settings: Settings, nodes: Sequence[int], bound_bytes
         return settings.hash_area_bytes
     buffers_bytes = settings.write_buffers * settings.write_buffer_bytes if settings.buffers_in_sort_area else 0
     return max(settings.sort_area_bytes / 2, settings.sort_area_bytes - buffers_bytes)
+
+
+def header_bytes(kind: Kind, costs: Costs) -> int:
+    """What a work area adds to each row, in memory and in temp."""
+    return costs.row_overhead_bytes + (costs.hash_row_bytes if kind == "hash" else 0)
+
+
+def entry_bytes(kind: Kind, costs: Costs) -> int:
+    """The pointers by which a sort or a hash table finds a row. They are never written to temp."""
+    return costs.hash_entry_bytes if kind == "hash" else costs.sort_entry_bytes
 
 
 def memory_bound_bytes(wanted_bytes: Iterable[float], budget_bytes: float) -> float:

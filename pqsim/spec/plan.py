@@ -357,7 +357,7 @@ class Statement(Timed):
     least_work_area_bytes: Size | None = Field(default=None, gt=0)
     """The work area of a run that did not spill, and so may have had more."""
     cpu_factor: Weight = 1
-    """Multiplies every step's CPU, whether estimated or given. Messages and spills cost extra."""
+    """Multiplies all the plan's CPU work, estimated or given, with its messages, its spills and what it offloads."""
     serial_time_s: Seconds = 0
     """CPU time that the coordinator spends alone before the first step, as on a long parse."""
     serial_share: Share = 0

@@ -1,6 +1,7 @@
 """A small scenario for tests to change, and ways to read a result."""
 
 import yaml
+from round_costs import ROUND_COSTS
 
 from pqsim.model.simulation import simulate
 from pqsim.model.workload.run import Run
@@ -30,7 +31,7 @@ statements:
 _SHORT = {"parameters": "database", "tables": "database", "tablespaces": "database", "indexes": "database"}
 _SHORT |= {"release": "database", "consumer_groups": "database", "cpu": "hardware", "storage": "hardware"}
 _SHORT |= {"plan": "statements.q", "q": "statements"}
-BASE = Scenario.model_validate(yaml.safe_load(_BASE))
+BASE = Scenario.model_validate(yaml.safe_load(_BASE) | {"costs": ROUND_COSTS})
 
 SPINDLE = "{capacity: 10 GB, rpm: 6000, average_seek: 10 ms, overhead: 0, transfer_rate: 10 MB/s, latency: null}"
 """Half a revolution is 5 ms."""

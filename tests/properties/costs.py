@@ -10,6 +10,7 @@ def costs(dice):
     others |= dice.rare(read_depth=[1, 64], writer_batch=[1, 1024], process_memory=["64k", "100M"])
     others |= dice.rare(temp_read_ahead=[True, False])
     others |= dice.rare(row_overhead=[0, 100], hash_entry=[40], change_overhead=[0, 5000])
+    others |= dice.rare(hash_row=[0, 50], sort_entry=[0, 100], cpu_cache=["1k", "1G"])
     return (dict.fromkeys(cycles, 0) if dice.chance(0.02) else dice.rare(**cycles)) | others
 
 

@@ -30,7 +30,6 @@ _DISK = {"capacity": limits.MAGNITUDE, "transfer_rate": "1 GB/s"}
 _MACHINE = {"memory": "1T", "storage": {"any": {"disk": _DISK}}}
 _TELLING_AREA_BYTES = 16 * 2**20  # a smaller work area is mostly overhead, and says little of its rows. A guess.
 _RUNS, _LARGEST_AREA_BYTES = 4, 2**30  # guesses, for a spill whose memory is not given
-_LEAST_CPU_FACTOR = 0.2  # a guess: messages and spills are never taken to be nearly all the work
 _WIDEST_FACTOR, _ROUNDS, _NEAR = 1e4, 16, 0.03
 _FIGURES = {
     "read_bytes": (0.1, "bytes read", format_size),
@@ -145,8 +144,8 @@ def _ratio(held: Held, areas: list[Area]) -> float:
 
 def fit_cpu(scenario: dict[str, Any], name: str, cpu_s: float, dop: int) -> None:
     """The measured CPU includes that of messages and spills, which the simulation adds to the steps' own."""
-    if (now := _compiled(scenario, name, dop)) and (extra := now.cpu_s / cpu_s - 1) > _NEAR:
-        scenario["statements"][name]["cpu_factor"] = round(max(_LEAST_CPU_FACTOR, 1 - extra), 3)
+    if (now := _compiled(scenario, name, dop)) and now.cpu_s > (1 + _NEAR) * cpu_s:
+        scenario["statements"][name]["cpu_factor"] = float(f"{cpu_s / now.cpu_s:.3g}")
 
 
 @dataclass(frozen=True)

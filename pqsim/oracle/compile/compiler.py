@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from pqsim.oracle.program import Line, PerServer, Phase, Placement, ServerSet
 from pqsim.oracle.settings import Settings
 from pqsim.oracle.storage.dictionary import Dictionary
-from pqsim.spec.operation import Fetching, Holding
+from pqsim.spec.operation import Fetching
 from pqsim.spec.plan import Operation, Step
 from pqsim.spec.scenario import Scenario
 from pqsim.spec.workload import Job
@@ -46,7 +46,7 @@ class Compiler:
         self.costs, self.release, self.dop = scenario.costs, settings.release, placement.dop
         self.phases: list[Phase] = []
         self.lines: list[Line] = []
-        self.cpu_factor, self.measured_clock_hz = 1.0, scenario.hardware.cpu.cycles_per_s
+        self.measured_clock_hz = scenario.hardware.cpu.cycles_per_s
         self.is_imported = False  # Oracle printed the plan, so the release can run it as it stands
         self.own_charges: list[tuple[Line, PerServer]] = []  # what the current step's cpu_time would replace
         self.step: Operation | None = None  # the one whose rule is running
@@ -66,13 +66,8 @@ class Compiler:
         for line, cycles in self.own_charges:
             if operation.cpu_time_s is not None and estimated_cycles:
                 cycles *= operation.cpu_time_s * self.measured_clock_hz / estimated_cycles
-            cycles *= self.cpu_factor
             line.cycles += float(cycles.sum())
         self.own_charges, self.step = outer_charges, outer_step
-
-    @property
-    def area_factor(self) -> float:
-        return self.step.area_factor if isinstance(self.step, Holding) else 1
 
     @property
     def read_per_row(self) -> float | None:

@@ -5,7 +5,6 @@ import numpy as np
 from pqsim.oracle.compile.flow import Flow, overhead, ratio
 from pqsim.oracle.compile.spills import WorkArea
 from pqsim.oracle.program import PerServer, ServerSet
-from pqsim.spec.operation import Holding
 
 
 def exchange(
@@ -46,9 +45,8 @@ def _buffer(flow: Flow) -> None:
         sum(b.join_input[1] if b.join_input else b.rows * flow.row_bytes for b in receiving.branches)
     )
     # A join's buffer is its own, though it is a later step that needs it.
-    owner = compiler.steps[line] = compiler.steps[joined[0]] if joined else None
-    factor = owner.area_factor if isinstance(owner, Holding) else 1
-    buffer = WorkArea(receiving, line, "hash", kept_bytes / flow.row_bytes, flow.row_bytes, factor)
+    compiler.steps[line] = compiler.steps[joined[0]] if joined else None
+    buffer = WorkArea(receiving, line, "hash", kept_bytes / flow.row_bytes, flow.row_bytes)
     buffer.only_once()
     if joined:
         # Rows in the join's spilled partitions pass the buffer by.

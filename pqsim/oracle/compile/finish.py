@@ -1,6 +1,7 @@
 """A whole statement: its plan, the rows' way to the client, and what it needs from the instance."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,29 +9,41 @@ from pqsim.oracle.admission import message_buffer_bytes
 from pqsim.oracle.compile.compiler import Compiler
 from pqsim.oracle.compile.exchanges import gather
 from pqsim.oracle.compile.flow import Flow, overhead
-from pqsim.oracle.program import Area, Io, Phase, Program, ServerSet
+from pqsim.oracle.program import Area, Io, Line, Phase, Program, ServerSet
 from pqsim.spec.plan import CreateIndex, CreateTable, Dml, Operation
 
 
 def compile_statement(compiler: Compiler, name: str) -> Program:
     flow, statement = Flow(compiler), compiler.scenario.statements[name]
     compiler.is_imported = statement.imported
-    compiler.cpu_factor = statement.cpu_factor
     compiler.measured_clock_hz = statement.cycles_per_measured_s(compiler.scenario.hardware.cpu)
     _work_alone(compiler, statement.serial_time_s * compiler.scenario.hardware.cpu.cycles_per_s)
+    first_phase = len(compiler.phases)
+    first_line = len(compiler.lines)
     compiler.apply(flow, statement.plan)
     last = statement.plan[-1].operation
     rows = float(flow.rows.sum()) if flow.branches else compiler.lines[-1].rows
     if flow.branches:
         gather(flow, "fetch")
         line = compiler.line("SELECT STATEMENT")
+        row_cycles = compiler.costs.fetch_row_cycles + flow.row_bytes * compiler.costs.copy_byte_cycles
         for branch in flow.branches:
-            overhead(branch.stage, line, branch.rows * compiler.costs.fetch_row_cycles)
+            overhead(branch.stage, line, branch.rows * row_cycles)
             branch.phase.lines.append(line)
         flow.keep(line, 1)
         flow.close()
+    _scale_cpu(compiler.phases[first_phase:], compiler.lines[first_line:], statement.cpu_factor)
     _work_alone(compiler, statement.serial_share * sum(line.cycles for line in compiler.lines))
     return _program(compiler, last, rows)
+
+
+def _scale_cpu(phases: list[Phase], lines: list[Line], factor: float) -> None:
+    for line in lines:
+        line.cycles *= factor
+    for stage in (stage for phase in phases for stage in phase.stages):
+        stage.charges = [cycles * factor for cycles in stage.charges]
+        if scan := stage.scan:
+            stage.scan = replace(scan, cycles=scan.cycles * factor, offload_cycles=scan.offload_cycles * factor)
 
 
 def _program(compiler: Compiler, last: Operation, rows: float) -> Program:

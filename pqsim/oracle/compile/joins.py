@@ -103,7 +103,7 @@ def _hash_join(probe: Flow, build: Flow, step: plan.HashJoin) -> None:
     if any(branch.stage.scan for branch in probe.branches):
         build_rows = even_shares(len(build_rows)) * build_rows.sum()
     table = WorkArea(build, line, "hash", build_rows / partitions, build.row_bytes + costs.hash_entry_bytes)
-    build.charge(line, costs.hash_build_cycles)
+    build.charge(line, costs.hash_build_cycles + table.miss_cycles)
     table.take(build, build.rows * table.stored_bytes(build.row_bytes))
     build.close()
 
@@ -116,7 +116,7 @@ def _hash_join(probe: Flow, build: Flow, step: plan.HashJoin) -> None:
     if table.spills:
         # Partitions on disk are joined once the probe rows have all passed.
         table.rewrite(table.read_back(probe, late_rows, "join spilled partitions"))
-    probe.charge(line, costs.hash_probe_cycles)
+    probe.charge(line, costs.hash_probe_cycles + table.miss_cycles)
     _emit(probe, line, step, matching, 0 if step.anti else build.row_bytes)
 
 
@@ -161,3 +161,4 @@ def _merge_join(probe: Flow, build: Flow, step: plan.Join) -> None:
 
 def _emit(probe: Flow, line: Line, step: plan.Join, matching: float, build_row_bytes: float) -> None:
     probe.keep(line, matching * step.fanout, step.row_size_bytes or probe.row_bytes + build_row_bytes)
+    probe.charge(line, probe.compiler.costs.join_row_cycles)

@@ -83,7 +83,8 @@ def _pushes_down(flow: Flow, step: plan.GroupBy, seen: PerServer) -> bool:
     compiler = flow.compiler
     kind: workareas.Kind = "sort" if compiler.release.is_oracle7 else "hash"
     memory_bytes = workareas.area_bytes(kind, compiler.settings, flow.nodes, compiler.bound_bytes)
-    fits = seen.max() * (flow.row_bytes + compiler.costs.row_overhead_bytes) <= memory_bytes
+    extra_bytes = workareas.header_bytes(kind, compiler.costs) + workareas.entry_bytes(kind, compiler.costs)
+    fits = seen.max() * (flow.row_bytes + extra_bytes) <= memory_bytes
     return bool(fits and 2 * seen.sum() <= flow.rows.sum())
 
 
@@ -92,8 +93,12 @@ def _group(flow: Flow, groups: PerServer, row_bytes: int | None) -> None:
     compiler, costs = flow.compiler, flow.compiler.costs
     by_sorting = compiler.release.is_oracle7
     line = compiler.line("SORT GROUP BY" if by_sorting else "HASH GROUP BY")
-    area = WorkArea(flow, line, "sort" if by_sorting else "hash", groups, row_bytes or flow.row_bytes)
-    flow.charge(line, costs.compare_cycles * np.log2(np.maximum(2, groups)) if by_sorting else costs.hash_probe_cycles)
+    kind: workareas.Kind = "sort" if by_sorting else "hash"
+    area = WorkArea(flow, line, kind, groups, (row_bytes or flow.row_bytes) + workareas.entry_bytes(kind, costs))
+    if by_sorting:
+        flow.charge(line, costs.compare_cycles * np.log2(np.maximum(2, groups)) + costs.aggregate_cycles)
+    else:
+        flow.charge(line, costs.hash_probe_cycles + area.miss_cycles + costs.aggregate_cycles)
     area.take(flow, flow.rows * area.stored_bytes(flow.row_bytes))
     flow.close()
     flow.row_bytes = row_bytes or flow.row_bytes
@@ -120,11 +125,11 @@ def sort_by_range(flow: Flow, step: plan.RangeSort, operation: str) -> None:
 def sort_in_place(flow: Flow, line: Line) -> None:
     """Each process sorts its own rows: n log2 n comparisons, shared between making runs and merging them."""
     rows, compare_cycles = flow.rows, flow.compiler.costs.compare_cycles
-    area = WorkArea(flow, line, "sort", rows, flow.row_bytes)
+    area = WorkArea(flow, line, "sort", rows, flow.row_bytes + flow.compiler.costs.sort_entry_bytes)
     comparisons = np.log2(np.maximum(1, rows))
     in_runs = np.log2(np.maximum(1, rows * ratio(area.area.held_bytes, area.area.needed_bytes)))
     flow.charge(line, compare_cycles * in_runs)
-    area.take(flow, area.area.needed_bytes)
+    area.take(flow, rows * area.stored_bytes(flow.row_bytes))
     flow.close()
     per_pass = compare_cycles * rows * (comparisons - in_runs) / np.maximum(1, area.passes)
     if merging := area.extra_passes(flow):

@@ -9,18 +9,20 @@ from pqsim.oracle.compile.flow import Branch, Flow, overhead, ratio
 from pqsim.oracle.program import Allocation, Area, Hold, Io, Line, PerServer
 from pqsim.oracle.storage.extents import extents_for, management
 from pqsim.oracle.workareas import Kind
+from pqsim.spec.operation import Holding
 
 
 class WorkArea:
     """One operation's work areas: what each process must hold, and so what it spills."""
 
-    def __init__(
-        self, flow: Flow, line: Line, kind: Kind, rows: PerServer, row_bytes: float, factor: float | None = None
-    ) -> None:
-        """`factor` is by default the current step's `area_factor`."""
-        self._factor = factor or flow.compiler.area_factor
+    def __init__(self, flow: Flow, line: Line, kind: Kind, rows: PerServer, row_bytes: float) -> None:
+        """`row_bytes` is what a row takes in memory, apart from the header that it has in temp too."""
         compiler = self._compiler = flow.compiler
-        self._flow, self._line, self._kind = flow, line, kind
+        step = compiler.steps[line]
+        self._factor = step.area_factor if isinstance(step, Holding) else 1
+        self._flow = flow
+        self._line = line
+        self._kind = kind
         settings = compiler.settings
         needed_bytes = rows * self.stored_bytes(row_bytes)
         limit_bytes = float(workareas.area_bytes(kind, settings, flow.nodes, compiler.bound_bytes))  # may pass int64
@@ -38,13 +40,21 @@ class WorkArea:
     def spills(self) -> bool:
         return self.area.passes > 0
 
+    @property
+    def miss_cycles(self) -> PerServer:
+        """What each visit to a hash table waits for memory: the larger the table, the less of it the CPU caches."""
+        costs = self._compiler.costs
+        cached_share = costs.cpu_cache_bytes / np.maximum(costs.cpu_cache_bytes, self.area.needed_bytes)
+        return np.asarray(costs.hash_miss_cycles * (1 - cached_share))
+
     def only_once(self) -> None:
         """For a plain buffer, which has nothing to merge or split."""
         self.passes = np.minimum(self.passes, 1)
         self.area.passes = min(self.area.passes, 1)
 
     def stored_bytes(self, row_bytes: float) -> float:
-        return (row_bytes + self._compiler.costs.row_overhead_bytes) * self._factor
+        """What a row takes in temp."""
+        return (row_bytes + workareas.header_bytes(self._kind, self._compiler.costs)) * self._factor
 
     def take(self, flow: Flow, size_bytes: PerServer) -> None:
         """A flow's rows, of this size together, pass into the area, and its share of them goes on to temp."""
