@@ -7,6 +7,7 @@ import pqsim
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.advice.change import merged
 from pqsim.studies.advice.judging import Gain
+from tests.round_costs import ROUND_COSTS
 
 OLD, NEW = Path(__file__).with_name("old.yaml"), Path(__file__).with_name("new.yaml")
 USERS, TEMP, INIT = "database.tablespaces.users", "database.tablespaces.temp", "database.parameters"
@@ -28,7 +29,7 @@ class Mistake(NamedTuple):
     """The end of a key that the cure sets."""
 
     def scenario(self) -> Scenario:
-        return pqsim.load(self.file, overrides=self.settings)
+        return pqsim.load(self.file, overrides={"costs": ROUND_COSTS} | self.settings)
 
     def rank(self, ranked: list[Gain]) -> int | None:
         """Where the cure stands among the free changes, from 1."""

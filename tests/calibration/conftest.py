@@ -3,6 +3,7 @@ from click.testing import CliRunner
 
 from pqsim import load
 from pqsim.cli import main
+from tests.round_costs import ROUND_COSTS_YAML
 
 SCAN = """
 hardware:
@@ -13,6 +14,7 @@ database:
 statements:
   total: {dop: 4, plan: [{scan: sales}, aggregate]}
 """
+SCAN += ROUND_COSTS_YAML
 
 
 @pytest.fixture

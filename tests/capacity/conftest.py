@@ -1,6 +1,7 @@
 import pytest
 
 import pqsim
+from tests.round_costs import ROUND_COSTS_YAML
 
 # 100 s of CPU work, and 10 GiB at 1 GB/s a disk: 10.7 s on one. Each figure in these tests follows from those two.
 SCAN = """
@@ -20,6 +21,7 @@ workload:
   report: {statement: total, deadline: 40 s}
 prices: {core: 1000, disk: 100}
 """
+SCAN += ROUND_COSTS_YAML
 
 
 @pytest.fixture

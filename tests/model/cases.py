@@ -1,13 +1,13 @@
 """A small scenario for tests to change, and ways to read a result."""
 
 import yaml
-from round_costs import ROUND_COSTS
 
 from pqsim.model.simulation import simulate
 from pqsim.model.workload.run import Run
 from pqsim.oracle.site import Site
 from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
+from tests.round_costs import ROUND_COSTS
 
 KB, MB, GB = 2**10, 2**20, 2**30
 

@@ -6,6 +6,7 @@ from click.testing import CliRunner
 import pqsim
 from pqsim.cli import main
 from pqsim.studies.bad_days import bad_days
+from tests.round_costs import ROUND_COSTS_YAML
 
 MACHINE = """
 hardware:
@@ -23,6 +24,7 @@ database:
 statements:
   q: {dop: 64, plan: [{scan: {table: t, cpu_time: 1 s}}, aggregate]}
 """
+MACHINE += ROUND_COSTS_YAML
 USERS = "database.tablespaces.users"
 FAILED = {"failures.failed_disks": "a.disk0", "failures.rebuild": False}
 LOST = {"failures.lost_controllers": "a.controller0"}

@@ -5,12 +5,14 @@ import yaml
 
 from pqsim.model.simulation import simulate, sketch
 from pqsim.spec.scenario import Scenario
+from tests.round_costs import ROUND_COSTS_YAML
 
 MACHINE = """
 hardware: {cpu: {cores: 8}, storage: {data: {disks: 2, disk: {latency: 1 ms, transfer_rate: 100 MB/s}}}}
 database: {tables: {t: {size: 1M}}}
 statements: {q: {plan: [{scan: {table: t, cpu_time: 90 s}}, aggregate]}}
 """
+MACHINE += ROUND_COSTS_YAML
 
 
 def scheduled(job):

@@ -11,6 +11,7 @@ from pqsim.studies.grid.points import Grid, Outcome
 from pqsim.studies.grid.study import Study
 from pqsim.studies.ranking import Objective, natural_objective
 from pqsim.studies.running import executor
+from tests.round_costs import ROUND_COSTS_YAML
 
 # One core scans 1 GiB with 8 s of CPU work; the flash could deliver it in about a tenth of a second.
 SCAN = """
@@ -27,6 +28,7 @@ statements:
     dop: 2
     plan: [{scan: {table: sales, cpu_time: 8 s}}, aggregate]
 """
+SCAN += ROUND_COSTS_YAML
 
 
 @cache

@@ -3,6 +3,7 @@ import pytest
 import pqsim
 from pqsim.spec.loading import override
 from pqsim.studies.grid.points import lay_out
+from tests.round_costs import ROUND_COSTS_YAML
 
 TIMED = """
 hardware:
@@ -11,6 +12,7 @@ hardware:
 database: {tables: {t: {size: 1G}}}
 statements: {q: {plan: [{scan: {table: t, cpu_time: 100 s}}, aggregate]}}
 """
+TIMED += ROUND_COSTS_YAML
 CLOCK = "hardware.cpu.clock"
 
 

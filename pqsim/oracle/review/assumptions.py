@@ -180,7 +180,7 @@ def _work(site: Site, spilled: bool) -> Assumed:
     found = {}
     for name in dict.fromkeys(name for cursors in site.cursors.values() for name in cursors):
         operations = list(plan.operations(site.scenario.statements[name].plan))
-        steps = [step for step in operations if not isinstance(step, plan.Aggregate | plan.UnionAll)]
+        steps = [step for step in operations if not isinstance(step, plan.UnionAll)]
         if any(step.cpu_time_s is None for step in steps) and not site.scenario.statements[name].given("cpu_factor"):
             found[f"statements.{name}.plan"] = (
                 "CPU from the cycles in costs",
