@@ -16,7 +16,7 @@ from tests.advice.planted import MISTAKES, NEW, OLD
 def main() -> None:
     scenarios = {name: mistake.scenario() for name, mistake in MISTAKES.items()}
     scenarios |= {f"well tuned ({file.stem})": pqsim.load(file) for file in (OLD, NEW)}
-    examples = sorted(set((bundled.ROOT / "configs").rglob("*.yaml")) - {bundled.CATALOGUE})
+    examples = bundled.files("configs").values()
     scenarios |= {file.stem: pqsim.load(file) for file in examples}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"by default all of: {', '.join(scenarios)}")

@@ -73,12 +73,21 @@ disk:
     io_size: 256k
     transfer_rate: 125 MiB/s
     source: EBS gp3 with its included limits, from the Amazon EC2 User Guide of June 2023. Latency is a guess.
+  aws-gp3-80k:
+    latency: 1.05 ms
+    write_latency: 2 ms
+    iops: 80k
+    io_size: 256k
+    transfer_rate: 2000 MiB/s
+    source: >-
+      EBS gp3 at its limits since 2025, from the EC2 API's CreateVolume in botocore 1.45.11. The latencies are the
+      middle figures that Netflix's service-capacity-modeling assumes (October 2026).
   aws-gp3-max:
     latency: 2 ms
     iops: 16000
     io_size: 256k
     transfer_rate: 1000 MiB/s
-    source: EBS gp3 fully provisioned, from the Amazon EC2 User Guide of June 2023. Latency is a guess.
+    source: EBS gp3 at its limits until 2025, from the Amazon EC2 User Guide of June 2023. Latency is a guess.
   aws-io2-max:
     latency: 500 us
     iops: 256k
@@ -137,7 +146,7 @@ adapter:
     bandwidth: 1250 MB/s
     iops: 40k
     io_size: 256k
-    source: &ebs EBS limits in the Amazon EC2 User Guide of June 2023.
+    source: &ebs EBS limits from EC2's DescribeInstanceTypes, as of December 2026.
   aws-r6i-16xlarge: {bandwidth: 2500 MB/s, iops: 80k, io_size: 256k, source: *ebs}
   aws-r6i-32xlarge: {bandwidth: 5000 MB/s, iops: 160k, io_size: 256k, source: *ebs}
   aws-r6i-24xlarge: {bandwidth: 3750 MB/s, iops: 120k, io_size: 256k, source: *ebs}
@@ -147,16 +156,16 @@ adapter:
     io_size: 256k
     burst: &r6i-burst {rate: 1250 MB/s, iops: 40k, duration: 30 min}
     source: &bursts >-
-      Baseline EBS limits in the Amazon EC2 User Guide of June 2023. That it bursts to the 8xlarge's limits, and for
-      30 minutes, is a guess.
+      Baseline and burst EBS limits from EC2's DescribeInstanceTypes, as of December 2026. That a burst lasts 30 minutes
+      is a guess.
   aws-r6i-4xlarge: {bandwidth: 625 MB/s, iops: 20k, io_size: 256k, burst: *r6i-burst, source: *bursts}
   aws-r5-4xlarge: {bandwidth: 593.75 MB/s, iops: 18750, io_size: 256k, source: *ebs}
   aws-r5-8xlarge: {bandwidth: 850 MB/s, iops: 30k, io_size: 256k, source: *ebs}
   aws-r5-16xlarge: {bandwidth: 1700 MB/s, iops: 60k, io_size: 256k, source: *ebs}
   aws-r5-24xlarge: {bandwidth: 2375 MB/s, iops: 80k, io_size: 256k, source: *ebs}
-  aws-r6in-8xlarge: {bandwidth: 2500 MB/s, iops: 87500, io_size: 256k, source: *ebs}
-  aws-r6in-16xlarge: {bandwidth: 5000 MB/s, iops: 175k, io_size: 256k, source: *ebs}
-  aws-r6in-32xlarge: {bandwidth: 10000 MB/s, iops: 350k, io_size: 256k, source: *ebs}
+  aws-r6in-8xlarge: {bandwidth: 3125 MB/s, iops: 100k, io_size: 256k, source: *ebs}
+  aws-r6in-16xlarge: {bandwidth: 6250 MB/s, iops: 200k, io_size: 256k, source: *ebs}
+  aws-r6in-32xlarge: {bandwidth: 12500 MB/s, iops: 400k, io_size: 256k, source: *ebs}
   aws-r5b-4xlarge: {bandwidth: 1250 MB/s, iops: 43333, io_size: 256k, source: *ebs}
   aws-r5b-16xlarge: {bandwidth: 5000 MB/s, iops: 173333, io_size: 256k, source: *ebs}
   aws-r5b-8xlarge: {bandwidth: 2500 MB/s, iops: 86667, io_size: 256k, source: *ebs}
@@ -176,3 +185,65 @@ interconnect:
   infiniband-ddr: {bandwidth: 16 Gbit/s, latency: 15 us, source: &data "Data rate of a 4x link. Latency is a guess."}
   infiniband-qdr: {bandwidth: 32 Gbit/s, latency: 10 us, source: *data}
   infiniband-edr: {bandwidth: 100 Gbit/s, latency: 5 us, source: *nominal}
+
+# Processors. A rating is the median of SPEC's published SPECrate2017_int_base results for each core, to March 2026. It
+# is for a full chip with every thread busy, and is not Oracle's own speed. The clock is the base clock. `core_factor`
+# is given where a summary of Oracle's table has it: 0.5 for x86 and 1 for POWER8.
+cpu:
+  xeon-x5460: {rating: 1.47, clock: 3.17 GHz, cores_per_socket: 4, threads_per_core: 1, core_factor: 0.5, source: &old SPECint_rate_base2006 over 9.52.}
+  xeon-x5570: {rating: 3.11, clock: 2.93 GHz, cores_per_socket: 4, threads_per_core: 2, core_factor: 0.5, source: *old}
+  xeon-x5670: {rating: 2.92, clock: 2.93 GHz, cores_per_socket: 6, threads_per_core: 2, core_factor: 0.5, source: *old}
+  xeon-x5690: {rating: 3.41, clock: 3.47 GHz, cores_per_socket: 6, threads_per_core: 2, core_factor: 0.5, source: *old}
+  xeon-x7560: {rating: 2.37, clock: 2.27 GHz, cores_per_socket: 8, threads_per_core: 2, core_factor: 0.5, source: *old}
+  xeon-e7-4870: {rating: 2.72, clock: 2.4 GHz, cores_per_socket: 10, threads_per_core: 2, core_factor: 0.5, source: *old}
+  xeon-e5-2690: {rating: 4.36, clock: 2.9 GHz, cores_per_socket: 8, threads_per_core: 2, core_factor: 0.5, source: *old}
+  xeon-e5-2643-v2: {rating: 5.35, clock: 3.5 GHz, cores_per_socket: 6, threads_per_core: 2, core_factor: 0.5, source: *old}
+  xeon-e5-2697-v2: {rating: 4.08, clock: 2.7 GHz, cores_per_socket: 12, threads_per_core: 2, core_factor: 0.5, source: *old}
+  xeon-e7-4890-v2: {rating: 4.03, clock: 2.8 GHz, cores_per_socket: 15, threads_per_core: 2, core_factor: 0.5, source: &old-few "SPECint_rate_base2006 over 9.52, from one or two results."}
+  xeon-e5-2667-v3: {rating: 5.33, clock: 3.2 GHz, cores_per_socket: 8, threads_per_core: 2, core_factor: 0.5, source: *old}
+  xeon-e5-2699-v3: {rating: 3.97, clock: 2.3 GHz, cores_per_socket: 18, threads_per_core: 2, core_factor: 0.5, source: *old}
+  xeon-e7-8890-v3: {rating: 4.03, clock: 2.5 GHz, cores_per_socket: 18, threads_per_core: 2, core_factor: 0.5, source: *old}
+  xeon-e5-2643-v4: {rating: 6.13, clock: 3.4 GHz, cores_per_socket: 6, threads_per_core: 2, core_factor: 0.5, source: *old}
+  xeon-e5-2699-v4: {rating: 4.13, clock: 2.2 GHz, cores_per_socket: 22, threads_per_core: 2, core_factor: 0.5, source: *old}
+  xeon-e7-8890-v4: {rating: 3.83, clock: 2.2 GHz, cores_per_socket: 24, threads_per_core: 2, core_factor: 0.5, source: *old}
+  xeon-gold-6144: {rating: 7.19, clock: 3.5 GHz, cores_per_socket: 8, threads_per_core: 2, core_factor: 0.5, source: &spec SPECrate2017_int_base.}
+  xeon-platinum-8160: {rating: 4.69, clock: 2.1 GHz, cores_per_socket: 24, threads_per_core: 2, core_factor: 0.5, source: *spec}
+  xeon-gold-6244: {rating: 8.38, clock: 3.6 GHz, cores_per_socket: 8, threads_per_core: 2, core_factor: 0.5, source: *spec}
+  xeon-gold-6248r: {rating: 6.77, clock: 3.0 GHz, cores_per_socket: 24, threads_per_core: 2, core_factor: 0.5, source: *spec}
+  xeon-platinum-8260: {rating: 5.88, clock: 2.4 GHz, cores_per_socket: 24, threads_per_core: 2, core_factor: 0.5, source: *spec}
+  xeon-gold-6334: {rating: 9.12, clock: 3.6 GHz, cores_per_socket: 8, threads_per_core: 2, core_factor: 0.5, source: *spec}
+  xeon-gold-6354: {rating: 8.61, clock: 3.0 GHz, cores_per_socket: 18, threads_per_core: 2, core_factor: 0.5, source: *spec}
+  xeon-platinum-8358: {rating: 7.42, clock: 2.6 GHz, cores_per_socket: 32, threads_per_core: 2, core_factor: 0.5, source: *spec}
+  xeon-platinum-8380: {rating: 6.92, clock: 2.3 GHz, cores_per_socket: 40, threads_per_core: 2, core_factor: 0.5, source: *spec}
+  xeon-gold-6434: {rating: 12.34, clock: 3.7 GHz, cores_per_socket: 8, threads_per_core: 2, core_factor: 0.5, source: *spec}
+  xeon-gold-6444y: {rating: 12.0, clock: 3.6 GHz, cores_per_socket: 16, threads_per_core: 2, core_factor: 0.5, source: *spec}
+  xeon-platinum-8480+: {rating: 8.26, clock: 2.0 GHz, cores_per_socket: 56, threads_per_core: 2, core_factor: 0.5, source: *spec}
+  xeon-gold-6544y: {rating: 12.03, clock: 3.6 GHz, cores_per_socket: 16, threads_per_core: 2, core_factor: 0.5, source: *spec}
+  xeon-platinum-8592+: {rating: 8.36, clock: 1.9 GHz, cores_per_socket: 64, threads_per_core: 2, core_factor: 0.5, source: *spec}
+  xeon-6507p: {rating: 13.16, clock: 3.5 GHz, cores_per_socket: 8, threads_per_core: 2, core_factor: 0.5, source: *spec}
+  xeon-6724p: {rating: 12.56, clock: 3.6 GHz, cores_per_socket: 16, threads_per_core: 2, core_factor: 0.5, source: *spec}
+  xeon-6767p: {rating: 10.47, clock: 2.4 GHz, cores_per_socket: 64, threads_per_core: 2, core_factor: 0.5, source: *spec}
+  xeon-6980p: {rating: 9.51, clock: 2.0 GHz, cores_per_socket: 128, threads_per_core: 2, core_factor: 0.5, source: *spec}
+  epyc-7551: {rating: 4.2, clock: 2.0 GHz, cores_per_socket: 32, threads_per_core: 2, core_factor: 0.5, source: *spec}
+  epyc-7f52: {rating: 9.0, clock: 3.5 GHz, cores_per_socket: 16, threads_per_core: 2, core_factor: 0.5, source: *spec}
+  epyc-7742: {rating: 5.21, clock: 2.25 GHz, cores_per_socket: 64, threads_per_core: 2, core_factor: 0.5, source: *spec}
+  epyc-73f3: {rating: 10.62, clock: 3.5 GHz, cores_per_socket: 16, threads_per_core: 2, core_factor: 0.5, source: *spec}
+  epyc-7763: {rating: 6.38, clock: 2.45 GHz, cores_per_socket: 64, threads_per_core: 2, core_factor: 0.5, source: *spec}
+  epyc-9174f: {rating: 13.84, clock: 4.1 GHz, cores_per_socket: 16, threads_per_core: 2, core_factor: 0.5, source: *spec}
+  epyc-9374f: {rating: 12.75, clock: 3.85 GHz, cores_per_socket: 32, threads_per_core: 2, core_factor: 0.5, source: *spec}
+  epyc-9654: {rating: 8.65, clock: 2.4 GHz, cores_per_socket: 96, threads_per_core: 2, core_factor: 0.5, source: *spec}
+  epyc-9175f: {rating: 18.62, clock: 4.2 GHz, cores_per_socket: 16, threads_per_core: 2, core_factor: 0.5, source: *spec}
+  epyc-9575f: {rating: 12.7, clock: 3.3 GHz, cores_per_socket: 64, threads_per_core: 2, core_factor: 0.5, source: *spec}
+  epyc-9755: {rating: 10.66, clock: 2.7 GHz, cores_per_socket: 128, threads_per_core: 2, core_factor: 0.5, source: *spec}
+  power7: {rating: 3.38, clock: 3.56 GHz, cores_per_socket: 8, threads_per_core: 4, source: *old}
+  power7+: {rating: 4.04, clock: 4.23 GHz, cores_per_socket: 8, threads_per_core: 4, source: *old}
+  power8-s824: {rating: 5.67, clock: 3.52 GHz, cores_per_socket: 6, threads_per_core: 8, core_factor: 1, source: *old-few}
+  power8-e880: {rating: 6.81, clock: 4.36 GHz, cores_per_socket: 8, threads_per_core: 8, core_factor: 1, source: *old-few}
+  power9-s924: {rating: 8.88, clock: 3.4 GHz, cores_per_socket: 12, threads_per_core: 8, source: &spec-few "SPECrate2017_int_base, from one or two results."}
+  power10-e1050: {rating: 12.71, clock: 2.95 GHz, cores_per_socket: 24, threads_per_core: 8, source: *spec-few}
+  power10-e1080: {rating: 14.17, clock: 3.55 GHz, cores_per_socket: 15, threads_per_core: 8, source: *spec-few}
+  sparc-t5: {rating: 2.88, clock: 3.6 GHz, cores_per_socket: 16, threads_per_core: 8, source: *old-few}
+  sparc-m7: {rating: 3.56, clock: 4.13 GHz, cores_per_socket: 32, threads_per_core: 8, source: *spec-few}
+  sparc64-xii-m12-2s: {rating: 6.33, clock: 4.25 GHz, cores_per_socket: 12, threads_per_core: 8, source: *spec-few}
+  altra-q80-30: {rating: 3.56, clock: 2.8 GHz, cores_per_socket: 80, threads_per_core: 1, source: *spec-few}
+  ampereone-a192-32x: {rating: 3.66, clock: 3.2 GHz, cores_per_socket: 192, threads_per_core: 1, source: *spec-few}

@@ -26,6 +26,10 @@ def scenarios(ctx: click.Context, param: click.Parameter, typed: str) -> list[Co
     return paths(ctx, param, typed)
 
 
+def machines(ctx: click.Context, param: click.Parameter, typed: str) -> list[CompletionItem]:
+    return _starting(typed, bundled.machines()) or paths(ctx, param, typed)
+
+
 def rules(ctx: click.Context, param: click.Parameter, typed: str) -> list[CompletionItem]:
     from pqsim.studies.rules.rule import bundled_rules
 

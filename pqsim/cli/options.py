@@ -60,7 +60,7 @@ settings = click.option(
     shell_complete=completion.keys,
     help="Change a dotted key, as in hardware.cpu.cores=16. May be repeated.",
 )
-_machine = partial(click.option, "--machine", metavar="NAME", shell_complete=completion.scenarios)
+_machine = partial(click.option, "--machine", metavar="NAME", shell_complete=completion.machines)
 _MOVES = "A bundled machine or a file, in place of the scenario's hardware"
 machine = _machine(help=f"{_MOVES}.")
 machines = _machine(multiple=True, help=f"{_MOVES}. Repeated, or with * in a bundled name, it gives rivals.")

@@ -15,7 +15,7 @@ from pqsim.spec.errors import InputError, unknown
 @click.command()
 @click.argument("name", default="nvme-server", shell_complete=completion.examples)
 @options.output("FILE", "The new file; by default scenario.yaml.", default="scenario.yaml")
-@click.option("--list", "listing", is_flag=True, help="List the bundled examples and parts instead.")
+@click.option("--list", "listing", is_flag=True, help="List the bundled examples, machines and parts instead.")
 def init(name: str, output: Path, listing: bool) -> None:
     """Start from a bundled example.
 
@@ -30,9 +30,11 @@ def init(name: str, output: Path, listing: bool) -> None:
         return
     path = bundled.named(name)
     if path is None:
-        raise InputError(unknown("example", name, bundled.names()))
-    write_new(output, path.read_text(encoding="utf-8"))
-    command = "sweep" if path in bundled.files("experiments").values() else "run"
+        raise InputError(unknown("example", name, [*bundled.names(), *bundled.vendor_machines()]))
+    machine = bundled.vendor_text(path)
+    write_new(output, machine or path.read_text(encoding="utf-8"))
+    is_experiment = path in bundled.files("experiments").values()
+    command = "compare SCENARIO --machine" if machine else "sweep" if is_experiment else "run"
     say(f"Wrote {output}. Edit it, then try: pqsim {command} {shlex.quote(str(output))}")
 
 

@@ -50,7 +50,7 @@ def read_text(path: Path, limit_bytes: int = limits.FILE_BYTES, if_binary: str =
 
 def read_yaml(path: Path, allowance: Allowance | None = None) -> Document:
     """One file, as it stands: `extends` is not followed."""
-    label, text = bundled.label(path), read_text(path)
+    label, text = bundled.label(path), bundled.vendor_text(path) or read_text(path)
     if "\xa0" in text:
         text = _PASTED_SPACES.sub(lambda run: run[0].replace("\xa0", " "), text)
     data, origins = parse_yaml(text, label, allowance)

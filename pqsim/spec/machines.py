@@ -7,6 +7,7 @@ from typing import Any
 
 from pqsim.spec import bundled
 from pqsim.spec.combining import section
+from pqsim.spec.conversion import same_work
 from pqsim.spec.database import Database, Tablespace
 from pqsim.spec.document import Document
 from pqsim.spec.errors import InputError
@@ -14,10 +15,10 @@ from pqsim.spec.hardware import Hardware
 from pqsim.spec.layering import forget_fitted_hardware
 from pqsim.spec.loading import build, override
 from pqsim.spec.merging import merge, read
-from pqsim.spec.plan import operations
-from pqsim.spec.prices import UnitPrices
+from pqsim.spec.prices import Prices, UnitPrices
 from pqsim.spec.scenario import Scenario
 from pqsim.spec.validation import Model, validate
+from pqsim.spec.workload import Job
 
 _PLACE = ("storage", "disks", "nodes", "width")
 _LAYOUT = (*_PLACE, "striping", "stripe_size", "redundancy", "files")
@@ -29,10 +30,9 @@ def machine_names(pattern: str) -> list[str]:
     """The bundled machines that a name with `*` stands for; any other name as it is."""
     if "*" not in pattern:
         return [pattern]
-    machines = [name for name in bundled.names("configs") if not name.startswith("situations/")]
-    if found := [name for name in machines if fnmatchcase(name, pattern)]:
+    if found := [name for name in bundled.machines() if fnmatchcase(name, pattern.lower())]:
         return found
-    raise InputError(f"--machine {pattern}: matches none of the bundled machines, which are {', '.join(machines)}")
+    raise InputError(f"--machine {pattern}: matches none of {bundled.machines_in_brief()}")
 
 
 def build_on(document: Document, machine: str | Path, overrides: Mapping[str, Any] | None = None) -> Scenario:
@@ -63,17 +63,42 @@ def on_machine(scenario: Scenario, machine: str | Path) -> Scenario:
     data.setdefault("database", {})["tablespaces"] = _tablespaces(scenario.database, offered, hardware)
     origins = {key: origin for key, origin in scenario.provenance.origins.items() if not key.startswith("hardware")}
     origins |= {key: origin for key, origin in source.origins.items() if key.startswith("hardware")}
-    # Licences and the term are the buyer's; what the parts cost is the machine's.
-    prices = section(source.data, "prices")
-    if own_prices := {key: prices[key] for key in (*UnitPrices.model_fields, "monthly", "support") if key in prices}:
-        kept = {key: value for key, value in section(data, "prices").items() if key in ("licences", "years")}
-        data["prices"] = {"years": prices.get("years")} | kept | own_prices
+    origins |= {key: origin for key, origin in source.origins.items() if key.startswith("prices.")}
+    if prices := _prices(section(data, "prices"), section(source.data, "prices")):
+        data["prices"] = prices
+    else:
+        data.pop("prices", None)
     forget_fitted_hardware(data)
-    data = merge(Scenario, data, _same_work(scenario, hardware), "", origins)
+    _forget_old_machine(data, hardware)
+    data = merge(Scenario, data, same_work(scenario, hardware.cpu.cycles_per_s), "", origins)
     # A variant may name parts of the old machine. That is a fault only if it is tried.
     variants = data.pop("variants", None)
     moved = build(Document(data, origins))
     return override(moved, {"variants": variants}) if variants else moved
+
+
+def _prices(buyers: dict[str, Any], machines: dict[str, Any]) -> dict[str, Any]:
+    """The term and licences are the buyer's, and the rest is the machine's. It may add licences, or change them.
+
+    A machine that says nothing of its price is built from parts at the buyer's prices.
+    """
+    kept: dict[str, Any] = {key: buyers[key] for key in ("licences", "years") if key in buyers}
+    if machines.keys() <= {"licences", "years"} and "cloud" not in buyers:
+        for_parts = (*(key for key in UnitPrices.model_fields if key != "machine"), "support")
+        kept |= {key: buyers[key] for key in for_parts if key in buyers}
+        if monthly := {key: rent for key, rent in section(buyers, "monthly").items() if key != "machine"}:
+            kept["monthly"] = monthly
+    offered = {key: value for key, value in machines.items() if not (key == "years" and key in kept)}
+    merged: dict[str, Any] = merge(Prices, kept, offered, "prices", {})
+    return merged
+
+
+def _forget_old_machine(data: dict[str, Any], hardware: Hardware) -> None:
+    """Its I/O calibration goes, and a job that was tied to a node which is not there may use any."""
+    section(data, "database").pop("io_calibration", None)
+    for job in section(data, "workload").values():
+        if "nodes" in job and max(Job.model_validate(job).nodes or (0,)) >= hardware.nodes:
+            del job["nodes"]
 
 
 def _part(model: type[Model], source: Document, key: str, value: Any) -> Model:
@@ -106,19 +131,3 @@ def _tablespaces(database: Database, offered: Database, hardware: Hardware) -> d
 
 def _role(space: Tablespace) -> str:
     return next((role for role in _ROLES if getattr(space, role)), "tables")
-
-
-def _same_work(scenario: Scenario, hardware: Hardware) -> dict[str, Any]:
-    """The keys that tie CPU times and shares to the machine on which they were measured."""
-    old = scenario.hardware
-    statements = {
-        name: {"cpu_clock": f"{old.cpu.clock_hz!r} Hz"}
-        for name, statement in scenario.statements.items()
-        if not statement.cpu_clock_hz and any(step.cpu_time_s for step in operations(statement.plan))
-    }
-    workload = {}
-    for name, job in scenario.workload.items():
-        if job.background and job.background.cpu:
-            cores = job.background.of_cores or old.cpu.cores * (len(job.nodes or ()) or old.nodes)
-            workload[name] = {"background": {"of_cores": f"{cores * old.cpu.clock_hz / hardware.cpu.clock_hz:.6g}"}}
-    return {"statements": statements} | ({"workload": workload} if workload else {})

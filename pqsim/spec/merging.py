@@ -7,7 +7,7 @@ from typing import Any
 
 from pqsim.spec import bundled, limits
 from pqsim.spec.base import is_model, kind_under
-from pqsim.spec.catalogue import Part
+from pqsim.spec.catalogue import Listed
 from pqsim.spec.document import Document, read_yaml
 from pqsim.spec.errors import InputError, located
 from pqsim.spec.keys import child, forget
@@ -66,7 +66,7 @@ def _find_parent(name: object, chain: tuple[Path, ...], seen: Collection[Path]) 
     if not isinstance(name, str) or not name.isprintable():
         raise InputError("must be a list of files or bundled names")
     parent = bundled.find(name, beside=chain[-1].parent)
-    if any(parent.samefile(link) for link in chain):
+    if any(parent.resolve() == link.resolve() for link in chain):
         raise InputError("goes round in a cycle: " + " -> ".join(map(bundled.label, (*chain, parent))))
     if len(chain) > limits.EXTENDS_DEPTH:
         raise InputError(f"goes deeper than the limit of {limits.EXTENDS_DEPTH} files")
@@ -78,11 +78,13 @@ def _find_parent(name: object, chain: tuple[Path, ...], seen: Collection[Path]) 
 def merge(kind: Any, old: Any, new: Any, key: str, origins: dict[str, str]) -> Any:
     """`new` laid over `old`, whose replaced values lose their origins."""
     opened = kind.long_form(old) if is_model(kind) else old
-    is_another_part = is_model(kind) and issubclass(kind, Part) and isinstance(new, dict) and "part" in new
-    if not (isinstance(opened, dict) and isinstance(new, dict)) or is_another_part:
+    if not (isinstance(opened, dict) and isinstance(new, dict)):
         forget(old, key, origins)
         return new
     merged = dict(opened)
+    if is_model(kind) and issubclass(kind, Listed) and "part" in new:
+        merged = kind.kept_with_another_part(opened)
+        forget({name: item for name, item in opened.items() if name not in merged}, key, origins)
     for name, outdated in kind.outdates.items() if is_model(kind) else ():
         if name in new:
             forget(merged.pop(outdated, None), child(key, outdated), origins)

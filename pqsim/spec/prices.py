@@ -1,14 +1,18 @@
 """What hardware and licences cost."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from pqsim.spec.base import Spec
-from pqsim.spec.units import Amount, Number, Share
+from pqsim.spec.units import Amount, Count, Number, Rate, Share, Size
 
 
 class UnitPrices(Spec):
     """A price for one of each."""
 
+    machine: Amount | None = None
+    """For all of it, as in a quote."""
     core: Amount | None = None
     disk: Amount | None = None
     controller: Amount | None = None
@@ -20,14 +24,33 @@ class UnitPrices(Spec):
 
 
 class Licence(Spec):
-    """Software that is licensed by the core."""
+    """Software that is licensed as Oracle's database is: by the processor, or under Standard Edition by the socket."""
 
     price: Amount
     """Of one licence."""
-    core_factor: Number = Field(default=1, gt=0)
-    """Licences for each core. The total is rounded up."""
+    core_factor: Number | None = Field(default=None, gt=0)
+    """Licences for each core on premises; by default the processor's. The total is rounded up."""
     support: Share = 0
     """The share of the price that is paid each year."""
+    owned: Count = 0
+    """Licences already bought, which cost only their support."""
+
+
+class Volumes(Spec):
+    """A cloud's monthly prices for volumes, which are made as large as the data needs."""
+
+    gib: Amount | None = None
+    """For each GiB."""
+    spare: Number = 0.25
+    """Space for temp, redo, undo and new rows, as a share of the tables and indexes. A guess."""
+    least_size_bytes: Size = 0
+    """The smallest volume that has the disk's speed."""
+    iops: Amount = 0
+    """For each I/O a second of a volume, above those included."""
+    included_iops: Amount = 0
+    throughput: Amount = 0
+    """For each MiB/s of a volume, above the rate included."""
+    included_rate_bytes_per_s: Rate | None = None
 
 
 class Prices(UnitPrices):
@@ -35,9 +58,14 @@ class Prices(UnitPrices):
 
     licences: dict[str, Licence] = Field(default_factory=dict)
     """By name; on top of `core`."""
+    cloud: Literal["aws", "azure", "google", "oci"] | None = None
+    """Where the machine is, which decides how licences are counted; by default on premises."""
     support: Share = 0
     """The share of the hardware's price that is paid each year."""
     monthly: UnitPrices = UnitPrices()
     """Rent, as in a cloud."""
+    hourly: Amount | None = None
+    """The rent of a node for an hour. It is taken to run all year."""
+    volumes: Volumes | None = None
     years: Number | None = Field(default=None, gt=0)
     """The term over which support and rent are added up."""

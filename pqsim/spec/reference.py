@@ -12,7 +12,7 @@ from typing import Any, get_origin
 from pydantic import TypeAdapter
 
 from pqsim.spec.base import Spec, choices, fields, is_model, kind_under, members
-from pqsim.spec.catalogue import Part, catalogue
+from pqsim.spec.catalogue import Listed, catalogue
 from pqsim.spec.experiment import Design
 from pqsim.spec.keys import child
 from pqsim.spec.plan import Step
@@ -86,7 +86,7 @@ def _model_in(kind: Any) -> type[Spec] | None:
 
 
 def _short_form(model: type[Spec]) -> str:
-    if issubclass(model, Part):
+    if issubclass(model, Listed):
         return "keys, or just a catalogue name"
     return f"keys, or just `{model.shorthand}`" if model.shorthand else ""
 
@@ -134,7 +134,8 @@ def _parts() -> Iterator[str]:
             if kind != "adapter" or name not in catalogue()["controller"]:
                 rows.append((f"`{name}`", figures, part["source"]))
         note = "Every controller's name serves too.\n\n" if kind == "adapter" else ""
-        yield f"### {kind.capitalize()}s\n\n{note}{_table(('Name', 'Figures', 'Source'), rows)}"
+        title = "Processor" if kind == "cpu" else kind.capitalize()
+        yield f"### {title}s\n\n{note}{_table(('Name', 'Figures', 'Source'), rows)}"
 
 
 def _table(header: tuple[str, ...], rows: list[Any]) -> str:

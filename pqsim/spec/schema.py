@@ -14,7 +14,7 @@ from pydantic_core import core_schema
 
 from pqsim.spec import unmodelled
 from pqsim.spec.base import Spec
-from pqsim.spec.catalogue import Part
+from pqsim.spec.catalogue import Listed
 from pqsim.spec.experiment import Design
 from pqsim.spec.parameters import SessionParameters
 from pqsim.spec.plan import Step
@@ -90,7 +90,7 @@ class _AsWritten(GenerateJsonSchema):
             names = "|".join([*keys, *sorted(unmodelled.NAMES), unmodelled.NUMBERED_OR_HIDDEN])
             # Spelling out every mixture of cases would make the schema four times the size.
             result["patternProperties"] = {f"^({names})$": True, "[A-Z]": True}
-        if issubclass(model, Part):
+        if issubclass(model, Listed):
             keys["part"] = {"description": "A catalogue part to start from.", "enum": list(model.listed())}
         if model is Step:
             return {"anyOf": [result | {"minProperties": 1, "maxProperties": 1}, {"enum": list(keys)}]}

@@ -15,7 +15,7 @@ from pqsim.cli import main
         ("run sm", ["small.yaml", "smith/", "smp-1996"]),
         ("rules must-str", ["must-stripe"]),
         ("run scan.yaml --format j", ["json"]),
-        ("sweep scan.yaml --vary hardware.cpu.cor", ["hardware.cpu.cores"]),
+        ("sweep scan.yaml --vary hardware.cpu.clo", ["hardware.cpu.clock"]),
         ("run scan.yaml --dop 2 --set database.tables.sales.si", ["database.tables.sales.size"]),
         ("run missing.yaml --set hard", []),
     ],

@@ -25,7 +25,7 @@ class Plans:
         hints = dice.some(odds=0.75, dop=[1, 2, 2, 3, 4, 4, 8, "default"]) | dice.rare(dop=[30])
         hints |= dice.some(since=11, odds=0.15, dop=["auto", "manual"], queuing=[True, False])
         hints |= dice.rare(instances=[1, 2, "default"], imported=[True], cpu_factor=[0.01, 20], serial_time=["1 s"])
-        hints |= dice.rare(serial_share=["5%"], cpu_clock=["1 GHz"])
+        hints |= dice.rare(serial_share=["5%"], cpu_clock=["1 GHz"], cpu_rating=[3])
         hints |= dice.aside(granted_dop=[1, 2], work_area=["200k"], least_work_area=["8M"])
         hints |= dice.aside(work_area_dop=[2, 16], work_area_nodes=[2])
         return {"plan": plan} | hints

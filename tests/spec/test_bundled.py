@@ -13,6 +13,7 @@ from pqsim.spec import bundled, limits
 from pqsim.spec.errors import InputError
 from pqsim.spec.hardware import Adapter, Controller, Disk, Interconnect
 from pqsim.spec.loading import dump, load
+from pqsim.spec.processor import Cpu
 from pqsim.spec.reference import MARKER, refreshed
 from pqsim.spec.schema import json_schema
 
@@ -50,7 +51,7 @@ def test_names(write):
         load(".")
 
 
-@pytest.mark.parametrize("kind", [Disk, Controller, Adapter, Interconnect])
+@pytest.mark.parametrize("kind", [Disk, Controller, Adapter, Interconnect, Cpu])
 def test_every_part_is_valid_and_has_a_source(kind):
     assert all(kind.model_validate(name).source for name in kind.listed())
 

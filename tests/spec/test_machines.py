@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from pqsim.oracle.site import Site
+from pqsim.spec import bundled
 from pqsim.spec.errors import InputError
 from pqsim.spec.loading import load, override
 from pqsim.spec.machines import build_on, machine_names, on_machine
@@ -98,3 +99,30 @@ def test_names():
 def test_a_workload_needs_no_machine_of_its_own_and_settings_change_the_new_one():
     moved = build_on(read(WORK), NEW, {"hardware.cpu.cores": 4})
     assert (moved.hardware.cpu.cores, moved.database.tablespaces) == (4, load(NEW, WORK).database.tablespaces)
+
+
+@pytest.mark.parametrize("name", bundled.vendor_machines())
+def test_every_vendors_machine_takes_a_workload_and_its_volumes_fill_its_cap(name):
+    moved = on_machine(load(OLD, WORK), name)
+    assert Site(moved).all_cursors
+    assert moved.hardware.cpu.rating
+    if moved.prices.cloud:
+        (group,) = moved.hardware.storage.values()
+        assert group.disks * group.disk.transfer_rate_bytes_per_s > moved.hardware.adapter.bandwidth_bytes_per_s
+        assert group.disks * group.disk.iops > (moved.hardware.adapter.iops or 0)
+
+
+def test_a_vendors_machine_serves_as_a_file_does(write):
+    quote = write("quote.yaml", "extends: Exadata-X9M-quarter\nprices: {machine: 900000}")
+    moved = on_machine(load(OLD, WORK), quote)
+    assert (moved.hardware.nodes, moved.prices.machine, moved.prices.core) == (2, 900000, None)
+    assert load("aws-r6i.8xlarge", WORK).hardware.cpu.cores == 16
+    assert len(machine_names("AWS-*")) == 29
+    with pytest.raises(InputError, match=r"did you mean 'aws-r6i\.8xlarge'"):
+        on_machine(moved, "r6i.8xlarge")
+
+
+def test_a_job_that_was_tied_to_a_second_node_runs_on_the_only_one():
+    old = load(OLD, WORK)
+    tied = override(old, {"workload": {"job": {"statement": next(iter(old.statements)), "nodes": [1]}}})
+    assert on_machine(tied, NEW).workload["job"].nodes is None

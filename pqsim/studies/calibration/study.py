@@ -9,6 +9,7 @@ import numpy as np
 
 from pqsim.model.result import Result
 from pqsim.spec.calibration import CalibratedInput, Calibration
+from pqsim.spec.conversion import timed_on
 from pqsim.spec.errors import InputError
 from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
@@ -19,7 +20,6 @@ from pqsim.studies.calibration.problem import Problem
 from pqsim.studies.calibration.quantities import value_at
 from pqsim.studies.calibration.runs import MEASURES, Run
 from pqsim.studies.calibration.set_up import set_up
-from pqsim.studies.clocks import timed_on
 from pqsim.studies.running.cached_executor import CachedExecutor
 from pqsim.studies.running.executor import Executor
 

@@ -9,10 +9,10 @@ from typing import Any, TypeVar
 
 from pqsim.model.result import Result
 from pqsim.oracle.review.survey import survey
+from pqsim.spec.conversion import timed_on
 from pqsim.spec.errors import InputError
 from pqsim.spec.loading import override, variant
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.clocks import timed_on
 from pqsim.studies.grid.axes import MAX_POINTS, Axis, is_dop
 
 RIVAL = "scenario"
@@ -165,4 +165,5 @@ def _varied(scenarios: Scenario | Mapping[str, Scenario], settings: Settings, or
         if changes:
             scenario = override(scenario, changes, origins)
     base = scenarios if isinstance(scenarios, Scenario) else next(iter(scenarios.values()))
-    return scenario if scenario.hardware.cpu.clock_hz == base.hardware.cpu.clock_hz else timed_on(base, scenario)
+    is_as_fast = scenario.hardware.cpu.cycles_per_s == base.hardware.cpu.cycles_per_s
+    return scenario if is_as_fast else timed_on(base, scenario)
