@@ -42,7 +42,7 @@ def try_case(seed):
 
     def measure(dop):
         result = simulate(override(truth, {"dop": dop}), seed=1)
-        return {name: MEASURES[name].of(result) * rng.gauss(1, 0.015) for name in names}
+        return {name: MEASURES[name](result) * rng.gauss(1, 0.015) for name in names}
 
     runs = [Run(f"dop {dop}", {"dop": str(dop)}, measure(dop)) for dop in FITTED_DOPS]
     start_s = time.process_time()

@@ -26,14 +26,14 @@ def run(files: tuple[str, ...], dop: str | None, settings: dict[str, str], machi
     from pqsim.report.run.context import import_notes
     from pqsim.report.run.summary import run_document
     from pqsim.report.run.timeline import timeline
-    from pqsim.studies.calibration.ranges import estimate_ranges
+    from pqsim.studies.calibration.ranges import estimate_range
     from pqsim.studies.measures import measures
-    from pqsim.studies.ranking import Objective
 
     invocation, name, scenario = Invocation(**shared), scenario_name(files), load_one(files, dop, settings, machine)
     with invocation.executor([scenario]) as executor:
         result = executor.settle(scenario, *executor.run([scenario]))
-        ranges = estimate_ranges({"": (scenario, result)}, executor, Objective())
+        found = estimate_range(scenario, result, executor)
+    ranges = {"": found} if found else {}
     notes = import_notes(scenario, result)
     invocation.report(
         with_ranges(run_document(name, scenario, result), ranges),

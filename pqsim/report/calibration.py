@@ -1,22 +1,25 @@
 """A calibration, explained: how well it fits, how well it predicts, and what it could not learn."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import Any
 
 from pqsim.model.result import Result
 from pqsim.report.common.document import Bullets, Document, Section, Table
 from pqsim.report.common.ranges import input_dict, inputs_table, noun
-from pqsim.report.common.words import TimeUnit, counted, listed, percent
+from pqsim.report.common.words import TimeUnit, counted, limit, listed, percent
 from pqsim.spec.calibration import CalibratedInput
+from pqsim.spec.display import format_seconds, format_size
 from pqsim.spec.loading import dump
 from pqsim.studies.calibration.nodes import CONTENTION, SLOWDOWNS
 from pqsim.studies.calibration.quantities import kind_of
-from pqsim.studies.calibration.runs import Run
+from pqsim.studies.calibration.runs import MEASURES, Run
 from pqsim.studies.calibration.study import Comparison, Fit, fitted_errors, left_out_errors
+from pqsim.studies.measures import downgraded
 
 _POOR = 0.1  # as a mean error on the fitted runs; twice as much on those left out
-_ENTANGLED = 0.8
+_FAR_OUT = 2  # times, for temp or I/O wait to explain a poor fit
+_ENTANGLED = 0.8  # as a correlation
 _OTHERS = {"cpu_s": "CPU", "temp_written_bytes": "Temp", "io_wait_s": "I/O wait"}
 
 
@@ -42,6 +45,7 @@ def calibration_dict(fit: Fit) -> dict[str, Any]:
     return {
         "fitted_error": fmean(fitted_errors(fit.comparisons)),
         "left_out_error": fmean(left_out) if left_out else None,
+        "doubt": _doubt(fit) or None,
         "runs": calibration_rows(fit),
         "inputs": list(map(input_dict, fit.inputs)),
         "simulations": fit.simulations,
@@ -72,11 +76,8 @@ def signed(share: float) -> str:
 def _answer(fit: Fit) -> list[str]:
     fitted, left_out = fitted_errors(fit.comparisons), left_out_errors(fit.comparisons)
     sentences = [f"Fitted to {counted(len(fitted), 'run')}, with a mean error of {fmean(fitted):.1%} on those."]
-    if max(fmean(fitted), fmean(left_out or [0]) / 2) > _POOR:
-        sentences.append(
-            "That is a poor fit, so do not plan on it yet. Check the scenario against the real machine; "
-            "if it is right, pqsim lacks a mechanism that matters."
-        )
+    if doubt := _doubt(fit):
+        sentences.insert(0, doubt)
     if left_out:
         sentences.append(
             f"On {counted(len(left_out), 'run')} predicted by a fit that left them out, the mean error is "
@@ -84,12 +85,85 @@ def _answer(fit: Fit) -> list[str]:
         )
     else:
         sentences.append("How well it predicts is unknown: it takes three different runs to leave one out.")
+    if not any("cpu_s" in each.run.measured for each in fit.comparisons):
+        sentences.append("No run has a CPU time, without which slow CPUs and slow storage are hard to tell apart.")
     if fit.slow_node_excess:
         sentences.append(
             f"One node took {fit.slow_node_excess:.0%} more CPU time than another for like work; "
             f"delete {SLOWDOWNS} and {CONTENTION} once that is cured."
         )
     return sentences
+
+
+def _doubt(fit: Fit) -> str:
+    """Why the fit is not to be planned on, with the likeliest cause. Empty if there is no reason."""
+    fitted, left_out = fitted_errors(fit.comparisons), left_out_errors(fit.comparisons)
+    cpu = [
+        abs(each.error(each.fitted, "cpu_s"))
+        for each in fit.comparisons
+        if each.fitted and "cpu_s" in each.run.measured
+    ]
+    if max(fmean(fitted), fmean(cpu or [0]), fmean(left_out or [0]) / 2) > _POOR:
+        return f"This is a poor fit, so do not plan on it yet. {next(_likely_causes(fit))}"
+    # Other quantities can be bent to make up for wrong work areas, and the times then match for a wrong reason.
+    if fit.strained or any(map(_work_areas, fit.comparisons)):
+        return f"The times match, but perhaps for a wrong reason. {next(_likely_causes(fit))}"
+    return ""
+
+
+def _likely_causes(fit: Fit) -> Iterator[str]:
+    """The most telling first. There is always one."""
+    used = [(each, each.fitted) for each in fit.comparisons if each.fitted]
+    used.sort(key=lambda both: -abs(both[0].error(both[1])))
+    yield from filter(None, (_work_areas(each) for each, _ in used))
+    for each, result in used:
+        run = each.run
+        hardware = run.scenario(fit.scenario).hardware
+        threads = hardware.nodes * hardware.cpu.cores * hardware.cpu.threads_per_core
+        if (busy := run.measured.get("cpu_s", 0) / run.elapsed_s) > threads:
+            yield f"{run.source} kept {busy:.1f} CPUs busy, and the scenario has only {threads}: check hardware.cpu."
+        if downgraded(result):
+            yield f"The simulation of {run.source} got a lower DOP than it asked for: check parallel_max_servers."
+    for each, _ in used:
+        times_s = [other.run.elapsed_s for other in fit.comparisons if other.run.point == each.run.point]
+        if max(times_s) > (1 + 2 * _POOR) * min(times_s):
+            yield (
+                f"Repeats of one run ({run_name(each.run)}) took from {format_seconds(min(times_s))} to "
+                f"{format_seconds(max(times_s))}, so something else differed, such as other load or a warm cache."
+            )
+    for moved in fit.inputs:
+        if moved.key in fit.strained:
+            yield f"It had to move {moved.key} from {fit.priors[moved.key]} to {moved.value}: check that part."
+    worst, result = used[0]
+    waited_s = worst.run.measured.get("io_wait_s", 0)
+    if waited_s > _FAR_OUT * MEASURES["io_wait_s"](result) + _POOR * worst.run.elapsed_s:
+        yield (
+            f"{worst.run.source} waited {format_seconds(waited_s)} for I/O and its simulation "
+            f"{format_seconds(MEASURES['io_wait_s'](result))}, so the storage is slower or busier than the scenario's."
+        )
+    yield (
+        f"The worst miss is {signed(worst.error(result))}, on {worst.run.source} ({run_name(worst.run)}), which the "
+        f"simulation has limited by {limit(result)}. Check that against the real machine; if the scenario is right, "
+        "pqsim lacks a mechanism that matters."
+    )
+
+
+def _work_areas(each: Comparison) -> str:
+    """Says so if a run spilled far more or far less than its simulation, both before the fit and after."""
+    real_bytes = each.run.measured.get("temp_written_bytes")
+    if real_bytes is None or not each.before or not each.fitted:
+        return ""
+    before_bytes, after_bytes = (MEASURES["temp_written_bytes"](result) for result in (each.before, each.fitted))
+    if real_bytes > _FAR_OUT * before_bytes and real_bytes > (1 + _POOR) * after_bytes:
+        size = "smaller"
+    elif before_bytes > _FAR_OUT * real_bytes and after_bytes > (1 + _POOR) * real_bytes:
+        size = "larger"
+    else:
+        return ""
+    return (
+        f"{each.run.source} wrote {format_size(real_bytes)} to temp and the scenario {format_size(before_bytes)}, so "
+        f"its work areas were probably {size} than the scenario's: set pga_aggregate_target as it was in that run."
+    )
 
 
 def _runs(comparisons: Sequence[Comparison]) -> Table:

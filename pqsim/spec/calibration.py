@@ -26,13 +26,13 @@ class CalibratedInput(Spec):
 
 
 class Calibration(Spec):
-    """How well the inputs are known. `pqsim calibrate` writes all but `measured`, and results then have a range."""
+    """How well the inputs are known. `pqsim calibrate` writes all but `measured`, and a result's range uses it."""
 
     measured: tuple[str, ...] = Field(default=(), max_length=1000)
-    """Dotted keys whose values you measured directly, such as a disk's rate. A fit moves them by a few percent only."""
+    """Dotted keys whose values you measured directly, such as a disk's rate. A fit leaves them alone."""
     runs: Count = 0
     """How many measured runs it rests on."""
-    error: Share = 0.1
-    """The typical error of a prediction, which every range includes."""
+    error: Share = 0
+    """The typical error on runs that the fit left out. A range includes it, or the model's own error if larger."""
     inputs: tuple[CalibratedInput, ...] = Field(default=(), max_length=1000)
     """Each that was measured, fitted, or found to matter."""

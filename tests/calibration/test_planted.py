@@ -15,7 +15,7 @@ YIELD, RATE = "hardware.cpu.thread_yield", "hardware.storage.ssd.disk.transfer_r
 
 def measure(truth, dop, names=("elapsed_s", "cpu_s")):
     result = simulate(override(truth, {"dop": dop}), seed=7)
-    return Run(f"dop {dop}", {"dop": str(dop)}, {name: MEASURES[name].of(result) for name in names})
+    return Run(f"dop {dop}", {"dop": str(dop)}, {name: MEASURES[name](result) for name in names})
 
 
 def bases(fit):

@@ -1,4 +1,4 @@
-"""A calibrated scenario's range, and the standing of each input, added to any report."""
+"""A time's range, the input that could move it most, and the standing of each input, added to any report."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -8,24 +8,66 @@ from pqsim.report.common.document import Document, Section, Table
 from pqsim.report.common.words import TimeUnit, digits, percent
 from pqsim.spec.calibration import CalibratedInput
 from pqsim.studies.calibration.quantities import kind_of
-from pqsim.studies.calibration.ranges import Range
+from pqsim.studies.calibration.ranges import Effect, Range
+
+_SLIGHT = 1.05  # from an input's quick end to its slow one: no reason to go and measure it
 
 
 def with_ranges(document: Document, ranges: Mapping[str, Range]) -> Document:
-    """`ranges` are by rival, the quickest first. A lone run's name is empty."""
+    """`ranges` are by rival, the quickest first. A lone run's name is empty, and its range follows its headline."""
     if not ranges:
         return document
     (name, best), *_ = ranges.items()
     unit = TimeUnit.fitting(best.time_s)
-    whose = f" for {name}" if name else ""
-    expected = f"Given its calibration, expect {_span(best, unit)}{whose} (90% range). {_advice(best)}"
     spans = Table.of(ranges, {"Rival": str, "90% range": lambda name: _span(ranges[name], unit)})
-    effects = {each.key: abs(effect) for each, effect in zip(best.inputs, best.effects.tolist(), strict=True)}
-    inputs = inputs_table(best.inputs, effects=effects, stale=best.stale)
-    section = Section("Calibrated inputs", [spans if len(ranges) > 1 else None, inputs])
+    added = [
+        Section("Calibrated inputs", [spans if len(ranges) > 1 else None, _fitted_table(best)]),
+        Section("What each guess could do", [_effects_table(best, unit)], detail=True),
+    ]
     at = next((n for n, each in enumerate(document.sections) if each.title == "Assumed inputs"), len(document.sections))
-    sections = [*document.sections[:at], section, *document.sections[at:]]
-    return replace(document, answer=[*document.answer, expected, *_flips(ranges)], sections=sections)
+    line = len(document.answer) if name else 1
+    answer = [*document.answer[:line], range_sentence(best, name), *document.answer[line:], *_flips(ranges)]
+    return replace(document, answer=answer, sections=[*document.sections[:at], *added, *document.sections[at:]])
+
+
+def range_sentence(found: Range, whose: str = "") -> str:
+    """The range, then the input that could move the time most, how far, and what would settle it."""
+    unit = TimeUnit.fitting(found.time_s)
+    opening = "Given its calibration," if found.fitted else "It is not calibrated, so on a real machine"
+    expected = f"{opening} expect {_span(found, unit)}{f' for {whose}' if whose else ''} (90% range)."
+    widest = _worth_measuring(found)
+    if widest is None:
+        return f"{expected} That is mostly the model's own error; to narrow it, measure {_measurement(found)}."
+    cause = "The least certain input" if found.fitted else "The guess that matters most"
+    overload = ", or overload the machine" if widest.overloads else ""
+    return (
+        f"{expected} {cause} is {widest.guess.noun}, which alone could make it {_span(widest, unit)}{overload}; "
+        f"to settle that, measure {_measurement(found)}."
+    )
+
+
+def range_dict(found: Range) -> dict[str, Any]:
+    """As JSON has it."""
+    guesses = [
+        {
+            "input": each.guess.noun,
+            "keys": list({**each.guess.fast, **each.guess.slow}),
+            "low_s": each.low_s,
+            "high_s": each.high_s,
+            "overloads": each.overloads,
+            "measurement": each.guess.measurement,
+        }
+        for each in found.effects
+    ]
+    return {
+        "time_s": found.time_s,
+        "low_s": found.low_s,
+        "high_s": found.high_s,
+        "calibrated": found.fitted is not None,
+        "model_error": found.error,
+        "narrowed_by": _measurement(found),
+        "guesses": guesses,
+    }
 
 
 def ranges_dict(ranges: Mapping[str, Range]) -> dict[str, Any]:
@@ -33,10 +75,10 @@ def ranges_dict(ranges: Mapping[str, Range]) -> dict[str, Any]:
     if not ranges:
         return {}
     best, *_ = ranges.values()
-    whole: dict[str, Any] = {
-        "range": {"low_s": best.low_s, "high_s": best.high_s, "narrowed_by": _measurement(best.widest)},
-        "inputs": [input_dict(each) | ({"basis": "changed"} if each.key in best.stale else {}) for each in best.inputs],
-    }
+    whole: dict[str, Any] = {"range": range_dict(best)}
+    if fitted := best.fitted:
+        changed = {"basis": "changed"}
+        whole["inputs"] = [input_dict(each) | (changed if each.key in fitted.stale else {}) for each in fitted.inputs]
     if len(ranges) > 1:
         whole["could_win"] = {name: each.key for name, each in _threats(ranges).items()}
     return whole
@@ -73,25 +115,42 @@ def inputs_table(
     return table.noting(note) if effects else table
 
 
-def _named(each: CalibratedInput) -> str:
-    return f"{noun(each)} ({each.key})"
+def _fitted_table(found: Range) -> Table | None:
+    if not (fitted := found.fitted):
+        return None
+    effects = {each.key: abs(effect) for each, effect in zip(fitted.inputs, fitted.effects.tolist(), strict=True)}
+    return inputs_table(fitted.inputs, effects=effects, stale=fitted.stale)
 
 
-def _span(each: Range, unit: TimeUnit) -> str:
-    low, high = (digits(time_s / unit.seconds, 2) for time_s in (each.low_s, each.high_s))
-    return f"{low} to {high} {unit.name}"
+def _effects_table(found: Range, unit: TimeUnit) -> Table:
+    table = Table.of(
+        [each for each in found.effects if _matters(each)],
+        {
+            "Guess": lambda each: each.guess.noun,
+            "Time": lambda each: _span(each, unit) + (", or overloaded" if each.overloads else ""),
+            "To settle it, measure": lambda each: each.guess.measurement,
+        },
+    )
+    return table.noting(f"Each is of that guess alone. The model's own error is typically {percent(found.error)}.")
 
 
-def _measurement(widest: CalibratedInput | None) -> str:
-    kind = kind_of(widest.key) if widest else None
-    return kind.measurement if kind else "a run near these settings"
+def _span(each: Range | Effect, unit: TimeUnit) -> str:
+    """To two digits, or to three where two would hide the difference."""
+    count = 2 if each.high_s > 1.3 * each.low_s else 3
+    return f"{digits(each.low_s / unit.seconds, count)} to {digits(each.high_s / unit.seconds, count)} {unit.name}"
 
 
-def _advice(best: Range) -> str:
-    widest = best.widest
-    own = f"Most of that is the fit's own error, typically {percent(best.error)}"
-    cause = f"The least certain input is {_named(widest)}" if widest else own
-    return f"{cause}; to narrow the range, measure {_measurement(best.widest)} and calibrate again."
+def _matters(effect: Effect) -> bool:
+    return effect.overloads or effect.high_s > _SLIGHT * effect.low_s
+
+
+def _worth_measuring(found: Range) -> Effect | None:
+    return found.widest if found.widest and _matters(found.widest) else None
+
+
+def _measurement(found: Range) -> str:
+    widest = _worth_measuring(found)
+    return widest.guess.measurement if widest else "a run near these settings"
 
 
 def _threats(ranges: Mapping[str, Range]) -> dict[str, CalibratedInput]:
@@ -101,7 +160,9 @@ def _threats(ranges: Mapping[str, Range]) -> dict[str, CalibratedInput]:
 def _flips(ranges: Mapping[str, Range]) -> list[str]:
     if len(ranges) < 2:
         return []
-    threats = [f"{name} could be quicker, depending on {_named(cause)}" for name, cause in _threats(ranges).items()]
+    threats = [
+        f"{name} could be quicker, depending on {noun(cause)} ({cause.key})" for name, cause in _threats(ranges).items()
+    ]
     if threats:
         return [f"The winner could change within that range: {'; '.join(threats)}."]
     return ["The winner stays the same over the ranges of the calibrated inputs."]

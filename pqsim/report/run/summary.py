@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from pqsim.model.result import Device, Result
+from pqsim.report.common.costs import conversion_note
 from pqsim.report.common.document import Bullets, Document, Section, Table
 from pqsim.report.common.provenance import assumptions
 from pqsim.report.common.targets import named, simulated, targets_table
@@ -14,6 +15,7 @@ from pqsim.report.run.jobs import executions_table, jobs_table
 from pqsim.report.run.views import detail_sections
 from pqsim.spec.display import format_clock, format_rate, format_seconds, format_size
 from pqsim.spec.scenario import Scenario
+from pqsim.studies.calibration.ranges import headline_objective
 from pqsim.studies.measures import (
     DONE,
     MET,
@@ -29,7 +31,6 @@ from pqsim.studies.measures import (
     status,
     wait_shares,
 )
-from pqsim.studies.ranking import runs_by_the_clock
 
 _HOUR_S = 3600
 _MOST_NOTES = 12
@@ -62,8 +63,9 @@ def run_document(title: str, scenario: Scenario, result: Result) -> Document:
 def _answer(scenario: Scenario, result: Result) -> list[str]:
     """How long it took, what limited it, and what would limit it next."""
     opening = [_headline(result)]
-    job = max(result.jobs, key=lambda job: job.mean_s, default=None)
-    if job and job.mean_s and status(result) == DONE and runs_by_the_clock(scenario):
+    name = headline_objective(scenario, result).job
+    job = next((job for job in result.jobs if job.name == name), None)
+    if job and job.mean_s and status(result) == DONE:
         mean = estimate(job.mean_s, job.uncertainty_s)
         takes = (
             f"{job.name} takes {mean}" if job.executions <= 1 else f"An execution of {job.name} takes {mean} on average"
@@ -73,7 +75,7 @@ def _answer(scenario: Scenario, result: Result) -> list[str]:
             f"The whole run, with the waits that its schedule sets, ends at {_clock(result.elapsed_s)}.",
         ]
     opening += [_verdict(result), deadlines_by_the_clock(scenario, result)]
-    return [sentence for sentence in (*opening, _limits(result), _next(result)) if sentence]
+    return [sentence for sentence in (*opening, conversion_note(scenario), _limits(result), _next(result)) if sentence]
 
 
 def _import_notes(scenario: Scenario, result: Result) -> Bullets:

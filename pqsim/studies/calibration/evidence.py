@@ -4,25 +4,30 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from pqsim.importers import text as texts
-from pqsim.importers.files import read_reports
+from pqsim.importers.files import read_reports, report_scenario
+from pqsim.importers.measured_runs import is_table, read_table
 from pqsim.importers.monitor import Report
 from pqsim.importers.plans.record import NARROWED
 from pqsim.spec import bundled
 from pqsim.spec.base import fields
+from pqsim.spec.combining import section
 from pqsim.spec.document import Document
 from pqsim.spec.errors import InputError
 from pqsim.spec.experiment import Design
+from pqsim.spec.hardware import Hardware
+from pqsim.spec.keys import as_text
 from pqsim.spec.loading import build
 from pqsim.spec.merging import read
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.calibration.reports import as_run, imported, unmodelled_wait_s
 from pqsim.studies.calibration.runs import Run
-from pqsim.studies.calibration.table import is_table, read_table
 
-_NOTABLE = 0.05
+_NOTABLE = 0.05  # of a run, for the waits that are not modelled to get a note
+_UNMODELLED_WAITS = "application", "cluster", "concurrency"
+_FEWEST_SERVERS = 3  # of a set on each node, for a median to tell
 _SCENARIO = re.compile(rf"(?m)^[{{\s]*\"?({'|'.join(['extends', *fields(Scenario)])})\"?:")
 
 
@@ -42,8 +47,8 @@ def gather(files: Sequence[str | Path], settings: Mapping[str, str]) -> tuple[Sc
         path = bundled.find(file)
         text = texts.read(path)
         if is_table(text) or path.suffix.lower() in (".csv", ".tsv"):
-            runs, notes = read_table(text, str(file))
-            evidence.runs += runs
+            rows, notes = read_table(text, str(file))
+            evidence.runs += [Run(*row) for row in rows]
             evidence.notes += notes
         elif path.suffix.lower() in (".yaml", ".yml") or _SCENARIO.search(text):
             parts.append(file)
@@ -60,10 +65,10 @@ def gather(files: Sequence[str | Path], settings: Mapping[str, str]) -> tuple[Sc
     statements = _adopt(document, reports, evidence)
     scenario = build(document, settings)
     for source, report in reports.items():
-        evidence.runs.append(run := as_run(source, report, statements[source], scenario.hardware))
+        evidence.runs.append(run := _as_run(source, report, statements[source], scenario.hardware))
         if report.plan.is_narrowed:
             evidence.notes.append(f"{source}: {NARROWED}")
-        if (wait_s := unmodelled_wait_s(report)) > _NOTABLE * run.elapsed_s:
+        if (wait_s := _unmodelled_wait_s(report)) > _NOTABLE * run.elapsed_s:
             evidence.notes.append(
                 f"{source}: a process waited {wait_s:.3g} s for locks or other instances' blocks. "
                 "pqsim leaves such waits out, so this run's elapsed time counts for less"
@@ -74,20 +79,26 @@ def gather(files: Sequence[str | Path], settings: Mapping[str, str]) -> tuple[Sc
 def _adopt(document: Document, reports: Mapping[str, Report], evidence: Evidence) -> dict[str, str]:
     """Each report's statement. One that the scenario lacks is imported from the first report of its plan."""
     names: dict[str, str] = {}
+    has_added = False
     for source, report in reports.items():
-        names[source], addition = imported(report)
+        addition = as_text(report_scenario(report))
+        names[source] = next(iter(addition["statements"]))
         statements = document.data.get("statements")
         if isinstance(statements, dict) and names[source] in statements:
             continue
-        if statements and not evidence.measured:
+        if statements and not has_added:
             evidence.notes.append(
                 f"{source}: added as {names[source]}; the scenario's own statements are not fitted to it"
             )
-        # What the user wrote, a table's true size for one, is better than what a report implies.
-        tables = addition.get("database", {}).get("tables", {})
-        evidence.measured += [f"statements.{names[source]}.plan", *(f"database.tables.{name}" for name in tables)]
+        has_added = True
+        # A size that the import had to estimate is no measurement, and nor is one that the user's own files give.
+        own_tables = section(document.data, "database", "tables")
+        for name, record in section(addition, "imports", "tables").items():
+            if record["basis"] == "read" and name not in own_tables:
+                evidence.measured.append(f"database.tables.{name}.size")
         if not document.data.get("workload"):
             addition.pop("workload", None)
+        # What the user wrote, a table's true size for one, is better than what a report implies.
         document.data = _beneath(document.data, addition)
     evidence.measured = list(dict.fromkeys(evidence.measured))
     return names
@@ -98,3 +109,51 @@ def _beneath(upper: Any, lower: Any) -> Any:
     if isinstance(upper, dict) and isinstance(lower, dict):
         return {key: _beneath(upper.get(key), lower.get(key)) for key in upper | lower}
     return lower if upper is None else upper
+
+
+def _as_run(source: str, report: Report, statement: str, hardware: Hardware) -> Run:
+    """A run of a statement on the machine of a scenario, with as many nodes as the report had."""
+    if report.plan.is_partial or not report.elapsed_s:
+        raise InputError(f"{source}: is of a statement that had not finished, so its times cannot be fitted")
+    measured = {"elapsed_s": report.elapsed_s} | ({"cpu_s": report.cpu_s} if report.cpu_s else {})
+    if report.total.database_s:
+        measured["io_wait_s"] = report.total.waits_s.get("io", 0)
+    if report.temp_bytes and report.total.written_bytes and _only_reads(report):
+        measured["temp_written_bytes"] = report.total.written_bytes
+    settings = {"dop": str(report.dop)} if report.dop else {}
+    if hardware.architecture == "smp" and report.nodes > 1:
+        raise InputError(f"{source}: ran on {report.nodes} nodes; set hardware.architecture to cluster")
+    if hardware.architecture == "cluster" and report.processes:
+        settings["hardware.nodes"] = str(report.nodes)
+    leeway = {name: 0.5 for name, value in measured.items() if name.endswith("_s") and value == round(value)}
+    leeway["elapsed_s"] = leeway.get("elapsed_s", 0) + _unmodelled_wait_s(report)
+    profiled = bool(report.processes) and report.dop != 1
+    return Run(source, settings, measured, statement, leeway, _node_cpu_s(report), profiled)
+
+
+def _unmodelled_wait_s(report: Report) -> float:
+    """The longest that one process waited for locks and for other instances' blocks, which may have held up all."""
+    usages = [each.usage for each in report.processes]
+    return max((sum(usage.waits_s.get(name, 0) for name in _UNMODELLED_WAITS) for usage in usages), default=0)
+
+
+def _node_cpu_s(report: Report) -> dict[int, float]:
+    """Medians within each server set, so that one server with a popular key does not make its node look slow."""
+    groups: dict[int, dict[tuple[int, int], list[float]]] = {}
+    for each in report.processes:
+        if each.server_set:
+            groups.setdefault(each.instance, {}).setdefault((each.tree, each.server_set), []).append(each.usage.cpu_s)
+    sets = {name for own in groups.values() for name in own}
+    if any(len(own.get(name, ())) < _FEWEST_SERVERS for own in groups.values() for name in sets):
+        return dict.fromkeys(groups, 0)
+    servers = sum(report.servers_by_node.values())
+    return {
+        instance: sum(map(median, own.values())) * servers / len(sets) / len(groups) for instance, own in groups.items()
+    }
+
+
+def _only_reads(report: Report) -> bool:
+    """Otherwise not all that was written went to temp."""
+    return not any(
+        line.operation.startswith(("LOAD", "INSERT", "UPDATE", "DELETE", "MERGE S")) for line in report.plan.lines
+    )

@@ -1,154 +1,243 @@
-"""The most probable quantities, given the priors and the runs, on a budget of simulations.
+"""Least squares with priors, on no more quantities than the runs call for.
 
-Times are nearly linear in costs, so one simulation for each quantity gives a linear surrogate that holds
-over long distances. A trust-region search is done on that, and each of its answers is then checked by a simulation.
+1. A finite difference for each quantity gives a surrogate for the simulator, which costs nothing to evaluate.
+2. Forward selection on the surrogate picks the quantities to move. The rest stay at their priors.
+3. scipy's `least_squares` fits those to the simulator, with the surrogate's slopes as its Jacobian.
+
+A *score* is a quantity's value in standard deviations from its prior. A *row* is one measure of one run, and its
+*residual* is the logarithm of simulated over measured, in units of the scatter that even a right model would show.
 """
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from pqsim.studies.calibration.problem import Array, Problem
-from pqsim.studies.calibration.runs import Run
+from pqsim.model.result import Result
+from pqsim.spec.loading import override
+from pqsim.spec.scenario import Scenario
+from pqsim.studies.calibration.guesses import is_felt
+from pqsim.studies.calibration.quantities import Quantity, value_at
+from pqsim.studies.calibration.ranges import Array
+from pqsim.studies.calibration.runs import MEASURES, SCATTER, Run
+from pqsim.studies.running.cached_executor import CachedExecutor
 
-Z90 = 1.645
-"""Standard deviations either way that hold 90%."""
+_ROUNDS = 2  # of the three steps, at most
+_MOST_EVALUATIONS = 5  # of the simulator by the optimiser, in a round
+_LEAST_GAIN = 2  # in chi-squared, for one more quantity to be moved: Akaike's criterion
+_OUTLIER = 3  # standard deviations, past which a residual or a score counts by its size and not by its square
+_NOISE = 0.005  # a smaller change in a sketch shows no slope
+_NO_SPILL_BYTES = 2**16  # added to temp, so that a run without any has a logarithm
 
-BUDGET = 120
-"""Simulations, after which no third or later round of slopes is begun."""
 
-_ROUNDS, _STEPS = 4, 5
-_TRUST_RADIUS = 3.0  # in standard deviations of the prior
-_RETREAT = 0.7  # of the trust radius, after a step that did no good
-_BLAMELESS = 0.1  # of the longest move in that step
-_SETTLED = 0.3  # a round that moves no quantity further, in the same unit, is the last
-_TOO_SHORT = 0.02  # a step that changes a measure by less shows mostly noise
-_SMALL_GAIN = 0.3  # in chi-squared
-_DIFFERENCE = 0.12  # the change in a measure to aim for when taking a slope: well above a simulation's noise
-_SLIGHT = 0.5  # of a measure's scatter, over a standard deviation of the prior
-_FAITH = 3  # in the stated scatter, as so many measurements' worth
+class Problem:
+    """Runs to explain, quantities to move, and what the simulator makes of each choice of scores."""
+
+    def __init__(
+        self, scenario: Scenario, runs: Sequence[Run], quantities: Sequence[Quantity], cached: CachedExecutor
+    ) -> None:
+        self.runs = runs
+        self.quantities = quantities
+        self.rows = [(run, name) for run in runs for name in run.measured if name in SCATTER]
+        self.scatter = np.array([_scatter(run, name) for run, name in self.rows])
+        self.bounds = np.array([each.bounds for each in quantities]).reshape(-1, 2).T
+        self._cached = cached
+        self._scenarios = {run: run.scenario(scenario) for run in runs}
+        # What a run set for itself, directly or by a variant, is known for that run.
+        self._open_keys = {
+            run: {each.key for each in quantities if value_at(own, each.key) == each.prior} - run.settings.keys()
+            for run, own in self._scenarios.items()
+        }
+
+    def settings(self, scores: Array) -> dict[str, str]:
+        pairs = zip(self.quantities, scores.tolist(), strict=True)
+        return {each.key: each.text(score) for each, score in pairs if score}
+
+    def simulate(self, trials: Sequence[tuple[Run, Array]], rough: bool = False) -> list[Result]:
+        scenarios = []
+        for run, scores in trials:
+            settings = {key: text for key, text in self.settings(scores).items() if key in self._open_keys[run]}
+            scenarios.append(override(self._scenarios[run], settings))
+        return self._cached.run(scenarios, rough=rough)
+
+    def results(self, scores: Array, rough: bool = False) -> list[Result]:
+        return self.simulate([(run, scores) for run in self.runs], rough)
+
+    def ratios(self, results: Sequence[Result]) -> Array:
+        """Simulated over measured, for each row, from a result for each run."""
+        by_run = dict(zip(self.runs, results, strict=True))
+        return np.array([_size(name, MEASURES[name](by_run[run])) / _measured(run, name) for run, name in self.rows])
+
+    def residuals(self, ratios: Array) -> Array:
+        return np.asarray(np.log(ratios) / self.scatter)
+
+    def demands(self, scores: Array) -> Array:
+        """Each quantity on a scale on which times are nearly linear: for a speed, its inverse."""
+        return np.asarray(np.exp(np.array([abs(each.kind.width) for each in self.quantities]) * scores))
+
+    def surrogate(self, scores: Array) -> "Surrogate":
+        """Takes a sketch for each run and each quantity that the run could feel."""
+        # Each step is large enough to show above a sketch's noise: 28%, or far out for what starts at zero.
+        steps = np.array([_step(each, score) for each, score in zip(self.quantities, scores.tolist(), strict=True)])
+        sketches = self.results(scores, rough=True)
+        trials = [
+            (run, scores + move if self._feels(run, each, sketch) else scores)
+            for each, move in zip(self.quantities, np.diag(steps), strict=True)
+            for run, sketch in zip(self.runs, sketches, strict=True)
+        ]
+        stepped = self.simulate(trials, rough=True)
+        count = len(self.runs)
+        changes = np.array([self.ratios(stepped[at : at + count]) for at in range(0, len(stepped), count)]).T
+        changes = changes / self.ratios(sketches)[:, None] - 1
+        # A step up is slower, so a change that says otherwise is noise too.
+        changes[changes * np.sign(steps) < _NOISE] = 0
+        ratios = self.ratios(self.results(scores))
+        slopes = changes * ratios[:, None] / (self.demands(scores + steps) - self.demands(scores))
+        return Surrogate(self, scores, ratios, slopes)
+
+    def _feels(self, run: Run, each: Quantity, result: Result) -> bool:
+        return each.key in self._open_keys[run] and is_felt(each, self._scenarios[run], result)
+
+
+class Solution(NamedTuple):
+    scores: Array
+    free: list[int]
+    """The numbers of the quantities that were moved."""
+    cost: float
 
 
 @dataclass(frozen=True)
 class Surrogate:
-    """The simulator near a place: each of the problem's ratios, linear in each quantity's burden."""
+    """The simulator near some scores: each row's ratio, linear in each quantity's demand."""
 
     problem: Problem
-    place: Array
+    scores: Array
     ratios: Array
     slopes: Array
 
-    def residuals(self, place: Array) -> Array:
-        ratios = self.ratios + self.slopes @ (self.problem.burdens(place) - self.problem.burdens(self.place))
-        return self.problem.residuals(np.maximum(ratios, self.ratios / 10))
+    def residuals(self, scores: Array) -> Array:
+        demands = self.problem.demands
+        ratios = self.ratios + self.slopes @ (demands(scores) - demands(self.scores))
+        return self.problem.residuals(np.maximum(ratios, self.ratios / 100))
 
-    def effects(self, moves: Array) -> Array:
-        """On each residual, of moving each quantity alone, for each unit of its move."""
-        here = self.residuals(self.place)
-        return np.array([self.residuals(self.place + move) - here for move in np.diag(moves)]).T / moves
+    def jacobian(self, scores: Array, steps: Array) -> Array:
+        here = self.residuals(scores)
+        return np.asarray(np.array([self.residuals(scores + move) - here for move in np.diag(steps)]).T / steps)
 
-    def cost(self, place: Array) -> float:
-        return _cost(self.residuals(place), place)
+    def select(self, required: Sequence[int], without: Collection[Run] = ()) -> Solution:
+        """Forward selection: adds the quantity that helps most, while one helps enough and the runs can pin it down."""
+        heeded = np.array([run not in without for run, _ in self.problem.rows])
+        measurements = len({(run.point, name) for run, name in self.problem.rows if run not in without})
+        candidates = np.flatnonzero(self.slopes[heeded].any(axis=0)).tolist()
 
-    def best(self, radius: Array | float = math.inf, without: Collection[Run] = ()) -> Array:
-        """The most probable place within the trust radius, with no regard for some runs."""
-        from scipy.optimize import least_squares
+        def fit(free: list[int], start: Array) -> Solution:
+            # What starts at zero has almost no slope there, so the search starts where its slope was taken.
+            if free and self.problem.quantities[free[-1]].starts_near_zero:
+                start = start + 2 * (np.arange(len(start)) == free[-1])
+            return _least_squares(self.problem, lambda scores: self.residuals(scores)[heeded], free, start)
 
-        problem = self.problem
-        heeded = np.array([run not in without for run, _ in problem.rows])
-        bounds = np.maximum(problem.lows, self.place - radius), np.minimum(problem.highs, self.place + radius)
-        # A heavy-tailed parameter has almost no gradient near zero, so also start from +2 standard deviations.
-        leaps = np.diag([2.0 if quantity.tail else 0.0 for quantity in problem.quantities])
-        fits = [
-            least_squares(lambda at: _robust(self.residuals(at)[heeded], at), start, bounds=bounds, ftol=1e-4)
-            for start in np.unique(np.vstack([self.place, self.place + leaps]).clip(*bounds), axis=0)
-        ]
-        place = min(fits, key=lambda fit: fit.cost).x
-        return np.where(abs(place) < 0.005, 0, place.round(4))
+        best = fit(list(required), self.scores)
+        while len(best.free) < measurements:
+            rivals = [fit([*best.free, number], best.scores) for number in candidates if number not in best.free]
+            rival = min(rivals, key=lambda each: each.cost, default=best)
+            if rival.cost > best.cost - _LEAST_GAIN:
+                break
+            best = rival
+        return best
 
-    def moved(self, place: Array) -> "Surrogate":
-        """The same slopes, from a simulation somewhere else."""
-        return replace(self, place=place, ratios=self.problem.ratios(place))
-
-    def corrected(self, trial: "Surrogate") -> "Surrogate":
-        """With the slopes that led to a trial bent to match it, each in proportion to its part in the step."""
-        step = self.problem.burdens(trial.place) - self.problem.burdens(self.place)
-        surprise = trial.ratios - self.ratios - self.slopes @ step
-        parts = abs(self.slopes) @ abs(step) + _TOO_SHORT
-        return replace(self, slopes=self.slopes + (surprise / parts)[:, None] * abs(self.slopes) * np.sign(step))
-
-    def covariance(self) -> Array:
-        """Of the places that the runs allow. Slopes are taken out to the end of each range, since tails curve."""
-        here = self.residuals(self.place)
-        misfit = max(1.0, (float(here @ here) + _FAITH) / (len(here) + _FAITH))
-        widths = np.ones(len(self.place))
-        for _ in range(4):
-            effects = self.effects(Z90 * widths)
-            covariance = np.linalg.inv(effects.T @ effects / misfit + np.eye(len(widths)))
-            widths = np.sqrt(widths * np.sqrt(np.diag(covariance)))
-        return np.asarray(covariance)
+    def covariance(self, solution: Solution) -> Array:
+        """Of all the scores, moved or not, by Laplace's approximation. A poor fit widens it."""
+        residuals = self.residuals(solution.scores)
+        misfit = max(1.0, float(np.mean(residuals**2)))
+        # What was not moved may lie anywhere in its prior, so its slope is taken over that distance.
+        steps = np.where(np.isin(np.arange(len(self.scores)), solution.free), 0.1, 1)
+        jacobian = self.jacobian(solution.scores, steps)
+        return np.asarray(np.linalg.inv(jacobian.T @ jacobian / misfit + np.eye(len(steps))))
 
 
-def solve(problem: Problem, starts: Sequence[Array]) -> Surrogate:
-    """Slopes cost a sketch for each run and quantity, so each set is used for several steps."""
-    problem.anchor(np.zeros(len(problem.quantities)))
-    places = [start.clip(problem.lows, problem.highs) for start in starts]
-    place = min(places, key=lambda at: _cost(problem.residuals(problem.ratios(at)), at))
-    surrogate = Surrogate(problem, place, problem.ratios(place), np.zeros((len(problem.rows), len(place))))
-    steps, widest = np.array([(each.first_step, each.widest_step) for each in problem.quantities]).reshape(-1, 2).T
-    checked: list[Surrogate] = []
-    for number in range(_ROUNDS):
-        before = surrogate.place
-        if number < 2:  # the start may be far from the answer, and the next place is not
-            problem.gauge_noise(before)
-        surrogate = _descend(_with_slopes(surrogate, steps))
-        place = surrogate.place
-        problem.anchor(place)
-        checked.append(surrogate := surrogate.moved(place))
-        moved = abs(place - before).max()
-        if number and (moved < _SETTLED or len(problem.cached) > BUDGET):
+def solve(problem: Problem, starts: Sequence[Array], required: Sequence[int]) -> tuple[Solution, Surrogate]:
+    """The best fit, and a surrogate that passes through it. `required` quantities are moved whatever they gain."""
+    scores = min(starts, key=lambda at: _cost(problem.residuals(problem.ratios(problem.results(at))), at))
+    fits = []
+    for _ in range(_ROUNDS):
+        surrogate = problem.surrogate(scores)
+        solution = _fit_to_simulator(surrogate, surrogate.select(required))
+        scores = solution.scores
+        ratios = problem.ratios(problem.results(scores))
+        residuals = problem.residuals(ratios)
+        fits.append(
+            (solution._replace(cost=_cost(residuals, scores)), replace(surrogate, scores=scores, ratios=ratios))
+        )
+        is_within_scatter = np.mean(residuals**2) < 1
+        if is_within_scatter or np.abs(scores - surrogate.scores).max() < 0.5:
             break
-        effects = abs(surrogate.effects(widest))
-        steps = (_DIFFERENCE / (effects * problem.scatter[:, None]).max(axis=0).clip(min=1e-9)).clip(0.1, widest)
-        # A slope that was slight is not worth taking again, unless the place was far from where it is now.
-        steps[(effects.max(axis=0) < _SLIGHT) & (moved < _TRUST_RADIUS / 2)] = 0
-    return min(checked, key=lambda each: each.cost(each.place))
+    return min(fits, key=lambda fit: fit[0].cost)
 
 
-def _with_slopes(surrogate: Surrogate, steps: Array) -> Surrogate:
-    """A quantity whose finite-difference step is 0 keeps the slopes that it had."""
-    problem, place = surrogate.problem, surrogate.place
-    steps = np.where(place + steps > problem.highs, -steps, steps)
-    added = np.where(steps, problem.burdens(place + steps) - problem.burdens(place), 1)
-    return replace(surrogate, slopes=np.where(steps, problem.changes(place, steps) / added, surrogate.slopes))
+def _fit_to_simulator(surrogate: Surrogate, guess: Solution) -> Solution:
+    """On sketches, less their bias against full simulations where the search starts."""
+    problem = surrogate.problem
+    bias = problem.ratios(problem.results(guess.scores, rough=True)) / problem.ratios(problem.results(guess.scores))
+
+    def residuals(scores: Array) -> Array:
+        return problem.residuals(problem.ratios(problem.results(scores, rough=True)) / bias)
+
+    def jacobian(scores: Array) -> Array:
+        return surrogate.jacobian(scores, np.full(len(scores), 0.01))
+
+    return _least_squares(problem, residuals, guess.free, guess.scores, jacobian)
 
 
-def _descend(surrogate: Surrogate) -> Surrogate:
-    radius = np.full(len(surrogate.place), _TRUST_RADIUS)
-    for _ in range(_STEPS):
-        here, place = surrogate.cost(surrogate.place), surrogate.best(radius)
-        if here - surrogate.cost(place) < _SMALL_GAIN:
-            break
-        trial = surrogate.moved(place)
-        if trial.cost(place) < here:
-            surrogate = trial
-        else:
-            # What hardly moved is not to blame, and may yet do what the rest could not.
-            moves = abs(place - surrogate.place)
-            radius = np.where(moves > _BLAMELESS * moves.max(), np.minimum(radius, moves.max() * _RETREAT), radius)
-            surrogate = surrogate.corrected(trial)
-    return surrogate
+def _least_squares(
+    problem: Problem,
+    residuals: Callable[[Array], Array],
+    free: list[int],
+    start: Array,
+    jacobian: Callable[[Array], Array] | None = None,
+) -> Solution:
+    """Moves the `free` scores, with all others at their priors. Each free score is a residual too: its prior's."""
+    from scipy.optimize import least_squares
+
+    def all_scores(own: Array) -> Array:
+        scores = np.zeros(len(start))
+        scores[free] = own
+        return scores
+
+    own = start[free].clip(*problem.bounds[:, free])
+    if free:
+        own = least_squares(
+            lambda own: np.concatenate([residuals(all_scores(own)), own]),
+            own,
+            (lambda own: np.vstack([jacobian(all_scores(own))[:, free], np.eye(len(free))])) if jacobian else "2-point",
+            bounds=problem.bounds[:, free],
+            loss="soft_l1",
+            f_scale=_OUTLIER,
+            ftol=0.01 if jacobian else 1e-4,
+            max_nfev=_MOST_EVALUATIONS if jacobian else None,
+        ).x
+    return Solution(all_scores(own), free, _cost(residuals(all_scores(own)), own))
 
 
-def _robust(residuals: Array, place: Array) -> Array:
-    """Student's t with one scale for all: runs that the model cannot match say less than their scatter suggests."""
-    total = float(residuals @ residuals) + 1e-12
-    return np.concatenate(
-        [residuals * math.sqrt((len(residuals) + _FAITH) * math.log1p(total / _FAITH) / total), place]
-    )
+def _cost(residuals: Array, scores: Array) -> float:
+    """Chi-squared, softened as `least_squares` softens it."""
+    squares = (np.concatenate([residuals, scores]) / _OUTLIER) ** 2
+    return float(2 * _OUTLIER**2 * np.sum(np.sqrt(1 + squares) - 1))
 
 
-def _cost(residuals: Array, place: Array) -> float:
-    return float(np.sum(_robust(residuals, place) ** 2))
+def _step(each: Quantity, score: float) -> float:
+    step = max(2 - score, 0.5) if each.starts_near_zero else 0.25 / abs(each.kind.width)
+    return step if score + step <= each.bounds[1] else -min(step, score - each.bounds[0])
+
+
+def _size(name: str, amount: float) -> float:
+    return amount + (_NO_SPILL_BYTES if name == "temp_written_bytes" else 1e-9)
+
+
+def _measured(run: Run, name: str) -> float:
+    return _size(name, run.measured[name])
+
+
+def _scatter(run: Run, name: str) -> float:
+    return math.hypot(SCATTER[name], run.leeway.get(name, 0) / _measured(run, name))

@@ -1,19 +1,27 @@
-"""A physical quantity that calibration may move: its kinds, its scale, and whether a run would feel it."""
+"""The physical quantities that are seldom known exactly, and the prior of each: what is believed before any run.
+
+A calibration fits some of them. A range takes the rest at their priors. Every width here is a guess, but for that of
+CPU work, which is the error of the cost table on SQL Monitor reports that were left out of its fit.
+"""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
 
-from pqsim.model.result import Result
+from pqsim.spec import plan
 from pqsim.spec.base import Spec
 from pqsim.spec.display import format_rate
+from pqsim.spec.hardware import Metered
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.measures import total
 
-_FAR = 8.0  # standard deviations, past which no fit may go
-_MEASURED = 0.05  # a guess at how far a benchmark's figure is from what the database gets
-_BUSY = 0.25  # below this utilisation, a channel's exact speed hardly matters
+Z90 = 1.645
+"""Standard deviations either way that hold 90%."""
+
+CPU = ("cpu", "coordinator", "storage_cpu")
+"""The kinds of device, and of limit, that do CPU work."""
+
+_FURTHEST = 10.0  # standard deviations, past which no fit may go
 
 
 def _number(value: float) -> str:
@@ -28,38 +36,45 @@ def _share(value: float) -> str:
     return f"{round(100 * value, 2 if value < 0.1 else 1):g}%"
 
 
-def _bytes(value: float) -> str:
+def _whole(value: float) -> str:
     return str(round(value))
 
 
-class Kind(NamedTuple):
-    """What the quantities whose keys end alike have in common."""
+@dataclass(frozen=True)
+class Kind:
+    """What the quantities whose keys end alike have in common. The value plus `shift` has a log-normal prior."""
 
     noun: str
     write: Callable[[float], str]
     measurement: str
     """What would pin one down."""
+    width: float
+    """One standard deviation of the logarithm. Negative for a speed, so that a step up is always slower."""
+    devices: tuple[str, ...] = CPU
+    """The kinds of device whose time it changes."""
+    shift: float = 0
+    """For what is often zero, which a plain log-normal could never leave."""
+    most: float = math.inf
 
+
+_DISKS = ("disk",)
+_LINKS = ("controller", "adapter", "interconnect")
+_RANDOM_READS = "the latency of random reads, from fio or CALIBRATE_IO"
 
 KINDS = {
-    "cpu_factor": Kind("CPU work", _number, "the CPU time of one run"),
-    "serial_time": Kind("fixed time", _time, "a run on much less data"),
-    "serial_share": Kind("serial work", _share, "elapsed and CPU time at a much higher DOP"),
-    "hot_key_share": Kind("skew", _share, "V$PQ_TQSTAT after one run"),
-    "thread_yield": Kind("thread yield", _share, "a run that keeps every hardware thread busy"),
-    "memory_bus_load": Kind("memory bus load", _number, "CPU time at DOP 1 and with every core busy"),
-    "turbo": Kind("turbo", _share, "CPU time at DOP 1 and with a quarter of the cores busy"),
-    "other_load": Kind("other CPU load", _share, "the host's CPU use, from sar or vmstat, during a run"),
-    "send_row": Kind("message cost", _number, "CPU time of a serial run and of a parallel one"),
-    "remote_message": Kind("remote message cost", _number, "CPU time of a run on one node and of one on several"),
-    "row_overhead": Kind("work-area bytes a row", _bytes, "the temp written by a run that spills"),
-    "hash_entry": Kind("hash table bytes a row", _bytes, "the temp written at two sizes of work area"),
-    "transfer_rate": Kind("disk rate", format_rate, "a scan that the disks limit, or CALIBRATE_IO"),
-    "overhead": Kind("disk overhead", _time, "the latency of random reads, from fio or CALIBRATE_IO"),
-    "latency": Kind("disk latency", _time, "the latency of random reads, from fio or CALIBRATE_IO"),
-    "bandwidth": Kind("bandwidth", format_rate, "a run that fills that link"),
-    "read_depth": Kind("reads in flight", _bytes, "the I/O wait time of one run"),
-    "temp_read_ahead": Kind("read-ahead of temp", lambda on: str(on).lower(), "the I/O wait time of a run that spills"),
+    "cpu_factor": Kind("CPU work", _number, "the CPU time of one run", 0.7),
+    "serial_time": Kind("fixed time", _time, "a run on much less data", 1.5, shift=0.03),
+    "serial_share": Kind("serial work", _share, "elapsed and CPU time at a much higher DOP", 1.5, shift=0.001, most=1),
+    "hot_key_share": Kind("skew", _share, "V$PQ_TQSTAT after one run", 1.2, shift=0.01, most=1),
+    "thread_yield": Kind("thread yield", _share, "a run that keeps every hardware thread busy", -0.5, most=1),
+    "memory_bus_load": Kind("memory bus load", _number, "CPU time at DOP 1 and with every core busy", 0.5),
+    "turbo": Kind("turbo", _share, "CPU time at DOP 1 and with a quarter of the cores busy", 0.1, shift=1, most=1),
+    "row_overhead": Kind("work-area bytes a row", _whole, "the temp written by a run that spills", 0.5, shift=4),
+    "hash_entry": Kind("hash table bytes a row", _whole, "the temp written at two sizes of work area", 0.4, shift=4),
+    "transfer_rate": Kind("disk rate", format_rate, "a scan that the disks limit, or CALIBRATE_IO", -0.2, _DISKS),
+    "overhead": Kind("disk overhead", _time, _RANDOM_READS, 0.7, _DISKS, shift=0.0005),
+    "latency": Kind("disk latency", _time, _RANDOM_READS, 0.7, _DISKS),
+    "bandwidth": Kind("link bandwidth", format_rate, "a run that fills that link", -0.15, _LINKS),
 }
 
 
@@ -69,60 +84,82 @@ def kind_of(key: str) -> Kind | None:
 
 @dataclass(frozen=True)
 class Quantity:
-    """An input, placed on a scale on which its prior is a standard normal and more is slower."""
+    """One input of a scenario. Its *score* is how many standard deviations a value lies from the prior's centre."""
 
     key: str
     prior: float
-    width: float
-    """One standard deviation of the logarithm; negative for a speed. With a `tail`, of the value itself."""
-    tail: float = 0
-    """For what is often nothing: even steps at first, and then ones that grow by e to this power."""
+    kind: Kind
     most: float = math.inf
 
     @property
     def bounds(self) -> tuple[float, float]:
-        if self.tail:
-            return self.place_of(0), min(_FAR, self.place_of(self.most))
-        edge = self.place_of(self.most)
-        return (-_FAR, min(_FAR, edge)) if self.width > 0 else (max(-_FAR, edge), _FAR)
+        """The lowest and highest scores that a fit may try."""
+        least = self.score(0) if self.kind.shift else math.copysign(math.inf, -self.kind.width)
+        low, high = sorted((least, self.score(min(self.most, self.kind.most))))
+        return max(low, -_FURTHEST), min(high, _FURTHEST)
 
     @property
-    def widest_step(self) -> float:
-        """The furthest to move for a slope. A long tail starts with steps too small to show in a simulation."""
-        return max(1, self.tail)
+    def starts_near_zero(self) -> bool:
+        return self.prior < self.kind.shift
 
-    @property
-    def first_step(self) -> float:
-        """A move that should show in a simulation, before anything is known of its slope."""
-        return 0.1 if self.key.endswith("cpu_factor") else self.widest_step
+    def score(self, value: float) -> float:
+        return math.log((value + self.kind.shift) / (self.prior + self.kind.shift)) / self.kind.width
 
-    def as_measured(self) -> "Quantity":
-        """With the prior of a direct measurement."""
-        return replace(self, width=math.copysign(_MEASURED, self.width), tail=0)
-
-    def place_of(self, value: float) -> float:
-        if self.tail:
-            return math.asinh((value - self.prior) * math.sinh(self.tail) / self.width) / self.tail
-        return math.log(value / self.prior) / self.width
-
-    def burden(self, place: float) -> float:
-        """The value on a scale on which times are nearly linear: for a rate, the time that a byte takes."""
-        return 1 / self._value(place) if self._kind.write is format_rate else self._value(place)
-
-    def text(self, place: float) -> str:
-        """The value at a place on the scale, as a scenario takes it."""
+    def value(self, score: float) -> float:
         low, high = self.bounds
-        value = self._value(min(max(place, low), high))
-        return self._kind.write(value if value > 1e-9 * self.prior else 0)
+        growth = math.expm1(self.kind.width * min(max(score, low), high))
+        return max(0, round(self.prior + (self.prior + self.kind.shift) * growth, 12))
 
-    @property
-    def _kind(self) -> Kind:
-        return KINDS[self.key.rpartition(".")[2]]
+    def text(self, score: float) -> str:
+        """The value as a scenario takes it."""
+        return self.kind.write(self.value(score))
 
-    def _value(self, place: float) -> float:
-        if self.tail:
-            return self.prior + self.width * math.sinh(self.tail * place) / math.sinh(self.tail)
-        return self.prior * math.exp(self.width * place)
+
+def quantity(scenario: Scenario, key: str, most: float | None = None) -> Quantity:
+    """With its prior centred on what the scenario says."""
+    return Quantity(key, value_at(scenario, key), KINDS[key.rpartition(".")[2]], most or math.inf)
+
+
+def machine_quantities(scenario: Scenario) -> list[Quantity]:
+    """The speeds of the parts that are used, but for any that the user lists as measured."""
+    hardware = scenario.hardware
+    found = [quantity(scenario, "hardware.cpu.thread_yield")] if hardware.cpu.threads_per_core > 1 else []
+
+    def rate(key: str, part: Metered) -> Quantity:
+        """A baseline rate may not pass its burst rate."""
+        return quantity(scenario, key, part.burst.rate_bytes_per_s if part.burst else None)
+
+    for name, group in hardware.storage.items():
+        if name not in scenario.used_storage:
+            continue
+        key = f"hardware.storage.{name}"
+        found.append(rate(f"{key}.disk.transfer_rate", group.disk))
+        found.append(quantity(scenario, f"{key}.disk.{'latency' if 'latency' in group.disk.own_keys else 'overhead'}"))
+        if group.controller:
+            found.append(rate(f"{key}.controller.bandwidth", group.controller))
+    if hardware.adapter:
+        found.append(rate("hardware.adapter.bandwidth", hardware.adapter))
+    if hardware.architecture != "smp":
+        found.append(quantity(scenario, "hardware.interconnect.bandwidth"))
+    return movable(scenario, found)
+
+
+def movable(scenario: Scenario, quantities: Iterable[Quantity]) -> list[Quantity]:
+    """Without those that were measured directly, and those that are zero and have no way to leave it."""
+    measured = scenario.calibration.measured if scenario.calibration else ()
+    return [each for each in quantities if each.key not in measured and each.prior + each.kind.shift > 0]
+
+
+def serial_work(scenario: Scenario, statement: str) -> Iterator[Quantity]:
+    """What keeps a statement from gaining by more servers. Times cannot say which step is skewed, so one stands in."""
+    key = f"statements.{statement}"
+    yield quantity(scenario, f"{key}.serial_time")
+    yield quantity(scenario, f"{key}.serial_share")
+    for number, step in enumerate(scenario.statements[statement].plan):
+        by_key = getattr(step.operation, "distribution", "hash") in ("hash", "range")
+        if by_key and isinstance(step.operation, plan.Join | plan.RangeSort | plan.Redistribute):
+            yield quantity(scenario, f"{key}.plan.{number}.{step.name}.skew.hot_key_share")
+            return
 
 
 def value_at(scenario: Scenario, key: str) -> Any:
@@ -137,34 +174,8 @@ def value_at(scenario: Scenario, key: str) -> Any:
     return node
 
 
-def is_felt(key: str, scenario: Scenario, result: Result) -> bool:
-    """Whether a quantity could matter to a run. One that could not is never simulated."""
-    if value_at(scenario, key) is None:
-        return False
-    cpu, parts = scenario.hardware.cpu, key.split(".")
-    processes = sum((1 + execution.servers) * execution.weight for execution in result.executions)
-    parallel = [execution for execution in result.executions if execution.servers]
-
-    def busiest(group: str) -> float:
-        return max((each.working_utilization for each in result.devices if each.group == group), default=0)
-
-    match parts[-1]:
-        case "thread_yield":
-            return cpu.threads_per_core > 1 and processes > cpu.cores + 1
-        case "memory_bus_load" | "turbo":
-            return processes > 1 and cpu.cores > 1
-        case "hot_key_share":
-            return processes > 1
-        case "send_row":
-            return any(execution.servers > execution.dop or execution.rows > 1000 for execution in parallel)
-        case "remote_message":
-            return total(result, "interconnect_bytes") > 2**20
-        case "row_overhead" | "hash_entry":
-            return total(result, "peak_memory_bytes") > 0
-        case "transfer_rate" | "overhead" | "latency":
-            waits = total(result, "io_wait_s") > 0.02 * total(result, "cpu_s")
-            return busiest(f"{parts[2]} disks") > (0 if waits else _BUSY)
-        case "bandwidth":
-            groups = {"storage": f"{parts[2]} controllers", "adapter": "adapters", "interconnect": "interconnect"}
-            return busiest(groups.get(parts[1], "")) > _BUSY
-    return True
+def is_given(scenario: Scenario, key: str) -> bool:
+    """Whether a dotted key has a value that is not just its default."""
+    parent, _, name = key.rpartition(".")
+    owner = value_at(scenario, parent) if parent else scenario
+    return bool(owner.given(name)) if isinstance(owner, Spec) else value_at(scenario, key) is not None

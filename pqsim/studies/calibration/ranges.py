@@ -1,60 +1,138 @@
-"""What a calibration leaves unknown, carried through to a result. It costs a sketch for each input that matters."""
+"""The range in which a real machine's time should lie: the model's own error, and what is unknown of its inputs."""
 
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pqsim.model.result import Result
-from pqsim.spec.calibration import CalibratedInput, Calibration
+from pqsim.spec.calibration import CalibratedInput
+from pqsim.spec.errors import InputError
 from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.calibration.fitting import Z90
-from pqsim.studies.calibration.problem import Array, is_fair
-from pqsim.studies.calibration.quantities import is_felt, kind_of, value_at
-from pqsim.studies.measures import DONE, status
-from pqsim.studies.ranking import Objective
+from pqsim.studies.calibration.guesses import Guess, guesses, is_felt, scaled_time
+from pqsim.studies.calibration.quantities import Z90, kind_of, quantity, value_at
+from pqsim.studies.measures import DONE, OVERLOADED, status
+from pqsim.studies.ranking import Objective, runs_by_the_clock
 from pqsim.studies.running.executor import Executor
+
+Array = NDArray[np.float64]
+
+# The model's own error, as a standard deviation of the logarithm of a time. `pqsim validate` measures both.
+CALIBRATED_ERROR = 0.10
+UNCALIBRATED_ERROR = 0.15
+
+_WORTH_SIMULATING = 0.1  # a guess that bottleneck analysis gives a smaller effect is left at that
+_SPARE_STEPS = 40_000  # that may go on guesses however short the run: less time than it takes to start pqsim
+
+
+class Effect(NamedTuple):
+    """The times that one guess alone could give."""
+
+    guess: Guess
+    low_s: float
+    high_s: float
+    overloads: bool = False
+    """At its slow end the machine cannot keep up, so `high_s` is only a lower bound."""
 
 
 @dataclass(frozen=True)
-class Range:
-    """About 90% likely to hold the real time, if the model has the mechanisms that matter."""
+class Fitted:
+    """What a calibration's inputs leave unknown of a time."""
 
-    time_s: float
     inputs: Sequence[CalibratedInput]
     stale: frozenset[str]
     """The keys that have been changed or removed since the calibration."""
     effects: Array
     """Of each input at the slow end of its range, on the logarithm of the time."""
     correlations: Array
+
+    @property
+    def spread(self) -> float:
+        """Half the width of the 90% range that they give together, in the logarithm."""
+        return _spread(self.effects, self.correlations)
+
+    @property
+    def least_certain(self) -> CalibratedInput:
+        return self.inputs[_most_telling(self.effects, self.correlations)]
+
+
+@dataclass(frozen=True)
+class Range:
+    """About 90% likely to hold the real time. Independent errors add in quadrature, on the logarithm of the time."""
+
+    time_s: float
     error: float
+    """The model's own, as a standard deviation of the logarithm."""
+    effects: Sequence[Effect]
+    """Of the guesses, the largest first."""
+    fitted: Fitted | None
+    """None if the scenario is not calibrated."""
     could_win_by: CalibratedInput | None = None
     """For a rival of the quickest: the input most able to put it ahead, if their ranges allow that at all."""
 
     @property
-    def factor(self) -> float:
-        return math.exp(math.hypot(_spread(self.effects, self.correlations), Z90 * self.error))
-
-    @property
     def low_s(self) -> float:
-        return self.time_s / self.factor
+        return self.time_s / self._factor([each.low_s for each in self.effects])
 
     @property
     def high_s(self) -> float:
-        return self.time_s * self.factor
+        return self.time_s * self._factor([each.high_s for each in self.effects])
 
     def holds(self, time_s: float) -> bool:
         return self.low_s <= time_s <= self.high_s
 
     @property
-    def widest(self) -> CalibratedInput | None:
-        """The input that it would help most to know; None if the model's own error is most of the range."""
-        if 2 * _spread(self.effects, self.correlations) <= Z90 * self.error:
-            return None
-        return self.inputs[_most_telling(self.effects, self.correlations)]
+    def widest(self) -> Effect | None:
+        """The input that could move the time most, fitted or guessed. None if nothing moves it."""
+        effects = list(self.effects[:1])
+        if self.fitted and self.fitted.spread:
+            each = self.fitted.least_certain
+            kind = kind_of(each.key)
+            assert kind, "an input of no known kind is stale, and has no effect"
+            guess = Guess(f"the {kind.noun} ({each.key})", kind.measurement)
+            factor = math.exp(min(self.fitted.spread, abs(self.fitted.effects[self.fitted.inputs.index(each)])))
+            effects.append(Effect(guess, self.time_s / factor, self.time_s * factor))
+        return max(effects, key=_size, default=None)
+
+    def _factor(self, ends_s: Sequence[float]) -> float:
+        by_guesses = [math.log(end_s / self.time_s) for end_s in ends_s]
+        return math.exp(math.hypot(Z90 * self.error, self.fitted.spread if self.fitted else 0, *by_guesses))
+
+
+def headline_objective(scenario: Scenario, result: Result) -> Objective:
+    """The time that `pqsim run` opens with: the run's, or if the clock ends the run, its slowest job's mean."""
+    job = max(result.jobs, key=lambda job: job.mean_s, default=None)
+    return Objective(job.name) if job and runs_by_the_clock(scenario) else Objective()
+
+
+def estimate_range(
+    scenario: Scenario,
+    result: Result,
+    executor: Executor | None = None,
+    objective: Objective | None = None,
+    more_guesses: Sequence[Guess] = (),
+) -> Range | None:
+    """None unless the run did all its work. With no executor nothing is simulated, and the range is rougher.
+
+    With one, the largest guesses are checked by sketches, for about as long again as the result took. A calibrated
+    scenario also takes a sketch for each fitted input that matters, and so does each end of a guess with no `devices`.
+    """
+    objective = objective or headline_objective(scenario, result)
+    if status(result) != DONE or not (time_s := objective.time(result).value_s):
+        return None
+    record = scenario.calibration if scenario.calibration and scenario.calibration.runs else None
+    inputs = record.inputs if record else ()
+    trials = _Trials(scenario, result, objective, executor)
+    fitted = _fitted(inputs, trials) if record else None
+    found = [*guesses(scenario, result, {each.key for each in inputs}), *more_guesses]
+    # A calibration that has moved to another machine keeps no input of the hardware.
+    is_fitted_here = any(each.key.startswith("hardware.") for each in inputs)
+    error = max(record.error if record else 0, CALIBRATED_ERROR if is_fitted_here else UNCALIBRATED_ERROR)
+    return Range(time_s, error, _effects(found, trials), fitted)
 
 
 def estimate_ranges(
@@ -62,10 +140,10 @@ def estimate_ranges(
 ) -> dict[str, Range]:
     """By name, in the same order, the quickest first. There are none unless it was calibrated and ran to its end."""
     ranges = {
-        name: _range(scenario, scenario.calibration, result, executor, objective)
+        name: found
         for name, (scenario, result) in rivals.items()
         if scenario.calibration and scenario.calibration.runs
-        if status(result) == DONE and objective.time(result).value_s
+        if (found := estimate_range(scenario, result, executor, objective))
     }
     if next(iter(rivals), None) not in ranges:
         return {}
@@ -79,66 +157,130 @@ def estimate_ranges(
     return ranges
 
 
+class _Trial(NamedTuple):
+    scale: float
+    """What a change multiplies the time by."""
+    overloads: bool = False
+
+
+class _Trials:
+    """Sketches of a scenario with some keys changed."""
+
+    def __init__(self, scenario: Scenario, result: Result, objective: Objective, executor: Executor | None) -> None:
+        self.scenario = scenario
+        self.result = result
+        self.time_s = objective.time(result).value_s
+        self.spare_steps = max(_SPARE_STEPS, result.steps)
+        self._objective = objective
+        self._executor = executor.sketching() if executor else None
+        self._baseline_s = 0.0
+
+    def run(self, settings: Mapping[str, Any]) -> _Trial | None:
+        """None if there is no executor, or if the changed scenario cannot run."""
+        if not self._executor or not settings:
+            return None
+        # Sketches err alike, so a change shows best against a sketch of the scenario as it is.
+        self._baseline_s = self._baseline_s or self._objective.time(self._sketch(self.scenario)).value_s or self.time_s
+        try:
+            result = self._sketch(override(self.scenario, settings))
+        except InputError:
+            return None
+        time_s = self._objective.time(result).value_s
+        if status(result) not in (DONE, OVERLOADED) or not time_s:
+            return None
+        return _Trial(time_s / self._baseline_s, status(result) == OVERLOADED)
+
+    def _sketch(self, scenario: Scenario) -> Result:
+        assert self._executor
+        (result,) = self._executor.run([scenario])
+        self.spare_steps -= result.steps
+        return result
+
+
+def _effects(found: Sequence[Guess], trials: _Trials) -> list[Effect]:
+    """By bottleneck analysis first. Then the largest are simulated, slow end first, while there are steps to spare."""
+
+    def estimated(guess: Guess) -> list[float]:
+        return [scaled_time(trials.result, guess.devices, scale) if scale != 1 else 1 for scale in guess.scales]
+
+    def simulated(guess: Guess, settings: Mapping[str, Any], scale: float) -> _Trial:
+        is_wanted = not guess.devices or (abs(math.log(scale)) > _WORTH_SIMULATING and trials.spare_steps > 0)
+        return (trials.run(settings) if is_wanted else None) or _Trial(scale)
+
+    effects = []
+    for guess in sorted(found, key=lambda guess: estimated(guess)[0] / estimated(guess)[1]):
+        slow = simulated(guess, guess.slow, estimated(guess)[1])
+        fast = simulated(guess, guess.fast, estimated(guess)[0])
+        scales = 1, fast.scale, slow.scale
+        overloads = slow.overloads or fast.overloads
+        effects.append(Effect(guess, trials.time_s * min(scales), trials.time_s * max(scales), overloads))
+    return sorted((each for each in effects if each.overloads or each.high_s > each.low_s), key=_size, reverse=True)
+
+
+def _size(effect: Effect) -> tuple[bool, float]:
+    return effect.overloads, effect.high_s / effect.low_s
+
+
+def _fitted(inputs: Sequence[CalibratedInput], trials: _Trials) -> Fitted:
+    scenario = trials.scenario
+    stale = frozenset(each.key for each in inputs if not _applies(each, scenario))
+    effects = np.zeros(len(inputs))
+    correlations = np.eye(len(inputs))
+    for number, each in enumerate(inputs):
+        for earlier, correlation in enumerate(each.correlations[:number]):
+            correlations[number, earlier] = correlations[earlier, number] = correlation
+        if each.slow and each.key not in stale and kind_of(each.key):
+            is_wanted = is_felt(quantity(scenario, each.key), scenario, trials.result)
+            trial = trials.run({each.key: each.slow}) if is_wanted else None
+            effects[number] = math.log(trial.scale) if trial else 0
+    return Fitted(inputs, stale, effects, correlations)
+
+
+def _applies(recorded: CalibratedInput, scenario: Scenario) -> bool:
+    value = value_at(scenario, recorded.key)
+    kind = kind_of(recorded.key)
+    if recorded.value is None or kind is None:
+        return value is not None
+    return isinstance(value, int | float) and kind.write(value) == recorded.value
+
+
 class _Threat(NamedTuple):
     cause: CalibratedInput
     ends: list[dict[str, str | None]]
     """For the leader and the rival, the ends of the inputs' ranges that favour the rival most."""
 
 
-def _threat(leader: Range, rival: Range) -> _Threat | None:
-    """How the rival might win, were effects linear. They are not where a limit moves, so it needs simulating.
+def _threat(first: Range, second: Range) -> _Threat | None:
+    """How the second might win, were effects linear. They are not where a limit moves, so it needs simulating.
 
     Rivals on one calibration share its errors, so only the difference that each input makes counts.
     """
+    leader, rival = first.fitted, second.fitted
+    assert leader
+    assert rival
     count = len(leader.inputs)
     if leader.inputs == rival.inputs:
-        inputs, effects, correlations = leader.inputs, leader.effects - rival.effects, leader.correlations
+        inputs = leader.inputs
+        effects = leader.effects - rival.effects
+        correlations = leader.correlations
     else:
-        inputs, effects = [*leader.inputs, *rival.inputs], np.concatenate([leader.effects, -rival.effects])
+        inputs = [*leader.inputs, *rival.inputs]
+        effects = np.concatenate([leader.effects, -rival.effects])
         apart = np.zeros((count, len(rival.inputs)))
         correlations = np.block([[leader.correlations, apart], [apart.T, rival.correlations]])
-    if (spread := _spread(effects, correlations)) <= max(0, math.log(rival.time_s / leader.time_s)):
+    if (spread := _spread(effects, correlations)) <= max(0, math.log(second.time_s / first.time_s)):
         return None
     moves = (correlations @ effects / spread).tolist()  # 1 is an input's slow end
     least = max(map(abs, moves)) / 2
     ends = [
         {
             each.key: each.slow if move > 0 else each.fast
-            for each, move in zip(span.inputs, own, strict=True)
-            if abs(move) >= least and each.slow and each.key not in span.stale
+            for each, move in zip(fitted.inputs, own, strict=True)
+            if abs(move) >= least and each.slow and each.key not in fitted.stale
         }
-        for span, own in ((leader, moves[:count]), (rival, moves[len(moves) - len(rival.inputs) :]))
+        for fitted, own in ((leader, moves[:count]), (rival, moves[len(moves) - len(rival.inputs) :]))
     ]
     return _Threat(inputs[_most_telling(effects, correlations)], ends)
-
-
-def _range(scenario: Scenario, record: Calibration, result: Result, executor: Executor, objective: Objective) -> Range:
-    time_s, inputs = objective.time(result).value_s, record.inputs
-    stale = frozenset(each.key for each in inputs if not _applies(each, scenario))
-    varied = [n for n, each in enumerate(inputs) if each.slow and each.key not in stale]
-    varied = [n for n in varied if is_felt(inputs[n].key, scenario, result)]
-    changed = [override(scenario, {inputs[n].key: inputs[n].slow}) for n in varied]
-    (sketched,) = executor.sketching().run([scenario])
-    if is_fair(sketched, result):
-        base, trials = sketched, executor.sketching().run(changed)
-    else:
-        base, trials = result, executor.run(changed)
-    effects = np.zeros(len(inputs))
-    for number, trial in zip(varied, trials, strict=True):
-        if status(trial) == DONE and objective.time(trial).value_s and objective.time(base).value_s:
-            effects[number] = math.log(objective.time(trial).value_s / objective.time(base).value_s)
-    correlations = np.eye(len(inputs))
-    for number, each in enumerate(inputs):
-        for earlier, correlation in enumerate(each.correlations[:number]):
-            correlations[number, earlier] = correlations[earlier, number] = correlation
-    return Range(time_s, inputs, stale, effects, correlations, record.error)
-
-
-def _applies(recorded: CalibratedInput, scenario: Scenario) -> bool:
-    value, kind = value_at(scenario, recorded.key), kind_of(recorded.key)
-    if recorded.value is None:
-        return value is not None
-    return kind is not None and isinstance(value, int | float) and kind.write(value) == recorded.value
 
 
 def _spread(effects: Array, correlations: Array) -> float:
@@ -147,4 +289,4 @@ def _spread(effects: Array, correlations: Array) -> float:
 
 def _most_telling(effects: Array, correlations: Array) -> int:
     """Knowing an input removes the square of its covariance with the result."""
-    return int(np.argmax(np.where(effects, abs(correlations @ effects), 0)))
+    return int(np.argmax(np.where(effects, abs(correlations @ effects), -1)))

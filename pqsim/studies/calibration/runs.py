@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from pqsim.model.result import Result
 from pqsim.spec.errors import InputError, unknown
@@ -11,19 +10,18 @@ from pqsim.spec.scenario import Scenario
 from pqsim.studies.grid.points import BASE, VARIANT
 from pqsim.studies.measures import total
 
-
-class Measure(NamedTuple):
-    of: Callable[[Result], float]
-    scatter: float
-    """How far a right model would still miss one run, as a share. Two repeats of a real run differ by 2% or so."""
-
-
-MEASURES = {
-    "elapsed_s": Measure(lambda result: result.elapsed_s, 0.015),
-    "cpu_s": Measure(lambda result: total(result, "cpu_s"), 0.015),
-    "temp_written_bytes": Measure(lambda result: total(result, "temp_written_bytes"), 0.05),
-    "io_wait_s": Measure(lambda result: total(result, "io_wait_s"), 0.1),
+MEASURES: dict[str, Callable[[Result], float]] = {
+    "elapsed_s": lambda result: result.elapsed_s,
+    "cpu_s": lambda result: total(result, "cpu_s"),
+    "temp_written_bytes": lambda result: total(result, "temp_written_bytes"),
+    "io_wait_s": lambda result: total(result, "io_wait_s"),
 }
+
+SCATTER = {"elapsed_s": 0.02, "cpu_s": 0.02, "temp_written_bytes": 0.05}
+"""How far a right model would still miss each measure that is fitted. Guesses: repeats of a run differ by 2% or so.
+
+I/O wait is not fitted, since it can be far out for reasons that leave the times right. It helps to explain a poor fit.
+"""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,46 +1,58 @@
-"""A calibration: from a scenario and measured runs to a fitted scenario, with the errors that it can own to."""
+"""A calibration: from a scenario and measured runs to a fitted scenario, with its errors."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from statistics import fmean
+from statistics import fmean, geometric_mean
 
 import numpy as np
 
+from pqsim.model.hardware.cpu import output
 from pqsim.model.result import Result
 from pqsim.spec.calibration import CalibratedInput, Calibration
 from pqsim.spec.conversion import timed_on
 from pqsim.spec.errors import InputError
 from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.calibration.fitting import BUDGET, Z90, Surrogate, solve
+from pqsim.studies.calibration.fitting import Problem, Solution, Surrogate, solve
 from pqsim.studies.calibration.nodes import SlowNodes
-from pqsim.studies.calibration.priors import is_measured
-from pqsim.studies.calibration.problem import Problem
-from pqsim.studies.calibration.quantities import value_at
+from pqsim.studies.calibration.quantities import (
+    KINDS,
+    Z90,
+    Quantity,
+    is_given,
+    machine_quantities,
+    movable,
+    quantity,
+    serial_work,
+)
+from pqsim.studies.calibration.ranges import Array
 from pqsim.studies.calibration.runs import MEASURES, Run
-from pqsim.studies.calibration.set_up import set_up
+from pqsim.studies.measures import DONE, status, total
 from pqsim.studies.running.cached_executor import CachedExecutor
 from pqsim.studies.running.executor import Executor
 
-_MOST_FITTED, _MOST_CHECKED = 8, 24  # points; more would take long and teach little
+_MOST_FITTED = 8  # different runs of a statement; more would take long and teach little
+_MOST_CHECKED = 24  # of the others, which are only predicted
 _FEWEST_TO_LEAVE_OUT = 3
-_UNTESTED_ERROR, _LEAST_ERROR = 0.10, 0.04
-_PINNED = 0.8  # of the prior's width: a quantity that stays wider was not learnt from the runs
+_PINNED = 0.5  # of the prior's width: a quantity that the runs narrow this much counts as fitted, moved or not
+_SIMULATIONS_A_RUN = 20  # roughly, for the progress bar
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """A run beside its simulation."""
+    """A run beside its simulations."""
 
     run: Run
+    before: Result | None
+    """By the scenario as it was given, if the fit used this run."""
     fitted: Result | None
     """By the fit that used it."""
     left_out: Result | None
     """By a fit that did not."""
 
     def error(self, result: Result, measure: str = "elapsed_s") -> float:
-        return MEASURES[measure].of(result) / self.run.measured[measure] - 1
+        return MEASURES[measure](result) / self.run.measured[measure] - 1
 
 
 @dataclass(frozen=True)
@@ -48,7 +60,9 @@ class Fit:
     scenario: Scenario
     comparisons: list[Comparison]
     priors: dict[str, str]
-    """Each quantity's value before the fit."""
+    """The value before the fit of each quantity that it moved."""
+    strained: list[str]
+    """The keys of the machine that it moved further than is likely for a figure that was about right."""
     simulations: int
     slow_node_excess: float
     """The most CPU time, as a share, that one node took over another; 0 if they are taken to be alike."""
@@ -68,36 +82,49 @@ def left_out_errors(comparisons: Sequence[Comparison]) -> list[float]:
 
 def calibrate(scenario: Scenario, runs: Sequence[Run], executor: Executor, measured: Sequence[str] = ()) -> Fit:
     """Fits a scenario to some runs. `measured` are the keys that were read straight from them."""
-    _check_measured(scenario)
-    nodes, cached = SlowNodes(runs), CachedExecutor(executor, BUDGET)
+    listed = scenario.calibration.measured if scenario.calibration else ()
+    for key in listed:
+        if not is_given(scenario, key):
+            raise InputError(f"calibration.measured: the scenario gives no value for {key}")
+    nodes = SlowNodes(runs)
     slow = nodes.settings(nodes.instances)
     scenario = timed_on(scenario, override(scenario, slow))
     runs = [replace(run, settings=nodes.settings(sorted(run.node_cpu_s)) | run.settings) for run in runs]
     used = _spread(runs, _MOST_FITTED)
     spare = _spread([run for run in runs if run not in used], _MOST_CHECKED)
-    problem, starts, way = set_up(scenario, used, cached)
-    solution = solve(problem, starts)
-    fitted = override(scenario, way | problem.settings(solution.place))
 
-    comparisons = _compare(problem, solution, leave_out=not spare)
-    checks = cached.run([run.scenario(fitted) for run in spare])
-    comparisons += [Comparison(run, None, result) for run, result in zip(spare, checks, strict=True)]
-    comparisons.sort(key=lambda each: runs.index(each.run))
+    cached = CachedExecutor(executor, _SIMULATIONS_A_RUN * len(used))
+    before = dict(zip(used, cached.run([run.scenario(scenario) for run in used]), strict=True))
+    for run, result in before.items():
+        if status(result) != DONE:
+            raise InputError(f"{run.source}: this run ended, but its simulation is {status(result)}; see `pqsim run`")
+    problem = Problem(scenario, used, _candidates(scenario, before), cached)
+    timed = _timed_factors(before)
+    required = [number for number, each in enumerate(problem.quantities) if each.key in timed]
+    solution, surrogate = solve(problem, _starts(scenario, problem.quantities, before), required)
+    fitted = override(scenario, problem.settings(solution.scores))
 
-    inputs = _inputs(problem, solution, scenario)
-    inputs += [CalibratedInput(key=key, basis="fitted", value=value) for key, value in way.items()]
-    inputs += [CalibratedInput(key=key, basis="measured") for key in [*measured, *slow]]
-    error = max(_rms(fitted_errors(comparisons)), _rms(left_out_errors(comparisons) or [_UNTESTED_ERROR]), _LEAST_ERROR)
+    left_out = {} if spare else _leave_one_out(surrogate, required)
+    left_out |= dict(zip(spare, cached.run([run.scenario(fitted) for run in spare]), strict=True))
+    after = dict(zip(used, problem.results(solution.scores), strict=True))
+    comparisons = [
+        Comparison(run, before.get(run), after.get(run), left_out.get(run)) for run in runs if run in used + spare
+    ]
+
+    inputs = _inputs(solution, surrogate, timed)
+    inputs += [CalibratedInput(key=key, basis="fitted") for key in slow]
+    inputs += [CalibratedInput(key=key, basis="measured") for key in dict.fromkeys([*measured, *listed])]
+    error = max(_rms(fitted_errors(comparisons)), _rms(left_out_errors(comparisons) or [0]))
     record = Calibration.model_validate({"runs": len(used), "error": round(min(1, error), 2), "inputs": inputs})
-    priors = {q.key: q.text(0) for q in problem.quantities} | {key: str(value_at(scenario, key)).lower() for key in way}
-    excess = nodes.worst_excess if slow else 0
-    return Fit(override(fitted, {"calibration": record}), comparisons, priors, len(cached), excess)
-
-
-def _check_measured(scenario: Scenario) -> None:
-    for key in scenario.calibration.measured if scenario.calibration else ():
-        if value_at(scenario, key) is None:
-            raise InputError(f"calibration.measured: the scenario has no {key}")
+    moved = {problem.quantities[number]: abs(solution.scores[number]) for number in solution.free}
+    return Fit(
+        override(fitted, {"calibration": record}),
+        comparisons,
+        {each.key: each.text(0) for each in moved},
+        [each.key for each, score in moved.items() if score > 2 * Z90 and each.key.startswith("hardware.")],
+        len(cached),
+        nodes.worst_excess if slow else 0,
+    )
 
 
 def _spread(runs: Sequence[Run], most: int) -> list[Run]:
@@ -110,37 +137,89 @@ def _spread(runs: Sequence[Run], most: int) -> list[Run]:
     return [run for run in runs if run.point in kept]
 
 
-def _compare(problem: Problem, solution: Surrogate, leave_out: bool) -> list[Comparison]:
-    """Leaving a point out reuses the slopes to fit again without it, and then simulates it in full."""
-    runs, left_out = problem.runs, {}
-    if leave_out:
-        trials = []
-        for run in runs:
-            repeats = [other for other in runs if other.point == run.point]
-            if len({other.point for other in runs if other.statement == run.statement}) >= _FEWEST_TO_LEAVE_OUT:
-                trials.append((run, solution.best(without=repeats)))
-        left_out = {run: result for (run, _), result in zip(trials, problem.simulate(trials, rough=False), strict=True)}
-    results = problem.results(solution.place, rough=False)
-    return [Comparison(run, result, left_out.get(run)) for run, result in zip(runs, results, strict=True)]
+def _statements(result: Result) -> list[str]:
+    return list(dict.fromkeys(execution.statement for execution in result.executions))
 
 
-def _inputs(problem: Problem, solution: Surrogate, scenario: Scenario) -> list[CalibratedInput]:
-    covariance = solution.covariance()
+def _candidates(scenario: Scenario, before: dict[Run, Result]) -> list[Quantity]:
+    """The quantities that may be moved, given the statements that ran and what was measured of them."""
+    names = dict.fromkeys(name for result in before.values() for name in _statements(result))
+    keys = [f"statements.{name}.cpu_factor" for name in names if name in scenario.statements]
+    if len({run.point for run in before}) > 1:  # at one load, these cannot be told from more CPU work
+        keys += ["hardware.cpu.turbo", "hardware.cpu.memory_bus_load"]
+    if any("temp_written_bytes" in run.measured for run in before):
+        keys += ["costs.row_overhead", "costs.hash_entry"]
+    found = [quantity(scenario, key) for key in keys]
+    if not all(run.profiled for run in before):
+        found += [each for name in names if name in scenario.statements for each in serial_work(scenario, name)]
+    return [*movable(scenario, found), *machine_quantities(scenario)]
+
+
+def _timed_factors(before: dict[Run, Result]) -> set[str]:
+    """The keys of the CPU work of the statements whose own CPU time was measured."""
+    alone = [_statements(result) for run, result in before.items() if "cpu_s" in run.measured]
+    return {f"statements.{names[0]}.cpu_factor" for names in alone if len(names) == 1}
+
+
+def _starts(scenario: Scenario, quantities: Sequence[Quantity], before: dict[Run, Result]) -> list[Array]:
+    """A slope cannot show a limit that is still far off, so the disks and the CPUs each get a start of their own."""
+
+    def scores(scales: dict[str, float]) -> Array:
+        return np.array(
+            [np.clip(q.score(q.prior * scales[q.key]), *q.bounds) if q.key in scales else 0 for q in quantities]
+        )
+
+    by_cpu_time: dict[str, float] = {}
+    by_elapsed_time: dict[str, float] = {}  # the most CPU work that the elapsed times leave room for
+    for run, result in before.items():
+        hardware = run.scenario(scenario).hardware
+        cores = hardware.nodes * output(hardware.cpu, hardware.cpu.cores * hardware.cpu.threads_per_core)
+        at_once = sum(each.weight * each.dop * each.elapsed_s for each in result.executions) / result.elapsed_s
+        cpu_s = total(result, "cpu_s") or math.inf
+        for name in _statements(result):
+            key = f"statements.{name}.cpu_factor"
+            room = max(1e-3, run.elapsed_s * min(cores, at_once) / cpu_s)
+            by_elapsed_time[key] = min(room, by_elapsed_time.get(key, math.inf))
+            if "cpu_s" in run.measured:
+                by_cpu_time.setdefault(key, max(1e-3, run.measured["cpu_s"] / cpu_s))
+    # CPU work that could not have been done in the time is too much, whatever else is true.
+    cpu = {key: min(1, room) for key, room in by_elapsed_time.items()} | by_cpu_time
+    quicker = geometric_mean(result.elapsed_s / run.elapsed_s for run, result in before.items())
+    disks = {each.key: quicker for each in quantities if each.kind is KINDS["transfer_rate"]}
+    starts = [scores(cpu), scores(cpu | disks)]
+    # More CPU work could explain any one elapsed time. Only runs that differ can show that it is the cause.
+    if len({run.point for run in before}) > 1:
+        starts.append(scores(by_elapsed_time | by_cpu_time))
+    return starts
+
+
+def _leave_one_out(surrogate: Surrogate, required: Sequence[int]) -> dict[Run, Result]:
+    """Each run, simulated in full after a fit on the surrogate that has neither it nor its repeats."""
+    problem = surrogate.problem
+    trials = []
+    for run in problem.runs:
+        if len({other.point for other in problem.runs if other.statement == run.statement}) >= _FEWEST_TO_LEAVE_OUT:
+            repeats = [other for other in problem.runs if other.point == run.point]
+            trials.append((run, surrogate.select(required, without=repeats).scores))
+    return {run: result for (run, _), result in zip(trials, problem.simulate(trials), strict=True)}
+
+
+def _inputs(solution: Solution, surrogate: Surrogate, timed: Collection[str]) -> list[CalibratedInput]:
+    covariance = surrogate.covariance(solution)
     widths = np.sqrt(np.diag(covariance))
     correlations = (covariance / np.outer(widths, widths)).round(2) + 0.0  # adding zero turns -0.0 into 0.0
-    timed = any("cpu_s" in run.measured for run in problem.runs)
     inputs = []
-    for number, quantity in enumerate(problem.quantities):
-        place, width = float(solution.place[number]), float(widths[number])
-        learnt = width < _PINNED or abs(place) > 1
-        direct = is_measured(quantity.key, scenario) or (timed and quantity.key.endswith("cpu_factor"))
+    for number, each in enumerate(surrogate.problem.quantities):
+        score = float(solution.scores[number])
+        width = float(widths[number])
+        is_learnt = number in solution.free or width < _PINNED
         inputs.append(
             CalibratedInput(
-                key=quantity.key,
-                basis="measured" if direct else "fitted" if learnt else "assumed",
-                value=quantity.text(place),
-                fast=quantity.text(place - Z90 * width),
-                slow=quantity.text(place + Z90 * width),
+                key=each.key,
+                basis="measured" if each.key in timed else "fitted" if is_learnt else "assumed",
+                value=each.text(score),
+                fast=each.text(score - Z90 * width),
+                slow=each.text(score + Z90 * width),
                 correlations=tuple(np.trim_zeros(correlations[number, :number], "b").tolist()),
             )
         )

@@ -91,7 +91,7 @@ def try_case(case: Case, scenario: Scenario, executor: Executor) -> Iterator[Tri
         fit = calibrate(scenario, seen, executor) if seen else None
         scenarios = [run.scenario(fit.scenario if fit else scenario) for run in unseen]
         results = executor.run(scenarios)
-        predictions = {PQSIM: [MEASURES[case.measure].of(result) for result in results]}
+        predictions = {PQSIM: [MEASURES[case.measure](result) for result in results]}
         ranges = [estimate_ranges({"": each}, executor, Objective()) for each in zip(scenarios, results, strict=True)]
         held = [each[""].holds(run.elapsed_s) for each, run in zip(ranges, unseen, strict=True) if each]
         predictions |= _by_laws(case, seen, unseen)

@@ -5,15 +5,18 @@ import io
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
 from pqsim.spec.errors import InputError, quoted
 from pqsim.spec.units import Number, Seconds
-from pqsim.studies.calibration.runs import MEASURES, Run
-from pqsim.studies.grid.points import VARIANT
 
-_ELAPSED, _STATEMENT, _STATUS = "elapsed_s", "statement", "status"
+_ELAPSED = "elapsed_s"
+_STATEMENT = "statement"
+_STATUS = "status"
+_VARIANT = "variant"
+_MEASURES = (_ELAPSED, "cpu_s", "temp_written_bytes", "io_wait_s")
 _NOTHING = ("", "-", "na", "n/a", "#n/a", "nan", "null", "none")
 _SUMMARY = re.compile(r"(?i)#|(grand )?(total|sum|average|mean)\b|\(?\d+ rows")
 _RESULT_COLUMNS = ("jobs.", "targets.")  # dotted in results.csv, but not a scenario's keys
@@ -26,11 +29,22 @@ _DIGITS = re.compile(r"[\d.,]*\d")
 _EITHER_MARK = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
+class Row(NamedTuple):
+    """One measured run."""
+
+    source: str
+    """The file and line."""
+    settings: dict[str, str]
+    """How it differed from the scenario: `dop`, `variant` or dotted keys."""
+    measured: dict[str, float]
+    statement: str | None
+
+
 def is_table(text: str) -> bool:
     return _header(text) is not None
 
 
-def read_table(text: str, label: str) -> tuple[list[Run], list[str]]:
+def read_table(text: str, label: str) -> tuple[list[Row], list[str]]:
     """The runs, and notes on what was passed over."""
     found = _header(text)
     if found is None:
@@ -41,14 +55,14 @@ def read_table(text: str, label: str) -> tuple[list[Run], list[str]]:
     if twice := [name for name in names if name and names.count(name) > 1]:
         raise InputError(f"{label}:{start + 1}: the column {quoted(twice[0])} is given twice")
     keys = [
-        name for name in names if name in ("dop", VARIANT) or ("." in name and not name.startswith(_RESULT_COLUMNS))
+        name for name in names if name in ("dop", _VARIANT) or ("." in name and not name.startswith(_RESULT_COLUMNS))
     ]
-    unused = [name for name in names if name and name not in (*keys, *MEASURES, _STATEMENT, _STATUS)]
+    unused = [name for name in names if name and name not in (*keys, *_MEASURES, _STATEMENT, _STATUS)]
     notes = [f"{label}: columns not used: {', '.join(unused)}"] if unused else []
 
     runs = []
     mark = _decimal_mark(
-        cell for _, cells in rows for name, cell in zip(names, cells, strict=False) if name in MEASURES
+        cell for _, cells in rows for name, cell in zip(names, cells, strict=False) if name in _MEASURES
     )
     for line, cells in rows:
         where, filled = f"{label}:{line}", [cell for cell in cells if cell]
@@ -58,19 +72,19 @@ def read_table(text: str, label: str) -> tuple[list[Run], list[str]]:
         if any(cells[len(names) :]) and not is_summary:
             raise InputError(f"{where}: has more cells than the header; quote any that has a {delimiter!r} in it")
         row = {name: cell for name, cell in zip(names, cells, strict=False) if cell.lower() not in _NOTHING}
-        if is_summary and _STATEMENT not in row and VARIANT not in row:
+        if is_summary and _STATEMENT not in row and _VARIANT not in row:
             notes.append(f"{where}: left out, as it is not a run")
         elif _ELAPSED not in row:
             notes.append(f"{where}: left out, as it has no {_ELAPSED}")
         elif _STATUS in row and not _is_finished(row[_STATUS], where):
             notes.append(f"{where}: left out, as its status is {quoted(row[_STATUS])}")
         else:
-            measured = {name: _amount(row[name], name, mark, delimiter, where) for name in MEASURES if name in row}
+            measured = {name: _amount(row[name], name, mark, delimiter, where) for name in _MEASURES if name in row}
             settings = {key: re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", row[key]) for key in keys if key in row}
-            runs.append(Run(where, settings, measured, row.get(_STATEMENT)))
+            runs.append(Row(where, settings, measured, row.get(_STATEMENT)))
     if not runs:
         raise InputError(f"{label}: has a header but no measured runs")
-    if unused and len({run.point for run in runs}) == 1 and len(runs) > 1 and not keys:
+    if unused and len({run.statement for run in runs}) == 1 and len(runs) > 1 and not keys:
         raise InputError(f"{label}: no column says how the runs differ; name one dop, or by a scenario's dotted key")
     return runs, notes
 

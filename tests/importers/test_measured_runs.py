@@ -1,7 +1,7 @@
 import pytest
 
 from pqsim import InputError
-from pqsim.studies.calibration.table import read_table
+from pqsim.importers.measured_runs import read_table
 
 
 @pytest.mark.parametrize(
