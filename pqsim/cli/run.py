@@ -21,7 +21,7 @@ def run(files: tuple[str, ...], dop: str | None, settings: dict[str, str], machi
     """
     from pqsim.cli.inputs import load_one, scenario_name
     from pqsim.cli.invocation import Invocation
-    from pqsim.report.common.ranges import ranges_dict, with_ranges
+    from pqsim.report.common.ranges import ranges_dict
     from pqsim.report.output.data import to_json
     from pqsim.report.run.context import import_notes
     from pqsim.report.run.summary import run_document
@@ -33,12 +33,11 @@ def run(files: tuple[str, ...], dop: str | None, settings: dict[str, str], machi
     with invocation.executor([scenario]) as executor:
         result = executor.settle(scenario, *executor.run([scenario]))
         found = estimate_range(scenario, result, executor)
-    ranges = {"": found} if found else {}
     notes = import_notes(scenario, result)
     invocation.report(
-        with_ranges(run_document(name, scenario, result), ranges),
+        run_document(name, scenario, result, found),
         {name: scenario},
-        result.to_dict() | ({"import_notes": notes} if notes else {}) | ranges_dict(ranges),
+        result.to_dict() | ({"import_notes": notes} if notes else {}) | ranges_dict({"": found} if found else {}),
         [measures(result)],
         lambda: {"timeline.json": to_json(timeline(result), indent=None)},
     )

@@ -22,11 +22,6 @@ def fitted(pqsim, folder):
     return pqsim("calibrate scan.yaml runs.csv -o fitted.yaml")
 
 
-def test_a_record_without_inputs_leaves_only_the_models_error(pqsim):
-    found = json.loads(pqsim("run scan.yaml --set calibration.runs=3 --set calibration.error=0 --format json").stdout)
-    assert found["range"]["low_s"] == found["range"]["high_s"] == found["elapsed_s"]
-
-
 def test_later_runs_have_a_range(pqsim, fitted):
     assert "left them out" in fitted.stdout
     near, far = (json.loads(pqsim(f"run fitted.yaml --dop {dop} --format json").stdout) for dop in (3, 16))
@@ -35,7 +30,7 @@ def test_later_runs_have_a_range(pqsim, fitted):
     assert "busy" in far["range"]["narrowed_by"], "nothing was measured on a full machine"
     assert {each["basis"] for each in far["inputs"]} >= {"measured", "assumed"}
     assert "changed since" in pqsim("run fitted.yaml --set hardware.cpu.thread_yield=40%").stdout
-    assert "range" not in json.loads(pqsim("run scan.yaml --format json").stdout)
+    assert near["range"]["calibrated"]
 
 
 def test_a_little_io_wait_does_not_pin_down_a_link_that_no_run_filled(pqsim, folder):

@@ -14,20 +14,25 @@ _SLIGHT = 1.05  # from an input's quick end to its slow one: no reason to go and
 
 
 def with_ranges(document: Document, ranges: Mapping[str, Range]) -> Document:
-    """`ranges` are by rival, the quickest first. A lone run's name is empty, and its range follows its headline."""
+    """`ranges` are by rival, the quickest first."""
     if not ranges:
         return document
     (name, best), *_ = ranges.items()
+    at = next((n for n, each in enumerate(document.sections) if each.title == "Assumed inputs"), len(document.sections))
+    sections = [*document.sections[:at], *range_sections(ranges), *document.sections[at:]]
+    return replace(document, answer=[*document.answer, range_sentence(best, name), *_flips(ranges)], sections=sections)
+
+
+def range_sections(ranges: Mapping[str, Range]) -> list[Section]:
+    if not ranges:
+        return []
+    best, *_ = ranges.values()
     unit = TimeUnit.fitting(best.time_s)
     spans = Table.of(ranges, {"Rival": str, "90% range": lambda name: _span(ranges[name], unit)})
-    added = [
+    return [
         Section("Calibrated inputs", [spans if len(ranges) > 1 else None, _fitted_table(best)]),
         Section("What each guess could do", [_effects_table(best, unit)], detail=True),
     ]
-    at = next((n for n, each in enumerate(document.sections) if each.title == "Assumed inputs"), len(document.sections))
-    line = len(document.answer) if name else 1
-    answer = [*document.answer[:line], range_sentence(best, name), *document.answer[line:], *_flips(ranges)]
-    return replace(document, answer=answer, sections=[*document.sections[:at], *added, *document.sections[at:]])
 
 
 def range_sentence(found: Range, whose: str = "") -> str:

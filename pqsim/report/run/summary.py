@@ -7,6 +7,7 @@ from pqsim.model.result import Device, Result
 from pqsim.report.common.costs import conversion_note
 from pqsim.report.common.document import Bullets, Document, Section, Table
 from pqsim.report.common.provenance import assumptions
+from pqsim.report.common.ranges import range_sections, range_sentence
 from pqsim.report.common.targets import named, simulated, targets_table
 from pqsim.report.common.words import counted, estimate, limit, listed, percent, times
 from pqsim.report.run import charts
@@ -15,7 +16,7 @@ from pqsim.report.run.jobs import executions_table, jobs_table
 from pqsim.report.run.views import detail_sections
 from pqsim.spec.display import format_clock, format_rate, format_seconds, format_size
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.calibration.ranges import headline_objective
+from pqsim.studies.calibration.ranges import Range, headline_objective
 from pqsim.studies.measures import (
     DONE,
     MET,
@@ -39,12 +40,12 @@ _LITTLE_GAIN = 1.1
 _NEARLY_IDLE = 0.05
 
 
-def run_document(title: str, scenario: Scenario, result: Result) -> Document:
+def run_document(title: str, scenario: Scenario, result: Result, expected: Range | None = None) -> Document:
     memory = f"Peak memory {format_size(result.peak_memory_bytes)} on the fullest node, SGA included"
     temp = f"peak temp {format_size(result.peak_temp_bytes)}" if result.peak_temp_bytes else "no temp used"
     return Document(
         title,
-        _answer(scenario, result),
+        _answer(scenario, result, expected),
         [
             Section("Findings", [Bullets([finding.text for finding in result.findings])]),
             Section("Targets", [targets_table(result.targets)]),
@@ -54,14 +55,15 @@ def run_document(title: str, scenario: Scenario, result: Result) -> Document:
             Section("Jobs", [jobs_table(result)]),
             Section("Executions", [executions_table(result), *charts.servers(result)]),
             Section("Guessed or left out by the import", [_import_notes(scenario, result)]),
+            *range_sections({"": expected} if expected else {}),
             assumptions([result]),
             *detail_sections(result),
         ],
     )
 
 
-def _answer(scenario: Scenario, result: Result) -> list[str]:
-    """How long it took, what limited it, and what would limit it next."""
+def _answer(scenario: Scenario, result: Result, expected: Range | None) -> list[str]:
+    """How long it took, how far that may be out, what limited it, and what would limit it next."""
     opening = [_headline(result)]
     name = headline_objective(scenario, result).job
     job = next((job for job in result.jobs if job.name == name), None)
@@ -74,7 +76,11 @@ def _answer(scenario: Scenario, result: Result) -> list[str]:
             f"{takes}; the workload is limited by {limit(result)}.",
             f"The whole run, with the waits that its schedule sets, ends at {_clock(result.elapsed_s)}.",
         ]
-    opening += [_verdict(result), deadlines_by_the_clock(scenario, result)]
+    opening += [
+        _verdict(result),
+        deadlines_by_the_clock(scenario, result),
+        range_sentence(expected) if expected else "",
+    ]
     return [sentence for sentence in (*opening, conversion_note(scenario), _limits(result), _next(result)) if sentence]
 
 

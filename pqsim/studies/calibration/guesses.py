@@ -161,7 +161,7 @@ def _table_sizes(scenario: Scenario, result: Result) -> Iterator[Guess]:
             fast, slow = _scales(factor, record.size_bytes / all_bytes)
             yield Guess(
                 f"the size of {name}",
-                "its size in DBA_SEGMENTS",
+                f"{name} in DBA_SEGMENTS",
                 {key: str(least_bytes)},
                 {key: str(round(record.size_bytes * factor))},
                 _EVERY_DEVICE,
@@ -177,14 +177,14 @@ def _processors(scenario: Scenario, result: Result) -> Iterator[Guess]:
     if "hardware.cpu.cores" in assumed and _processes(result) > 1:
         cores = {"hardware.cpu.cores": str(cpu.cores * _CORES_FACTOR)}
         most_gain = min(_CORES_FACTOR, max(1, _processes(result) / cpu.cores))
-        yield Guess("the number of cores", "that with lscpu", cores, {}, ("cpu",), (1 / most_gain, 1))
+        yield Guess("the number of cores", "the processor, with lscpu", cores, {}, ("cpu",), (1 / most_gain, 1))
     # Measured CPU time is the same at whatever clock it is said to have been measured.
     is_timed = any(step.cpu_time_s for each in scenario.statements.values() for step in plan.operations(each.plan))
     if converted := conversion(scenario):
         measurement = "the CPU time of one statement on both processors"
         yield _cpu_speed(scenario, "this processor's speed against the old one's", measurement, converted.range_factor)
     elif "hardware.cpu.clock" in assumed and not (cpu.rating or is_fitted or is_timed):
-        yield _cpu_speed(scenario, "the processor's clock", "that with lscpu", _CLOCK_FACTOR)
+        yield _cpu_speed(scenario, "the processor's clock", "the processor, with lscpu", _CLOCK_FACTOR)
 
 
 def _cpu_speed(scenario: Scenario, noun: str, measurement: str, factor: float) -> Guess:
