@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, get_args
 
 from pqsim.report.common.charts import Bar, Bars
@@ -34,6 +35,7 @@ def scorecard(trials: Sequence[Trial], unfolded: bool = False) -> Document:
     table = _verdict_table(trials).noting(
         "A claim of several parts fails if one part does. These are simulations, not measurements."
     )
+    table = replace(table, is_contents=True)
     sections = [_section(number, card, folded) for number, card in enumerate(cards, start=1)]
     return Document("Tuning rules, tested", answer, [Section("Verdicts", [table]), *sections])
 

@@ -12,7 +12,7 @@ import pytest
 
 from pqsim.report.common.charts import Bar, Bars
 from pqsim.report.common.document import Document, Section, Table
-from pqsim.report.output.page import page_files, quantity
+from pqsim.report.output.page import page_files, sort_value
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
@@ -133,4 +133,4 @@ def test_charts_come_as_png_and_svg(files):
     ("cell", "value"), [("2.5 ± 0.1 min", "150"), ("64k", "64000"), ("85%", "85"), ("1.5x as long", "1.5"), ("a", None)]
 )
 def test_what_a_cell_sorts_by(cell, value):
-    assert quantity(cell) == value
+    assert sort_value(cell) == value

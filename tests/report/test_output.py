@@ -9,7 +9,7 @@ from pqsim import InputError
 from pqsim.report.common.charts import Bar, Bars
 from pqsim.report.common.document import Bullets, Document, Listing, Section, Table
 from pqsim.report.output.data import to_csv
-from pqsim.report.output.drawing import draw
+from pqsim.report.output.drawing.pictures import draw
 from pqsim.report.output.folder import check_folder, write_folder
 from pqsim.report.output.page import page_files
 from pqsim.report.output.terminal import show

@@ -28,7 +28,7 @@ class Series:
 class Mark:
     """A point singled out. A cross is a failure, which has no true height and is drawn at the top."""
 
-    shape: Literal["ring", "triangle", "square", "dot", "cross"]
+    shape: Literal["ring", "triangle", "square", "star", "dot", "cross"]
     label: str
     x: float
     y: float = 0

@@ -24,6 +24,18 @@ def wrapped(text: str, width: int, **options: Any) -> list[str]:
     return [line.replace("\0", " ") for line in textwrap.wrap(glued, max(1, width), **options)]
 
 
+class Valued(str):
+    """Words for a cell, with the number that they sort by. A cell that starts with a quantity needs none."""
+
+    value: float
+
+    @classmethod
+    def of(cls, text: str, value: float) -> Self:
+        valued = cls(text)
+        valued.value = value
+        return valued
+
+
 @dataclass(frozen=True)
 class Column:
     header: str
@@ -32,9 +44,9 @@ class Column:
     @property
     def is_numeric(self) -> bool:
         """Whether it is aligned to the right and kept on one line."""
-        return all(len(cell) < 28 for cell in self.cells) and (
-            sum(cell[0].isdigit() for cell in self.cells if cell) * 2 > sum(map(bool, self.cells))
-        )
+        filled = [cell for cell in self.cells if cell]
+        numbers = [cell for cell in filled if cell[0].isdigit()]
+        return 2 * len(numbers) > len(filled) and all(len(cell) < 28 for cell in filled)
 
 
 @dataclass(frozen=True)
@@ -42,6 +54,8 @@ class Table:
     columns: Sequence[Column]
     caption: str = ""
     note: str = ""
+    is_contents: bool = False
+    """Whether the first cell of each row is the title of a section, to which a page links it."""
 
     @classmethod
     def of(

@@ -4,12 +4,17 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
+from pqsim.report.common.document import Valued
 from pqsim.spec.display import SCALES, format_seconds, format_size
 
 if TYPE_CHECKING:  # `pqsim check` needs these words, and has no time to import what it takes to hold a result
     from pqsim.model.result import Result
+    from pqsim.studies.ranking import Time
 
 T = TypeVar("T")
+
+NO_DIFFERENCE = Valued.of("no material difference", 1)
+"""This, `faster` and `longer` all sort by the ratio of the times, so they can share a column."""
 
 
 class TimeUnit(NamedTuple):
@@ -63,11 +68,18 @@ def times(ratio: float) -> str:
 def faster(quick_s: float, slow_s: float) -> str:
     """Completes "... than the other": "2.5x faster" or, where that would round to nothing, "8% faster"."""
     ratio = slow_s / quick_s
-    return f"{times(ratio) if ratio >= 1.5 else percent(ratio - 1)} faster"
+    return Valued.of(f"{times(ratio) if ratio >= 1.5 else percent(ratio - 1)} faster", 1 / ratio)
 
 
 def longer(ratio: float) -> str:
-    return f"{times(ratio)} as long" if ratio >= 1.5 else f"{percent(ratio - 1)} longer"
+    return Valued.of(f"{times(ratio)} as long" if ratio >= 1.5 else f"{percent(ratio - 1)} longer", ratio)
+
+
+def against(time: "Time", other: "Time") -> str:
+    """How a time compares with another: faster, longer, or no different."""
+    if time.beats(other):
+        return faster(time.value_s, other.value_s)
+    return longer(time.value_s / other.value_s) if other.beats(time) else NO_DIFFERENCE
 
 
 def size_or_blank(size_bytes: float) -> str:

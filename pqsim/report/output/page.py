@@ -3,47 +3,94 @@
 import base64
 import hashlib
 import re
+from collections.abc import Mapping
 from importlib import resources
+from typing import TYPE_CHECKING
 
 import jinja2
 from markupsafe import Markup
 
-from pqsim.report.common.document import Document, printable
-from pqsim.report.output.drawing import draw
+from pqsim.report.common.document import Chart, Column, Document, Table, Valued, printable
 from pqsim.spec.display import SCALES
+from pqsim.studies.running.workers import map_on_cores
 
-_QUANTITY = re.compile(r"([-+]?\d[\d,]*(?:\.\d+)?(?:e[-+]?\d+)?)(?: ± [\d,.]+)?( ?[A-Za-z/]*)")
-_SCALES = {unit.strip(): scale for unit, scale in SCALES.items()} | {"k": 1000, "K": 1000, "/h": 1 / 3600}
+if TYPE_CHECKING:
+    from pqsim.report.output.drawing.pictures import Picture
+
+_CLOCK = re.compile(r"(\d\d?):(\d\d)\b")
+_QUANTITY = re.compile(r"([-+]?\d[\d,]*(?:\.\d+)?(?:e[-+]?\d+)?)(?: ± [\d,.]+)?(%| ?[A-Za-z/]*)")
+_SCALES = {unit.strip(): scale for unit, scale in SCALES.items()} | {"k": 1000, "K": 1000, "/h": 1 / 3600, "%": 0.01}
+_PADDING = 1.5  # of a cell, in characters
+_LONGEST_LINES = 4  # that the longest text of a column should wrap to
+_WIDEST_TEXT = 22  # characters: no column of words needs more to be read
 
 
-def page_files(document: Document) -> dict[str, bytes]:
-    """The contents of report.html and the charts, by file name."""
-    pictures = {chart.name: draw(chart) for chart in document.charts}
+def page_files(document: Document, jobs: int | None = 1) -> dict[str, bytes]:
+    """The contents of report.html and the charts, by file name. Up to `jobs` processes draw."""
+    names = [chart.name for chart in document.charts]
+    pictures = dict(zip(names, map_on_cores(_draw, document.charts, jobs), strict=True))
+    return (
+        {"report.html": _html(document, pictures).encode()}
+        | {f"{name}.png": png for name, (png, _, _) in pictures.items()}
+        | {f"{name}.svg": svg.encode() for name, (_, svg, _) in pictures.items()}
+    )
+
+
+def _draw(chart: Chart) -> "Picture":
+    from pqsim.report.output.drawing.pictures import draw
+
+    return draw(chart)
+
+
+def _html(document: Document, pictures: Mapping[str, "Picture"]) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("pqsim.report.output"),
         autoescape=True,
-        finalize=lambda value: printable(value) if type(value) is str else value,
+        finalize=lambda value: printable(value) if type(value) in (str, Valued) else value,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     script = resources.files("pqsim.report.output").joinpath("templates", "sorting.js").read_text(encoding="utf-8")
-    html = environment.get_template("report.html").render(
+    return environment.get_template("report.html").render(
         document=document,
-        svgs={name: Markup(picture.svg) for name, picture in pictures.items()},  # matplotlib escapes text
+        pictures=pictures,
+        anchors={section.title: _anchor(section.title, number) for number, section in enumerate(document.sections, 1)},
         kind=lambda block: type(block).__name__,
-        quantity=quantity,
+        sort_value=sort_value,
+        least_width=least_width,
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),  # no other script may run
     )
-    return (
-        {"report.html": html.encode()}
-        | {f"{name}.png": picture.png for name, picture in pictures.items()}
-        | {f"{name}.svg": picture.svg.encode() for name, picture in pictures.items()}
-    )
 
 
-def quantity(cell: str) -> str | None:
-    """What a cell that starts with a number is sorted by, so that 900 MiB comes before 1.2 GiB."""
-    match = _QUANTITY.match(cell)
-    return f"{float(match[1].replace(',', '')) * _SCALES.get(match[2].strip(), 1):.12g}" if match else None
+def _anchor(title: str, number: int) -> str:
+    """The title itself if an address can hold it, as it can a rule's id."""
+    return title if re.fullmatch(r"[A-Za-z0-9_-]+", title) else f"section.{number}"
+
+
+def sort_value(cell: str) -> str | None:
+    """The number that a cell sorts by, so that 900 MiB comes before 1.2 GiB and 25% before 2x. None for mere words."""
+    if isinstance(cell, Valued):
+        return f"{cell.value:.12g}"
+    if clock := _CLOCK.match(cell):
+        return str(60 * int(clock[1]) + int(clock[2]))
+    if quantity := _QUANTITY.match(cell):
+        return f"{float(quantity[1].replace(',', '')) * _SCALES.get(quantity[2].strip(), 1):.12g}"
+    return None
+
+
+def least_width(table: Table, breaks_at_intervals: bool) -> float:
+    """The characters across that a table needs to be readable. With less, the page shows each row as a card."""
+    return sum(_least_column_width(column, breaks_at_intervals) + _PADDING for column in table.columns)
+
+
+def _least_column_width(column: Column, breaks_at_intervals: bool) -> int:
+    longest = max(map(len, column.cells), default=0)
+    heading = max((len(word) + 1 for word in column.header.split()), default=0)  # with its arrow
+    if column.is_numeric:
+        if breaks_at_intervals:
+            longest = max(len(part) for cell in column.cells for part in re.split(" (?=±)", cell))
+        return max(heading, longest)
+    longest_word = max((len(word) for cell in column.cells for word in re.split("[ -]", cell)), default=0)
+    return max(heading, longest_word, min(longest // _LONGEST_LINES, _WIDEST_TEXT))

@@ -4,9 +4,10 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable, Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, Future, as_completed
 from contextlib import contextmanager, suppress
+from functools import partial
 from multiprocessing import resource_tracker
 from typing import TypeVar
 
@@ -15,6 +16,7 @@ import loky
 _IDLE_S = 60  # that a worker waits for a study's next batch
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}  # or numpy starts one a core in every worker
 
+A = TypeVar("A")
 T = TypeVar("T")
 Answers = Generator[tuple[int, T | Exception], None, None]
 """Each task's number, with what it returned or else with why no process could finish it."""
@@ -32,6 +34,18 @@ def on_cores(tasks: Mapping[int, Callable[[], T]], jobs: int | None) -> Answers[
             if (yield from _on_pool({number: tasks[number]}, workers)):
                 yield number, RuntimeError("its process died twice, perhaps for want of memory")
         tasks = {number: tasks[number] for number in lost[workers:]}
+
+
+def map_on_cores(function: Callable[[A], T], arguments: Sequence[A], jobs: int | None) -> list[T]:
+    """The function's result for each argument, in order."""
+    answers = dict(on_cores({number: partial(function, each) for number, each in enumerate(arguments)}, jobs))
+    results = []
+    for number in range(len(arguments)):
+        answer = answers[number]
+        if isinstance(answer, Exception):
+            raise answer
+        results.append(answer)
+    return results
 
 
 def _on_pool(tasks: Mapping[int, Callable[[], T]], workers: int) -> Generator[tuple[int, T], None, list[int]]:

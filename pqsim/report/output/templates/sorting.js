@@ -12,9 +12,9 @@ for (const table of document.querySelectorAll("table")) {
   const rows = [...table.tBodies[0].rows];
   const headings = rows.length > 1 ? [...table.tHead.rows[0].cells] : [];
   headings.forEach((heading, column) => {
-    const button = document.createElement("button");
-    button.append(...heading.childNodes);
-    heading.append(button);
+    // Not a button, which Chromium leaves blank where it repeats the headings on a printed page.
+    heading.tabIndex = 0;
+    heading.addEventListener("keydown", (event) => event.key === "Enter" && heading.click());
     heading.addEventListener("click", () => {
       const order = { null: "ascending", ascending: "descending" }[heading.getAttribute("aria-sort")];
       headings.forEach((other) => other.removeAttribute("aria-sort"));
