@@ -112,7 +112,8 @@ class Invocation:
         if self.output:  # first, so that a closed pipe loses nothing
             command = click.get_current_context().meta[COMMAND_LINE]
             page = reproducible(page or document, command, self.seed, self.exact, scenarios)
-            notes = _write(self.output, page, {_ROWS: to_csv(rows), _WHOLE: result_json(whole), **more_files()})
+            data = {_ROWS: to_csv(rows), _WHOLE: result_json(whole), **more_files()}
+            notes = _write(self.output, page, data, self.jobs)
         self.print(document, whole, rows)
         for note in notes:
             say(note)
@@ -121,11 +122,11 @@ class Invocation:
         print_as(self.form, document, whole, rows, self.detail)
 
 
-def _write(folder: Path, page: Document, data: Mapping[str, str]) -> list[str]:
+def _write(folder: Path, page: Document, data: Mapping[str, str], jobs: int | None) -> list[str]:
     """Writes the page, its charts and the data files, and gives what is to be said of them."""
     from pqsim.report.output.page import page_files
 
-    names = write_folder(folder, page_files(page) | {name: text.encode() for name, text in data.items()})
+    names = write_folder(folder, page_files(page, jobs) | {name: text.encode() for name, text in data.items()})
     beside = [names[name] for name in data]
     if page.charts:
         beside.append(counted(len(page.charts), "chart"))

@@ -1,11 +1,14 @@
-"""Which outcome is best, and where more DOP stops paying. Neither is named inside the results' uncertainty."""
+"""What every study judges by, which outcome is then best, and where more DOP stops paying.
+
+Neither a best outcome nor a knee is named inside the results' uncertainty.
+"""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from pqsim.model.result import Result, running_s
+from pqsim.model.result import Result, Target, running_s
 from pqsim.oracle.site import Site
 from pqsim.spec.scenario import Scenario
 from pqsim.spec.workload import Job
@@ -59,6 +62,41 @@ class Objective:
     heeds_targets: bool = False
     """Whether an outcome that misses fewer targets is the better, however slow."""
 
+    @classmethod
+    def of_batch(cls, jobs: Mapping[str, Job]) -> Self:
+        return cls(batch=frozenset(name for name, job in jobs.items() if is_batch(job)))
+
+    @classmethod
+    def of_target(cls, check: Check, site: Site, results: Iterable[Result]) -> Self:
+        """A deadline counts from when its chain of jobs may start: no setting shortens the wait until then."""
+        job, measure = check
+        wait_s = site.certain_wait_s(job) if measure == "deadline" else 0
+        targets = [by_check(result.targets)[check] for result in results]
+        is_net = all(wait_s < min(target.limit, target.actual) for target in targets)
+        return cls(target=check, wait_s=wait_s if is_net else 0)
+
+    @property
+    def name(self) -> str:
+        if self.target:
+            job, measure = self.target
+            return f"time to finish {job}" if measure == "deadline" else f"{measure} response of {job}"
+        if self.job:
+            return f"{self.job} response"
+        return "batch time" if self.batch else "elapsed time"
+
+    def applies_to(self, result: Result) -> bool:
+        if self.target:
+            return self.target in by_check(result.targets)
+        return self.job is None or any(job.name == self.job for job in result.jobs)
+
+    def net(self, target: Target) -> Target:
+        """A target without the wait."""
+        if not self.wait_s:
+            return target
+        limit_s = target.limit - self.wait_s
+        actual_s = max(0, target.actual - self.wait_s)
+        return replace(target, limit=limit_s, actual=actual_s, margin=1 - actual_s / limit_s)
+
     def misses(self, outcome: Outcome) -> int:
         return count_with(outcome.result, MISSED) if self.heeds_targets else 0
 
@@ -73,7 +111,7 @@ class Objective:
         return next(Time(job.mean_s, job.uncertainty_s) for job in result.jobs if job.name == self.job)
 
     def speedup(self, outcome: Outcome) -> float | None:
-        """Serial time over this outcome's, if both did all their work."""
+        """The time of its own settings at DOP 1, over its time, if both did all their work."""
         if outcome.serial is None or status(outcome.serial) != DONE or not self.ranked([outcome]):
             return None
         return self.time(outcome.serial).value_s / self.time(outcome.result).value_s
@@ -114,26 +152,19 @@ def natural_objective(outcomes: Sequence[Outcome]) -> Objective:
         return objective
     found = [by_check(outcome.result.targets) for outcome in outcomes]
     shared = [check for check, target in found[0].items() if target.unit == "s" and all(check in f for f in found)]
-    rivals = [replace(objective, target=check, wait_s=_wait_s(check, done)) for check in shared]
+    site = Site(done[0].scenario)
+    results = [outcome.result for outcome in done]
+    rivals = [Objective.of_target(check, site, results) for check in shared]
+    rivals = [replace(each, job=objective.job, batch=objective.batch, heeds_targets=True) for each in rivals]
     rivals = [each for each in rivals if all(each.time(outcome.result).value_s for outcome in done)]
     return max(rivals, key=lambda each: _importance(each, done), default=objective)
-
-
-def _wait_s(check: Check, done: Sequence[Outcome]) -> float:
-    """The same for every outcome, so that it changes no order. Left in, it would dilute every ratio."""
-    job, measure = check
-    wait_s = Site(done[0].scenario).certain_wait_s(job) if measure == "deadline" else 0
-    return wait_s if all(wait_s < by_check(outcome.result.targets)[check].actual for outcome in done) else 0
 
 
 def _importance(objective: Objective, done: Sequence[Outcome]) -> tuple[bool, float]:
     """A target that tells the outcomes apart goes first, and then the one of which most is used anywhere."""
     assert objective.target
     times = [objective.time(outcome.result) for outcome in done]
-    limits_s = [by_check(outcome.result.targets)[objective.target].limit - objective.wait_s for outcome in done]
-    used = max(
-        time.value_s / limit_s if limit_s > 0 else math.inf for time, limit_s in zip(times, limits_s, strict=True)
-    )
+    used = max(1 - objective.net(by_check(outcome.result.targets)[objective.target]).margin for outcome in done)
     return min(times).beats(max(times)), used
 
 
@@ -143,9 +174,10 @@ def _by_workload(outcomes: Sequence[Outcome]) -> Objective:
     jobs = [job for job in outcomes[0].result.jobs if job.name in shared]
     if jobs and all(runs_by_the_clock(o.scenario) for o in outcomes):
         return Objective(max(jobs, key=lambda job: job.mean_s).name)
-    batches = [{name: job for name, job in o.scenario.workload.items() if is_batch(job)} for o in outcomes]
-    if all(batches) and any(job.start_s for batch in batches for job in batch.values()):
-        return Objective(batch=frozenset(name for batch in batches for name in batch))
+    workloads = [outcome.scenario.workload for outcome in outcomes]
+    batches = [Objective.of_batch(workload).batch for workload in workloads]
+    if all(batches) and any(job.start_s and is_batch(job) for workload in workloads for job in workload.values()):
+        return Objective(batch=frozenset().union(*batches))
     return Objective()
 
 

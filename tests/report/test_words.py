@@ -67,10 +67,10 @@ def test_a_comparison_states_its_verdict(times_s, failed, expected):
 @pytest.mark.parametrize(
     ("key", "times_s", "expected"),
     [
-        ("dop", {1: 100, 2: 50, 4: 49, 8: 60}, ["DOP 2 is enough", "DOP 8 takes 20% longer"]),
-        ("dop", {1: 100, 2: 50, 4: 25}, ["No knee up to DOP 4"]),
-        ("dop", {1: 100, 2: 100, 4: 100}, ["Parallel execution gains little"]),
-        ("hardware.memory", {"1G": 100, "2G": 50, "4G": 49.9}, ["memory=2G is enough"]),
+        ("dop", {1: 100, 2: 50, 4: 49, 8: 60}, ["Use DOP 2: 50.0 s.", "DOP 8 takes 20% longer"]),
+        ("dop", {1: 100, 2: 50, 4: 25}, ["do not clearly level off up to DOP 4"]),
+        ("dop", {1: 100, 2: 100, 4: 100}, ["Stay serial: 100 s."]),
+        ("hardware.memory", {"1G": 100, "2G": 50, "4G": 49.9}, ["Use memory=2G: 50.0 s."]),
     ],
 )
 def test_a_sweep_states_what_is_enough(key, times_s, expected):
@@ -85,7 +85,7 @@ def test_a_knee_that_misses_a_deadline_says_so_and_names_what_meets_it():
         target = Target("night", "deadline", "s", 50, time_s, 0, 1 - time_s / 50, met=time_s <= 50)
         found.outcomes[number] = replace(outcome, result=replace(outcome.result, targets=(target,)))
     answer = sweep_document("", found).answer
-    assert answer[0] == "DOP 2 is enough: 52.0 s, missing the 50 s deadline of night."
+    assert answer[0] == "Use DOP 2: 52.0 s, missing the 50 s deadline of night by 2 s."
     assert "The quickest that meets every target is DOP 8: 48.0 s. The lowest DOP that does: DOP 4." in answer
 
 

@@ -44,7 +44,7 @@ def _answer(advice: Advice) -> list[str]:
     elif base.troubles:
         lines = [f"No free change that was tried cures {listed(sorted(base.troubles))}."]
     elif missed(base.result):
-        lines = [f"No free change that was tried meets {listed(missed(base.result))}."]
+        lines = [f"It misses {listed(missed(base.result))}, and no free change that was tried cures that."]
     else:
         others = {"buying hardware": advice.purchases, "taking a risk": advice.risks}
         means = [name for name, gains in others.items() if gains]

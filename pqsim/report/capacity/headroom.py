@@ -18,7 +18,7 @@ from pqsim.report.common.charts import Lines, Mark, Panel, Series
 from pqsim.report.common.document import Document, Section, Table
 from pqsim.report.common.provenance import assumptions
 from pqsim.report.common.targets import amount, targets_table
-from pqsim.report.common.words import TimeUnit, counted, digits, ends, percent, times
+from pqsim.report.common.words import TimeUnit, counted, digits, ends, limit, percent, times
 from pqsim.spec.display import format_size
 from pqsim.studies.capacity.headroom import DATA, LOAD, Room
 from pqsim.studies.measures import DONE, MET, TOO_CLOSE
@@ -33,7 +33,7 @@ def headroom_document(title: str, rooms: Sequence[Room]) -> Document:
     opening = [] if today.verdict == MET else [f"{lack}: already today the machine {verdict(today)}."]
     return Document(
         title,
-        [*opening, *map(_sentence, tightest)],
+        [*opening, *map(_sentence, tightest), _next_step(tightest[0])],
         [
             Section("Today", [targets_table(today.targets)]),
             *(Section(f"More {_subject(room)}", _charts(room, number)) for number, room in enumerate(tightest, 1)),
@@ -109,6 +109,20 @@ def _sentence(room: Room) -> str:
         room_for = f"no room beyond today's {most}" if ratio == 1 else f"the targets hold only up to {most}"
     miss = f"At {_amount(room, room.first_miss)} the machine {cause(room.trials[room.first_miss])}."
     return f"{opening} {room_for}. {miss}{doubt}"
+
+
+def _next_step(tightest: Room) -> str:
+    today = tightest.trials[tightest.dimension.today]
+    miss = tightest.trials[tightest.first_miss] if tightest.first_miss else today
+    if miss is today and today.verdict == MET:
+        return "Next: nothing needs changing. `pqsim bad-days` checks that the targets also hold with a part down."
+    buy = "`pqsim size` finds the cheapest machine that meets the targets"
+    if miss.result is None:
+        return f"Next: add disk space. With --growth, {buy} as the data grows."
+    relieve = f"relieve {limit(miss.result)}: `pqsim advise` tries free changes first, and {buy}"
+    if today.verdict != MET:
+        return f"Next, {relieve}."
+    return f"Next, `pqsim forecast --growth RATE` says in which month the room runs out. To get more, {relieve}."
 
 
 def _steps(room: Room) -> Table:

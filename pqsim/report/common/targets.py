@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from pqsim.model.result import Result, Target
-from pqsim.report.common.document import Table
+from pqsim.report.common.document import Table, Valued
 from pqsim.report.common.words import estimate, listed, percent, plus_minus, times
 from pqsim.spec.display import format_seconds
 from pqsim.studies.measures import MET, MISSED, TOO_CLOSE
@@ -39,8 +39,16 @@ def named(target: Target) -> str:
 
 
 def missed(result: Result) -> list[str]:
-    """The targets that are missed by more than the uncertainty."""
-    return [named(target) for target in result.targets if target.verdict == MISSED]
+    """The targets that are missed by more than the uncertainty, each with the amount."""
+    return [missed_by(target) for target in result.targets if target.verdict == MISSED]
+
+
+def missed_by(target: Target) -> str:
+    """As in "the 30 min deadline of reports by 4 min"."""
+    if not target.sound:
+        return f"{named(target)} (executions failed or piled up)"
+    gap = abs(target.actual - target.limit)
+    return f"{named(target)} by {f'{100 * gap:.2g} points' if target.unit == 'share' else amount(gap, target.unit)}"
 
 
 def too_close(result: Result) -> list[str]:
@@ -72,10 +80,12 @@ def targets_table(targets: Iterable[Target], caption: str = "") -> Table:
 
     def margin(target: Target) -> str:
         if target.is_close:
-            return "within the ±"
-        if target.margin <= -1 and target.limit and target.actual:
-            return f"{times(target.actual / target.limit)} the target"
-        return f"{percent(abs(target.margin))} {'to spare' if target.margin >= 0 else 'past it'}"
+            text = "within the ±"
+        elif target.margin <= -1 and target.limit and target.actual:
+            text = f"{times(target.actual / target.limit)} the target"
+        else:
+            text = f"{percent(abs(target.margin))} {'to spare' if target.margin >= 0 else 'past it'}"
+        return Valued.of(text, target.margin)
 
     return Table.of(
         targets,

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 from pqsim.report.common.document import Valued
-from pqsim.spec.display import SCALES, format_seconds, format_size
+from pqsim.spec.display import SCALES, format_clock, format_seconds, format_size
 
 if TYPE_CHECKING:  # `pqsim check` needs these words, and has no time to import what it takes to hold a result
     from pqsim.model.result import Result
@@ -41,6 +41,12 @@ class TimeUnit(NamedTuple):
 
 def estimate(seconds: float, uncertainty_s: float) -> str:
     return TimeUnit.fitting(seconds).estimate(seconds, uncertainty_s)
+
+
+def moment(time_s: float) -> str:
+    """A time of day, as a scenario gives it: time 0 is midnight."""
+    days = round(time_s / 60) // (24 * 60)
+    return Valued.of(format_clock(time_s) + (f" on day {days + 1}" if days else ""), time_s)
 
 
 def plus_minus(value: float, uncertainty: float) -> str:

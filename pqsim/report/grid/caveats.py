@@ -6,7 +6,7 @@ from functools import partial
 from pqsim.report.common.document import Section, Table
 from pqsim.report.common.targets import amount, marked, missed, named
 from pqsim.report.common.words import counted, listed, longer
-from pqsim.report.grid.labels import StudyLabels
+from pqsim.report.grid.labels import PRESENT, StudyLabels
 from pqsim.spec.display import format_seconds
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.grid.points import RIVAL, Outcome, group
@@ -18,7 +18,7 @@ _MOST_ROWS = 24
 def caveats(labels: StudyLabels) -> list[str]:
     """The paragraphs that follow the answer."""
     notes = " ".join(filter(None, [*_counts(labels), judged_by(labels)]))
-    return list(filter(None, [_knife_edge(labels), _passed_over(labels), _instead(labels), notes]))
+    return list(filter(None, [_present(labels), _knife_edge(labels), _passed_over(labels), _instead(labels), notes]))
 
 
 def judged_by(labels: StudyLabels) -> str:
@@ -78,17 +78,38 @@ def _counts(labels: StudyLabels) -> list[str]:
     return sentences
 
 
+def _present(labels: StudyLabels) -> str:
+    """How the scenario does as it stands, beside the point that is recommended."""
+    study = labels.study
+    present = study.present
+    if present is None or not study.ranked:
+        return ""
+    chosen = labels.choices[0]
+    if present is chosen:
+        return f"That is {PRESENT}." if labels.winner or study.curves else ""
+    subject = PRESENT.capitalize() + (f" ({labels.name(present)})" if present.settings else "")
+    if not study.objective.ranked([present]):
+        return f"{subject} gives no result ({status(present.result)})."
+    sentence = f"{subject} takes {labels.estimate(present)}"
+    if missed(present.result):
+        return f"{sentence}, and misses {listed(missed(present.result))}."
+    if study.time(present).beats(study.time(chosen)):
+        return f"{sentence}, which is quicker still."
+    return f"{sentence}, which is as quick." if study.is_as_good(present, chosen) else f"{sentence}."
+
+
 def _knife_edge(labels: StudyLabels) -> str:
     if (edge := labels.knife_edge) is None:
         return ""
-    time, (_, neighbour) = labels.study.time, labels.apart([edge.point, edge.neighbour])[0]
+    time = labels.study.time
+    neighbour = labels.apart([edge.point, edge.neighbour])[0][1]
     if status(edge.neighbour.result) == DONE:
         drop = f"takes {longer(time(edge.neighbour).value_s / time(edge.point).value_s)}"
     else:
         drop = f"gives no result ({status(edge.neighbour.result)})"
     warning = f"{labels.name(edge.point)} is a knife edge: {neighbour} {drop}."
     if edge.flat is None:
-        return f"{warning} No point tried is flat."
+        return f"{warning} Every point tried has such a neighbour."
     return f"{warning} The best flat choice is {labels.name(edge.flat)}: {labels.outcome(edge.flat)}."
 
 

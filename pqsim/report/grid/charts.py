@@ -19,12 +19,13 @@ from pqsim.report.common.charts import (
     Series,
 )
 from pqsim.report.common.words import limit, times, trouble
-from pqsim.report.grid.labels import StudyLabels, star
+from pqsim.report.grid.labels import PRESENT, StudyLabels, star
 from pqsim.report.run.charts import disk_load
 from pqsim.studies.grid.points import Outcome
 from pqsim.studies.measures import DONE, by_check, device_groups, downgraded, status
 from pqsim.studies.ranking import KNEE_SHARE, Knee
 
+_IDEAL = "Perfect scaling"
 _MOST_BARS = 24
 _MOST_HEAT_ROWS = 32
 _FAR = 4  # times the longest time, past which a target is left off a chart
@@ -84,8 +85,9 @@ class Plot:
         )
 
     def panel(self, y: Callable[[Outcome], float], error: Callable[[Outcome], float]) -> Panel:
-        """A measure along each line, with knees, downgrades and failures marked."""
-        series, marks = [], []
+        """A measure along each line, with the present setting, knees, downgrades and failures marked."""
+        series = []
+        marks = []
         for line in self.quickest(MAX_SERIES):
             heights = [y(o) if status(o.result) == DONE else math.nan for o in line.outcomes]
             knee = f" (knee at {knee_words(line.knee)})" if line.knee and line.name else ""
@@ -95,8 +97,14 @@ class Plot:
                     marks.append(Mark("cross", f"No result: {status(outcome.result)}", x))
                 elif downgraded(outcome.result):
                     marks.append(Mark("triangle", "Ran at a lower DOP than asked for", x, height))
+                if outcome is self.labels.study.present and not math.isnan(height):
+                    marks.append(Mark("star", PRESENT.capitalize(), x, height))
                 if line.knee and outcome is line.knee.outcome:
                     marks.append(Mark("ring", f"Knee: lowest DOP within {KNEE_SHARE:.0%} of the best", x, height))
+        present = self.labels.study.present
+        is_marked = any(mark.shape == "star" for mark in marks)
+        if present and not is_marked and self.labels.study.objective.ranked([present]):
+            series.append(Series(PRESENT.capitalize(), [self.x[0], self.x[-1]], [y(present)] * 2, guide=True))
         return Panel(series, marks)
 
 
@@ -105,43 +113,44 @@ def knee_words(knee: Knee) -> str:
 
 
 def elapsed(plot: Plot, title: str) -> Lines:
-    labels, study = plot.labels, plot.labels.study
+    labels = plot.labels
+    study = labels.study
     unit_s = labels.unit.seconds
     panel = plot.panel(lambda o: study.time(o).value_s / unit_s, lambda o: study.time(o).uncertainty_s / unit_s)
     heights = [y for series in panel.series for y in series.y if y > 0]
     log_y = max(heights) > _WIDE_RANGE * min(heights)
     guides = []
-    serial = study.ranked[0].serial
     if allowed := _allowed(labels):
         guides = [Series("Target", [plot.x[0], plot.x[-1]], [allowed, allowed], guide=True)]
-    elif study.curves and serial and status(serial) == DONE:
-        ideal = [study.objective.time(serial).value_s / unit_s / dop for dop in plot.x]
-        guides = [Series("Ideal for the quickest" if len(plot.lines) > 1 else "Ideal", plot.x, ideal, guide=True)]
+    elif study.curves and study.serial:
+        guides = [Series(_IDEAL, plot.x, [study.serial.value_s / unit_s / dop for dop in plot.x], guide=True)]
     subtitle = f"Lower is better{'; the scale is logarithmic' if log_y else ''}. Shading is the uncertainty."
     panels = [Panel([*panel.series, *guides], panel.marks)]
     chart = plot.chart("elapsed", title, subtitle + plot.of_all(MAX_SERIES), labels.measure_label, panels)
-    return replace(chart, log_y=log_y, y_max=1.1 * max(allowed, *heights) if allowed else None)
+    return replace(chart, log_y=log_y, y_max=1.1 * max(allowed or 0, *heights))
 
 
 def speedup(plot: Plot) -> Lines | None:
-    study = plot.labels.study
-    ratios = {o: ratio for o in study.ranked if (ratio := study.objective.speedup(o))}
-    if not study.curves or not ratios:
+    labels = plot.labels
+    study = labels.study
+    if not study.curves or not study.serial:
         return None
 
-    def error(outcome: Outcome) -> float:
-        if outcome.serial is None or outcome.serial is outcome.result or outcome not in ratios:
-            return 0
-        both = study.time(outcome), study.objective.time(outcome.serial)
-        return ratios[outcome] * math.hypot(*(time.uncertainty_s / time.value_s for time in both))
+    def ratio(outcome: Outcome) -> float:
+        return study.speedup(outcome) or math.nan
 
-    panel = plot.panel(lambda o: ratios.get(o, math.nan), error)
-    most = max(ratios.values())
-    rising = not any(line.knee for line in plot.lines) and most > 1.5
-    title = f"Parallel execution is {'up to' if rising else 'at most'} {times(most)} as fast as serial"
-    subtitle = "Each line against its own serial time. Higher is better." + plot.of_all(MAX_SERIES)
+    def error(outcome: Outcome) -> float:
+        """The baseline's own uncertainty is left out, as it moves every line alike."""
+        time = study.time(outcome)
+        return ratio(outcome) * time.uncertainty_s / (time.value_s or 1)
+
+    panel = plot.panel(ratio, error)
+    most = max(y for series in panel.series for y in series.y if y > 0)
+    chosen = labels.choices[0]
+    title = f"With {labels.name(chosen)}, it is {labels.speedup(chosen)} as fast as serial"
+    subtitle = f"Speed-up over {labels.baseline}. Higher is better.{plot.of_all(MAX_SERIES)}"
     dense = [plot.x[0] + (plot.x[-1] - plot.x[0]) * (step / 60) ** 2 for step in range(61)]  # curved on a log scale
-    panels = [Panel([*panel.series, Series("Ideal", dense, dense, guide=True)], panel.marks)]
+    panels = [Panel([*panel.series, Series(_IDEAL, dense, dense, guide=True)], panel.marks)]
     y_max = max(most * 1.1, min(most * 1.4, plot.x[-1]))
     return replace(plot.chart("speedup", title, subtitle, "Speed-up (times serial)", panels), y_max=y_max)
 
@@ -164,14 +173,15 @@ def utilization(plot: Plot) -> Lines:
         Panel([Series(name, plot.x, [point.get(name, math.nan) for point in points]) for name in groups], (), line.name)
         for line, points in zip(lines, busy, strict=True)
     ]
-    best = plot.labels.study.ranked[0]
-    title = f"At its quickest, the run is limited by {limit(best.result)}"
+    chosen = plot.labels.choices[0]
+    title = f"With {plot.labels.name(chosen)}, the limit is {limit(chosen.result)}"
     subtitle = "Utilisation of the busiest device of each kind, over the whole run." + plot.of_all(MAX_PANELS)
     return replace(plot.chart("utilization", title, subtitle, "Busy (%)", panels), y_max=100)
 
 
 def heat_map(plot: Plot) -> HeatMap | None:
-    labels, study = plot.labels, plot.labels.study
+    labels = plot.labels
+    study = labels.study
     keys = study.grid.others(plot.key)
     if not keys:
         return None
@@ -197,18 +207,24 @@ def heat_map(plot: Plot) -> HeatMap | None:
 
 
 def ranking_bars(labels: StudyLabels, title: str) -> Bars:
-    study, unit_s = labels.study, labels.unit.seconds
+    study = labels.study
+    unit_s = labels.unit.seconds
 
     def bar(outcome: Outcome) -> Bar:
+        name = labels.name(outcome)
+        if outcome is study.present:
+            name = f"{name} (present)" if name else PRESENT.capitalize()
         if status(outcome.result) != DONE:
-            return Bar(labels.name(outcome), 0, f"No result: {trouble(outcome.result)}")
+            return Bar(name, 0, f"No result: {trouble(outcome.result)}")
         time = study.time(outcome)
         text = labels.estimate(outcome) + star(outcome)
         group = f"Limited by {limit(outcome.result)}"
-        return Bar(labels.name(outcome), time.value_s / unit_s, text, time.uncertainty_s / unit_s, group)
+        return Bar(name, time.value_s / unit_s, text, time.uncertainty_s / unit_s, group)
 
     ranking = labels.ranking()
     shown = ranking[:_MOST_BARS]
+    if study.present and study.present not in shown:
+        shown.append(study.present)
     of_all = f" Shows the {_MOST_BARS} quickest of {len(ranking):,}." if len(ranking) > _MOST_BARS else ""
     return Bars(
         name="elapsed",
@@ -222,7 +238,8 @@ def ranking_bars(labels: StudyLabels, title: str) -> Bars:
 
 def _allowed(labels: StudyLabels) -> float | None:
     """The limit on the time that is plotted, if all points share it and it would not dwarf them."""
-    study, check = labels.study, labels.study.objective.target
+    study = labels.study
+    check = study.objective.target
     limits_s = {by_check(o.result.targets)[check].limit - study.objective.wait_s for o in study.ranked if check}
     if len(limits_s) != 1 or not 0 < min(limits_s) <= _FAR * max(map(study.time, study.ranked)).value_s:
         return None

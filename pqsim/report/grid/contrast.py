@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from pqsim.model.result import Device, Result
-from pqsim.report.common.words import limit, percent
+from pqsim.report.common.words import counted, limit, percent
 from pqsim.spec.display import format_seconds, format_size
 from pqsim.studies.measures import active_s, device_groups, downgraded, is_idle, total
 
@@ -20,11 +20,26 @@ _TOTALS: dict[str, tuple[str, Callable[[float], str]]] = {
 
 def reasons(quick: Result, slow: Result) -> list[str]:
     """Sentences that each set a measure of the quick run ("it") against the slow one's."""
+    measured = [*_devices(quick, slow), *_servers(quick, slow), *_work(quick, slow), *_waits(quick, slow)]
+    return [_limits(quick, slow), *measured, *_findings(quick, slow)]
+
+
+def _limits(quick: Result, slow: Result) -> str:
+    """Where the time was won: the limit whose part of the elapsed time shrank most."""
+    ours, theirs = ({each.name: each.share * active_s(result) for each in result.limits} for result in (quick, slow))
+    name = max(theirs, key=lambda name: theirs[name] - ours.get(name, 0), default=None)
+    if name and theirs[name] > _NOTABLE * ours.get(name, 0):
+        spent = format_seconds(ours[name]) if ours.get(name) else "no time"
+        return f"It is limited by {name} for {spent}, against {format_seconds(theirs[name])}."
     if limit(quick) == limit(slow):
-        limits = f"Both are limited by {limit(slow)}."
-    else:
-        limits = f"It is limited by {limit(quick)}, and the other by {limit(slow)}."
-    return [limits, *_devices(quick, slow), *_servers(quick, slow), *_work(quick, slow), *_waits(quick, slow)]
+        return f"Both are limited by {limit(slow)}."
+    return f"It is limited by {limit(quick)}, and the other by {limit(slow)}."
+
+
+def _findings(quick: Result, slow: Result) -> list[str]:
+    """The first cause that only the slow run shows."""
+    shared = {"next_limit_close", *(finding.cause for finding in quick.findings)}
+    return [f"It avoids this: {finding.text}" for finding in slow.findings if finding.cause not in shared][:1]
 
 
 def _devices(quick: Result, slow: Result) -> Iterator[str]:
@@ -51,9 +66,9 @@ def _group(
 
 
 def _servers(quick: Result, slow: Result) -> Iterator[str]:
-    dops = [max((execution.dop for execution in result.executions), default=1) for result in (quick, slow)]
-    if dops[0] != dops[1]:
-        yield f"It runs at DOP {dops[0]}, against {dops[1]}."
+    passes = [max((spill.passes for spill in result.spills), default=0) for result in (quick, slow)]
+    if 0 < passes[0] < passes[1]:
+        yield f"Each server's share of the rows spills in {counted(passes[0], 'pass', 'passes')}, against {passes[1]}."
     if downgraded(slow) > downgraded(quick):
         yield f"{downgraded(quick):,.0f} of its executions are downgraded, against {downgraded(slow):,.0f}."
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
-from pqsim.report.common.document import Bullets, Table
+from pqsim.report.common.document import Bullets, Table, Valued
 from pqsim.report.common.targets import doubt, missed
 from pqsim.report.common.words import (
     TimeUnit,
+    against,
     counted,
     ends,
     faster,
@@ -27,6 +28,8 @@ from pqsim.studies.grid.neighbours import KnifeEdge, knife_edge, quantity
 from pqsim.studies.grid.points import RIVAL, VARIANT, Outcome
 from pqsim.studies.grid.study import Study
 from pqsim.studies.measures import DONE, downgraded, status, target_column, total
+
+PRESENT = "the present setting"
 
 _LAYOUTS = {
     "none": "no striping",
@@ -58,9 +61,7 @@ class StudyLabels:
         """The same, within a sentence."""
         objective = self.study.objective
         if objective.target:
-            job, measure = objective.target
-            net = "net " if objective.wait_s else ""
-            return f"{net}time to finish {job}" if measure == "deadline" else f"{measure} response of {job}"
+            return f"net {objective.name}" if objective.wait_s else objective.name
         return f"mean response of {objective.job}" if objective.job else "elapsed time"
 
     @property
@@ -75,8 +76,11 @@ class StudyLabels:
         return f"database.tablespaces.{names[0]}.striping" if len(names) == 1 else None
 
     @property
-    def _has_several_serials(self) -> bool:
-        return len({id(outcome.serial) for outcome in self.study.outcomes}) > 1
+    def baseline(self) -> str:
+        """What every speed-up is against."""
+        assert self.study.serial
+        is_one_of_several = len({id(outcome.serial) for outcome in self.study.outcomes}) > 1
+        return f"the {'quickest ' if is_one_of_several else ''}serial run, {self.unit.estimate(*self.study.serial)}"
 
     def key(self, key: str) -> str:
         return short_key(key, self.study.grid.axes)
@@ -86,7 +90,13 @@ class StudyLabels:
             return str(value)
         if key == self._striping_key and str(value).lower() in _LAYOUTS:
             return _LAYOUTS[str(value).lower()]
-        return f"DOP {value}" if key == "dop" else f"{self.key(key)}={value}"
+        return f"{self._opening(key)}{value}"
+
+    def _opening(self, key: str) -> str:
+        """The words before a key's value."""
+        if self._striping_key and key == self._striping_key.replace(".striping", ".stripe_size"):
+            return "stripes of "
+        return "DOP " if key == "dop" else f"{self.key(key)}="
 
     def value(self, outcome: Outcome, key: str) -> str:
         return str(outcome.settings[key]) if self._matters(outcome, key) else "any"
@@ -129,7 +139,7 @@ class StudyLabels:
         first, *rest = dict.fromkeys(self.name(outcome, differing) for outcome in outcomes)
         if is_open_ended and joint == "or":
             rest = ["more"]
-        values = listed([first, *(each.removeprefix(f"{self.key(differing[0])}=") for each in rest)], joint=joint)
+        values = listed([first, *(each.removeprefix(self._opening(differing[0])) for each in rest)], joint=joint)
         return ", ".join(filter(None, [self.name(outcomes[0], [key for key in keys if key not in differing]), values]))
 
     def _in_order(self, outcomes: Sequence[Outcome], keys: Sequence[str]) -> tuple[Sequence[Outcome], bool]:
@@ -137,8 +147,8 @@ class StudyLabels:
         values = {o: value for key in keys for o in self.study.outcomes if (value := quantity(o, key)) is not None}
         if not all(outcome in values for outcome in outcomes):
             return outcomes, False
-        ours, others = {values[outcome] for outcome in outcomes}, set(values.values())
-        others -= ours
+        ours = {values[outcome] for outcome in outcomes}
+        others = set(values.values()) - ours
         return sorted(outcomes, key=values.__getitem__), len(ours) > 1 and max(others, default=math.inf) < min(ours)
 
     @cached_property
@@ -152,12 +162,7 @@ class StudyLabels:
 
     @cached_property
     def choices(self) -> list[Outcome]:
-        """The points that one might choose, best first. Of a line along the DOP, that is its knee or its quickest."""
-        study = self.study
-        if not study.curves:
-            return self.distinct(study.ranked)
-        bests = {best: curve for curve in study.curves for best in study.objective.ranked(curve.outcomes)[:1]}
-        return self.distinct(knee.outcome if (knee := bests[o].knee) else o for o in study.ranked if o in bests)
+        return self.distinct(self.study.choices)
 
     @cached_property
     def knife_edge(self) -> KnifeEdge | None:
@@ -168,13 +173,31 @@ class StudyLabels:
         return self.unit.estimate(*self.study.time(outcome))
 
     def outcome(self, outcome: Outcome) -> str:
-        """The time, with its speed-up, any downgrade and any target that is not surely met."""
-        ratio = None if outcome.serial is outcome.result else self.study.objective.speedup(outcome)
-        gain = f"{times(ratio)} as fast as serial" if ratio else ""
+        """The time, with its gain, any downgrade and any target that is not surely met."""
         misses = f"missing {listed(missed(outcome.result))}" if missed(outcome.result) else ""
         time = self.estimate(outcome) + (f" ({self.subject})" if self.study.objective.target else "")
         close = f"though {doubt(outcome.result)}" if doubt(outcome.result) else ""
-        return ", ".join(filter(None, [time, gain, trouble(outcome.result), misses, close]))
+        return ", ".join(filter(None, [time, self._gain(outcome), trouble(outcome.result), misses, close]))
+
+    def _gain(self, outcome: Outcome) -> str:
+        """Over the present setting or, if there is none to beat, over the quickest serial run."""
+        study = self.study
+        if self.against_present(outcome) and study.present and study.time(outcome).beats(study.time(study.present)):
+            return f"{self.against_present(outcome)} than {PRESENT}"
+        if study.curves and study.serial and study.time(outcome).beats(study.serial) and outcome.settings:
+            return f"{times(study.serial.value_s / study.time(outcome).value_s)} as fast as serial"
+        return ""
+
+    def against_present(self, outcome: Outcome) -> str:
+        """Empty unless both did all their work."""
+        study = self.study
+        present = study.present
+        if present is None or len(study.objective.ranked([outcome, present])) < 2:
+            return ""
+        return Valued.of(PRESENT, 1) if outcome is present else against(study.time(outcome), study.time(present))
+
+    def speedup(self, outcome: Outcome) -> str:
+        return times(ratio) if (ratio := self.study.speedup(outcome)) else ""
 
     def cell(self, outcome: Outcome, with_interval: bool = False) -> str:
         """The time without its unit, starred if downgraded; or why there is none."""
@@ -188,7 +211,7 @@ class StudyLabels:
         if status(slow.result) != DONE or not self.study.time(quick).beats(self.study.time(slow)):
             return None
         (ours, theirs), common = self.apart([quick, slow])
-        where = f" (at {common})" if common else ""
+        where = f", both with {common}" if common else ""
         return Bullets(reasons(quick.result, slow.result), f"Why {ours} beats {theirs}{where}")
 
     def findings(self, outcome: Outcome) -> Bullets:
@@ -212,13 +235,14 @@ class StudyLabels:
         def busiest(outcome: Outcome, kind: str) -> str:
             return percent(max((d.utilization for d in outcome.result.devices if d.kind == kind), default=0))
 
-        grid, speedup = self.study.grid, self.study.objective.speedup
+        grid = self.study.grid
         table = Table.of(
             outcomes,
             {self.key(key): partial(self.value, key=key) for key in grid.others() or grid.axes}
             | {
                 self.measure: lambda o: self.estimate(o) if status(o.result) == DONE else "",
-                "Speed-up": lambda o: times(ratio) if (ratio := speedup(o)) else "",
+                "Against present": self.against_present,
+                "Speed-up": self.speedup,
                 "Limited by": lambda o: limit(o.result) if status(o.result) == DONE else "",
                 "CPU": lambda o: busiest(o, "cpu"),
                 "Busiest disk": lambda o: busiest(o, "disk"),
@@ -227,12 +251,13 @@ class StudyLabels:
             },
             most=most,
         )
-        note = "Each speed-up is against the row's own settings at DOP 1."
-        return table.noting(note) if self._has_several_serials else table
+        return table.noting(f"Speed-up is over {self.baseline}." if self.study.serial else "")
 
     def to_dict(self, answer: Sequence[str]) -> dict[str, Any]:
         """The study as `--format json` prints it."""
-        study, objective, edge = self.study, self.study.objective, self.knife_edge
+        study = self.study
+        objective = study.objective
+        edge = self.knife_edge
         if objective.target:
             column = f"{target_column(objective.target)}.actual"
         else:
@@ -245,6 +270,8 @@ class StudyLabels:
             "leaders": [outcome.settings for outcome in self.leaders],
             "knees": [curve.knee.outcome.settings for curve in study.curves if curve.knee],
             "knife_edge": edge and {name: each and each.settings for name, each in vars(edge).items()},
+            "present": study.present
+            and {"settings": study.present.settings, "time_s": study.time(study.present).value_s},
             "points": study.rows(),
         }
 

@@ -7,7 +7,7 @@ from pqsim.report.common.charts import MAX_PANELS, MAX_SERIES
 from pqsim.report.common.document import Block, Bullets, Column, Document, Section, Table
 from pqsim.report.common.provenance import assumptions
 from pqsim.report.common.targets import missed
-from pqsim.report.common.words import ends, limit, listed, longer, percent, times, trouble
+from pqsim.report.common.words import NO_DIFFERENCE, ends, limit, listed, longer, percent, trouble
 from pqsim.report.grid import charts
 from pqsim.report.grid.caveats import caveats, targets_section
 from pqsim.report.grid.charts import Line, Plot, knee_words
@@ -95,7 +95,8 @@ def _cross_section(plot: Plot) -> list[Outcome]:
 
 def _answer(plot: Plot) -> list[str]:
     """The headline and what qualifies it."""
-    labels, study = plot.labels, plot.labels.study
+    labels = plot.labels
+    study = labels.study
     if study.curves:
         return _dop_answer(plot)
     # Along one quantity, a tie among the last values means that the first of them is enough.
@@ -103,7 +104,7 @@ def _answer(plot: Plot) -> list[str]:
     if len(plot.lines) > 1 or labels.winner or not study.beaten or any(o not in study.leaders for o in plateau):
         return verdict(labels)
     return [
-        f"{labels.name(plateau[0])} is enough: {labels.outcome(plateau[0])}.",
+        f"Use {labels.name(plateau[0])}: {labels.outcome(plateau[0])}.",
         f"Going on to {plot.values[-1]} makes no material difference; the limit is then {limit(plateau[-1].result)}.",
         f"The quickest is {labels.margins({labels.name(o): o for o in ends(study.beaten)})}.",
     ]
@@ -111,7 +112,8 @@ def _answer(plot: Plot) -> list[str]:
 
 def _dop_answer(plot: Plot) -> list[str]:
     """Which DOP to choose, and which line if one can be told from the rest."""
-    labels, study = plot.labels, plot.labels.study
+    labels = plot.labels
+    study = labels.study
     (line, best), *others = _contenders(plot)
     beaten = {other.name: outcome for other, outcome in others if study.time(best).beats(study.time(outcome))}
     tied = [other for other, outcome in others if study.is_as_good(outcome, best)]
@@ -123,16 +125,15 @@ def _dop_answer(plot: Plot) -> list[str]:
     settings = labels.several([chosen, *level], keys, "or")
     where = f" with {settings}" if others and settings else ""
     if line.knee:
-        finding = "Parallel execution gains little" if dop == 1 else f"{knee_words(line.knee)} is enough"
-        if level and dop > 1:
-            finding = f"Use DOP {dop}"
-        sentences = [f"{finding}{where}: {labels.outcome(chosen)}.", _past_the_knee(plot, line, line.knee)]
+        choice = "Stay serial" if dop == 1 else f"Use DOP {dop}"
+        headline = f"{choice}{where}: {labels.outcome(chosen)}."
+        sentences = [headline, _past_the_knee(plot, line, line.knee)]
     else:
-        merit = "best" if study.passed_over else "quickest"
         last = max(outcome.settings[plot.key] for outcome in study.objective.ranked(line.outcomes))
         sentences = [
-            f"DOP {dop} is {merit}{where}: {labels.outcome(chosen)}, limited by {limit(chosen.result)}.",
-            f"No knee up to DOP {last}: times do not clearly level off in this range.",
+            f"Use DOP {dop}{where}: {labels.outcome(chosen)}.",
+            f"Times do not clearly level off up to DOP {last}, so a higher one may be worth trying. "
+            f"At DOP {dop} the limit is {limit(chosen.result)}.",
         ]
     if tied:
         names = labels.several([best, *(outcome for other, outcome in others if other in tied)], keys)
@@ -159,6 +160,8 @@ def _past_the_knee(plot: Plot, line: Line, knee: Knee) -> str:
         sentence += f"; the limit is then {limit(last.result)}."
     if at_knee.beats(study.time(last)):
         sentence += f" DOP {last.settings[plot.key]} takes {longer(study.time(last).value_s / at_knee.value_s)}."
+    if knee.lowest_dop < knee.dop:
+        sentence += f" DOP {knee.lowest_dop} may do as well: it cannot be told from DOP {knee.dop}."
     return sentence
 
 
@@ -174,17 +177,19 @@ def _summary(plot: Plot) -> Table | None:
             "Knee": lambda pair: knee_words(pair[0].knee) if pair[0].knee else "none",
             "At the knee": lambda pair: labels.estimate(pair[0].knee.outcome) if pair[0].knee else "",
             "Best": lambda pair: labels.estimate(pair[1]),
-            "Speed-up": lambda pair: times(ratio) if (ratio := labels.study.objective.speedup(pair[1])) else "",
+            "Speed-up": lambda pair: labels.speedup(pair[1]),
             "Limited by": lambda pair: limit(pair[1].result),
         },
         most=_MOST_LEADING,
     )
-    return table.noting(f"The knee is the lowest DOP within {KNEE_SHARE:.0%} of the row's best time.")
+    table = table.noting(f"The knee is the lowest DOP within {KNEE_SHARE:.0%} of the row's best time.")
+    return table.noting(f"Speed-up is the best time's, over {labels.baseline}." if labels.study.serial else "")
 
 
 def _times(plot: Plot) -> Table:
     """Every time if they fit on a page, or else the quickest points."""
-    labels, study = plot.labels, plot.labels.study
+    labels = plot.labels
+    study = labels.study
     if len(plot.lines) == 1:
         return labels.points(plot.lines[0].outcomes)
     if len(study.grid.others()) > 2 or len(plot.lines) > MAX_SERIES or len(plot.values) > _MOST_ROWS:
@@ -207,7 +212,8 @@ def _times(plot: Plot) -> Table:
 
 def _why(plot: Plot) -> list[Block | None]:
     """What sets the chosen point apart from the slowest beside it, and what its own run found."""
-    labels, study = plot.labels, plot.labels.study
+    labels = plot.labels
+    study = labels.study
     best, beside = labels.choices[0], _cross_section(plot)
     return [
         labels.contrast(best, study.objective.ranked(beside)[-1]) if len(plot.lines) > 1 or not study.curves else None,
@@ -249,7 +255,7 @@ def _worth(labels: StudyLabels) -> Table | None:
             "Key": labels.key,
             "At the quickest point": lambda key: labels.value(best, key),
             "Worst value": lambda key: str(worst[key].settings[key]) if matters[key] else "",
-            "Which takes": lambda key: longer(ratios[key]) if matters[key] else "no material difference",
+            "Which takes": lambda key: longer(ratios[key]) if matters[key] else NO_DIFFERENCE,
         },
         "Changing one key at a time, from the quickest point",
     )

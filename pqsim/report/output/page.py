@@ -5,6 +5,7 @@ import hashlib
 import re
 from collections.abc import Mapping
 from importlib import resources
+from string import ascii_uppercase
 from typing import TYPE_CHECKING
 
 import jinja2
@@ -20,9 +21,14 @@ if TYPE_CHECKING:
 _CLOCK = re.compile(r"(\d\d?):(\d\d)\b")
 _QUANTITY = re.compile(r"([-+]?\d[\d,]*(?:\.\d+)?(?:e[-+]?\d+)?)(?: ± [\d,.]+)?(%| ?[A-Za-z/]*)")
 _SCALES = {unit.strip(): scale for unit, scale in SCALES.items()} | {"k": 1000, "K": 1000, "/h": 1 / 3600, "%": 0.01}
-_PADDING = 1.5  # of a cell, in characters
+_PADDING = 1.7  # of a cell. Widths are counted in digits, as CSS's `ch` counts them
+_BOLD = 1.1
+# Roughly as in the widest fonts that a system may choose, such as Verdana.
+_LETTER_WIDTHS = (
+    dict.fromkeys(ascii_uppercase, 1.15) | dict.fromkeys(" .,:fijlrtI()/", 0.6) | dict.fromkeys("mwMW%±", 1.5)
+)
 _LONGEST_LINES = 4  # that the longest text of a column should wrap to
-_WIDEST_TEXT = 22  # characters: no column of words needs more to be read
+_WIDEST_TEXT = 22  # no column of words needs more to be read
 
 
 def page_files(document: Document, jobs: int | None = 1) -> dict[str, bytes]:
@@ -81,16 +87,20 @@ def sort_value(cell: str) -> str | None:
 
 
 def least_width(table: Table, breaks_at_intervals: bool) -> float:
-    """The characters across that a table needs to be readable. With less, the page shows each row as a card."""
+    """The width that a table needs to be readable. With less, the page shows each row as a card."""
     return sum(_least_column_width(column, breaks_at_intervals) + _PADDING for column in table.columns)
 
 
-def _least_column_width(column: Column, breaks_at_intervals: bool) -> int:
-    longest = max(map(len, column.cells), default=0)
-    heading = max((len(word) + 1 for word in column.header.split()), default=0)  # with its arrow
+def _least_column_width(column: Column, breaks_at_intervals: bool) -> float:
+    longest = max(map(_width, column.cells), default=0)
+    heading = _BOLD * max(map(_width, f"{column.header}\N{NO-BREAK SPACE}↕".split(" ")))
     if column.is_numeric:
         if breaks_at_intervals:
-            longest = max(len(part) for cell in column.cells for part in re.split(" (?=±)", cell))
+            longest = max(_width(part) for cell in column.cells for part in re.split(" (?=±)", cell))
         return max(heading, longest)
-    longest_word = max((len(word) for cell in column.cells for word in re.split("[ -]", cell)), default=0)
-    return max(heading, longest_word, min(longest // _LONGEST_LINES, _WIDEST_TEXT))
+    longest_word = max((_width(word) for cell in column.cells for word in re.split("[ -]", cell)), default=0)
+    return max(heading, longest_word, min(longest / _LONGEST_LINES, _WIDEST_TEXT))
+
+
+def _width(text: str) -> float:
+    return sum(_LETTER_WIDTHS.get(letter, 1) for letter in text)

@@ -23,9 +23,10 @@ def waits(result: Result) -> Bars | None:
     if not any(working.values()):
         return None
     first = next(iter(working))
+    share = working[first] / sum(result.waits_s.values())
     return Bars(
         name="waits",
-        title=f"{percent(working[first] / sum(working.values()))} of the processes' active time went on {first}",
+        title=f"Apart from waiting for each other, the processes spend most on {first}: {percent(share)} of their time",
         subtitle="Time by wait event, summed over the coordinators and their servers",
         bars=[
             Bar(event, 100 * share, format_seconds(result.waits_s[event]), group=_IDLE if is_idle(event) else "Active")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from pqsim.model.result import Execution, Job, Responses, Result
 from pqsim.report.common.document import Table
-from pqsim.report.common.words import estimate, plus_minus, size_or_blank
+from pqsim.report.common.words import estimate, moment, plus_minus, size_or_blank
 from pqsim.spec.display import format_seconds
 from pqsim.studies.measures import DONE, status, total
 from pqsim.studies.running.brief import alike, mean_execution
@@ -29,6 +29,7 @@ def jobs_table(result: Result) -> Table | None:
     def of_job(cell: Callable[[Job], str]) -> Callable[[Job | Responses], str]:
         return lambda row: cell(row) if isinstance(row, Job) else ""
 
+    is_by_the_clock = any(job.start_s >= _HOUR_S for job in result.jobs)
     figures = Table.of(
         (row for _, row in rows),
         {
@@ -42,7 +43,7 @@ def jobs_table(result: Result) -> Table | None:
             "p95": if_repeated(lambda row: estimate(row.p95_s, row.p95_uncertainty_s)),
             "p99": if_repeated(lambda row: estimate(row.p99_s, row.p99_uncertainty_s)),
             "Queued": of_job(lambda job: format_seconds(job.mean_queued_s) if job.mean_queued_s else ""),
-            "Ends at": of_job(lambda job: format_seconds(job.end_s)),
+            "Ends at": of_job(lambda job: moment(job.end_s) if is_by_the_clock else format_seconds(job.end_s)),
         },
     )
     return Table.of(rows, {"Job": lambda row: row[0]}).beside(figures)

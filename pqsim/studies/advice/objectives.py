@@ -1,45 +1,38 @@
-"""What a case is measured by: its times and its targets."""
+"""Which objectives advice weighs. A grid ranks its points by one; a change must pay over all of these together."""
 
 import math
-from dataclasses import replace
 from statistics import geometric_mean
 
 from pqsim.model.result import Target
 from pqsim.studies.advice.case import Case
-from pqsim.studies.ranking import Time, is_batch, running_time
+from pqsim.studies.ranking import Objective, Time
 
-ELAPSED = "elapsed time"
-BATCH = "batch time"
 TIGHTEST = "share of the tightest target"
 
 
 def objectives(case: Case) -> dict[str, Time]:
-    """How long batch work keeps the machine, each deadline's time, and each steady job's mean response."""
+    """By name: each steady job's mean response, how long batch work keeps the machine, and each deadline's time."""
     if case.aim == "margin" and (target := tightest(case)):
         return {TIGHTEST: used(target)}
-    result, specs = case.result, case.site.jobs
-    batch = {name for name, spec in specs.items() if is_batch(spec)}
-    times = {f"{name} response": time for name, time in responses(case).items() if name not in batch}
-    if not (running := running_time(result, batch)).value_s:
-        return times
-    if len(batch) == len(specs) and not any(spec.start_s for spec in specs.values()):
-        times[ELAPSED] = Time(result.elapsed_s, result.uncertainty_s)
-    else:
-        times[BATCH] = running
-    for target in (net_of_waiting(case, target) for target in result.targets if target.measure == "deadline"):
+    site = case.site
+    batch = Objective.of_batch(site.jobs)
+    chosen = [Objective(job) for job in responses(case) if job not in batch.batch]
+    if batch.batch and batch.time(case.result).value_s:
+        is_whole_run = len(batch.batch) == len(site.jobs) and not any(job.start_s for job in site.jobs.values())
+        chosen.append(Objective() if is_whole_run else batch)
         # The end of a job that waits for all the rest is the end of the batch, which is counted already.
-        if 0 < target.actual < math.inf and batch - case.site.leading_to(target.job):
-            times[f"time to finish {target.job}"] = Time(target.actual, target.uncertainty)
-    return times
+        deadlines = [t for t in case.result.targets if t.measure == "deadline" and batch.batch - site.leading_to(t.job)]
+        chosen += [_objective_of(case, target) for target in deadlines if 0 < target.actual < math.inf]
+    return {objective.name: objective.time(case.result) for objective in chosen}
 
 
 def overall_s(case: Case) -> float:
-    """The objectives in one figure, in which a tenth off any of them counts the same."""
+    """The geometric mean of the objectives, in which a tenth off any of them counts the same."""
     return geometric_mean([time.value_s for time in objectives(case).values()] or [math.inf])
 
 
 def responses(case: Case) -> dict[str, Time]:
-    return {job.name: Time(job.mean_s, job.uncertainty_s) for job in case.result.jobs if job.mean_s}
+    return {job.name: Objective(job.name).time(case.result) for job in case.result.jobs if job.mean_s}
 
 
 def tightest(case: Case) -> Target | None:
@@ -54,11 +47,8 @@ def used(target: Target) -> Time:
 
 
 def net_of_waiting(case: Case, target: Target) -> Target:
-    """A deadline counted from when the jobs before its own may start. No change shortens the hours until then."""
-    if target.measure != "deadline":
-        return target
-    wait_s = case.site.certain_wait_s(target.job)
-    if not 0 < wait_s < min(target.limit, target.actual):
-        return target
-    limit_s, actual_s = target.limit - wait_s, target.actual - wait_s
-    return replace(target, limit=limit_s, actual=actual_s, margin=1 - actual_s / limit_s)
+    return _objective_of(case, target).net(target)
+
+
+def _objective_of(case: Case, target: Target) -> Objective:
+    return Objective.of_target((target.job, target.measure), case.site, [case.result])

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -38,5 +39,6 @@ def sweep(
     """
     share = read_precision(precision)
     grid = lay_out(scenario, [read_axis(key, each, "sweep") for key, each in values.items()])
+    grid = replace(grid, present=None)  # no row would show it
     kept = Store.default(warnings.warn) if store is True else Store(store) if store else None
     return pd.DataFrame(conduct(grid, Executor(seed, exact, jobs, progress, kept, scheduler, share)).rows())

@@ -58,16 +58,23 @@ class Grid:
     points: list[Point]
     baselines: list[Point]
     """Serial points that speed-up needs and that the axes lack."""
+    present: Point | None = None
+    """The scenario as given, which may be one of the points. None among rivals, or if it cannot run."""
 
     @property
     def dop_key(self) -> str | None:
         return next(filter(is_dop, self.axes), None)
 
     @property
+    def all_points(self) -> list[Point]:
+        """The points, and whatever else they are measured against."""
+        return list(dict.fromkeys([*self.points, *self.baselines, *filter(None, [self.present])]))
+
+    @property
     def scenarios(self) -> list[Scenario]:
-        """What to simulate for each point and baseline. Those that differ only in settings without effect share one."""
+        """What to simulate for each of `all_points`. Those that differ only in settings without effect share one."""
         firsts: dict[str, Scenario] = {}
-        return [firsts.setdefault(str(point.effective), point.scenario) for point in self.points + self.baselines]
+        return [firsts.setdefault(str(point.effective), point.scenario) for point in self.all_points]
 
     @property
     def unused(self) -> dict[str, str]:
@@ -99,8 +106,16 @@ def lay_out(scenarios: Scenario | Mapping[str, Scenario], axes: Iterable[Axis]) 
 
     grid = Grid(values, points(values), [])
     if grid.dop_key and 1 not in values[grid.dop_key]:
-        return replace(grid, baselines=points(values | {grid.dop_key: [1]}))
-    return grid
+        grid = replace(grid, baselines=points(values | {grid.dop_key: [1]}))
+    return replace(grid, present=_present(scenarios, grid.points)) if isinstance(scenarios, Scenario) else grid
+
+
+def _present(scenario: Scenario, points: list[Point]) -> Point | None:
+    try:
+        given = _point(scenario, {}, {})
+    except InputError:  # the varied keys may be just what it needs in order to run
+        return None
+    return next((point for point in points if point.scenario == given.scenario), given)
 
 
 def variations(scenario: Scenario | Mapping[str, Scenario], axes: Iterable[Axis]) -> list[tuple[Settings, Scenario]]:

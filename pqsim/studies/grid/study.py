@@ -14,7 +14,7 @@ from pqsim.studies.running.executor import Executor
 from pqsim.studies.running.precision import narrower
 
 _MOST_SETTLED = 6  # close calls that are simulated again
-_BLURRED = 1.1  # times the best time: a tie with a point this much slower says only that the intervals are wide
+_UNSURE_TIE = 1.1  # times the best time: a tie with a point this much slower says only that the intervals are wide
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,8 @@ class Study:
     grid: Grid
     outcomes: list[Outcome]
     objective: Objective
+    present: Outcome | None = None
+    """The scenario as given: one of the outcomes, or else one with no settings."""
 
     @cached_property
     def ranked(self) -> list[Outcome]:
@@ -69,6 +71,26 @@ class Study:
             for outcomes in group(self.outcomes, self.grid.others(key))
         ]
 
+    @cached_property
+    def choices(self) -> list[Outcome]:
+        """The points that one might choose, best first. Of a curve along the DOP, that is its knee or its quickest."""
+        if not self.curves:
+            return self.ranked
+        knees = {best: curve.knee for curve in self.curves for best in self.objective.ranked(curve.outcomes)[:1]}
+        return [knee.outcome if (knee := knees[best]) else best for best in self.ranked if best in knees]
+
+    @cached_property
+    def serial(self) -> Time | None:
+        """The time of the quickest serial run, if the DOP is varied."""
+        serials = [each.serial for each in self.outcomes if each.serial and status(each.serial) == DONE]
+        return min(map(self.objective.time, serials), default=None)
+
+    def speedup(self, outcome: Outcome) -> float | None:
+        """Over the quickest serial run. Over its own, a layout would gain by being slow when serial."""
+        if self.serial is None or not self.objective.ranked([outcome]):
+            return None
+        return self.serial.value_s / self.time(outcome).value_s
+
     def time(self, outcome: Outcome) -> Time:
         return self.objective.time(outcome.result)
 
@@ -103,7 +125,7 @@ def conduct(grid: Grid, executor: Executor, by: str | None = None) -> Study:
 
 def _simulate(grid: Grid, executor: Executor, by: str | None) -> Study:
     """Every point once, and then more precisely those whose verdict or rank is too close to call."""
-    scenarios = dict(zip(grid.points + grid.baselines, grid.scenarios, strict=True))
+    scenarios = dict(zip(grid.all_points, grid.scenarios, strict=True))
     results = dict(zip(scenarios, executor.run(list(scenarios.values())), strict=True))
 
     def keep(point: Point, result: Result) -> None:
@@ -112,7 +134,7 @@ def _simulate(grid: Grid, executor: Executor, by: str | None) -> Study:
     for point in _close_calls({point: results[point] for point in grid.points}):
         keep(point, executor.settle(scenarios[point], results[point]))
     study = _judged(grid, results, by)
-    tied, width = _blurred_tie(study)
+    tied, width = _unsure_tie(study)
     if not tied or not (precision := narrower(width, executor.precision)):
         return study
     points = [grid.points[study.outcomes.index(outcome)] for outcome in tied]
@@ -125,16 +147,19 @@ def _simulate(grid: Grid, executor: Executor, by: str | None) -> Study:
 def _judged(grid: Grid, results: dict[Point, Result], by: str | None) -> Study:
     serials: dict[Point, Result] = {}
     if key := grid.dop_key:
-        for line in group(results, grid.others(key)):
+        for line in group(grid.points + grid.baselines, grid.others(key)):
             serials |= dict.fromkeys(line, next(results[point] for point in line if point.settings[key] == 1))
-    outcomes = [Outcome(p.settings, p.scenario, p.unused, results[p], serials.get(p)) for p in grid.points]
-    return Study(grid, outcomes, Objective(by) if by else natural_objective(outcomes))
+    by_point = {p: Outcome(p.settings, p.scenario, p.unused, results[p], serials.get(p)) for p in grid.all_points}
+    outcomes = [by_point[point] for point in grid.points]
+    objective = Objective(by) if by else natural_objective(outcomes)
+    present = by_point[grid.present] if grid.present and objective.applies_to(results[grid.present]) else None
+    return Study(grid, outcomes, objective, present)
 
 
-def _blurred_tie(study: Study) -> tuple[list[Outcome], float]:
+def _unsure_tie(study: Study) -> tuple[list[Outcome], float]:
     """The best, and those that look much slower but are too uncertain to be beaten; and their narrowest interval."""
     times = {outcome: study.time(outcome) for outcome in study.leaders}
-    slower = [o for o, time in times.items() if time.value_s > _BLURRED * times[study.ranked[0]].value_s]
+    slower = [o for o, time in times.items() if time.value_s > _UNSURE_TIE * times[study.ranked[0]].value_s]
     tied = [study.ranked[0], *slower][:_MOST_SETTLED] if slower else []
     widths = [times[o].uncertainty_s / times[o].value_s for o in tied if times[o].uncertainty_s]
     return tied, min(widths, default=0)

@@ -38,7 +38,7 @@ from pqsim.report.output.drawing.axes import (
 )
 
 _MARKERS = "os^DvPX*"
-_DASHES = ("-", (0, (4, 2)), (0, (1, 1.5)), (0, (5, 2, 1, 2)))
+_DASHES: Sequence[Any] = ("-", (0, (4, 2)), (0, (1, 1.5)), (0, (5, 2, 1, 2)))
 _MOST_MARKERS = 16  # on one line
 _MARKS: dict[str, dict[str, Any]] = {
     "ring": {"marker": "o", "markersize": 14, "markerfacecolor": "none", "markeredgewidth": 1.5},
