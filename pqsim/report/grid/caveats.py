@@ -5,7 +5,7 @@ from functools import partial
 
 from pqsim.report.common.document import Section, Table
 from pqsim.report.common.targets import amount, marked, missed, named
-from pqsim.report.common.words import counted, listed, longer
+from pqsim.report.common.words import counted, ends, listed, longer
 from pqsim.report.grid.labels import PRESENT, StudyLabels
 from pqsim.spec.display import format_seconds
 from pqsim.spec.scenario import Scenario
@@ -87,6 +87,8 @@ def _present(labels: StudyLabels) -> str:
     chosen = labels.choices[0]
     if present is chosen:
         return f"That is {PRESENT}." if labels.winner or study.curves else ""
+    if not study.curves and present in [*ends(study.beaten), *study.leaders]:  # the answer has given its time
+        return f"{PRESENT.capitalize()} is {labels.name(present)}."
     subject = PRESENT.capitalize() + (f" ({labels.name(present)})" if present.settings else "")
     if not study.objective.ranked([present]):
         return f"{subject} gives no result ({status(present.result)})."

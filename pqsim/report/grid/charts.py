@@ -212,8 +212,8 @@ def ranking_bars(labels: StudyLabels, title: str) -> Bars:
 
     def bar(outcome: Outcome) -> Bar:
         name = labels.name(outcome)
-        if outcome is study.present:
-            name = f"{name} (present)" if name else PRESENT.capitalize()
+        if outcome is study.present and outcome.settings:
+            name += " (present)"
         if status(outcome.result) != DONE:
             return Bar(name, 0, f"No result: {trouble(outcome.result)}")
         time = study.time(outcome)

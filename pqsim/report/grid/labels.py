@@ -103,6 +103,8 @@ class StudyLabels:
 
     def name(self, outcome: Outcome, keys: Sequence[str] | None = None) -> str:
         """An outcome by those of these keys that matter to it; by default, of all that take several values."""
+        if outcome is self.study.present and not outcome.settings:
+            return PRESENT
         keys = (self.study.grid.others() or list(self.study.grid.axes)) if keys is None else keys
         keys = sorted((key for key in keys if self._matters(outcome, key)), key=lambda key: key == "dop")
         return ", ".join(self.setting(key, outcome.settings[key]) for key in keys)
