@@ -1,5 +1,6 @@
 """The machine: nodes, CPUs, memory, storage and the links between them."""
 
+import math
 from itertools import pairwise
 from typing import Annotated, Literal, Self
 
@@ -14,9 +15,14 @@ from pqsim.spec.units import Amount, Capacity, Count, Number, Rate, Seconds, Sha
 
 # Each kind of disk and the keys that it has. A disk is of the first kind whose first key it gives, or else flash.
 _DISK_KEYS = {
-    "spinning": ("rpm", "track_seek", "average_seek", "full_seek", "overhead", "read_ahead"),
+    "spinning": (
+        *("rpm", "track_seek", "average_seek", "full_seek", "overhead"),
+        *("read_ahead", "cache_segments", "queue_depth", "write_cache", "interface_rate"),
+    ),
     "flash": ("latency", "write_latency", "iops", "write_iops", "io_size", "burst"),
 }
+_FASTEST_1990S_BYTES_PER_S = 20e6  # a drive's rate tells its era, from which its other figures are guessed
+_MOST_READ_AHEAD_BYTES = 600 * 2**10  # as in DiskSim's model of a Cheetah 15K.5, the newest that was measured
 
 
 class Burst(Spec):
@@ -73,9 +79,17 @@ class Disk(Metered):
     full_seek_s: Seconds | None = None
     """Longest seek; by default 1.9 times the average, a guess."""
     overhead_s: Seconds = 0.0005
-    """A spinning disk's command time for a request that does not continue the last. A guess."""
+    """The command time of a request that moves the arm. A guess, and 0.2 ms for a drive faster than 20 MB/s."""
     read_ahead_bytes: Size | None = None
-    """How far an idle spinning disk reads on; by default two revolutions' worth, a guess."""
+    """How far an idle arm reads on for a stream; by default two revolutions' worth up to 600k, a guess."""
+    cache_segments: Count | None = Field(default=None, gt=0, le=4096)
+    """Streams that it holds read-ahead for at once; by default 3 up to 20 MB/s and 16 above, a guess."""
+    queue_depth: Count | None = Field(default=None, gt=0, le=65536)
+    """Commands that it may reorder; 1 is arrival order. By default 1 up to 20 MB/s and 32 above, a guess."""
+    write_cache_bytes: Size = 0
+    """The drive's own. It is off by default, as a database needs it to be unless it has a battery."""
+    interface_rate_bytes_per_s: Rate | None = None
+    """The rate at which it delivers from its buffer; by default three times `transfer_rate`, a guess."""
     latency_s: Seconds = 0.0001
     """Flash: time to the first byte. The default is a guess."""
     write_latency_s: Seconds | None = None
@@ -88,6 +102,32 @@ class Disk(Metered):
     @property
     def kind(self) -> str:
         return next((kind for kind, keys in _DISK_KEYS.items() if self.given(keys[0])), "flash")
+
+    @property
+    def is_spinning(self) -> bool:
+        return self.kind == "spinning"
+
+    def with_defaults(self) -> Self:
+        """With a spinning disk's figures that were left out guessed from those that were given."""
+        if not self.rpm:
+            return self
+        revolution_s = 60 / self.rpm
+        is_old = self.transfer_rate_bytes_per_s <= _FASTEST_1990S_BYTES_PER_S
+        average_s = self.average_seek_s
+        if average_s is None:
+            average_s = min(max(revolution_s, 2 * (self.track_seek_s or 0)), (self.full_seek_s or math.inf) / 1.9)
+        guesses = {
+            "average_seek_s": average_s,
+            "track_seek_s": average_s / 6,
+            "full_seek_s": average_s * 1.9,
+            "overhead_s": self.overhead_s if is_old else 0.0002,
+            "read_ahead_bytes": min(_MOST_READ_AHEAD_BYTES, round(2 * revolution_s * self.transfer_rate_bytes_per_s)),
+            "cache_segments": 3 if is_old else 16,
+            "queue_depth": 1 if is_old else 32,
+            "interface_rate_bytes_per_s": 3 * max(self.transfer_rate_bytes_per_s, self.write_rate_bytes_per_s or 0),
+        }
+        given = {name for name in self.model_fields_set if getattr(self, name) is not None}
+        return self.model_copy(update={name: value for name, value in guesses.items() if name not in given})
 
     @property
     def own_keys(self) -> tuple[str, ...]:
@@ -136,6 +176,10 @@ class Controller(Adapter):
 
     write_cache_bytes: Size = 0
     """Writes are acknowledged from this cache while it has room."""
+    read_cache_bytes: Size = 0
+    """Its memory or flash cache. The share of the group's tables and indexes that fits is read without a disk."""
+    cache_latency_s: Seconds = 0.0002
+    """The time to the first byte of such a read. A guess."""
 
 
 class Interconnect(Part):
@@ -198,6 +242,10 @@ class Hardware(Spec):
     """Per node; by default it sets no limit."""
     storage: Named[Storage] = Field(min_length=1)
     """Named groups of disks."""
+    os_read_ahead_bytes: Size = Field(default=128 * 2**10, le=2**30)
+    """How far the operating system reads ahead of a scan of cooked files, unless I/O is direct. Linux's default."""
+    log_writer_rate_bytes_per_s: Rate = 1e9
+    """The most redo that an instance's log writer passes on, whatever the disks could take. A guess."""
     swap: str | None = None
     """The storage group whose first disk takes paging; by default the first group."""
 

@@ -153,7 +153,7 @@ def test_a_whole_stripe_is_written_with_its_parity_and_no_reads():
 def test_a_write_cache_gathers_only_sequential_writes_into_whole_stripes(run, units):
     writer = stream(5, parity=True, run=run)
     for disk in disks(writer):
-        disk.write_cache_bytes = 64 * MB
+        disk.gathers_stripes = True
     writer.transfer(0, True, MB, requests=4)
     assert sum(units_moved(writer)) == approx(units)
 

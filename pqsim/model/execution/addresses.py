@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from itertools import accumulate
 
-from pqsim.model.hardware.device import Cause
+from pqsim.model.hardware.device import Cause, Channel
 from pqsim.model.hardware.disk import SequentialRun
 from pqsim.model.hardware.machine import Machine
 from pqsim.model.hardware.stream import Stream
@@ -34,6 +34,37 @@ class Pieces:
         return self.pieces[number], offset_bytes - self._ends_bytes[number] + self.pieces[number].size_bytes
 
 
+class RedoLog:
+    """An instance's one stream of redo, and the log writer that all of it goes through.
+
+    While one write is under way and the next is waiting, further commits join the waiting one: group commit.
+    Left out: more than one member in a group, log switches and the archiver.
+    """
+
+    def __init__(self, stream: Stream, writer: Channel) -> None:
+        self.stream = stream
+        self._writer = writer
+        self._ends_s = (0.0, 0.0)  # of the last two writes
+        self._joined_bytes = 0.0
+
+    def write(self, now_s: float, size_bytes: float, requests: int, most_bytes: float) -> float:
+        """Returns when the redo is on disk. One write holds at most `most_bytes`."""
+        stream = self.stream
+        before_last_s, last_s = self._ends_s
+        if before_last_s > now_s and self._joined_bytes + requests * size_bytes < most_bytes:
+            self._joined_bytes += requests * size_bytes
+            return last_s
+        # The write that they joined was already timed, so this one bears the cost of their bytes.
+        size_bytes += self._joined_bytes / requests
+        self._joined_bytes = 0.0
+        end_s = stream.transfer(now_s, True, size_bytes, requests)
+        if (passed_on_s := self._writer.carry(now_s, size_bytes, requests)) > end_s:
+            end_s = passed_on_s
+            stream.slowest = self._writer
+        self._ends_s = (last_s, max(last_s, end_s))
+        return end_s
+
+
 class Datafiles:
     """What all the address generators of one run share."""
 
@@ -42,7 +73,7 @@ class Datafiles:
         self.machine = machine
         self.random = random
         self.pieces = lru_cache(maxsize=4096)(Pieces)
-        self.logs: dict[tuple[Segment, int], Stream] = {}  # by node, as each instance writes its own
+        self.logs: dict[tuple[Segment, int], RedoLog] = {}  # by node, as each instance writes its own
 
 
 class AddressGenerator:
@@ -71,8 +102,11 @@ class AddressGenerator:
             # The writer sends each block by itself, so no request of its continues the one before.
             run = None if io.by_writer else SequentialRun()
             self._stream = Stream(path, io.request_bytes * io.batch * int(files.random() * 2**16), run)
+        self._log: RedoLog | None = None
         if io.order == "log":
-            self._stream = files.logs.setdefault((segment, node), self._stream)
+            writer = files.machine.nodes[node].log_writer
+            self._log = files.logs.setdefault((segment, node), RedoLog(self._stream, writer))
+            self._stream = self._log.stream
 
     def issue(self, now_s: float, count: float) -> tuple[float, Cause]:
         """Issues requests together; a fraction makes them smaller. Returns their end, and what they waited for last."""
@@ -92,7 +126,10 @@ class AddressGenerator:
             if piece.file is not stream.path.file:
                 stream.path = self._files.machine.path(piece.file, self._node, io.write)
             stream.arm_bytes = piece.start_bytes + offset_bytes * piece.file.bytes_per_column
-            done_s = stream.transfer(now_s, io.write, size_bytes, together)
+            if self._log:
+                done_s = self._log.write(now_s, size_bytes, together, io.request_bytes)
+            else:
+                done_s = stream.transfer(now_s, io.write, size_bytes, together)
             if self._updates_inode:
                 done_s = max(done_s, Stream(stream.path, 0, None).transfer(now_s, True, _INODE_BYTES, together))
             if done_s > end_s:

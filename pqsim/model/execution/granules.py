@@ -132,6 +132,8 @@ class PartitionScheduler(GranuleScheduler):
         super().__init__(scan, release, random)
         bundles = whole_granules(scan.segment, scan.shares)
         self.granules = len(bundles)
+        # Equal ones go in no particular order, or servers would take turns at a disk as an elevator does.
+        bundles.sort(key=lambda _: random())
         bundles.sort(key=lambda bundle: round(sum(g.end_bytes - g.start_bytes for g in bundle)), reverse=True)
         self._bundles: dict[int | None, deque[list[Granule]]] = {}
         for bundle in bundles:

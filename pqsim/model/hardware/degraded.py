@@ -15,6 +15,7 @@ _REBUILD_REQUEST_BYTES = 2**20  # a guess
 
 def slowed(spec: hardware.Disk, slowdown: float) -> hardware.Disk:
     """The same disk, with every time that much longer and every rate that much lower."""
+    spec = spec.with_defaults()
     changes = {}
     for name, value in spec:
         if value and (name.endswith(("_per_s", "iops")) or name == "rpm"):
@@ -67,6 +68,7 @@ class Parity(Disk):
         super().__init__(missing.name, missing.cause.name)
         self._sources = sources
         self.write_cache_bytes = missing.write_cache_bytes
+        self.gathers_stripes = missing.gathers_stripes
         self.storage_cpu = sources[0].storage_cpu
 
     def serve(self, now_s: float, write: bool, run: SequentialRun | None, at_bytes: float, size_bytes: float) -> float:

@@ -10,7 +10,7 @@ import simpy
 from pqsim.model.hardware.cpu import Cpu, output
 from pqsim.model.hardware.degraded import Mirrors, Parity, Rebuild, slowed
 from pqsim.model.hardware.device import Channel, Device
-from pqsim.model.hardware.disk import Disk, make_disk
+from pqsim.model.hardware.disk import Disk, ReadCache, make_disk
 from pqsim.model.hardware.metered import MeteredChannel
 from pqsim.model.hardware.striping import Striping, draw_rounds
 from pqsim.oracle.site import Site
@@ -44,6 +44,7 @@ class Node:
     adapter: Channel | None
     outbound: Channel
     inbound: Channel
+    log_writer: Channel
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +61,17 @@ class Path:
     asked: Device  # counts the bytes that processes ask for, before any mirroring or parity
 
 
+def _read_caches(site: Site, rng: Callable[[str], Random]) -> Iterator[tuple[str, ReadCache]]:
+    spec = site.scenario.hardware
+    for name, group in spec.storage.items():
+        if group.controller and group.controller.read_cache_bytes:
+            controllers = group.controllers * (spec.nodes if spec.is_local(name) else 1)
+            segments = [stored.segment for stored in site.dictionary.objects]
+            data_bytes = sum(each.size_bytes for each in segments if site.layout.group(each.tablespace) == name)
+            hit_share = controllers * group.controller.read_cache_bytes / data_bytes if data_bytes else 0.0
+            yield name, ReadCache(hit_share, group.controller.cache_latency_s, rng(f"{name} read cache"))
+
+
 class Machine:
     def __init__(self, env: simpy.Environment, site: Site, rng: Callable[[str], Random]) -> None:
         scenario = site.scenario
@@ -71,6 +83,7 @@ class Machine:
         self.nodes = [self._node(env, n, scenario.costs.context_switch_cycles) for n in range(spec.nodes)]
         self._controllers: dict[str, Channel] = {}
         self._storage_cpus: dict[str, Device] = {}
+        self._read_caches = dict(_read_caches(site, rng))
         self.asked = Device("all datafiles", "file", "datafiles")
         self.disks: list[Disk] = []
         for number, drive in enumerate(layout.drives):
@@ -92,7 +105,8 @@ class Machine:
         links = [link for node in self.nodes for link in (node.outbound, node.inbound) if len(self.nodes) > 1]
         adapters = [node.adapter for node in self.nodes if node.adapter]
         cpus = [node.cpu for node in self.nodes]
-        return [*cpus, *self.disks, *self._controllers.values(), *self._storage_cpus.values(), *adapters, *links]
+        storage = [*self.disks, *self._controllers.values(), *self._storage_cpus.values()]
+        return [*cpus, *storage, *adapters, *links, *(node.log_writer for node in self.nodes)]
 
     def path(self, file: Datafile, node: int, write: bool) -> Path:
         """A disk that belongs to another node is reached through that node's adapter and the interconnect."""
@@ -162,7 +176,8 @@ class Machine:
             for way in ("out", "in")
         )
         cpu = Cpu(env, f"{name}.cpu", spec, number, switch_cycles)
-        return Node(cpu, Memory(self._memory_bytes), adapter, outbound, inbound)
+        log_writer = Channel(f"{name}.log_writer", "log_writer", "the log writer", spec.log_writer_rate_bytes_per_s)
+        return Node(cpu, Memory(self._memory_bytes), adapter, outbound, inbound, log_writer)
 
     def _attach(self, disk: Disk, group: str, name: str) -> Disk:
         storage = self._spec.storage[group]
@@ -170,7 +185,9 @@ class Machine:
             if name not in self._controllers:
                 self._controllers[name] = self._channel(name, "controller", f"{group} controllers", spec)
             disk.controller = self._controllers[name]
-            disk.write_cache_bytes = spec.write_cache_bytes * storage.controllers / storage.disks
+            disk.read_cache = self._read_caches.get(group)
+            disk.write_cache_bytes += spec.write_cache_bytes * storage.controllers / storage.disks
+            disk.gathers_stripes = spec.write_cache_bytes > 0
         if storage.offload:
             disk.storage_cpu = self._storage_cpus.setdefault(
                 name, Device(f"{name}.cpu", "storage_cpu", f"{group} storage CPUs")

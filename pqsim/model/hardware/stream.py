@@ -4,8 +4,8 @@ from pqsim.model.hardware.device import Device
 from pqsim.model.hardware.disk import Disk, SequentialRun
 from pqsim.model.hardware.machine import Path
 
-# Writes that a controller's cache may be ahead of each disk. More would only make reads queue behind them, since
-# the disks here serve in arrival order and real controllers put reads first.
+# Writes that a cache may be ahead of each disk. More would only make reads queue behind them, since
+# requests here end in arrival order and real controllers put reads first.
 _MOST_CACHED_WRITES = 4
 
 
@@ -75,16 +75,23 @@ class Stream:
         self, now_s: float, end_s: float, disk: Disk, write: bool, run: SequentialRun | None, size_bytes: float
     ) -> float:
         """One request to one disk. Returns the later of its end and `end_s`."""
-        busy_s = disk.busy_s
-        done_s = disk.serve(now_s, write, run, self.arm_bytes, size_bytes)
-        if write and disk.write_cache_bytes:
-            done_s -= (disk.busy_s - busy_s) * min(_MOST_CACHED_WRITES, disk.write_cache_bytes // size_bytes)
-        if done_s > end_s:
+        controller = disk.controller
+        if disk.read_cache and controller and not write and disk.read_cache.hits():
+            latency_s = disk.read_cache.draw_latency_s()
+            controller.latency_s += latency_s
+        else:
+            latency_s = 0.0
+            busy_s = disk.busy_s
+            done_s = disk.serve(now_s, write, run, self.arm_bytes, size_bytes)
+            if write and disk.write_cache_bytes:
+                done_s -= (disk.busy_s - busy_s) * min(_MOST_CACHED_WRITES, disk.write_cache_bytes // size_bytes)
+            if done_s > end_s:
+                end_s = done_s
+                self.slowest = disk
+            controller = disk.controller  # a stand-in for a missing disk has only now chosen its source
+        if controller and (done_s := controller.carry(now_s, size_bytes) + latency_s) > end_s:
             end_s = done_s
-            self.slowest = disk
-        if disk.controller and (done_s := disk.controller.carry(now_s, size_bytes)) > end_s:
-            end_s = done_s
-            self.slowest = disk.controller
+            self.slowest = controller
         if self.offload_s_per_byte and disk.storage_cpu:
             done_s = disk.storage_cpu.occupy(now_s, size_bytes * self.offload_s_per_byte)
             if done_s > end_s:
@@ -100,9 +107,7 @@ class Stream:
         columns = self.path.columns
         width = len(columns)
         disks = columns[column]
-        if file.parity and not (
-            size_bytes >= (width - 1) * file.unit_bytes or (self.run and disks[0].write_cache_bytes)
-        ):
+        if file.parity and not (size_bytes >= (width - 1) * file.unit_bytes or (self.run and disks[0].gathers_stripes)):
             row = int(self.offset_bytes // (file.unit_bytes * width))
             parity = columns[(column + 1 + row % (width - 1)) % width]
             for disk in disks[0], parity[0]:

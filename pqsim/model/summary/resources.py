@@ -17,7 +17,7 @@ def devices(run: Run) -> tuple[result.Device, ...]:
         for device, overall, working, peak in zip(
             run.database.devices, *(each.tolist() for each in columns), strict=True
         )
-        if device.requests or device.cause.kind not in ("lock", "latch")
+        if device.requests or device.cause.kind not in ("lock", "latch", "log_writer")
     )
 
 

@@ -11,7 +11,7 @@ from pqsim.model.approximation.probes.probe import Probed
 from pqsim.model.workload.times import Column
 from pqsim.oracle.program import Io
 
-_IO_KINDS = "disk", "controller", "adapter", "storage_cpu"
+_IO_KINDS = "disk", "controller", "adapter", "storage_cpu", "log_writer"
 
 
 @dataclass(frozen=True, eq=False)

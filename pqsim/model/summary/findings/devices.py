@@ -14,6 +14,7 @@ _WAITS = {
     "controller": "Requests wait for the controllers, which carry less than the disks behind them could",
     "adapter": "Requests wait for the nodes' adapters, which carry less than the storage could",
     "storage_cpu": "The storage's own processors cannot filter as fast as its disks read",
+    "log_writer": "Redo waits for the log writer, one stream for each instance; direct writes can go UNRECOVERABLE",
     "lock": "Processes take the ST lock for every new extent, one at a time",
     "latch": "Blocks that go through the buffer cache wait for its latches",
     "writer": "Blocks go through the buffer cache, and processes wait for the database writer to free buffers",
