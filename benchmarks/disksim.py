@@ -73,14 +73,9 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--exact", action="store_true")
     parser.add_argument("--csv", help="where to write every row")
-    parser.add_argument("--only", default="streams > 0", help="a condition on the rows")
     arguments = parser.parse_args()
     drives = yaml.safe_load((arguments.folder / "drives.yaml").read_text())
-    rows = (
-        pd.read_csv(arguments.folder / "referee.csv")
-        .query(f"group != 'd' and converged == 1 and {arguments.only}")
-        .copy()
-    )
+    rows = pd.read_csv(arguments.folder / "referee.csv").query("group != 'd' and converged == 1").copy()
     rows["referee"] = rows.mb_per_s.fillna(rows.iops)
     rows["pqsim"] = [predicted(row, drives[row.drive], arguments.exact) for row in rows.itertuples()]
     rows["ratio"] = rows.pqsim / rows.referee

@@ -62,9 +62,8 @@ def test_one_stream_never_seeks_and_two_seek_for_every_chunk():
 def test_a_disk_reads_ahead_while_a_synchronous_reader_works(read_ahead, elapsed_s):
     """Without that, each 49 ms of work ends with a wait for the sector to come round: five turns of 10 ms."""
     settings = {"storage__data__disk__read_ahead": read_ahead, "parameters__disk_asynch_io": False}
-    assert run(ONE_DISK, costs__burst_variation=0, plan__0__scan__cpu_time="50 s", **settings).elapsed_s == approx(
-        elapsed_s, rel=0.02
-    )
+    result = run(ONE_DISK, costs__burst_variation=0, plan__0__scan__cpu_time="50 s", **settings)
+    assert result.elapsed_s == approx(elapsed_s, rel=0.02)
 
 
 @pytest.mark.parametrize(("asynchronous", "elapsed_s"), [(True, 10.74), (False, 18.74)])

@@ -113,7 +113,9 @@ def test_flash_latency_rises_before_its_iops_run_out(depth, latency_s):
 @pytest.mark.parametrize(("cache", "disk_share"), [("256M", 0.75), ("2G", 0)])
 def test_a_controllers_cache_spares_the_disks_the_share_that_fits(cache, disk_share):
     controller = f"{{bandwidth: 1 GiB/s, read_cache: {cache}}}"
-    result = run(storage__data=f"{{disk: {SPINDLE}, controller: {controller}}}", plan__0__scan__cpu_time="0 s")
+    result = run(
+        storage__data=f"{{disks: 1, disk: {SPINDLE}, controller: {controller}}}", plan__0__scan__cpu_time="0 s"
+    )
     assert devices(result, "disk")[0].moved_bytes == approx(disk_share * GB, rel=0.08)
     assert devices(result, "controller")[0].moved_bytes == approx(GB, rel=0.01)
     assert result.elapsed_s == approx(disk_share * GB / 10e6 or 1, rel=0.12)

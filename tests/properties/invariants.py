@@ -113,7 +113,9 @@ def check_bytes(scenario, result):
     disks = sum(device.moved_bytes for device in result.devices if device.kind == "disk")
     slack = 1e-3
     # The database writer may still have blocks to write when the last statement ends.
-    assert disks >= read * (1 - slack) - 1000
+    caching = [name for name, group in scenario.hardware.storage.items() if has_read_cache(group)]
+    cached = sum(d.moved_bytes for d in result.devices if d.kind == "controller" and d.group.split()[0] in caching)
+    assert disks + cached >= read * (1 - slack) - 1000
     # Rebuilds, reads from parity, inodes and paging all add traffic. Otherwise a byte costs at most RAID 5's four.
     spaces = scenario.database.tablespaces.values()
     is_raw = all(space.files == "raw" for space in spaces)
@@ -124,6 +126,10 @@ def check_bytes(scenario, result):
     ):
         copies = 1 if all(space.redundancy == "none" for space in spaces) else 4
         assert disks <= (read + copies * written) * (1 + slack) + 10_000
+
+
+def has_read_cache(group):
+    return group.controller and group.controller.read_cache_bytes
 
 
 def check_rows(result):
