@@ -8,13 +8,6 @@ import click
 from pqsim.cli import options
 from pqsim.cli.exits import exit_unless
 
-_growth = partial(
-    click.option,
-    "--growth",
-    metavar="[WHAT=]RATE",
-    multiple=True,
-    help="Such as 3%/month for all the data, load=20%/year, or a table's or job's name and its rate. May be repeated.",
-)
 _months = partial(click.option, "--months", metavar="N", type=click.IntRange(1, 600))
 
 
@@ -52,7 +45,7 @@ def headroom(
 
 @click.command()
 @options.files
-@_growth(required=True)
+@options.growth(required=True)
 @_months(default=60, show_default=True, help="The horizon.")
 @options.dop
 @options.settings
@@ -92,7 +85,7 @@ def forecast(
 @options.files
 @options.dops
 @options.vary
-@_growth()
+@options.growth()
 @_months(help="Size for the data and load after so many months of --growth.")
 @click.option("--bad-days", is_flag=True, help="The targets must also hold with any one disk, controller or node down.")
 @options.settings
@@ -111,30 +104,44 @@ def size(
 ) -> None:
     """The cheapest configuration that meets the targets.
 
-    Chooses among every combination of --dop, each --vary and the scenario's variants. Exits with 1 if none will do.
+    Chooses among every combination of --dop, each --vary and the scenario's variants, on each --machine.
+    With no target, it is to be no slower than today. Exits with 1 if none will do.
 
     \b
       pqsim size scenario.yaml --vary hardware.cpu.cores=4,8,12,16,24,32 --dop 8,16,32,64 -o out
       pqsim size scenario.yaml --growth 3%/month --months 12 --vary hardware.cpu.cores=8,12,16
+      pqsim size today.yaml --machine 'aws-*' --growth 2%/month --months 36
     """
-    from pqsim.cli.inputs import load_machines, machines_meant, read_axes, scenario_name
+    from pqsim.cli.inputs import read_axes, scenario_name
     from pqsim.cli.invocation import Invocation
     from pqsim.report.capacity.size import size_dict, size_document, size_rows
-    from pqsim.studies.capacity.growth import read_growth
-    from pqsim.studies.capacity.options import list_options
-    from pqsim.studies.capacity.sizing import size
+    from pqsim.report.decision.page import decision_dict, sizing_of_machines
+    from pqsim.spec.machines import machine_names
+    from pqsim.studies.decision.choice import size_machines, size_one
+    from pqsim.studies.decision.shortlist import Shortlist, load_shortlist
     from pqsim.studies.grid.experiment import load_experiment
 
     if bool(growth) != bool(months):
         raise click.UsageError("Give --growth and --months together, as in --growth 3%/month --months 12.")
-    invocation, machines = Invocation(**shared), machines_meant(machine)
-    experiment = load_experiment(*files, overrides=settings, machine=next(iter(machines), None))
-    rivals = load_machines(files, settings, machines) if len(machines) > 1 else experiment.scenario
+    invocation = Invocation(**shared)
+    name = scenario_name(files)
+    shortlist = load_shortlist(files, settings, machine) if machine else None
+    first = machine_names(machine[0])[0] if machine else None
+    experiment = load_experiment(*files, overrides=settings, machine=first)
     axes = [*experiment.axes, *read_axes(dop, vary, settings)]
-    choices = list_options(rivals, axes, lambda each: read_growth(each, growth).after(each, months) if months else each)
+    title = experiment.design.title or f"Sizing {name}"
     with invocation.executor([experiment.scenario], is_search=True) as executor:
-        sizing = size(choices, executor, bad_days)
-    document = size_document(experiment.design.title or f"Sizing {scenario_name(files)}", sizing, growth, months)
-    scenarios = {scenario_name(files): experiment.scenario}
-    invocation.report(document, scenarios, size_dict(sizing, document.answer), size_rows(sizing))
+        if shortlist and len(shortlist.machines) > 1:
+            sizing, decision = size_machines(shortlist, axes, growth, months or 0, executor, bad_days)
+            document = sizing_of_machines(title, decision, growth, months)
+            fields = decision_dict(decision)
+            shown = (decision.choice or decision.rivals[0]).scenario
+        else:
+            today = shortlist.current if shortlist else experiment.scenario
+            alone = Shortlist(today, {name: experiment.scenario}).with_targets(executor)
+            sizing = size_one(alone.machines[name], axes, growth, months or 0, executor, bad_days)
+            document = size_document(title, sizing, growth, months, alone.targets_are_todays)
+            fields = {}
+            shown = experiment.scenario
+    invocation.report(document, {name: shown}, size_dict(sizing, document.answer) | fields, size_rows(sizing))
     exit_unless(sizing.best is not None)

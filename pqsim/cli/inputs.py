@@ -2,24 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from pathlib import Path
 
 import click
 
 from pqsim.cli.messages import note_unused, say
 from pqsim.cli.options import with_dop
 from pqsim.oracle.review.survey import survey
-from pqsim.spec.combining import section
 from pqsim.spec.errors import DoesNotFit, InputError
-from pqsim.spec.machines import machine_names
 from pqsim.spec.merging import read
 from pqsim.spec.scenario import Scenario
+from pqsim.studies.decision.shortlist import bare_name, distinct_names
 from pqsim.studies.grid.axes import Axis, read_axis
 from pqsim.studies.grid.experiment import load_experiment
 
 
 def scenario_name(files: Sequence[str]) -> str:
-    return " + ".join(Path(file).name.removesuffix(".yaml").removesuffix(".yml") for file in files)
+    return " + ".join(map(bare_name, files))
 
 
 def load_one(files: Sequence[str], dop: str | None, settings: dict[str, str], machine: str | None) -> Scenario:
@@ -37,20 +35,8 @@ def load_rivals(files: Sequence[str], base: Sequence[str], settings: Mapping[str
         if not base:
             raise InputError(f"{files[0]}: nothing to compare it with; name another file, add variants or give --vary")
         sources.insert(0, tuple(base))
-    names = _distinct_names([source[-1] for source in sources])
+    names = distinct_names([source[-1] for source in sources])
     return {name: load_alone(source, settings) for name, source in zip(names, sources, strict=True)}
-
-
-def machines_meant(patterns: Sequence[str]) -> list[str]:
-    return list(dict.fromkeys(name for pattern in patterns for name in machine_names(pattern)))
-
-
-def load_machines(files: Sequence[str], settings: Mapping[str, str], machines: Sequence[str]) -> dict[str, Scenario]:
-    """One scenario on each machine, by name, after its own as `current` if it has one. Its variants are left out."""
-    own = {"current": load_alone(files, settings)} if section(read(*files).data, "hardware", "storage") else {}
-    settings = {**settings, "variants": "null"}
-    names = [f"{name} (--machine)" if name in own else name for name in _distinct_names(machines)]
-    return own | {name: load_alone(files, settings, machine) for name, machine in zip(names, machines, strict=True)}
 
 
 def check_whole(rivals: Sequence[str]) -> None:
@@ -76,11 +62,3 @@ def load_alone(files: Sequence[str], settings: Mapping[str, str], machine: str |
         if given:
             say(f"Note: this runs {scenario_name(files)} without its {what}; `pqsim sweep` tries each alternative")
     return experiment.scenario
-
-
-def _distinct_names(files: Sequence[str]) -> list[str]:
-    """The files' bare names if those differ, or else their paths, numbered if need be."""
-    for names in [scenario_name([file]) for file in files], list(files):
-        if len(set(names)) == len(names):
-            return names
-    return [f"{file} ({number})" for number, file in enumerate(files, start=1)]

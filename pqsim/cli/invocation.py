@@ -79,10 +79,11 @@ class Invocation:
         tell: Callable[[Study], Document],
         scenarios: Mapping[str, Scenario],
         ranged: int = 1,
+        more_fields: Callable[[Study], Mapping[str, Any]] = lambda study: {},
     ) -> Study:
         """Simulates a grid and reports on it. `scenarios` are those that it was laid out from, by name.
 
-        If they were calibrated, the `ranged` best choices get a range.
+        If they were calibrated, the `ranged` best choices get a range. `more_fields` adds to the JSON.
         """
         note_unused(grid.unused)
         with self.executor(grid.scenarios) as executor:
@@ -91,7 +92,7 @@ class Invocation:
             choices = {labels.name(o): (o.scenario, o.result) for o in labels.choices[:ranged]}
             ranges = estimate_ranges(choices, executor, study.objective)
         document = with_ranges(tell(study), ranges)
-        whole = labels.to_dict(document.answer) | ranges_dict(ranges)
+        whole = labels.to_dict(document.answer) | ranges_dict(ranges) | dict(more_fields(study))
         self.report(document, scenarios, whole, whole["points"])
         return study
 

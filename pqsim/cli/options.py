@@ -72,6 +72,13 @@ vary = click.option(
     shell_complete=completion.keys,
     help="Values to try for a dotted key, such as 64k,1M or 2..8. May be repeated.",
 )
+growth = partial(
+    click.option,
+    "--growth",
+    metavar="[WHAT=]RATE",
+    multiple=True,
+    help="Such as 3%/month for all the data, load=20%/year, or a table's or job's name and its rate. May be repeated.",
+)
 by = click.option("--by", metavar="JOB", help="Judge by this job's mean response instead of the elapsed time.")
 form = click.option(
     "--format",

@@ -5,7 +5,7 @@ from typing import Any
 
 from pqsim.report.capacity.trials import OF_TARGET, limit_cell, trial_row, verdict
 from pqsim.report.common.charts import Lines, Mark, Panel, Series
-from pqsim.report.common.costs import bill_table, money
+from pqsim.report.common.costs import bill_table, money, term
 from pqsim.report.common.document import Document, Section, Table
 from pqsim.report.common.provenance import assumptions
 from pqsim.report.common.targets import amount, targets_data, targets_table
@@ -24,11 +24,22 @@ _UNUSED_DISKS = (
     "Some options add disks that no tablespace lies on, and gain nothing by them. Leave out a tablespace's `disks` to "
     "spread it over its whole group, or write each layout as a variant."
 )
+TODAYS_TARGETS = "No target was given, so each is today's simulated time, eased by 2% and its uncertainty."
 
 
-def size_document(title: str, sizing: Sizing, growth: Sequence[str], months: int | None) -> Document:
-    """`growth` and `months` are those that it was sized for, as given."""
-    when = f"This is after {counted(months, 'month')} of growth at {listed(growth)}." if months else ""
+def sized_for(growth: Sequence[str], months: int | None) -> str:
+    """`growth` and `months` are as given."""
+    return f"This is after {counted(months, 'month')} of growth at {listed(growth)}." if months else ""
+
+
+def size_document(
+    title: str, sizing: Sizing, growth: Sequence[str], months: int | None, targets_are_todays: bool = False
+) -> Document:
+    notes = [
+        _UNUSED_DISKS if sizing.adds_unused_disks else "",
+        sized_for(growth, months),
+        TODAYS_TARGETS if targets_are_todays else "",
+    ]
     chosen = sizing.best or sizing.closest
     simulated = sizing.simulated
     nearest = one_a_machine(sorted(sizing.cheaper, key=lambda o: (not o.trial, -(o.margin if o.trial else o.hope))))
@@ -40,7 +51,7 @@ def size_document(title: str, sizing: Sizing, growth: Sequence[str], months: int
     failed = "cheaper options" if sizing.best else "options"
     return Document(
         title,
-        [*_answer(sizing), *filter(None, [_UNUSED_DISKS if sizing.adds_unused_disks else "", when])],
+        [*_answer(sizing), *filter(None, notes)],
         [
             *(_details("The choice" if sizing.best else "The closest", chosen) if chosen else []),
             Section("What money buys", [_chart(sizing), _table(sizing.frontier, "Frontier of the options simulated")]),
@@ -57,11 +68,13 @@ def size_dict(sizing: Sizing, answer: Sequence[str]) -> dict[str, Any]:
     def entry(option: Option | None) -> dict[str, Any] | None:
         if option is None:
             return None
-        found = {"settings": option.settings, "cost": option.cost, "met": option.met, "reason": _reason(option)}
+        found = {"settings": option.settings, "cost": option.cost, "met": option.met, "reason": reason(option)}
         found["verdict"] = _verdict(option)
         if option.trial and option.trial.result:
             found |= {"elapsed_s": option.trial.result.elapsed_s, "targets": targets_data(option.trial.targets)}
-        return found | {"simulated": bool(option.trial)} | ({"confirmed": option.is_confirmed} if option.reruns else {})
+        found["simulated"] = bool(option.trial)
+        is_checked = option.reruns or option in (sizing.best, sizing.safe)
+        return found | ({"confirmed": option.is_confirmed} if is_checked else {})
 
     return {
         "answer": " ".join(answer),
@@ -80,7 +93,7 @@ def size_rows(sizing: Sizing) -> list[dict[str, Any]]:
     """A row for each option, cheapest first. `met` is empty for one that nothing is known of."""
     return [
         option.settings
-        | {"cost": option.cost, "best": option is sizing.best, "reason": _reason(option)}
+        | {"cost": option.cost, "best": option is sizing.best, "reason": reason(option)}
         | (trial_row(option.trial) if option.trial else {})
         | {"met": option.met if option.trial or option.hope < 0 else None, "verdict": _verdict(option)}
         for option in sizing.options
@@ -97,16 +110,16 @@ def _answer(sizing: Sizing) -> list[str]:
         surely = "surely " if _near_misses(sizing) else ""
         headline = f"None of the {counted(len(sizing.options), 'option')} {surely}meets the targets."
         if (closest := sizing.closest) is None:
-            return [headline, f"Even the dearest {_reason(sizing.options[-1])}."]
+            return [headline, f"Even the dearest {reason(sizing.options[-1])}."]
         is_dop_open = closest.worst.status in (DONE, OVERLOADED) and not any(map(is_dop, closest.settings))
         hint = "Try --dop too: more hardware may need more servers." if is_dop_open else ""
-        found = f"The closest found is {_priced(closest)}: it {_reason(closest)}. {hint}".strip()
+        found = f"The closest found is {_priced(closest)}: it {reason(closest)}. {hint}".strip()
         return [headline, found, *_near_misses(sizing)]
     days = f" normally and on each of {counted(len(best.bad_days), 'bad day')}" if best.bad_days else ""
     doubt = "" if best.is_confirmed else f", but it is {TOO_CLOSE}"
     sentences = [
         f"The cheapest that {'may meet' if doubt else 'meets'} the targets{days} is {_priced(best)}{doubt}.",
-        f"It {_reason(best)}. {_confirmation(best)}",
+        f"It {reason(best)}. {_confirmation(best)}",
     ]
     if sizing.safe is not best:
         safe = sizing.safe and f"The cheapest found that holds beyond doubt is {_priced(sizing.safe)}."
@@ -120,6 +133,8 @@ def _answer(sizing: Sizing) -> list[str]:
 
 def _confirmation(option: Option) -> str:
     met = 1 + sum(trial.met for trial in option.reruns)
+    if not option.reruns:
+        return "That is far beyond the simulation's uncertainty."
     if option.is_confirmed:
         return f"That held on all {SEEDS} seeds tried."
     return f"The estimate met the targets on {met} of the {SEEDS} seeds tried."
@@ -150,15 +165,18 @@ def _name(option: Option) -> str:
 
 
 def _priced(option: Option) -> str:
-    return f"{_name(option)}, at a cost of {money(option.cost)}" if option.cost else _name(option)
+    return (
+        f"{_name(option)}, at a cost of {money(option.cost)}{term(option.scenario)}" if option.cost else _name(option)
+    )
 
 
-def _reason(option: Option) -> str:
+def reason(option: Option) -> str:
+    """Why it meets the targets or does not. A clause without a subject."""
     if option.trial:
         day = next((f", on a day with {name}" for name, trial in option.bad_days.items() if trial is option.worst), "")
-        return verdict(option.worst) + day
+        return verdict(option.worst) + day + (", by a rough simulation" if option.is_sketched else "")
     if option.same_as:
-        return f"only adds idle parts to {_name(option.same_as)}, which {_reason(option.same_as)}"
+        return f"only adds idle parts to {_name(option.same_as)}, which {reason(option.same_as)}"
     if isinstance(option.screening, Trial):
         return verdict(option.screening)
     return _ruled_out(option.screening) if option.screening and option.hope < 0 else "was not needed for the answer"
@@ -178,11 +196,11 @@ def _ruled_out(bound: Bound) -> str:
 
 
 def _table(options: Sequence[Option], caption: str = "") -> Table:
-    keys = list(options[0].settings) if options else []
+    keys = list(dict.fromkeys(key for option in options for key in option.settings))
     return Table.of(
         options,
-        {short_key(key, keys): lambda o, key=key: str(o.settings[key]) for key in keys}
-        | {"Cost": lambda o: money(o.cost), "Result": _reason},
+        {short_key(key, keys): lambda o, key=key: str(o.settings.get(key, "")) for key in keys}
+        | {f"Cost{term(options[0].scenario) if options else ''}": lambda o: money(o.cost), "Result": reason},
         caption,
     )
 
@@ -218,7 +236,7 @@ def _chart(sizing: Sizing) -> Lines | None:
         title=title,
         subtitle="Lower is better. Options that were ruled out without simulating are not shown.",
         panels=[Panel(series, marks)],
-        x_label="Cost",
+        x_label=f"Cost{term(trial.scenario)}",
         y_label=y_label,
         y_max=1.1 * scale * max(1, *(1 - option.margin for option in shown)),
     )

@@ -45,5 +45,5 @@ def conversion_note(scenario: Scenario) -> str:
             f"Measured CPU time was converted by SPEC ratings, {found.from_rating:g} to {found.to_rating:g}: {speed}."
         )
     unrated = "this processor" if found.from_rating else "the old processor" if found.to_rating else "each processor"
-    advice = "Naming it as hardware.cpu.part narrows that."
+    advice = "Naming it in its file, as hardware.cpu.part, narrows that."
     return f"Measured CPU time was converted, judging {unrated} by its clock alone: {speed}. {advice}"

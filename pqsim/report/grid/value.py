@@ -1,8 +1,8 @@
 """What the rivals cost, set against what they gain."""
 
-from pqsim.report.common.costs import money
+from pqsim.report.common.costs import money, term
 from pqsim.report.common.document import Section, Table
-from pqsim.report.common.words import digits, faster
+from pqsim.report.common.words import against, digits
 from pqsim.report.grid.labels import StudyLabels
 from pqsim.studies.grid.points import Outcome
 from pqsim.studies.pricing import cost
@@ -18,10 +18,7 @@ def value_for_money(labels: StudyLabels) -> Section:
     base = study.time(cheapest)
 
     def gain(outcome: Outcome) -> str:
-        time = study.time(outcome)
-        if time.beats(base):
-            return faster(time.value_s, base.value_s)
-        return "" if outcome is cheapest else "slower" if base.beats(time) else "no material gain"
+        return "" if outcome is cheapest else against(study.time(outcome), base)
 
     def price_of_time(outcome: Outcome) -> str:
         saved = (base.value_s - study.time(outcome).value_s) / labels.unit.seconds
@@ -29,7 +26,7 @@ def value_for_money(labels: StudyLabels) -> Section:
 
     cells = {
         "Rival": labels.name,
-        "Cost": lambda o: money(costs[o]),
+        f"Cost{term(cheapest.scenario)}": lambda o: money(costs[o]),
         labels.measure: labels.estimate,
         "Against the cheapest": gain,
         f"Extra cost for each {labels.unit.name} saved": price_of_time,

@@ -6,15 +6,21 @@ from functools import cached_property
 from itertools import combinations
 
 from pqsim.spec.errors import DoesNotFit, invalid
+from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.capacity.bounds import Bound, tightest_bound
 from pqsim.studies.capacity.idle_parts import Build, build_of
-from pqsim.studies.capacity.trials import Trial, require_targets
+from pqsim.studies.capacity.trials import Trial, require_targets, used
 from pqsim.studies.grid.axes import Axis
-from pqsim.studies.grid.points import Settings, blaming, variations
+from pqsim.studies.grid.points import RIVAL, Settings, blaming, variations
 from pqsim.studies.measures import MET
 from pqsim.studies.pricing import cost, is_priced, items
 from pqsim.studies.ranking import MATERIAL_SHARE
+
+VOLUMES = "volumes"
+"""The key whose value says how far a cloud machine's volumes have been cut back."""
+_LEANER_VOLUMES = {"half speed": 0.5, "included speed": 0.0}
+_CLEAR_UNCERTAINTIES = 2  # about four standard errors
 
 
 @dataclass(eq=False)
@@ -24,16 +30,25 @@ class Option:
     settings: Settings
     scenario: Scenario
     cost: float
-    screening: Bound | Trial | None
-    """What is known without simulating: its tightest bound, or the trial that finds no room."""
     same_as: "Option | None" = None
     """The simulated option that its bound comes from, if it only adds idle parts to one."""
     trial: Trial | None = None
     """On a normal day."""
+    is_sketched: bool = False
+    """That trial is only a sketch, which missed by too much to be worth a full simulation."""
     bad_days: dict[str, Trial] = field(default_factory=dict)
     """As far as the first that it fails."""
     reruns: list[Trial] = field(default_factory=list)
     """Its tightest day, on other seeds."""
+
+    @cached_property
+    def screening(self) -> Bound | Trial | None:
+        """What is known without simulating: its tightest bound, or the trial that finds no room."""
+        with blaming(self.settings):
+            try:
+                return tightest_bound(self.scenario)
+            except DoesNotFit as error:
+                return Trial(self.scenario, None, error.problem)
 
     @cached_property
     def build(self) -> Build:
@@ -70,8 +85,17 @@ class Option:
 
     @property
     def is_confirmed(self) -> bool:
-        """Whether it meets the targets by more than the uncertainty, and on every seed."""
-        return self.met and not self.worst.is_close and len(self.reruns) > 0 and all(t.met for t in self.reruns)
+        """Whether it meets the targets by more than the uncertainty, and on every seed that it needs."""
+        return self.met and not self.is_in_doubt and bool(self.reruns or not self.needs_reruns)
+
+    @property
+    def is_in_doubt(self) -> bool:
+        return self.worst.is_close or not all(trial.met for trial in self.reruns)
+
+    @property
+    def needs_reruns(self) -> bool:
+        """Costly simulations are not repeated on other seeds where the margin is far beyond the uncertainty."""
+        return not self.worst.is_costly or used(self.worst, _CLEAR_UNCERTAINTIES) > 1
 
 
 def one_a_machine(options: Iterable[Option]) -> list[Option]:
@@ -95,17 +119,33 @@ def list_options(
 
 def _option(settings: Settings, scenario: Scenario) -> Option:
     require_targets(scenario)
-    paid = cost(scenario) or 0
-    with blaming(settings):
-        try:
-            return Option(settings, scenario, paid, tightest_bound(scenario))
-        except DoesNotFit as error:
-            return Option(settings, scenario, paid, Trial(scenario, None, error.problem))
+    return Option(settings, scenario, cost(scenario) or 0)
+
+
+def with_leaner_volumes(option: Option) -> list[Option]:
+    """The same cloud machine with less of the IOPS and throughput that are paid for, where that costs less."""
+    tariff = option.scenario.prices.volumes
+    if tariff is None or any(key.startswith("hardware.storage") for key in option.settings):
+        return []
+    by_cost: dict[float, Option] = {}
+    for name, share in _LEANER_VOLUMES.items():
+        settings: dict[str, object] = {}
+        for group, storage in option.scenario.hardware.storage.items():
+            disk = storage.disk
+            if disk.iops and tariff.included_iops:
+                iops = max(share * disk.iops, min(disk.iops, tariff.included_iops))
+                settings[f"hardware.storage.{group}.disk.iops"] = iops
+            if included := tariff.included_rate_bytes_per_s:
+                rate = max(share * disk.transfer_rate_bytes_per_s, min(disk.transfer_rate_bytes_per_s, included))
+                settings[f"hardware.storage.{group}.disk.transfer_rate"] = f"{rate:.0f} B/s"
+        leaner = _option(option.settings | {VOLUMES: name}, override(option.scenario, settings))
+        by_cost[leaner.cost] = leaner
+    return [each for each in by_cost.values() if each.cost < option.cost]
 
 
 def _require_prices(options: Sequence[Option]) -> None:
     """Looks at options that differ in one setting. Nodes may be paid for through what is in them."""
-    for key in options[0].settings:
+    for key in (key for key in options[0].settings if key != RIVAL):
         line = [o for o in options if {**o.settings, key: None} == {**options[0].settings, key: None}]
         for one, other in combinations([option.scenario for option in line[:100]], 2):
             ours, theirs = set(items(one)), set(items(other))

@@ -1,7 +1,8 @@
 """The cheapest option that meets the targets.
 
 More hardware or DOP can be worse, so no trend is assumed. Options are taken cheapest first, and one is passed over only
-if its data does not fit, its work cannot be done in time, or it only adds idle parts to one that missed by far.
+if its data does not fit, its work cannot be done in time, or it only adds idle parts to one that missed by far. Where
+simulations are costly, each is sketched first, and none is spent on what the answer does not need.
 """
 
 import math
@@ -13,8 +14,9 @@ from pqsim.spec.scenario import Scenario
 from pqsim.studies.bad_days import bad_days
 from pqsim.studies.capacity.bounds import Bound
 from pqsim.studies.capacity.idle_parts import bound_from
-from pqsim.studies.capacity.options import Option, one_a_machine
-from pqsim.studies.capacity.trials import Trial, settled, tried
+from pqsim.studies.capacity.options import Option, one_a_machine, with_leaner_volumes
+from pqsim.studies.capacity.trials import Trial, settled, tried, used
+from pqsim.studies.ranking import runs_by_the_clock
 from pqsim.studies.running.cached_executor import CachedExecutor
 from pqsim.studies.running.executor import Executor
 
@@ -24,6 +26,7 @@ _SPARE_SHARE = 0.2  # of the options: simulations that the answer does not need 
 _LEAST_SPARE = 24
 _RUNNERS_UP = 2
 _FRONTIER_POINTS = 4
+_SURELY_MISSED = 1.4  # times a target: a sketch that takes this long, less its uncertainty, is not followed up
 
 
 @dataclass(frozen=True)
@@ -82,16 +85,20 @@ def size(options: list[Option], executor: Executor, on_bad_days: bool = False) -
     if best is None:
         search.closest()
     else:
+        best = safe = search.cut_back_volumes(best)
         search.confirm(best)
         if not best.is_confirmed:
             safe = search.safe(best)
         search.explore(best)
-    return Sizing(options, best, safe, len(search.cached))
+    return Sizing(search.options, best, safe, len(search.cached))
 
 
 class _Search:
     def __init__(self, options: list[Option], cached: CachedExecutor, on_bad_days: bool) -> None:
-        self._options, self.cached, self._on_bad_days = options, cached, on_bad_days
+        self.options = options
+        self.cached = cached
+        self._on_bad_days = on_bad_days
+        self._is_costly = any(runs_by_the_clock(option.scenario) for option in options[:1])
         self._is_deciding = True
 
     def cheapest(self, options: Sequence[Option], go_on: Callable[[], bool] = lambda: True) -> Option | None:
@@ -103,17 +110,25 @@ class _Search:
                     break
                 if not (best or go_on()):
                     return None
-                batch, waiting = waiting[:_BATCH], waiting[_BATCH:]
+                batch = waiting[: 1 if self._is_costly else _BATCH]
+                waiting = waiting[len(batch) :]
                 self._simulate(batch)
                 best = max((o for o in [best, *batch] if o and o.met), key=lambda o: o.margin, default=None)
             if best:
                 return _most_modest(best, options)
         return None
 
+    def cut_back_volumes(self, best: Option) -> Option:
+        """Tries slower and cheaper cloud volumes. A machine that missed on faster ones is not tried again."""
+        open_options = [option for option in self.options if option.met or option.cost >= best.cost]
+        leaner = [each for option in open_options for each in with_leaner_volumes(option) if each.cost < best.cost]
+        self.options = sorted([*self.options, *leaner], key=lambda option: option.cost)
+        return self.cheapest(sorted(leaner, key=lambda option: option.cost)) or best
+
     def closest(self) -> None:
         """When none meets the targets, simulates those that could come nearer than any so far."""
-        for option in sorted(self._options, key=lambda option: -option.hope):
-            margins = [o.margin for o in self._options if o.trial]
+        for option in sorted(self.options, key=lambda option: -option.hope):
+            margins = [o.margin for o in self.options if o.trial]
             is_pointless = margins and (option.hope <= max(margins) or not self._has_spare())
             if is_pointless or isinstance(option.screening, Trial):
                 break
@@ -121,12 +136,13 @@ class _Search:
                 self._simulate([option])
 
     def confirm(self, option: Option) -> None:
-        option.reruns = [tried(self.cached, [option.worst.scenario], later)[0] for later in range(1, SEEDS)]
+        if option.needs_reruns:
+            option.reruns = [tried(self.cached, [option.worst.scenario], later)[0] for later in range(1, SEEDS)]
 
     def safe(self, best: Option) -> Option | None:
         """A close call deserves an alternative even if the search has had its share of simulations."""
         most = len(self.cached) + _BATCH * SEEDS
-        left = [option for option in self._options if option.cost >= best.cost and option is not best]
+        left = [option for option in self.options if option.cost >= best.cost and option is not best]
         while found := self.cheapest(left, lambda: self._has_spare() or len(self.cached) < most):
             if not found.worst.is_close:
                 self.confirm(found)
@@ -137,10 +153,12 @@ class _Search:
 
     def explore(self, best: Option) -> None:
         """Spends spare simulations on what more money buys: a few of the most hopeful options, and the runners-up."""
+        if not self._has_spare():
+            return
         self._is_deciding = False
         # No proof is needed here, so more cores are not tried where the disks caused a miss of any size.
-        missed = [o.build for o in self._options if o.trial and not o.met and o.worst.bottleneck == "disk"]
-        dearer = [o for o in self._options if o.cost > best.cost and o.hope >= 0]
+        missed = [o.build for o in self.options if o.trial and not o.met and o.worst.bottleneck == "disk"]
+        dearer = [o for o in self.options if o.cost > best.cost and o.hope >= 0]
         dearer = [option for option in dearer if not any(option.build.only_adds_to(build) for build in missed)]
         for part in range(_FRONTIER_POINTS, 0, -1):
             affordable = dearer[: len(dearer) * part // _FRONTIER_POINTS]
@@ -151,20 +169,29 @@ class _Search:
                 dearer = [option for option in dearer if option.cost > found.cost]
 
     def _has_spare(self) -> bool:
-        return len(self.cached) < max(_LEAST_SPARE, _SPARE_SHARE * len(self._options))
+        return not self._is_costly and len(self.cached) < max(_LEAST_SPARE, _SPARE_SHARE * len(self.options))
 
     def _tried(self, scenarios: Sequence[Scenario]) -> list[Trial]:
         """While the answer rests on them, close calls are simulated again."""
         return [settled(self.cached, trial) if self._is_deciding else trial for trial in tried(self.cached, scenarios)]
 
     def _simulate(self, options: Sequence[Option]) -> None:
-        new = [option for option in options if not option.trial]
+        new = [option for option in options if not option.trial and not self._misses_when_sketched(option)]
         for option, trial in zip(new, self._tried([option.scenario for option in new]), strict=True):
             option.trial = trial
+            self._is_costly |= trial.is_costly
             if bound := bound_from(trial):
                 self._rule_out(option, bound)
             if self._on_bad_days and option.met:
                 self._try_bad_days(option)
+
+    def _misses_when_sketched(self, option: Option) -> bool:
+        if self._is_costly:
+            (sketch,) = tried(self.cached, [option.scenario], rough=True)
+            if used(sketch, doubt=-1) > _SURELY_MISSED:
+                option.trial = sketch
+                option.is_sketched = True
+        return option.is_sketched
 
     def _try_bad_days(self, option: Option) -> None:
         for name, scenario in bad_days(option.scenario).items():
@@ -173,7 +200,7 @@ class _Search:
                 break
 
     def _rule_out(self, missed: Option, bound: Bound) -> None:
-        for option in self._options:
+        for option in self.options:
             if not option.trial and option.hope >= 0 and option.build.only_adds_to(missed.build):
                 option.screening, option.same_as = bound, missed
 

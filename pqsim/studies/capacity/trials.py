@@ -83,19 +83,25 @@ def settled(cached: CachedExecutor, trial: Trial) -> Trial:
     )
 
 
-def tried(cached: CachedExecutor, scenarios: Sequence[Scenario], later_seed: int = 0) -> list[Trial]:
+def tried(
+    cached: CachedExecutor, scenarios: Sequence[Scenario], later_seed: int = 0, rough: bool = False
+) -> list[Trial]:
     problems = [lack_of_room(scenario) for scenario in scenarios]
     fitting = [scenario for scenario, problem in zip(scenarios, problems, strict=True) if not problem]
-    results = iter(cached.run(fitting, later_seed))
+    results = iter(cached.run(fitting, later_seed, rough))
     return [
         Trial(scenario, None if problem else next(results), problem)
         for scenario, problem in zip(scenarios, problems, strict=True)
     ]
 
 
+def has_targets(scenario: Scenario) -> bool:
+    on_jobs = any(job.deadline_s is not None or job.target.as_written() for job in scenario.workload.values())
+    return on_jobs or bool(scenario.max_utilization.as_written())
+
+
 def require_targets(scenario: Scenario) -> None:
-    has_targets = any(job.deadline_s is not None or job.target.as_written() for job in scenario.workload.values())
-    if not has_targets and not scenario.max_utilization.as_written():
+    if not has_targets(scenario):
         advice = "give a job `deadline: 30 min` or `target: {p95: 2 s}`, or set `max_utilization: {cpu: 70%}`"
         raise invalid(scenario, "workload", f"has no target to meet; {advice}")
 

@@ -48,14 +48,21 @@ def upgrades(
     for changes in _remedies(partial(growth.after, scenario), month, cached.sketching() if rough else cached):
         try:
             upgraded = override(scenario, {"variants": None, **merged(changes)})
-            sketches = growth.search(upgraded, horizon_months, cached.sketching()) if rough else None
-            lasts_to = _first_failure(growth.search(upgraded, horizon_months, cached), sketches, month, horizon_months)
+            lasts_to = first_failure(upgraded, growth, month, horizon_months, cached, rough)
         except InputError:
             continue  # it would pass a limit of what a scenario can describe
         found.append(Upgrade(changes, lasts_to, extra_cost(scenario, upgraded)))
         if found[-1].is_free and found[-1].month is None:
             break  # nothing need be bought
     return sorted(found, key=_rank)
+
+
+def first_failure(
+    scenario: Scenario, growth: Growth, start: int, end: int, cached: CachedExecutor, rough: bool
+) -> int | None:
+    """The first month from `start` to `end` in which a target is missed. If `rough`, it is sought by sketches."""
+    sketches = growth.search(scenario, end, cached.sketching()) if rough else None
+    return _first_failure(growth.search(scenario, end, cached), sketches, start, end)
 
 
 def _first_failure(search: ThresholdSearch, sketches: ThresholdSearch | None, start: int, end: int) -> int | None:
