@@ -10,7 +10,7 @@ from collections import Counter
 import click
 
 from pqsim.studies.rules.rule import load_rules
-from pqsim.studies.rules.trials import Trial, distinct_scenarios, judge, lay_out
+from pqsim.studies.rules.scorecard import Trial, distinct_scenarios, judge, lay_out
 from pqsim.studies.rules.verdicts import is_close
 from pqsim.studies.running.executor import Executor
 

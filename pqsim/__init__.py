@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from pqsim.spec.errors import InputError
     from pqsim.spec.loading import load
     from pqsim.spec.scenario import Scenario
-    from pqsim.studies.grid.frame import sweep
+    from pqsim.studies.grid.dataframe import sweep
     from pqsim.studies.single_run import simulate
 
 __all__ = ["InputError", "Result", "Scenario", "load", "simulate", "sweep"]
@@ -24,7 +24,7 @@ _HOMES = {
     "Scenario": "spec.scenario",
     "load": "spec.loading",
     "simulate": "studies.single_run",
-    "sweep": "studies.grid.frame",
+    "sweep": "studies.grid.dataframe",
 }
 
 

@@ -35,8 +35,7 @@ def advise(
     """
     from pqsim.cli.inputs import load_one, scenario_name
     from pqsim.cli.invocation import Invocation
-    from pqsim.report.advice.data import advice_dict, advice_rows
-    from pqsim.report.advice.document import advice_document
+    from pqsim.report.advice import advice_dict, advice_document, advice_rows
     from pqsim.report.output.folder import check_new, write_new
     from pqsim.spec.loading import dump
     from pqsim.studies.advice import search

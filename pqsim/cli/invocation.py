@@ -12,14 +12,12 @@ from pqsim.cli.messages import note_unused, print_as, progress, say
 from pqsim.cli.options import COMMAND_LINE
 from pqsim.report.common.document import Document
 from pqsim.report.common.provenance import reproducible
-from pqsim.report.common.ranges import ranges_dict, with_ranges
 from pqsim.report.common.words import counted, listed
-from pqsim.report.grid.labels import StudyLabels
+from pqsim.report.grid.sweep import study_report
 from pqsim.report.output.data import result_json, to_csv
 from pqsim.report.output.folder import check_folder, write_folder
 from pqsim.spec.display import format_seconds
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.calibration.ranges import estimate_ranges
 from pqsim.studies.grid.points import Grid
 from pqsim.studies.grid.study import Study, conduct
 from pqsim.studies.running.executor import Executor
@@ -87,12 +85,9 @@ class Invocation:
         """
         note_unused(grid.unused)
         with self.executor(grid.scenarios) as executor:
-            study = conduct(grid, executor, by)
-            labels = StudyLabels(study)
-            choices = {labels.name(o): (o.scenario, o.result) for o in labels.choices[:ranged]}
-            ranges = estimate_ranges(choices, executor, study.objective)
-        document = with_ranges(tell(study), ranges)
-        whole = labels.to_dict(document.answer) | ranges_dict(ranges) | dict(more_fields(study))
+            study = conduct(grid, executor, by, ranged)
+        document, whole = study_report(study, tell(study))
+        whole |= more_fields(study)
         self.report(document, scenarios, whole, whole["points"])
         return study
 
@@ -114,7 +109,8 @@ class Invocation:
             command = click.get_current_context().meta[COMMAND_LINE]
             page = reproducible(page or document, command, self.seed, self.exact, scenarios)
             data = {_ROWS: to_csv(rows), _WHOLE: result_json(whole), **more_files()}
-            notes = _write(self.output, page, data, self.jobs)
+            jobs = self.jobs if len(rows) > 1 else 1  # one run has started no workers, and its charts need none
+            notes = _write(self.output, page, data, jobs)
         self.print(document, whole, rows)
         for note in notes:
             say(note)

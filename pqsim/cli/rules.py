@@ -29,19 +29,16 @@ def rules(names: tuple[str, ...], on: tuple[str, ...], settings: dict[str, str],
       pqsim rules --on scenario.yaml -o out
     """
     from pqsim.cli.invocation import Invocation
-    from pqsim.oracle.review.survey import survey
     from pqsim.report.rules import rules_dict, rules_rows, scorecard, verdicts_markdown
     from pqsim.studies.grid.experiment import load_experiment
     from pqsim.studies.rules.rule import load_rules
-    from pqsim.studies.rules.trials import distinct_scenarios, judge, lay_out
+    from pqsim.studies.rules.scorecard import distinct_scenarios, judge, lay_out_all
 
     if settings and not on:
         raise click.UsageError("--set changes the scenario given by --on; name one")
     invocation = Invocation(**shared)
     scenario = load_experiment(*on, overrides=settings).scenario if on else None
-    if scenario:
-        survey(scenario)  # A fault of its own is an error, not a reason why the rules do not apply.
-    trials = [trial for rule in load_rules(names) for trial in lay_out(rule, scenario)]
+    trials = lay_out_all(load_rules(names), scenario)
     with invocation.executor(list(distinct_scenarios(trials).values())) as executor:
         trials = judge(trials, executor)
     invocation.report(

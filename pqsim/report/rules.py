@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, get_args
+from typing import Any
 
 from pqsim.report.common.charts import Bar, Bars
 from pqsim.report.common.document import Block, Bullets, Document, Section, Table
@@ -14,7 +14,7 @@ from pqsim.report.output.markdown import markdown
 from pqsim.spec.display import format_seconds, format_size
 from pqsim.studies.measures import DONE
 from pqsim.studies.rules.rule import Source, Test
-from pqsim.studies.rules.trials import Trial
+from pqsim.studies.rules.scorecard import Trial
 from pqsim.studies.rules.verdicts import Check, Verdict, is_close, passed_cases
 
 Card = Sequence[Trial]
@@ -22,6 +22,12 @@ Card = Sequence[Trial]
 
 _ERAS = {"then": "Then", "now": "Now", "yours": "On yours"}
 _WHERE = {"then": "On the machines of their day", "now": "On modern machines", "yours": "On your machine"}
+_VERBS: dict[Verdict, tuple[str, str]] = {
+    "holds": ("holds", "hold"),
+    "conditional": ("holds only in some cases", "hold only in some cases"),
+    "fails": ("fails", "fail"),
+    "not_applicable": ("does not apply", "do not apply"),
+}
 _MOST_TOLD_IN_FULL = 5  # without --detail
 
 
@@ -114,8 +120,8 @@ def _tally(trials: Sequence[Trial]) -> str:
     if len(trials) == 1:
         return f"{_ERAS[trials[0].era]}: {_verdict(trials[0])}."
     counts = Counter(trial.verdict for trial in trials)
-    parts = [f"{verdict.replace('_', ' ')} {counts[verdict]}" for verdict in get_args(Verdict) if counts[verdict]]
-    return f"{_WHERE[trials[0].era]}, of {counted(len(trials), 'rule')}: {', '.join(parts)}."
+    parts = [counted(counts[verdict], *verbs) for verdict, verbs in _VERBS.items() if counts[verdict]]
+    return f"{_WHERE[trials[0].era]}, of {counted(len(trials), 'rule')}, {listed(parts)}."
 
 
 def _verdict(trial: Trial) -> str:

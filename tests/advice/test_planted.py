@@ -3,7 +3,7 @@ import shlex
 import pytest
 
 import pqsim
-from pqsim.report.advice.data import set_options
+from pqsim.report.advice import set_options
 from pqsim.spec.loading import override
 from pqsim.studies.advice import search
 from pqsim.studies.advice.trials import Trials

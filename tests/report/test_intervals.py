@@ -7,8 +7,8 @@ import pytest
 import pqsim
 from pqsim.model.result import PoolSample, Responses
 from pqsim.report.common.targets import targets_table
+from pqsim.report.run.charts import by_period, pool_chart
 from pqsim.report.run.jobs import executions_table, jobs_table
-from pqsim.report.run.pool import by_period, pool_chart
 from pqsim.report.run.summary import run_document
 from pqsim.report.run.timeline import timeline
 from pqsim.studies.measures import measures, total

@@ -6,7 +6,7 @@ import pytest
 
 from pqsim.spec.loading import override
 from pqsim.studies.rules.rule import load_rule
-from pqsim.studies.rules.trials import judge, lay_out
+from pqsim.studies.rules.scorecard import judge, lay_out
 from pqsim.studies.running.executor import Executor
 
 NO_SEEKS = {"hardware.storage.data.disk": {"part": "pm9a3", "transfer_rate": "6.8 MB/s"}}

@@ -7,7 +7,7 @@ import pytest
 
 import pqsim
 from pqsim.studies.rules.rule import bundled_rules, load_rule, load_rules
-from pqsim.studies.rules.trials import lay_out
+from pqsim.studies.rules.scorecard import lay_out
 
 IDS = {
     "degree": """scan-dop-equals-disks sort-servers-twice-cpus single-cpu default-dop-too-high explicit-degree

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
-from pqsim.report.advice.data import set_options
-from pqsim.report.advice.document import titled
+from pqsim.report.advice import set_options, titled
 from pqsim.report.capacity.trials import (
     OF_TARGET,
     cause,
@@ -17,7 +16,7 @@ from pqsim.report.capacity.trials import (
     verdict,
 )
 from pqsim.report.common.charts import Bar, Bars, Lines, Mark, Panel
-from pqsim.report.common.costs import money
+from pqsim.report.common.costs import money, term
 from pqsim.report.common.document import Block, Bullets, Document, Listing, Section, Table
 from pqsim.report.common.provenance import assumptions
 from pqsim.report.common.targets import targets_table
@@ -33,7 +32,8 @@ _GROWTH_ERROR = 0.25  # to show how much the month hangs on the rate
 
 
 def forecast_document(title: str, forecast: Forecast) -> Document:
-    answer, months = _answer(forecast), forecast.months
+    answer = _answer(forecast)
+    months = forecast.months
     return Document(
         title,
         answer,
@@ -79,7 +79,8 @@ def forecast_rows(forecast: Forecast) -> list[dict[str, Any]]:
 def _answer(forecast: Forecast) -> list[str]:
     rates = [*_rates(forecast.growth.tables, "data"), *_rates(forecast.growth.jobs, "load")]
     growth = f"That is with {listed(rates)}."
-    first, horizon = forecast.first, forecast.horizon_months
+    first = forecast.first
+    horizon = forecast.horizon_months
     if first is None or first.month is None:
         last = forecast.months[horizon]
         doubt = [event.earliest_month for event in forecast.events if event.earliest_month is not None]
@@ -118,9 +119,13 @@ def _remedies(forecast: Forecast) -> list[str]:
     free = next((upgrade for upgrade in useful if upgrade.is_free), None)
     sentences = [f"Without buying anything: {_name(free)}. Then {_lasts(forecast, free)}."] if free else []
     if (best := useful[0]) is not free:
-        cost = f", for {money(best.extra_cost)}" if best.extra_cost else ""
+        cost = f", for {_cost(forecast, best.extra_cost)}" if best.extra_cost else ""
         sentences.append(f"The purchase that buys most time{cost}: {_name(best)}. Then {_lasts(forecast, best)}.")
     return sentences
+
+
+def _cost(forecast: Forecast, amount: float) -> str:
+    return money(amount) + (term(forecast.months[0].scenario) or " to buy")
 
 
 def _name(upgrade: Upgrade) -> str:
@@ -201,7 +206,7 @@ def _gain_months(forecast: Forecast, upgrade: Upgrade) -> int:
 
 def _upgrades(forecast: Forecast) -> Iterator[Block]:
     for upgrade in forecast.upgrades:
-        facts = [f"Costs {money(upgrade.extra_cost)}." if upgrade.extra_cost else ""]
+        facts = [f"Costs {_cost(forecast, upgrade.extra_cost)}." if upgrade.extra_cost else ""]
         facts += dict.fromkeys(c.caveat for c in upgrade.changes if upgrade.is_free or c.price != "free")
         facts = [f"{_lasts(forecast, upgrade).capitalize()}.", *filter(None, facts)]
         yield Bullets(facts, _name(upgrade))
@@ -213,15 +218,21 @@ def _label(upgrade: Upgrade) -> str:
     return f"Buying {listed(bought)}" if bought else "The free changes"
 
 
+def _gained(upgrade: Upgrade, months: int) -> str:
+    if upgrade.month is None:
+        return f"{counted(months, 'month')} or more"
+    return f"{counted(months, 'month')}, to month {upgrade.month}"
+
+
 def _upgrade_bars(forecast: Forecast) -> Bars | None:
     gains = [(upgrade, _gain_months(forecast, upgrade)) for upgrade in forecast.upgrades]
     if len(gains) < 2 or not any(gain for _, gain in gains):
         return None
     return Bars(
         name="upgrades",
-        title="The time that each change buys",
+        title=f"The best change buys {_gained(*max(gains, key=lambda pair: pair[1]))}",
         subtitle="A purchase comes on top of any free changes. Longer is better.",
-        bars=[Bar(_label(u), gain, f"{gain} or more" if u.month is None else str(gain)) for u, gain in gains],
+        bars=[Bar(_label(upgrade), gain, _gained(upgrade, gain)) for upgrade, gain in gains],
         x_label="Months gained",
     )
 
@@ -248,7 +259,8 @@ def _months(forecast: Forecast) -> Table:
 
 
 def _chart(forecast: Forecast) -> Lines | None:
-    months, first = forecast.months, forecast.first
+    months = forecast.months
+    first = forecast.first
     series = target_lines({float(month): trial for month, trial in months.items()})
     if len(series) < 2 or len(months) < 2:
         return None

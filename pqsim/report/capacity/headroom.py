@@ -31,9 +31,11 @@ def headroom_document(title: str, rooms: Sequence[Room]) -> Document:
     tightest = sorted(rooms, key=lambda room: (room.most or 0) / room.dimension.today)
     lack = "There may be no headroom" if today.is_close else "There is no headroom"
     opening = [] if today.verdict == MET else [f"{lack}: already today the machine {verdict(today)}."]
+    (headline, *details), *others = map(_sentences, tightest)
+    answer = [headline, " ".join(details), *map(" ".join, others)]
     return Document(
         title,
-        [*opening, *map(_sentence, tightest), _next_step(tightest[0])],
+        [*opening, *filter(None, answer), _next_step(tightest[0])],
         [
             Section("Today", [targets_table(today.targets)]),
             *(Section(f"More {_subject(room)}", _charts(room, number)) for number, room in enumerate(tightest, 1)),
@@ -75,7 +77,8 @@ def headroom_rows(rooms: Sequence[Room]) -> list[dict[str, Any]]:
 
 
 def _subject(room: Room) -> str:
-    name, unit = room.dimension.name, room.dimension.unit
+    name = room.dimension.name
+    unit = room.dimension.unit
     if room.dimension.tables:
         return DATA
     return LOAD if (name, unit) == (LOAD, "times") else f"{_NOUNS[unit]} of {name}"
@@ -90,25 +93,29 @@ def _amount(room: Room, value: float) -> str:
     return f"{digits(value)}x" if unit == "times" else amount(value, unit)
 
 
-def _sentence(room: Room) -> str:
-    today, subject = room.dimension.today, _subject(room)
+def _sentences(room: Room) -> list[str]:
+    """How much room there is, and then what ends it."""
+    today = room.dimension.today
+    subject = _subject(room)
     opening = f"{subject[0].upper()}{subject[1:]}:"
     if room.most is None and min(room.trials) == today:
-        return f"{opening} {_amount(room, today)} cannot be cut."
+        return [f"{opening} {_amount(room, today)} cannot be cut."]
     if room.most is None:
-        return f"{opening} cutting this alone, as far as {_amount(room, min(room.trials))}, does not meet the targets."
-    most, ratio = _amount(room, room.most), room.most / today
+        least = _amount(room, min(room.trials))
+        return [f"{opening} cutting this alone, as far as {least}, does not meet the targets."]
+    most = _amount(room, room.most)
+    ratio = room.most / today
     doubtful = " to ".join(_amount(room, value) for value in ends(room.doubtful))
-    doubt = f" {'From' if len(room.doubtful) > 1 else 'At'} {doubtful} it is {TOO_CLOSE}." if doubtful else ""
+    doubts = [f"{'From' if len(room.doubtful) > 1 else 'At'} {doubtful} it is {TOO_CLOSE}."] if doubtful else []
     if room.first_miss is None:
-        return f"{opening} nothing is missed up to {most}, {times(ratio)} today's, where the search ends.{doubt}"
+        return [f"{opening} nothing is missed up to {most}, {times(ratio)} today's, where the search ends.", *doubts]
     if room.most > today:
         more = f"{room.most - today:,.0f}" if room.dimension.unit == "sessions" else _amount(room, room.most - today)
         room_for = f"room for {more} more ({percent(ratio - 1)}), up to {most}"
     else:
         room_for = f"no room beyond today's {most}" if ratio == 1 else f"the targets hold only up to {most}"
     miss = f"At {_amount(room, room.first_miss)} the machine {cause(room.trials[room.first_miss])}."
-    return f"{opening} {room_for}. {miss}{doubt}"
+    return [f"{opening} {room_for}.", miss, *doubts]
 
 
 def _next_step(tightest: Room) -> str:
@@ -132,7 +139,8 @@ def _steps(room: Room) -> Table:
 
 def _axis(room: Room) -> tuple[float, str]:
     """What one unit along the horizontal axis stands for, and its label."""
-    top, subject = max(room.trials), _subject(room)
+    top = max(room.trials)
+    subject = _subject(room)
     scale, unit = {
         "bytes": (2**40, " (TiB)") if top >= 2**41 else (2**30, " (GiB)"),
         "per_s": (1, " (a second)") if top >= 1 else (1 / 3600, " (an hour)"),
@@ -144,13 +152,14 @@ def _axis(room: Room) -> tuple[float, str]:
 
 def _charts(room: Room, number: int) -> list[Lines]:
     scale, x_label = _axis(room)
-    curve, knee = room.curve, room.knee
+    curve = room.curve
+    knee = room.knee
     broken = {trial.status: value for value, trial in reversed(room.trials.items()) if trial.status != DONE}
 
     def chart(name: str, title: str, subtitle: str, y_label: str, series: list[Series]) -> Lines:
         heights = dict(zip(series[0].x, series[0].y, strict=True))
         points = [
-            Mark("triangle", "Today", room.dimension.today / scale),
+            Mark("star", "Today", room.dimension.today / scale),
             Mark("ring", "Knee", (knee or 0) / scale),
             Mark("square", "First miss", (room.first_miss or 0) / scale),
         ]
@@ -181,7 +190,8 @@ def _charts(room: Room, number: int) -> list[Lines]:
         return charts
     x = [value / scale for value in curve]
     jobs = list(curve.values())
-    rates, means_s = [job.throughput_per_s for job in jobs], [job.mean_s for job in jobs]
+    rates = [job.throughput_per_s for job in jobs]
+    means_s = [job.mean_s for job in jobs]
     unit = TimeUnit.fitting(min(means_s))
     period_s, per = (1, "a second") if max(rates) >= 1 else (3600, "an hour")
     subtitle = "The knee is the load with the most throughput for its response time. Shading is the uncertainty."

@@ -6,18 +6,19 @@ from typing import Any
 
 from pqsim.model.result import Result, Target
 from pqsim.report.common.charts import MAX_SERIES, Series
-from pqsim.report.common.targets import amount, marked, named, simulated
+from pqsim.report.common.targets import amount, marked, missed_by, named, simulated
 from pqsim.report.common.words import counted, limit, listed, percent
 from pqsim.spec.display import format_seconds
 from pqsim.studies.capacity.trials import Trial
-from pqsim.studies.measures import DONE, OVERLOADED, active_s, measures
+from pqsim.studies.measures import DONE, MISSED, OVERLOADED, active_s, measures
 
 OF_TARGET = "Share of the target used (%)"
 
 
 def verdict(trial: Trial, target: Target | None = None) -> str:
     """How it fares on one target, by default its tightest, and why. A clause without a subject."""
-    result, target = trial.result, target or trial.tightest
+    result = trial.result
+    target = target or trial.tightest
     if result is None:
         return f"runs out of space: {trial.no_room}"
     if trial.status == OVERLOADED:
@@ -48,7 +49,8 @@ def _misses(result: Result, target: Target) -> str:
         facts.append(f"limited by {limit(result)}")
         if job.downgraded:
             facts.append(f"with {job.downgraded:,.0f} of {counted(job.executions, 'execution')} downgraded")
-    return f"misses {named(target)} ({', '.join(facts)})"
+    is_measurable = target.sound and target.verdict == MISSED
+    return f"misses {missed_by(target) if is_measurable else named(target)} ({', '.join(facts)})"
 
 
 def used(target: Target) -> float:

@@ -85,9 +85,8 @@ def _present(labels: StudyLabels) -> str:
     if present is None or not study.ranked:
         return ""
     chosen = labels.choices[0]
-    if present is chosen:
-        return f"That is {PRESENT}." if labels.winner or study.curves else ""
-    if not study.curves and present in [*ends(study.beaten), *study.leaders]:  # the answer has given its time
+    already_timed = [chosen] if study.curves else [*ends(study.beaten), *study.leaders]
+    if present in already_timed:
         return f"{PRESENT.capitalize()} is {labels.name(present)}."
     subject = PRESENT.capitalize() + (f" ({labels.name(present)})" if present.settings else "")
     if not study.objective.ranked([present]):

@@ -147,8 +147,8 @@ def speedup(plot: Plot) -> Lines | None:
     panel = plot.panel(ratio, error)
     most = max(y for series in panel.series for y in series.y if y > 0)
     chosen = labels.choices[0]
-    title = f"With {labels.name(chosen)}, it is {labels.speedup(chosen)} as fast as serial"
-    subtitle = f"Speed-up over {labels.baseline}. Higher is better.{plot.of_all(MAX_SERIES)}"
+    title = f"The speed-up is {labels.speedup(chosen)} with {labels.name(chosen)}"
+    subtitle = f"Every line is against {labels.baseline}. Higher is better.{plot.of_all(MAX_SERIES)}"
     dense = [plot.x[0] + (plot.x[-1] - plot.x[0]) * (step / 60) ** 2 for step in range(61)]  # curved on a log scale
     panels = [Panel([*panel.series, Series(_IDEAL, dense, dense, guide=True)], panel.marks)]
     y_max = max(most * 1.1, min(most * 1.4, plot.x[-1]))

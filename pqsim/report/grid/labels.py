@@ -23,8 +23,8 @@ from pqsim.report.common.words import (
     times,
     trouble,
 )
-from pqsim.report.grid.contrast import reasons
-from pqsim.studies.grid.neighbours import KnifeEdge, knife_edge, quantity
+from pqsim.report.grid.reasons import reasons
+from pqsim.studies.grid.knife_edges import KnifeEdge, knife_edge, quantity
 from pqsim.studies.grid.points import RIVAL, VARIANT, Outcome
 from pqsim.studies.grid.study import Study
 from pqsim.studies.measures import DONE, downgraded, status, target_column, total
@@ -95,7 +95,7 @@ class StudyLabels:
     def _opening(self, key: str) -> str:
         """The words before a key's value."""
         if self._striping_key and key == self._striping_key.replace(".striping", ".stripe_size"):
-            return "stripes of "
+            return "stripe size "
         return "DOP " if key == "dop" else f"{self.key(key)}="
 
     def value(self, outcome: Outcome, key: str) -> str:

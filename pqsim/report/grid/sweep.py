@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 from itertools import pairwise
+from typing import Any
 
 from pqsim.report.common.charts import MAX_PANELS, MAX_SERIES
 from pqsim.report.common.document import Block, Bullets, Column, Document, Section, Table
 from pqsim.report.common.provenance import assumptions
+from pqsim.report.common.ranges import ranges_dict, with_ranges
 from pqsim.report.common.targets import missed
 from pqsim.report.common.words import NO_DIFFERENCE, ends, limit, listed, longer, percent, trouble
 from pqsim.report.grid import charts
@@ -56,9 +58,18 @@ def comparison_document(title: str, study: Study) -> Document:
     return sweep_document(title, study) if study.curves else ranking_document(title, study)
 
 
+def study_report(study: Study, document: Document) -> tuple[Document, dict[str, Any]]:
+    """Any document of a study with its ranges added, and the same as JSON has it."""
+    labels = StudyLabels(study)
+    ranges = {labels.name(outcome): found for outcome, found in study.ranges.items()}
+    document = with_ranges(document, ranges)
+    return document, labels.to_dict(document.answer) | ranges_dict(ranges)
+
+
 def _plot(labels: StudyLabels) -> Plot | None:
     """Lines along the DOP, or else along the quantity with most values. None if every key is a choice among names."""
-    study, axes = labels.study, labels.study.grid.axes
+    study = labels.study
+    axes = study.grid.axes
     if study.curves and (key := study.grid.dop_key):
         curves = [(curve.outcomes, curve.knee) for curve in study.curves]
     else:
@@ -72,7 +83,8 @@ def _plot(labels: StudyLabels) -> Plot | None:
     for outcomes, knee in curves:
         # A key may matter at only some of a line's points. Lines that differ in none that matters are one line.
         fullest = max(outcomes, key=lambda outcome: len(outcome.effective))
-        name, label = labels.name(fullest, others), ", ".join(labels.value(fullest, other) for other in others)
+        name = labels.name(fullest, others)
+        label = ", ".join(labels.value(fullest, other) for other in others)
         lines.setdefault(name, Line(name, label, outcomes, knee))
     return Plot(labels, key, list(lines.values()))
 
@@ -146,7 +158,8 @@ def _dop_answer(plot: Plot) -> list[str]:
 def _past_the_knee(plot: Plot, line: Line, knee: Knee) -> str:
     study = plot.labels.study
     ranked = study.objective.ranked(line.outcomes)
-    best, last = ranked[0], max(ranked, key=lambda outcome: outcome.settings[plot.key])
+    best = ranked[0]
+    last = max(ranked, key=lambda outcome: outcome.settings[plot.key])
     at_knee = study.time(knee.outcome)
     if study.time(best).beats(at_knee):
         sentence = f"A higher DOP saves at most {percent(1 - study.time(best).value_s / at_knee.value_s)} more"
@@ -183,7 +196,7 @@ def _summary(plot: Plot) -> Table | None:
         most=_MOST_LEADING,
     )
     table = table.noting(f"The knee is the lowest DOP within {KNEE_SHARE:.0%} of the row's best time.")
-    return table.noting(f"Speed-up is the best time's, over {labels.baseline}." if labels.study.serial else "")
+    return table.noting(f"Speed-up is of the best time, over {labels.baseline}." if labels.study.serial else "")
 
 
 def _times(plot: Plot) -> Table:
@@ -214,7 +227,8 @@ def _why(plot: Plot) -> list[Block | None]:
     """What sets the chosen point apart from the slowest beside it, and what its own run found."""
     labels = plot.labels
     study = labels.study
-    best, beside = labels.choices[0], _cross_section(plot)
+    best = labels.choices[0]
+    beside = _cross_section(plot)
     return [
         labels.contrast(best, study.objective.ranked(beside)[-1]) if len(plot.lines) > 1 or not study.curves else None,
         _cliff(plot),

@@ -6,10 +6,11 @@ import re
 from collections.abc import Mapping
 from importlib import resources
 from string import ascii_uppercase
+from textwrap import dedent
 from typing import TYPE_CHECKING
 
 import jinja2
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from pqsim.report.common.document import Chart, Column, Document, Table, Valued, printable
 from pqsim.spec.display import SCALES
@@ -63,6 +64,8 @@ def _html(document: Document, pictures: Mapping[str, "Picture"]) -> str:
         pictures=pictures,
         anchors={section.title: _anchor(section.title, number) for number, section in enumerate(document.sections, 1)},
         kind=lambda block: type(block).__name__,
+        dedent=dedent,
+        with_code=_with_code,
         sort_value=sort_value,
         least_width=least_width,
         script=Markup(script),
@@ -73,6 +76,11 @@ def _html(document: Document, pictures: Mapping[str, "Picture"]) -> str:
 def _anchor(title: str, number: int) -> str:
     """The title itself if an address can hold it, as it can a rule's id."""
     return title if re.fullmatch(r"[A-Za-z0-9_-]+", title) else f"section.{number}"
+
+
+def _with_code(paragraph: str) -> Markup:
+    """A command to type stands between backticks."""
+    return Markup(re.sub("`(pqsim [^`]*)`", r"<code>\1</code>", escape(printable(paragraph))))
 
 
 def sort_value(cell: str) -> str | None:

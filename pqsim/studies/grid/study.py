@@ -1,11 +1,13 @@
 """A grid, simulated and judged: what `sweep` and `compare` report."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from pqsim.model.result import Result
 from pqsim.spec.errors import InputError, unknown
+from pqsim.studies.calibration.ranges import Range, estimate_ranges
 from pqsim.studies.grid.points import Grid, Outcome, Point, group
 from pqsim.studies.measures import DONE, TOO_CLOSE, joint_verdict, measures, status
 from pqsim.studies.pricing import cost
@@ -34,6 +36,8 @@ class Study:
     objective: Objective
     present: Outcome | None = None
     """The scenario as given: one of the outcomes, or else one with no settings."""
+    ranges: Mapping[Outcome, Range] = field(default_factory=dict)
+    """What to expect of the first choices on a real machine, if they were calibrated."""
 
     @cached_property
     def ranked(self) -> list[Outcome]:
@@ -112,15 +116,27 @@ class Study:
         ]
 
 
-def conduct(grid: Grid, executor: Executor, by: str | None = None) -> Study:
-    """Simulates a grid, to be judged by the mean response of the job `by`, or else by its targets or workload."""
+def conduct(grid: Grid, executor: Executor, by: str | None = None, ranged: int = 0) -> Study:
+    """Simulates a grid, to be judged by the mean response of the job `by`, or else by its targets or workload.
+
+    The first `ranged` choices get a range, if they were calibrated.
+    """
     for point in grid.points:
         cost(point.scenario)  # faulty prices are better refused now than after the simulations
         workload = point.scenario.workload
         jobs = [name for name, job in workload.items() if not job.background] or point.scenario.statements
         if by is not None and by not in jobs:
             raise InputError(f"by: {unknown('job', by, jobs)}")
-    return _simulate(grid, replace(executor, brief=True), by)
+    study = _simulate(grid, replace(executor, brief=True), by)
+    return replace(study, ranges=_ranges(study, executor, ranged))
+
+
+def _ranges(study: Study, executor: Executor, most: int) -> dict[Outcome, Range]:
+    distinct: dict[str, Outcome] = {}
+    for outcome in study.choices:
+        distinct.setdefault(str(outcome.effective), outcome)
+    rivals = {name: (outcome.scenario, outcome.result) for name, outcome in list(distinct.items())[:most]}
+    return {distinct[name]: found for name, found in estimate_ranges(rivals, executor, study.objective).items()}
 
 
 def _simulate(grid: Grid, executor: Executor, by: str | None) -> Study:

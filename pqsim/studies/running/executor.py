@@ -17,11 +17,10 @@ from pqsim.model.simulation import exact_s, simulate, sketch
 from pqsim.spec.errors import InputError
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.running.brief import in_brief
-from pqsim.studies.running.cluster import on_cluster
 from pqsim.studies.running.precision import tighter_precision
 from pqsim.studies.running.store import Store
 from pqsim.studies.running.version import MODEL_VERSION
-from pqsim.studies.running.workers import on_cores
+from pqsim.studies.running.workers import on_cluster, on_cores
 
 _ESTIMATED = 5  # scenarios, from which the time for them all is judged
 

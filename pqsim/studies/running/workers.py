@@ -1,19 +1,24 @@
-"""Runs tasks on this machine's cores, and gives their answers as they finish. It opens no port."""
+"""Runs tasks on this machine's cores, which opens no port, or on a Dask cluster. Answers come as they finish."""
 
+import logging
 import os
 import signal
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from concurrent.futures import BrokenExecutor, Future, as_completed
+from concurrent.futures import BrokenExecutor, CancelledError, Future, as_completed
 from contextlib import contextmanager, suppress
 from functools import partial
 from multiprocessing import resource_tracker
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import loky
 
+from pqsim.spec.errors import InputError
+
 _IDLE_S = 60  # that a worker waits for a study's next batch
+_CONNECT_S = 3  # to a Dask scheduler
+_FIRST_WORKER_S = 15
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}  # or numpy starts one a core in every worker
 
 A = TypeVar("A")
@@ -50,11 +55,12 @@ def map_on_cores(function: Callable[[A], T], arguments: Sequence[A], jobs: int |
 
 def _on_pool(tasks: Mapping[int, Callable[[], T]], workers: int) -> Generator[tuple[int, T], None, list[int]]:
     """Returns, in order, the tasks that were lost to a dead worker."""
-    lost, running = dict(tasks), dict[Future[T], int]()
+    lost = dict(tasks)
+    running: dict[Future[T], int] = {}
     try:
-        with _stops_put_off(), _workers_deaf_to_ctrl_c(), suppress(BrokenExecutor):
+        with _signals_deferred(), _workers_ignoring_ctrl_c(), suppress(BrokenExecutor):
             pool = loky.get_reusable_executor(
-                workers, timeout=_IDLE_S, initializer=_end_with, initargs=(os.getpid(),), env=_ONE_THREAD
+                workers, timeout=_IDLE_S, initializer=_exit_with_parent, initargs=(os.getpid(),), env=_ONE_THREAD
             )
             for number, task in tasks.items():
                 running[pool.submit(task)] = number
@@ -65,13 +71,13 @@ def _on_pool(tasks: Mapping[int, Callable[[], T]], workers: int) -> Generator[tu
                 yield number, future.result()
     finally:
         if running:
-            with _stops_put_off():
+            with _signals_deferred():
                 pool.shutdown(kill_workers=True)
     return list(lost)
 
 
 @contextmanager
-def _stops_put_off() -> Iterator[None]:
+def _signals_deferred() -> Iterator[None]:
     """A pool that is interrupted half started, or half stopped, keeps Python from ever exiting.
 
     A mask is not enough: any other thread may take the signal, and Python then runs its handler in the main one.
@@ -89,7 +95,7 @@ def _stops_put_off() -> Iterator[None]:
 
 
 @contextmanager
-def _workers_deaf_to_ctrl_c() -> Iterator[None]:
+def _workers_ignoring_ctrl_c() -> Iterator[None]:
     """Ctrl-C reaches the whole process group. Workers started in here inherit a mask, and leave it to this process."""
     if os.name != "posix":
         yield
@@ -102,7 +108,7 @@ def _workers_deaf_to_ctrl_c() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
-def _end_with(parent: int) -> None:
+def _exit_with_parent(parent: int) -> None:
     """loky's workers would otherwise outlive a study that is killed outright."""
 
     def watch() -> None:
@@ -112,3 +118,58 @@ def _end_with(parent: int) -> None:
 
     if os.name == "posix":
         threading.Thread(target=watch, daemon=True).start()
+
+
+def on_cluster(tasks: Mapping[int, Callable[[], T]], address: str) -> Answers[T]:
+    """Dask itself gives the task of a worker that dies to another."""
+    with _connected(address) as client:
+        if tasks:
+            yield from _gathered(tasks, client)
+
+
+@contextmanager
+def _connected(address: str) -> Iterator[Any]:
+    """A client of a scheduler that is already running. Closing it cancels whatever it left unfinished."""
+    try:
+        import distributed
+    except ImportError:
+        raise InputError('--scheduler needs Dask: pip install "pqsim[dask]"') from None
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_S, set_as_default=False)
+    except (OSError, ValueError, RuntimeError, TypeError) as error:
+        raise InputError(
+            f"no Dask scheduler answers at {address} ({error}); start one with `dask scheduler`, "
+            "or leave out --scheduler to use this machine"
+        ) from None
+    # A client that loses its scheduler logs tracebacks, which say no more than the error that follows them.
+    logger = logging.getLogger("distributed.client")
+    was_disabled = logger.disabled
+    logger.disabled = True
+    try:
+        yield client
+    finally:
+        client.close()
+        logger.disabled = was_disabled
+
+
+def _gathered(tasks: Mapping[int, Callable[[], T]], client: Any) -> Answers[T]:
+    import distributed
+
+    address = client.scheduler.address
+    try:
+        client.wait_for_workers(1, timeout=_FIRST_WORKER_S)
+    except TimeoutError:
+        raise InputError(f"the scheduler at {address} has no workers; start some: dask worker {address}") from None
+    numbers = {client.submit(task, pure=False): number for number, task in tasks.items()}
+    try:
+        for future in distributed.as_completed(numbers, loop=client.loop):
+            number = numbers.pop(future)
+            try:
+                yield number, future.result()
+            except distributed.KilledWorker:
+                yield number, RuntimeError("every worker that tried it died")
+    except (CancelledError, OSError, ImportError, RuntimeError) as error:
+        problem = f"{type(error).__name__}: {error}".splitlines()[0]
+        raise InputError(
+            f"the cluster at {address} failed ({problem}); scheduler and workers must be up, and have this pqsim"
+        ) from error

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from itertools import count
 from typing import Any
 
@@ -75,13 +76,13 @@ def _across(figure: Figure, panels: int) -> int:
 
 
 def tick_round_numbers(axis: Axis, most: int, is_whole: bool = False) -> None:
-    axis.set_major_locator(ticker.MaxNLocator(most, steps=[1, 2, 2.5, 5, 10], integer=is_whole))
-    axis.set_major_formatter(plain_number)
+    axis.set_major_locator(ticker.MaxNLocator(most, steps=[1, 2, 5, 10], integer=is_whole))
+    axis.set_major_formatter(partial(_plain_number, axis))
 
 
 def ticks_that_fit(room: int, largest: float) -> int:
     """How many numbers as long as this one stand side by side in `room` characters."""
-    return max(2, min(8, room // (len(f"{largest:,.0f}") + 3)))
+    return max(2, min(8, room // (min(7, len(f"{largest:,.0f}")) + 2)))
 
 
 def tick_logarithms(axis: Axis, most: int = 12) -> None:
@@ -91,7 +92,7 @@ def tick_logarithms(axis: Axis, most: int = 12) -> None:
     else:
         steps = (1, 2, 5) if 3 * math.log10(high / low) <= most else (1,)
         axis.set_major_locator(ticker.LogLocator(subs=steps))
-    axis.set_major_formatter(plain_number)
+    axis.set_major_formatter(partial(_plain_number, axis))
     axis.set_minor_locator(ticker.NullLocator())
 
 
@@ -118,9 +119,10 @@ def _round_places(texts: Mapping[float, str], gap: float) -> list[float]:
     return [x for x, number in zip(texts, numbers, strict=True) if number % step == 0]
 
 
-def plain_number(value: float, position: float) -> str:
-    """With no exponent or offset. Millions are abbreviated, or a phone would have room for only two."""
-    return f"{value / 1e6:,.10g}M" if value >= 1e6 else f"{value:,.10g}"
+def _plain_number(axis: Axis, value: float, position: float) -> str:
+    """With no exponent or offset. An axis that reaches millions counts in them, or a phone would fit only two."""
+    is_in_millions = value and max(axis.get_view_interval()) >= 1e6 and axis.get_scale() == "linear"
+    return f"{value / 1e6:,.10g}M" if is_in_millions or value >= 1e6 else f"{value:,.10g}"
 
 
 def numbered(names: Iterable[str]) -> dict[str, int]:

@@ -42,7 +42,7 @@ _DASHES: Sequence[Any] = ("-", (0, (4, 2)), (0, (1, 1.5)), (0, (5, 2, 1, 2)))
 _MOST_MARKERS = 16  # on one line
 _MARKS: dict[str, dict[str, Any]] = {
     "ring": {"marker": "o", "markersize": 14, "markerfacecolor": "none", "markeredgewidth": 1.5},
-    "triangle": {"marker": "v", "markersize": 8, "markerfacecolor": "none", "markeredgewidth": 0.5},
+    "triangle": {"marker": "v", "markersize": 10, "markerfacecolor": "none", "markeredgewidth": 0.7},
     "square": {"marker": "s", "markersize": 11, "markerfacecolor": "none", "markeredgewidth": 1.5},
     "star": {"marker": "*", "markersize": 15, "markeredgecolor": "white", "markeredgewidth": 0.6},
     "dot": {"marker": ".", "markersize": 6, "alpha": 0.45},

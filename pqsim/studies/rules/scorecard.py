@@ -6,11 +6,12 @@ from dataclasses import dataclass, field, replace
 from itertools import cycle
 
 from pqsim.model.result import Result
+from pqsim.oracle.review.survey import survey
 from pqsim.oracle.site import Site
 from pqsim.spec.errors import InputError, located, unknown
 from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.rules.machines import Era, NotApplicable, changed, era_machine, users_machine
+from pqsim.studies.rules.eras import Era, NotApplicable, changed, era_machine, users_machine
 from pqsim.studies.rules.rule import Rule
 from pqsim.studies.rules.verdicts import SPEEDUP, Check, Measures, Verdict, check, over_seeds, rule_measures, verdict
 from pqsim.studies.running.cached_executor import CachedExecutor
@@ -49,6 +50,12 @@ class Trial:
     @property
     def verdict(self) -> Verdict:
         return "not_applicable" if self.reason else verdict(self.checks)
+
+
+def lay_out_all(rules: Iterable[Rule], on: Scenario | None = None) -> list[Trial]:
+    if on:
+        survey(on)  # a fault in the user's scenario is an error, not a reason why the rules do not apply
+    return [trial for rule in rules for trial in lay_out(rule, on)]
 
 
 def lay_out(rule: Rule, on: Scenario | None = None) -> list[Trial]:

@@ -1,22 +1,23 @@
-"""Advice for people: what to change, what it gains, and exactly how."""
+"""Advice: what to change, what it gains and exactly how. First for people, then as JSON and CSV."""
 
-from collections.abc import Callable, Sequence
+import shlex
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from typing import Any
 
-from pqsim.report.advice.data import set_options
-from pqsim.report.common.costs import money
+from pqsim.report.common.costs import money, term
 from pqsim.report.common.document import Block, Bullets, Document, Listing, Section, Table
 from pqsim.report.common.provenance import assumptions
-from pqsim.report.common.targets import missed, named, shortfall
+from pqsim.report.common.targets import missed, named, shortfall, targets_data
 from pqsim.report.common.words import TimeUnit, counted, estimate, faster, limit, listed, longer, percent, trouble
 from pqsim.spec.display import format_seconds
 from pqsim.studies.advice.case import Case
-from pqsim.studies.advice.change import Change
+from pqsim.studies.advice.change import Change, merged
 from pqsim.studies.advice.curves import Curve
 from pqsim.studies.advice.judging import WORTHWHILE_SHARE, Gain, Shift
 from pqsim.studies.advice.objectives import objectives
 from pqsim.studies.advice.search import Advice
-from pqsim.studies.measures import TOO_CLOSE
+from pqsim.studies.measures import TOO_CLOSE, joint_verdict, status
 from pqsim.studies.ranking import KNEE_SHARE
 
 
@@ -60,12 +61,14 @@ def _answer(advice: Advice) -> list[str]:
     if priced and priced[0] is not advice.purchases[0]:
         lines.append(f"The most gain for the money: {_title(priced[0])} ({_verdict(priced[0])}).")
     best = "the best balance of the jobs' times" if len(objectives(base)) > 1 else "the best time"
-    lines += [
-        f"With nothing else changed, the lowest DOP tried for {curve.statement} that is within {percent(KNEE_SHARE)} "
-        f"of {best} is {curve.knee}; it asks for {curve.dop}."
+    knees = [
+        f"{curve.knee} for {curve.statement} (now {curve.dop})"
         for curve in advice.curves
         if curve.knee and len(curve.cases) > 1
     ]
+    if knees:
+        lowest = f"the lowest DOP tried that comes within {percent(KNEE_SHARE)} of {best}"
+        lines.append(f"With nothing else changed, {lowest} is {listed(knees)}.")
     cut = f" (leaving out {advice.skipped} more, to save time)" if advice.skipped else ""
     return [*lines, f"From {counted(advice.simulations, 'simulation')}{cut}."]
 
@@ -111,7 +114,7 @@ def _ratio(shift: Shift) -> str:
 
 
 def _span(shift: Shift) -> str:
-    unit = TimeUnit.fitting(shift.after.value_s)
+    unit = TimeUnit.fitting(shift.before.value_s)
     return f"{shift.name} from {unit.estimate(*shift.before)} to {unit.estimate(*shift.after)}"
 
 
@@ -120,11 +123,14 @@ def _spans(gain: Gain) -> str:
 
 
 def _ranked(gains: Sequence[Gain]) -> list[Block]:
-    return [block for rank, gain in enumerate(gains, start=1) for block in _piece(f"{rank}. {_title(gain)}", gain)]
+    return [
+        block for rank, gain in enumerate(gains, start=1) for block in _recommendation(f"{rank}. {_title(gain)}", gain)
+    ]
 
 
-def _piece(title: str, gain: Gain) -> list[Block]:
-    changes, spans = gain.changes, _spans(gain)
+def _recommendation(title: str, gain: Gain) -> list[Block]:
+    changes = gain.changes
+    spans = _spans(gain)
     facts = [
         f"Simulated: {spans}; then limited by {limit(gain.after.result)}." if spans else "",
         "These gain this much only together." if len(changes) > 1 else "",
@@ -154,7 +160,7 @@ def _money(gain: Gain) -> str:
     if not gain.cost:
         return ""
     rate = f", or {money(gain.cost_per_percent)} for each 1% of the time saved" if gain.cost_per_percent else ""
-    return f"Costs {money(gain.cost)}{rate}."
+    return f"Costs {money(gain.cost)}{term(gain.after.scenario) or ' to buy'}{rate}."
 
 
 def _plan(advice: Advice) -> list[Block]:
@@ -204,3 +210,94 @@ def _curve(curve: Curve) -> list[Block]:
         table.noting("To use fewer servers, if you change nothing else:"),
         _how(Gain(curve.cases[curve.dop], curve.cases[curve.knee])),
     ]
+
+
+def set_options(changes: Iterable[Change]) -> str:
+    """Ready to paste into a POSIX shell."""
+    return " ".join(f"--set {shlex.quote(f'{key}={value}')}" for key, value in merged(changes).items())
+
+
+def advice_dict(advice: Advice, answer: Sequence[str]) -> dict[str, Any]:
+    return {
+        "answer": " ".join(answer),
+        **_case_dict(advice.base),
+        **{name: [_gain_dict(gain) for gain in gains] for name, gains in _lists(advice).items()},
+        "together": _gain_dict(Gain(advice.base, advice.improved)) if advice.steps else None,
+        "steps": [_gain_dict(step) | {"pays_alone": advice.pays_alone(step)} for step in advice.steps],
+        "rejected": [_gain_dict(gain) | {"objection": gain.objection or None} for gain in advice.rejected],
+        "dop": [
+            {
+                "statement": curve.statement,
+                "dop": curve.dop,
+                "lowest_near_best": curve.knee,
+                "points": [{"dop": dop, **_case_dict(case)} for dop, case in curve.cases.items()],
+            }
+            for curve in advice.curves
+        ],
+        "simulations": advice.simulations,
+        "skipped": advice.skipped,
+    }
+
+
+def advice_rows(advice: Advice) -> list[dict[str, Any]]:
+    """The scenario as given, and then a row for each piece of advice."""
+    lists = _lists(advice) | {"together": [Gain(advice.base, advice.improved)] if advice.steps else []}
+    rows = [{"list": "given", "rank": 0, **_row(Gain(advice.base, advice.base))}]
+    for name, gains in lists.items():
+        rows += [{"list": name, "rank": rank, **_row(gain)} for rank, gain in enumerate(gains, start=1)]
+    return rows
+
+
+def _lists(advice: Advice) -> dict[str, list[Gain]]:
+    return {"free": advice.free, "risks": advice.risks, "purchases": advice.purchases}
+
+
+def _case_dict(case: Case) -> dict[str, Any]:
+    result = case.result
+    return {
+        "elapsed_s": result.elapsed_s,
+        "uncertainty_s": result.uncertainty_s,
+        "status": status(result),
+        "bottleneck": result.bottleneck,
+        "verdict": joint_verdict(result.targets),
+        "targets": targets_data(result.targets),
+    }
+
+
+def _gain_dict(gain: Gain) -> dict[str, Any]:
+    return {
+        "changes": [change.title for change in gain.changes],
+        "speedup": gain.speedup,
+        **_case_dict(gain.after),
+        "cured": gain.cured,
+        "met": [f"{target.job} {target.measure}" for target in gain.met if not target.is_close],
+        "cost": gain.cost,
+        "cost_per_percent": gain.cost_per_percent,
+        "rules": gain.rules,
+        "oracle": [line for change in gain.changes for line in change.oracle],
+        "caveats": [change.caveat for change in gain.changes if change.caveat],
+        "set": set_options(gain.after.changes),
+        "settings": merged(gain.after.changes),
+        "judged_by": [_shift_dict(shift) for shift in gain.shifts],
+        "jobs": [_shift_dict(shift) for shift in gain.jobs],
+    }
+
+
+def _shift_dict(shift: Shift) -> dict[str, Any]:
+    return {
+        "name": shift.name,
+        "before_s": shift.before.value_s,
+        "after_s": shift.after.value_s,
+        "before_uncertainty_s": shift.before.uncertainty_s,
+        "after_uncertainty_s": shift.after.uncertainty_s,
+        "speedup": shift.speedup,
+    }
+
+
+def _row(gain: Gain) -> dict[str, Any]:
+    nested = "settings", "judged_by", "jobs", "targets"
+    piece = {key: value for key, value in _gain_dict(gain).items() if key not in nested}
+    # A cell that began with `--` would get an apostrophe, lest a spreadsheet run it.
+    piece["set"] = f"pqsim run SCENARIO {piece['set']}".strip()
+    cells = {key: " | ".join(value) if isinstance(value, list) else value for key, value in piece.items()}
+    return cells | {f"jobs.{shift.name}.mean_s": shift.after.value_s for shift in gain.jobs}

@@ -12,7 +12,7 @@ from pqsim.spec.loading import build, load, override
 from pqsim.spec.merging import read
 from pqsim.spec.scenario import Scenario
 from pqsim.spec.settings import apply
-from pqsim.studies.rules.quantities import filled, quantities
+from pqsim.studies.rules.formulas import filled, quantities
 from pqsim.studies.rules.rule import FOLDER, Rule
 
 Era = Literal["then", "now", "yours"]

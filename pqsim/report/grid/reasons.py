@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from pqsim.model.result import Device, Result
-from pqsim.report.common.words import counted, limit, percent
+from pqsim.report.common.words import TimeUnit, counted, limit, percent
 from pqsim.spec.display import format_seconds, format_size
 from pqsim.studies.measures import active_s, device_groups, downgraded, is_idle, total
 
@@ -25,21 +25,19 @@ def reasons(quick: Result, slow: Result) -> list[str]:
 
 
 def _limits(quick: Result, slow: Result) -> str:
-    """Where the time was won: the limit whose part of the elapsed time shrank most."""
-    ours, theirs = ({each.name: each.share * active_s(result) for each in result.limits} for result in (quick, slow))
-    name = max(theirs, key=lambda name: theirs[name] - ours.get(name, 0), default=None)
-    if name and theirs[name] > _NOTABLE * ours.get(name, 0):
-        spent = format_seconds(ours[name]) if ours.get(name) else "no time"
-        return f"It is limited by {name} for {spent}, against {format_seconds(theirs[name])}."
     if limit(quick) == limit(slow):
         return f"Both are limited by {limit(slow)}."
-    return f"It is limited by {limit(quick)}, and the other by {limit(slow)}."
+    sentence = f"It is limited by {limit(quick)}, and the other by {limit(slow)}"
+    devices = device_groups(slow).get(limit(slow), [])
+    if len(devices) > 1 and _NOTABLE * _mean_busy(devices) < slow.limits[0].share:
+        return f"{sentence}: there, some of them stand idle while others hold it up."
+    return f"{sentence}."
 
 
 def _findings(quick: Result, slow: Result) -> list[str]:
     """The first cause that only the slow run shows."""
     shared = {"next_limit_close", *(finding.cause for finding in quick.findings)}
-    return [f"It avoids this: {finding.text}" for finding in slow.findings if finding.cause not in shared][:1]
+    return [f"Only in the other: {finding.text}" for finding in slow.findings if finding.cause not in shared][:1]
 
 
 def _devices(quick: Result, slow: Result) -> Iterator[str]:
@@ -60,7 +58,7 @@ def _group(
     if seeking[1] > seeking[0] + _NOTABLE_SHARE:
         yield f"The {name} spend {percent(seeking[0])} of their busy time seeking, against {percent(seeking[1])}."
     elif their_work_s > _NOTABLE * our_work_s and ours[0].kind != "cpu":  # CPU time has a sentence of its own
-        yield f"The {name} are busy for {format_seconds(our_work_s)} in all, against {format_seconds(their_work_s)}."
+        yield f"The {name} are busy for {_seconds_against(our_work_s, their_work_s)}, in all."
     elif len(ours) == len(theirs) and round(100 * _mean_busy(ours)) > round(100 * _mean_busy(theirs)):
         yield f"It keeps the {name} {percent(_mean_busy(ours))} busy, against {percent(_mean_busy(theirs))}."
 
@@ -85,7 +83,13 @@ def _waits(quick: Result, slow: Result) -> Iterator[str]:
     if event := max(events, key=lambda event: slow.waits_s[event] - quick.waits_s.get(event, 0), default=None):
         ours_s, theirs_s = quick.waits_s.get(event, 0), slow.waits_s[event]
         if theirs_s > _NOTABLE * ours_s and theirs_s > 0.05 * sum(slow.waits_s.values()):
-            yield f"Its processes wait {format_seconds(ours_s)} for {event}, against {format_seconds(theirs_s)}."
+            yield f"Its processes wait for {event} for {_seconds_against(ours_s, theirs_s)}."
+
+
+def _seconds_against(ours_s: float, theirs_s: float) -> str:
+    """In one unit, so that they can be compared at a glance."""
+    unit = TimeUnit.fitting(theirs_s)
+    return f"{unit.text(ours_s) if ours_s > theirs_s / 100 else 'next to no time'}, against {unit.text(theirs_s)}"
 
 
 def _busy(group: list[Device]) -> float:
