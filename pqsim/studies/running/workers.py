@@ -1,5 +1,6 @@
 """Runs tasks on this machine's cores, which opens no port, or on a Dask cluster. Answers come as they finish."""
 
+import gc
 import logging
 import os
 import signal
@@ -19,6 +20,7 @@ from pqsim.spec.errors import InputError
 _IDLE_S = 60  # that a worker waits for a study's next batch
 _CONNECT_S = 3  # to a Dask scheduler
 _FIRST_WORKER_S = 15
+_GC_THRESHOLD = 200_000  # allocations between searches for cycles; the default, 700, slows a simulation by 5%
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}  # or numpy starts one a core in every worker
 
 A = TypeVar("A")
@@ -60,7 +62,7 @@ def _on_pool(tasks: Mapping[int, Callable[[], T]], workers: int) -> Generator[tu
     try:
         with _signals_deferred(), _workers_ignoring_ctrl_c(), suppress(BrokenExecutor):
             pool = loky.get_reusable_executor(
-                workers, timeout=_IDLE_S, initializer=_exit_with_parent, initargs=(os.getpid(),), env=_ONE_THREAD
+                workers, timeout=_IDLE_S, initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD
             )
             for number, task in tasks.items():
                 running[pool.submit(task)] = number
@@ -106,6 +108,11 @@ def _workers_ignoring_ctrl_c() -> Iterator[None]:
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+def _start_worker(parent: int) -> None:
+    gc.set_threshold(_GC_THRESHOLD)
+    _exit_with_parent(parent)
 
 
 def _exit_with_parent(parent: int) -> None:
