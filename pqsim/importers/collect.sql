@@ -37,7 +37,8 @@ where (name like 'parallel%' and name <> 'parallel_instance_group')
                'db_file_multiblock_read_count', 'shared_pool_size', 'sga_target', 'memory_target',
                'memory_max_target',
                'pga_aggregate_target', 'pga_aggregate_limit', 'workarea_size_policy', 'sort_area_size',
-               'hash_area_size', 'disk_asynch_io', 'filesystemio_options', '_smm_max_size', '_smm_px_max_size');
+               'hash_area_size', 'disk_asynch_io', 'filesystemio_options', '_smm_max_size', '_smm_px_max_size',
+               '_pga_max_size');
 
 -- Name, contents, files, the allocation unit and redundancy of its ASM disk group if it is in one, and what holds it.
 select 'pqsim|tablespace|' || t.tablespace_name || '|' || t.contents || '|' || count(*) || '|'

@@ -170,6 +170,7 @@ class Spill:
     one_pass_bytes: float  # what it would need for one pass
     needed_bytes: float  # and for none
     cure: str  # the parameter settings that would give it that
+    kind: str = "sort"  # or "hash"
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,11 +1,7 @@
 """Whether a statement gets its servers, how many, and where. From Oracle's VLDB and Partitioning Guide."""
 
-from collections.abc import Mapping
-
-
-def granted_dop(dop: int, sets: int, free: Mapping[int, int]) -> int:
-    """A shortage downgrades: the statement takes the free servers on its nodes, or runs serially."""
-    return max(1, min(dop, sum(servers // sets for servers in free.values())))
+from collections import deque
+from collections.abc import Mapping, Sequence
 
 
 def adaptive_dop(dop: int, busy_servers: int, default_dop: int) -> int:
@@ -23,10 +19,22 @@ def may_start(servers: int, busy_servers: int, target: float) -> bool:
     return busy_servers + servers <= target or busy_servers == 0
 
 
-def spread(dop: int, sets: int, free: Mapping[int, int]) -> tuple[int, ...]:
-    """The node of each server of a set: evenly over the nodes with room, the least busy first."""
-    nodes = sorted(free, key=lambda node: -free[node])
-    return tuple([node for turn in range(dop) for node in nodes if free[node] // sets > turn][:dop])
+def spread(dop: int, set_widths: Sequence[int], free: Mapping[int, int]) -> tuple[int, ...]:
+    """The node of each server of a set: evenly over the nodes with room, the least busy first.
+
+    A shortage downgrades, so there may be fewer than `dop`. A set narrower than that is on the first of them.
+    """
+    left = dict(free)
+    turns = deque(sorted(free, key=lambda node: -free[node]))
+    nodes: list[int] = []
+    while turns and len(nodes) < dop:
+        node = turns.popleft()
+        servers = sum(width > len(nodes) for width in set_widths)
+        if left[node] >= servers:
+            left[node] -= servers
+            nodes.append(node)
+            turns.append(node)
+    return tuple(nodes)
 
 
 def message_buffer_bytes(dop: int, trees: int, instances: int, message_bytes: int) -> float:

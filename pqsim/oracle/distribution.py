@@ -15,6 +15,15 @@ _MANY_KEYS = 1_000_000
 _POPULAR_KEYS = 10_000  # a Zipf law's keys beyond these spread evenly
 
 
+def bloom_filter_share(selectivity: float) -> float:
+    """The share of the probe rows that a Bloom filter passes: those that match, and its false positives.
+
+    Two hash functions and eight bits a key are a guess.
+    """
+    false_positives = (1 - math.exp(-2 / 8)) ** 2
+    return selectivity + (1 - selectivity) * false_positives
+
+
 def even_shares(servers: int) -> PerServer:
     return np.full(servers, 1 / servers)
 

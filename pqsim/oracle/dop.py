@@ -1,6 +1,7 @@
 """The DOP that a statement asks for, by the rules of Oracle's VLDB and Partitioning Guide and Oracle7 Tuning."""
 
 import math
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from pqsim.oracle.settings import MB, Settings
@@ -29,7 +30,7 @@ class Degree(NamedTuple):
 
     dop: int
     reason: str
-    rule: Literal["given", "default", "auto"] = "given"
+    rule: Literal["given", "table", "default", "auto"] = "given"
 
 
 class DopRules:
@@ -48,8 +49,7 @@ class DopRules:
                 stored = dictionary.scanned_by(operation)
                 share = sum(stored.partitions[-(operation.partitions or 0) :])
                 self._scanned.append((stored, share * operation.passes))
-                table = scenario.database.indexes[operation.index].table if operation.index else stored.name
-                self._tables.append(scenario.database.tables[table])
+                self._tables.append(self._table_of(operation))
             elif isinstance(operation, plan.NotIn) and settings.anti_join == "hash":
                 self._scanned.append((dictionary.tables[operation.table], 1))
                 self._tables.append(scenario.database.tables[operation.table])
@@ -73,6 +73,32 @@ class DopRules:
         if dop > limits.DOP:
             dop, reason = limits.DOP, f"{reason}, cut from {dop} to the highest that pqsim models"
         return Request(dop, reason, nodes)
+
+    def step_dops(self, trees: Sequence[tuple[plan.Operation, int]]) -> dict[int, int]:
+        """Given each parallel step with its DFO tree: by the `id` of a step, its tree's DOP, if that has its own."""
+        tree_dops: dict[int, int] = {}
+        for step, tree in trees:
+            if dop := self._own_dop(step):
+                tree_dops[tree] = max(dop, tree_dops.get(tree, 1))
+        return {id(step): tree_dops[tree] for step, tree in trees if tree_dops.get(tree, math.inf) < self.degree.dop}
+
+    def _own_dop(self, step: plan.Operation) -> int | None:
+        """A hint or a session sets the DOP of every tree, but a table's degree only that of the tree that scans it."""
+        if isinstance(step, plan.Starting) and step.tree_dop:
+            return step.tree_dop
+        if self.degree.rule != "table" or self._settings.release.is_oracle7:
+            return None
+        if isinstance(step, plan.Scan):
+            degree = self._table_of(step).degree
+        elif isinstance(step, plan.Dml) and step.is_parallel(self._statement.imported):
+            degree = self._scenario.database.tables[step.table].degree
+        else:
+            return None
+        return self._default_dop() if degree == "default" else degree if degree > 1 else None
+
+    def _table_of(self, scan: plan.Scan) -> Table:
+        database = self._scenario.database
+        return database.tables[database.indexes[scan.index].table if scan.index else str(scan.table)]
 
     def _degree(self) -> Degree:
         hint, forced, policy = self._statement.dop, self._job.force_parallel, self._settings.policy
@@ -100,7 +126,7 @@ class DopRules:
         degree = max((table.degree for table in self._tables if table.degree != "default"), default=1)
         if has_default and self._default_dop() > degree:
             return Degree(self._default_dop(), "table degree DEFAULT", "default")
-        return Degree(degree, "table degree" if degree > 1 else "no hint or table degree")
+        return Degree(degree, "table degree" if degree > 1 else "no hint or table degree", "table")
 
     def _recovery_dop(self, recover: plan.Recover, hint: str | None) -> tuple[int, str]:
         if not self._settings.release.is_oracle7:

@@ -52,6 +52,9 @@ def _of_plan(steps: tuple[plan.Step, ...], plan_key: str) -> Asked:
         if isinstance(step, plan.Serial | plan.Aggregate):
             ended_trees.add(own_plan)
         yield isinstance(step, plan.Redistribute) and own_plan in ended_trees, "several DFO trees", key
+        yield isinstance(step, plan.Starting) and step.tree_dop, "several DFO trees", f"{key}.tree_dop"
+        yield isinstance(step, plan.Window), "analytic functions", key
+        yield isinstance(step, plan.UnionAll) and step.concurrent, "concurrent UNION ALL", f"{key}.concurrent"
         if isinstance(step, plan.Scan):
             yield step.granules == "partition", "partition granules", f"{key}.granules"
             yield step.partitions, "partition pruning", f"{key}.partitions"

@@ -4,6 +4,7 @@ A stage says how much work each of its processes has in all. The one server loop
 the stage's input, whatever the operation was.
 """
 
+import math
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -31,6 +32,14 @@ class Placement(NamedTuple):
     @property
     def dop(self) -> int:
         return len(self.servers) or 1
+
+
+class Conditions(NamedTuple):
+    """What an execution finds when it starts, and is compiled for."""
+
+    placement: Placement
+    mostly_cached: frozenset[Stored] = frozenset()  # of the tables that it scans
+    bound_bytes: float = math.inf  # on every automatic work area
 
 
 @dataclass(eq=False)
@@ -65,7 +74,10 @@ class Area:
     limit_bytes: float
     passes: int
     temp: Allocation
+    owner: tuple["ServerSet | None", int]  # the processes that hold it: their set, and the number of the first in it
     growth: float = 1  # how many times more it would have to hold if no step before it spilled
+    data_bytes: float = 0  # of the rows themselves, in its fullest process
+    copies: int = 1  # of the same rows, which a broadcast gives to every server
 
     @property
     def most_bytes(self) -> float:
@@ -206,9 +218,20 @@ class Program:
     kind: str  # Queries, DML or DDL, as V$PQ_SYSSTAT counts it
     rows: float
     peak_areas: dict[int, list[float]]  # by node: the work areas held at the fullest moment
-    memory_bytes: dict[int, float]  # by node: those, and I/O buffers
+    fullest_process: list[Area]  # those that one process holds together, where they need most
+    memory_bytes: dict[int, float]  # by node: the work areas then, and I/O buffers
     retained_bytes: float  # that the session keeps afterwards
     message_buffer_bytes: float  # on each node that has servers
+
+    @cached_property
+    def set_widths(self) -> tuple[int, ...]:
+        """The servers of each set, by its number: the highest DOP of the DFO trees that use it."""
+        widths: dict[int, int] = {}
+        for stage in (stage for phase in self.phases for stage in phase.stages):
+            if stage.server_set:
+                number = self.sets[stage.server_set][0]
+                widths[number] = max(widths.get(number, 0), len(stage.nodes))
+        return tuple(widths[number] for number in sorted(widths))
 
     @property
     def trees(self) -> int:

@@ -18,7 +18,7 @@ from pqsim.spec.scenario import Scenario
 KB, MB, GB = 2**10, 2**20, 2**30
 _BACKGROUND_PROCESSES = 15  # what PROCESSES keeps back from the pool, as in the 11.2 Reference
 _SERVERS_AT_THE_CEILING = 5  # half of the PGA target, over the tenth of it that one work area may have
-_WORK_AREA_PARAMETERS = {"pga_aggregate_target", "memory_target", "smm_max_size", "smm_px_max_size"}
+_WORK_AREA_PARAMETERS = {"pga_aggregate_target", "memory_target", "smm_max_size", "smm_px_max_size", "pga_max_size"}
 
 T = TypeVar("T")
 
@@ -63,6 +63,7 @@ class Settings:
         else:
             own.area_ceiling_bytes = area_bytes
             own.px_ceiling_bytes = area_bytes * _SERVERS_AT_THE_CEILING
+        own.process_ceiling_bytes = math.inf  # the run did hold them all
         own.pga_target_bytes = max(self.pga_target_bytes, 2 * own.px_ceiling_bytes)
         own.pga_limit_bytes = self.pga_limit_bytes if "pga_aggregate_limit" in self._given else 0
         return own
@@ -146,7 +147,9 @@ class Settings:
         self.pga_target_bytes: int = self._get("pga_aggregate_target", *pga) or pga[0]
         switched_off = old or (given.get("pga_aggregate_target") == 0 and not given.get("memory_target"))
         self.auto_work_areas = self._get("workarea_size_policy", "manual" if switched_off else "auto") == "auto"
-        self.area_ceiling_bytes = self._get("smm_max_size", area_ceiling_bytes(self.pga_target_bytes) // KB) * KB
+        ceiling_bytes = area_ceiling_bytes(self.pga_target_bytes, given.get("pga_max_size"))
+        self.area_ceiling_bytes = self._get("smm_max_size", ceiling_bytes // KB) * KB
+        self.process_ceiling_bytes: float = self._get("pga_max_size", max(200 * MB, 2 * self.area_ceiling_bytes))
         self.px_ceiling_bytes = self._get("smm_px_max_size", self.pga_target_bytes // 2 // KB) * KB
         self.are_areas_measured = False
 
@@ -215,9 +218,10 @@ class Settings:
         self.anti_join = self._get("always_anti_join", "nested_loops" if self.release.is_oracle7 else "hash")
 
 
-def area_ceiling_bytes(pga_target_bytes: float) -> int:
-    """The default _smm_max_size, as Antognini measured it; the 1 GB ceiling is a guess."""
-    return int(min(GB, max(min(pga_target_bytes / 5, 100 * MB), pga_target_bytes / 10)))
+def area_ceiling_bytes(pga_target_bytes: float, pga_max_bytes: int | None = None) -> int:
+    """The default _smm_max_size, as Antognini measured it. That _pga_max_size defaults to at most 2 GB is a guess."""
+    process_bytes = pga_max_bytes or min(2 * GB, max(200 * MB, pga_target_bytes / 5))
+    return int(min(pga_target_bytes / 5, process_bytes / 2))
 
 
 def applies(name: str, release: Release) -> bool:
@@ -227,9 +231,9 @@ def applies(name: str, release: Release) -> bool:
 
 
 def is_size(name: str) -> bool:
-    """Whether a parameter, as init.ora spells it, is in bytes. The hidden ones are in kilobytes."""
+    """Whether a parameter, as init.ora spells it, is in bytes. The `_smm` ones are in kilobytes."""
     endings = "_size", "sga_target", "memory_target", "max_target", "pga_aggregate_target", "pga_aggregate_limit"
-    return name.endswith(endings) and not name.startswith("_")
+    return name.endswith(endings) and not name.startswith("_smm")
 
 
 def _given(scenario: Scenario, release: Release, key: str, parameters: SessionParameters) -> dict[str, Any]:

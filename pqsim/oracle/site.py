@@ -1,6 +1,7 @@
 """A scenario as Oracle would see it: release, layout, dictionary, and each job's statements ready to compile."""
 
 import math
+from collections.abc import Mapping
 from functools import cache, cached_property, partial
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -9,34 +10,44 @@ from pqsim.oracle.dop import DopRules, Request
 from pqsim.oracle.features import require_features
 from pqsim.oracle.release import Release
 from pqsim.oracle.settings import Settings
-from pqsim.oracle.storage.dictionary import Dictionary
+from pqsim.oracle.storage.dictionary import Dictionary, Stored
 from pqsim.oracle.storage.granules import block_granule_ends
 from pqsim.oracle.storage.layout import Layout
 from pqsim.oracle.storage.outage import Outage, nodes_for
+from pqsim.oracle.workareas import memory_bound_bytes
+from pqsim.spec.plan import Scan, operations
 from pqsim.spec.scenario import Scenario
 from pqsim.spec.workload import Job
 
 if TYPE_CHECKING:  # programs need NumPy, which `pqsim check` has no time to import
     from pqsim.oracle.compile import Compiler
-    from pqsim.oracle.program import Placement, Program
+    from pqsim.oracle.program import Conditions, Placement, Program
+
+_MOSTLY = 0.5  # of a table in the buffer cache, for a serial scan not to read direct. A guess.
 
 
 class Cursor:
     """One statement in one job: the DOP that it asks for, and its program for whatever it then gets."""
 
     def __init__(self, site: "Site", job_name: str, name: str, settings: Settings) -> None:
+        statement = site.scenario.statements[name]
         self._site = site
-        self.job, statement = site.jobs[job_name], site.scenario.statements[name]
-        self.job_name, self.name, self.settings = job_name, name, settings.with_measured_areas(statement)
+        self.job = site.jobs[job_name]
+        self.job_name = job_name
+        self.name = name
+        self.settings = settings.with_measured_areas(statement)
         self.nodes = nodes_for(site.scenario, self.job)
-        self._programs: dict[tuple[Placement, float], Program] = {}
-        rules = DopRules(site.scenario, site.dictionary, settings, self.job, statement)
-        self._asked = rules.request()
-        self.uses_auto_dop, self.uses_default_dop = rules.degree.rule == "auto", rules.degree.rule == "default"
+        self._programs: dict[Conditions, Program] = {}
+        self._rules = DopRules(site.scenario, site.dictionary, settings, self.job, statement)
+        self._asked = self._rules.request()
+        self.uses_auto_dop = self._rules.degree.rule == "auto"
+        self.uses_default_dop = self._rules.degree.rule == "default"
         self.queues = settings.policy in ("auto", "adaptive") if statement.queuing is None else statement.queuing
+        scans = (step for step in operations(statement.plan) if isinstance(step, Scan))
+        self.scanned = {site.dictionary.scanned_by(scan) for scan in scans}
         if granted := statement.granted_dop:
             each = math.ceil(granted / self._asked.instances) if granted > 1 else 0
-            self.settings = self.settings.with_measured_pool(each * self.sets)
+            self.settings = self.settings.with_measured_pool(sum(min(each, dop) for dop in self.alone.set_widths))
 
     @cached_property
     def alone(self) -> "Program":
@@ -45,30 +56,62 @@ class Cursor:
 
         nodes = self.nodes[: self._asked.instances]
         servers = tuple(nodes[server % len(nodes)] for server in range(self._asked.dop))
-        return self.program(Placement(nodes[0], servers if len(servers) > 1 else ()))
+        placement = Placement(nodes[0], servers if len(servers) > 1 else ())
+        return self.program(placement, self.mostly_cached(self._site.dictionary.resident_bytes))
 
-    @cached_property
+    @property
     def sets(self) -> int:
         """How many it takes from the pool. DFO trees that run in turn use the same."""
-        return len({number for number, _ in self.alone.sets.values()})
+        return len(self.alone.set_widths)
+
+    @cached_property
+    def servers(self) -> int:
+        """How many it asks the pool for."""
+        return sum(self.alone.set_widths)
 
     @cached_property
     def request(self) -> Request:
-        if self._asked.dop > 1 and all(len(stage.nodes) == 1 for phase in self.alone.phases for stage in phase.stages):
+        if self._asked.dop == 1:
+            return self._asked
+        dop = max(len(stage.nodes) for phase in self.alone.phases for stage in phase.stages)
+        if dop == 1:
             return Request(1, "no step of the plan can run in parallel", 1)
-        return self._asked
+        return self._asked if dop == self._asked.dop else self._asked._replace(dop=dop, reason="tree_dop")
 
-    def program(self, placement: "Placement", bound_bytes: float = math.inf) -> "Program":
-        if (placement, bound_bytes) not in self._programs:
-            from pqsim.oracle.compile import compile_statement
+    def mostly_cached(self, resident_bytes: Mapping[Stored | None, float]) -> frozenset[Stored]:
+        """Those of its tables that a serial scan would take from the cache."""
+        return frozenset(
+            stored for stored in self.scanned if resident_bytes.get(stored, 0) >= _MOSTLY * stored.size_bytes
+        )
 
-            self._programs[placement, bound_bytes] = compile_statement(self.compiler(placement, bound_bytes), self.name)
-        return self._programs[placement, bound_bytes]
+    def program(
+        self, placement: "Placement", mostly_cached: frozenset[Stored] = frozenset(), bound_bytes: float = math.inf
+    ) -> "Program":
+        from pqsim.oracle.program import Conditions
 
-    def compiler(self, placement: "Placement", bound_bytes: float = math.inf) -> "Compiler":
-        from pqsim.oracle.compile import Compiler
+        conditions = Conditions(placement, mostly_cached, bound_bytes)
+        if conditions not in self._programs:
+            self._programs[conditions] = self.compile(conditions)[0]
+        return self._programs[conditions]
 
-        return Compiler(self._site.scenario, self._site.dictionary, self.settings, self.job, placement, bound_bytes)
+    def compile(self, conditions: "Conditions") -> tuple["Program", "Compiler"]:
+        """Only a first compilation shows which steps share a DFO tree, and which work areas share a process."""
+        program, compiler = self._compile(conditions, {})
+        trees = [(step, program.sets[server_set.identity][1]) for step, server_set in compiler.server_sets]
+        if step_dops := self._rules.step_dops(trees):
+            program, compiler = self._compile(conditions, step_dops)
+        held_bytes = (float(area.held_bytes.max()) for area in program.fullest_process)
+        bound_bytes = memory_bound_bytes(held_bytes, self.settings.process_ceiling_bytes)
+        if self.settings.auto_work_areas and bound_bytes < conditions.bound_bytes:
+            return self._compile(conditions._replace(bound_bytes=bound_bytes), step_dops)
+        return program, compiler
+
+    def _compile(self, conditions: "Conditions", step_dops: Mapping[int, int]) -> tuple["Program", "Compiler"]:
+        from pqsim.oracle.compile import Compiler, compile_statement
+
+        site = self._site
+        compiler = Compiler(site.scenario, site.dictionary, self.settings, self.job, conditions, step_dops)
+        return compile_statement(compiler, self.name), compiler
 
 
 class Site:

@@ -103,8 +103,13 @@ def one_pass_bytes(kind: Kind, data_bytes: float, settings: Settings) -> float:
     return high_bytes
 
 
-def cure(kind: Kind, data_bytes: float, settings: Settings, nodes: Sequence[int], total_bytes: float) -> dict[str, int]:
-    """The parameters, in their own units, that would let one server hold `data_bytes`, and its node `total_bytes`."""
+def cure(
+    kind: Kind, data_bytes: float, settings: Settings, nodes: Sequence[int], process_bytes: float, total_bytes: float
+) -> dict[str, int]:
+    """The parameters, in their own units, that would let one work area hold `data_bytes`.
+
+    All those of one process would then hold `process_bytes`, and all those of a node `total_bytes`.
+    """
     need_bytes = _round_up(data_bytes)
     if not settings.auto_work_areas:
         if kind == "hash":
@@ -123,6 +128,10 @@ def cure(kind: Kind, data_bytes: float, settings: Settings, nodes: Sequence[int]
         target_bytes = max(target_bytes, need_bytes * (5 if need_bytes <= 100 * MB else 10))
     if "smm_px_max_size" not in settings.defaults:
         changes["_smm_px_max_size"] = max(servers * need_bytes, settings.px_ceiling_bytes) // KB
+    default_bytes = max(settings.process_ceiling_bytes, 2 * need_bytes)  # it follows the ceiling on one area
+    is_given = "pga_max_size" not in settings.defaults
+    if max(process_bytes, 2 * need_bytes) > (settings.process_ceiling_bytes if is_given else default_bytes):
+        changes["_pga_max_size"] = _round_up(max(process_bytes, 2 * need_bytes))
     if target_bytes > settings.pga_target_bytes or settings.are_areas_measured:
         changes["pga_aggregate_target"] = _round_up(target_bytes)
     return changes

@@ -74,6 +74,8 @@ class Table(Spec):
     """Oracle 7: the nodes that each run `degree` servers."""
     cache: bool = False
     """Its CACHE clause."""
+    resident: Share = 0
+    """How much of it is in the buffer cache at the start, if there is room. From half, serial scans use the cache."""
     compression: Number = Field(default=1, ge=1)
     """Uncompressed size over size on disk."""
     partitions: PartitionCount | Annotated[tuple[Weight, ...], Field(min_length=1)] = 1

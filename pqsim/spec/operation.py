@@ -5,7 +5,7 @@ from typing import ClassVar
 from pydantic import Field
 
 from pqsim.spec.base import Spec
-from pqsim.spec.database import Degree, Weight
+from pqsim.spec.database import Degree, Dop, Weight
 from pqsim.spec.units import Number, Seconds, Share, Size
 
 
@@ -28,6 +28,18 @@ class Operation(Spec):
 
     cpu_time_s: Seconds | None = None
     """Replaces the step's estimated CPU: the total over all servers. Messages and spills cost extra."""
+
+    @property
+    def is_shared_by_servers(self) -> bool:
+        """Whether it divides its rows among the servers even if one process had them before."""
+        return False
+
+
+class Starting(Operation):
+    """A step that can start a DFO tree."""
+
+    tree_dop: Dop | None = None
+    """Holds its DFO tree below the statement's DOP. The highest that a tree's steps give applies."""
 
 
 class Projection(Operation):

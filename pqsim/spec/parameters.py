@@ -12,7 +12,7 @@ from pqsim.spec.unmodelled import NAMES, is_unmodelled
 
 _ZERO_IS_DEFAULT = {
     *("cpu_count", "db_file_multiblock_read_count", "db_block_buffers", "db_writer_processes"),
-    *("_smm_max_size", "_smm_px_max_size"),
+    *("_smm_max_size", "_smm_px_max_size", "_pga_max_size"),
 }
 
 
@@ -119,6 +119,8 @@ class Parameters(SessionParameters):
     """The budget that automatic work areas share."""
     pga_aggregate_limit: Size | None = None
     """Past this, a statement fails with ORA-04036; 0 is no limit."""
+    pga_max_size: Size | None = Field(default=None, gt=0, alias="_pga_max_size")
+    """The ceiling on all the automatic work areas of one process, in bytes. One of them may have half."""
     disk_asynch_io: bool | None = None
     """Whether a process can work while its direct reads and writes are in flight."""
     filesystemio_options: Literal["none", "asynch", "directio", "setall"] | None = None

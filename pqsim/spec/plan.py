@@ -12,11 +12,12 @@ from pqsim.spec.operation import Fetching, Holding, Projection
 from pqsim.spec.operation import Operation as Operation
 from pqsim.spec.operation import RangeSort as RangeSort
 from pqsim.spec.operation import Skew as Skew
+from pqsim.spec.operation import Starting as Starting
 from pqsim.spec.processor import Timed
 from pqsim.spec.units import Count, Number, Seconds, Share, Size
 
 
-class Scan(Projection):
+class Scan(Projection, Starting):
     """A full scan of a table, or a fast full scan of an index."""
 
     shorthand = "table"
@@ -43,6 +44,10 @@ class Scan(Projection):
     offload: bool = True
     """Use smart scan where the storage has it."""
 
+    @property
+    def is_shared_by_servers(self) -> bool:
+        return not self.serial and self.granules != "one"
+
 
 class IndexLookup(Projection, Fetching):
     """Rows fetched one at a time, by one process."""
@@ -61,7 +66,7 @@ class IndexLookup(Projection, Fetching):
     """The index has every column, so the table is not read."""
 
 
-class IndexRangeScan(Projection, Fetching):
+class IndexRangeScan(Projection, Fetching, Starting):
     """Rows in key order from a range of an index."""
 
     shorthand = "index"
@@ -75,6 +80,10 @@ class IndexRangeScan(Projection, Fetching):
     """The servers share it evenly, as with a local index, or `one` of them reads it; by default the coordinator."""
     covering: bool = False
     """The index has every column, so the table is not read."""
+
+    @property
+    def is_shared_by_servers(self) -> bool:
+        return self.parallel is True
 
 
 class Filter(Projection):
@@ -105,7 +114,18 @@ class Sort(RangeSort):
     """ORDER BY. The coordinator then drains one server at a time."""
 
     local: bool = False
-    """Each server sorts the rows that it has, as for a window function, and none are sent."""
+    """Each server sorts the rows that it has, and none are sent."""
+
+
+class Window(Projection, Holding):
+    """An analytic function. Each window partition goes whole to one server, which sorts it and computes each row."""
+
+    skew: Skew = Skew()
+    """Of the PARTITION BY keys. With no such clause, `distinct_keys` is 1."""
+    local: bool = False
+    """Each server has whole window partitions already, so no rows are sent."""
+    presorted: bool = False
+    """The rows come in order, as for WINDOW NOSORT, so they are neither sent nor sorted."""
 
 
 class Join(Projection, Holding):
@@ -129,7 +149,7 @@ class HashJoin(Join):
     anti: bool = False
     """Keeps the probe rows that have no match."""
     bloom_filter: bool = False
-    """Scanners drop probe rows that cannot match before they send them."""
+    """Scanners drop probe rows that cannot match before they send them. Under smart scan, the storage does."""
 
 
 class MergeJoin(Join):
@@ -172,16 +192,18 @@ class Subquery(Operation):
 
 
 class UnionAll(Operation):
-    """Several plans one after another, as in a partition view."""
+    """The rows of several plans, as in a partition view."""
 
     shorthand = "branches"
     is_source = True
 
     branches: tuple[tuple["Step", ...], ...] = Field(min_length=1, fail_fast=True)
     """The plans."""
+    concurrent: bool | None = None
+    """Serial branches run at once, each on one server. By default they do from 12.1, unless the plan is `imported`."""
 
 
-class Redistribute(Operation):
+class Redistribute(Starting):
     """Sends the rows to the other server set. After a serial step, this starts a new DFO tree."""
 
     shorthand = "distribution"
@@ -190,6 +212,10 @@ class Redistribute(Operation):
     """Round-robin ignores the keys."""
     skew: Skew = Skew()
     """Of the keys."""
+
+    @property
+    def is_shared_by_servers(self) -> bool:
+        return True
 
 
 class Serial(Operation):
@@ -291,6 +317,7 @@ class Step(Spec):
     aggregate: Aggregate | None = None
     group_by: GroupBy | None = None
     sort: Sort | None = None
+    window: Window | None = None
     hash_join: HashJoin | None = None
     merge_join: MergeJoin | None = None
     nested_loops: NestedLoops | None = None

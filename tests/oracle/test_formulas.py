@@ -23,7 +23,7 @@ def settings(release="19", **parameters):
     ("dop", "sets", "free", "granted"), [(8, 1, 8, 8), (8, 2, 15, 7), (8, 2, 4, 2), (8, 2, 3, 1), (5, 1, 0, 1)]
 )
 def test_a_shortage_downgrades(dop, sets, free, granted):
-    assert admission.granted_dop(dop, sets, {0: free}) == granted
+    assert max(1, len(admission.spread(dop, [dop] * sets, {0: free}))) == granted
 
 
 def test_ten_of_twenty_is_fifty_percent():

@@ -3,7 +3,7 @@
 from tests.properties.databases import TABLES
 
 _ROWS_WITH_IO = 30  # about how many reach a step that does I/O for each
-_HOLDING = ("hash_join", "merge_join", "group_by", "sort", "create_index")
+_HOLDING = ("hash_join", "merge_join", "group_by", "sort", "window", "create_index")
 _FETCHING = ("index_lookup", "index_range_scan", "nested_loops", "insert", "update", "delete")
 
 
@@ -37,6 +37,10 @@ class Plans:
             keys = keys | self.dice.aside(read_per_row=[0, 900])
         elif name == "scan":
             keys = keys | self.dice.aside(passes=[0.3, 2], cached=["60%", "100%"])
+        if name in ("scan", "index_range_scan", "redistribute") and not self.dice.old:
+            keys = keys | self.dice.aside(tree_dop=[1, 2, 3])
+        if name == "union_all":
+            keys = keys | self.dice.aside(concurrent=[False] if self.dice.old or self.dice.release < "12" else [True])
         if name == "index_range_scan":
             keys = keys | self.dice.aside(parallel=["one"])
         return {name: keys | self.dice.some(odds=0.15, cpu_time=["0 s", "0.5 s"])}
@@ -103,6 +107,8 @@ class Plans:
             "subquery": {"plan": self.query(0) + (self.change() if dice.chance(0.3) else [])},
             "serial": some(selectivity=["10%"]),
         }
+        if not dice.old:
+            steps["window"] = some(local=[True], presorted=[True], row_size=[40]) | self.skew()
         name = dice.pick("group_by", "sort", *steps)
         thinning = [{"filter": {"selectivity": self.few()}}] if name in ("nested_loops", "not_in") else []
         return [*thinning, self.step(name, steps[name])]

@@ -64,9 +64,6 @@ def kinds(annotation):
 
 
 @pytest.mark.parametrize("path", sorted(CASES.glob("*.yaml")), ids=lambda path: path.stem)
-def test_a_case_that_once_failed(path, request):
+def test_a_case_that_once_failed(path):
     """Each is named for what it found, and for the seed that it ran with."""
-    if path.name.startswith("a-skewed-local-sort"):
-        reason = "its spill is planned for one server, which granules then give more rows than were planned"
-        request.applymarker(pytest.mark.xfail(strict=True, reason=reason))
     trial(int(path.suffixes[0][1:]), load(path))

@@ -74,6 +74,14 @@ def dops(root: Node) -> Dops:
     return Dops(asked and min(limits.DOP, asked), granted and min(limits.DOP, granted))
 
 
+def tree_dops(root: Node) -> dict[Node, int]:
+    """By PX COORDINATOR, the DOPs that are below the highest. Each server of a DFO tree starts its last send once."""
+    sends = (node for node in root.walk() if node.operation.startswith("PX SEND QC"))
+    starts = {send.parent: round(send.line.starts) for send in sends if send.parent and send.line.starts}
+    highest = min(max(starts.values(), default=0), dops(root).granted or 0)
+    return {} if root.plan.is_partial else {tree: dop for tree, dop in starts.items() if dop < highest}
+
+
 def reads(root: Node, costed_bytes: Mapping[Node, float]) -> dict[Node, float]:
     """The bytes that each line read, temp apart. `costed_bytes` has what the optimizer expected of each full scan."""
     nodes, total_bytes = list(root.walk()), root.plan.scanned_bytes or 0

@@ -9,7 +9,7 @@ from pqsim.importers.plans.tree import FULL_SCAN, INDEX_SCAN, ROW_FETCH, Node
 from pqsim.spec.combining import ratio_key
 
 _FETCHING = ("index_lookup", "index_range_scan", "nested_loops", "insert", "update", "delete")
-_HOLDING = ("hash_join", "merge_join", "group_by", "sort", "create_index")
+_HOLDING = ("hash_join", "merge_join", "group_by", "sort", "window", "create_index")
 _LAST = ("create_table", "create_index", "insert", "update", "delete")
 _LEAST_SHARE = 0.02  # of a plan's reads, to be worth a step of their own
 

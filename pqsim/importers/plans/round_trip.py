@@ -13,8 +13,7 @@ from pqsim.importers.plans.measured import Held
 from pqsim.importers.plans.steps import Chain, Step
 from pqsim.importers.plans.tree import Node
 from pqsim.importers.quantities import size_text
-from pqsim.oracle.compile import compile_statement
-from pqsim.oracle.program import Area, Io, Placement, Program
+from pqsim.oracle.program import Area, Conditions, Io, Placement, Program
 from pqsim.oracle.site import Site
 from pqsim.oracle.storage.layout import Segment
 from pqsim.spec import limits
@@ -44,7 +43,6 @@ _FIGURES = {
 @dataclass(frozen=True)
 class _Compiled:
     program: Program
-    sets: int
     cpu_s: float
     areas: list[list[Area]]
     """For each step, in the plan's order."""
@@ -67,14 +65,13 @@ def _compiled(scenario: Mapping[str, Any], name: str, dop: int) -> _Compiled | N
         [cursor] = Site(alone).all_cursors
     except InputError:
         return None
-    compiler = cursor.compiler(Placement(0, (0,) * dop if dop > 1 else ()))
-    program = compile_statement(compiler, name)
+    program, compiler = cursor.compile(Conditions(Placement(0, (0,) * dop if dop > 1 else ())))
     by_step = defaultdict(list)
     for area in program.areas:
         by_step[id(compiler.steps[area.line])].append(area)
     cpu_s = sum(line.cycles for line in program.lines) / alone.hardware.cpu.cycles_per_s
     areas = [by_step[id(step)] for step in operations(alone.statements[name].plan)]
-    return _Compiled(program, cursor.sets, cpu_s, areas)
+    return _Compiled(program, cpu_s, areas)
 
 
 def fit_work_areas(
@@ -187,7 +184,7 @@ def figures(scenario: Mapping[str, Any], name: str, root: Node, read_bytes: floa
             "read_bytes": _read_bytes(now.program),
             "temp_bytes": sum(area.temp.size_bytes for area in now.program.areas),
             "rows": now.program.rows,
-            "servers": now.sets * dop,
+            "servers": sum(now.program.set_widths),
             "cpu_s": now.cpu_s,
         }
         for figure, value in measured.items():

@@ -73,7 +73,8 @@ def _import(draft: Draft, name: str, root: Node) -> _Imported:
     # The optimizer's costs are for the DOP that it asked for.
     segments = Segments(draft, root, asked if asked and (asked > 1 or actuals.is_forced_serial(root)) else ASSUMED_DOP)
     has_scans = any(FULL_SCAN.match(node.operation) for node in root.walk())
-    work = Translation(draft, segments, name, is_serial, has_scans, _hot_shares(draft, root, granted or 0))
+    hot_shares = _hot_shares(draft, root, granted or 0)
+    work = Translation(draft, segments, name, is_serial, has_scans, hot_shares, actuals.tree_dops(root))
     chain = work.chain(root)
     chain.close()
     place_reads(work, root, chain)

@@ -108,7 +108,7 @@ class Chain:
         plan: list[Any] = []
         for number, step in enumerate(self.steps):
             keys = {}
-            for name, value in sorted(step.keys.items(), key=lambda item: isinstance(item[1], Chain)):
+            for name, value in sorted(step.keys.items(), key=lambda item: isinstance(item[1], Chain | list)):
                 inner = (*key, number, step.name, name)
                 if isinstance(value, list):
                     value = [chain.written((*inner, at), comments) for at, chain in enumerate(value)]

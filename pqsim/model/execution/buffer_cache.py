@@ -1,6 +1,7 @@
 """The buffer cache, as amounts rather than blocks."""
 
 import math
+from collections.abc import Mapping
 
 from pqsim.oracle.program import Io
 from pqsim.oracle.site import Site
@@ -17,12 +18,17 @@ class BufferCache:
         self.size_bytes = size_bytes
         self.resident_bytes: dict[Stored | None, float] = {}
 
+    def hold(self, wanted_bytes: Mapping[Stored | None, float]) -> None:
+        """Puts so much of each table or index in the free buffers, or the same share of each if they are too few."""
+        free_bytes = max(0, self.size_bytes - sum(self.resident_bytes.values()))
+        total_bytes = sum(wanted_bytes.values())
+        for stored, size_bytes in wanted_bytes.items():
+            self.resident_bytes[stored] = size_bytes * min(1, free_bytes / total_bytes)
+
     def warm(self, looked_up: list[Stored]) -> None:
         """A database that has been serving lookups holds their indexes first, and then some of each table."""
         for group in [s for s in looked_up if s.height], [s for s in looked_up if not s.height]:
-            free_bytes = self.size_bytes - sum(self.resident_bytes.values())
-            total_bytes = sum(stored.size_bytes for stored in group)
-            self.resident_bytes |= {stored: stored.size_bytes * min(1, free_bytes / total_bytes) for stored in group}
+            self.hold({stored: stored.size_bytes for stored in group if stored not in self.resident_bytes})
 
     def missed_bytes(self, stored: Stored, wanted_bytes: float, size_bytes: float, in_order: bool) -> float:
         """How much must be read from disk, of blocks wanted from within `size_bytes` of a table or index."""
@@ -55,6 +61,7 @@ class BufferCache:
 def starting_cache(site: Site) -> BufferCache:
     """Warm, unless its size is only a guess: that would make disks look idle on no evidence."""
     cache = BufferCache(site.settings.cache_bytes * max(1, site.outage.nodes_up))
+    cache.hold(site.dictionary.resident_bytes)
     if site.settings.cache_is_sized:
         stages = [stage for cursor in site.all_cursors for phase in cursor.alone.phases for stage in phase.stages]
         ios = [demand.request for stage in stages for demand in stage.demands if isinstance(demand.request, Io)]

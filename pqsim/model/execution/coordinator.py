@@ -14,7 +14,7 @@ from pqsim.model.execution.phase_work import PhaseWork
 from pqsim.model.execution.pool import Grant, Slave
 from pqsim.model.execution.process import Steps
 from pqsim.model.hardware.device import Cause
-from pqsim.oracle.program import Allocation, Io, Phase, Placement, Program, Stage
+from pqsim.oracle.program import Allocation, Conditions, Io, Phase, Placement, Program, Stage
 from pqsim.oracle.site import Cursor
 from pqsim.oracle.storage.layout import Segment
 from pqsim.oracle.storage.outage import NO_INSTANCE
@@ -52,6 +52,7 @@ class Coordinator:
         self._run_phase = run_phase
         self.status = "unfinished"
         self.grant = Grant(Placement(home), "still queued")
+        self.conditions = Conditions(self.grant.placement)
         self.program: Program | None = None
         self.phases: list[EndedPhase] = []
         self.start_s = float(database.env.now)
@@ -105,7 +106,7 @@ class Coordinator:
         assert self.program
         if not stage.server_set:
             return []
-        return self.grant.sets[self.program.sets[stage.server_set][0] % len(self.grant.sets)]
+        return self.grant.sets[self.program.sets[stage.server_set][0] % len(self.grant.sets)][: len(stage.nodes)]
 
     def process_names(self, stage: Stage) -> list[str]:
         if is_coordinators(stage):
@@ -130,8 +131,8 @@ class Coordinator:
         """Sizes its work areas beside those that the instances have now. They keep that size to the end."""
         database = self._database
         settings = self.cursor.settings
-        placement = self.grant.placement
-        self.program = self.cursor.program(placement)
+        self.conditions = Conditions(self.grant.placement, self.cursor.mostly_cached(database.cache.resident_bytes))
+        self.program = self.cursor.program(*self.conditions)
         if not (self.program.peak_areas and settings.auto_work_areas):
             return
         for node, areas in self.program.peak_areas.items():
@@ -145,7 +146,8 @@ class Coordinator:
         if bound_bytes < math.inf:
             # Two figures are enough, and let executions share a compiled program.
             unit_bytes = 2 ** (math.floor(math.log2(bound_bytes)) - 6)
-            self.program = self.cursor.program(placement, bound_bytes // unit_bytes * unit_bytes)
+            self.conditions = self.conditions._replace(bound_bytes=bound_bytes // unit_bytes * unit_bytes)
+            self.program = self.cursor.program(*self.conditions)
 
     def _take_memory(self, program: Program, sign: int) -> str | None:
         """Takes its peak for its whole length, or gives it back. Returns the error if an instance is past a limit."""

@@ -149,7 +149,7 @@ class Pool:
             nodes = self._nodes(cursor, self._next[0].home)
             busy = sum(self._busy[node] for node in nodes)
             target = self._settings.servers_target * len(nodes)
-            if not admission.may_start(cursor.request.dop * cursor.sets, busy, target):
+            if not admission.may_start(cursor.servers, busy, target):
                 break
             ticket = self._next.popleft()
             self._next = None
@@ -162,7 +162,7 @@ class Pool:
         share = self._group(name).server_limit
         limit = share * self._settings.servers_target * self._nodes_up
         # A group that may fill the target stays in the draw, or else groups would take turns whatever their shares.
-        return share == 1 or admission.may_start(cursor.request.dop * cursor.sets, self._group_busy[name], limit)
+        return share == 1 or admission.may_start(cursor.servers, self._group_busy[name], limit)
 
     def _nodes(self, cursor: Cursor, home: int) -> list[int]:
         first = cursor.nodes.index(home)
@@ -174,29 +174,30 @@ class Pool:
         reason = cursor.request.reason
         nodes = self._nodes(cursor, home)
         if not cursor.sets:
-            return Grant(Placement(home, admission.spread(requested, 1, dict.fromkeys(nodes, requested))), reason)
+            return Grant(Placement(home, admission.spread(requested, (), dict.fromkeys(nodes, 0))), reason)
         dop = requested
         if settings.adaptive and not cursor.queues:
             dop = admission.adaptive_dop(dop, sum(self._busy[n] for n in nodes), settings.instance_dop * len(nodes))
             if dop < requested:
                 reason += f"; adaptive multi-user cut it to {dop}"
         free = {node: settings.max_servers - self._busy[node] for node in nodes}
-        if (possible := admission.granted_dop(dop, cursor.sets, free)) < dop:
-            reason += f"; downgraded: it needed {dop * cursor.sets} servers and {sum(free.values())} were free"
+        widths = cursor.alone.set_widths
+        placement = Placement(home, admission.spread(dop, widths, free))
+        if (possible := placement.dop) < dop:
+            needed = sum(min(dop, width) for width in widths)
+            reason += f"; downgraded: it needed {needed} servers and {sum(free.values())} were free"
             dop = possible
         if not admission.meets_minimum(dop, requested, settings.min_percent):
             return Grant(Placement(home), f"{reason}; below parallel_min_percent", "ORA-12827")
         if dop == 1:
             return Grant(Placement(home), reason)
-        placement = Placement(home, admission.spread(dop, cursor.sets, free))
-        grant = Grant(placement, reason, sets=[[] for _ in range(cursor.sets)], group=cursor.job.consumer_group)
+        grant = Grant(placement, reason, group=cursor.job.consumer_group)
         taken = {}
-        for node, count in Counter(placement.servers).items():
+        for node, count in Counter(node for width in widths for node in placement.servers[:width]).items():
             self._retire(node)
-            taken[node], started = self._take(node, count * cursor.sets)
+            taken[node], started = self._take(node, count)
             grant.started = max(grant.started, started)
-        for servers in grant.sets:
-            servers += [taken[node].popleft() for node in placement.servers]
+        grant.sets = [[taken[node].popleft() for node in placement.servers[:width]] for width in widths]
         self._group_busy[grant.group] += grant.servers
         self._sample()
         return grant

@@ -83,18 +83,11 @@ def spills(run: Run) -> tuple[result.Spill, ...]:
 
 def spill(execution: Coordinator, area: Area) -> result.Spill | None:
     """None if the area fitted, or if an error stopped the execution before it needed temp."""
-    assert execution.program
-    program = execution.program
     settings = execution.cursor.settings
     written_bytes = execution.traffic[Use(area.line, area.temp.tablespace, is_temp=True)].written_bytes
     if not area.passes or not (written_bytes or execution.status == area.temp.error):
         return None
-    # What would let this statement's areas all fit, with as many statements beside it as there were.
-    total_bytes = execution.rivals * max(
-        sum(each.most_bytes * each.nodes.count(node) for each in program.areas) for node in set(area.nodes)
-    )
     needed_bytes = area.most_bytes
-    cure = workareas.cure(area.kind, needed_bytes, settings, area.nodes, total_bytes)
     return result.Spill(
         statement=execution.cursor.name,
         step=area.line.operation,
@@ -103,10 +96,34 @@ def spill(execution: Coordinator, area: Area) -> result.Spill | None:
         area_bytes=round(area.limit_bytes),
         one_pass_bytes=round(workareas.one_pass_bytes(area.kind, needed_bytes, settings)),
         needed_bytes=round(needed_bytes),
-        cure=", ".join(f"{name} = {_as_typed(name, value)}" for name, value in cure.items()),
+        cure=_cure(execution, area),
+        kind=area.kind,
     )
 
 
+def _cure(execution: Coordinator, area: Area) -> str:
+    """What would let all the statement's areas fit, with as many statements beside it as there were.
+
+    A broadcast that spills is cured by not making the copies.
+    """
+    assert execution.program
+    program = execution.program
+
+    def needed_bytes(each: Area) -> float:
+        return each.most_bytes / each.copies if each.passes else each.most_bytes
+
+    process_bytes = sum(map(needed_bytes, program.fullest_process))
+    total_bytes = execution.rivals * max(
+        sum(needed_bytes(each) * each.nodes.count(node) for each in program.areas) for node in set(area.nodes)
+    )
+    settings = execution.cursor.settings
+    cure = workareas.cure(area.kind, needed_bytes(area), settings, area.nodes, process_bytes, total_bytes)
+    changes = [f"{name} = {_as_typed(name, value)}" for name, value in cure.items()]
+    if area.copies > 1:
+        changes = ["distribution: hash", *(changes if needed_bytes(area) > area.limit_bytes else ())]
+    return ", ".join(changes)
+
+
 def _as_typed(name: str, value: int) -> str:
-    """As init.ora takes it. The hidden ceilings are plain numbers of KB."""
+    """As init.ora takes it. The hidden ceilings are plain numbers."""
     return str(value) if name.startswith("_") else typed_size(value)

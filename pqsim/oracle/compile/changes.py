@@ -73,7 +73,8 @@ def load(flow: Flow, step: plan.Load) -> None:
     shares = even_shares(compiler.dop)
     flow.row_bytes = table.row_bytes
     line = compiler.line("DIRECT LOAD" if step.direct else "CONVENTIONAL LOAD", table.name)
-    branch = flow.start(shares * step.size_bytes / table.row_bytes, f"load {table.name}", compiler.placement.servers)
+    loaders = compiler.placement.servers if compiler.dop > 1 else ()
+    branch = flow.start(shares * step.size_bytes / table.row_bytes, f"load {table.name}", loaders)
     flow.charge(line, compiler.costs.load_row_cycles)
     if step.input:
         read_bytes = compiler.settings.read_bytes

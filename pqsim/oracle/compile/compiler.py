@@ -1,9 +1,9 @@
 """The state of one compilation, and the table of rules."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from pqsim.oracle.program import Line, PerServer, Phase, Placement, ServerSet
+from pqsim.oracle.program import Conditions, Line, PerServer, Phase, ServerSet
 from pqsim.oracle.settings import Settings
 from pqsim.oracle.storage.dictionary import Dictionary
 from pqsim.spec.operation import Fetching
@@ -38,12 +38,22 @@ class Compiler:
         dictionary: Dictionary,
         settings: Settings,
         job: Job,
-        placement: Placement,
-        bound_bytes: float,
+        conditions: Conditions,
+        step_dops: Mapping[int, int],
     ) -> None:
-        self.scenario, self.dictionary, self.settings, self.job = scenario, dictionary, settings, job
-        self.placement, self.bound_bytes = placement, bound_bytes
-        self.costs, self.release, self.dop = scenario.costs, settings.release, placement.dop
+        """`step_dops` has, by the `id` of a step, the DOP of its DFO tree if that is not the statement's."""
+        self.scenario = scenario
+        self.dictionary = dictionary
+        self.settings = settings
+        self.job = job
+        self.placement = conditions.placement
+        self.bound_bytes = conditions.bound_bytes
+        self.mostly_cached = conditions.mostly_cached
+        self.costs = scenario.costs
+        self.release = settings.release
+        self.dop = self.placement.dop  # of the current step
+        self._step_dops = step_dops
+        self._highest_dop = self.dop
         self.phases: list[Phase] = []
         self.lines: list[Line] = []
         self.measured_clock_hz = scenario.hardware.cpu.cycles_per_s
@@ -51,23 +61,36 @@ class Compiler:
         self.own_charges: list[tuple[Line, PerServer]] = []  # what the current step's cpu_time would replace
         self.step: Operation | None = None  # the one whose rule is running
         self.steps: dict[Line, Operation | None] = {}
+        self.server_sets: list[tuple[Operation, ServerSet]] = []  # for each parallel step, a set of its DFO tree
         self.concurrent: list[tuple[Phase, Phase]] = []  # phases that Oracle interleaves, though they run in turn here
 
-    def apply(self, flow: "Flow", steps: Iterable[Step]) -> None:
+    def apply(self, flow: "Flow", steps: Sequence[Step]) -> None:
         """Runs the rule of each step."""
+        flow.plan = steps
+        outer = self.step, self.own_charges, self.dop
         for step in steps:
-            self.run(flow, step.operation)
+            self._run(flow, step.operation)
+        self.step, self.own_charges, self.dop = outer
 
-    def run(self, flow: "Flow", operation: Operation) -> None:
-        outer_charges, self.own_charges = self.own_charges, []
-        outer_step, self.step = self.step, operation
+    def apply_serially(self, flow: "Flow", steps: Sequence[Step]) -> None:
+        highest_dop = self._highest_dop
+        self._highest_dop = 1
+        self.apply(flow, steps)
+        self._highest_dop = highest_dop
+
+    def _run(self, flow: "Flow", operation: Operation) -> None:
+        self.step = operation
+        self.own_charges = []
+        self.dop = min(self._highest_dop, self._step_dops.get(id(operation), self._highest_dop))
+        server_set = flow.server_set
         _RULES[type(operation)](flow, operation)
+        if server_set := flow.server_set or server_set:
+            self.server_sets.append((operation, server_set))
         estimated_cycles = sum(float(cycles.sum()) for _, cycles in self.own_charges)
         for line, cycles in self.own_charges:
             if operation.cpu_time_s is not None and estimated_cycles:
                 cycles *= operation.cpu_time_s * self.measured_clock_hz / estimated_cycles
             line.cycles += float(cycles.sum())
-        self.own_charges, self.step = outer_charges, outer_step
 
     @property
     def read_per_row(self) -> float | None:
@@ -79,7 +102,7 @@ class Compiler:
         return line
 
     def nodes(self, server_set: ServerSet | None) -> tuple[int, ...]:
-        return self.placement.servers if server_set else (self.placement.coordinator,)
+        return self.placement.servers[: self.dop] if server_set else (self.placement.coordinator,)
 
     def is_asynchronous(self, tablespace: str) -> bool:
         """Cooked files need the file system's help."""

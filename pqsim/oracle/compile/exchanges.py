@@ -33,7 +33,8 @@ def _buffer(flow: Flow) -> None:
     if flow.server_set is None:
         return
     receiving = flow.subplan()
-    receiving.server_set, receiving.row_bytes = flow.server_set, flow.row_bytes
+    receiving.server_set = flow.server_set
+    receiving.row_bytes = flow.row_bytes
     receiving.branches = [branch for branch in flow.branches if len(branch.phase.stages) > 1]
     if not receiving.branches:
         return

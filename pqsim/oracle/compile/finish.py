@@ -9,7 +9,7 @@ from pqsim.oracle.admission import message_buffer_bytes
 from pqsim.oracle.compile.compiler import Compiler
 from pqsim.oracle.compile.exchanges import gather
 from pqsim.oracle.compile.flow import Flow, overhead
-from pqsim.oracle.program import Area, Io, Line, Phase, Program, ServerSet
+from pqsim.oracle.program import Area, Io, Line, PerServer, Phase, Program, ServerSet, Stage
 from pqsim.spec.plan import CreateIndex, CreateTable, Dml, Operation
 
 
@@ -50,7 +50,12 @@ def _program(compiler: Compiler, last: Operation, rows: float) -> Program:
     """The compiled phases, with the servers and memory that they take."""
     phases, settings, placement = compiler.phases, compiler.settings, compiler.placement
     lifetimes = _lifetimes(phases)
-    live = [[area for area, span in lifetimes.items() if number in span] for number in range(len(phases))]
+    live: list[list[Area]] = [[] for _ in phases]
+    for area, span in lifetimes.items():
+        for number in span:
+            live[number].append(area)
+    for stage in (phase.stages[0] for phase in phases if phase.stages[0].scan):
+        _even_out(stage)
     fullest = max(range(len(phases)), key=lambda number: sum(area.held_bytes.sum() for area in live[number]))
     peak_areas: dict[int, list[float]] = {}
     for area in live[fullest]:
@@ -58,6 +63,8 @@ def _program(compiler: Compiler, last: Operation, rows: float) -> Program:
             peak_areas.setdefault(node, []).append(held_bytes)
     memory_bytes = _buffer_bytes(phases[fullest])
     memory_bytes.update({node: sum(areas) for node, areas in peak_areas.items()})
+
+    fullest_process = max((_of_fullest_process(areas) for areas in live), key=_needed_bytes)
 
     sets = _number_sets(phases, compiler.concurrent)
     # Each process parses the statement before the first stage that it runs.
@@ -76,6 +83,7 @@ def _program(compiler: Compiler, last: Operation, rows: float) -> Program:
         kind="DDL" if isinstance(last, CreateTable | CreateIndex) else "DML" if isinstance(last, Dml) else "Queries",
         rows=rows,
         peak_areas=peak_areas,
+        fullest_process=fullest_process,
         memory_bytes=dict(memory_bytes),
         retained_bytes=0 if settings.auto_work_areas else retained_bytes,
         message_buffer_bytes=message_buffer_bytes(placement.dop, trees, instances, settings.message_bytes),
@@ -100,16 +108,40 @@ def _lifetimes(phases: list[Phase]) -> dict[Area, range]:
     return spans
 
 
+def _of_fullest_process(areas: list[Area]) -> list[Area]:
+    by_owner: dict[tuple[ServerSet | None, int], list[Area]] = {}
+    for area in areas:
+        server_set, number = area.owner
+        by_owner.setdefault((server_set and server_set.identity, number), []).append(area)
+    return max(by_owner.values(), key=_needed_bytes, default=[])
+
+
+def _needed_bytes(areas: list[Area]) -> float:
+    return sum(area.most_bytes for area in areas)
+
+
+def _even_out(scanners: Stage) -> None:
+    """Scanners take whichever granule is next, so each must do the same for a byte, or the totals would be lost."""
+
+    def evenly(amounts: PerServer) -> PerServer:
+        return np.full(len(amounts), amounts.mean())
+
+    scanners.charges = [evenly(cycles) for cycles in scanners.charges]
+    scanners.demands = [demand._replace(counts=evenly(demand.counts)) for demand in scanners.demands]
+
+
 def _buffer_bytes(phase: Phase) -> Counter[int]:
     """Direct I/O needs private buffers, and twice as many to overlap with work."""
     by_node: Counter[int] = Counter()
     for stage in phase.stages:
-        ios = [demand.request for demand in stage.demands if isinstance(demand.request, Io)]
-        each_bytes = sum(io.request_bytes * io.batch * (1 + io.asynchronous) for io in ios if not io.by_writer)
+        each_bytes = np.zeros(len(stage.nodes), dtype=int)
+        for io, counts, _ in stage.demands:
+            if isinstance(io, Io) and not io.by_writer:
+                each_bytes += (counts > 0) * io.request_bytes * io.batch * (1 + io.asynchronous)
         if stage.scan and stage.scan.through_cache == "no":
             each_bytes += stage.scan.read_bytes * stage.scan.depth * (1 + stage.scan.asynchronous)
-        for node in stage.nodes:
-            by_node[node] += each_bytes
+        for node, size_bytes in zip(stage.nodes, each_bytes.tolist(), strict=True):
+            by_node[node] += size_bytes
     return by_node
 
 

@@ -1,13 +1,16 @@
 """Rows on their way through a plan, and the basic things that can be done to them."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 import numpy as np
 
 from pqsim.oracle.compile.compiler import Compiler
 from pqsim.oracle.distribution import even_shares
 from pqsim.oracle.program import Hold, Io, IoDemand, Line, PerServer, Phase, ServerSet, Stage
+from pqsim.spec.plan import Filter, HashJoin, Redistribute, Step
 
 # Keeps a step that the estimate finds free in proportion to its rows, for cpu_time to scale.
 _LEAST_CYCLES = 1e-9
@@ -38,6 +41,16 @@ class Flow:
         self.server_set: ServerSet | None = None
         self.row_bytes = 0.0
         self.is_ordered = False
+        self.copies = 1  # of each row, after a broadcast
+        self.plan: Sequence[Step] = ()  # all the steps that the rows go through
+        self.is_prefiltered = False  # the storage has applied the Bloom filters of `leading_joins`
+
+    @property
+    def leading_joins(self) -> list[HashJoin]:
+        """The hash joins that the source's rows stream through, before any step groups, sorts or counts them."""
+        later = (step.operation for step in self.plan[1:])
+        streaming = takewhile(lambda step: isinstance(step, HashJoin | Filter | Redistribute), later)
+        return [step for step in streaming if isinstance(step, HashJoin)]
 
     @property
     def rows(self) -> PerServer:
@@ -106,7 +119,9 @@ class Flow:
             branch.phase.stages.append(consumer)
             branch.phase.lines.append(line)
             branch.phase.in_turn |= self.is_ordered and to is None
-        self.server_set, self.is_ordered = to, False
+        self.server_set = to
+        self.is_ordered = False
+        self.copies = copies
         line.rows = float(self.rows.sum())
 
     def even(self) -> PerServer:

@@ -1,6 +1,5 @@
 """Rules for hash, sort-merge and anti joins."""
 
-import math
 from dataclasses import replace
 
 from pqsim.oracle.compile.compiler import compiles
@@ -9,12 +8,10 @@ from pqsim.oracle.compile.flow import Flow, overhead
 from pqsim.oracle.compile.rowsets import sort_in_place
 from pqsim.oracle.compile.sources import filter_by_rescans, scan
 from pqsim.oracle.compile.spills import WorkArea
-from pqsim.oracle.distribution import even_shares, hash_shares
+from pqsim.oracle.distribution import bloom_filter_share, even_shares, hash_shares
 from pqsim.oracle.program import Line, ServerSet
 from pqsim.spec import plan
 
-# Two hash functions and eight bits a key, a guess, in Bloom's formula.
-_BLOOM_FALSE_POSITIVES = (1 - math.exp(-2 / 8)) ** 2
 _KEY_BYTES = 10  # of the column that NOT IN compares; a guess
 
 
@@ -49,6 +46,7 @@ def _replicate(build: Flow, joiners: ServerSet, cycles: float) -> None:
         build.server_set.become(joiners)
     build.close()
     build.server_set = joiners
+    build.copies = dop
     line = build.compiler.line("REPLICATE")
     branch = build.start(build.even() * dop * rows, "build")
     overhead(branch.stage, line, build.even() * (dop - 1) * cycles)
@@ -124,11 +122,13 @@ def _apply_bloom_filter(probe: Flow, step: plan.HashJoin) -> float:
     """The share of the probe rows that goes on to the join."""
     if not step.bloom_filter:
         return 1
+    passed = bloom_filter_share(step.selectivity)
+    if probe.is_prefiltered and any(step is join for join in probe.leading_joins):
+        return passed
     line = probe.compiler.line("JOIN FILTER USE")
     for branch in probe.branches:
         overhead(branch.stage, line, branch.rows * probe.compiler.costs.filter_cycles)
         branch.phase.lines.append(line)
-    passed = step.selectivity + (1 - step.selectivity) * _BLOOM_FALSE_POSITIVES
     probe.keep(line, passed)
     return passed
 
@@ -161,4 +161,5 @@ def _merge_join(probe: Flow, build: Flow, step: plan.Join) -> None:
 
 def _emit(probe: Flow, line: Line, step: plan.Join, matching: float, build_row_bytes: float) -> None:
     probe.keep(line, matching * step.fanout, step.row_size_bytes or probe.row_bytes + build_row_bytes)
+    probe.copies = 1
     probe.charge(line, probe.compiler.costs.join_row_cycles)

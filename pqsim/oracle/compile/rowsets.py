@@ -116,6 +116,18 @@ def order_by(flow: Flow, step: plan.Sort) -> None:
         flow.is_ordered = True
 
 
+@compiles(plan.Window)
+def window(flow: Flow, step: plan.Window) -> None:
+    compiler = flow.compiler
+    if flow.server_set and not (step.local or step.presorted):
+        exchange(flow, hash_shares(compiler.dop, step.skew), "HASH", "window sort")
+    line = compiler.line("WINDOW NOSORT" if step.presorted else "WINDOW SORT")
+    if not step.presorted:
+        sort_in_place(flow, line)
+    flow.charge(line, compiler.costs.aggregate_cycles)
+    flow.keep(line, 1, step.row_size_bytes)
+
+
 def sort_by_range(flow: Flow, step: plan.RangeSort, operation: str) -> None:
     if flow.server_set:
         exchange(flow, range_shares(flow.compiler.dop, step.skew, step.sample_rows), "RANGE", "sort")

@@ -1,12 +1,14 @@
 """Rules for the steps that read tables and indexes."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from pqsim.oracle.compile.compiler import Compiler, compiles
-from pqsim.oracle.compile.exchanges import exchange, gather
+from pqsim.oracle.compile.exchanges import gather
 from pqsim.oracle.compile.flow import Branch, Flow
-from pqsim.oracle.distribution import even_shares
-from pqsim.oracle.program import CacheUse, Io, Line, Order, PerServer, ServerSet, TableScan
+from pqsim.oracle.distribution import bloom_filter_share, even_shares
+from pqsim.oracle.program import CacheUse, Io, IoDemand, Line, Order, PerServer, ServerSet, TableScan
 from pqsim.oracle.storage.dictionary import Stored
 from pqsim.oracle.storage.layout import Segment
 from pqsim.spec import plan
@@ -29,7 +31,7 @@ def scan(flow: Flow, step: plan.Scan) -> None:
     rows = stored.rows * read_share
 
     line = compiler.line("INDEX FAST FULL SCAN" if step.index else "TABLE ACCESS FULL", stored.name)
-    through_cache = _use_of_cache(compiler, segment.size_bytes, parallel, bool(table and table.cache))
+    through_cache = _use_of_cache(compiler, stored, segment.size_bytes, parallel, bool(table and table.cache))
     direct = through_cache == "no" and not step.cached
     ahead = direct and compiler.release.has("asynchronous read-ahead") and compiler.is_asynchronous(segment.tablespace)
     space = database.tablespaces[segment.tablespace]
@@ -47,8 +49,14 @@ def scan(flow: Flow, step: plan.Scan) -> None:
     flow.server_set, flow.row_bytes = ServerSet() if parallel else None, step.row_size_bytes or stored.row_bytes
     storage = compiler.scenario.hardware.storage
     offloaded = step.offload and direct and storage[space.storage or next(iter(storage))].offload is not None
-    returned_share = min(1, rows * step.selectivity * flow.row_bytes / segment.size_bytes) if offloaded else 1
-    cycles = shares * passes * (io_cycles + (rows * step.selectivity * costs.row_cycles if offloaded else row_cycles))
+    kept_share = step.selectivity
+    flow.is_prefiltered = offloaded
+    for join in flow.leading_joins if offloaded else ():
+        if join.bloom_filter:
+            row_cycles += rows * kept_share * costs.filter_cycles
+            kept_share *= bloom_filter_share(join.selectivity)
+    returned_share = min(1, rows * kept_share * flow.row_bytes / segment.size_bytes) if offloaded else 1
+    cycles = shares * passes * (io_cycles + (rows * kept_share * costs.row_cycles if offloaded else row_cycles))
     compiler.own_charges.append((line, cycles))
 
     branch = flow.start(shares * rows, f"scan {stored.name}")
@@ -83,7 +91,14 @@ def scan(flow: Flow, step: plan.Scan) -> None:
     if passes > 1:
         again = _multiblock_read(stored, segment, read_bytes, through_cache)
         flow.demand(branch, line, again, shares * (passes - 1) * segment.size_bytes / read_bytes)
-    flow.keep(line, step.selectivity)
+    flow.keep(line, kept_share)
+
+
+def as_reads(scan: TableScan) -> IoDemand:
+    """A serial scan's reads, for a stage that cannot take granules. The storage then returns whole blocks."""
+    io = _multiblock_read(scan.stored, scan.segment, scan.read_bytes, scan.through_cache)
+    io = replace(io, batch=scan.depth, asynchronous=scan.asynchronous)
+    return IoDemand(io, np.array([scan.segment.size_bytes / scan.read_bytes]), scan.line)
 
 
 def _multiblock_read(stored: Stored, segment: Segment, read_bytes: int, use: CacheUse) -> Io:
@@ -92,10 +107,17 @@ def _multiblock_read(stored: Stored, segment: Segment, read_bytes: int, use: Cac
     return Io(segment, False, read_bytes, event, order="sequential", cached=stored if use == "kept" else None)
 
 
-def _use_of_cache(compiler: Compiler, size_bytes: float, parallel: bool, is_cache_table: bool) -> CacheUse:
-    """Small and CACHE tables stay in the cache. Larger ones are read direct where they can be, or else pass through."""
+def _use_of_cache(
+    compiler: Compiler, stored: Stored, size_bytes: float, parallel: bool, is_cache_table: bool
+) -> CacheUse:
+    """Small and CACHE tables stay in the cache. Larger ones are read direct where they can be, or else pass through.
+
+    A serial scan also uses the cache for a table that is mostly there. A parallel one reads it from disk all the same.
+    """
     settings = compiler.settings
     if size_bytes <= _SMALL_TABLE_SHARE * settings.scan_cache_bytes or is_cache_table:
+        return "kept"
+    if not parallel and stored in compiler.mostly_cached:
         return "kept"
     if parallel and settings.policy in ("auto", "adaptive"):
         caches_bytes = settings.scan_cache_bytes * len(set(compiler.placement.servers))
@@ -207,46 +229,10 @@ def filter_by_rescans(flow: Flow, step: plan.NotIn) -> None:
     line = compiler.line("FILTER", table.name)
     scans = step.selectivity + (1 - step.selectivity) / 2
     is_cache_table = compiler.scenario.database.tables[step.table].cache
-    kept = _use_of_cache(compiler, table.size_bytes, parallel=False, is_cache_table=is_cache_table) == "kept"
+    kept = _use_of_cache(compiler, table, table.size_bytes, parallel=False, is_cache_table=is_cache_table) == "kept"
     io = _multiblock_read(table, table.segment, settings.read_bytes, "kept" if kept else "passing")
     for branch in flow.branches:
         flow.demand(branch, line, io, branch.rows * scans * table.size_bytes / settings.read_bytes)
     blocks = table.size_bytes / settings.block_bytes
     flow.charge(line, scans * (blocks * compiler.block_cycles() + table.rows * compiler.costs.row_cycles))
     flow.keep(line, step.selectivity)
-
-
-@compiles(plan.Subquery)
-def subquery(flow: Flow, step: plan.Subquery) -> None:
-    other, phases = flow.subplan(), flow.compiler.phases
-    first = len(phases)
-    flow.compiler.apply(other, step.plan)
-    has_written = not other.branches
-    # One that ended by writing, or at the coordinator, was a DFO tree of its own.
-    if other.branches and other.server_set and flow.server_set:
-        other.server_set.become(flow.server_set)
-    other.close()
-    if not has_written:  # Oracle runs it while the rows so far are on their way
-        flow.compiler.concurrent += [(phase, flow.branches[-1].phase) for phase in phases[first:]]
-
-
-@compiles(plan.UnionAll)
-def union_all(flow: Flow, step: plan.UnionAll) -> None:
-    compiler = flow.compiler
-    parts = [flow.subplan() for _ in step.branches]
-    for part, steps in zip(parts, step.branches, strict=True):
-        compiler.apply(part, steps)
-        if not (compiler.is_imported or compiler.release.has("parallel UNION ALL")):
-            gather(part, "union all")
-    flow.server_set = next((part.server_set for part in parts if part.server_set), None)
-    for part in parts:
-        if flow.server_set and part.server_set:
-            part.server_set.become(flow.server_set)
-        elif flow.server_set:
-            exchange(part, flow.even(), "ROUND-ROBIN", "union all", flow.server_set)
-        flow.branches += part.branches
-    rows = [float(part.rows.sum()) for part in parts]
-    flow.row_bytes = float(np.average([part.row_bytes for part in parts], weights=rows if any(rows) else None))
-    line = compiler.line("UNION-ALL")
-    flow.charge(line, 0)
-    flow.keep(line, 1)

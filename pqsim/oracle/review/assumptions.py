@@ -73,7 +73,7 @@ def _used_parameters(site: Site, programs: list[Program]) -> Iterator[str]:
         if any(settings.auto_work_areas for settings in sessions):
             yield "pga_aggregate_target"
             if area.passes:
-                yield from ("_smm_max_size", "_smm_px_max_size")
+                yield from ("_smm_max_size", "_smm_px_max_size", "_pga_max_size")
         if not all(settings.auto_work_areas for settings in sessions):
             yield f"{area.kind}_area_size"
             if area.passes:
@@ -93,7 +93,7 @@ def _steps(site: Site) -> Iterator[tuple[str, plan.Operation]]:
 
 def _other_inputs(site: Site, programs: list[Program]) -> Assumed:
     database, costs, requests = site.scenario.database, site.scenario.costs, _requests(programs)
-    starts_servers = any(cursor.sets * cursor.request.dop > site.settings.min_servers for cursor in site.all_cursors)
+    starts_servers = any(cursor.servers > site.settings.min_servers for cursor in site.all_cursors)
     takes_extents = any(isinstance(request, Hold) and request.lock == "space transaction" for request in requests)
     is_auto = any(cursor.uses_auto_dop for cursor in site.all_cursors)
     calibration = database.io_calibration or IoCalibration()

@@ -91,11 +91,13 @@ def _resource_manager(site: Site) -> Unused:
 
 
 def _statements(site: Site) -> Unused:
-    names_run = {cursor.name for cursor in site.all_cursors}
+    cursors: dict[str, list[Cursor]] = {}
+    for cursor in site.all_cursors:
+        cursors.setdefault(cursor.name, []).append(cursor)
     with_measured_areas = {cursor.name for cursor in site.all_cursors if cursor.settings.are_areas_measured}
     for name, statement in site.scenario.statements.items():
         key = f"statements.{name}"
-        if name not in names_run:
+        if name not in cursors:
             yield key, "no job runs it"
             continue
         yield from _when(site.scenario.hardware.nodes == 1, key, statement, "instances", _ONE_NODE)
@@ -106,6 +108,9 @@ def _statements(site: Site) -> Unused:
         is_serial = not site.settings.has_parallel_query and not isinstance(statement.plan[0].operation, plan.Load)
         yield from _when(is_serial and statement.dop != 1, key, statement, "dop", "Standard Edition runs it serially")
         for step_key, step in checks.keyed_operations(statement.plan, f"{key}.plan"):
+            if isinstance(step, plan.Starting):
+                is_above = all((step.tree_dop or 0) > cursor.request.dop for cursor in cursors[name])
+                yield from _when(is_above, step_key, step, "tree_dop", "the statement's own DOP is lower")
             yield from _step(site, step_key, step, statement.imported)
 
 
@@ -119,6 +124,8 @@ def _step(site: Site, key: str, step: plan.Operation, is_imported: bool) -> Unus
         yield from _when(is_keyless, key, step, "skew", f"{step.distribution} distribution ignores the keys")
         reason = "servers take whole partitions; give the table uneven partitions instead"
         yield from _when(step.distribution == "partition_wise", key, step, "skew", reason)
+    elif isinstance(step, plan.Window):
+        yield from _when(step.local or step.presorted, key, step, "skew", "no rows are sent")
     elif isinstance(step, plan.CreateIndex):
         is_local = site.scenario.database.indexes[step.index].local
         yield from _when(is_local, key, step, "skew sample_rows", "a local index is not cut into key ranges")
@@ -152,7 +159,7 @@ def _parameters(site: Site, key: str, given: SessionParameters, cursors: list[Cu
         ),
         (
             not any(each.auto_work_areas for each in sessions),
-            "_smm_max_size _smm_px_max_size",
+            "_smm_max_size _smm_px_max_size _pga_max_size",
             "workarea_size_policy is manual",
         ),
         (

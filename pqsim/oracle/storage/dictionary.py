@@ -48,6 +48,11 @@ class Dictionary:
         self.temp_tablespace = next((name for name in spaces if spaces[name].temp), self.default_tablespace)
         self.tables = {name: self._table(name, table) for name, table in scenario.database.tables.items()}
         self.indexes = {name: self._index(name, index) for name, index in scenario.database.indexes.items()}
+        self.resident_bytes: dict[Stored | None, float] = {  # in the buffer cache at the start, if there is room
+            self.tables[name]: table.resident * table.size_bytes
+            for name, table in scenario.database.tables.items()
+            if table.resident
+        }
         self.objects = [*self.tables.values(), *self.indexes.values()]
         self.redo = self.scratch(next((name for name in spaces if spaces[name].redo), self.default_tablespace))
         self.undo = self.scratch(next((name for name in spaces if spaces[name].undo), self.default_tablespace))

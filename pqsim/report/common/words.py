@@ -128,6 +128,8 @@ def spread(values: Sequence[Any]) -> str:
 
 def limit(result: "Result") -> str:
     """What set the pace for longest, in words."""
+    if any(finding.cause == "low_dop" for finding in result.findings):
+        return "a low DOP"
     return result.limits[0].name if result.limits else result.bottleneck
 
 

@@ -98,7 +98,8 @@ def _union(work: Translation, node: Node) -> Chain:
     branches = [work.chain(child) for child in node.children]
     rows = sum(branch.rows for branch in branches)
     chain = Chain([], rows, sum(branch.rows * branch.row_bytes for branch in branches) / rows)
-    chain.add("union_all", {"branches": branches}, node.line)
+    selectors = sum(child.operation == "PX SELECTOR" for child in node.children)
+    chain.add("union_all", {"concurrent": True if selectors > 1 else None, "branches": branches}, node.line)
     chain.in_servers = any(branch.in_servers for branch in branches)
     if "RECURSIVE" in node.operation:
         work.omit(node, "each branch is run once")

@@ -30,6 +30,7 @@ def _send(work: Translation, node: Node) -> Chain:
         is_keyed = hot_share or not re.match("BROADCAST|ROUND|RND|RANDOM", method)
         keys = {
             "distribution": "range" if method == "RANGE" else "hash" if is_keyed else None,
+            "tree_dop": None if chain.in_servers else work.tree_dop(node),
             "skew": {"hot_key_share": share_text(hot_share)} if hot_share else None,
         }
         chain.add("redistribute", keys).method = method
@@ -66,7 +67,7 @@ def _aggregate(work: Translation, node: Node) -> Chain:
     return chain
 
 
-@translates(r"(SORT|WINDOW).* (NOSORT|STOPKEY|PUSHED RANK)")
+@translates(r"SORT.* NOSORT|(SORT|WINDOW).* (STOPKEY|PUSHED RANK)")
 def _streamed(work: Translation, node: Node) -> Chain:
     """These hold few rows, if any."""
     chain = work.input(node)
@@ -92,12 +93,26 @@ def _group(work: Translation, node: Node) -> Chain:
     return chain
 
 
-@translates("SORT ORDER BY|WINDOW")
+@translates("WINDOW")
+def _window(work: Translation, node: Node) -> Chain:
+    chain = work.input(node)
+    chain.row_bytes = node.row_bytes or chain.row_bytes
+    keys: dict[str, Any] = {"local": chain.in_servers or None}
+    implied = []
+    if "NOSORT" in node.operation or ("BUFFER" in node.operation and not node.temp_bytes):
+        keys = {"presorted": True}
+    elif chain.sent_by_servers("HASH|RANGE"):
+        implied.append(chain.retract())
+        keys = {"skew": implied[0].keys.get("skew")}
+    lines = (line for step in implied for line in step.lines)
+    chain.add("window", keys | {"row_size": node.row_bytes}, node.line, *lines)
+    return chain
+
+
+@translates("SORT ORDER BY")
 def _sort(work: Translation, node: Node) -> Chain:
-    chain, is_window = work.input(node), node.operation.startswith("WINDOW")
-    if is_window:
-        work.omit(node, "taken as a sort; the window function's own work is left out")
-    if not is_window and chain.sent_by_servers("RANGE"):
+    chain = work.input(node)
+    if chain.sent_by_servers("RANGE"):
         send = chain.retract()
         chain.add("sort", {"skew": send.keys.get("skew")}, node.line, *send.lines)
     else:

@@ -21,6 +21,7 @@ def _scan(work: Translation, node: Node) -> Chain:
         "row_size": node.row_bytes or PROJECTED_ROW_BYTES,
         **extent,
         "granules": granules if granules == "one" or (granules == "partition" and not is_index(node)) else None,
+        "tree_dop": work.tree_dop(node),
         "serial": True if granules == "serial" and not work.is_serial else None,
     }
     chain = Chain([], rows, node.row_bytes or PROJECTED_ROW_BYTES)
@@ -39,7 +40,9 @@ def _index_scan(work: Translation, node: Node) -> Chain:
     found = node.rows or (node.parent.rows if node.parent else None) or 1
     chain = Chain([], min(rows, found), node.row_bytes or PROJECTED_ROW_BYTES, bool(parallel))
     keys = {"index": name_of(node), "selectivity": selectivity_key(chain.rows, rows), "row_size": chain.row_bytes}
-    chain.add("index_range_scan", keys | {"covering": True, "parallel": parallel}, node.line)
+    chain.add(
+        "index_range_scan", keys | {"covering": True, "parallel": parallel, "tree_dop": work.tree_dop(node)}, node.line
+    )
     work.add_subqueries(chain, node.children)
     return chain
 

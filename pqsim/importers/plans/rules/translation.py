@@ -24,6 +24,14 @@ class Translation:
     has_scans: bool
     hot_shares: Mapping[Node, float]
     """By PX SEND."""
+    tree_dops: Mapping[Node, int]
+    """By PX COORDINATOR, of the DFO trees that ran below the statement's DOP."""
+
+    def tree_dop(self, node: Node) -> int | None:
+        above: Node | None = node
+        while above and not above.operation.startswith("PX COORDINATOR"):
+            above = above.parent
+        return self.tree_dops.get(above) if above and node.in_servers else None
 
     def chain(self, node: Node) -> Chain:
         rule = next((rule for pattern, rule in _RULES if pattern.match(node.operation)), unknown)

@@ -6,6 +6,7 @@ from pqsim.model.workload.run import Run
 
 _FINDERS = (
     *(jobs.failures, jobs.downgrades, jobs.pool_users),
+    *(plans.broadcasts, plans.bypassed_cache),
     *(storage.failures, storage.caps),
     *(devices.disks, devices.cpus, devices.waits),
     *(plans.start_up, plans.coordinator, plans.dml, plans.skew, plans.spills),

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from statistics import fmean
 
 from pqsim.model.result import Device, Finding, Result
+from pqsim.model.summary.findings.plans import low_dop
 from pqsim.model.summary.findings.shares import NOTABLE, busy, share
 from pqsim.model.workload.run import Run
 from pqsim.spec.display import format_size
@@ -74,7 +75,7 @@ def cpus(run: Run, result: Result) -> Iterator[Finding]:
     if busiest.working_utilization > _SATURATED:
         yield Finding("cpu_full", f"The CPUs are {busy(busiest)}, so more servers would only share them.")
     elif busiest.working_utilization < 0.5 and not _is_crowded(result):
-        yield Finding(
+        yield low_dop(run, result, busiest) or Finding(
             "few_processes",
             f"The CPUs are only {busy(busiest)}, but a process gets at most one core, and the busiest fills it.",
         )

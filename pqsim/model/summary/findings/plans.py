@@ -1,18 +1,22 @@
-"""Findings about how statements ran: start-up, serial steps, skew and spills."""
+"""Findings about how statements ran: start-up, a low DOP, serial steps, skew, spills and the cache."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from statistics import fmean
 
 from pqsim.model.execution.coordinator import Coordinator, EndedPhase
 from pqsim.model.execution.table_queue import BLOCKED
-from pqsim.model.result import Finding, Result
-from pqsim.model.summary.findings.shares import NOTABLE, share
+from pqsim.model.result import Device, Finding, Result
+from pqsim.model.summary.findings.shares import NOTABLE, busy, share
 from pqsim.model.summary.resources import spill
 from pqsim.model.workload.run import Run
 from pqsim.oracle.program import Area, Stage
 from pqsim.oracle.review.assumptions import serial_dml
+from pqsim.oracle.workareas import area_bytes
 from pqsim.spec import plan
 from pqsim.spec.display import format_seconds, format_size
+
+_WORTH_SHARING_S = 1  # of CPU time: a shorter statement is best left serial. A guess.
 
 
 def start_up(run: Run, result: Result) -> Iterator[Finding]:
@@ -27,6 +31,29 @@ def start_up(run: Run, result: Result) -> Iterator[Finding]:
             f"Starting and enlisting up to {max(e.servers for e in result.executions):,} servers for a statement takes "
             f"{share(result, 'startup'):.0%} of the elapsed time and {cpu_share:.0%} of the CPU time.",
         )
+
+
+def low_dop(run: Run, result: Result, cpus: Device) -> Finding | None:
+    """Why CPU work sets the pace on idle CPUs, if more servers could share it."""
+    cpu_s: defaultdict[tuple[str, str], float] = defaultdict(float)
+    for record in result.executions:
+        cpu_s[record.job, record.statement] += record.weight * record.cpu_s
+    execution = max(run.longest, key=lambda each: cpu_s[each.cursor.job_name, each.cursor.name], default=None)
+    if execution is None or any(skew(run, result)) or not execution.cursor.settings.has_parallel_query:
+        return None
+    name = execution.cursor.name
+    steps = plan.operations(run.site.scenario.statements[name].plan)
+    is_shared = execution.grant.placement.dop > 1 or any(step.is_shared_by_servers for step in steps)
+    if not is_shared or execution.time.cpu_s < _WORTH_SHARING_S:
+        return None
+    dop = execution.grant.placement.dop
+    how = f"at DOP {dop}" if dop > 1 else "serially"
+    hardware = run.site.scenario.hardware
+    return Finding(
+        "low_dop",
+        f"{name} runs {how} ({execution.grant.reason}), and a process can use only one core. The "
+        f"{hardware.nodes * hardware.cpu.cores:,} cores are {busy(cpus)}, so it needs a higher DOP, not more of them.",
+    )
 
 
 def coordinator(run: Run, result: Result) -> Iterator[Finding]:
@@ -94,10 +121,36 @@ def _reasons_for_skew(run: Run, execution: Coordinator, stage: Stage) -> Iterato
                 yield "the key ranges come from a small sample"
 
 
+def bypassed_cache(run: Run, result: Result) -> Iterator[Finding]:
+    for execution in run.longest:
+        for stage in (phase.phase.stages[0] for phase in _long_phases(execution)):
+            scan = stage.scan
+            if scan and scan.through_cache == "no" and scan.stored in execution.conditions.mostly_cached:
+                yield Finding(
+                    "cache_bypassed",
+                    f"Most of {scan.stored.name} is in the buffer cache, but the servers of {execution.cursor.name} "
+                    "read it direct from disk. A serial scan would use the cache, and may be quicker.",
+                )
+
+
+def broadcasts(run: Run, result: Result) -> Iterator[Finding]:
+    for execution in run.longest:
+        assert execution.program
+        for area in (area for area in execution.program.areas if area.copies > 1):
+            if found := spill(execution, area):
+                yield Finding(
+                    "broadcast_spill",
+                    f"{found.step} in {found.statement} writes {format_size(found.written_bytes)} to temp because one "
+                    f"input is broadcast: its servers hold {area.copies} copies of {format_size(area.data_bytes)}, "
+                    f"each with a work area of {format_size(found.area_bytes)}. Distributed by hash, each would need "
+                    f"{format_size(found.needed_bytes / area.copies)}.",
+                )
+
+
 def spills(run: Run, result: Result) -> Iterator[Finding]:
     for execution in run.longest:
         assert execution.program
-        for area in execution.program.areas:
+        for area in (area for area in execution.program.areas if area.copies == 1):
             if found := spill(execution, area):
                 passes = "one pass" if found.passes == 1 else f"{found.passes} passes"
                 text = (
@@ -121,10 +174,14 @@ def _area_limit(execution: Coordinator, area: Area) -> Iterator[Finding]:
         return
     target = f"a PGA target of {format_size(settings.pga_target_bytes)}"
     if area.limit_bytes == settings.area_ceiling_bytes:
-        yield Finding("area_ceiling", f"One process may use only {size} for a work area (_smm_max_size), of {target}.")
-    elif execution.program is not execution.cursor.program(execution.grant.placement):
+        name = "_smm_max_size" if "pga_max_size" in settings.defaults else "_smm_max_size, or half of _pga_max_size"
+        yield Finding("area_ceiling", f"One process may use only {size} for a work area ({name}), of {target}.")
+    elif area.limit_bytes == execution.conditions.bound_bytes:
         users = f"{execution.rivals} statements" if execution.rivals > 1 else f"the steps of {execution.cursor.name}"
         yield Finding("pga_shared", f"With {users} sharing {target}, a process gets only {size} for a work area.")
+    elif area.limit_bytes < area_bytes(area.kind, settings, area.nodes, execution.conditions.bound_bytes):
+        total = format_size(settings.process_ceiling_bytes)
+        yield Finding("area_ceiling", f"The work areas of one process share {total} (_pga_max_size), of {target}.")
     elif len(area.nodes) > 1:
         yield Finding(
             "area_ceiling",

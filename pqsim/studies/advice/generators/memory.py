@@ -31,7 +31,7 @@ def larger(case: Case, spare_bytes: float) -> Iterator[Change]:
     for room_bytes in (spare_bytes / _holders(case), spare_bytes / _holders(case) / 4):
         values: dict[str, int] = {}
         for spill in case.result.spills:
-            name = "hash_area_size" if spill.cure.startswith("hash_area_size") else "sort_area_size"
+            name = f"{spill.kind}_area_size"
             ample_bytes = 1.3 * spill.needed_bytes + 128 * KB
             size_bytes = round_size(min(ample_bytes, spill.area_bytes + room_bytes, 2 * GB - MB))
             if size_bytes > 1.3 * spill.area_bytes:
