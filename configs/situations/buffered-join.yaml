@@ -16,7 +16,7 @@ database:
     users: {storage: array}
     temp: {storage: scratch, temp: true}
   tables:
-    order_lines: {size: 10G, rows: 100M}
+    order_lines: {size: 10G, rows: 50M}
     products: {size: 20M, rows: 200k}
 
 statements:
@@ -24,7 +24,7 @@ statements:
     dop: 2
     plan:
       - scan: order_lines
-      - hash_join: {build: [{scan: products}], row_size: 120}
+      - hash_join: {build: [{scan: products}], row_size: 220}
 
 variants:
   serial: {dop: 1}

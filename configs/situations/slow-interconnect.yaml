@@ -15,14 +15,14 @@ database:
   release: "19"
   parameters: {pga_aggregate_target: 32G}
   tables:
-    sales: {size: 100G, rows: 1G}
+    sales: {size: 100G, rows: 250M}
     customers: {size: 2G, rows: 20M}
 
 statements:
   revenue:
     dop: 16
     plan:
-      - scan: {table: sales, row_size: 60}
+      - scan: {table: sales, row_size: 240}
       - hash_join: {build: [{scan: customers}]}
       - aggregate
 

@@ -12,7 +12,7 @@ database:
   release: "19"
   parameters: {parallel_max_servers: 3600, parallel_min_servers: 1700}
   tables:
-    heartbeats: {size: 64M, rows: 500k}
+    heartbeats: {size: 16M, rows: 100k}
 
 statements:
   health: {dop: 1700, plan: [{scan: heartbeats}, aggregate]}

@@ -16,13 +16,13 @@ database:
     users: {storage: array}
     temp: {storage: scratch, temp: true}
   tables:
-    sales: {size: 100G, rows: 1G}
-    customers: {size: 400M, rows: 4M}
+    sales: {size: 100G, rows: 200M}
+    customers: {size: 400M, rows: 2M}
 
 statements:
   revenue:
     plan:
-      - scan: {table: sales, row_size: 40}
+      - scan: {table: sales, row_size: 250}
       - hash_join: {build: [{scan: customers}]}
       - aggregate
 

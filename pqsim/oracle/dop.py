@@ -80,7 +80,9 @@ class DopRules:
         for step, tree in trees:
             if dop := self._own_dop(step):
                 tree_dops[tree] = max(dop, tree_dops.get(tree, 1))
-        return {id(step): tree_dops[tree] for step, tree in trees if tree_dops.get(tree, math.inf) < self.degree.dop}
+        is_by_degree = self.degree.rule == "table"
+        own = {tree: dop for tree, dop in tree_dops.items() if not (is_by_degree and dop == self.degree.dop)}
+        return {id(step): own[tree] for step, tree in trees if tree in own}
 
     def _own_dop(self, step: plan.Operation) -> int | None:
         """A hint or a session sets the DOP of every tree, but a table's degree only that of the tree that scans it."""
@@ -94,7 +96,8 @@ class DopRules:
             degree = self._scenario.database.tables[step.table].degree
         else:
             return None
-        return self._default_dop() if degree == "default" else degree if degree > 1 else None
+        dop = self._default_dop() if degree == "default" else degree
+        return dop if dop > 1 else None
 
     def _table_of(self, scan: plan.Scan) -> Table:
         database = self._scenario.database

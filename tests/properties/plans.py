@@ -40,7 +40,7 @@ class Plans:
         if name in ("scan", "index_range_scan", "redistribute") and not self.dice.old:
             keys = keys | self.dice.aside(tree_dop=[1, 2, 3])
         if name == "union_all":
-            keys = keys | self.dice.aside(concurrent=[False] if self.dice.old or self.dice.release < "12" else [True])
+            keys = keys | self.dice.aside(concurrent=[False, float(self.dice.release) > 12])
         if name == "index_range_scan":
             keys = keys | self.dice.aside(parallel=["one"])
         return {name: keys | self.dice.some(odds=0.15, cpu_time=["0 s", "0.5 s"])}

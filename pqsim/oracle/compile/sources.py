@@ -31,7 +31,7 @@ def scan(flow: Flow, step: plan.Scan) -> None:
     rows = stored.rows * read_share
 
     line = compiler.line("INDEX FAST FULL SCAN" if step.index else "TABLE ACCESS FULL", stored.name)
-    through_cache = _use_of_cache(compiler, stored, segment.size_bytes, parallel, bool(table and table.cache))
+    through_cache = _use_of_cache(compiler, stored, segment.size_bytes, parallel)
     direct = through_cache == "no" and not step.cached
     ahead = direct and compiler.release.has("asynchronous read-ahead") and compiler.is_asynchronous(segment.tablespace)
     space = database.tablespaces[segment.tablespace]
@@ -107,15 +107,13 @@ def _multiblock_read(stored: Stored, segment: Segment, read_bytes: int, use: Cac
     return Io(segment, False, read_bytes, event, order="sequential", cached=stored if use == "kept" else None)
 
 
-def _use_of_cache(
-    compiler: Compiler, stored: Stored, size_bytes: float, parallel: bool, is_cache_table: bool
-) -> CacheUse:
+def _use_of_cache(compiler: Compiler, stored: Stored, size_bytes: float, parallel: bool) -> CacheUse:
     """Small and CACHE tables stay in the cache. Larger ones are read direct where they can be, or else pass through.
 
     A serial scan also uses the cache for a table that is mostly there. A parallel one reads it from disk all the same.
     """
     settings = compiler.settings
-    if size_bytes <= _SMALL_TABLE_SHARE * settings.scan_cache_bytes or is_cache_table:
+    if size_bytes <= _SMALL_TABLE_SHARE * settings.scan_cache_bytes or stored.is_cache_table:
         return "kept"
     if not parallel and stored in compiler.mostly_cached:
         return "kept"
@@ -228,8 +226,7 @@ def filter_by_rescans(flow: Flow, step: plan.NotIn) -> None:
     gather(flow, "filter")
     line = compiler.line("FILTER", table.name)
     scans = step.selectivity + (1 - step.selectivity) / 2
-    is_cache_table = compiler.scenario.database.tables[step.table].cache
-    kept = _use_of_cache(compiler, table, table.size_bytes, parallel=False, is_cache_table=is_cache_table) == "kept"
+    kept = _use_of_cache(compiler, table, table.size_bytes, parallel=False) == "kept"
     io = _multiblock_read(table, table.segment, settings.read_bytes, "kept" if kept else "passing")
     for branch in flow.branches:
         flow.demand(branch, line, io, branch.rows * scans * table.size_bytes / settings.read_bytes)

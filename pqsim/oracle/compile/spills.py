@@ -33,9 +33,8 @@ class WorkArea:
         self._worst = overflows[int(needed_bytes.argmax())]
         tablespace = compiler.job.temp_tablespace or compiler.dictionary.temp_tablespace
         temp = Allocation(tablespace, "ORA-01652", is_temp=True, line=line)
-        self.area = Area(
-            kind, line, flow.nodes, needed_bytes, limit_bytes, self._worst.passes, temp, (flow.server_set, 0)
-        )
+        owner = flow.server_set, 0
+        self.area = Area(kind, line, flow.nodes, needed_bytes, limit_bytes, self._worst.passes, temp, owner)
         self.area.copies = flow.copies
         self.area.data_bytes = float(rows.max()) * flow.row_bytes
         self._spilled_bytes = np.zeros(len(rows))

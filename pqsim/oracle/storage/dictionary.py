@@ -28,6 +28,7 @@ class Stored:
     row_bytes: float  # of a row or entry, uncompressed
     partitions: tuple[float, ...]  # the share of each
     height: int = 0  # of an index, its leaves included
+    is_cache_table: bool = False
 
     @property
     def size_bytes(self) -> float:
@@ -87,7 +88,7 @@ class Dictionary:
         tablespace = table.tablespace or self.default_tablespace
         segment = self._allocate(f"database.tables.{name}.size", tablespace, table.size_bytes)
         row_bytes = table.row_size_bytes or data_bytes / max(1, rows)
-        return Stored(name, segment, rows, row_bytes, tuple(size / total for size in sizes))
+        return Stored(name, segment, rows, row_bytes, tuple(size / total for size in sizes), is_cache_table=table.cache)
 
     def _index(self, name: str, index: Index) -> Stored:
         table = self.tables[index.table]

@@ -40,9 +40,8 @@ def _index_scan(work: Translation, node: Node) -> Chain:
     found = node.rows or (node.parent.rows if node.parent else None) or 1
     chain = Chain([], min(rows, found), node.row_bytes or PROJECTED_ROW_BYTES, bool(parallel))
     keys = {"index": name_of(node), "selectivity": selectivity_key(chain.rows, rows), "row_size": chain.row_bytes}
-    chain.add(
-        "index_range_scan", keys | {"covering": True, "parallel": parallel, "tree_dop": work.tree_dop(node)}, node.line
-    )
+    sharing = {"parallel": parallel, "tree_dop": work.tree_dop(node)}
+    chain.add("index_range_scan", keys | {"covering": True} | sharing, node.line)
     work.add_subqueries(chain, node.children)
     return chain
 

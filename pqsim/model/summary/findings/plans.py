@@ -10,7 +10,7 @@ from pqsim.model.result import Device, Finding, Result
 from pqsim.model.summary.findings.shares import NOTABLE, busy, share
 from pqsim.model.summary.resources import spill
 from pqsim.model.workload.run import Run
-from pqsim.oracle.program import Area, Stage
+from pqsim.oracle.program import Area, Placement, Program, Stage
 from pqsim.oracle.review.assumptions import serial_dml
 from pqsim.oracle.workareas import area_bytes
 from pqsim.spec import plan
@@ -41,11 +41,9 @@ def low_dop(run: Run, result: Result, cpus: Device) -> Finding | None:
     execution = max(run.longest, key=lambda each: cpu_s[each.cursor.job_name, each.cursor.name], default=None)
     if execution is None or any(skew(run, result)) or not execution.cursor.settings.has_parallel_query:
         return None
-    name = execution.cursor.name
-    steps = plan.operations(run.site.scenario.statements[name].plan)
-    is_shared = execution.grant.placement.dop > 1 or any(step.is_shared_by_servers for step in steps)
-    if not is_shared or execution.time.cpu_s < _WORTH_SHARING_S:
+    if execution.time.cpu_s < _WORTH_SHARING_S or not _gains_from_more_servers(execution):
         return None
+    name = execution.cursor.name
     dop = execution.grant.placement.dop
     how = f"at DOP {dop}" if dop > 1 else "serially"
     hardware = run.site.scenario.hardware
@@ -54,6 +52,21 @@ def low_dop(run: Run, result: Result, cpus: Device) -> Finding | None:
         f"{name} runs {how} ({execution.grant.reason}), and a process can use only one core. The "
         f"{hardware.nodes * hardware.cpu.cores:,} cores are {busy(cpus)}, so it needs a higher DOP, not more of them.",
     )
+
+
+def _gains_from_more_servers(execution: Coordinator) -> bool:
+    """Whether twice the DOP would take a quarter off the CPU work of each phase's busiest process."""
+    assert execution.program
+    coordinator, servers = execution.grant.placement
+    doubled = execution.cursor.program(Placement(coordinator, 2 * (servers or (coordinator,))))
+    return _busiest_cycles(doubled) < 0.75 * _busiest_cycles(execution.program)
+
+
+def _busiest_cycles(program: Program) -> float:
+    def cycles(stage: Stage) -> float:
+        return max(stage.cycles) + (float(stage.scan.cycles.max()) if stage.scan else 0)
+
+    return sum(max(map(cycles, phase.stages)) for phase in program.phases)
 
 
 def coordinator(run: Run, result: Result) -> Iterator[Finding]:
