@@ -12,7 +12,7 @@ hardware:
 database:
   release: "19"
   tables:
-    events: {size: 200G, rows: 1G}
+    events: {size: 200G, rows: 500M}
 
 statements:
   count: {dop: 10, plan: [{scan: events}, aggregate]}

@@ -12,16 +12,17 @@ from pqsim.studies.advice.trials import Trials
 from pqsim.studies.running.cached_executor import CachedExecutor
 from pqsim.studies.running.executor import Executor
 from tests.advice.planted import INIT, NEW, OLD, SCAN, SORT, TEMP, USERS
+from tests.round_costs import ROUND_COSTS
 
 SMALL = {"database.tables.sales": {"size": "100M", "rows": "400k"}}
 
 
 def advised(file, settings):
-    return advise(pqsim.load(file, overrides=settings), Executor())
+    return advise(pqsim.load(file, overrides={"costs": ROUND_COSTS} | settings), Executor())
 
 
 def gain_of(file, settings, change):
-    trials = Trials(pqsim.load(file, overrides=settings), CachedExecutor(Executor()))
+    trials = Trials(pqsim.load(file, overrides={"costs": ROUND_COSTS} | settings), CachedExecutor(Executor()))
     (after,) = trials.run([[Change("", "", change)]])
     return Gain(trials.base, after)
 

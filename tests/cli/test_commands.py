@@ -9,6 +9,7 @@ import pytest
 
 from pqsim.spec import bundled
 from tests.cli.running import pqsim, written
+from tests.round_costs import ROUND_COSTS_YAML
 
 SHARED = Path(__file__).resolve().parents[3] / "shared" / "scenarios"
 
@@ -168,6 +169,7 @@ def test_check_shows_origins_and_the_disk_map():
 
 
 def test_check_shows_untouched_sections_only_on_request():
+    Path("scan.yaml").write_text(Path("scan.yaml").read_text().replace(ROUND_COSTS_YAML, ""))
     assert "hash_probe" not in pqsim("check scan.yaml").stdout
     assert "hash_probe" in pqsim("check scan.yaml --detail").stdout
     assert "hash_probe" in pqsim("check scan.yaml --set costs.row=1").stdout

@@ -190,7 +190,8 @@ def test_memory_that_held_everything_still_does_until_a_parameter_says_otherwise
     held = folder.execution(text)
     assert (held.peak_temp_bytes, held.peak_memory_bytes) == (0, approx(3 * GB, rel=0.05))
     short = folder.execution(text, database__parameters__pga_aggregate_target="1G")
-    assert short.peak_temp_bytes == approx(3 * GB, rel=0.05)
+    # Of a row's 40 bytes, header of 4 and pointers of 14, the pointers are not written.
+    assert short.peak_temp_bytes == approx(3 * GB * 44 / 58, rel=0.05)
 
 
 def test_a_larger_pga_cures_a_measured_spill(folder):

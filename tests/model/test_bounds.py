@@ -6,6 +6,7 @@ import yaml
 from pqsim.model.simulation import simulate
 from pqsim.spec.scenario import Scenario
 from tests.model.cases import GB, MB, case
+from tests.round_costs import ROUND_COSTS_YAML
 
 OLD = "{capacity: 4 GB, rpm: 7200, average_seek: 9 ms, transfer_rate: 7 MB/s}"
 NEW = "{capacity: 600 GB, rpm: 15000, average_seek: 3.5 ms, transfer_rate: 180 MB/s}"
@@ -25,7 +26,7 @@ def machine(release, disks, disk, size, dop, **settings):
       tables: {{t: {{size: {size}, rows: {size // 200}}}, u: {{size: 1M, rows: 5000}}}}
     statements: {{q: {{dop: {dop}, plan: [{{scan: t}}, aggregate]}}}}
     """
-    return case(Scenario.model_validate(yaml.safe_load(text)), **settings)
+    return case(Scenario.model_validate(yaml.safe_load(text + ROUND_COSTS_YAML)), **settings)
 
 
 def striped(striping):

@@ -15,10 +15,11 @@ from pqsim.model.summary.intervals import across
 from pqsim.spec.errors import InputError
 from pqsim.spec.loading import load
 from tests.model.cases import GB, MB, case, causes, devices, exact_run, only
+from tests.round_costs import ROUND_COSTS
 
 SCENARIOS = Path(__file__).parent / "scenarios"
 ARRAY, LOCK_STEP, ONE_MORE_DISK, FLASH_SCAN, SMALL_PARTITIONS, P95_BY_SEED, BI_DAY = (
-    load(SCENARIOS / f"{name}.yaml")
+    load(SCENARIOS / f"{name}.yaml", overrides={"costs": ROUND_COSTS})
     for name in (
         *("array", "lock-step", "one-more-disk", "default-against-exact"),
         *("small-partitions", "p95-by-seed", "bi-day-fixed-hours"),

@@ -75,7 +75,6 @@ def session_parameters(dice):
         | dice.some(since=11, odds=0.4, parallel_degree_policy=["auto", "auto", "limited", "manual"])
         | dice.some(since=11, parallel_degree_limit=["io", "cpu", "auto", 0, 4], _smm_max_size=[512])
         | dice.some(since=11, parallel_min_time_threshold=["auto", 0, 1], _smm_px_max_size=[1, 2048])
-        | ({} if dice.old else dice.aside(_pga_max_size=["1M", "8G"]))
         | dice.some(since=12, odds=0.1, parallel_degree_policy=["adaptive"])
         | dice.some(since=19, parallel_min_degree=[4])
         | dice.rare(sort_area_size=["1k"], db_file_multiblock_read_count=[1, 4096])

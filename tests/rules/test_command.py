@@ -6,6 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from pqsim.cli import main
+from tests.round_costs import ROUND_COSTS_YAML
 
 RULE = """\
 claim: More servers <b>help</b>.
@@ -30,7 +31,7 @@ statements: {s: {plan: [{scan: t}]}}
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("my-rule.yaml").write_text(RULE)
-    Path("mine.yaml").write_text(MINE)
+    Path("mine.yaml").write_text(MINE + ROUND_COSTS_YAML)
 
 
 def rules(line, status=0):
