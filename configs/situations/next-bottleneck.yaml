@@ -15,7 +15,7 @@ database:
     sales: {size: 500G, rows: 4G}
 
 statements:
-  total: {dop: 16, plan: [{scan: {table: sales, cpu_time: 2000 s}}, {aggregate: {cpu_time: 300 s}}]}
+  total: {dop: 16, plan: [{scan: {table: sales, cpu_time: 2300 s}}, aggregate]}
 
 variants:
   more-adapters: {hardware.adapter: fc-32g}

@@ -1,4 +1,4 @@
-"""What `pqsim calibrate` learnt about a scenario's inputs. The simulation never reads it."""
+"""What `pqsim calibrate` learnt about a scenario's inputs."""
 
 from typing import Annotated, Literal
 
@@ -32,6 +32,8 @@ class Calibration(Spec):
     """Dotted keys whose values you measured directly, such as a disk's rate. A fit leaves them alone."""
     runs: Count = 0
     """How many measured runs it rests on."""
+    cost_table: Count | None = None
+    """Which defaults of `costs` it was fitted with. Without this, it is from pqsim 0.1.0 and keeps those of then."""
     error: Share = 0
     """The typical error on runs that the fit left out. A range includes it, or the model's own error if larger."""
     inputs: tuple[CalibratedInput, ...] = Field(default=(), max_length=1000)

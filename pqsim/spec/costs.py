@@ -5,6 +5,14 @@ from pydantic import Field
 from pqsim.spec.base import Spec
 from pqsim.spec.units import Count, Number, Seconds, Share, Size
 
+FIRST_TABLE = {
+    **{"row": 200, "filter": 50, "decompress": 100, "compress": 1000, "aggregate": 0, "compare": 46},
+    **{"hash_build": 150, "hash_probe": 100, "hash_miss": 0, "join_row": 0},
+    **{"send_row": 50, "copy_byte": 0.5, "message": 4000, "remote_message": 20000, "fetch_row": 100},
+    **{"change_row": 5000, "load_row": 2000, "hash_row": 0, "hash_entry": 0, "sort_entry": 0},
+}
+"""The defaults of pqsim 0.1.0, where they differ. What it fitted is right only with these."""
+
 
 class Costs(Spec):
     """CPU cycles for each piece of work, and a few fixed times and sizes.

@@ -94,7 +94,7 @@ class Filter(Projection):
 
 
 class Aggregate(Operation):
-    """Totals without GROUP BY: one row."""
+    """Totals without GROUP BY: one row. A `cpu_time` on the step before covers it, unless it has its own."""
 
 
 class GroupBy(Projection, Holding):

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, PrivateAttr, model_validator
 from pqsim.spec import checks, limits, totals
 from pqsim.spec.base import Named, Spec, fields
 from pqsim.spec.calibration import Calibration
-from pqsim.spec.costs import Costs
+from pqsim.spec.costs import FIRST_TABLE, Costs
 from pqsim.spec.database import Database
 from pqsim.spec.errors import KeyProblem
 from pqsim.spec.failures import Failures
@@ -79,6 +79,11 @@ class Scenario(Spec):
             for key in ("hardware", "statements"):
                 if given.get(key) is None:
                     raise KeyProblem(key, "is required; add it, or name the file that has it beside this one")
+        calibration = given.get("calibration")
+        costs = given.get("costs") or {}
+        is_first = isinstance(calibration, dict) and calibration.get("runs") and "cost_table" not in calibration
+        if is_first and isinstance(costs, dict):
+            return given | {"costs": FIRST_TABLE | costs}
         return given
 
     @model_validator(mode="after")

@@ -49,7 +49,7 @@ WITH_CLAUSE = f"{tree(f'LOAD AS SELECT@SYS_TEMP_1[{ANT}]')},{tree('PX BLOCK ITER
 SHAPES = {
     "remote": (tree(f"HASH JOIN[BUFFER SORT[{sent('BROADCAST', 'REMOTE@FAR')}],{ANT}]"), 1, "REMOTE"),
     "connect by": (f"CONNECT BY WITH FILTERING[{tree(ANT)},HASH JOIN[CONNECT BY PUMP,{tree(ANT)}]]", 2, "CONNECT BY"),
-    "window": (tree(f"WINDOW SORT[{sent('HASH', ANT)}]"), 2, "WINDOW SORT"),
+    "window": (tree(f"WINDOW SORT[{sent('HASH', ANT)}]"), 2, ""),
     "with clause": (f"TEMP TABLE TRANSFORMATION[{WITH_CLAUSE}]", 1, "TEMP TABLE TRANSFORMATION"),
     "bloom filter": (tree(f"HASH JOIN BUFFERED[{FILTERED}]"), 2, ""),
     "bloom filter on an anti-join": (tree(f"HASH JOIN RIGHT ANTI[{FILTERED}]"), 2, ""),

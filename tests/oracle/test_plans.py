@@ -211,3 +211,27 @@ SERIAL_SCANS = ", ".join(f"[{{scan: {{table: t, serial: true, passes: {share}}}}
 def test_the_default_mode_agrees_with_exact_runs(settings):
     scenario = case(**SLOW_DISKS | settings)
     assert simulate(scenario, precision=0.3).elapsed_s == approx(exact_run(scenario).elapsed_s, rel=0.05)
+
+
+def test_a_measured_scan_includes_the_aggregate_after_it():
+    def cpu_s(plan):
+        return sum(line.cycles for line in program(plan=plan, costs__aggregate=500).lines) / 1e9
+
+    assert cpu_s("[{scan: {table: t, cpu_time: 9 s}}, aggregate]") == approx(9)
+    assert cpu_s("[{scan: {table: t, cpu_time: 9 s}}, {aggregate: {cpu_time: 1 s}}]") == approx(10)
+    assert cpu_s("[{scan: {table: t, cpu_time: 9 s}}, {filter: {}}, aggregate]") == approx(9 + 0.5 + 5)
+
+
+@pytest.mark.parametrize(
+    ("read_ahead", "elapsed_s", "reads"), [(0, 10 + GB / 1e8, GB / 8192), ("128k", GB / 1e8, 8192)]
+)
+def test_the_operating_system_reads_cooked_files_ahead_in_larger_pieces(read_ahead, elapsed_s, reads):
+    result = run(
+        plan="[{scan: {table: t, cpu_time: 10 s}}, aggregate]",
+        storage__data="{disks: 1, disk: {transfer_rate: 100 MB/s, latency: 0 s}}",
+        tablespaces__users__files="cooked",
+        parameters__db_file_multiblock_read_count=1,
+        hardware__os_read_ahead=read_ahead,
+    )
+    assert result.elapsed_s == approx(elapsed_s, rel=0.1)
+    assert result.tablespaces[0].reads == approx(reads, rel=0.01)

@@ -99,6 +99,6 @@ def _parameters(dice):
         | dice.rare(shared_pool_size=["1M", "50M"], cpu_count=[1, 24], processes=[1, 25])
         | dice.rare(parallel_execution_message_size=[100, "64k"], db_block_size=[512, "64k"])
         | dice.rare(since=11, parallel_threads_per_cpu=[1, 4])
-        | ({} if dice.old else dice.aside(memory_max_target=["4G"]))
+        | ({} if dice.old else dice.aside(memory_max_target=["4G"], _pga_max_size=["1M", "8G"]))
         | dice.rare(since=12, pga_aggregate_limit=[0, "10M"])
     )

@@ -109,5 +109,10 @@ class Compiler:
         raw = self.scenario.database.tablespaces[tablespace].files == "raw"
         return self.settings.async_io and (raw or self.settings.filesystem_io in ("asynch", "setall"))
 
+    def is_buffered(self, tablespace: str) -> bool:
+        """Whether its files are read through the operating system's cache."""
+        cooked = self.scenario.database.tablespaces[tablespace].files == "cooked"
+        return cooked and self.settings.filesystem_io not in ("directio", "setall")
+
     def block_cycles(self) -> float:
         return self.costs.block_cycles + self.costs.block_byte_cycles * self.settings.block_bytes

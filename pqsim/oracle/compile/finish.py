@@ -17,7 +17,7 @@ def compile_statement(compiler: Compiler, name: str) -> Program:
     flow, statement = Flow(compiler), compiler.scenario.statements[name]
     compiler.is_imported = statement.imported
     compiler.measured_clock_hz = statement.cycles_per_measured_s(compiler.scenario.hardware.cpu)
-    _work_alone(compiler, statement.serial_time_s * compiler.scenario.hardware.cpu.cycles_per_s)
+    _work_alone(compiler, statement.serial_time_s * compiler.measured_clock_hz)
     first_phase = len(compiler.phases)
     first_line = len(compiler.lines)
     compiler.apply(flow, statement.plan)

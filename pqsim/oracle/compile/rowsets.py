@@ -1,5 +1,7 @@
 """Rules for the steps that filter, group, sort or move one set of rows."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from pqsim.oracle import workareas
@@ -47,7 +49,9 @@ def redistribute(flow: Flow, step: plan.Redistribute) -> None:
 @compiles(plan.Aggregate)
 def aggregate(flow: Flow, step: plan.Aggregate) -> None:
     line = flow.compiler.line("SORT AGGREGATE")
-    flow.charge(line, flow.compiler.costs.aggregate_cycles)
+    before = next(earlier.operation for earlier, later in pairwise(flow.plan) if later.operation is step)
+    is_counted = before.cpu_time_s is not None
+    flow.charge(line, 0 if is_counted else flow.compiler.costs.aggregate_cycles)
     totals = np.ones(len(flow.nodes))
     flow.close()
     flow.row_bytes = _TOTAL_BYTES

@@ -34,6 +34,7 @@ def scan(flow: Flow, step: plan.Scan) -> None:
     through_cache = _use_of_cache(compiler, stored, segment.size_bytes, parallel)
     direct = through_cache == "no" and not step.cached
     ahead = direct and compiler.release.has("asynchronous read-ahead") and compiler.is_asynchronous(segment.tablespace)
+    depth = costs.read_depth if ahead else 1
     space = database.tablespaces[segment.tablespace]
     # A read stops at the end of an extent.
     read_bytes = settings.read_bytes if space.pctincrease else min(settings.read_bytes, space.next_bytes)
@@ -43,8 +44,12 @@ def scan(flow: Flow, step: plan.Scan) -> None:
     io_cycles = segment.size_bytes / read_bytes * costs.io_cycles
     if not direct:
         io_cycles += blocks * costs.cache_block_cycles
-    if space.files == "cooked" and settings.filesystem_io not in ("directio", "setall"):
+    if compiler.is_buffered(segment.tablespace):
         io_cycles += segment.size_bytes * costs.copy_byte_cycles
+        if os_bytes := compiler.scenario.hardware.os_read_ahead_bytes:
+            # The operating system merges small reads, and makes the next while the process works.
+            read_bytes = max(read_bytes, os_bytes)
+            ahead = True
 
     flow.server_set, flow.row_bytes = ServerSet() if parallel else None, step.row_size_bytes or stored.row_bytes
     storage = compiler.scenario.hardware.storage
@@ -77,7 +82,7 @@ def scan(flow: Flow, step: plan.Scan) -> None:
         line=line,
         shares=whole[step.granules] if parallel and step.granules != "one" else (1.0,),
         read_bytes=read_bytes,
-        depth=costs.read_depth if ahead else 1,
+        depth=depth,
         asynchronous=ahead,
         through_cache=through_cache,
         cycles=cycles,

@@ -115,7 +115,9 @@ def calibrate(scenario: Scenario, runs: Sequence[Run], executor: Executor, measu
     inputs += [CalibratedInput(key=key, basis="fitted") for key in slow]
     inputs += [CalibratedInput(key=key, basis="measured") for key in dict.fromkeys([*measured, *listed])]
     error = max(_rms(fitted_errors(comparisons)), _rms(left_out_errors(comparisons) or [0]))
-    record = Calibration.model_validate({"runs": len(used), "error": round(min(1, error), 2), "inputs": inputs})
+    record = Calibration.model_validate(
+        {"runs": len(used), "cost_table": 2, "error": round(min(1, error), 2), "inputs": inputs}
+    )
     moved = {problem.quantities[number]: abs(solution.scores[number]) for number in solution.free}
     return Fit(
         override(fitted, {"calibration": record}),
