@@ -160,7 +160,7 @@ def _money(gain: Gain) -> str:
     if not gain.cost:
         return ""
     rate = f", or {money(gain.cost_per_percent)} for each 1% of the time saved" if gain.cost_per_percent else ""
-    return f"Costs {money(gain.cost)}{term(gain.after.scenario) or ' to buy'}{rate}."
+    return f"Costs {money(gain.cost)}{term(gain.after.scenario) or ' up front'}{rate}."
 
 
 def _plan(advice: Advice) -> list[Block]:

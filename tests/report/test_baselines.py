@@ -62,3 +62,7 @@ def test_every_line_of_speed_up_has_the_same_baseline(sweep):
 
     assert (slow.y, quick.y) == ([0.2, 0.4, 0.8], [1, 2, 4])
     assert [row["speedup"] for row in study.rows()] == [1, 1, 2, 2, 4, 4]  # the column is each point's own
+
+
+def test_a_key_with_one_value_is_held_for_the_present_setting_too(sweep):
+    assert sweep({"dop": "4", "hardware.cpu.cores": "1,4"}).present.settings == {"dop": 4, "hardware.cpu.cores": 4}

@@ -125,7 +125,7 @@ def _remedies(forecast: Forecast) -> list[str]:
 
 
 def _cost(forecast: Forecast, amount: float) -> str:
-    return money(amount) + (term(forecast.months[0].scenario) or " to buy")
+    return money(amount) + (term(forecast.months[0].scenario) or " up front")
 
 
 def _name(upgrade: Upgrade) -> str:

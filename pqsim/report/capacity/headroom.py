@@ -107,6 +107,8 @@ def _sentences(room: Room) -> list[str]:
     ratio = room.most / today
     doubtful = " to ".join(_amount(room, value) for value in ends(room.doubtful))
     doubts = [f"{'From' if len(room.doubtful) > 1 else 'At'} {doubtful} it is {TOO_CLOSE}."] if doubtful else []
+    if list(room.doubtful) == [room.first_miss]:
+        doubts = [f"That miss is within the ±, and so {TOO_CLOSE}."]
     if room.first_miss is None:
         return [f"{opening} nothing is missed up to {most}, {times(ratio)} today's, where the search ends.", *doubts]
     if room.most > today:

@@ -87,9 +87,9 @@ def _waits(quick: Result, slow: Result) -> Iterator[str]:
 
 
 def _seconds_against(ours_s: float, theirs_s: float) -> str:
-    """In one unit, so that they can be compared at a glance."""
-    unit = TimeUnit.fitting(theirs_s)
-    return f"{unit.text(ours_s) if ours_s > theirs_s / 100 else 'next to no time'}, against {unit.text(theirs_s)}"
+    """In one unit unless they are far apart, so that they can be compared at a glance."""
+    show = TimeUnit.fitting(ours_s).text if 10 * ours_s > theirs_s else format_seconds
+    return f"{show(ours_s)}, against {show(theirs_s)}"
 
 
 def _busy(group: list[Device]) -> float:

@@ -142,10 +142,10 @@ def _dop_answer(plot: Plot) -> list[str]:
         sentences = [headline, _past_the_knee(plot, line, line.knee)]
     else:
         last = max(outcome.settings[plot.key] for outcome in study.objective.ranked(line.outcomes))
+        hint = ", so a higher one may be worth trying" if dop == max(study.grid.axes[plot.key]) else ""
         sentences = [
             f"Use DOP {dop}{where}: {labels.outcome(chosen)}.",
-            f"Times do not clearly level off up to DOP {last}, so a higher one may be worth trying. "
-            f"At DOP {dop} the limit is {limit(chosen.result)}.",
+            f"Times do not clearly level off up to DOP {last}{hint}. At DOP {dop} the limit is {limit(chosen.result)}.",
         ]
     if tied:
         names = labels.several([best, *(outcome for other, outcome in others if other in tied)], keys)

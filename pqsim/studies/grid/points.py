@@ -107,15 +107,17 @@ def lay_out(scenarios: Scenario | Mapping[str, Scenario], axes: Iterable[Axis]) 
     grid = Grid(values, points(values), [])
     if grid.dop_key and 1 not in values[grid.dop_key]:
         grid = replace(grid, baselines=points(values | {grid.dop_key: [1]}))
-    return replace(grid, present=_present(scenarios, grid.points)) if isinstance(scenarios, Scenario) else grid
+    return replace(grid, present=_present(scenarios, grid)) if isinstance(scenarios, Scenario) else grid
 
 
-def _present(scenario: Scenario, points: list[Point]) -> Point | None:
+def _present(scenario: Scenario, grid: Grid) -> Point | None:
+    """A key with only one value is held at it, so that a gain over the present comes from what is varied."""
+    held = {key: values[0] for key, values in grid.axes.items() if len(values) == 1}
     try:
-        given = _point(scenario, {}, {})
+        given = replace(_point(scenario, held, {}), settings={})
     except InputError:  # the varied keys may be just what it needs in order to run
         return None
-    return next((point for point in points if point.scenario == given.scenario), given)
+    return next((point for point in grid.points if point.scenario == given.scenario), given)
 
 
 def variations(scenario: Scenario | Mapping[str, Scenario], axes: Iterable[Axis]) -> list[tuple[Settings, Scenario]]:
