@@ -135,7 +135,7 @@ class Device:
 class Limit:
     """Something that set the pace for a share of the statements' elapsed time."""
 
-    kind: str  # a device kind, or coordinator, memory, writer, startup or queue
+    kind: str  # a device kind, or coordinator, memory, writer, startup, queue or wait
     name: str  # in words, such as "scratch disks"
     share: float
 
@@ -274,6 +274,20 @@ class Assumption:
 
 
 @dataclass(frozen=True, slots=True)
+class Load:
+    """What the whole database did, as an AWR report counts it."""
+
+    elapsed_s: float  # during which any job ran
+    db_time_s: float  # of all sessions and servers, working or in a wait that is not idle
+    cpu_s: float  # of those: DB CPU
+    read_bytes_per_s: float
+    write_bytes_per_s: float  # redo included, and before mirroring
+    reads_per_s: float
+    writes_per_s: float
+    redo_bytes_per_s: float
+
+
+@dataclass(frozen=True, slots=True)
 class Result:
     """One scenario, simulated."""
 
@@ -289,6 +303,7 @@ class Result:
     steps: int  # what it all cost to simulate
     peak_temp_bytes: float
     peak_memory_bytes: float  # on the fullest node, SGA included
+    load: Load
     jobs: tuple[Job, ...]
     targets: tuple[Target, ...]
     executions: tuple[Execution, ...]

@@ -102,13 +102,14 @@ class Io:
     order: Order = "random"
     cached: Stored | None = None  # blocks of this that the buffer cache holds are not read
     by_writer: bool = False  # the process only dirties buffers, and the database writer writes them
+    by_chance: bool = False  # the counts are means, and each execution makes a whole number of batches
 
 
 @dataclass(frozen=True, eq=False)
 class Hold:
     """A lock or latch that a stage takes again and again."""
 
-    lock: Literal["space transaction", "cache latch"]
+    lock: Literal["space transaction", "cache latch", "other"]  # nobody queues for the last, which is a measured wait
     cycles: float = 0
     hold_s: float = 0
 
@@ -204,6 +205,13 @@ class Phase:
     allocations: list[Allocation] = field(default_factory=list)
     lines: list[Line] = field(default_factory=list)
     in_turn: bool = False  # the first stage's servers run one at a time, to keep their rows in order
+
+    @cached_property
+    def redo_bytes(self) -> float:
+        demands = (demand for stage in self.stages for demand in stage.demands)
+        return sum(
+            float(counts.sum()) * io.request_bytes for io, counts, _ in demands if isinstance(io, Io) and io.order == "log"
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,6 +20,7 @@ from pqsim.spec.plan import (
     subplans,
 )
 from pqsim.spec.timetable import in_order, timetable
+from pqsim.spec.work_totals import Totals
 
 if TYPE_CHECKING:
     from pqsim.spec.scenario import Scenario
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 _REFERENCES = {
     "storage": ("storage group", "hardware.storage"),
     "table": ("table", "database.tables"),
+    "scanned": ("table", "database.tables"),
     "index": ("index", "database.indexes"),
     "tablespace": ("tablespace", "database.tablespaces"),
     "temp_tablespace": ("tablespace", "database.tablespaces"),
@@ -95,7 +97,7 @@ def keyed_operations(plan: tuple[Step, ...], plan_key: str, is_input: bool = Fal
             raise KeyProblem(key, "a plan must start with a source of rows, such as scan")
         if position > 0 and operation.is_source:
             raise KeyProblem(key, "only a plan's first step can be a source; put this in a join's build or a union_all")
-        if isinstance(operation, Change | Recover) and (is_input or position < len(plan) - 1):
+        if isinstance(operation, Change | Recover | Totals) and (is_input or position < len(plan) - 1):
             raise KeyProblem(key, "passes on no rows, so it must be the statement's last step")
         yield key, operation
         for name, subplan in subplans(operation).items():

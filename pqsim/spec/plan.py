@@ -15,6 +15,7 @@ from pqsim.spec.operation import Skew as Skew
 from pqsim.spec.operation import Starting as Starting
 from pqsim.spec.processor import Timed
 from pqsim.spec.units import Count, Number, Seconds, Share, Size
+from pqsim.spec.work_totals import Totals
 
 
 class Scan(Projection, Starting):
@@ -332,6 +333,7 @@ class Step(Spec):
     delete: Delete | None = None
     load: Load | None = None
     recover: Recover | None = None
+    totals: Totals | None = None
 
     @classmethod
     def long_form(cls, value: Any) -> Any:

@@ -22,6 +22,7 @@ from pqsim.spec.units import (
     Rate,
     Seconds,
     Share,
+    Size,
     Window,
     seconds_of,
 )
@@ -82,8 +83,20 @@ class Background(Spec):
     """Random single-block reads a second."""
     throughput_bytes_per_s: Rate | None = None
     """Multiblock reads, on top of those."""
+    read_size_bytes: Size | None = Field(default=None, gt=0)
+    """Of each of them; by default a scan's."""
+    writes: Amount = 0
+    """Random writes a second."""
+    write_size_bytes: Size | None = Field(default=None, gt=0)
+    """Of each of them; by default one block."""
+    redo_bytes_per_s: Rate | None = None
+    """Redo, which is written on top of those."""
+    redo_write_size_bytes: Size | None = Field(default=None, gt=0)
+    """Of each write of it; by default that of a scan's read."""
     tablespace: str | None = None
-    """What is read; by default where tables go."""
+    """What is read and written; by default where tables go."""
+    owner: Literal["sessions", "instance", "container"] = "sessions"
+    """For a result's `load`. Only sessions have DB time, and a pluggable database does not count its container's I/O."""
 
     def on(self, cores: int) -> Self:
         """The same work as a share of some cores. What they cannot do leaves next to nothing for statements."""

@@ -11,6 +11,7 @@ from pqsim.model.hardware.device import Cause, Device
 from pqsim.oracle.program import Io
 
 PAGING = Cause("memory", "paging")
+OTHER_WAITS = Cause("wait", "waits that no hardware cures")
 
 
 class InFlight(NamedTuple):
@@ -118,3 +119,14 @@ class Locking(IoStream):
         if self._overlaps:
             return InFlight(end_s - count * self._hold_s, "latch free", self._lock.cause, process.end_s)
         return InFlight(end_s, "enq: ST - contention", self._lock.cause, process.end_s)
+
+
+class Waiting(IoStream):
+    """Waits that were measured and are not simulated, such as those for row locks. Each takes the same time."""
+
+    def __init__(self, process: Process, wait_s: float, count: float, input_bytes: float) -> None:
+        super().__init__(process, count, input_bytes, batch=1, overlaps=False)
+        self._wait_s = wait_s
+
+    def _issue(self, count: float) -> InFlight:
+        return InFlight(self._process.env.now + count * self._wait_s, "other waits", OTHER_WAITS, self._process.end_s)

@@ -11,7 +11,7 @@ from pqsim.model.execution.accounts import TimeSheet, Traffic, Use
 from pqsim.model.execution.addresses import AddressGenerator
 from pqsim.model.execution.database import Database
 from pqsim.model.execution.granules import BlockScheduler, GranuleScheduler, PartitionScheduler
-from pqsim.model.execution.io_streams import Dirtying, IoStream, Locking, Transfer
+from pqsim.model.execution.io_streams import Dirtying, IoStream, Locking, Transfer, Waiting
 from pqsim.model.execution.phase_work import DueIo, PhaseWork
 from pqsim.model.execution.process import Process, Steps
 from pqsim.model.execution.server import Effort, Server
@@ -178,10 +178,14 @@ class PhaseRun:
     def _stream(self, process: Process, number: int, due: DueIo, input_bytes: float) -> IoStream | None:
         database = self._database
         request = due.request
-        count = math.floor(due.counts[number] + database.files.random()) if due.is_chance else due.counts[number]
+        count = due.counts[number]
+        if due.is_chance:
+            count = due.batch * math.floor(count / due.batch + database.files.random())
         if not count:
             return None
         instance = database.instances[process.node]
+        if isinstance(request, Hold) and request.lock == "other":
+            return Waiting(process, request.hold_s, count, input_bytes)
         if isinstance(request, Hold):
             lock = instance.latches if request.lock == "cache latch" else database.space_lock
             hold_s = request.hold_s + request.cycles / database.clock_hz / database.site.settings.latches

@@ -164,7 +164,7 @@ class PhaseWork:
             else:
                 batch = database.writer_batch if request.by_writer else request.batch
                 missed = counts * self.miss_shares[request] if request.cached else counts
-                yield DueIo(request, missed.tolist(), batch, line, is_chance=bool(request.cached))
+                yield DueIo(request, missed.tolist(), batch, line, is_chance=bool(request.cached) or request.by_chance)
         for node, paged_share in self.paged_shares.items() if stage.page_touches and stage.input_bytes.any() else ():
             faults = stage.input_bytes * paged_share * stage.page_touches / stage.input_bytes.sum()
             each = [count * (n == node) for n, count in zip(stage.nodes, faults.tolist(), strict=True)]

@@ -7,6 +7,7 @@ from pqsim.model.result import Assumption, Result, TablespaceIo
 from pqsim.model.summary import resources, views
 from pqsim.model.summary.estimates import Estimates
 from pqsim.model.summary.findings import findings
+from pqsim.model.summary.load import load
 from pqsim.model.summary.targets import end_s, targets
 from pqsim.model.workload.run import Run
 from pqsim.oracle.review.assumptions import assumptions
@@ -43,6 +44,7 @@ def assemble(estimates: Estimates, method: Method) -> Result:
         **method._asdict(),
         peak_temp_bytes=round(database.peak_temp_bytes),
         peak_memory_bytes=round(max(node.memory.peak_bytes for node in database.machine.nodes)),
+        load=load(run, estimates.jobs),
         jobs=estimates.jobs,
         targets=targets(estimates),
         executions=tuple(sorted(executions, key=lambda execution: execution.start_s)),

@@ -6,6 +6,7 @@ from pqsim.model.execution.accounts import TimeSheet, Traffic
 from pqsim.model.execution.coordinator import Coordinator
 from pqsim.model.execution.database import Database
 from pqsim.model.result import Execution
+from pqsim.model.workload.background import BackgroundLoad
 from pqsim.model.workload.gauge import Gauge
 
 
@@ -17,6 +18,7 @@ class Recorder:
         self.longest: dict[tuple[str, str], tuple[Execution, Coordinator]] = {}
         self.time = TimeSheet()
         self.traffic: defaultdict[str, Traffic] = defaultdict(Traffic)  # by tablespace
+        self.redo_bytes = 0.0
 
     def started(self, execution: Coordinator) -> None:
         self._gauge.count_executions(1)
@@ -35,6 +37,7 @@ class Recorder:
             (temp if use.is_temp else data).add(traffic)
             self.traffic[use.tablespace].add(traffic, weight)
         self.time.add(execution.time, weight)
+        self.redo_bytes += weight * sum(each.phase.redo_bytes for each in execution.phases)
         if execution.grant.sets:
             self._count_servers(execution, weight)
         record = Execution(
@@ -66,6 +69,11 @@ class Recorder:
         key = cursor.job_name, cursor.name
         if program and (key not in self.longest or elapsed_s > self.longest[key][0].elapsed_s):
             self.longest[key] = record, execution
+
+    def record_background(self, load: BackgroundLoad) -> None:
+        for kind, count in load.issued.items():
+            self.traffic[kind.segment.tablespace].count(kind.write, count, count * kind.size_bytes)
+            self.redo_bytes += count * kind.size_bytes if kind.is_redo else 0
 
     def _count_servers(self, execution: Coordinator, weight: float) -> None:
         statistics = self._database.pool.statistics

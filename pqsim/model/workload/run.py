@@ -106,4 +106,4 @@ class Run:
             for execution in job.live:
                 self.recorder.ended(execution)
             if load := job.background:
-                self.recorder.traffic[load.segment.tablespace].count(False, load.reads, load.read_bytes)
+                self.recorder.record_background(load)

@@ -1,7 +1,7 @@
 """Plans to programs. Each operation has one rule, which adds its work to the flow of rows so far."""
 
 # Importing a module of rules registers them.
-from pqsim.oracle.compile import changes, joins, rowsets, sources, unions  # noqa: F401
+from pqsim.oracle.compile import changes, joins, rowsets, sources, totals, unions  # noqa: F401
 from pqsim.oracle.compile.compiler import Compiler
 from pqsim.oracle.compile.finish import compile_statement
 

@@ -7,6 +7,7 @@ from pqsim.spec import limits
 from pqsim.spec.loading import override
 from pqsim.spec.plan import Aggregate, GroupBy, IndexRangeScan, Join, Load, Scan, Step, Subquery, UnionAll
 from pqsim.spec.scenario import Scenario
+from pqsim.spec.work_totals import Totals
 from pqsim.spec.workload import MOST_BACKGROUND_CPU, Job
 
 Change = tuple[str, Any]
@@ -36,8 +37,10 @@ def _load(job: Job, factor: float) -> Iterator[Change]:
     if load := job.background:
         yield "background.cpu", min(MOST_BACKGROUND_CPU, round(load.cpu * factor, 9))
         yield "background.iops", round(load.iops * factor, 9)
-        if load.throughput_bytes_per_s:
-            yield "background.throughput", f"{load.throughput_bytes_per_s * factor:.9g} B/s"
+        yield "background.writes", round(load.writes * factor, 9)
+        for key, bytes_per_s in ("throughput", load.throughput_bytes_per_s), ("redo", load.redo_bytes_per_s):
+            if bytes_per_s:
+                yield f"background.{key}", f"{bytes_per_s * factor:.9g} B/s"
     elif job.arrivals_per_s:
         yield "arrivals", f"{job.arrivals_per_s * factor:.9g}/s"
         if job.repeat:
@@ -55,6 +58,10 @@ def _plan(scenario: Scenario, plan: Sequence[Step], key: str, tables: Mapping[st
             yield f"{at}.cpu_time", f"{operation.cpu_time_s * factor:.9g} s"
         if isinstance(operation, Load):
             yield f"{at}.size", max(1, round(operation.size_bytes * factor))
+        elif isinstance(operation, Totals) and factor != 1:
+            yield f"{at}.other_waits", f"{operation.other_waits_s * factor:.9g} s"
+            for kind, requests in operation.requests().items():
+                yield f"{at}.{kind}.count", round(requests.count * factor, 9)
         elif isinstance(operation, Join):
             yield from _plan(scenario, operation.build, f"{at}.build", tables)
         elif isinstance(operation, Subquery):
@@ -71,6 +78,8 @@ def _flow(scenario: Scenario, plan: Sequence[Step], tables: Mapping[str, float])
     source = plan[0].operation
     if isinstance(source, UnionAll):
         return sum(_flow(scenario, branch, tables) for branch in source.branches) / len(source.branches)
+    if isinstance(source, Totals):
+        return tables.get(source.scanned or source.table, 1)
     if isinstance(source, Scan | IndexRangeScan) and source.index:
         return tables.get(scenario.database.indexes[source.index].table, 1)
     return tables.get(str(source.table), 1) if isinstance(source, Scan | Load) else 1

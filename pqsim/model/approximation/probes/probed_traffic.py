@@ -134,17 +134,17 @@ class Reads(Member):
 
     @property
     def units(self) -> int:
-        return int(self._background.reads)
+        return int(self._background.requests)
 
     def measurement(self, weigh: Callable[[Column], Column]) -> Measurement:
         load = self._background
         return Measurement(
-            load.response_s / load.reads, 1 / math.sqrt(load.reads), 0, load.bytes_per_s / load.reads_per_s
+            load.response_s / load.requests, 1 / math.sqrt(load.requests), 0, load.bytes_per_s / load.requests_per_s
         )
 
     def _one_at_a_time(self) -> Steps:
         while True:
-            yield self._env.timeout(self._background.read() - self._env.now)
+            yield self._env.timeout(self._background.issue() - self._env.now)
 
 
 class Copying(Member):

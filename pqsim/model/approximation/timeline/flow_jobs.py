@@ -81,15 +81,17 @@ class FlowJob(JobRun):
         reads = BackgroundReads(
             name=f"{self.name}: background",
             job=self.name,
-            arrivals_per_s=load.reads_per_s,
+            arrivals_per_s=load.requests_per_s,
             most_at_once=load.most_at_once,
-            segments=(load.segment,),
+            segments=load.segments,
             cpu_shares=dict.fromkeys(load.nodes, self.spec.background.cpu),
         )
         lane = Lane(self._rates.loads.setdefault(reads.name, reads))
         self._flows.start(lane, math.inf)
         yield self._stop
         self._flows.stop(lane)
-        if load.reads_per_s:
-            load.reads = lane.units
-            load.read_bytes = lane.units * load.bytes_per_s / load.reads_per_s
+        for kind in load.kinds:
+            load.issued[kind] = lane.units * kind.per_s / load.requests_per_s
+        for rates, time_s in self._flows.mix_times_s().items():
+            for (member, _), per_s, response_s in zip(rates.mix.members, rates.per_s, rates.times_s, strict=True):
+                load.response_s += float(time_s * per_s * response_s) if member is lane.load else 0

@@ -79,7 +79,7 @@ class Timeline(Run):
             counters += time_s * rates.counters_per_s
             asked_bytes += time_s * rates.bytes_per_s
         planned_bytes = self._phases.io_bytes + sum(
-            job.background.read_bytes for job in self.jobs.values() if job.background
+            job.background.moved_bytes for job in self.jobs.values() if job.background
         )
         self._executions_effort = database.steps + self.flows.effort
         database.starts += self._phases.starts
