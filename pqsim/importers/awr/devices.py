@@ -1,0 +1,162 @@
+"""Storage as a report shows it: for each kind of I/O, a device that gives the waits that were measured.
+
+A report times requests but does not show the disks behind them. So a device's latency is worked out from the waits,
+and its bandwidth is assumed from the most that was asked of it.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pqsim.importers.awr.work import Division, Transfers, Work, io_wait_factor, is_cpu_saturated
+from pqsim.spec.work_totals import MOST_IN_FLIGHT
+
+DEVICES = {
+    "reads": "scans",
+    "writes": "scans",
+    "lookups": "lookups",
+    "temp_reads": "temp",
+    "temp_writes": "temp",
+    "commits": "redo",
+}
+"""For each kind of I/O."""
+USUAL_UTILIZATION = 0.25  # at a device's busiest; a guess
+SATURATED_UTILIZATION = 0.9
+
+_SLOWEST_UNQUEUED_S = 0.010  # for a spinning disk to reach its data
+_FEWEST_QUEUED = 16  # requests in flight, for slow ones to be a sign of a queue and not of a slow device; a guess
+_LEAST_LATENCY_S = 1e-5
+_LEAST_BYTES_PER_S = 1e8  # no storage that Oracle 11 runs on is slower; a guess
+_LEAST_WAITING_SHARE = 0.2  # of a statement's time, that its transfers are given where it hid them behind its work
+_BISECTIONS = 12
+
+
+@dataclass(frozen=True)
+class _Waits:
+    """For one kind of I/O."""
+
+    in_flight: float
+    wait_s: float
+    """For so many together."""
+    each_bytes: float
+
+
+class Storage:
+    def __init__(self, divisions: Sequence[Division]) -> None:
+        self._divisions = divisions
+        self._works = [work for each in divisions for work in (*each.statements, each.others)]
+        self._intervals = [each.others.interval for each in divisions]
+        self._waits = {kind: self._measured_waits(kind) for kind in DEVICES}
+        self.saturated = {DEVICES[kind] for kind in DEVICES if self._is_saturated(kind)}
+        self.bytes_per_s = {device: self._bandwidth(device) for device in dict.fromkeys(DEVICES.values())}
+        self.latencies_s = {kind: self._latency_s(kind) for kind in DEVICES}
+
+    def pace(self, work: Work) -> tuple[dict[str, float], float]:
+        """The requests in flight, by kind, that give a statement its wait for I/O; and that wait.
+
+        They are the instance's own, all multiplied alike. It is less than was measured if one at a time is too quick.
+        """
+        wanted_s = work.waiting_s
+        wanted_s = min(wanted_s, self._io_wait_s(work, 1) if work.io_wait_s is None else work.io_wait_s)
+        low = 1 / MOST_IN_FLIGHT
+        high = float(MOST_IN_FLIGHT)
+        for _ in range(_BISECTIONS):
+            middle = math.sqrt(low * high)
+            if self._io_wait_s(work, middle) > wanted_s:
+                low = middle
+            else:
+                high = middle
+        return {kind: self._in_flight(kind, high) for kind in work.io}, self._io_wait_s(work, high)
+
+    def _in_flight(self, kind: str, factor: float) -> float:
+        """A session commits once at a time."""
+        return 1 if kind == "commits" else min(MOST_IN_FLIGHT, max(1, factor * self._waits[kind].in_flight))
+
+    def _io_wait_s(self, work: Work, factor: float) -> float:
+        total_s = 0.0
+        for kind, transfers in work.io.items():
+            in_flight = self._in_flight(kind, factor)
+            latency_s = self.latencies_s[kind]
+            idle_s = latency_s * _slowest_of(in_flight) + in_flight * transfers.each_bytes / self.bytes_per_s[DEVICES[kind]]
+            # Others' requests hold up a new one in proportion to their number, by one more latency at most.
+            wait_s = min(idle_s / max(0.01, 1 - self._others_utilization(work, kind)), idle_s + latency_s)
+            total_s += transfers.requests / in_flight * wait_s
+        return total_s
+
+    def _latency_s(self, kind: str) -> float:
+        """The formula of `_io_wait_s`, solved for the latency."""
+        waits = self._waits[kind]
+        users = [work for work in self._works if kind in work.io]
+        requests = sum(work.io[kind].requests for work in users) or 1
+        utilization = sum(work.io[kind].requests * self._others_utilization(work, kind) for work in users) / requests
+        transfer_s = waits.in_flight * waits.each_bytes / self.bytes_per_s[DEVICES[kind]]
+        slowest = _slowest_of(waits.in_flight)
+        return max(
+            _LEAST_LATENCY_S,
+            (waits.wait_s * (1 - utilization) - transfer_s) / slowest,
+            (waits.wait_s - transfer_s) / (slowest + 1),
+        )
+
+    def _measured_waits(self, kind: str) -> _Waits:
+        """Single blocks are timed by the reads that come one at a time, if there are any."""
+        transfers = sum((work.io.get(kind, Transfers()) for work in self._works), Transfers())
+        group = "batched_lookups" if kind == "lookups" and not any(i.waits[kind] for i in self._intervals) else kind
+        waits = sum(interval.waits[group] for interval in self._intervals)
+        wait_s = sum(interval.waits_s[group] * io_wait_factor(interval) for interval in self._intervals)
+        in_flight = 1 if group in ("lookups", "commits") else transfers.requests / (waits or 1)
+        return _Waits(min(MOST_IN_FLIGHT, max(1, in_flight)), wait_s / (waits or 1), transfers.each_bytes)
+
+    def _is_saturated(self, kind: str) -> bool:
+        """Many requests were in flight all the time, and each took longer than any idle disk does."""
+        waits = self._waits[kind]
+        at_once = max(
+            0 if is_cpu_saturated(each) else each.waits_s[kind] * io_wait_factor(each) / each.elapsed_s
+            for each in self._intervals
+        )
+        return waits.wait_s > _SLOWEST_UNQUEUED_S + waits.each_bytes / _LEAST_BYTES_PER_S and at_once > _FEWEST_QUEUED
+
+    def _bandwidth(self, device: str) -> float:
+        """From the most that was asked of it: by everyone together, by one statement, or by one batch of requests."""
+        busiest = max(self._others_bytes_per_s(work, device) + _own_bytes_per_s(work, device) for work in self._works)
+        one_process = [
+            _moved_bytes(work, device) / max(work.io_wait_s or work.waiting_s, _LEAST_WAITING_SHARE * work.db_time_s)
+            for work in self._works
+            if work.db_time_s
+        ]
+        one_batch = [
+            waits.in_flight * waits.each_bytes / waits.wait_s
+            for kind, waits in self._waits.items()
+            if DEVICES[kind] == device and waits.wait_s
+        ]
+        utilization = SATURATED_UTILIZATION if device in self.saturated else USUAL_UTILIZATION
+        return max(_LEAST_BYTES_PER_S, max([busiest, *one_process, *one_batch]) / utilization)
+
+    def _others_bytes_per_s(self, work: Work, device: str) -> float:
+        """The mean over its interval, of all but itself."""
+        division = self._divisions[self._intervals.index(work.interval)]
+        background = {
+            "scans": (division.background_reads + division.background_writes).size_bytes,
+            "redo": division.background_redo.size_bytes,
+        }
+        others = (each for each in (*division.statements, division.others) if each is not work)
+        return (background.get(device, 0) + sum(_moved_bytes(each, device) for each in others)) / work.interval.elapsed_s
+
+    def _others_utilization(self, work: Work, kind: str) -> float:
+        """As one of a statement's processes finds the device."""
+        device = DEVICES[kind]
+        own_bytes_per_s = _own_bytes_per_s(work, device) * (1 if work.is_steady else 1 - 1 / work.processes)
+        return (self._others_bytes_per_s(work, device) + own_bytes_per_s) / self.bytes_per_s[device]
+
+
+def _slowest_of(requests: float) -> float:
+    """Over the mean latency: the mean of the longest of so many, each within half of it either way."""
+    return 0.5 + requests / (requests + 1)
+
+
+def _moved_bytes(work: Work, device: str) -> float:
+    return sum(transfers.size_bytes for kind, transfers in work.io.items() if DEVICES[kind] == device)
+
+
+def _own_bytes_per_s(work: Work, device: str) -> float:
+    """While it runs."""
+    return _moved_bytes(work, device) / work.running_s

@@ -1,0 +1,286 @@
+"""Reports as a scenario that runs by itself: the host, its storage, and jobs that do what the reports measured."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pqsim.importers import parameters
+from pqsim.importers.awr import notes
+from pqsim.importers.awr.devices import DEVICES, Storage
+from pqsim.importers.awr.record import Interval
+from pqsim.importers.awr.work import Division, Transfers, Work, divide, is_cpu_saturated
+from pqsim.importers.draft import Draft
+from pqsim.importers.quantities import rate_text, share_text, size_text, time_text
+from pqsim.model.hardware.cpu import output
+from pqsim.spec import limits
+from pqsim.spec.combining import new_name
+from pqsim.spec.costs import Costs
+from pqsim.spec.display import format_clock, format_count, format_seconds
+from pqsim.spec.processor import Cpu
+from pqsim.spec.units import DAY_S
+
+LOOKED_UP = "looked_up"
+SCANNED = "scanned"
+"""The two tables, which stand for the whole database."""
+
+_MOST_STATEMENTS = 8
+_LEAST_SHARE = 0.02  # of DB time, for a statement to have a job of its own
+_LEAST_DB_TIME_S = 10
+_LEAST_CALL_CPU_S = 0.001  # shorter calls are bundled, or the cost of starting them would be most of their work
+_STEPS_OF_OTHER_CALLS = 8
+_FEWEST_OTHER_CALLS = 200
+_MOST_REPEATS = 50  # beyond which a batch's executions are bundled, to keep its simulation quick
+_SESSIONS_FOR_EACH_ACTIVE = 10  # so many that calls come at nearly the measured rate, however long they take
+_MOST_SESSIONS = 2000
+_SHORTEST_BY_THE_CLOCK_S = 7200
+_LEAST_TABLE_BYTES = 2**30
+_CACHES_IN_A_DATABASE = 10  # a guess
+_LEAST_OTHER_LOAD = 0.02
+_MOST_OTHER_LOAD = 0.9
+_CAPACITY = "1 PB"
+
+
+def write_host(draft: Draft, intervals: Sequence[Interval]) -> None:
+    """Before the plans are imported. What another file has given holds, as it is likely to be more exact."""
+    system = intervals[0].system
+    nodes = len(frozenset().union(*(each.instances for each in intervals)))
+    cores = system.cores or system.threads
+    cpu: dict[str, Any] = {"cores": cores, "threads_per_core": round(system.threads / cores), "memory_bus_load": 0}
+    others = sum(each.elapsed_s * _others_share(each) for each in intervals) / sum(each.elapsed_s for each in intervals)
+    if others > _LEAST_OTHER_LOAD:
+        cpu["other_load"] = share_text(round(min(_MOST_OTHER_LOAD, others), 3))
+    if system.is_cluster:
+        draft.put(("hardware", "architecture"), "cluster")
+    draft.put(("hardware", "nodes"), nodes)
+    draft.put(("hardware", "cpu"), cpu, "add its `part` or `clock`")
+    if system.memory_bytes:
+        draft.put(("hardware", "memory"), size_text(system.memory_bytes))
+    draft.put(("database", "release"), system.release)
+    if system.is_standard_edition:
+        draft.put(("database", "edition"), "standard")
+    if system.is_multitenant:
+        draft.put(("database", "multitenant"), True)
+    given = draft.get("database", "parameters") or {}
+    values = {"db_block_size": str(system.block_bytes), **system.parameters}
+    if system.sga_bytes and all(values.get(name, "0") == "0" for name in ("sga_target", "memory_target")):
+        values["sga_target"] = str(round(system.sga_bytes))
+    parameters.put_modelled(draft, {name: value for name, value in values.items() if name not in given})
+
+
+def write_workload(draft: Draft, intervals: Sequence[Interval], monitored: Mapping[str, str]) -> None:
+    """After the plans. `monitored` has, by SQL ID, the statements that SQL Monitor reports gave."""
+    heavy = _heaviest(intervals, monitored)
+    divisions = [divide(each, [sql_id for interval, sql_id in heavy if interval is each]) for each in intervals]
+    storage = Storage(divisions)
+    _write_storage(draft, storage)
+    _write_tables(draft, divisions)
+    plan_jobs = draft.scenario.pop("workload", {})
+    span_s = intervals[-1].start_s + intervals[-1].elapsed_s - intervals[0].start_s
+    for division in divisions:
+        interval = division.others.interval
+        if span_s >= DAY_S - 60:
+            start = {"start": f"{interval.start_s - intervals[0].start_s:.0f} s"} if interval is not intervals[0] else {}
+        else:
+            is_by_the_clock = span_s >= _SHORTEST_BY_THE_CLOCK_S or len(intervals) > 1
+            start = {"start": format_clock(interval.start_s)} if is_by_the_clock else {}
+        suffix = f"_{format_clock(interval.start_s).replace(':', '')}" if len(intervals) > 1 else ""
+        _Jobs(draft, storage, monitored, start, suffix).write(division)
+    _keep_other_plans(draft, plan_jobs, monitored)
+    notes.write(draft, divisions, storage)
+
+
+def _others_share(interval: Interval) -> float:
+    """Of the hosts' CPUs, that went on anything but this database."""
+    threads = interval.system.threads * len(interval.instances)
+    return max(0, interval.host_busy - (interval.cpu_s + interval.background_cpu_s) / (threads * interval.elapsed_s))
+
+
+def _heaviest(intervals: Sequence[Interval], monitored: Mapping[str, str]) -> list[tuple[Interval, str]]:
+    least_s = max(_LEAST_DB_TIME_S, _LEAST_SHARE * sum(each.db_time_s for each in intervals))
+    listed = [(interval, sql_id, sql) for interval in intervals for sql_id, sql in interval.statements.items()]
+    listed.sort(key=lambda each: -each[2].elapsed_s)
+    return [
+        (interval, sql_id)
+        for rank, (interval, sql_id, sql) in enumerate(listed)
+        if sql_id in monitored or (rank < _MOST_STATEMENTS and sql.elapsed_s >= least_s)
+    ]
+
+
+def _write_storage(draft: Draft, storage: Storage) -> None:
+    for device, bytes_per_s in storage.bytes_per_s.items():
+        kinds = [kind for kind in DEVICES if DEVICES[kind] == device]
+        disk = {"capacity": _CAPACITY, "transfer_rate": rate_text(bytes_per_s)}
+        for key, kind in zip(("latency", "write_latency"), kinds, strict=False):
+            disk[key] = time_text(storage.latencies_s[kind])
+        draft.put(("hardware", "storage", device, "disk"), disk)
+    # The first is where tables go by default. One device has nowhere to keep ASM's copies.
+    spaces = {device: {"storage": device} for device in storage.bytes_per_s}
+    for name, space in (draft.get("database", "tablespaces") or {}).items():
+        space.pop("redundancy", None)
+        spaces.setdefault(name, space | {"storage": "temp" if space.get("temp") else "scans"})
+    for role in "temp", "redo":
+        spaces[role] = {"storage": role, role: True}  # type: ignore[dict-item]
+    draft.put(("database", "tablespaces"), spaces)
+
+
+def _write_tables(draft: Draft, divisions: Sequence[Division]) -> None:
+    works = [work for each in divisions for work in (*each.statements, each.others)]
+    sga_bytes = works[0].interval.system.sga_bytes or math.inf
+    looked_up_bytes = sum(work.io.get("lookups", Transfers()).size_bytes for work in works)
+    scans_bytes = [work.io.get("reads", Transfers()).size_bytes / (work.executions or math.inf) for work in works]
+    sizes_bytes = {SCANNED: max(scans_bytes), LOOKED_UP: min(looked_up_bytes, _CACHES_IN_A_DATABASE * sga_bytes)}
+    for (name, size_bytes), tablespace in zip(sizes_bytes.items(), ("scans", "lookups"), strict=True):
+        size = size_text(max(_LEAST_TABLE_BYTES, size_bytes))
+        draft.put(("database", "tables", name), {"size": size, "tablespace": tablespace}, "size a guess")
+        draft.put(("imports", "tables", name), {"basis": "guess", "size": size})
+
+
+def _keep_other_plans(draft: Draft, plan_jobs: dict[str, Any], monitored: Mapping[str, str]) -> None:
+    """Those that took no statement's place run once each, in turn. The script's load is the reports' own again."""
+    jobs = draft.section("workload")
+    used = {job.get("statement") for job in jobs.values()}
+    earlier: dict[str, Any] = {}
+    for name, job in plan_jobs.items():
+        if "background" in job:
+            draft.omit("the script's existing load", "the reports' takes its place")
+        elif name not in used:
+            jobs[new_name(name, jobs)] = {"statement": name} | earlier
+            earlier = {"after": [list(jobs)[-1]]}
+            cause = "it is in none of the reports' lists of SQL" if name in monitored.values() else "it has no SQL ID"
+            draft.assume(name, f"it runs once, on top of the load that the reports measured, since {cause}")
+
+
+class _Jobs:
+    """Those of one interval."""
+
+    def __init__(
+        self, draft: Draft, storage: Storage, monitored: Mapping[str, str], start: dict[str, str], suffix: str
+    ) -> None:
+        self._draft = draft
+        self._storage = storage
+        self._monitored = monitored
+        self._start = start
+        self._suffix = suffix
+        self._chains: list[tuple[str, float]] = []  # each one's last job, and the time that it takes
+
+    def write(self, division: Division) -> None:
+        for work in sorted(division.statements, key=lambda each: -each.running_s):
+            name = self._name(f"sql_{work.sql_id}")
+            job = self._calls(name, work) if work.is_steady else self._batch(name, work)
+            self._draft.put(("workload", name), job, _summary(work))
+        if division.others.cpu_s or division.others.io:
+            name = self._name("other_sessions")
+            self._draft.put(("workload", name), self._calls(name, division.others), _summary(division.others))
+        self._write_background(division)
+
+    def _name(self, stem: str) -> str:
+        return new_name(stem + self._suffix, self._draft.section("workload"))
+
+    def _calls(self, name: str, work: Work) -> dict[str, Any]:
+        """Sessions that think between calls. Unlike arrivals, they cannot pile up without end on a full machine."""
+        calls = work.executions or max(_FEWEST_OTHER_CALLS, work.steps / _STEPS_OF_OTHER_CALLS)
+        if work.sql_id not in self._monitored:
+            least_calls = max(_FEWEST_OTHER_CALLS, work.steps / _STEPS_OF_OTHER_CALLS)
+            calls = min(calls, max(least_calls, work.cpu_s / _LEAST_CALL_CPU_S))
+        elapsed_s = work.interval.elapsed_s
+        active = max(work.db_time_s, work.cpu_s) / elapsed_s
+        sessions = max(math.ceil(2 * active), min(_MOST_SESSIONS, math.ceil(_SESSIONS_FOR_EACH_ACTIVE * (active + 1))))
+        think_s = (sessions - active) * elapsed_s / calls
+        keys = {"sessions": min(sessions, limits.SESSIONS // 10), "think_time": f"{think_s:.4g} s"}
+        return {"statement": self._statement(name, work, calls)} | keys | self._start | {"duration": _length(work.interval)}
+
+    def _batch(self, name: str, work: Work) -> dict[str, Any]:
+        """It follows the first chain of batches that leaves it time, or else starts a new one."""
+        repeat = round(work.executions / work.sessions)
+        if work.sql_id not in self._monitored:
+            repeat = min(repeat, _MOST_REPEATS)
+        job: dict[str, Any] = {"statement": self._statement(name, work, repeat * work.sessions)}
+        job |= {key: value for key, value in {"sessions": work.sessions, "repeat": repeat}.items() if value > 1}
+        for at, (last, taken_s) in enumerate(self._chains):
+            if taken_s + work.running_s <= work.interval.elapsed_s * notes.FULLEST_CHAIN:
+                self._chains[at] = name, taken_s + work.running_s
+                return job | {"after": [last]}
+        self._chains.append((name, work.running_s))
+        return job | self._start
+
+    def _statement(self, name: str, work: Work, executions: float) -> str:
+        """Writes it, with its totals shared among so many executions, and gives its name."""
+        draft = self._draft
+        if work.sql_id in self._monitored:
+            draft.assume(name, "its SQL Monitor report takes the place of its totals, for every execution")
+            return self._monitored[work.sql_id]
+        in_flight, io_wait_s = self._storage.pace(work)
+        call_s = Costs().call_cycles / Cpu().cycles_per_s
+        cpu_s = max(0, work.cpu_s / executions / _thread_slowdown(work) - call_s)
+        step: dict[str, Any] = {"table": LOOKED_UP, "scanned": SCANNED, "cpu_time": time_text(round(cpu_s, 6))}
+        for kind, transfers in work.io.items():
+            step[kind] = {"count": _figure(transfers.requests / executions)}
+            if abs(transfers.each_bytes / work.interval.system.block_bytes - 1) > 0.001:
+                step[kind]["size"] = size_text(transfers.each_bytes)
+            if in_flight[kind] > 1.005:
+                step[kind]["in_flight"] = round(in_flight[kind], 2)
+        if (other_s := work.waiting_s - io_wait_s) > 0.005 * work.db_time_s:
+            step["other_waits"] = time_text(other_s / executions)
+        draft.put(("statements", name, "dop"), min(limits.DOP, work.dop), notes.dop_basis(work))
+        draft.put(("statements", name, "queuing"), False) if work.dop > 1 else None
+        draft.put(("statements", name, "plan"), [{"totals": step}])
+        if work.executions > 1.5 * executions:
+            draft.comments["statements", name] = f"one execution stands for {format_count(work.executions / executions)}"
+        notes.write_doubts(draft, name, work)
+        return name
+
+    def _write_background(self, division: Division) -> None:
+        interval = division.others.interval
+        cpu = _cpu_of(interval)
+        cores = cpu.cores * len(interval.instances)
+        capacity = output(cpu, cpu.cores * cpu.threads_per_core) * len(interval.instances)
+        share = min(0.9, interval.background_cpu_s / interval.elapsed_s / capacity)
+        own: dict[str, Any] = {"cpu": share_text(share), "of_cores": cores} if share else {}
+        if reads := division.background_reads.times(1 / interval.elapsed_s):
+            own |= _rate_keys("throughput", "read_size", reads)
+        if (writes := division.background_writes).requests:
+            own |= {"writes": _figure(writes.requests / interval.elapsed_s), "write_size": size_text(writes.each_bytes)}
+        redo = _rate_keys("redo", "redo_write_size", division.background_redo.times(1 / interval.elapsed_s))
+        loads = {
+            "background_processes": own | (redo if division.counts_redo else {}) | {"owner": "instance"},
+            "log_writer": ({} if division.counts_redo else redo) | {"owner": "container"},
+        }
+        for stem, load in loads.items():
+            if len(load) > 1:
+                job = {"background": load} | self._start | {"duration": _length(interval)}
+                self._draft.put(("workload", self._name(stem)), job)
+
+
+def _rate_keys(rate_key: str, size_key: str, per_s: Transfers) -> dict[str, str]:
+    return {rate_key: rate_text(per_s.size_bytes), size_key: size_text(per_s.each_bytes)} if per_s.size_bytes >= 1 else {}
+
+
+def _cpu_of(interval: Interval) -> Cpu:
+    cores = min(limits.CORES, interval.system.cores or interval.system.threads)
+    return Cpu(cores=cores, threads_per_core=min(limits.THREADS_PER_CORE, round(interval.system.threads / cores)))
+
+
+def _thread_slowdown(work: Work) -> float:
+    """How much longer its work took for sharing cores with other threads, which the simulation adds again."""
+    interval = work.interval
+    cpu = _cpu_of(interval)
+    threads = cpu.cores * cpu.threads_per_core
+    if is_cpu_saturated(interval):
+        return threads / output(cpu, threads)
+    own_busy = work.cpu_s / work.running_s * (1 if work.is_steady else 1 - 1 / work.processes)
+    others = (own_busy + (interval.cpu_s - work.cpu_s) / interval.elapsed_s) / len(interval.instances)
+    running = min(threads, 1 + round(others))
+    return running / output(cpu, running)
+
+
+def _summary(work: Work) -> str:
+    executions = f" in {format_count(work.executions)} execution{'s' * (work.executions > 1)}" if work.sql_id else ""
+    return f"{format_seconds(work.db_time_s)} of DB time{executions}"
+
+
+def _length(interval: Interval) -> str:
+    return f"{interval.elapsed_s:.6g} s"
+
+
+def _figure(value: float) -> float:
+    return round(float(f"{value:.4g}"), 9)
