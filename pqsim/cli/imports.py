@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from pqsim.importers.files import Imported
 
 _SAMPLE = bundled.ROOT / "configs" / "samples" / "sql-monitor.txt"
+_SAMPLE_AWR = _SAMPLE.with_name("night-awr.html")
 
 
 @click.command("import")
@@ -21,31 +22,36 @@ _SAMPLE = bundled.ROOT / "configs" / "samples" / "sql-monitor.txt"
 @options.output("FILE", "Write it to this new file, not to stdout.")
 @click.option("--script", is_flag=True, help="Give the SQL*Plus script that describes a database instead.")
 @click.option("--sample", is_flag=True, help="Give a made-up SQL Monitor report to practise on instead.")
+@click.option("--sample-awr", is_flag=True, help="Give a made-up AWR report of a night instead.")
 @options.form
-def import_(files: tuple[str, ...], output: Path | None, script: bool, sample: bool, form: str) -> None:
+def import_(files: tuple[str, ...], output: Path | None, script: bool, sample: bool, sample_awr: bool, form: str) -> None:
     """Make a scenario from what Oracle prints.
 
-    Reads execution plans, SQL Monitor reports, parameter files, show parameter, V$PQ_TQSTAT, CALIBRATE_IO, Orion's
-    summary, fio's output and that of the script, and merges them. Lists what it had to assume, what pqsim does not
-    model, and which of a run's figures do not come back.
+    Reads AWR and Statspack reports, execution plans, SQL Monitor reports, parameter files, show parameter,
+    V$PQ_TQSTAT, CALIBRATE_IO, Orion's summary, fio's output and that of the script, and merges them. Lists what it had
+    to assume, what pqsim does not model, and which of a run's figures do not come back.
 
     \b
       pqsim import --sample -o report.txt
       pqsim import report.txt -o query.yaml
+      pqsim import --sample-awr -o night-awr.html
+      pqsim import night-awr.html -o today.yaml
     """
     from pqsim.importers.collected import SCRIPT
     from pqsim.importers.files import import_files
     from pqsim.report.imports import import_dict, import_document, import_rows
     from pqsim.report.output.folder import write_new
 
-    if [bool(files), script, sample].count(True) != 1:
-        raise click.UsageError("Give one of: files to import, --script or --sample.")
+    if [bool(files), script, sample, sample_awr].count(True) != 1:
+        raise click.UsageError("Give one of: files to import, --script, --sample or --sample-awr.")
     output = None if str(output) == "-" else output
     name = shlex.quote(str(output))
     if script:
         text, next_step = SCRIPT.read_text(encoding="utf-8"), f"@{name} in SQL*Plus"
     elif sample:
         text, next_step = _SAMPLE.read_text(encoding="utf-8"), f"pqsim import {name} -o query.yaml"
+    elif sample_awr:
+        text, next_step = _SAMPLE_AWR.read_text(encoding="utf-8"), f"pqsim import {name} -o today.yaml"
     else:
         imported = import_files(*files)
         text, next_step = imported.text, _next_step(name, imported)
@@ -63,6 +69,8 @@ def import_(files: tuple[str, ...], output: Path | None, script: bool, sample: b
 
 def _next_step(name: str, imported: "Imported") -> str:
     hardware, has_plans = imported.scenario.get("hardware", {}), "statements" in imported.scenario
+    if imported.intervals:
+        return f"`pqsim run {name}` to check it against the report, then `pqsim compare {name} --machine ANOTHER`"
     if "storage" in hardware and has_plans:
         return f"pqsim run {name}"
     if "workload" in imported.scenario and not has_plans:

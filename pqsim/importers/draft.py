@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from pqsim.importers.awr.record import Interval
 from pqsim.importers.monitor import Report
 from pqsim.importers.plans.record import Plan
 from pqsim.spec.combining import section
@@ -42,6 +43,8 @@ class Draft:
     """What the user should do for a better import."""
     plans: list[Plan] = field(default_factory=list)
     reports: list[Report] = field(default_factory=list)
+    intervals: list[Interval] = field(default_factory=list)
+    """Of AWR and Statspack reports, one for each."""
     queues: list[TableQueue] = field(default_factory=list)
 
     def section(self, *key: str) -> dict[str, Any]:

@@ -8,6 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from pqsim.importers import calibrate_io, collected, fio, monitor, orion, parameters, storage, tqstat
+from pqsim.importers.awr.reading import read_intervals
+from pqsim.importers.awr.record import Interval, check_beside, timeline
+from pqsim.importers.awr.scenario import write_host, write_workload
 from pqsim.importers.draft import Draft, Note, completed
 from pqsim.importers.plans.listings import read_listings
 from pqsim.importers.plans.record import Plan, check_length
@@ -26,13 +29,10 @@ from pqsim.spec.parsing import parse_yaml
 
 _ORDER = ("hardware", "database", "statements", "workload", "calibration", "imports")
 _SUPPORTED = (
-    "pqsim imports execution plans, SQL Monitor reports, parameter files, show parameter, V$PQ_TQSTAT, CALIBRATE_IO, "
-    "Orion's summary, fio's output and the output of `pqsim import --script`"
+    "pqsim imports AWR and Statspack reports, execution plans, SQL Monitor reports, parameter files, show parameter, "
+    "V$PQ_TQSTAT, CALIBRATE_IO, Orion's summary, fio's output and the output of `pqsim import --script`"
 )
 _OTHER_KINDS = {
-    r"(?m)(^\W*|>)(WORKLOAD REPOSITORY (?!SQL)[A-Za-z ]*(?i:report)|STATSPACK report for|ASH Report For)": (
-        "is an AWR, ASH or Statspack report, which is not supported"
-    ),
     r"(?m)^(hardware|statements|database):\s*(\{|#|$)": "is a scenario already; give it to `pqsim run`",
 }
 """Files that hold parameters or figures, which must not be taken for the whole of what they say."""
@@ -52,7 +52,7 @@ _UNSUPPORTED = {
 @dataclass(frozen=True)
 class Imported:
     scenario: dict[str, Any]
-    """What `text` loads to. It lacks a machine."""
+    """What `text` loads to. It lacks a machine, unless it is from AWR or Statspack."""
     text: str
     kinds: dict[str, list[str]]
     """What each file held."""
@@ -62,6 +62,18 @@ class Imported:
     figures: dict[str, list[Figure]]
     """By statement: what its source measured, beside what the scenario gives."""
     advice: list[str]
+    intervals: list[Interval]
+    """Of AWR and Statspack reports, in order, with the instances of each added up."""
+
+
+def _add_intervals(text: str, draft: Draft) -> bool:
+    intervals, are_whole = read_intervals(text)
+    for interval in intervals:
+        check_beside(interval, draft.intervals)
+        draft.intervals.append(interval)
+    if not are_whole:
+        draft.advice.append("A report is cut short, but only after the last section that is read.")
+    return bool(intervals)
 
 
 def _add_reports(text: str, draft: Draft) -> bool:
@@ -89,6 +101,7 @@ Importer = Callable[[str, Draft], bool]
 """Adds what it finds in a text to the draft, and says whether the text was of its kind."""
 
 WHOLE_FILE: dict[str, Importer] = {
+    "AWR or Statspack report": _add_intervals,
     "SQL Monitor report": lambda text, draft: monitor.is_xml(text) and _add_reports(text, draft),
     "fio benchmark": fio.read,
     "database description": collected.read,
@@ -168,9 +181,14 @@ def _read(text: str, draft: Draft) -> list[str]:
 
 
 def _finish(draft: Draft, kinds: dict[str, list[str]]) -> Imported:
+    if intervals := timeline(draft.intervals):
+        write_host(draft, intervals)
     parameters.settle_release(draft)
     tqstat.apply(draft)
     figures = write_statements(draft)
+    if intervals:
+        names = {id(plan): name for plan, name in zip(draft.plans, figures, strict=True)}
+        write_workload(draft, intervals, {each.sql_id: names[id(each.plan)] for each in draft.reports if each.sql_id})
     for report in draft.reports:
         for idle_s, where in (report.queued_s, "in the statement queue"), (report.client_s, "waiting for the client"):
             if idle_s:
@@ -179,7 +197,7 @@ def _finish(draft: Draft, kinds: dict[str, list[str]]) -> Imported:
     draft.scenario = {name: draft.scenario[name] for name in _ORDER if name in draft.scenario}
     draft.assumed, draft.unmodelled = (list(dict.fromkeys(notes)) for notes in (draft.assumed, draft.unmodelled))
     return Imported(
-        draft.scenario, to_yaml(draft), kinds, draft.assumed, draft.unmodelled, draft.reports, figures, draft.advice
+        draft.scenario, to_yaml(draft), kinds, draft.assumed, draft.unmodelled, draft.reports, figures, draft.advice, intervals
     )
 
 

@@ -40,9 +40,7 @@ def read(text: str, draft: Draft) -> bool:
 
 def write(draft: Draft, values: Mapping[str, str]) -> None:
     """Parameters by lower-case name."""
-    for name, value in values.items():
-        if name in MODELLED and value:
-            _put(draft, name, value)
+    put_modelled(draft, values)
     for name, value in values.items():
         if name.startswith("__") and name[2:] in MODELLED and not draft.get(*_KEY, name[2:]):
             _put(draft, name[2:], value, "as the instance last tuned it")
@@ -58,6 +56,12 @@ def write(draft: Draft, values: Mapping[str, str]) -> None:
     if values.get("cluster_database", "").lower() == "true":
         draft.assume("parameter cluster_database", "the machine file gives the number of nodes")
     draft.assume("other parameters", "the machine file's values, or else the release's defaults")
+
+
+def put_modelled(draft: Draft, values: Mapping[str, str]) -> None:
+    for name, value in values.items():
+        if name in MODELLED and value:
+            _put(draft, name, value)
 
 
 def settle_release(draft: Draft) -> None:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from pqsim.importers.draft import Draft
+from pqsim.spec.hardware import Disk
 from pqsim.spec.imports import MEASURED_DISK, MEASURED_RATE
 from pqsim.spec.imports import MEASURED_STORAGE as GROUP
 
@@ -23,6 +24,16 @@ def write(draft: Draft, tool: str, disk: dict[str, Any], trusted: bool) -> None:
     if trusted:
         draft.put(("calibration", "measured"), [MEASURED_RATE])
     draft.assume("storage", f"one device of {_CAPACITY} with the whole array's limits, and no seeks")
+
+
+def take_benchmark_rate(draft: Draft) -> float:
+    """Removes the measured storage, for a report's to take its place. Gives its rate for scans, or 0 if it has none."""
+    group = draft.section("hardware", "storage").pop(GROUP, None)
+    is_trusted = draft.scenario.pop("calibration", None)
+    draft.assumed = [note for note in draft.assumed if note.subject != "storage"]
+    if group and not is_trusted:
+        draft.omit("the storage benchmark", "it is not of scans, so the reports' waits alone give the storage")
+    return Disk.model_validate(group["disk"]).transfer_rate_bytes_per_s if group and is_trusted else 0
 
 
 def place_tables(draft: Draft) -> None:

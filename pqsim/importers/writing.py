@@ -18,7 +18,9 @@ _OTHER_MEANINGS = re.compile(r"(?i)true|false|yes|no|on|off|null|0[xob].*")
 def to_yaml(draft: Draft) -> str:
     """Text that loads to `draft.scenario`, with the comments beside their keys and the notes at the end."""
     lines = ["# Written by pqsim import. Run it after a machine: pqsim run machine.yaml THIS_FILE"]
-    if draft.reports:
+    if draft.intervals:
+        lines = ["# Written by pqsim import. It has today's machine: pqsim compare THIS_FILE --machine ANOTHER"]
+    elif draft.reports:
         lines.append("# It will take the measured time only once fitted: pqsim calibrate machine.yaml REPORT -o FITTED")
     lines += [line for advice in draft.advice for line in _COMMENT.wrap(advice)]
     for name, value in draft.scenario.items():
@@ -55,7 +57,7 @@ def _fits_a_line(value: Any, key: Key) -> bool:
     if not isinstance(value, dict | list) or not value:
         return True
     if isinstance(value, list):
-        return key[-1] in ("after", "measured")
+        return key[-1] == "after" or (key[-1] == "measured" and len(value) == 1)
     is_section = len(key) == 1 or key == ("database", "parameters")
     return not is_section and all(
         not isinstance(item, dict | list) or name in ("skew", "after", "background") for name, item in value.items()

@@ -1,14 +1,17 @@
 """What an import found, assumed and left out."""
 
+from dataclasses import asdict
 from operator import itemgetter
 from typing import Any
 
+from pqsim.importers.awr.notes import db_time_shares
+from pqsim.importers.awr.record import measured
 from pqsim.importers.draft import Note
 from pqsim.importers.files import Imported
 from pqsim.importers.monitor import Report
 from pqsim.report.common.document import Document, Section, Table
 from pqsim.report.common.words import counted, listed, size_or_blank
-from pqsim.spec.display import format_seconds
+from pqsim.spec.display import format_clock, format_count, format_rate, format_seconds
 
 _MOST_NOTES = 30
 
@@ -40,7 +43,7 @@ def import_document(imported: Imported) -> Document:
         [f"Imported {listed(found) if found else 'nothing that pqsim models'}.", *imported.advice],
         [
             Section("Files", [files]),
-            Section("Measured", [runs]),
+            Section("Measured", [_intervals(imported), runs]),
             Section("Round trip", [_round_trip(imported)]),
             Section("Assumed", [_notes(imported.assumed)]),
             Section("Not modelled", [_notes(imported.unmodelled)]),
@@ -49,9 +52,9 @@ def import_document(imported: Imported) -> Document:
 
 
 def import_dict(imported: Imported) -> dict[str, Any]:
-    """The same, as `--format json` prints it. `measured` is the first of `runs`."""
+    """The same, as `--format json` prints it. `measured` is an AWR report's, or else the first of `runs`."""
     runs = [_measured(report) for report in imported.reports]
-    return {
+    found: dict[str, Any] = {
         "scenario": imported.scenario,
         "assumed": [note._asdict() for note in imported.assumed],
         "unmodelled": [note._asdict() for note in imported.unmodelled],
@@ -67,7 +70,12 @@ def import_dict(imported: Imported) -> dict[str, Any]:
             for name, figures in imported.figures.items()
             for each in figures
         ],
-    } | ({"measured": runs[0], "runs": runs} if runs else {})
+    }
+    if runs:
+        found |= {"measured": runs[0], "runs": runs}
+    if imported.intervals:
+        found |= {"measured": asdict(measured(imported.intervals)), "db_time_shares": db_time_shares(imported.intervals)}
+    return found
 
 
 def import_rows(imported: Imported) -> list[dict[str, str]]:
@@ -90,6 +98,22 @@ def _measured(report: Report) -> dict[str, float | None]:
         "written_bytes": report.total.written_bytes,
         "temp_bytes": report.temp_bytes,
     }
+
+
+def _intervals(imported: Imported) -> Table:
+    return Table.of(
+        [(each, measured([each])) for each in imported.intervals],
+        {
+            "From": lambda both: format_clock(both[0].start_s),
+            "For": lambda both: format_seconds(both[1].elapsed_s),
+            "Instances": lambda both: str(len(both[0].instances)),
+            "DB time": lambda both: format_seconds(both[1].db_time_s),
+            "DB CPU": lambda both: format_seconds(both[1].cpu_s),
+            "Reads": lambda both: f"{format_rate(both[1].read_bytes_per_s)} in {format_count(both[1].reads_per_s)}/s",
+            "Writes": lambda both: f"{format_rate(both[1].write_bytes_per_s)} in {format_count(both[1].writes_per_s)}/s",
+            "Redo": lambda both: format_rate(both[1].redo_bytes_per_s),
+        },
+    )
 
 
 def _round_trip(imported: Imported) -> Table:

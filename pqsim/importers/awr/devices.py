@@ -26,6 +26,8 @@ SATURATED_UTILIZATION = 0.9
 _SLOWEST_UNQUEUED_S = 0.010  # for a spinning disk to reach its data
 _FEWEST_QUEUED = 16  # requests in flight, for slow ones to be a sign of a queue and not of a slow device; a guess
 _LEAST_LATENCY_S = 1e-5
+_UNTIMED_LATENCY_S = 1e-4  # where nobody waited for any I/O; a guess
+_MOST_BYTES_IN_FLIGHT = 2**24  # for one process; a guess
 _LEAST_BYTES_PER_S = 1e8  # no storage that Oracle 11 runs on is slower; a guess
 _LEAST_WAITING_SHARE = 0.2  # of a statement's time, that its transfers are given where it hid them behind its work
 _BISECTIONS = 12
@@ -42,44 +44,53 @@ class _Waits:
 
 
 class Storage:
-    def __init__(self, divisions: Sequence[Division]) -> None:
-        self._divisions = divisions
-        self._works = [work for each in divisions for work in (*each.statements, each.others)]
-        self._intervals = [each.others.interval for each in divisions]
+    def __init__(self, divisions: Sequence[Division], benchmark_bytes_per_s: float) -> None:
+        """A benchmark's rate, unless it is 0, takes the place of the assumed bandwidths."""
+        self._divisions = {each.interval: each for each in divisions}
+        self._works = [work for each in divisions for work in each.works]
+        self._intervals = list(self._divisions)
+        self.benchmark_bytes_per_s = benchmark_bytes_per_s
         self._waits = {kind: self._measured_waits(kind) for kind in DEVICES}
         self.saturated = {DEVICES[kind] for kind in DEVICES if self._is_saturated(kind)}
         self.bytes_per_s = {device: self._bandwidth(device) for device in dict.fromkeys(DEVICES.values())}
-        self.latencies_s = {kind: self._latency_s(kind) for kind in DEVICES}
+        timed_s = {kind: self._latency_s(kind) for kind in DEVICES if self._waits[kind].wait_s}
+        self.latencies_s = dict.fromkeys(DEVICES, min(timed_s.values(), default=_UNTIMED_LATENCY_S)) | timed_s
+        self.used = {"scans", *(DEVICES[kind] for work in self._works for kind in work.io)}
 
-    def pace(self, work: Work) -> tuple[dict[str, float], float]:
+    def pace(self, work: Work, executions: float) -> tuple[dict[str, float], float]:
         """The requests in flight, by kind, that give a statement its wait for I/O; and that wait.
 
         They are the instance's own, all multiplied alike. It is less than was measured if one at a time is too quick.
         """
         wanted_s = work.waiting_s
-        wanted_s = min(wanted_s, self._io_wait_s(work, 1) if work.io_wait_s is None else work.io_wait_s)
+        wanted_s = min(wanted_s, self._io_wait_s(work, executions, 1) if work.io_wait_s is None else work.io_wait_s)
         low = 1 / MOST_IN_FLIGHT
         high = float(MOST_IN_FLIGHT)
         for _ in range(_BISECTIONS):
             middle = math.sqrt(low * high)
-            if self._io_wait_s(work, middle) > wanted_s:
+            if self._io_wait_s(work, executions, middle) > wanted_s:
                 low = middle
             else:
                 high = middle
-        return {kind: self._in_flight(kind, high) for kind in work.io}, self._io_wait_s(work, high)
+        in_flight = {kind: self._in_flight(work, executions, kind, high) for kind in work.io}
+        return in_flight, self._io_wait_s(work, executions, high)
 
-    def _in_flight(self, kind: str, factor: float) -> float:
-        """A session commits once at a time."""
-        return 1 if kind == "commits" else min(MOST_IN_FLIGHT, max(1, factor * self._waits[kind].in_flight))
+    def _in_flight(self, work: Work, executions: float, kind: str, factor: float) -> float:
+        """A session commits once at a time, and no process has more in flight than it needs or has buffers for."""
+        usual = self._waits[kind].in_flight
+        needed = max(usual, work.io[kind].requests / executions / work.dop)
+        most = min(MOST_IN_FLIGHT, needed, _MOST_BYTES_IN_FLIGHT / work.io[kind].each_bytes)
+        return 1 if kind == "commits" else max(1, min(most, factor * usual))
 
-    def _io_wait_s(self, work: Work, factor: float) -> float:
+    def _io_wait_s(self, work: Work, executions: float, factor: float) -> float:
         total_s = 0.0
         for kind, transfers in work.io.items():
-            in_flight = self._in_flight(kind, factor)
+            in_flight = self._in_flight(work, executions, kind, factor)
             latency_s = self.latencies_s[kind]
             idle_s = latency_s * _slowest_of(in_flight) + in_flight * transfers.each_bytes / self.bytes_per_s[DEVICES[kind]]
             # Others' requests hold up a new one in proportion to their number, by one more latency at most.
-            wait_s = min(idle_s / max(0.01, 1 - self._others_utilization(work, kind)), idle_s + latency_s)
+            held_up = self._others_utilization(work, kind) / _slowest_of(in_flight)
+            wait_s = min(idle_s / max(0.01, 1 - held_up), idle_s + latency_s)
             total_s += transfers.requests / in_flight * wait_s
         return total_s
 
@@ -93,7 +104,7 @@ class Storage:
         slowest = _slowest_of(waits.in_flight)
         return max(
             _LEAST_LATENCY_S,
-            (waits.wait_s * (1 - utilization) - transfer_s) / slowest,
+            (waits.wait_s * (1 - utilization / slowest) - transfer_s) / slowest,
             (waits.wait_s - transfer_s) / (slowest + 1),
         )
 
@@ -129,16 +140,19 @@ class Storage:
             if DEVICES[kind] == device and waits.wait_s
         ]
         utilization = SATURATED_UTILIZATION if device in self.saturated else USUAL_UTILIZATION
-        return max(_LEAST_BYTES_PER_S, max([busiest, *one_process, *one_batch]) / utilization)
+        asked = max([busiest, *one_process, *one_batch])
+        if self.benchmark_bytes_per_s:
+            return max(self.benchmark_bytes_per_s, asked / SATURATED_UTILIZATION)
+        return max(_LEAST_BYTES_PER_S, asked / utilization)
 
     def _others_bytes_per_s(self, work: Work, device: str) -> float:
         """The mean over its interval, of all but itself."""
-        division = self._divisions[self._intervals.index(work.interval)]
+        division = self._divisions[work.interval]
         background = {
             "scans": (division.background_reads + division.background_writes).size_bytes,
             "redo": division.background_redo.size_bytes,
         }
-        others = (each for each in (*division.statements, division.others) if each is not work)
+        others = (each for each in division.works if each is not work)
         return (background.get(device, 0) + sum(_moved_bytes(each, device) for each in others)) / work.interval.elapsed_s
 
     def _others_utilization(self, work: Work, kind: str) -> float:

@@ -33,18 +33,14 @@ def explained_share(shares: dict[str, float]) -> float:
     return shares["cpu"] + shares["cpu_queue"] + shares["io"]
 
 
-def dop_basis(work: Work) -> str:
-    return "from its hint" if work.is_dop_hinted else "assumed" if not work.is_steady else ""
-
-
 def write_doubts(draft: Draft, name: str, work: Work) -> None:
     """Those about one statement, which a run repeats."""
     doubts = []
     each_s = work.db_time_s / (work.executions or 1)
     if not work.is_steady and not work.is_dop_hinted and each_s >= 60:
         doubts.append(
-            f"DOP {work.dop} is assumed, which makes its {format_seconds(each_s)} of DB time last "
-            f"{format_seconds(each_s / work.dop)}; set its `dop`, or import its SQL Monitor report with this one"
+            f"DOP {work.dop} is assumed, so an execution lasts {format_seconds(each_s / work.dop)}; at twice that DOP "
+            "it would last half as long. Set its `dop`, or import its SQL Monitor report with the others"
         )
     if doubts:
         draft.put(("imports", "statements", name, "notes"), doubts)
@@ -53,7 +49,7 @@ def write_doubts(draft: Draft, name: str, work: Work) -> None:
 
 
 def write(draft: Draft, divisions: Sequence[Division], storage: Storage) -> None:
-    intervals = [each.others.interval for each in divisions]
+    intervals = [each.interval for each in divisions]
     _say_what_is_explained(draft, intervals)
     _say_what_was_saturated(draft, intervals, storage)
     _say_what_is_not_covered(draft, intervals)
@@ -65,11 +61,14 @@ def write(draft: Draft, divisions: Sequence[Division], storage: Storage) -> None
     )
     if not system.cores:
         draft.assume("the cores", "one for each CPU, as the report does not say; with two threads each there are half")
+    bandwidth = (
+        "and the benchmark's bandwidth"
+        if storage.benchmark_bytes_per_s
+        else f"{USUAL_UTILIZATION:.0%} busy at its busiest. That decides how much more load today's machine can take, "
+        "and nothing about another machine: import a CALIBRATE_IO, Orion or fio result with the reports"
+    )
     draft.assume(
-        "storage",
-        "a report does not show the disks, so each kind of I/O has one device with the waits that were measured, "
-        f"{USUAL_UTILIZATION:.0%} busy at its busiest. That decides how much more load today's machine can take, and "
-        "nothing about another machine: set each `transfer_rate` if you know it",
+        "storage", f"a report does not show the disks, so each kind of I/O has one device with its waits, {bandwidth}"
     )
     sizes = " and ".join(f"{name} {table['size']}" for name, table in draft.get("imports", "tables").items() if name in ("scanned", "looked_up"))
     draft.assume(
@@ -77,9 +76,9 @@ def write(draft: Draft, divisions: Sequence[Division], storage: Storage) -> None
         f"a report does not give it, so the tables are {sizes}, from what was read. Another machine's disks must hold "
         "them and cloud volumes are billed by them: set their `size` to add up to yours. The work stays the same",
     )
-    if any(not work.is_steady for each in divisions for work in each.statements):
+    if any(not work.is_steady for each in divisions for work in each.works):
         draft.assume("the batch jobs", "a report does not say when they ran, so they follow one another from its start")
-    if any("temp_reads" in work.io for each in divisions for work in each.statements):
+    if any("temp_reads" in work.io and work.sql_id for each in divisions for work in each.works):
         draft.assume("temp", "a report has only the instance's, so it is shared out by the statements' multiblock reads")
     draft.omit("memory", "a statement known by its totals reads and spills as it did, whatever the cache and the PGA")
     if offloaded_bytes := sum(each.statistics[_OFFLOADED] for each in intervals):

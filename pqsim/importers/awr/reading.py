@@ -68,7 +68,7 @@ _INSERT = re.compile(_COMMENTS + r"(insert|create|merge|alter)\b")
 _HINT = re.compile(r"(?i)/\*\+[^*]{0,500}?\bparallel\s{0,9}\(\s{0,9}(?:[^\s,()]{1,130}[\s,]{1,9})?(\d{1,4})\b")
 
 
-def read_reports(text: str) -> tuple[list[Interval], bool]:
+def read_intervals(text: str) -> tuple[list[Interval], bool]:
     """Every report in a text, none if it is of another kind; and whether they are whole."""
     titles = list(_TITLE.finditer(text)) if "WORKLOAD REPOSITORY" in text or "STATSPACK" in text else []
     if not titles and "ASH Report" in text and _ASH_TITLE.search(text):

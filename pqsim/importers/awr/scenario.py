@@ -11,6 +11,7 @@ from pqsim.importers.awr.record import Interval
 from pqsim.importers.awr.work import Division, Transfers, Work, divide, is_cpu_saturated
 from pqsim.importers.draft import Draft
 from pqsim.importers.quantities import rate_text, share_text, size_text, time_text
+from pqsim.importers.storage import take_benchmark_rate
 from pqsim.model.hardware.cpu import output
 from pqsim.spec import limits
 from pqsim.spec.combining import new_name
@@ -28,7 +29,7 @@ _LEAST_SHARE = 0.02  # of DB time, for a statement to have a job of its own
 _LEAST_DB_TIME_S = 10
 _LEAST_CALL_CPU_S = 0.001  # shorter calls are bundled, or the cost of starting them would be most of their work
 _STEPS_OF_OTHER_CALLS = 8
-_FEWEST_OTHER_CALLS = 200
+_FEWEST_OTHER_CALLS = 5000  # so that chance hardly moves their total
 _MOST_REPEATS = 50  # beyond which a batch's executions are bundled, to keep its simulation quick
 _SESSIONS_FOR_EACH_ACTIVE = 10  # so many that calls come at nearly the measured rate, however long they take
 _MOST_SESSIONS = 2000
@@ -64,6 +65,7 @@ def write_host(draft: Draft, intervals: Sequence[Interval]) -> None:
     values = {"db_block_size": str(system.block_bytes), **system.parameters}
     if system.sga_bytes and all(values.get(name, "0") == "0" for name in ("sga_target", "memory_target")):
         values["sga_target"] = str(round(system.sga_bytes))
+    values.pop("filesystemio_options", None)  # the measured waits show its effect
     parameters.put_modelled(draft, {name: value for name, value in values.items() if name not in given})
 
 
@@ -71,13 +73,13 @@ def write_workload(draft: Draft, intervals: Sequence[Interval], monitored: Mappi
     """After the plans. `monitored` has, by SQL ID, the statements that SQL Monitor reports gave."""
     heavy = _heaviest(intervals, monitored)
     divisions = [divide(each, [sql_id for interval, sql_id in heavy if interval is each]) for each in intervals]
-    storage = Storage(divisions)
+    storage = Storage(divisions, take_benchmark_rate(draft))
     _write_storage(draft, storage)
     _write_tables(draft, divisions)
     plan_jobs = draft.scenario.pop("workload", {})
     span_s = intervals[-1].start_s + intervals[-1].elapsed_s - intervals[0].start_s
     for division in divisions:
-        interval = division.others.interval
+        interval = division.interval
         if span_s >= DAY_S - 60:
             start = {"start": f"{interval.start_s - intervals[0].start_s:.0f} s"} if interval is not intervals[0] else {}
         else:
@@ -107,24 +109,29 @@ def _heaviest(intervals: Sequence[Interval], monitored: Mapping[str, str]) -> li
 
 
 def _write_storage(draft: Draft, storage: Storage) -> None:
-    for device, bytes_per_s in storage.bytes_per_s.items():
+    measured = []
+    for device in filter(storage.used.__contains__, storage.bytes_per_s):
         kinds = [kind for kind in DEVICES if DEVICES[kind] == device]
-        disk = {"capacity": _CAPACITY, "transfer_rate": rate_text(bytes_per_s)}
+        disk = {"capacity": _CAPACITY, "transfer_rate": rate_text(storage.bytes_per_s[device])}
         for key, kind in zip(("latency", "write_latency"), kinds, strict=False):
             disk[key] = time_text(storage.latencies_s[kind])
         draft.put(("hardware", "storage", device, "disk"), disk)
+        known = ["latency", "transfer_rate"] if storage.benchmark_bytes_per_s else ["latency"]
+        measured += [f"hardware.storage.{device}.disk.{key}" for key in known]
+    draft.put(("calibration", "measured"), measured)
     # The first is where tables go by default. One device has nowhere to keep ASM's copies.
-    spaces = {device: {"storage": device} for device in storage.bytes_per_s}
+    groups = {device: device if device in storage.used else "scans" for device in storage.bytes_per_s}
+    spaces: dict[str, Any] = {device: {"storage": group} for device, group in groups.items()}
     for name, space in (draft.get("database", "tablespaces") or {}).items():
         space.pop("redundancy", None)
-        spaces.setdefault(name, space | {"storage": "temp" if space.get("temp") else "scans"})
+        spaces.setdefault(name, space | {"storage": groups["temp" if space.get("temp") else "scans"]})
     for role in "temp", "redo":
-        spaces[role] = {"storage": role, role: True}  # type: ignore[dict-item]
+        spaces[role][role] = True
     draft.put(("database", "tablespaces"), spaces)
 
 
 def _write_tables(draft: Draft, divisions: Sequence[Division]) -> None:
-    works = [work for each in divisions for work in (*each.statements, each.others)]
+    works = [work for each in divisions for work in each.works]
     sga_bytes = works[0].interval.system.sga_bytes or math.inf
     looked_up_bytes = sum(work.io.get("lookups", Transfers()).size_bytes for work in works)
     scans_bytes = [work.io.get("reads", Transfers()).size_bytes / (work.executions or math.inf) for work in works]
@@ -164,13 +171,10 @@ class _Jobs:
         self._chains: list[tuple[str, float]] = []  # each one's last job, and the time that it takes
 
     def write(self, division: Division) -> None:
-        for work in sorted(division.statements, key=lambda each: -each.running_s):
-            name = self._name(f"sql_{work.sql_id}")
+        for work in sorted(division.works, key=lambda each: (not each.sql_id, -each.running_s)):
+            name = self._name(f"sql_{work.sql_id}" if work.sql_id else "other_sessions")
             job = self._calls(name, work) if work.is_steady else self._batch(name, work)
             self._draft.put(("workload", name), job, _summary(work))
-        if division.others.cpu_s or division.others.io:
-            name = self._name("other_sessions")
-            self._draft.put(("workload", name), self._calls(name, division.others), _summary(division.others))
         self._write_background(division)
 
     def _name(self, stem: str) -> str:
@@ -178,9 +182,9 @@ class _Jobs:
 
     def _calls(self, name: str, work: Work) -> dict[str, Any]:
         """Sessions that think between calls. Unlike arrivals, they cannot pile up without end on a full machine."""
-        calls = work.executions or max(_FEWEST_OTHER_CALLS, work.steps / _STEPS_OF_OTHER_CALLS)
+        least_calls = max(_FEWEST_OTHER_CALLS, work.steps / _STEPS_OF_OTHER_CALLS)
+        calls = work.executions or least_calls
         if work.sql_id not in self._monitored:
-            least_calls = max(_FEWEST_OTHER_CALLS, work.steps / _STEPS_OF_OTHER_CALLS)
             calls = min(calls, max(least_calls, work.cpu_s / _LEAST_CALL_CPU_S))
         elapsed_s = work.interval.elapsed_s
         active = max(work.db_time_s, work.cpu_s) / elapsed_s
@@ -209,7 +213,7 @@ class _Jobs:
         if work.sql_id in self._monitored:
             draft.assume(name, "its SQL Monitor report takes the place of its totals, for every execution")
             return self._monitored[work.sql_id]
-        in_flight, io_wait_s = self._storage.pace(work)
+        in_flight, io_wait_s = self._storage.pace(work, executions)
         call_s = Costs().call_cycles / Cpu().cycles_per_s
         cpu_s = max(0, work.cpu_s / executions / _thread_slowdown(work) - call_s)
         step: dict[str, Any] = {"table": LOOKED_UP, "scanned": SCANNED, "cpu_time": time_text(round(cpu_s, 6))}
@@ -221,8 +225,8 @@ class _Jobs:
                 step[kind]["in_flight"] = round(in_flight[kind], 2)
         if (other_s := work.waiting_s - io_wait_s) > 0.005 * work.db_time_s:
             step["other_waits"] = time_text(other_s / executions)
-        draft.put(("statements", name, "dop"), min(limits.DOP, work.dop), notes.dop_basis(work))
-        draft.put(("statements", name, "queuing"), False) if work.dop > 1 else None
+        basis = "from its hint" if work.is_dop_hinted else "" if work.is_steady else "assumed"
+        draft.put(("statements", name, "dop"), min(limits.DOP, work.dop), basis)
         draft.put(("statements", name, "plan"), [{"totals": step}])
         if work.executions > 1.5 * executions:
             draft.comments["statements", name] = f"one execution stands for {format_count(work.executions / executions)}"
@@ -230,7 +234,7 @@ class _Jobs:
         return name
 
     def _write_background(self, division: Division) -> None:
-        interval = division.others.interval
+        interval = division.interval
         cpu = _cpu_of(interval)
         cores = cpu.cores * len(interval.instances)
         capacity = output(cpu, cpu.cores * cpu.threads_per_core) * len(interval.instances)

@@ -139,7 +139,7 @@ class _HtmlTables(HTMLParser):
             return
         table = self.tables[-1]
         cells = [cell for _, span, parts in row for cell in ["".join(parts).strip(), *[""] * (span - 1)]]
-        if not table.rows and sum(tag == "th" for tag, _, _ in row) > min(1, len(row) / 2):
+        if not table.rows and all(tag == "th" or not "".join(parts).strip() for tag, _, parts in row):
             table.headings = [heading_key(cell) for cell in cells[:_MOST_COLUMNS]]
         else:
             table.rows.append(Row(cells[:_MOST_COLUMNS], " ".join(cells)))

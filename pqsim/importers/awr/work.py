@@ -15,6 +15,7 @@ _SMALLEST_REQUEST_BYTES = 512
 _LARGEST_REQUEST_BYTES = 2**24
 _USUAL_REQUEST_BYTES = 2**20
 _FEWEST_SCANNED_BLOCKS = 128  # in an execution, for it to be taken as a scan where nothing says; a guess
+_NEGLIGIBLE = 0.01
 _STEP_S = 0.1
 _MOST_STEPS_OF_A_CALL = 240  # the default mode takes nothing longer as a short call
 _FEWEST_CALLS = 100
@@ -74,6 +75,8 @@ class Work:
     executions: float = 0
     dop: int = 1
     is_dop_hinted: bool = False
+    least_dop: int = 1
+    """The fewest servers that can have been busy, on average."""
     io: dict[str, Transfers] = field(default_factory=dict)
     """By the keys of the `totals` step."""
 
@@ -116,8 +119,8 @@ class Work:
 
 @dataclass(frozen=True)
 class Division:
-    statements: list[Work]
-    others: Work
+    interval: Interval
+    works: list[Work]
     background_reads: Transfers
     background_writes: Transfers
     background_redo: Transfers
@@ -166,7 +169,14 @@ def divide(interval: Interval, heavy_ids: list[str]) -> Division:
     others.io = {kind: stock.left for kind, stock in stocks.items()} | {"commits": commits}
     for work in *statements, others:
         work.io = {kind: transfers for kind, transfers in work.io.items() if transfers.requests}
-    return Division(statements, others, all_reads.left, all_writes.left, redo.left, counts_redo)
+    reads = all_reads.left
+    writes = all_writes.left
+    if others.db_time_s > _NEGLIGIBLE * interval.db_time_s or others.cpu_s > _NEGLIGIBLE * interval.cpu_s:
+        return Division(interval, [*statements, others], reads, writes, redo.left, counts_redo)
+    # As a job, so little would only be a response time for studies to stumble on.
+    reads = sum((others.io.get(kind, Transfers()) for kind in ("lookups", "reads", "temp_reads")), reads)
+    writes = sum((others.io.get(kind, Transfers()) for kind in ("writes", "temp_writes")), writes)
+    return Division(interval, statements, reads, writes, redo.left + commits, counts_redo)
 
 
 def _foreground_reads(interval: Interval, all_reads: _Stock) -> dict[str, _Stock]:
@@ -256,10 +266,15 @@ def _find_dops(interval: Interval, statements: list[Work]) -> None:
     for work in long:
         floor = work.db_time_s / work.executions / (1.01 * interval.elapsed_s)  # the interval's length is rounded
         hinted = interval.statements[str(work.sql_id)].hinted_dop
-        work.is_dop_hinted = hinted >= max(1, floor)
-        if work in scans and 2 <= servers <= 2 * threads:
-            floor = max(floor, servers)
-        work.dop = hinted if work.is_dop_hinted else 2 ** max(0, math.ceil(math.log2(floor)))
+        is_seen = work in scans and 2 <= servers <= 2 * threads
+        busy = max(1, floor, servers if is_seen else 0)
+        work.least_dop = math.floor(busy)
+        work.dop = 2 ** math.ceil(math.log2(busy))
+        # A hint counts the servers on all nodes, some of which these reports may not cover.
+        is_shared = is_seen and len(interval.instances) < interval.system.cluster_instances and hinted > work.dop
+        if hinted >= max(1, floor) and not is_shared:
+            work.dop = hinted
+            work.is_dop_hinted = True
     if interval.system.is_standard_edition or interval.system.parameters.get("parallel_max_servers") == "0":
         for work in long:
-            work.dop = 1
+            work.dop = work.least_dop = 1

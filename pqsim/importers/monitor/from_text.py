@@ -96,6 +96,7 @@ def _report(lines: list[str]) -> Report:
         servers_requested=counts.get("Servers Requested", counts.get("Servers Allocated")),
         queued_s=number(totals.get("queuingtime(s)")) or 0,
         fetches=number(totals.get("fetchcalls") or facts.get("Fetch Calls")),
+        sql_id=facts.get("SQL ID", "").strip(),
         total=replace(_usage(totals), activity=dict(activity)),
         processes=tuple(_processes(lines, whole(facts.get("Instance ID")) or 1)),
         # Oracle prints this column even when it is empty, and it is the last that is read.

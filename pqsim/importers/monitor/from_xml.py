@@ -77,6 +77,7 @@ def _report(root: Element, facts: dict[str, str]) -> Report:
         servers_requested=whole(target.findtext("servers_requested")),
         queued_s=_stats(root).get("queuing_time", 0) / 1e6,
         fetches=_stats(root).get("user_fetch_count"),
+        sql_id=target.get("sql_id", ""),
         total=_usage(root),
         processes=tuple(_process(session, instance) for session in parallel.iterfind("sessions/session")),
         plan=Plan(lines, whole(target.get("sql_plan_hash")), release=release[0] if release else None),

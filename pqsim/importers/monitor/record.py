@@ -55,6 +55,7 @@ class Report:
     client_s: float = 0
     """In which no process can have been at work, so that the client had not asked for the next rows."""
     fetches: float | None = None
+    sql_id: str = ""
     has_other_plans: bool = False
     """Its text also held plans that are no part of it."""
 

@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import NamedTuple
 
 from pqsim.model.execution.addresses import AddressGenerator
@@ -122,11 +123,21 @@ class Locking(IoStream):
 
 
 class Waiting(IoStream):
-    """Waits that were measured and are not simulated, such as those for row locks. Each takes the same time."""
+    """Waits that were measured and are not simulated, such as those for row locks. 
 
-    def __init__(self, process: Process, wait_s: float, count: float, input_bytes: float) -> None:
+    They vary by putting some time off until the next, or sessions would stay in step. The total stays exact.
+    """
+
+    def __init__(
+        self, process: Process, wait_s: float, count: float, input_bytes: float, random: Callable[[], float]
+    ) -> None:
         super().__init__(process, count, input_bytes, batch=1, overlaps=False)
         self._wait_s = wait_s
+        self._random = random
+        self._owed_s = 0.0
 
     def _issue(self, count: float) -> InFlight:
-        return InFlight(self._process.env.now + count * self._wait_s, "other waits", OTHER_WAITS, self._process.end_s)
+        self._owed_s += count * self._wait_s
+        wait_s = self._owed_s * (self._random() if self.issued < self.count - 0.5 else 1)
+        self._owed_s -= wait_s
+        return InFlight(self._process.env.now + wait_s, "other waits", OTHER_WAITS, self._process.end_s)

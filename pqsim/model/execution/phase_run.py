@@ -185,7 +185,7 @@ class PhaseRun:
             return None
         instance = database.instances[process.node]
         if isinstance(request, Hold) and request.lock == "other":
-            return Waiting(process, request.hold_s, count, input_bytes)
+            return Waiting(process, request.hold_s, count, input_bytes, database.burst_random)
         if isinstance(request, Hold):
             lock = instance.latches if request.lock == "cache latch" else database.space_lock
             hold_s = request.hold_s + request.cycles / database.clock_hz / database.site.settings.latches
