@@ -24,7 +24,9 @@ _SAMPLE_AWR = _SAMPLE.with_name("night-awr.html")
 @click.option("--sample", is_flag=True, help="Give a made-up SQL Monitor report to practise on instead.")
 @click.option("--sample-awr", is_flag=True, help="Give a made-up AWR report of a night instead.")
 @options.form
-def import_(files: tuple[str, ...], output: Path | None, script: bool, sample: bool, sample_awr: bool, form: str) -> None:
+def import_(
+    files: tuple[str, ...], output: Path | None, script: bool, sample: bool, sample_awr: bool, form: str
+) -> None:
     """Make a scenario from what Oracle prints.
 
     Reads AWR and Statspack reports, execution plans, SQL Monitor reports, parameter files, show parameter,

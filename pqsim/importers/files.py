@@ -197,7 +197,15 @@ def _finish(draft: Draft, kinds: dict[str, list[str]]) -> Imported:
     draft.scenario = {name: draft.scenario[name] for name in _ORDER if name in draft.scenario}
     draft.assumed, draft.unmodelled = (list(dict.fromkeys(notes)) for notes in (draft.assumed, draft.unmodelled))
     return Imported(
-        draft.scenario, to_yaml(draft), kinds, draft.assumed, draft.unmodelled, draft.reports, figures, draft.advice, intervals
+        draft.scenario,
+        to_yaml(draft),
+        kinds,
+        draft.assumed,
+        draft.unmodelled,
+        draft.reports,
+        figures,
+        draft.advice,
+        intervals,
     )
 
 

@@ -210,7 +210,9 @@ class Phase:
     def redo_bytes(self) -> float:
         demands = (demand for stage in self.stages for demand in stage.demands)
         return sum(
-            float(counts.sum()) * io.request_bytes for io, counts, _ in demands if isinstance(io, Io) and io.order == "log"
+            float(counts.sum()) * io.request_bytes
+            for io, counts, _ in demands
+            if isinstance(io, Io) and io.order == "log"
         )
 
 

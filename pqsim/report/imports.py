@@ -74,7 +74,10 @@ def import_dict(imported: Imported) -> dict[str, Any]:
     if runs:
         found |= {"measured": runs[0], "runs": runs}
     if imported.intervals:
-        found |= {"measured": asdict(measured(imported.intervals)), "db_time_shares": db_time_shares(imported.intervals)}
+        found |= {
+            "measured": asdict(measured(imported.intervals)),
+            "db_time_shares": db_time_shares(imported.intervals),
+        }
     return found
 
 
@@ -110,7 +113,9 @@ def _intervals(imported: Imported) -> Table:
             "DB time": lambda both: format_seconds(both[1].db_time_s),
             "DB CPU": lambda both: format_seconds(both[1].cpu_s),
             "Reads": lambda both: f"{format_rate(both[1].read_bytes_per_s)} in {format_count(both[1].reads_per_s)}/s",
-            "Writes": lambda both: f"{format_rate(both[1].write_bytes_per_s)} in {format_count(both[1].writes_per_s)}/s",
+            "Writes": lambda both: (
+                f"{format_rate(both[1].write_bytes_per_s)} in {format_count(both[1].writes_per_s)}/s"
+            ),
             "Redo": lambda both: format_rate(both[1].redo_bytes_per_s),
         },
     )

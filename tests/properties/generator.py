@@ -63,5 +63,7 @@ def _crowds(dice, is_large):
     if is_large:
         calls += [{"arrivals": "2/s"}, {"sessions": 4, "think_time": "1 s"}, {"sessions": 2, "repeat": 10**5}]
     load = dice.some(odds=0.6, cpu=["30%", "99%"], iops=[3, 100], throughput=["100 kB/s"], tablespace=["other"])
-    load = {"background": load | dice.aside(of_cores=[1, 64])} | ({} if is_large else {"duration": "10 s"})
+    changes = dice.aside(writes=[2], write_size=["64k"], redo=["20 kB/s"], redo_write_size=["4k"], read_size=["32k"])
+    changes |= dice.aside(owner=["sessions", "instance", "container"])
+    load = {"background": load | dice.aside(of_cores=[1, 64]) | changes} | ({} if is_large else {"duration": "10 s"})
     return dice.some(odds=0.25, oltp=[{"statement": "lookup"} | each for each in calls], load=[load])

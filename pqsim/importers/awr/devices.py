@@ -87,7 +87,9 @@ class Storage:
         for kind, transfers in work.io.items():
             in_flight = self._in_flight(work, executions, kind, factor)
             latency_s = self.latencies_s[kind]
-            idle_s = latency_s * _slowest_of(in_flight) + in_flight * transfers.each_bytes / self.bytes_per_s[DEVICES[kind]]
+            idle_s = (
+                latency_s * _slowest_of(in_flight) + in_flight * transfers.each_bytes / self.bytes_per_s[DEVICES[kind]]
+            )
             # Others' requests hold up a new one in proportion to their number, by one more latency at most.
             held_up = self._others_utilization(work, kind) / _slowest_of(in_flight)
             wait_s = min(idle_s / max(0.01, 1 - held_up), idle_s + latency_s)
@@ -114,6 +116,8 @@ class Storage:
         group = "batched_lookups" if kind == "lookups" and not any(i.waits[kind] for i in self._intervals) else kind
         waits = sum(interval.waits[group] for interval in self._intervals)
         wait_s = sum(interval.waits_s[group] * io_wait_factor(interval) for interval in self._intervals)
+        if kind == "commits":  # they come out of what the listed statements leave of DB time
+            wait_s = min(wait_s, sum(work.waiting_s for work in self._works if kind in work.io) or wait_s)
         in_flight = 1 if group in ("lookups", "commits") else transfers.requests / (waits or 1)
         return _Waits(min(MOST_IN_FLIGHT, max(1, in_flight)), wait_s / (waits or 1), transfers.each_bytes)
 
@@ -153,7 +157,9 @@ class Storage:
             "redo": division.background_redo.size_bytes,
         }
         others = (each for each in division.works if each is not work)
-        return (background.get(device, 0) + sum(_moved_bytes(each, device) for each in others)) / work.interval.elapsed_s
+        return (
+            background.get(device, 0) + sum(_moved_bytes(each, device) for each in others)
+        ) / work.interval.elapsed_s
 
     def _others_utilization(self, work: Work, kind: str) -> float:
         """As one of a statement's processes finds the device."""

@@ -70,7 +70,11 @@ def write(draft: Draft, divisions: Sequence[Division], storage: Storage) -> None
     draft.assume(
         "storage", f"a report does not show the disks, so each kind of I/O has one device with its waits, {bandwidth}"
     )
-    sizes = " and ".join(f"{name} {table['size']}" for name, table in draft.get("imports", "tables").items() if name in ("scanned", "looked_up"))
+    sizes = " and ".join(
+        f"{name} {table['size']}"
+        for name, table in draft.get("imports", "tables").items()
+        if name in ("scanned", "looked_up")
+    )
     draft.assume(
         "the database's size",
         f"a report does not give it, so the tables are {sizes}, from what was read. Another machine's disks must hold "
@@ -79,7 +83,9 @@ def write(draft: Draft, divisions: Sequence[Division], storage: Storage) -> None
     if any(not work.is_steady for each in divisions for work in each.works):
         draft.assume("the batch jobs", "a report does not say when they ran, so they follow one another from its start")
     if any("temp_reads" in work.io and work.sql_id for each in divisions for work in each.works):
-        draft.assume("temp", "a report has only the instance's, so it is shared out by the statements' multiblock reads")
+        draft.assume(
+            "temp", "a report has only the instance's, so it is shared out by the size of each statement's reads"
+        )
     draft.omit("memory", "a statement known by its totals reads and spills as it did, whatever the cache and the PGA")
     if offloaded_bytes := sum(each.statistics[_OFFLOADED] for each in intervals):
         draft.omit(

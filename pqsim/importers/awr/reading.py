@@ -292,7 +292,9 @@ class _Reader:
         for table in filter(_lists_parameters, self._tables):
             for row in table.rows:
                 cell = row.cell(0).lower()
-                names = [name for name in MODELLED if name == cell or (len(cell) >= _SHORTEST_CUT and name.startswith(cell))]
+                names = [
+                    name for name in MODELLED if name == cell or (len(cell) >= _SHORTEST_CUT and name.startswith(cell))
+                ]
                 value = row.cell(table.column("beginvalue"))
                 if len(names) == 1 and re.fullmatch(r"[\w.]{1,30}", value):
                     found.setdefault(names[0], value)

@@ -17,7 +17,12 @@ RATES = (READ_BYTES, WRITTEN_BYTES, READS, WRITES, REDO_BYTES)
 """The statistics behind a `Load`, in its order."""
 
 IO_WAITS = ("lookups", "batched_lookups", "reads", "writes", "temp_reads", "temp_writes", "commits", "other_io")
-INCURABLE_WAITS = {"cluster": "cluster waits", "locks": "locks and latches", "network": "the network", "other": "other waits"}
+INCURABLE_WAITS = {
+    "cluster": "cluster waits",
+    "locks": "locks and latches",
+    "network": "the network",
+    "other": "other waits",
+}
 """With "scheduler", these are the groups of wait events that make up DB time."""
 
 _SAME_MOMENT_S = 120  # instances take one snapshot within seconds of each other

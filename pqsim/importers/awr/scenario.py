@@ -81,7 +81,9 @@ def write_workload(draft: Draft, intervals: Sequence[Interval], monitored: Mappi
     for division in divisions:
         interval = division.interval
         if span_s >= DAY_S - 60:
-            start = {"start": f"{interval.start_s - intervals[0].start_s:.0f} s"} if interval is not intervals[0] else {}
+            start = (
+                {"start": f"{interval.start_s - intervals[0].start_s:.0f} s"} if interval is not intervals[0] else {}
+            )
         else:
             is_by_the_clock = span_s >= _SHORTEST_BY_THE_CLOCK_S or len(intervals) > 1
             start = {"start": format_clock(interval.start_s)} if is_by_the_clock else {}
@@ -191,7 +193,12 @@ class _Jobs:
         sessions = max(math.ceil(2 * active), min(_MOST_SESSIONS, math.ceil(_SESSIONS_FOR_EACH_ACTIVE * (active + 1))))
         think_s = (sessions - active) * elapsed_s / calls
         keys = {"sessions": min(sessions, limits.SESSIONS // 10), "think_time": f"{think_s:.4g} s"}
-        return {"statement": self._statement(name, work, calls)} | keys | self._start | {"duration": _length(work.interval)}
+        return (
+            {"statement": self._statement(name, work, calls)}
+            | keys
+            | self._start
+            | {"duration": _length(work.interval)}
+        )
 
     def _batch(self, name: str, work: Work) -> dict[str, Any]:
         """It follows the first chain of batches that leaves it time, or else starts a new one."""
@@ -229,7 +236,9 @@ class _Jobs:
         draft.put(("statements", name, "dop"), min(limits.DOP, work.dop), basis)
         draft.put(("statements", name, "plan"), [{"totals": step}])
         if work.executions > 1.5 * executions:
-            draft.comments["statements", name] = f"one execution stands for {format_count(work.executions / executions)}"
+            draft.comments["statements", name] = (
+                f"one execution stands for {format_count(work.executions / executions)}"
+            )
         notes.write_doubts(draft, name, work)
         return name
 
@@ -256,7 +265,9 @@ class _Jobs:
 
 
 def _rate_keys(rate_key: str, size_key: str, per_s: Transfers) -> dict[str, str]:
-    return {rate_key: rate_text(per_s.size_bytes), size_key: size_text(per_s.each_bytes)} if per_s.size_bytes >= 1 else {}
+    return (
+        {rate_key: rate_text(per_s.size_bytes), size_key: size_text(per_s.each_bytes)} if per_s.size_bytes >= 1 else {}
+    )
 
 
 def _cpu_of(interval: Interval) -> Cpu:

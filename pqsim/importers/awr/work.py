@@ -7,7 +7,7 @@ import math
 from dataclasses import dataclass, field
 
 from pqsim.importers.awr import record
-from pqsim.importers.awr.record import Interval, Sql, Totals
+from pqsim.importers.awr.record import Interval, Sql
 
 BUSY_HOST = 0.85  # beyond which sessions queue for the CPUs much of the time; a guess
 
@@ -49,7 +49,7 @@ class _Stock:
         """As near to that as leaves requests of a possible size on both sides. By default they are of the mean size."""
         left = self.left
         size_bytes = min(size_bytes, left.size_bytes)
-        if size_bytes <= 0:
+        if size_bytes < 1:
             return Transfers()
         least_bytes = min(self._least_bytes, left.each_bytes)
         most_bytes = max(_USUAL_REQUEST_BYTES, left.each_bytes)
@@ -153,7 +153,9 @@ def divide(interval: Interval, heavy_ids: list[str]) -> Division:
     all_writes = _Stock(stats[record.WRITES], stats[record.WRITTEN_BYTES])
     stocks = _foreground_reads(interval, all_reads) | _foreground_writes(interval, all_writes)
     counts_redo = not interval.containers and stats[record.REDO_BYTES] <= all_writes.left.size_bytes
-    redo_writes = stats["redo writes"] or max(interval.waits["commits"], stats[record.REDO_BYTES] / _USUAL_REQUEST_BYTES)
+    redo_writes = stats["redo writes"] or max(
+        interval.waits["commits"], stats[record.REDO_BYTES] / _USUAL_REQUEST_BYTES
+    )
     redo = _Stock(redo_writes, stats[record.REDO_BYTES])
     commits = Transfers()
     if counts_redo:
@@ -193,7 +195,9 @@ def _foreground_reads(interval: Interval, all_reads: _Stock) -> dict[str, _Stock
     singles = waits["lookups"] + unwaited * batched_s / (batched_s + interval.waits_s["reads"] or 1)
     # No more can be single than leaves the others a possible size.
     if (most_blocks := max(_USUAL_REQUEST_BYTES, blocks.left.each_bytes) / block_bytes) > 1:
-        singles = min(singles, (most_blocks * blocks.left.requests - blocks.left.size_bytes / block_bytes) / (most_blocks - 1))
+        singles = min(
+            singles, (most_blocks * blocks.left.requests - blocks.left.size_bytes / block_bytes) / (most_blocks - 1)
+        )
     lookups = blocks.take(singles * block_bytes, singles)
     parts = {"lookups": lookups, "reads": blocks.left, "temp_reads": temp}
     return {kind: _Stock(each.requests, each.size_bytes, block_bytes) for kind, each in parts.items()}
@@ -221,36 +225,53 @@ def _take_time(others: Work, sql_id: str, sql: Sql, io_factor: float) -> Work:
 
 
 def _share_out_io(statements: list[Work], stocks: dict[str, _Stock]) -> None:
-    """A report has no statement's temp or writes. Temp goes with multiblock reads, and writes to those that insert."""
+    """A report has no statement's writes. Temp's go with its reads, and direct ones to the statements that insert."""
     temp_bytes = stocks["temp_reads"].left.size_bytes
-    temp_share = temp_bytes / (temp_bytes + stocks["reads"].left.size_bytes or 1)
     temp_written_bytes = stocks["temp_writes"].left.size_bytes
     direct_bytes = stocks["writes"].left.size_bytes
     sqls = [work.interval.statements[str(work.sql_id)] for work in statements]
     inserting_s = sum(sql.cpu_s for sql in sqls if sql.inserts)
     for work, sql in zip(statements, sqls, strict=True):
-        block_bytes = work.interval.system.block_bytes
-        singles = _single_blocks(sql, stocks, block_bytes)
-        lookups = stocks["lookups"].take(singles * block_bytes)
-        rest_bytes = sql.blocks_read * block_bytes - lookups.size_bytes
-        temp = stocks["temp_reads"].take(rest_bytes * temp_share)
-        requests = None if sql.requests is None else sql.requests - lookups.requests - temp.requests
-        reads = stocks["reads"].take(rest_bytes - temp.size_bytes, requests)
-        work.io = {
-            "lookups": lookups + stocks["lookups"].take(rest_bytes - temp.size_bytes - reads.size_bytes),
-            "reads": reads,
-            "writes": stocks["writes"].take(direct_bytes * sql.inserts * sql.cpu_s / (inserting_s or 1)),
-            "temp_reads": temp,
-            "temp_writes": stocks["temp_writes"].take(temp_written_bytes * temp.size_bytes / (temp_bytes or 1)),
-        }
+        work.io = _take_reads(sql, stocks, work.interval.system.block_bytes)
+        temp_share = work.io["temp_reads"].size_bytes / (temp_bytes or 1)
+        work.io["temp_writes"] = stocks["temp_writes"].take(temp_written_bytes * temp_share)
+        work.io["writes"] = stocks["writes"].take(direct_bytes * sql.inserts * sql.cpu_s / (inserting_s or 1))
 
 
-def _single_blocks(sql: Sql, stocks: dict[str, _Stock], block_bytes: int) -> float:
-    """How many of a statement's blocks were read one at a time, if its other reads were of the instance's mean size."""
-    blocks_each = (stocks["reads"].left + stocks["temp_reads"].left).each_bytes / block_bytes
-    if sql.requests is not None and blocks_each > 1:
-        return min(sql.blocks_read, max(0, sql.requests - (sql.blocks_read - sql.requests) / (blocks_each - 1)))
-    return sql.blocks_read if sql.blocks_read < _FEWEST_SCANNED_BLOCKS * max(1, sql.executions) else 0
+def _take_reads(sql: Sql, stocks: dict[str, _Stock], block_bytes: int) -> dict[str, Transfers]:
+    """A statement's blocks, as single ones, temp and scans.
+
+    If it made more requests than scans would have, the rest were of temp if they are large, or else single. Where the
+    report lacks its requests, it read singly if it read little, and otherwise as the instance did.
+    """
+    size_bytes = sql.blocks_read * block_bytes
+    scans = stocks["reads"].left
+    temp = stocks["temp_reads"].left
+    scan_bytes = scans.each_bytes or _USUAL_REQUEST_BYTES
+    if sql.requests is None:
+        is_small = sql.blocks_read < _FEWEST_SCANNED_BLOCKS * max(1, sql.executions)
+        lookups = stocks["lookups"].take(size_bytes * is_small)
+        temp_share = temp.size_bytes / ((temp + scans).size_bytes or 1)
+        spilled = stocks["temp_reads"].take((size_bytes - lookups.size_bytes) * temp_share)
+        requests = None
+    else:
+        excess = max(0, sql.requests - size_bytes / scan_bytes)
+        is_large = size_bytes >= sql.requests * temp.each_bytes
+        spilled = stocks["temp_reads"].take(min(size_bytes, is_large * _bytes_for(excess, temp.each_bytes, scan_bytes)))
+        excess -= spilled.requests - spilled.size_bytes / scan_bytes
+        single_bytes = min(size_bytes - spilled.size_bytes, _bytes_for(excess, block_bytes, scan_bytes))
+        lookups = stocks["lookups"].take(single_bytes)
+        requests = sql.requests - lookups.requests - spilled.requests
+    taken = {"reads": stocks["reads"].take(size_bytes - (lookups + spilled).size_bytes, requests)}
+    taken |= {"temp_reads": spilled, "lookups": lookups}
+    for kind in "temp_reads", "lookups":  # if the instance's scans were too few for it
+        taken[kind] += stocks[kind].take(size_bytes - sum(each.size_bytes for each in taken.values()))
+    return taken
+
+
+def _bytes_for(excess: float, each_bytes: float, scan_bytes: float) -> float:
+    """What must be read in smaller requests than a scan's, to make so many more of them."""
+    return excess * each_bytes / (1 - each_bytes / scan_bytes) if each_bytes < scan_bytes else 0
 
 
 def _find_dops(interval: Interval, statements: list[Work]) -> None:

@@ -123,7 +123,7 @@ class Locking(IoStream):
 
 
 class Waiting(IoStream):
-    """Waits that were measured and are not simulated, such as those for row locks. 
+    """Waits that were measured and are not simulated, such as those for row locks.
 
     They vary by putting some time off until the next, or sessions would stay in step. The total stays exact.
     """

@@ -25,7 +25,9 @@ def totals(flow: Flow, step: Totals) -> None:
     flow.charge(line, compiler.costs.row_cycles)
 
     temp = Allocation(compiler.job.temp_tablespace or dictionary.temp_tablespace, "ORA-01652", is_temp=True, line=line)
-    spilled_bytes = [each.count * (each.size_bytes or block_bytes) for each in (step.temp_reads, step.temp_writes) if each]
+    spilled_bytes = [
+        each.count * (each.size_bytes or block_bytes) for each in (step.temp_reads, step.temp_writes) if each
+    ]
     if any(spilled_bytes):
         take_space(flow, temp, flow.even() * max(spilled_bytes))
     scanned = dictionary.tables[step.scanned or step.table].segment
