@@ -35,17 +35,24 @@ def leave_out(draft: Draft, is_default: Mapping[str, bool]) -> None:
         draft.assume("derived by Oracle, and so left to follow the machine", ", ".join(derived))
 
 
-def _follows(draft: Draft, name: str) -> bool:
-    """Whether a parameter would have the same value if it were not given."""
-    given = draft.get("database", "parameters")
+def settings_of(draft: Draft, without: str = "") -> Settings | None:
+    """Oracle's, on the draft's machine, perhaps without one parameter. None if the import will be refused later."""
+    given = draft.get("database", "parameters") or {}
     database = {key: draft.get("database", key) for key in ("release", "multitenant")}
-    database["parameters"] = {key: value for key, value in given.items() if key != name}
+    database["parameters"] = {key: value for key, value in given.items() if key != without}
     scenario = valid_or_none(
         Scenario, completed({"hardware": section(draft.scenario, "hardware"), "database": database})
     )
     try:
-        defaults = Settings(scenario, Release(scenario)).defaults if scenario else {}
+        return Settings(scenario, Release(scenario)) if scenario else None
     except InputError:
-        return False  # the whole import is checked, and refused, later
+        return None
+
+
+def _follows(draft: Draft, name: str) -> bool:
+    """Whether a parameter would have the same value if it were not given."""
+    given = draft.get("database", "parameters")
+    settings = settings_of(draft, without=name)
+    defaults = settings.defaults if settings else {}
     value = getattr(Parameters.model_validate({name: given[name]}), _FIELD_NAMES[name])
     return _FIELD_NAMES[name] in defaults and bool(defaults[_FIELD_NAMES[name]][0] == value)

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from pqsim.spec.base import Named, Spec
-from pqsim.spec.database import PartitionCount
+from pqsim.spec.database import Dop, PartitionCount
 from pqsim.spec.units import Size
 
 Basis = Literal["guess", "rows", "cost", "part_read", "read"]
@@ -42,6 +42,12 @@ class ImportedStatement(Spec):
     """By table, what its plan showed of the size. Bytes that were read stay the same on a table of another size."""
     partitions: dict[str, PartitionCount] = Field(default_factory=dict)
     """By table, how many Oracle read. They are pruned to once another file says how many there are."""
+    dop: Dop | None = None
+    """What an AWR report's statement was given. While it still has that, a result's range includes the next two."""
+    least_dop: Dop = 1
+    """The fewest servers that may have been busy."""
+    most_dop: Dop = 1
+    """And the most."""
     notes: tuple[str, ...] = ()
     """The guesses and unmodelled lines that a result should repeat."""
 

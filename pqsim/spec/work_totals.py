@@ -23,7 +23,7 @@ class Requests(Spec):
 class Totals(Operation):
     """A whole statement, known only by what it used, as in an AWR report. Its servers share the work evenly.
 
-    No cache, work area or smart scan changes its I/O. It grows with its tables.
+    No cache or smart scan changes its I/O. It grows with its tables.
     """
 
     is_source = True
@@ -42,6 +42,8 @@ class Totals(Operation):
     """Reads of temp."""
     temp_writes: Requests | None = None
     """Writes to temp."""
+    work_areas_bytes: Size | None = None
+    """The work-area memory that all its servers could have had then. Temp shrinks by as much as that grows."""
     commits: Requests | None = None
     """Writes of redo that it waits for."""
     other_waits_s: Seconds = 0

@@ -96,7 +96,7 @@ class Background(Spec):
     tablespace: str | None = None
     """What is read and written; by default where tables go."""
     owner: Literal["sessions", "instance", "container"] = "sessions"
-    """For a result's `load`. Only sessions have DB time, and a pluggable database does not count its container's I/O."""
+    """For a result's `load`: only sessions have DB time, and a PDB does not count its container's I/O."""
 
     def on(self, cores: int) -> Self:
         """The same work as a share of some cores. What they cannot do leaves next to nothing for statements."""

@@ -3,7 +3,7 @@
 `python -m tests.importers.made_up_awr > configs/samples/night-awr.html` writes the sample.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from html import escape
 
 BLOCK = 8192
@@ -27,13 +27,16 @@ class Sql:
     dop: int = 1
 
 
+MERGE = Sql("7madeup0merge", "MERGE /*+ parallel(16) */ INTO sales_summary USING", 1, 21_000, dop=16)
+REPORTS = Sql("3madeupreport", "SELECT /*+ parallel(8) */ region, SUM(amount) FROM", 24, 12_500, dop=8)
+LOAD = Sql("5madeup00load", "INSERT /*+ append parallel(8) */ INTO sales SELECT", 1, 13_000, dop=8)
 NIGHT_SQL = (
-    Sql("7madeup0merge", "MERGE /*+ parallel(16) */ INTO sales_summary USING", 1, 21_000, 0, 2200 * GIB, 420 * GIB, 60 * GIB, 1, 300, 16),
-    Sql("3madeupreport", "SELECT /*+ parallel(8) */ region, SUM(amount) FROM", 24, 12_500, 0, 2900 * GIB, 40 * GIB, dop=8),
-    Sql("5madeup00load", "INSERT /*+ append parallel(8) */ INTO sales SELECT", 1, 13_000, 0, 900 * GIB, 0, 380 * GIB, 1, 150, 8),
-    Sql("9madeupupdate", "UPDATE accounts SET balance = balance + :1 WHERE", 1, 1_500, 4_200_000, commits=1, locked_s=120),
+    replace(MERGE, scanned=2200 * GIB, temp=420 * GIB, written=60 * GIB, commits=1, locked_s=300),
+    replace(REPORTS, scanned=2900 * GIB, temp=40 * GIB),
+    replace(LOAD, scanned=900 * GIB, written=380 * GIB, commits=1, locked_s=150),
+    Sql("9madeupupdate", "UPDATE accounts SET balance = :1 WHERE", 1, 1_500, 4_200_000, commits=1, locked_s=120),
     Sql("1madeuplookup", "SELECT status FROM orders WHERE order_id = :1", 1_400_000, 1_900, 3_100_000),
-)  # fmt: skip
+)
 OTHERS = Sql("", "", 0, 4_300, 3_600_000, 150 * GIB, 4 * GIB, 0, 950_000, 700)
 
 
@@ -51,8 +54,15 @@ class Report:
     host_busy: float | None = None  # by default, a little more than the database's own share
     redo: int = 70 * GIB
     wait_s: dict = field(
-        default_factory=lambda: {"lookup": 0.0012, "scan": 0.0190, "temp_read": 0.0060, "temp_write": 0.0035, "write": 0.0240, "commit": 0.0016}
-    )  # fmt: skip
+        default_factory=lambda: {
+            "lookup": 0.0012,
+            "scan": 0.0190,
+            "temp_read": 0.0060,
+            "temp_write": 0.0035,
+            "write": 0.0240,
+            "commit": 0.0016,
+        }
+    )
 
     @property
     def elapsed_s(self):
@@ -112,29 +122,62 @@ class Report:
         busy_cs = all_cs * self.host_busy if self.host_busy else 102 * (cpu_s + background_s)
         hours, minutes = map(int, self.start.split(":"))
         days, end = divmod(round(hours * 60 + minutes + self.minutes), 1440)
-        yield "", ["DB Name", "DB Id", "Unique Name", "Role", "Edition", "Release", "RAC", "CDB"], [
-            ["MADEUP", str(self.database_id), "madeup", "PRIMARY", "EE", "19.0.0.0.0", "YES" if self.instances > 1 else "NO", "NO"]
-        ]  # fmt: skip
+        yield (
+            "",
+            ["DB Name", "DB Id", "Unique Name", "Role", "Edition", "Release", "RAC", "CDB"],
+            [
+                [
+                    "MADEUP",
+                    str(self.database_id),
+                    "madeup",
+                    "PRIMARY",
+                    "EE",
+                    "19.0.0.0.0",
+                    "YES" if self.instances > 1 else "NO",
+                    "NO",
+                ]
+            ],
+        )
         yield (
             "",
             ["Instance", "Inst Num", "Startup Time"],
             [[f"madeup{self.instance}", str(self.instance), "01-Jan-26 08:00"]],
         )
-        yield "", ["Host Name", "Platform", "CPUs", "Cores", "Sockets", "Memory (GB)"], [
-            ["nowhere.example", "Linux x86 64-bit", threads, self.cores, 2, 251.5]
-        ]  # fmt: skip
-        yield "", ["", "Snap Id", "Snap Time", "Sessions", "Instances"], [
-            ["Begin Snap:", str(self.snapshots[0]), f"12-Mar-26 {self.start}:00", 140, self.instances],
-            ["End Snap:", str(self.snapshots[1]), f"{12 + days}-Mar-26 {end // 60:02}:{end % 60:02}:00", 146, self.instances],
-            ["Elapsed:", "", (float(self.minutes), " (mins)"), "", ""],
-            ["DB Time:", "", (db_s / 60, " (mins)"), "", ""],
-        ]  # fmt: skip
-        yield "Time Model Statistics", ["Statistic Name", "Time (s)", "% of DB Time"], [
-            ["DB CPU", float(cpu_s), 100 * cpu_s / db_s], ["DB time", float(db_s), ""], ["background cpu time", background_s, ""]
-        ]  # fmt: skip
-        yield "Operating System Statistics", ["Statistic", "Value", "End Value"], [
-            ["BUSY_TIME", round(busy_cs), ""], ["IDLE_TIME", round(all_cs - busy_cs), ""]
-        ]  # fmt: skip
+        yield (
+            "",
+            ["Host Name", "Platform", "CPUs", "Cores", "Sockets", "Memory (GB)"],
+            [["nowhere.example", "Linux x86 64-bit", threads, self.cores, 2, 251.5]],
+        )
+        yield (
+            "",
+            ["", "Snap Id", "Snap Time", "Sessions", "Instances"],
+            [
+                ["Begin Snap:", str(self.snapshots[0]), f"12-Mar-26 {self.start}:00", 140, self.instances],
+                [
+                    "End Snap:",
+                    str(self.snapshots[1]),
+                    f"{12 + days}-Mar-26 {end // 60:02}:{end % 60:02}:00",
+                    146,
+                    self.instances,
+                ],
+                ["Elapsed:", "", (float(self.minutes), " (mins)"), "", ""],
+                ["DB Time:", "", (db_s / 60, " (mins)"), "", ""],
+            ],
+        )
+        yield (
+            "Time Model Statistics",
+            ["Statistic Name", "Time (s)", "% of DB Time"],
+            [
+                ["DB CPU", float(cpu_s), 100 * cpu_s / db_s],
+                ["DB time", float(db_s), ""],
+                ["background cpu time", background_s, ""],
+            ],
+        )
+        yield (
+            "Operating System Statistics",
+            ["Statistic", "Value", "End Value"],
+            [["BUSY_TIME", round(busy_cs), ""], ["IDLE_TIME", round(all_cs - busy_cs), ""]],
+        )
         yield (
             "Foreground Wait Events",
             ["Event", "Waits", "Total Wait Time (s)", "Avg wait", "% DB time"],
@@ -184,9 +227,10 @@ class Report:
     def html(self, marks=",."):
         lines = [
             '<html lang="en"><head><title>A made-up AWR report</title>',
-            "<style>body {font: 10pt sans-serif} table {border-collapse: collapse; margin: 1em 0} td, th {padding: 2px 8px}</style>",
+            "<style>body {font: 10pt sans-serif} table {border-collapse: collapse; margin: 1em 0}",
+            "td, th {padding: 2px 8px}</style>",
             "</head><body>",
-            "<p><b>Made up for practice with pqsim. No such database exists, and none of these figures was measured.</b>",
+            "<p><b>Made up for practice with pqsim. No such database exists, and nothing here was measured.</b>",
             "It has only the sections and columns that pqsim reads.</p>",
             "<h1>WORKLOAD REPOSITORY report for</h1>",
         ]

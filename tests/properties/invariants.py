@@ -107,7 +107,7 @@ def check_bytes(scenario, result):
             executions, rel=1e-4, abs=1000 + sum(e.weight for e in result.executions)
         )
     for e in result.executions:
-        if e.status == "done":
+        if e.status == "done" and scenario.statements[e.statement].plan[0].name != "totals":
             assert e.temp_read_bytes == pytest.approx(e.temp_written_bytes, rel=1e-4, abs=10)
 
     disks = sum(device.moved_bytes for device in result.devices if device.kind == "disk")

@@ -22,6 +22,7 @@ class Plans:
             ]
         else:
             plan = self.query(depth=2) + (self.change() if kind < 0.4 else [])
+        plan = dice.aside(plan=[[{"totals": self.totals()}]]).get("plan", plan)
         hints = dice.some(odds=0.75, dop=[1, 2, 2, 3, 4, 4, 8, "default"]) | dice.rare(dop=[30])
         hints |= dice.some(since=11, odds=0.15, dop=["auto", "manual"], queuing=[True, False])
         hints |= dice.rare(instances=[1, 2, "default"], imported=[True], cpu_factor=[0.01, 20], serial_time=["1 s"])
@@ -29,6 +30,12 @@ class Plans:
         hints |= dice.aside(granted_dop=[1, 2], work_area=["200k"], least_work_area=["8M"])
         hints |= dice.aside(work_area_dop=[2, 16], work_area_nodes=[2])
         return {"plan": plan} | hints
+
+    def totals(self):
+        kinds = ("lookups", "reads", "writes", "temp_reads", "temp_writes", "commits")
+        requests = [{"count": 0.4, "size": "8k", "in_flight": 1}, {"count": 7.5, "size": "20k", "in_flight": 2.5}]
+        keys = {"table": next(iter(TABLES)), "scanned": list(TABLES)[-1], "cpu_time": "0.1 s", "other_waits": "0.3 s"}
+        return keys | {"work_areas": "64k"} | {kind: requests[at % 2] for at, kind in enumerate(kinds)}
 
     def step(self, name, keys):
         if name in _HOLDING:

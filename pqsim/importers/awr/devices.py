@@ -57,13 +57,12 @@ class Storage:
         self.latencies_s = dict.fromkeys(DEVICES, min(timed_s.values(), default=_UNTIMED_LATENCY_S)) | timed_s
         self.used = {"scans", *(DEVICES[kind] for work in self._works for kind in work.io)}
 
-    def pace(self, work: Work, executions: float) -> tuple[dict[str, float], float]:
+    def pace(self, work: Work, executions: float, waiting_s: float) -> tuple[dict[str, float], float]:
         """The requests in flight, by kind, that give a statement its wait for I/O; and that wait.
 
         They are the instance's own, all multiplied alike. It is less than was measured if one at a time is too quick.
         """
-        wanted_s = work.waiting_s
-        wanted_s = min(wanted_s, self._io_wait_s(work, executions, 1) if work.io_wait_s is None else work.io_wait_s)
+        wanted_s = min(waiting_s, self._io_wait_s(work, executions, 1) if work.io_wait_s is None else work.io_wait_s)
         low = 1 / MOST_IN_FLIGHT
         high = float(MOST_IN_FLIGHT)
         for _ in range(_BISECTIONS):

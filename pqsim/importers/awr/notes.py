@@ -34,18 +34,19 @@ def explained_share(shares: dict[str, float]) -> float:
 
 
 def write_doubts(draft: Draft, name: str, work: Work) -> None:
-    """Those about one statement, which a run repeats."""
-    doubts = []
-    each_s = work.db_time_s / (work.executions or 1)
-    if not work.is_steady and not work.is_dop_hinted and each_s >= 60:
-        doubts.append(
-            f"DOP {work.dop} is assumed, so an execution lasts {format_seconds(each_s / work.dop)}; at twice that DOP "
-            "it would last half as long. Set its `dop`, or import its SQL Monitor report with the others"
-        )
-    if doubts:
-        draft.put(("imports", "statements", name, "notes"), doubts)
-    for doubt in doubts:
-        draft.assume(name, doubt)
+    """How far a statement's DOP is known. A run repeats this, and its range includes it."""
+    least, most = work.dop_range
+    if least == most:
+        return
+    each_s = work.db_time_s / work.executions
+    basis = f"its hint asks for DOP {work.dop}" if work.is_dop_hinted else f"DOP {work.dop} is assumed"
+    doubt = (
+        f"{basis}, but from {least} to {most} servers may have been busy, so an execution took from "
+        f"{format_seconds(each_s / most)} to {format_seconds(each_s / least)}. Import its SQL Monitor report too"
+    )
+    record = {"dop": work.dop, "least_dop": least, "most_dop": most, "notes": [doubt]}
+    draft.put(("imports", "statements", name), record)
+    draft.assume(name, doubt)
 
 
 def write(draft: Draft, divisions: Sequence[Division], storage: Storage) -> None:
@@ -86,7 +87,7 @@ def write(draft: Draft, divisions: Sequence[Division], storage: Storage) -> None
         draft.assume(
             "temp", "a report has only the instance's, so it is shared out by the size of each statement's reads"
         )
-    draft.omit("memory", "a statement known by its totals reads and spills as it did, whatever the cache and the PGA")
+    draft.omit("the buffer cache", "a statement known by its totals reads what it did, whatever the size of the cache")
     if offloaded_bytes := sum(each.statistics[_OFFLOADED] for each in intervals):
         draft.omit(
             "smart scan",

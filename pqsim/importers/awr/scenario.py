@@ -7,12 +7,15 @@ from typing import Any
 from pqsim.importers import parameters
 from pqsim.importers.awr import notes
 from pqsim.importers.awr.devices import DEVICES, Storage
+from pqsim.importers.awr.processors import hidden_queue_s, host_cpu, other_programs_share, thread_slowdown
 from pqsim.importers.awr.record import Interval
-from pqsim.importers.awr.work import Division, Transfers, Work, divide, is_cpu_saturated
+from pqsim.importers.awr.work import Division, Transfers, Work, divide
+from pqsim.importers.derived import settings_of
 from pqsim.importers.draft import Draft
 from pqsim.importers.quantities import rate_text, share_text, size_text, time_text
 from pqsim.importers.storage import take_benchmark_rate
 from pqsim.model.hardware.cpu import output
+from pqsim.oracle.compile.totals import work_areas_bytes
 from pqsim.spec import limits
 from pqsim.spec.combining import new_name
 from pqsim.spec.costs import Costs
@@ -45,9 +48,12 @@ def write_host(draft: Draft, intervals: Sequence[Interval]) -> None:
     """Before the plans are imported. What another file has given holds, as it is likely to be more exact."""
     system = intervals[0].system
     nodes = len(frozenset().union(*(each.instances for each in intervals)))
-    cores = system.cores or system.threads
-    cpu: dict[str, Any] = {"cores": cores, "threads_per_core": round(system.threads / cores), "memory_bus_load": 0}
-    others = sum(each.elapsed_s * _others_share(each) for each in intervals) / sum(each.elapsed_s for each in intervals)
+    host = host_cpu(intervals[0])
+    # Measured CPU time includes any wait for the memory bus.
+    cpu: dict[str, Any] = {"cores": host.cores, "threads_per_core": host.threads_per_core, "memory_bus_load": 0}
+    others = sum(each.elapsed_s * other_programs_share(each) for each in intervals) / sum(
+        each.elapsed_s for each in intervals
+    )
     if others > _LEAST_OTHER_LOAD:
         cpu["other_load"] = share_text(round(min(_MOST_OTHER_LOAD, others), 3))
     if system.is_cluster:
@@ -91,12 +97,6 @@ def write_workload(draft: Draft, intervals: Sequence[Interval], monitored: Mappi
         _Jobs(draft, storage, monitored, start, suffix).write(division)
     _keep_other_plans(draft, plan_jobs, monitored)
     notes.write(draft, divisions, storage)
-
-
-def _others_share(interval: Interval) -> float:
-    """Of the hosts' CPUs, that went on anything but this database."""
-    threads = interval.system.threads * len(interval.instances)
-    return max(0, interval.host_busy - (interval.cpu_s + interval.background_cpu_s) / (threads * interval.elapsed_s))
 
 
 def _heaviest(intervals: Sequence[Interval], monitored: Mapping[str, str]) -> list[tuple[Interval, str]]:
@@ -217,12 +217,13 @@ class _Jobs:
     def _statement(self, name: str, work: Work, executions: float) -> str:
         """Writes it, with its totals shared among so many executions, and gives its name."""
         draft = self._draft
-        if work.sql_id in self._monitored:
+        if work.sql_id and work.sql_id in self._monitored:
             draft.assume(name, "its SQL Monitor report takes the place of its totals, for every execution")
             return self._monitored[work.sql_id]
-        in_flight, io_wait_s = self._storage.pace(work, executions)
+        waiting_s = work.waiting_s - hidden_queue_s(work)
+        in_flight, io_wait_s = self._storage.pace(work, executions, waiting_s)
         call_s = Costs().call_cycles / Cpu().cycles_per_s
-        cpu_s = max(0, work.cpu_s / executions / _thread_slowdown(work) - call_s)
+        cpu_s = max(0, work.cpu_s / executions / thread_slowdown(work) - call_s)
         step: dict[str, Any] = {"table": LOOKED_UP, "scanned": SCANNED, "cpu_time": time_text(round(cpu_s, 6))}
         for kind, transfers in work.io.items():
             step[kind] = {"count": _figure(transfers.requests / executions)}
@@ -230,7 +231,10 @@ class _Jobs:
                 step[kind]["size"] = size_text(transfers.each_bytes)
             if in_flight[kind] > 1.005:
                 step[kind]["in_flight"] = round(in_flight[kind], 2)
-        if (other_s := work.waiting_s - io_wait_s) > 0.005 * work.db_time_s:
+        if "temp_writes" in work.io and not work.is_steady and (settings := settings_of(draft)):
+            nodes = tuple(server % len(work.interval.instances) for server in range(work.dop))
+            step["work_areas"] = work_areas_bytes(settings, nodes)
+        if (other_s := waiting_s - io_wait_s) > 0.005 * work.db_time_s:
             step["other_waits"] = time_text(other_s / executions)
         basis = "from its hint" if work.is_dop_hinted else "" if work.is_steady else "assumed"
         draft.put(("statements", name, "dop"), min(limits.DOP, work.dop), basis)
@@ -244,7 +248,7 @@ class _Jobs:
 
     def _write_background(self, division: Division) -> None:
         interval = division.interval
-        cpu = _cpu_of(interval)
+        cpu = host_cpu(interval)
         cores = cpu.cores * len(interval.instances)
         capacity = output(cpu, cpu.cores * cpu.threads_per_core) * len(interval.instances)
         share = min(0.9, interval.background_cpu_s / interval.elapsed_s / capacity)
@@ -268,24 +272,6 @@ def _rate_keys(rate_key: str, size_key: str, per_s: Transfers) -> dict[str, str]
     return (
         {rate_key: rate_text(per_s.size_bytes), size_key: size_text(per_s.each_bytes)} if per_s.size_bytes >= 1 else {}
     )
-
-
-def _cpu_of(interval: Interval) -> Cpu:
-    cores = min(limits.CORES, interval.system.cores or interval.system.threads)
-    return Cpu(cores=cores, threads_per_core=min(limits.THREADS_PER_CORE, round(interval.system.threads / cores)))
-
-
-def _thread_slowdown(work: Work) -> float:
-    """How much longer its work took for sharing cores with other threads, which the simulation adds again."""
-    interval = work.interval
-    cpu = _cpu_of(interval)
-    threads = cpu.cores * cpu.threads_per_core
-    if is_cpu_saturated(interval):
-        return threads / output(cpu, threads)
-    own_busy = work.cpu_s / work.running_s * (1 if work.is_steady else 1 - 1 / work.processes)
-    others = (own_busy + (interval.cpu_s - work.cpu_s) / interval.elapsed_s) / len(interval.instances)
-    running = min(threads, 1 + round(others))
-    return running / output(cpu, running)
 
 
 def _summary(work: Work) -> str:

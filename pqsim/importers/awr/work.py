@@ -16,6 +16,7 @@ _LARGEST_REQUEST_BYTES = 2**24
 _USUAL_REQUEST_BYTES = 2**20
 _FEWEST_SCANNED_BLOCKS = 128  # in an execution, for it to be taken as a scan where nothing says; a guess
 _NEGLIGIBLE = 0.01
+_DOP_FACTOR = 4  # by which one that nothing shows may be too low; a guess
 _STEP_S = 0.1
 _MOST_STEPS_OF_A_CALL = 240  # the default mode takes nothing longer as a short call
 _FEWEST_CALLS = 100
@@ -75,14 +76,14 @@ class Work:
     executions: float = 0
     dop: int = 1
     is_dop_hinted: bool = False
-    least_dop: int = 1
-    """The fewest servers that can have been busy, on average."""
+    dop_range: tuple[int, int] = (1, 1)
+    """The fewest and the most servers that may have been busy, on average."""
     io: dict[str, Transfers] = field(default_factory=dict)
     """By the keys of the `totals` step."""
 
     @property
     def is_steady(self) -> bool:
-        """Whether it is many short calls throughout the interval. Otherwise it is a batch, whose executions follow on."""
+        """Whether it is many short calls throughout the interval, and not a batch of executions that follow on."""
         is_short = self.dop == 1 and self.steps / (self.executions or 1) < _MOST_STEPS_OF_A_CALL
         return self.sql_id is None or (is_short and self.executions >= _FEWEST_CALLS)
 
@@ -280,6 +281,8 @@ def _find_dops(interval: Interval, statements: list[Work]) -> None:
     An execution cannot outlast the interval, which gives a floor. And coordinators wait for as long as their
     statements run: the long scans' DB time over that wait is their mean number of busy servers, if that is plausible.
     """
+    if interval.system.is_standard_edition or interval.system.parameters.get("parallel_max_servers") == "0":
+        return
     long = [work for work in statements if work.db_time_s / work.executions >= _SHORTEST_PARALLEL_S]
     scans = [work for work in long if work.io["reads"].requests > work.io["lookups"].requests]
     servers = sum(work.db_time_s for work in scans) / (interval.waits_s["coordinator"] or math.inf)
@@ -289,13 +292,12 @@ def _find_dops(interval: Interval, statements: list[Work]) -> None:
         hinted = interval.statements[str(work.sql_id)].hinted_dop
         is_seen = work in scans and 2 <= servers <= 2 * threads
         busy = max(1, floor, servers if is_seen else 0)
-        work.least_dop = math.floor(busy)
         work.dop = 2 ** math.ceil(math.log2(busy))
         # A hint counts the servers on all nodes, some of which these reports may not cover.
         is_shared = is_seen and len(interval.instances) < interval.system.cluster_instances and hinted > work.dop
         if hinted >= max(1, floor) and not is_shared:
             work.dop = hinted
             work.is_dop_hinted = True
-    if interval.system.is_standard_edition or interval.system.parameters.get("parallel_max_servers") == "0":
-        for work in long:
-            work.dop = work.least_dop = 1
+        is_open = not (work.is_dop_hinted or is_seen) and (work in scans or work.dop > 1)
+        most = max(work.dop, min(threads, _DOP_FACTOR * work.dop)) if is_open else work.dop
+        work.dop_range = (min(work.dop, math.floor(busy)) if is_seen or not work.is_dop_hinted else work.dop), most

@@ -49,6 +49,7 @@ def guesses(scenario: Scenario, result: Result, known: Collection[str] = ()) -> 
         *_cpu_work(scenario, result, known),
         *_table_sizes(scenario, result),
         *_processors(scenario, result),
+        *_degrees(scenario),
         *(_speed(alike, _part_of_time(alike[0], scenario, result)) for alike in by_kind.values()),
     ]
 
@@ -167,6 +168,22 @@ def _table_sizes(scenario: Scenario, result: Result) -> Iterator[Guess]:
                 _EVERY_DEVICE,
                 (1 if record.basis == "part_read" else fast, slow),
             )
+
+
+def _degrees(scenario: Scenario) -> Iterator[Guess]:
+    """Those that an AWR report left open. They are taken to err together, which spares a simulation for each."""
+    records = {
+        name: record
+        for name, record in scenario.imports.statements.items()
+        if record.dop and name in scenario.statements and scenario.statements[name].dop == record.dop
+    }
+    if records:
+        yield Guess(
+            f"the number of busy servers of {next(iter(records)) if len(records) == 1 else 'the statements'}",
+            "a run with SQL Monitor",
+            {f"statements.{name}.dop": record.most_dop for name, record in records.items()},
+            {f"statements.{name}.dop": record.least_dop for name, record in records.items()},
+        )
 
 
 def _processors(scenario: Scenario, result: Result) -> Iterator[Guess]:
