@@ -10,6 +10,7 @@ hardware:
 
 database:
   release: "19"
+  parameters: {db_file_multiblock_read_count: 32}
   tables:
     history: {size: 50G, rows: 400M}
 

@@ -271,6 +271,7 @@ class Assumption:
     key: str
     value: str
     basis: str  # such as "a guess" or "the default in 7.3"
+    is_oracle_default: bool = False
 
 
 @dataclass(frozen=True, slots=True)

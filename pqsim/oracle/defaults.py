@@ -14,9 +14,22 @@ GUESS = "a guess"
 def parameter_defaults(settings: Settings) -> Assumed:
     found = {}
     for name, (value, basis) in settings.defaults.items():
-        spelt = Parameters.model_fields[name].alias or name
-        found[f"database.parameters.{spelt}"] = format_size(value) if is_size(spelt) else str(value).lower(), basis
+        text = format_size(value) if is_size(_spelt(name)) else str(value).lower()
+        found[_key(name)] = text, basis or f"the default in {settings.release}"
     return found
+
+
+def oracle_default_keys(settings: Settings) -> set[str]:
+    """Those of `parameter_defaults` that are the release's own, and no guess of pqsim's."""
+    return {_key(name) for name, (_, basis) in settings.defaults.items() if not basis}
+
+
+def _key(name: str) -> str:
+    return f"database.parameters.{_spelt(name)}"
+
+
+def _spelt(name: str) -> str:
+    return Parameters.model_fields[name].alias or name
 
 
 def database_defaults(site: Site) -> Assumed:

@@ -24,7 +24,10 @@ T = TypeVar("T")
 
 
 class Settings:
-    """Parameters in bytes and seconds. `defaults` lists those that were not given, with value and basis."""
+    """Parameters in bytes and seconds. `defaults` lists those that were not given, with value and basis.
+
+    An empty basis stands for the release's own default.
+    """
 
     def __init__(self, scenario: Scenario, release: Release, job: str | None = None) -> None:
         self.release = release
@@ -81,7 +84,7 @@ class Settings:
             value: T = self._given[name]
             return value
         if applies(name, self.release):
-            self.defaults[name] = default, basis or f"the default in {self.release}"
+            self.defaults[name] = default, basis
         return default
 
     def _resolve_io(self) -> None:

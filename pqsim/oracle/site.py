@@ -40,6 +40,7 @@ class Cursor:
         self._programs: dict[Conditions, Program] = {}
         self._rules = DopRules(site.scenario, site.dictionary, settings, self.job, statement)
         self._asked = self._rules.request()
+        self.asks_for_servers = self._asked.dop > 1
         self.uses_auto_dop = self._rules.degree.rule == "auto"
         self.uses_default_dop = self._rules.degree.rule == "default"
         self.queues = settings.policy in ("auto", "adaptive") if statement.queuing is None else statement.queuing

@@ -64,11 +64,11 @@ def _disk_map(survey: Survey) -> Table:
     """A row for each controller's disks that hold the same."""
     alike: dict[object, list[DiskUse]] = {}
     for disk in survey.disks:
-        group = disk.name.rpartition("disk")[0]
+        group = disk.group, disk.node
         alike.setdefault((group, disk.controller, disk.tablespaces, format_size(disk.used_bytes)), []).append(disk)
 
     def names(disks: list[DiskUse]) -> str:
-        return ", ".join([disks[0].name, *(disk.name.rpartition("disk")[2] for disk in disks[1:])])
+        return ", ".join([disks[0].name, *(str(disk.number) for disk in disks[1:])])
 
     return Table.of(
         alike.values(),

@@ -88,8 +88,8 @@ class Costs(Spec):
     """How long allocating and freeing an extent in the dictionary holds the ST lock. A guess."""
     read_depth: Count = Field(default=2, gt=0, le=64)
     """Asynchronous reads that a process issues together, while it works on the last ones. A guess."""
-    temp_read_ahead: bool = True
-    """Whether a spill is read back like that too. Otherwise a process waits for each read of it."""
+    temp_read_ahead: bool | None = None
+    """Whether a spill is read back like that too. By default only a sort's is: measured hash joins did wait."""
     writer_batch: Count = Field(default=8, gt=0, le=1024)
     """Blocks that a database writer has in flight, given asynchronous I/O. A guess."""
     process_memory_bytes: Size | None = None

@@ -16,7 +16,7 @@ SHARED = Path(__file__).resolve().parents[3] / "shared" / "scenarios"
 
 def test_run_gives_the_answer_first_and_detail_on_request():
     brief, detailed = pqsim("run scan.yaml").stdout, pqsim("run scan.yaml --detail").stdout
-    assert re.match(r"Takes 4\b.* s, limited by CPUs", brief)
+    assert re.match(r"Takes 4\b.* s, limited by a low DOP", brief)
     assert "V$PQ_TQSTAT" in detailed
     assert "V$PQ_TQSTAT" not in brief
 

@@ -2,9 +2,10 @@
 
 import pytest
 
+from pqsim.oracle.review.assumptions import assumptions
 from pqsim.oracle.review.survey import survey
 from pqsim.spec.loading import load
-from tests.model.cases import case, run
+from tests.model.cases import case, exact_run, run
 
 JOIN = "[{scan: t}, {hash_join: {build: [{scan: u}], distribution: broadcast, skew: {zipf: 1}}}]"
 
@@ -72,3 +73,41 @@ def test_the_bundled_machines_give_nothing_idle(name):
 def test_a_default_that_is_felt_is_listed(key, settings):
     assert key in {assumption.key for assumption in run(**settings).assumed}
     assert key not in {assumption.key for assumption in run().assumed}
+
+
+OTHER_VALUES = {
+    **{"db_block_size": "16k", "db_file_multiblock_read_count": 2, "disk_asynch_io": False},
+    **{"db_writer_processes": 3, "db_block_lru_latches": 2, "filesystemio_options": "setall"},
+    **{"sort_area_size": "3M", "hash_area_size": "3M", "sort_read_fac": 2, "sort_direct_writes": True},
+    **{"sort_write_buffers": 4, "sort_write_buffer_size": "16k", "always_anti_join": "hash"},
+    **{"parallel_execution_message_size": "4k", "parallel_servers_target": 1, "parallel_force_local": True},
+    **{"parallel_degree_limit": 2, "parallel_min_degree": 3, "parallel_min_time_threshold": 0},
+    **{"parallel_threads_per_cpu": 2, "parallel_server_idle_time": 0},
+}
+SMALL_JOIN = "[{scan: t}, {hash_join: {build: [{scan: u}]}}, sort]"
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"dop": 2},
+        {"dop": "auto", "plan": SMALL_JOIN},
+        {"dop": 2, "plan": SMALL_JOIN, "release": "7.3"},
+        {"plan": "[{scan: t}, {hash_join: {build: [{scan: u}]}}]", "parameters__workarea_size_policy": "manual"},
+        {"plan": "[{scan: u}, {update: {table: u}}]", "tablespaces__users__files": "cooked"},
+    ],
+    ids=["scan", "automatic", "oracle7", "manual", "update"],
+)
+def test_a_parameter_that_moves_a_result_is_listed_as_assumed_and_never_as_unused(settings):
+    settings = settings | {"tables__t": "{size: 1M, rows: 5k}", "tables__u": "{size: 200k, rows: 1k}"}
+    plain = exact_run(case(**settings))
+    assumed = assumptions(plain.site, [execution.program for execution in plain.longest])
+    moved = []
+    for name, value in OTHER_VALUES.items():
+        if name in plain.site.settings.defaults:
+            changed = case(**settings, **{f"parameters__{name}": value})
+            if exact_run(changed).elapsed_s != plain.elapsed_s:
+                moved.append(f"database.parameters.{name}")
+                assert moved[-1] not in survey(changed).unused
+    assert moved
+    assert [key for key in moved if key not in assumed] == []

@@ -107,7 +107,8 @@ class WorkArea:
         branch.stage.input_bytes = np.maximum(branch.stage.input_bytes, size_bytes)
         direct = compiler.settings.direct_spills
         can_overlap = direct and compiler.release.has("asynchronous read-ahead") and self._is_asynchronous()
-        ahead = can_overlap and compiler.costs.temp_read_ahead
+        reads_ahead = compiler.costs.temp_read_ahead
+        ahead = can_overlap and (self._kind == "sort" if reads_ahead is None else reads_ahead)
         event = "direct path read temp" if direct else "db file scattered read"
         depth = compiler.costs.read_depth if ahead else 1
         self._move(branch, Io(self.area.temp, False, self._worst.read_bytes, event, depth, ahead), size_bytes)

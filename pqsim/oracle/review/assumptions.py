@@ -4,24 +4,18 @@ from collections.abc import Iterable, Iterator
 
 from pqsim.oracle.defaults import GUESS, Assumed, database_defaults, parameter_defaults
 from pqsim.oracle.program import Hold, Io, Program
-from pqsim.oracle.review.imported import estimated_sizes, measured_settings
+from pqsim.oracle.review.parameters import Activity, relevance
 from pqsim.oracle.site import Cursor, Site
 from pqsim.spec import checks, plan
 from pqsim.spec.base import Spec
 from pqsim.spec.database import IoCalibration
 from pqsim.spec.display import format_count, format_rate, format_seconds, format_size
+from pqsim.spec.imports import BASIS_IN_WORDS
 
 Candidate = tuple[bool, str, Spec, str]
 """Whether a key matters, the dotted key, the part that has it, and its value."""
 
-_DISK_DEFAULTS_IN_WORDS = {
-    "average_seek": "one revolution",
-    "track_seek": "a sixth of the average",
-    "full_seek": "1.9 times the average",
-    "read_ahead": "two revolutions' worth",
-    "iops": "no limit",
-}
-_SPILL_PARAMETERS = ("sort_direct_writes", "sort_write_buffers", "sort_write_buffer_size", "sort_read_fac")
+_LEAST_SHARE = 0.02  # of the bytes that a statement scans, for a table's size to matter. A guess.
 
 
 def assumptions(site: Site, programs: Iterable[Program]) -> Assumed:
@@ -38,46 +32,24 @@ def assumptions(site: Site, programs: Iterable[Program]) -> Assumed:
         | database_defaults(site)
         | parameters
         | _other_inputs(site, programs)
-        | estimated_sizes(site, programs)
-        | measured_settings(site)
+        | _estimated_sizes(site, programs)
+        | _measured_settings(site)
         | _work(site, any(area.passes for area in areas))
     )
 
 
 def _used_parameters(site: Site, programs: list[Program]) -> Iterator[str]:
-    cursors = site.all_cursors
-    areas, requests = [area for program in programs for area in program.areas], _requests(programs)
-    sessions = [cursor.settings for cursor in cursors]
-    yield from ("db_block_size", "db_file_multiblock_read_count", "disk_asynch_io", "sga_target", "db_block_buffers")
-    if any(cursor.request.dop > 1 for cursor in cursors):
-        yield from ("parallel_max_servers", "parallel_min_servers", "parallel_execution_message_size")
-        if site.settings.adaptive:
-            yield "parallel_adaptive_multi_user"
-        if site.scenario.workload:
-            yield "parallel_server_idle_time"
-    if any(cursor.uses_auto_dop or cursor.uses_default_dop for cursor in cursors):
-        yield from ("cpu_count", "parallel_threads_per_cpu", "parallel_default_scansize")
-    if any(cursor.uses_auto_dop for cursor in cursors):
-        yield from ("parallel_degree_limit", "parallel_min_time_threshold")
-    if any(cursor.queues for cursor in cursors):
-        yield "parallel_servers_target"
-    if any(isinstance(request, Hold) and request.lock == "cache latch" for request in requests):
-        yield from ("db_cache_size", "db_block_lru_latches")
-    if any(isinstance(request, Io) and request.by_writer for request in requests):
-        yield "db_writer_processes"
-    if any(space.files == "cooked" for space in site.layout.tablespaces.values()):
-        yield "filesystemio_options"
-    if any(isinstance(step, plan.NotIn) for _, step in _steps(site)):
-        yield "always_anti_join"
-    for area in areas:
-        if any(settings.auto_work_areas for settings in sessions):
-            yield "pga_aggregate_target"
-            if area.passes:
-                yield from ("_smm_max_size", "_smm_px_max_size", "_pga_max_size")
-        if not all(settings.auto_work_areas for settings in sessions):
-            yield f"{area.kind}_area_size"
-            if area.passes:
-                yield from _SPILL_PARAMETERS
+    areas = [area for program in programs for area in program.areas]
+    requests = _requests(programs)
+    activity = Activity(
+        sorts=any(area.kind == "sort" for area in areas),
+        hashes=any(area.kind == "hash" for area in areas),
+        spills=any(area.passes for area in areas),
+        uses_cache=any(isinstance(request, Hold) and request.lock == "cache latch" for request in requests),
+        dirties_blocks=any(isinstance(request, Io) and request.by_writer for request in requests),
+    )
+    for each in relevance(site, site.all_cursors, activity):
+        yield from each.names.split() if each.matters else ()
 
 
 def _requests(programs: list[Program]) -> list[Io | Hold]:
@@ -92,7 +64,9 @@ def _steps(site: Site) -> Iterator[tuple[str, plan.Operation]]:
 
 
 def _other_inputs(site: Site, programs: list[Program]) -> Assumed:
-    database, costs, requests = site.scenario.database, site.scenario.costs, _requests(programs)
+    database = site.scenario.database
+    costs = site.scenario.costs
+    requests = _requests(programs)
     starts_servers = any(cursor.servers > site.settings.min_servers for cursor in site.all_cursors)
     takes_extents = any(isinstance(request, Hold) and request.lock == "space transaction" for request in requests)
     is_auto = any(cursor.uses_auto_dop for cursor in site.all_cursors)
@@ -137,29 +111,40 @@ def _guesses(candidates: list[Candidate]) -> Assumed:
 def _hardware(site: Site, programs: list[Program]) -> Assumed:
     uses_memory = any(program.areas for program in programs)
     takes_space = any(phase.allocations for program in programs for phase in program.phases)
-    hardware, cpu, link = site.scenario.hardware, site.scenario.hardware.cpu, site.scenario.hardware.interconnect
+    makes_redo = any(isinstance(request, Io) and request.order == "log" for request in _requests(programs))
+    is_cooked = any(space.files == "cooked" for space in site.layout.tablespaces.values())
+    hardware = site.scenario.hardware
+    cpu = hardware.cpu
+    link = hardware.interconnect
     candidates: list[Candidate] = [
         (True, "cpu.cores", cpu, str(cpu.cores)),
-        (True, "cpu.clock", cpu, f"{cpu.clock_hz / 1e9:g} GHz"),
+        (cpu.rating is None, "cpu.clock", cpu, f"{cpu.clock_hz / 1e9:g} GHz"),
         (cpu.threads_per_core > 1, "cpu.thread_yield", cpu, f"{cpu.thread_yield:.0%}"),
         (cpu.cores > 1, "cpu.memory_bus_load", cpu, f"{cpu.memory_bus_load:g}"),
         (uses_memory, "memory", hardware, format_size(hardware.memory_bytes)),
         (True, "adapter", hardware, "no limit"),
+        (makes_redo, "log_writer_rate", hardware, format_rate(hardware.log_writer_rate_bytes_per_s)),
+        (is_cooked, "os_read_ahead", hardware, format_size(hardware.os_read_ahead_bytes)),
         (hardware.nodes > 1, "interconnect.bandwidth", link, format_rate(link.bandwidth_bytes_per_s)),
         (hardware.nodes > 1, "interconnect.latency", link, format_seconds(link.latency_s)),
     ]
     for name in dict.fromkeys(map(site.layout.group, site.layout.tablespaces)):
-        group, disk = hardware.storage[name], hardware.storage[name].disk
-        values = _DISK_DEFAULTS_IN_WORDS | disk.model_dump(mode="json", by_alias=True, exclude_none=True)
-        used = (*disk.own_keys, "capacity") if disk.rpm or takes_space else disk.own_keys
+        group = hardware.storage[name]
+        disk = group.disk
+        values = {"iops": "no limit"} | disk.with_defaults().model_dump(mode="json", by_alias=True, exclude_none=True)
+        used = (*disk.own_keys, "capacity") if disk.is_spinning or takes_space else disk.own_keys
         keys = [key for key in used if key in values]
         candidates.append((True, f"storage.{name}.controller", group, "no limit"))
+        if (controller := group.controller) and controller.read_cache_bytes:
+            latency = format_seconds(controller.cache_latency_s)
+            candidates.append((True, f"storage.{name}.controller.cache_latency", controller, latency))
         candidates += [(True, f"storage.{name}.disk.{key}", disk, values[key]) for key in keys]
     return {f"hardware.{key}": both for key, both in _guesses(candidates).items()}
 
 
 def _failures(site: Site) -> Assumed:
-    failures, found = site.scenario.failures, {}
+    failures = site.scenario.failures
+    found = {}
     if failures.slow_disks and not failures.given("slowdown"):
         found["failures.slowdown"] = f"{failures.slowdown:g}", GUESS
     if site.outage.rebuilding and not failures.given("rebuild_rate"):
@@ -180,7 +165,7 @@ def _work(site: Site, spilled: bool) -> Assumed:
     found = {}
     for name in dict.fromkeys(name for cursors in site.cursors.values() for name in cursors):
         operations = list(plan.operations(site.scenario.statements[name].plan))
-        steps = [step for step in operations if not isinstance(step, plan.UnionAll)]
+        steps = [step for step in operations if not isinstance(step, plan.Aggregate | plan.UnionAll)]
         if any(step.cpu_time_s is None for step in steps) and not site.scenario.statements[name].given("cpu_factor"):
             found[f"statements.{name}.plan"] = (
                 "CPU from the cycles in costs",
@@ -194,4 +179,33 @@ def _work(site: Site, spilled: bool) -> Assumed:
             f"spills go to {site.dictionary.temp_tablespace}",
             "no tablespace is marked temp",
         )
+    return found
+
+
+def _estimated_sizes(site: Site, programs: Iterable[Program]) -> Assumed:
+    """Of the scanned tables that no run or dictionary measured, and that the user has not since corrected."""
+    records = site.scenario.imports.tables
+    found = {}
+    for program in programs if records else ():
+        scans = [stage.scan for phase in program.phases for stage in phase.stages if stage.scan]
+        all_bytes = sum(scan.segment.size_bytes for scan in scans)
+        for stored in (scan.stored for scan in scans if scan.segment.size_bytes > _LEAST_SHARE * all_bytes):
+            record = records.get(stored.name)
+            if record and record.basis != "read" and record.size_bytes == stored.size_bytes:
+                basis = f"imported: {BASIS_IN_WORDS[record.basis]}"
+                found[f"database.tables.{stored.name}.size"] = format_size(stored.size_bytes), basis
+    return found
+
+
+def _measured_settings(site: Site) -> Assumed:
+    """What is taken from an imported run because the scenario does not say."""
+    found = {}
+    for cursor in site.all_cursors:
+        if cursor.settings.are_areas_measured:
+            statement = site.scenario.statements[cursor.name]
+            size = format_size(statement.work_area_bytes or statement.least_work_area_bytes or 0)
+            found[f"statements.{cursor.name}.work_area"] = (
+                size,
+                "from the imported run, until a parameter sizes the PGA",
+            )
     return found

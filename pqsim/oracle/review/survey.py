@@ -15,6 +15,9 @@ class DiskUse:
     tablespaces: tuple[str, ...]
     used_bytes: float
     capacity_bytes: int
+    group: str
+    node: int | None  # None if every node reaches it
+    number: int  # within its group, on its node
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,16 @@ def survey(scenario: Scenario) -> Survey:
             on_drive.setdefault(drive, {})[name] = None
     used_bytes = site.dictionary.space.drive_bytes
     disks = [
-        DiskUse(drive.name, drive.controller, tuple(on_drive.get(number, ())), used_bytes[number], drive.capacity_bytes)
+        DiskUse(
+            name=drive.name,
+            controller=drive.controller,
+            tablespaces=tuple(on_drive.get(number, ())),
+            used_bytes=used_bytes[number],
+            capacity_bytes=drive.capacity_bytes,
+            group=drive.group,
+            node=drive.node,
+            number=drive.number,
+        )
         for number, drive in enumerate(site.layout.drives)
     ]
     return Survey(database_defaults(site) | parameter_defaults(site.settings), unused(site), disks)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from pqsim.oracle.review.parameters import NO_AUTO_DOP, NO_QUEUING, Activity, relevance
 from pqsim.oracle.settings import applies
 from pqsim.oracle.site import Cursor, Site
 from pqsim.spec import checks, plan
@@ -12,8 +13,6 @@ Unused = Iterator[tuple[str, str]]
 """Dotted keys and reasons."""
 
 _ONE_NODE = "there is one node"
-_NO_AUTO_DOP = "no statement uses Auto DOP"
-_NO_QUEUING = "no statement queues for servers"
 
 
 def unused(site: Site) -> dict[str, str]:
@@ -34,6 +33,10 @@ def _hardware(site: Site) -> Unused:
         hardware.cpu.threads_per_core == 1, "hardware.cpu", hardware.cpu, "thread_yield", "a core has one thread"
     )
     yield from _when(hardware.cpu.cores == 1, "hardware.cpu", hardware.cpu, "turbo", "there is one core")
+    cpu = hardware.cpu
+    yield from _when(cpu.rating and cpu.source is None, "hardware.cpu", cpu, "clock", "the rating sets the speed")
+    is_raw = all(space.files == "raw" for space in site.layout.tablespaces.values())
+    yield from _when(is_raw, "hardware", hardware, "os_read_ahead", "no tablespace is on cooked files")
     used = site.scenario.used_storage
     for name, group in hardware.storage.items():
         key = f"hardware.storage.{name}"
@@ -79,12 +82,12 @@ def _segments(site: Site) -> Unused:
 def _resource_manager(site: Site) -> Unused:
     database, cursors = site.scenario.database, site.all_cursors
     no_auto_dop = not any(cursor.uses_auto_dop for cursor in cursors)
-    yield from _when(no_auto_dop, "database", database, "io_calibration", _NO_AUTO_DOP)
+    yield from _when(no_auto_dop, "database", database, "io_calibration", NO_AUTO_DOP)
     for name, group in database.consumer_groups.items():
         key = f"database.consumer_groups.{name}"
         if members := [cursor for cursor in cursors if cursor.job.consumer_group == name]:
             directives = "shares server_limit queue_timeout timeout_action bypass_queue"
-            yield from _when(not any(cursor.queues for cursor in members), key, group, directives, _NO_QUEUING)
+            yield from _when(not any(cursor.queues for cursor in members), key, group, directives, NO_QUEUING)
             yield from _when(group.queue_timeout_s is None, key, group, "timeout_action", "there is no queue_timeout")
         else:
             yield key, "no job is in it"
@@ -149,40 +152,14 @@ def _jobs(site: Site) -> Unused:
 
 
 def _parameters(site: Site, key: str, given: SessionParameters, cursors: list[Cursor]) -> Unused:
-    """`cursors` are those that the parameters apply to. A job may have changed the policies for its own."""
-    sessions = [cursor.settings for cursor in cursors] or [site.settings]
-    rules: list[tuple[object, str, str]] = [
-        (
-            all(each.auto_work_areas for each in sessions),
-            "sort_area_size sort_area_retained_size hash_area_size",
-            "workarea_size_policy is auto",
-        ),
-        (
-            not any(each.auto_work_areas for each in sessions),
-            "_smm_max_size _smm_px_max_size _pga_max_size",
-            "workarea_size_policy is manual",
-        ),
-        (
-            not any(each.direct_spills for each in sessions),
-            "sort_write_buffers sort_write_buffer_size",
-            "sorts do not write direct",
-        ),
-        (
-            not any(cursor.uses_auto_dop for cursor in cursors),
-            "parallel_degree_limit parallel_min_degree parallel_min_time_threshold",
-            _NO_AUTO_DOP,
-        ),
+    """`cursors` are those that the parameters apply to."""
+    for each in relevance(site, cursors, Activity()):
+        yield from _when(each.why_not and not each.matters, key, given, each.names, each.why_not)
+    overridden: list[tuple[object, str, str]] = [
         (
             isinstance(given.parallel_min_degree, int) and given.parallel_min_degree > site.settings.cpu_count,
             "parallel_min_degree",
             "a value above cpu_count is ignored",
-        ),
-        (not any(cursor.queues for cursor in cursors), "parallel_servers_target", _NO_QUEUING),
-        (not any(len(cursor.nodes) > 1 for cursor in cursors), "parallel_force_local", "no job has a second node"),
-        (
-            all(space.files == "raw" for space in site.layout.tablespaces.values()),
-            "filesystemio_options",
-            "no tablespace is on cooked files",
         ),
         (
             (site.scenario.database.parameters.parallel_min_servers or 0) < site.settings.least_min_servers,
@@ -192,7 +169,7 @@ def _parameters(site: Site, key: str, given: SessionParameters, cursors: list[Cu
         (given.given("db_block_buffers"), "db_cache_size", "db_block_buffers is set"),
         (not site.release.is_oracle7, "recovery_parallelism", "later releases recover at the CPU count"),
     ]
-    for is_idle, names, reason in rules:
+    for is_idle, names, reason in overridden:
         yield from _when(is_idle, key, given, names, reason)
     for name, field in type(given).model_fields.items():
         reason = f"no effect in release {site.release}"

@@ -21,6 +21,7 @@ class Drive:
     node: int | None  # None if every node reaches it
     controller: str
     capacity_bytes: int
+    number: int  # within its group, on its node
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -155,6 +156,7 @@ def _drives(hardware: Hardware) -> list[Drive]:
                     node,
                     f"{prefix}.controller{_controller_of(storage, disk)}",
                     storage.disk.capacity_bytes,
+                    disk,
                 )
                 for disk in range(storage.disks)
             ]

@@ -35,7 +35,7 @@ def assumptions(results: Iterable[Result]) -> Section:
 
 def _in_brief(by_key: Mapping[str, Sequence[Assumption]]) -> str:
     """Names all but Oracle's own defaults, which a DBA can look up and most leave alone."""
-    keys = [key for key, each in by_key.items() if not all(a.basis.startswith("the default in") for a in each)]
+    keys = [key for key, each in by_key.items() if not all(a.is_oracle_default for a in each)]
     plans = [key for key in keys if key.startswith("statements.") and key.endswith(".plan")]
     names = list(dict.fromkeys(short_key(key) for key in keys if key not in plans))
     if plans:

@@ -36,7 +36,7 @@ def _limits(quick: Result, slow: Result) -> str:
 
 def _findings(quick: Result, slow: Result) -> list[str]:
     """The first cause that only the slow run shows."""
-    shared = {"next_limit_close", *(finding.cause for finding in quick.findings)}
+    shared = {"next_limit_close", "low_dop", *(finding.cause for finding in quick.findings)}
     return [f"Only in the other: {finding.text}" for finding in slow.findings if finding.cause not in shared][:1]
 
 
