@@ -40,7 +40,8 @@ def advise(
     from pqsim.spec.loading import dump
     from pqsim.studies.advice import search
 
-    invocation, scenario = Invocation(**shared), load_one(files, dop, settings, machine)
+    invocation = Invocation(**shared)
+    scenario = load_one(files, dop, settings, machine)
     if output:
         check_new(output)
     with invocation.executor([scenario], is_search=True) as executor:

@@ -23,7 +23,9 @@ from pqsim.studies.grid.study import Study, conduct
 from pqsim.studies.running.executor import Executor
 from pqsim.studies.running.store import Store
 
-_PAGE, _ROWS, _WHOLE = "report.html", "results.csv", "result.json"
+_PAGE = "report.html"
+_ROWS = "results.csv"
+_WHOLE = "result.json"
 _WORTH_A_WARNING_S = 10
 _SIMULATIONS_IN_A_SEARCH = 20  # a guess, which decides only whether to warn
 

@@ -15,7 +15,8 @@ def bad_days(scenario: Scenario) -> dict[str, Scenario]:
     Of parts that are alike in what they hold and do, only the first is failed. Disks that hold nothing are left alone,
     and so are the one node of an SMP and a controller that the scenario says nothing of.
     """
-    site, days = Site(scenario), {}
+    site = Site(scenario)
+    days = {}
     for name, key, part in (*_disks(site), *_controllers(site), *_nodes(site)):
         if part not in (already := getattr(scenario.failures, key) or ()):
             days[name] = override(scenario, {"variants": None, f"failures.{key}": [*already, part]})
@@ -46,7 +47,8 @@ def _nodes(site: Site) -> Iterator[Failure]:
     scenario = site.scenario
     if scenario.hardware.architecture == "smp":
         return
-    roles, likeness = _roles(site), {}
+    roles = _roles(site)
+    likeness = {}
     for node in range(scenario.hardware.nodes):
         own = [number for number, drive in enumerate(site.layout.drives) if drive.node == node]
         jobs = tuple(node in nodes_for(scenario, job) for job in site.jobs.values())

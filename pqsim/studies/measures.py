@@ -7,7 +7,9 @@ from pqsim.model.result import Device, Result, Target
 
 DONE = "done"
 OVERLOADED = "overloaded"
-MET, MISSED, TOO_CLOSE = "met", "missed", "too close to call"
+MET = "met"
+MISSED = "missed"
+TOO_CLOSE = "too close to call"
 NEGLIGIBLE_SHARE = 0.005  # rounds to 0%
 
 _TOTALS = ("cpu_s", "queued_s", "read_bytes", "written_bytes", "temp_written_bytes", "interconnect_bytes")

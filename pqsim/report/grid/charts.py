@@ -2,8 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from pqsim.report.common.charts import (
     MAX_LABELLED,
@@ -28,6 +29,7 @@ from pqsim.studies.ranking import KNEE_SHARE, Knee
 _IDEAL = "Perfect scaling"
 _MOST_BARS = 24
 _MOST_HEAT_ROWS = 32
+_MOST_DOWNGRADES_MARKED = 4  # at the end of a line
 _FAR = 4  # times the longest time, past which a target is left off a chart
 _WIDE_RANGE = 12  # from the least to the most, past which a scale is logarithmic
 
@@ -87,25 +89,34 @@ class Plot:
     def panel(self, y: Callable[[Outcome], float], error: Callable[[Outcome], float]) -> Panel:
         """A measure along each line, with the present setting, knees, downgrades and failures marked."""
         series = []
-        marks = []
+        marks: list[Mark] = []
         for line in self.quickest(MAX_SERIES):
             heights = [y(o) if status(o.result) == DONE else math.nan for o in line.outcomes]
             knee = f" (knee at {knee_words(line.knee)})" if line.knee and line.name else ""
             series.append(Series(line.name + knee, self.x, heights, [error(o) for o in line.outcomes]))
-            for x, height, outcome in zip(self.x, heights, line.outcomes, strict=True):
-                if status(outcome.result) != DONE:
-                    marks.append(Mark("cross", f"No result: {status(outcome.result)}", x))
-                elif downgraded(outcome.result):
-                    marks.append(Mark("triangle", "Ran at a lower DOP than asked for", x, height))
-                if outcome is self.labels.study.present and not math.isnan(height):
-                    marks.append(Mark("star", PRESENT.capitalize(), x, height))
-                if line.knee and outcome is line.knee.outcome:
-                    marks.append(Mark("ring", f"Knee: lowest DOP within {KNEE_SHARE:.0%} of the best", x, height))
+            marks += self._marks(line, heights)
         present = self.labels.study.present
         is_marked = any(mark.shape == "star" for mark in marks)
         if present and not is_marked and self.labels.study.objective.ranked([present]):
             series.append(Series(PRESENT.capitalize(), [self.x[0], self.x[-1]], [y(present)] * 2, guide=True))
         return Panel(series, marks)
+
+    def _marks(self, line: Line, heights: Sequence[float]) -> Iterator[Mark]:
+        # A mark on each of many points would hide the line.
+        tail = list(takewhile(star, reversed(line.outcomes)))
+        tail = tail if len(tail) > _MOST_DOWNGRADES_MARKED else []
+        for x, height, outcome in zip(self.x, heights, line.outcomes, strict=True):
+            if status(outcome.result) != DONE:
+                yield Mark("cross", f"No result: {status(outcome.result)}", x)
+                continue
+            if tail and outcome is tail[-1]:
+                yield Mark("triangle", "From here on, ran at a lower DOP than asked for", x, height)
+            elif downgraded(outcome.result) and outcome not in tail:
+                yield Mark("triangle", "Ran at a lower DOP than asked for", x, height)
+            if outcome is self.labels.study.present:
+                yield Mark("star", PRESENT.capitalize(), x, height)
+            if line.knee and outcome is line.knee.outcome:
+                yield Mark("ring", f"Knee: lowest DOP within {KNEE_SHARE:.0%} of the best", x, height)
 
 
 def knee_words(knee: Knee) -> str:

@@ -43,7 +43,8 @@ def _findings(quick: Result, slow: Result) -> list[str]:
 def _devices(quick: Result, slow: Result) -> Iterator[str]:
     """How the devices that hold the slow run back fare in the quick one."""
     for name in (each.name for each in slow.limits if each.share > _NOTABLE_SHARE):
-        ours, theirs = device_groups(quick).get(name, []), device_groups(slow).get(name, [])
+        ours = device_groups(quick).get(name, [])
+        theirs = device_groups(slow).get(name, [])
         if _busy(ours) and _busy(theirs):
             yield from _group(name, ours, theirs, _busy(ours) * active_s(quick), _busy(theirs) * active_s(slow))
 
@@ -73,7 +74,8 @@ def _servers(quick: Result, slow: Result) -> Iterator[str]:
 
 def _work(quick: Result, slow: Result) -> Iterator[str]:
     for measure, (sentence, show) in _TOTALS.items():
-        ours, theirs = total(quick, measure), total(slow, measure)
+        ours = total(quick, measure)
+        theirs = total(slow, measure)
         if theirs > _NOTABLE * ours:
             yield sentence.format(show(ours), show(theirs))
 
@@ -81,7 +83,8 @@ def _work(quick: Result, slow: Result) -> Iterator[str]:
 def _waits(quick: Result, slow: Result) -> Iterator[str]:
     events = [event for event in slow.waits_s if event != "CPU" and not is_idle(event)]
     if event := max(events, key=lambda event: slow.waits_s[event] - quick.waits_s.get(event, 0), default=None):
-        ours_s, theirs_s = quick.waits_s.get(event, 0), slow.waits_s[event]
+        ours_s = quick.waits_s.get(event, 0)
+        theirs_s = slow.waits_s[event]
         if theirs_s > _NOTABLE * ours_s and theirs_s > 0.05 * sum(slow.waits_s.values()):
             yield f"Its processes wait for {event} for {_seconds_against(ours_s, theirs_s)}."
 

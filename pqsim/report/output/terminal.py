@@ -60,7 +60,8 @@ def _prose(text: str, room: int, bullet: str = "", **style: Any) -> None:
 
 
 def _table(table: Table, room: int) -> None:
-    widths, numeric = _widths(table, room), [column.is_numeric for column in table.columns]
+    widths = _widths(table, room)
+    numeric = [column.is_numeric for column in table.columns]
 
     def lines(row: Sequence[str]) -> str:
         pieces = zip_longest(*map(_wrap, row, widths), fillvalue="")

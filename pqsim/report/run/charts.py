@@ -160,7 +160,8 @@ def _in_flow_order(row: QueueTraffic) -> tuple[int, int, bool]:
 
 def pool_chart(result: Result) -> Lines | None:
     """Every change if they are few. Otherwise each period's peak, which a pool is sized by, and its mean."""
-    busy, queued = [each.busy_servers for each in result.pool], [each.queued_statements for each in result.pool]
+    busy = [each.busy_servers for each in result.pool]
+    queued = [each.queued_statements for each in result.pool]
     if not any(busy) and not any(queued):
         return None
     start_s = first_start_s(result)
@@ -199,11 +200,13 @@ def by_period(
     """The peak and the mean over time, in each period, of a count that holds from each of its times to the next."""
     periods = max(1, round(end_s / period_s))  # the last takes in any remainder, which alone would be a sliver
     edges_s = [*(number * period_s for number in range(periods)), end_s]
-    peaks, means = [0] * periods, [0.0] * periods
+    peaks = [0] * periods
+    means = [0.0] * periods
     for from_s, to_s, count in zip(times_s, [*times_s[1:], end_s], counts, strict=True):
         first = min(int(from_s / period_s), periods - 1)
         for number in range(first, periods):
-            low_s, high_s = edges_s[number], edges_s[number + 1]
+            low_s = edges_s[number]
+            high_s = edges_s[number + 1]
             if number > first and low_s >= to_s:
                 break
             peaks[number] = max(peaks[number], count)

@@ -52,7 +52,8 @@ def jobs_table(result: Result) -> Table | None:
 def executions_table(result: Result) -> Table:
     """A row for each execution or, when there are many, for each set that fared alike."""
     many = sum(execution.weight for execution in result.executions) > _MOST_EXECUTIONS
-    queued, troubled = total(result, "queued_s") > 0, status(result) != DONE
+    queued = total(result, "queued_s") > 0
+    troubled = status(result) != DONE
     rows: list[Execution] = list(map(mean_execution, alike(result.executions)) if many else result.executions)
     table = Table.of(
         rows,

@@ -8,7 +8,8 @@ from pqsim.model.result import Execution, Monitor, Result
 
 Event = dict[str, Any]
 
-_POOL, _FIRST_JOB = 1, 2  # the trace's process ids
+_POOL = 1
+_FIRST_JOB = 2
 
 
 def timeline(result: Result) -> dict[str, Any]:
@@ -38,7 +39,8 @@ def _executions(executions: list[Execution], pid: int) -> Iterator[Event]:
     """Slices of one track may not overlap, so each execution takes a track that is free by then."""
     tracks: list[tuple[int, int]] = []  # a heap of (free from, id)
     for execution in sorted(executions, key=lambda e: e.start_s):
-        start_s, end_s = execution.start_s, execution.start_s + execution.elapsed_s
+        start_s = execution.start_s
+        end_s = execution.start_s + execution.elapsed_s
         if tracks and tracks[0][0] <= _us(start_s):
             tid = heapq.heappop(tracks)[1]
         else:
@@ -58,7 +60,8 @@ def _processes(monitor: Monitor, pid: int) -> Iterator[Event]:
         if process not in tids:
             tids[process] = len(tids) + 1
             yield _named("thread_name", f"{span.process} on node {span.node}", pid, tids[process])
-        start_s, end_s = monitor.start_s + span.start_s, monitor.start_s + span.end_s
+        start_s = monitor.start_s + span.start_s
+        end_s = monitor.start_s + span.end_s
         yield _slice(span.activity, pid, tids[process], start_s, end_s, {"cpu_s": span.cpu_s})
 
 

@@ -52,7 +52,8 @@ def _values(key: str, given: Any) -> list[Any]:
 
 def _split(text: str) -> list[str]:
     """Splits at the commas that are outside brackets, so that `[0,2],[1,3]` is two values."""
-    items, depth = [""], 0
+    items = [""]
+    depth = 0
     for character in text:
         depth += (character in "[{") - (character in "]}")
         if character == "," and depth == 0:

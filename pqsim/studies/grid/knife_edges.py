@@ -58,5 +58,6 @@ def _drops(study: Study) -> dict[Outcome, Outcome]:
 def _is_much_worse(study: Study, neighbour: Outcome, point: Outcome, expected: float, is_near: bool) -> bool:
     if status(neighbour.result) != DONE:
         return is_near
-    ours, theirs = study.time(point), study.time(neighbour)
+    ours = study.time(point)
+    theirs = study.time(neighbour)
     return ours.beats(theirs) and theirs.value_s > max(_MUCH_WORSE, expected) * ours.value_s

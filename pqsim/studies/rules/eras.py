@@ -44,7 +44,8 @@ def era_machine(rule: Rule, era: Literal["then", "now"]) -> Scenario:
 
 def users_machine(rule: Rule, scenario: Scenario) -> Scenario:
     """A scenario's hardware, release, parameters, costs, and the layout of its data and temp."""
-    then, release = _named(rule, "then"), Release(scenario)
+    then = _named(rule, "then")
+    release = Release(scenario)
     architecture = then.hardware.architecture
     if architecture not in ("smp", scenario.hardware.architecture):
         raise NotApplicable(f"it is about the {architecture} architecture, not {scenario.hardware.architecture}")
@@ -98,7 +99,8 @@ def _bundled(path: Path) -> Scenario:
 
 def _tablespaces(scenario: Scenario) -> dict[str, Any]:
     """The user's main, temp, redo and undo tablespaces under the workbench's names, each as large as its disks."""
-    dictionary, spaces = Site(scenario).dictionary, scenario.database.tablespaces
+    dictionary = Site(scenario).dictionary
+    spaces = scenario.database.tablespaces
     largest = max(dictionary.tables.values(), key=lambda table: table.size_bytes, default=None)
     names = {
         "users": largest.segment.tablespace if largest else dictionary.default_tablespace,

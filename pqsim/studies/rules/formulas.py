@@ -20,7 +20,8 @@ _FORMULA = re.compile(rf"(\$[a-z_]+)((?:{_STEP}){{0,8}})")
 
 def quantities(scenario: Scenario) -> Quantities:
     """What a rule may refer to. Counts and sizes are for one node."""
-    hardware, spaces = scenario.hardware, scenario.database.tablespaces
+    hardware = scenario.hardware
+    spaces = scenario.database.tablespaces
     settings = Settings(scenario, Release(scenario))
     found: dict[str, int | str] = {
         "$cpus": hardware.cpu.cores,

@@ -83,7 +83,8 @@ def judge(trials: Sequence[Trial], executor: Executor) -> list[Trial]:
     """Every point runs once. Those of a test that chance could tip run on more seeds, and their means decide."""
     scenarios = distinct_scenarios(trials)
     results: dict[str, list[Result]] = {key: [] for key in scenarios}
-    judged, cached = list(trials), CachedExecutor(executor)
+    judged = list(trials)
+    cached = CachedExecutor(executor)
     for seeds in _SEEDS:
         for repeat in range(seeds):
             keys = [key for key in scenarios if len(results[key]) == repeat]
@@ -104,7 +105,8 @@ def _unsettled(trial: Trial, is_repeated: bool) -> Trial:
 
 
 def _trial(rule: Rule, era: Era, machine: Scenario) -> Trial:
-    design, points = rule.design, []
+    design = rule.design
+    points = []
     timed_serially = {name for test in design.tests if test.measure == SPEEDUP for name in test.of + test.over}
     set_up = changed(machine, design.setup, rule.origins, "setup")
     for case, case_settings in (design.cases or {"": {}}).items():
@@ -137,7 +139,8 @@ def _check_measures(rule: Rule, points: Mapping[str, Measures]) -> None:
     """Only a result shows which measures there are, as they follow its jobs and devices."""
     for number, test in enumerate(rule.design.tests):
         for name in test.of + test.over:
-            key, value = f"tests.{number}.measure", points[name].get(test.measure)
+            key = f"tests.{number}.measure"
+            value = points[name].get(test.measure)
             if value is None:
                 raise located(rule.origins, key, unknown("measure", test.measure, [*points[name], SPEEDUP]))
             if isinstance(value, str) != (test.equals is not None):

@@ -15,7 +15,8 @@ class CachedExecutor:
 
     def __init__(self, executor: Executor, expected: int = 0) -> None:
         self._executor = replace(executor, brief=True, progress=self._advance)
-        self._progress, self._expected = executor.progress, expected
+        self._progress = executor.progress
+        self._expected = expected
         self._results: dict[str, Result] = {}
         self._sketched: set[str] = set()
 

@@ -6,7 +6,8 @@ from pqsim.model.result import Result
 from pqsim.spec.errors import InputError, quoted
 from pqsim.spec.units import Share
 
-_FINEST, _COARSEST = 0.001, 0.5
+_FINEST = 0.001
+_COARSEST = 0.5
 _NARROWER = 0.5  # an interval narrows with the root of the work, so this costs about four times as much
 
 

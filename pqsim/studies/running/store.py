@@ -38,7 +38,8 @@ class Store:
     """
 
     def __init__(self, folder: str | Path, most_bytes: int = MOST_BYTES) -> None:
-        self.folder, self._most_bytes = Path(folder), most_bytes
+        self.folder = Path(folder)
+        self._most_bytes = most_bytes
         self.path = self.folder / FILE_NAME
         self.reused = 0
         self.put("", b"")  # before any time is spent on a result that could not be kept

@@ -68,7 +68,9 @@ def _scale(axes: Axes, name: str, values: Sequence[float], most_ticks: int) -> N
         axes.set(**{f"{name}scale": "log", f"{name}lim": (min(values) / 1.5, max(values) * 1.5)})
         tick_logarithms(axis, most_ticks)
     else:
-        axes.set(**{f"{name}lim": (0, max(values) * 1.15 or 1)})
+        # The labels need the room that starting at zero would waste, but a trifling spread must not fill the plot.
+        margin = 0.2 * max(max(values) - min(values), 0.5 * max(values)) or 1
+        axes.set(**{f"{name}lim": (max(0, min(values) - margin), max(values) + margin)})
         tick_round_numbers(axis, most_ticks)
 
 
