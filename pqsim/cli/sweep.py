@@ -36,6 +36,11 @@ def sweep(
       pqsim sweep smp-1996 --dop 1..16 --vary database.tablespaces.users.striping=none,oracle,os -o out
       pqsim sweep stripe-size
     """
+    from pqsim.studies.running.workers import start_workers
+
+    if shared["output"] and not shared["scheduler"]:  # they will draw, even if every result is in the store
+        start_workers(shared["jobs"])
+
     from pqsim.cli.inputs import read_axes, scenario_name
     from pqsim.cli.invocation import Invocation
     from pqsim.report.grid.sweep import sweep_document

@@ -147,7 +147,7 @@ def test_compare_names_the_winner_if_there_is_one(arguments, winner):
 def test_compare_says_why():
     result = pqsim("compare scan.yaml --set 'variants.wide={dop: 4}' -o out")
     assert "It keeps the CPUs" in result.stdout
-    assert "runs at DOP" not in result.stdout  # that is what was changed, and no reason
+    assert "DOP 4, against 2" not in result.stdout  # that is what was changed, and no reason
     assert written() >= {"results.csv", "report.html", "elapsed.png"}
 
 

@@ -10,6 +10,7 @@ from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Future, as_completed
 from contextlib import contextmanager, suppress
 from functools import partial
+from importlib import import_module
 from multiprocessing import resource_tracker
 from typing import Any, TypeVar
 
@@ -31,7 +32,7 @@ Answers = Generator[tuple[int, T | Exception], None, None]
 
 def on_cores(tasks: Mapping[int, Callable[[], T]], jobs: int | None) -> Answers[T]:
     """Uses a worker for each core, but at most `jobs`. What needs only one runs in this process."""
-    workers = min(jobs or loky.cpu_count(), loky.cpu_count())
+    workers = _worker_count(jobs)
     if workers == 1 or len(tasks) < 2:
         yield from ((number, task()) for number, task in tasks.items())
         return
@@ -55,15 +56,37 @@ def map_on_cores(function: Callable[[A], T], arguments: Sequence[A], jobs: int |
     return results
 
 
+def start_workers(jobs: int | None) -> None:
+    """Lets the workers do their imports while this process does its own. Otherwise they start when first needed."""
+    if (workers := _worker_count(jobs)) > 1:
+        with _signals_deferred(), _workers_ignoring_ctrl_c():
+            for _ in range(workers):
+                _pool(workers).submit(_import_the_model)
+
+
+def _import_the_model() -> None:
+    import_module("pqsim.studies.running.executor")
+
+
+def _worker_count(jobs: int | None) -> int:
+    cores: int = loky.cpu_count()
+    return min(jobs or cores, cores)
+
+
+def _pool(workers: int) -> loky.ProcessPoolExecutor:
+    """The same one each time, unless it has broken or been idle for long."""
+    return loky.get_reusable_executor(
+        workers, timeout=_IDLE_S, initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD
+    )
+
+
 def _on_pool(tasks: Mapping[int, Callable[[], T]], workers: int) -> Generator[tuple[int, T], None, list[int]]:
     """Returns, in order, the tasks that were lost to a dead worker."""
     lost = dict(tasks)
     running: dict[Future[T], int] = {}
     try:
         with _signals_deferred(), _workers_ignoring_ctrl_c(), suppress(BrokenExecutor):
-            pool = loky.get_reusable_executor(
-                workers, timeout=_IDLE_S, initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD
-            )
+            pool = _pool(workers)
             for number, task in tasks.items():
                 running[pool.submit(task)] = number
         for future in as_completed(running):
