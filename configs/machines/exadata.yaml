@@ -21,6 +21,7 @@ template: |
         controller:    # a cell: its flash caches reads and writes
           bandwidth: $scan_gb_per_s GB/s
           iops: $cell_iops
+          read_cache: $flash_tb TB
           write_cache: $flash_tb TB
         offload: {cores: $cell_cores, threads_per_core: 2, clock: $cell_ghz GHz}
   database:

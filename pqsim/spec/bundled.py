@@ -6,7 +6,6 @@ from string import Template
 from typing import Literal
 
 from pqsim.spec.errors import InputError, nearest
-from pqsim.spec.parsing import parse_yaml
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel holds the folders inside the package; a checkout has them beside it.
@@ -35,6 +34,8 @@ def names(*folders: Folder) -> list[str]:
 @cache
 def vendor_machines() -> dict[str, str]:
     """The text of each, by name. A vendor's file has a template, and a table with a row for each machine."""
+    from pqsim.spec.parsing import parse_yaml  # slow to import, and `pqsim --help` does without
+
     texts = {}
     for path in sorted(_VENDORS.glob("*.yaml")):
         vendor, _ = parse_yaml(path.read_text(encoding="utf-8"), label(path))

@@ -16,6 +16,7 @@ from pqsim.studies.grid.points import Outcome
 from pqsim.studies.measures import DONE, MISSED, TOO_CLOSE, Check, active_s, by_check, count_with, status
 
 MATERIAL_SHARE = 0.02  # a smaller difference is no reason to change anything, however certain it is
+_COSTLY_STEPS = 50_000
 KNEE_SHARE = 0.10  # the knee is the lowest DOP this close to the best time
 
 
@@ -197,3 +198,8 @@ def runs_by_the_clock(scenario: Scenario) -> bool:
     """Whether the workload's schedule sets the elapsed time, which then says little about speed."""
     ending = [job for job in scenario.workload.values() if not job.is_open_ended]
     return bool(scenario.workload) and not (ending and all(map(is_batch, ending)))
+
+
+def is_costly(scenario: Scenario, result: Result | None) -> bool:
+    """Whether simulations like this one are too slow to spend on what an answer does not need."""
+    return runs_by_the_clock(scenario) or bool(result and result.steps > _COSTLY_STEPS)

@@ -46,7 +46,7 @@ def test_a_forecast_of_a_queue_needs_few_simulations_and_any_seed_will_do(scan, 
     assert max(months) - min(months) <= 2
 
 
-def test_an_upgrade_is_sketched_and_then_corrected_by_one_simulation(scan, monkeypatch):
+def test_an_upgrade_is_sketched_and_then_corrected_by_the_sketches_bias(scan, monkeypatch):
     def targets(scenario, seed, precision):
         return [target(160 * grown(scenario) / scenario.hardware.cpu.cores * (0.8 if precision == "sketch" else 1))]
 
@@ -56,7 +56,7 @@ def test_an_upgrade_is_sketched_and_then_corrected_by_one_simulation(scan, monke
     found = forecast(scenario, read_growth(scenario, ["3%/month"]), 60, Executor())
 
     assert (found.first.month, found.upgrades[0].month) == (14, 38)
-    assert found.simulations == len(found.months) + len(found.upgrades)
+    assert found.simulations == len(found.months)
 
 
 def test_slow_growth_gets_more_precision_where_it_matters(scan, monkeypatch):

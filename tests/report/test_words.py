@@ -54,7 +54,7 @@ def test_listed():
     ("times_s", "failed", "expected"),
     [
         ({"a": 100, "b": 50}, [], ["The winner is b: 50.0 s", "2.0x faster than a"]),
-        ({"a": 100, "b": 101}, [], ["No material difference between a and b."]),
+        ({"a": 100, "b": 101}, [], ["No material difference between a and b: 100 s to 101 s."]),
         ({"a": 100, "b": 1}, ["b"], ["The winner is a", "1 of 2 points failed with ORA-12827"]),
         ({"a": 1, "b": 1}, ["a", "b"], ["Nothing ran to completion"]),
     ],

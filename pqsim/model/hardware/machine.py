@@ -61,14 +61,20 @@ class Path:
     asked: Device  # counts the bytes that processes ask for, before any mirroring or parity
 
 
-def _read_caches(site: Site, rng: Callable[[str], Random]) -> Iterator[tuple[str, ReadCache]]:
+def read_cache_hit_share(site: Site, name: str) -> float:
+    """The caches of a storage group's controllers, over its tables and indexes. Above 1, every read hits."""
     spec = site.scenario.hardware
-    for name, group in spec.storage.items():
+    group = spec.storage[name]
+    controllers = group.controllers * (spec.nodes if spec.is_local(name) else 1)
+    segments = [stored.segment for stored in site.dictionary.objects]
+    data_bytes = sum(each.size_bytes for each in segments if site.layout.group(each.tablespace) == name)
+    return controllers * group.controller.read_cache_bytes / data_bytes if group.controller and data_bytes else 0.0
+
+
+def _read_caches(site: Site, rng: Callable[[str], Random]) -> Iterator[tuple[str, ReadCache]]:
+    for name, group in site.scenario.hardware.storage.items():
         if group.controller and group.controller.read_cache_bytes:
-            controllers = group.controllers * (spec.nodes if spec.is_local(name) else 1)
-            segments = [stored.segment for stored in site.dictionary.objects]
-            data_bytes = sum(each.size_bytes for each in segments if site.layout.group(each.tablespace) == name)
-            hit_share = controllers * group.controller.read_cache_bytes / data_bytes if data_bytes else 0.0
+            hit_share = read_cache_hit_share(site, name)
             yield name, ReadCache(hit_share, group.controller.cache_latency_s, rng(f"{name} read cache"))
 
 

@@ -174,7 +174,7 @@ def reason(option: Option) -> str:
     """Why it meets the targets or does not. A clause without a subject."""
     if option.trial:
         day = next((f", on a day with {name}" for name, trial in option.bad_days.items() if trial is option.worst), "")
-        return verdict(option.worst) + day + (", by a rough simulation" if option.is_sketched else "")
+        return verdict(option.worst) + day
     if option.same_as:
         return f"only adds idle parts to {_name(option.same_as)}, which {reason(option.same_as)}"
     if isinstance(option.screening, Trial):

@@ -86,7 +86,7 @@ def _miss(rival: Rival) -> str:
         return reason(option)
     if target.is_close:
         return f"may miss {named(target)}: {TOO_CLOSE}"
-    return f"misses {missed_by(target)}{', in a rough simulation' if option.is_sketched else ''}"
+    return f"misses {missed_by(target)}"
 
 
 def _goal(decision: Decision) -> str:

@@ -63,8 +63,8 @@ def verdict(labels: StudyLabels) -> list[str]:
     else:
         loser = f"; {labels.name(max(study.beaten, key=study.time))} is slowest" if study.beaten else ""
         opening = [
-            f"No material difference between {between}{loser}.",
-            f"The leaders take {span}: too close to matter, or to tell apart given their uncertainty.",
+            f"No material difference between {between}: {span}{loser}.",
+            "They are too close to matter, or to tell apart given their uncertainty.",
         ]
     lead = f", and {margins}" if margins else ""
     return [*opening, f"Of those, {names[0]} is limited by {limit(best.result)}{lead}."]

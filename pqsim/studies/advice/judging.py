@@ -122,6 +122,12 @@ class Gain:
         return is_quicker and all(job.mean_s for job in self.after.result.jobs if job.failed)
 
     @property
+    def may_pay(self) -> bool:
+        """Whether it does not surely pay, but would if its estimates were certain."""
+        ratios = [shift.before.value_s / shift.after.value_s for shift in self.shifts if shift.after.value_s] or [1]
+        return not (self.pays or self.objection) and min(max(ratios), math.prod(ratios)) >= 1 + WORTHWHILE_SHARE
+
+    @property
     def is_harmless(self) -> bool:
         return not self.objection and (self.speedup >= 1 or self.relief > 1)
 

@@ -57,6 +57,7 @@ def advise(scenario: Scenario, executor: Executor) -> Advice:
     trials = Trials(override(scenario, {"variants": None}), CachedExecutor(executor))
     gains, curves = each_alone(trials)
     free = _priced(gains, "free")
+    trials.allow(*_PLAN_BUDGET)
     steps, bought = _plan(trials, free, curves)
     return Advice(
         base=trials.base,
@@ -71,15 +72,19 @@ def advise(scenario: Scenario, executor: Executor) -> Advice:
     )
 
 
-def remedies(trials: Trials) -> list[Gain]:
-    """Only the best free changes together, if there are any, and then each purchase that pays on top of them."""
-    steps, bought = _plan(trials, _try_on(trials, trials.base, _free(trials.base), optional=False), [])
+def remedies(trials: Trials, is_brief: bool = False) -> list[Gain]:
+    """Only the best free changes together, if there are any, and then each purchase that pays on top of them.
+
+    If it `is_brief`, the free changes are not tried again on top of each other one by one.
+    """
+    free = _try_on(trials, trials.base, _free(trials.base), optional=False)
+    trials.allow(*((0, 0) if is_brief else _PLAN_BUDGET))
+    steps, bought = _plan(trials, free, [])
     return steps[-1:] + paying(bought)
 
 
 def _plan(trials: Trials, free: list[Gain], curves: Sequence[Curve]) -> tuple[list[Gain], list[Gain]]:
     """From the free changes alone: the steps that combine them, and the purchases tried on the result."""
-    trials.allow(*_PLAN_BUDGET)
     steps = _steps(trials, free)
     steps += _before_buying(trials, steps[-1].after if steps else trials.base, curves)
     improved = steps[-1].after if steps else trials.base

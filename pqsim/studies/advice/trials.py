@@ -9,7 +9,9 @@ from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.advice.case import Aim, Case
 from pqsim.studies.advice.change import Change, merged
+from pqsim.studies.advice.judging import Gain
 from pqsim.studies.measures import by_check
+from pqsim.studies.ranking import is_costly
 from pqsim.studies.running.cached_executor import CachedExecutor
 
 _LEAST_EFFORT = 3000  # so that the cheapest scenarios do not get a limitless search
@@ -27,6 +29,7 @@ class Trials:
         site = Site(scenario)
         self._results[_key(site)] = cached.settle(scenario, *cached.run([scenario]))
         self.base = Case((), site, self._results[_key(site)], aim)
+        self._first_pass = cached.coarse() if is_costly(scenario, self.base.result) else cached
 
     def __len__(self) -> int:
         return len(self._results)
@@ -50,7 +53,7 @@ class Trials:
         for changes in plans:
             if site := self._site(changes):
                 keyed.setdefault(_key(site), (tuple(changes), site))
-        new = {key: site.scenario for key, (_, site) in keyed.items() if key not in self._results}
+        new = {key: plan for key, plan in keyed.items() if key not in self._results}
         if optional:
             kept = max(0, int(self._allowed / self._mean_effort()))
             self._refused.update(list(new)[kept:])
@@ -64,11 +67,25 @@ class Trials:
         except InputError:
             return None
 
-    def _simulate(self, new: dict[str, Scenario]) -> None:
-        results = self._cached.run(list(new.values()))
-        for (key, scenario), result in zip(new.items(), results, strict=True):
-            self._results[key] = self._cached.settle(scenario, result) if self._moves_into_doubt(result) else result
+    def _simulate(self, new: dict[str, tuple[tuple[Change, ...], Site]]) -> None:
+        """Costly scenarios are simulated coarsely, and again only where that leaves a gain in doubt."""
+        results = self._first_pass.run([site.scenario for _, site in new.values()])
+        for (key, (changes, site)), result in zip(new.items(), results, strict=True):
+            if self._first_pass is not self._cached:
+                gain = Gain(self._before(changes), Case(changes, site, result, self._aim))
+                is_unsure = gain.may_pay or self._moves_into_doubt(result)
+                self._results[key] = self._cached.run([site.scenario])[0] if is_unsure else result
+            elif self._moves_into_doubt(result):
+                self._results[key] = self._cached.settle(site.scenario, result)
+            else:
+                self._results[key] = result
         self._allowed -= sum(map(_effort, results))
+
+    def _before(self, changes: tuple[Change, ...]) -> Case:
+        """The case that the last of some changes was made to, if that was simulated."""
+        site = self._site(changes[:-1])
+        result = self._results.get(_key(site)) if site else None
+        return Case(changes[:-1], site, result, self._aim) if site and result else self.base
 
     def _moves_into_doubt(self, result: Result) -> bool:
         """Whether a change has brought a target too close to call. One that leaves it so decides nothing."""

@@ -12,11 +12,14 @@ from typing import NamedTuple
 import numpy as np
 
 from pqsim.model.hardware.cpu import output
-from pqsim.model.hardware.disk import seek_curve
+from pqsim.model.hardware.disk import REORDERING_POWER
+from pqsim.model.hardware.machine import read_cache_hit_share
 from pqsim.oracle.program import Allocation, Io, Phase, Placement, Program, Stage
 from pqsim.oracle.site import Cursor, Site
 from pqsim.oracle.storage.layout import Datafile, Segment
 from pqsim.spec.hardware import Disk, Metered
+
+_LARGE_CACHE_BYTES = 2**30  # a write cache of this size could take much of what a statement writes
 
 
 class Resource(NamedTuple):
@@ -114,7 +117,8 @@ class _PhaseWork:
                 self._add_io(request, missed * float(counts.sum()))
                 if request.order == "random" and not (request.asynchronous or request.write):
                     disk = self._disk(request.target)
-                    wait_s = _service_s(disk, request) if disk.rpm else disk.latency_s
+                    wait_s = _service_s(disk, request) if disk.is_spinning else disk.latency_s
+                    wait_s *= self._share_from_disk(request)
                     own_s = own_s + missed * counts / request.batch * wait_s
         # Scanners take granules as they come free, which at best evens them out.
         longest_s = own_s.sum() if in_turn else own_s.mean() if scan else own_s.max()
@@ -126,7 +130,7 @@ class _PhaseWork:
         controller = hardware.storage[group].controller
         disks, controllers = f"{group} disks", f"{group} controllers"
         # A request that is split over disks is no less work.
-        service_s = requests * _service_s(disk, io)
+        service_s = requests * _service_s(disk, io) * self._share_from_disk(io)
         for file, share in self._files(io.target):
             for column in file.columns:
                 for drive in column if io.write else column[:1]:
@@ -149,6 +153,16 @@ class _PhaseWork:
             bytes_per_s = nodes * self._hardware.interconnect.bandwidth_bytes_per_s
             self.busy_s[Resource("interconnect", "interconnect")] += remote_bytes / bytes_per_s
 
+    def _share_from_disk(self, io: Io) -> float:
+        """What a controller's caches leave for the disks. A large write cache is taken never to fill."""
+        group = self._site.layout.group(io.target.tablespace)
+        storage = self._hardware.storage[group]
+        if storage.controller is None:
+            return 1
+        if io.write:
+            return 1 if storage.controllers * storage.controller.write_cache_bytes < _LARGE_CACHE_BYTES else 0
+        return max(0, 1 - read_cache_hit_share(self._site, group))
+
     def _disk(self, target: Segment | Allocation) -> Disk:
         return self._hardware.storage[self._site.layout.group(target.tablespace)].disk
 
@@ -162,11 +176,13 @@ class _PhaseWork:
 
 
 def _service_s(disk: Disk, io: Io) -> float:
-    """A random request to a spinning disk takes the shortest seek and, on average, half a turn."""
+    """A random request to a spinning disk takes the shortest seek and half a turn, less what reordering saves."""
     bytes_per_s = (io.write and disk.write_rate_bytes_per_s) or disk.transfer_rate_bytes_per_s
     transfer_s = io.request_bytes / _peak(disk, bytes_per_s)
-    if disk.rpm:
-        access_s = disk.overhead_s + seek_curve(disk)[0] + 30 / disk.rpm
+    if disk.is_spinning:
+        disk = disk.with_defaults()
+        half_turn_s = 30 / (disk.rpm or 1) * (disk.queue_depth or 1) ** REORDERING_POWER
+        access_s = disk.overhead_s + (disk.track_seek_s or 0) + half_turn_s
         return transfer_s + access_s if io.order == "random" else transfer_s
     iops = (disk.burst and disk.burst.iops) or (io.write and disk.write_iops) or disk.iops
     return max(transfer_s, 1 / iops if iops else 0)

@@ -33,7 +33,7 @@ def build_of(scenario: Scenario) -> Build:
     plain = {
         name: group.controllers
         for name, group in hardware.storage.items()
-        if not (group.offload or (group.controller and group.controller.write_cache_bytes))
+        if not (group.offload or (group.controller and group.controller.given("write_cache", "read_cache")))
     }
     extras: Any = {"cpu": {"cores"}, "memory_bytes": True, "storage": {name: {"controllers"} for name in plain}}
     # Defaults follow from the cores and the memory, and could change the plans.

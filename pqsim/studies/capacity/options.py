@@ -10,7 +10,7 @@ from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.capacity.bounds import Bound, tightest_bound
 from pqsim.studies.capacity.idle_parts import Build, build_of
-from pqsim.studies.capacity.trials import Trial, require_targets, used
+from pqsim.studies.capacity.trials import Trial, require_targets
 from pqsim.studies.grid.axes import Axis
 from pqsim.studies.grid.points import RIVAL, Settings, blaming, variations
 from pqsim.studies.measures import MET
@@ -20,7 +20,6 @@ from pqsim.studies.ranking import MATERIAL_SHARE
 VOLUMES = "volumes"
 """The key whose value says how far a cloud machine's volumes have been cut back."""
 _LEANER_VOLUMES = {"half speed": 0.5, "included speed": 0.0}
-_CLEAR_UNCERTAINTIES = 2  # about four standard errors
 
 
 @dataclass(eq=False)
@@ -34,8 +33,6 @@ class Option:
     """The simulated option that its bound comes from, if it only adds idle parts to one."""
     trial: Trial | None = None
     """On a normal day."""
-    is_sketched: bool = False
-    """That trial is only a sketch, which missed by too much to be worth a full simulation."""
     bad_days: dict[str, Trial] = field(default_factory=dict)
     """As far as the first that it fails."""
     reruns: list[Trial] = field(default_factory=list)
@@ -95,7 +92,7 @@ class Option:
     @property
     def needs_reruns(self) -> bool:
         """Costly simulations are not repeated on other seeds where the margin is far beyond the uncertainty."""
-        return not self.worst.is_costly or used(self.worst, _CLEAR_UNCERTAINTIES) > 1
+        return not (self.worst.is_costly and self.worst.is_clear)
 
 
 def one_a_machine(options: Iterable[Option]) -> list[Option]:

@@ -2,7 +2,7 @@
 
 More hardware or DOP can be worse, so no trend is assumed. Options are taken cheapest first, and one is passed over only
 if its data does not fit, its work cannot be done in time, or it only adds idle parts to one that missed by far. Where
-simulations are costly, each is sketched first, and none is spent on what the answer does not need.
+simulations are costly, each is first made coarsely, and none is spent on what the answer does not need.
 """
 
 import math
@@ -15,8 +15,8 @@ from pqsim.studies.bad_days import bad_days
 from pqsim.studies.capacity.bounds import Bound
 from pqsim.studies.capacity.idle_parts import bound_from
 from pqsim.studies.capacity.options import Option, one_a_machine, with_leaner_volumes
-from pqsim.studies.capacity.trials import Trial, settled, tried, used
-from pqsim.studies.ranking import runs_by_the_clock
+from pqsim.studies.capacity.trials import Trial, settled, tried
+from pqsim.studies.measures import MISSED
 from pqsim.studies.running.cached_executor import CachedExecutor
 from pqsim.studies.running.executor import Executor
 
@@ -26,7 +26,6 @@ _SPARE_SHARE = 0.2  # of the options: simulations that the answer does not need 
 _LEAST_SPARE = 24
 _RUNNERS_UP = 2
 _FRONTIER_POINTS = 4
-_SURELY_MISSED = 1.4  # times a target: a sketch that takes this long, less its uncertainty, is not followed up
 
 
 @dataclass(frozen=True)
@@ -98,7 +97,7 @@ class _Search:
         self.options = options
         self.cached = cached
         self._on_bad_days = on_bad_days
-        self._is_costly = any(runs_by_the_clock(option.scenario) for option in options[:1])
+        self._is_costly = any(job.is_steady for option in options[:1] for job in option.scenario.workload.values())
         self._is_deciding = True
 
     def cheapest(self, options: Sequence[Option], go_on: Callable[[], bool] = lambda: True) -> Option | None:
@@ -172,11 +171,17 @@ class _Search:
         return not self._is_costly and len(self.cached) < max(_LEAST_SPARE, _SPARE_SHARE * len(self.options))
 
     def _tried(self, scenarios: Sequence[Scenario]) -> list[Trial]:
-        """While the answer rests on them, close calls are simulated again."""
+        """While the answer rests on them, close calls are simulated again. So is a coarse one that barely meets."""
+        if self._is_costly and self.cached.coarse() is not self.cached:
+            coarse = tried(self.cached.coarse(), scenarios)
+            return [
+                each if each.verdict == MISSED or each.is_clear else tried(self.cached, [each.scenario])[0]
+                for each in coarse
+            ]
         return [settled(self.cached, trial) if self._is_deciding else trial for trial in tried(self.cached, scenarios)]
 
     def _simulate(self, options: Sequence[Option]) -> None:
-        new = [option for option in options if not option.trial and not self._misses_when_sketched(option)]
+        new = [option for option in options if not option.trial]
         for option, trial in zip(new, self._tried([option.scenario for option in new]), strict=True):
             option.trial = trial
             self._is_costly |= trial.is_costly
@@ -184,14 +189,6 @@ class _Search:
                 self._rule_out(option, bound)
             if self._on_bad_days and option.met:
                 self._try_bad_days(option)
-
-    def _misses_when_sketched(self, option: Option) -> bool:
-        if self._is_costly:
-            (sketch,) = tried(self.cached, [option.scenario], rough=True)
-            if used(sketch, doubt=-1) > _SURELY_MISSED:
-                option.trial = sketch
-                option.is_sketched = True
-        return option.is_sketched
 
     def _try_bad_days(self, option: Option) -> None:
         for name, scenario in bad_days(option.scenario).items():

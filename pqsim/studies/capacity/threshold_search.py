@@ -2,7 +2,8 @@
 
 It strides, but never past the step at which the trend so far would reach a limit. Between a pass and a failure it uses
 false position, safeguarded by bisection. Trends are power laws: straight lines in the logarithms of size and of gauge.
-All the steps share a seed, so chance moves them together and the curve through them is smooth.
+All the steps share a seed, so chance moves them together and the curve through them is smooth. Where simulations
+are costly, those after the first are coarse, unless that leaves too many steps in doubt.
 """
 
 import math
@@ -13,7 +14,7 @@ from typing import NamedTuple
 
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.capacity.trials import Trial, settled, tried
-from pqsim.studies.running.cached_executor import CachedExecutor
+from pqsim.studies.running.cached_executor import COARSE_PRECISION, CachedExecutor
 
 LOG_STRIDE = math.log(1.6)
 """No step that is tried is more than 1.6 times as large as the one before, unless it is the very next."""
@@ -42,25 +43,35 @@ class Crossing(NamedTuple):
 class ThresholdSearch:
     def __init__(self, at: Callable[[int], Scenario], log_sizes: Sequence[float], cached: CachedExecutor) -> None:
         """`log_sizes` has the logarithm of each step's size, in any unit, and rises."""
-        self._at, self._x, self._cached = at, log_sizes, cached
+        self._at = at
+        self._x = log_sizes
+        self._cached = cached
         self._settled: set[int] = set()
         self._settles = False
+        self._is_coarse = False
+        self._coarse_steps: set[int] = set()
         self.trials: dict[int, Trial] = {}
         """The steps that were tried, in order."""
 
     def visit(self, steps: Iterable[int]) -> list[Trial]:
         steps = list(steps)
         new = [step for step in dict.fromkeys(steps) if step not in self.trials]
-        trials = tried(self._cached, [self._at(step) for step in new])
+        trials = tried(self._cached.coarse() if self._is_coarse else self._cached, [self._at(step) for step in new])
+        self._coarse_steps.update(new if self._is_coarse else ())
+        if trials and not self.trials:
+            self._is_coarse = _suits_coarse_steps(trials[0])
         self.trials = dict(sorted((self.trials | dict(zip(new, trials, strict=True))).items()))
         return [self.settle(step) if self._settles else self.trials[step] for step in steps]
 
     def settle(self, step: int) -> Trial:
-        """Tries a step, more precisely if it is too close to call."""
+        """Tries a step, more precisely if it is too close to call. For a coarse one, that is the usual precision."""
         if step not in self._settled:
             self._settled.add(step)
             (trial,) = self.visit([step])
-            self.trials[step] = settled(self._cached, trial)
+            if step in self._coarse_steps and trial.is_close:
+                (self.trials[step],) = tried(self._cached, [trial.scenario])
+            else:
+                self.trials[step] = settled(self._cached, trial)
         return self.trials[step]
 
     def find(self, gauges: Sequence[Gauge], start: int, end: int, thorough: bool = False) -> None:
@@ -162,3 +173,8 @@ class ThresholdSearch:
         """The first step at which the trend from a pass fails; one past the last if it never does."""
         used = gauge(self.trials[low], doubt)
         return bisect_right(self._x, self._x[low] - math.log(used) / slope) if slope and used > 0 else len(self._x)
+
+
+def _suits_coarse_steps(first: Trial) -> bool:
+    """Not if its intervals are as wide as that even at the usual cost."""
+    return first.is_costly and all(target.uncertainty < COARSE_PRECISION * target.actual for target in first.targets)

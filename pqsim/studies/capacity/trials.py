@@ -9,11 +9,11 @@ from pqsim.oracle.site import Site
 from pqsim.spec.errors import DoesNotFit, invalid
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.measures import DONE, MET, MISSED, TOO_CLOSE, joint_verdict, status
-from pqsim.studies.ranking import runs_by_the_clock
+from pqsim.studies.ranking import is_costly
 from pqsim.studies.running.cached_executor import CachedExecutor
 
 NO_ROOM = "no room"
-_COSTLY_STEPS = 50_000
+_MOST_BIAS = 2  # the ratio between a sketch and its full simulation
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,9 +61,14 @@ class Trial:
         return self.verdict == TOO_CLOSE
 
     @property
+    def is_clear(self) -> bool:
+        """Whether it meets its targets by twice the uncertainty, which no other seed would undo."""
+        return self.met and used(self, doubt=2) <= 1
+
+    @property
     def is_costly(self) -> bool:
         """Whether simulations like this one are too slow to spend on what the answer does not need."""
-        return runs_by_the_clock(self.scenario) or bool(self.result and self.result.steps > _COSTLY_STEPS)
+        return is_costly(self.scenario, self.result)
 
 
 def used(trial: Trial, doubt: int = 0) -> float:
@@ -83,16 +88,28 @@ def settled(cached: CachedExecutor, trial: Trial) -> Trial:
     )
 
 
-def tried(
-    cached: CachedExecutor, scenarios: Sequence[Scenario], later_seed: int = 0, rough: bool = False
-) -> list[Trial]:
+def tried(cached: CachedExecutor, scenarios: Sequence[Scenario], later_seed: int = 0) -> list[Trial]:
     problems = [lack_of_room(scenario) for scenario in scenarios]
     fitting = [scenario for scenario, problem in zip(scenarios, problems, strict=True) if not problem]
-    results = iter(cached.run(fitting, later_seed, rough))
+    results = iter(cached.run(fitting, later_seed))
     return [
         Trial(scenario, None if problem else next(results), problem)
         for scenario, problem in zip(scenarios, problems, strict=True)
     ]
+
+
+def sketch_bias(trial: Trial, cached: CachedExecutor) -> float | None:
+    """What corrects the sketches of scenarios like a costly one: they share its seed, and so err alike.
+
+    None if sketches are not needed, or are too far out to use.
+    """
+    if not trial.is_costly:
+        return None
+    (sketch,) = tried(cached.sketching(), [trial.scenario])
+    if sketch.status != trial.status:
+        return None
+    bias = used(trial) / used(sketch) if 0 < used(sketch) < math.inf and used(trial) < math.inf else 1
+    return bias if 1 / _MOST_BIAS <= bias <= _MOST_BIAS else None
 
 
 def has_targets(scenario: Scenario) -> bool:

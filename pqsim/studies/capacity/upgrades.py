@@ -14,12 +14,9 @@ from pqsim.studies.advice.generators.storage import unlimited
 from pqsim.studies.advice.search import remedies
 from pqsim.studies.advice.trials import Trials
 from pqsim.studies.capacity.growth import Growth
-from pqsim.studies.capacity.threshold_search import ThresholdSearch
-from pqsim.studies.capacity.trials import Trial, lack_of_room, tried, used
+from pqsim.studies.capacity.trials import Trial, lack_of_room, sketch_bias, used
 from pqsim.studies.pricing import extra_cost
 from pqsim.studies.running.cached_executor import CachedExecutor
-
-_MOST_BIAS = 1.5  # the ratio between a sketch and its full simulation, past which sketches are not used
 
 
 @dataclass(frozen=True)
@@ -41,46 +38,34 @@ def upgrades(
 ) -> list[Upgrade]:
     """For a scenario that first fails in `month`: the longest lasting first, then the cheapest, then the simplest.
 
-    There are dozens of changes to try, so costly scenarios are only sketched, with one full simulation an upgrade.
+    There are dozens of changes to try, so costly scenarios are only sketched.
     """
     found = []
-    rough = failure.is_costly and tried(cached.sketching(), [failure.scenario])[0].status == failure.status
-    for changes in _remedies(partial(growth.after, scenario), month, cached.sketching() if rough else cached):
+    bias = sketch_bias(failure, cached)
+    for changes in _remedies(partial(growth.after, scenario), month, cached, rough=bool(bias)):
         try:
             upgraded = override(scenario, {"variants": None, **merged(changes)})
-            lasts_to = first_failure(upgraded, growth, month, horizon_months, cached, rough)
+            lasts_to = first_failure(upgraded, growth, month, horizon_months, cached, bias)
         except InputError:
             continue  # it would pass a limit of what a scenario can describe
-        found.append(Upgrade(changes, lasts_to, extra_cost(scenario, upgraded)))
-        if found[-1].is_free and found[-1].month is None:
+        if lasts_to != month or not bias:  # sketches are too rough to show a gain of less than a month
+            found.append(Upgrade(changes, lasts_to, extra_cost(scenario, upgraded)))
+        if found and found[-1].is_free and found[-1].month is None:
             break  # nothing need be bought
     return sorted(found, key=_rank)
 
 
 def first_failure(
-    scenario: Scenario, growth: Growth, start: int, end: int, cached: CachedExecutor, rough: bool
+    scenario: Scenario, growth: Growth, start: int, end: int, cached: CachedExecutor, bias: float | None
 ) -> int | None:
-    """The first month from `start` to `end` in which a target is missed. If `rough`, it is sought by sketches."""
-    sketches = growth.search(scenario, end, cached.sketching()) if rough else None
-    return _first_failure(growth.search(scenario, end, cached), sketches, start, end)
+    """The first month from `start` to `end` that misses a target. Given their `bias`, it is sought by sketches."""
+    search = growth.search(scenario, end, cached.sketching() if bias else cached)
 
+    def corrected(trial: Trial, doubt: int) -> float:
+        return (bias or 1) * used(trial, doubt)
 
-def _first_failure(search: ThresholdSearch, sketches: ThresholdSearch | None, start: int, end: int) -> int | None:
-    """By sketches if there are any, corrected by their bias in the last month that they pass."""
-    if sketches:
-        month = _first_failure(sketches, None, start, end)
-        anchor = max((each for each in sketches.trials if month is None or each < month), default=start)
-        sketched, full = used(sketches.trials[anchor]), used(search.visit([anchor])[0])
-        if sketched / _MOST_BIAS <= full <= sketched * _MOST_BIAS < math.inf:
-            bias = full / sketched if sketched else 1
-
-            def corrected(trial: Trial, doubt: int) -> float:
-                return bias * used(trial, doubt)
-
-            sketches.find([corrected], start, end)
-            return sketches.first(corrected, start)
-    search.find([used], start, end)
-    return search.first(used, start)
+    search.find([corrected], start, end)
+    return search.first(corrected, start)
 
 
 def _rank(upgrade: Upgrade) -> tuple[float, float, int]:
@@ -88,10 +73,13 @@ def _rank(upgrade: Upgrade) -> tuple[float, float, int]:
     return -months, cost, len(upgrade.changes)
 
 
-def _remedies(at: Callable[[int], Scenario], month: int, cached: CachedExecutor) -> Iterator[Sequence[Change]]:
+def _remedies(
+    at: Callable[[int], Scenario], month: int, cached: CachedExecutor, rough: bool
+) -> Iterator[Sequence[Change]]:
     """The free changes together, and then each purchase on top of them."""
     if not lack_of_room(at(month)):
-        yield from (gain.after.changes for gain in remedies(Trials(at(month), cached, aim="margin")))
+        trials = Trials(at(month), cached.sketching() if rough else cached, aim="margin")
+        yield from (gain.after.changes for gain in remedies(trials, is_brief=rough))
     elif month:
         # What does not fit cannot be simulated, so there is no advice for it.
         case = Trials(at(0), cached).base

@@ -13,7 +13,7 @@ from pqsim.studies.capacity.growth import read_growth
 from pqsim.studies.capacity.options import Option, list_options
 from pqsim.studies.capacity.scaling import is_load
 from pqsim.studies.capacity.sizing import Sizing, size
-from pqsim.studies.capacity.trials import Trial, lack_of_room, tried
+from pqsim.studies.capacity.trials import Trial, lack_of_room, sketch_bias, tried
 from pqsim.studies.capacity.upgrades import first_failure
 from pqsim.studies.decision.doubts import Doubt, telling_doubt
 from pqsim.studies.decision.shortlist import CURRENT, Shortlist
@@ -205,7 +205,8 @@ def _examined(decision: Decision, growth: Sequence[str], months: int, cached: Ca
     growth = growth or _example_growth(choice.scenario)
     horizon_months = max(HORIZON_MONTHS, months + 12)
     rates = read_growth(choice.scenario, growth)
-    month = first_failure(choice.scenario, rates, 0, horizon_months - months, cached, choice.option.trial.is_costly)
+    bias = sketch_bias(choice.option.trial, cached)
+    month = first_failure(choice.scenario, rates, 0, horizon_months - months, cached, bias)
     lifetime = Lifetime(growth, None if month is None else months + month, horizon_months) if growth else None
     cheaper = [r for r in decision.others if r.option.trial and r.is_priced and r.option.cost < choice.option.cost]
     nearest = max(cheaper, key=lambda rival: rival.option.margin, default=None)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pqsim.spec.errors import InputError
 from pqsim.spec.loading import override
 from pqsim.studies.calibration.guesses import Guess, guesses, scaled_time
-from pqsim.studies.capacity.trials import Trial, tried, used
+from pqsim.studies.capacity.trials import Trial, sketch_bias, tried, used
 from pqsim.studies.running.cached_executor import CachedExecutor
 
 _MOST_TRIED = 3  # guesses, for each rival
@@ -32,7 +32,7 @@ def telling_doubt(trials: Mapping[str, Trial], targets_are_todays: bool, cached:
     """One that changes a verdict, in the rivals' order. Failing that, the one that brings the first nearest to it."""
     doubts: list[Doubt] = []
     for name, trial in trials.items():
-        own = list(_doubts(name, trial, targets_are_todays, cached.sketching() if trial.is_costly else cached))
+        own = list(_doubts(name, trial, targets_are_todays, cached))
         if changing := [doubt for doubt in own if doubt.changes_verdict]:
             return max(changing, key=lambda doubt: doubt.used if trial.met else -doubt.used)
         doubts = doubts or own
@@ -50,12 +50,11 @@ def _doubts(name: str, trial: Trial, targets_are_todays: bool, cached: CachedExe
         found = [guess for guess in found if any(key.startswith("hardware.") for key in guess.slow)]
     end = 1 if trial.met else 0
     found.sort(key=lambda guess: -abs(math.log(scaled_time(result, guess.devices, guess.scales[end]) or 1)))
-    (base,) = tried(cached, [trial.scenario])
-    # Sketches err alike, so each is corrected by the error of the unchanged one.
-    bias = used(trial) / used(base) if 0 < used(base) < math.inf and used(trial) < math.inf else 1
+    bias = sketch_bias(trial, cached)
+    cached = cached.sketching() if bias else cached
     for guess in found[:_MOST_TRIED]:
         try:
             changed = override(trial.scenario, guess.slow if trial.met else guess.fast)
         except InputError:
             continue  # that end is past a limit of what a scenario can describe
-        yield Doubt(name, guess, trial.met, bias * used(tried(cached, [changed])[0]))
+        yield Doubt(name, guess, trial.met, (bias or 1) * used(tried(cached, [changed])[0]))

@@ -9,6 +9,8 @@ from pqsim.spec.scenario import Scenario
 from pqsim.studies.running.executor import Executor
 from pqsim.studies.running.precision import tighter_precision
 
+COARSE_PRECISION = 0.075  # the model spends no less on any that is wider
+
 
 class CachedExecutor:
     """Simulates nothing twice, and shows one count over all the batches, of which `expected` is a guess."""
@@ -35,6 +37,15 @@ class CachedExecutor:
         """
         view = copy(self)
         view._executor = self._executor.sketching()
+        return view
+
+    def coarse(self) -> "CachedExecutor":
+        """The same cache and count, at a quarter of the cost and with wider intervals. A user's precision holds."""
+        executor = self._executor
+        if executor.precision or executor.exact or executor.rough:
+            return self
+        view = copy(self)
+        view._executor = replace(executor, precision=COARSE_PRECISION)
         return view
 
     def run(self, scenarios: Sequence[Scenario], later_seed: int = 0, rough: bool = False) -> list[Result]:

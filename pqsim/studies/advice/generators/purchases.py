@@ -86,7 +86,7 @@ def _storage(case: Case) -> Iterator[Change]:
         if case.strains("disk", group=group) or case.lacks_space:
             purchase = more_disks(case, group)
             yield purchase
-            if storage.disk.rpm or not case.shows("storage_full"):  # an arm is kept busy by a server of its own
+            if storage.disk.is_spinning or not case.shows("storage_full"):  # an arm is kept busy by a server of its own
                 yield _at_twice_the_dop(case, purchase)
         if storage.controller and case.strains("controller", group=group):
             if storage.controllers < storage.disks:

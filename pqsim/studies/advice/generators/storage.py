@@ -56,7 +56,8 @@ def _elsewhere(space: Space) -> Iterator[Change]:
         disks = quiet or open_disks(space.case, group, space.name, quiet=False)
         rate_bytes_per_s = len(disks) * storage.disk.transfer_rate_bytes_per_s
         is_faster = rate_bytes_per_s > len(space.disks) * space.storage.disk.transfer_rate_bytes_per_s
-        if disks and (is_faster or (space.spec.temp and quiet) or (space.storage.disk.rpm and not storage.disk.rpm)):
+        is_to_flash = space.storage.disk.is_spinning and not storage.disk.is_spinning
+        if disks and (is_faster or (space.spec.temp and quiet) or is_to_flash):
             title = f"Move {space.name} to {len(disks)} disks of {group}"
             rule = "temp-stripes-equal-dop" if space.spec.temp else "storage-must-keep-up"
             yield space.rebuilt("disks", title, space.placed(disks, group), rule)
@@ -72,7 +73,7 @@ def _temp_apart(space: Space) -> Iterator[Change]:
     if quiet := open_disks(space.case, space.group, space.name, quiet=True):
         title = f"Move {space.name} off the data disks, to {len(quiet)} idle disks of {space.group}"
         yield space.rebuilt("disks", title, space.placed(quiet), "separate-temp")
-    elif space.storage.disk.rpm and len(others) == 1 and len(others[0].disks) >= 4:
+    elif space.storage.disk.is_spinning and len(others) == 1 and len(others[0].disks) >= 4:
         (data,) = others
         own = set(sorted(data.disks)[len(data.disks) // 2 :])
         title = f"Give {space.name} {len(own)} disks of its own, and {data.name} the other {len(data.disks - own)}"
@@ -122,7 +123,7 @@ def _striping(space: Space) -> Iterator[Change]:
     if len(space.disks) == 1 or now == "asm":  # ASM may be what does the mirroring
         return
     # Keeping streams apart saves only head movement.
-    for striping in ("os", "oracle") if space.storage.disk.rpm else ("os",):
+    for striping in ("os", "oracle") if space.storage.disk.is_spinning else ("os",):
         if striping != now:
             title = f"Stripe {space.name} {_STRIPINGS[striping]}"
             rule = "must-stripe" if now == "none" else "oracle-vs-os-striping"
@@ -136,7 +137,7 @@ def _stripe_size(space: Space) -> Iterator[Change]:
     now_bytes = space.spec.stripe_size_bytes or usual_bytes
     if not space.is_strained and now_bytes >= usual_bytes:  # small stripes also cost CPU, for each request
         return
-    if space.storage.disk.rpm:
+    if space.storage.disk.is_spinning:
         sizes_bytes = {usual_bytes, 4 * usual_bytes, max(MB, 4 * usual_bytes)}
     else:
         sizes_bytes = set() if usual_bytes <= now_bytes <= 8 * usual_bytes else {usual_bytes}
