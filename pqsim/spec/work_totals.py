@@ -23,7 +23,7 @@ class Requests(Spec):
 class Totals(Operation):
     """A whole statement, known only by what it used, as in an AWR report. Its servers share the work evenly.
 
-    No cache or smart scan changes its I/O. It grows with its tables.
+    No cache or smart scan changes its I/O. It grows with its tables, but for the lookups of a user's call.
     """
 
     is_source = True

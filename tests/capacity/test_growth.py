@@ -5,6 +5,7 @@ from pqsim.studies.advice.change import merged
 from pqsim.studies.capacity.forecasting import SPACE, forecast
 from pqsim.studies.capacity.growth import read_growth
 from pqsim.studies.capacity.headroom import dimensions, headroom
+from pqsim.studies.capacity.scaling import scaled
 from pqsim.studies.running.executor import Executor
 
 DEADLINE = "workload.report.deadline"
@@ -97,3 +98,11 @@ def test_headroom_needs_something_to_grow(scan):
     recovery = {"workload": None, "statements.total.plan": [{"recover": {"redo": "100M"}}], "database.tables": None}
     with pytest.raises(InputError, match="nothing to have more of"):
         dimensions(scan(recovery))
+
+
+def test_totals_grow_with_the_data_but_for_the_lookups_of_a_users_call(scan):
+    totals = {"table": "sales", "cpu_time": "4 s", "lookups": {"count": 30}, "reads": {"count": 10}}
+    batch = scan({"statements.total.plan": [{"totals": totals}]})
+    call = scan({"statements.total.plan": [{"totals": totals}], "workload.report.think_time": "1 s"})
+    grown = [scaled(each, {"sales": 2}, {}).statements["total"].plan[0].operation for each in (batch, call)]
+    assert [(each.lookups.count, each.reads.count, each.cpu_time_s) for each in grown] == [(60, 20, 8), (30, 20, 5)]

@@ -29,7 +29,7 @@ def gauge(trial, doubt):
 def searched(monkeypatch):
     def search(shape, uncertainty=0.01, thorough=False):
         def tried(cached, steps):
-            return [SimpleNamespace(share=shape(step), uncertainty=uncertainty) for step in steps]
+            return [SimpleNamespace(is_costly=False, share=shape(step), uncertainty=uncertainty) for step in steps]
 
         monkeypatch.setattr(threshold_search, "tried", tried)
         found = ThresholdSearch(lambda step: step, [step * math.log(1.02) for step in range(END + 1)], None)

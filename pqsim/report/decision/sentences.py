@@ -18,10 +18,13 @@ from pqsim.studies.measures import DONE, TOO_CLOSE
 from pqsim.studies.pricing import has_machine_price, lacks_volume_price
 from pqsim.studies.ranking import Objective
 
+_OWN_TARGETS = "If some jobs may be slower than today, give those that matter a `deadline` or a `target`."
+
 
 def answer(decision: Decision) -> list[str]:
     sentences = [
         *headline(decision),
+        _OWN_TARGETS if decision.targets_are_todays and not any(r.meets_targets for r in decision.others) else "",
         _closeness(decision),
         _lifetime(decision),
         _measurement(decision),
@@ -144,7 +147,8 @@ def _no_move(decision: Decision) -> list[str]:
     if len(others) == 1:
         return [f"{full_name(closest)} {standing(decision, closest)}."]
     none = f"None of the {counted(len(others), 'machine')} {_goal(decision)}."
-    return [none, f"{'The closest is' if tried else 'Take'} {full_name(closest)}: it {standing(decision, closest)}."]
+    found = f"{'The closest found is' if tried else 'Take'} {full_name(closest)}: it {standing(decision, closest)}."
+    return [none, found]
 
 
 def _obstacle(rival: Rival) -> str:

@@ -22,7 +22,13 @@ def scaled(scenario: Scenario, tables: Mapping[str, float], jobs: Mapping[str, f
         if table.rows:
             changes[f"database.tables.{name}.rows"] = max(1, round(table.rows * factor))
     for name, statement in scenario.statements.items():
-        changes.update(_plan(scenario, statement.plan, f"statements.{name}.plan", tables))
+        key = f"statements.{name}.plan"
+        source = statement.plan[0].operation
+        if isinstance(source, Totals):
+            factor = tables.get(source.scanned or source.table, 1)
+            changes.update(_totals(source, f"{key}.0.totals", factor, _is_users_call(scenario, name)))
+        else:
+            changes.update(_plan(scenario, statement.plan, key, tables))
     for name, factor in jobs.items():
         changes.update((f"workload.{name}.{key}", value) for key, value in _load(scenario.workload[name], factor))
     return override(scenario, changes)
@@ -49,6 +55,29 @@ def _load(job: Job, factor: float) -> Iterator[Change]:
         yield "sessions", max(1, round(job.sessions * factor))
 
 
+def _is_users_call(scenario: Scenario, statement: str) -> bool:
+    jobs = [job for job in scenario.workload.values() if statement == job.statement or statement in (job.mix or ())]
+    return bool(jobs) and all(job.arrivals_per_s or job.think_time_s is not None for job in jobs)
+
+
+def _totals(totals: Totals, key: str, factor: float, is_users_call: bool) -> Iterator[Change]:
+    """All of a batch statement grows. A user's call looks up and commits as much as before, and only scans more.
+
+    Its CPU time and other waits are taken to grow as its number of requests does.
+    """
+    if factor == 1:
+        return
+    counts = {kind: requests.count for kind, requests in totals.requests().items()}
+    fixed = ("lookups", "commits") if is_users_call else ()
+    grown = {kind: count if kind in fixed else count * factor for kind, count in counts.items()}
+    yield from ((f"{key}.{kind}.count", round(count, 9)) for kind, count in grown.items())
+    if is_users_call:
+        factor = sum(grown.values()) / sum(counts.values()) if any(counts.values()) else 1
+    yield f"{key}.other_waits", f"{totals.other_waits_s * factor:.9g} s"
+    if totals.cpu_time_s:
+        yield f"{key}.cpu_time", f"{totals.cpu_time_s * factor:.9g} s"
+
+
 def _plan(scenario: Scenario, plan: Sequence[Step], key: str, tables: Mapping[str, float]) -> Iterator[Change]:
     """A stated CPU time is for today's rows, so it grows with those that flow through its step."""
     factor = _flow(scenario, plan, tables)
@@ -58,10 +87,6 @@ def _plan(scenario: Scenario, plan: Sequence[Step], key: str, tables: Mapping[st
             yield f"{at}.cpu_time", f"{operation.cpu_time_s * factor:.9g} s"
         if isinstance(operation, Load):
             yield f"{at}.size", max(1, round(operation.size_bytes * factor))
-        elif isinstance(operation, Totals) and factor != 1:
-            yield f"{at}.other_waits", f"{operation.other_waits_s * factor:.9g} s"
-            for kind, requests in operation.requests().items():
-                yield f"{at}.{kind}.count", round(requests.count * factor, 9)
         elif isinstance(operation, Join):
             yield from _plan(scenario, operation.build, f"{at}.build", tables)
         elif isinstance(operation, Subquery):
@@ -78,8 +103,6 @@ def _flow(scenario: Scenario, plan: Sequence[Step], tables: Mapping[str, float])
     source = plan[0].operation
     if isinstance(source, UnionAll):
         return sum(_flow(scenario, branch, tables) for branch in source.branches) / len(source.branches)
-    if isinstance(source, Totals):
-        return tables.get(source.scanned or source.table, 1)
     if isinstance(source, Scan | IndexRangeScan) and source.index:
         return tables.get(scenario.database.indexes[source.index].table, 1)
     return tables.get(str(source.table), 1) if isinstance(source, Scan | Load) else 1
