@@ -110,14 +110,19 @@ class Estimates:
         spans_s = [(run.jobs[job].start_s, run.jobs[job].end_s) for run in self.runs]
         return Batches(times, spans_s, self.runs[0].is_random)
 
+    @cached_property
+    def _random_jobs(self) -> list[str]:
+        return [name for name, job in self.runs[0].jobs.items() if job.is_random]
+
     def _chance(self, job: str) -> float:
         """How far chance moves a job's time, as a share, if too few runs can say: as far as the work beside it."""
         own = self.runs[0].jobs[job]
         variance = 0.0
-        for name, other in self.runs[0].jobs.items():
+        for name in self._random_jobs:
+            other = self.runs[0].jobs[name]
             overlap_s = min(own.end_s, other.end_s) - max(own.start_s, other.start_s)
             times = self._times[name][0]
-            if other.is_random and overlap_s > 0 and (work_s := float(times.weight @ times.elapsed_s)):
+            if overlap_s > 0 and (work_s := float(times.weight @ times.elapsed_s)):
                 # Executions come as a Poisson count, and matter by their share of the processes at work.
                 length_s = other.end_s - other.start_s
                 processes = work_s / length_s * self._dop(name)

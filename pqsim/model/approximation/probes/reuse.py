@@ -13,7 +13,24 @@ from pqsim.oracle.site import Site
 
 _MOST_STEPS = 1_000_000  # of all the probes that are kept, which holds their memory to some tens of megabytes
 
-_kept: OrderedDict[Hashable, Probed] = OrderedDict()
+
+class _Kept(OrderedDict[Hashable, Probed]):
+    """The probes that were used most recently."""
+
+    steps = 0
+
+    def add(self, key: Hashable, probed: Probed) -> None:
+        self[key] = probed
+        self.steps += probed.steps
+        while self.steps > _MOST_STEPS:
+            self.steps -= self.popitem(last=False)[1].steps
+
+    def clear(self) -> None:
+        super().clear()
+        self.steps = 0
+
+
+_kept = _Kept()
 
 
 class Reuse:
@@ -35,9 +52,8 @@ class Reuse:
                 new: probed.measurements[old] for (old, _), (new, _) in zip(probed.mix.members, phases, strict=True)
             }
             return probed._replace(mix=mix, measurements=measurements)
-        _kept[key] = probed = make()
-        while sum(each.steps for each in _kept.values()) > _MOST_STEPS:
-            _kept.popitem(last=False)
+        probed = make()
+        _kept.add(key, probed)
         return probed
 
     def _database(self) -> str:
