@@ -39,8 +39,11 @@ class DopRules:
     def __init__(
         self, scenario: Scenario, dictionary: Dictionary, settings: Settings, job: Job, statement: plan.Statement
     ) -> None:
-        self._scenario, self._dictionary, self._settings = scenario, dictionary, settings
-        self._job, self._statement = job, statement
+        self._scenario = scenario
+        self._dictionary = dictionary
+        self._settings = settings
+        self._job = job
+        self._statement = statement
         self._instances = 1 if settings.force_local else len(nodes_for(scenario, job))
         self._tables: list[Table] = []
         self._scanned: list[tuple[Stored, float]] = []  # with the share that pruning leaves
@@ -66,12 +69,15 @@ class DopRules:
         if instances is not None:
             nodes = nodes if instances == "default" else min(instances, nodes)
             if self._settings.release.is_oracle7 and nodes > 1:
-                dop, reason = dop * nodes, f"{reason}, {dop} on each of {nodes} instances"
+                reason += f", {dop} on each of {nodes} instances"
+                dop *= nodes
         group = self._scenario.database.consumer_groups.get(self._job.consumer_group or "")
         if group and group.degree_limit and dop > group.degree_limit:
-            dop, reason = group.degree_limit, f"{reason}, cut from {dop} by the consumer group's degree limit"
+            reason += f", cut from {dop} by the consumer group's degree limit"
+            dop = group.degree_limit
         if dop > limits.DOP:
-            dop, reason = limits.DOP, f"{reason}, cut from {dop} to the highest that pqsim models"
+            reason += f", cut from {dop} to the highest that pqsim models"
+            dop = limits.DOP
         return Request(dop, reason, nodes)
 
     def step_dops(self, trees: Sequence[tuple[plan.Operation, int]]) -> dict[int, int]:
@@ -104,7 +110,9 @@ class DopRules:
         return database.tables[database.indexes[scan.index].table if scan.index else str(scan.table)]
 
     def _degree(self) -> Degree:
-        hint, forced, policy = self._statement.dop, self._job.force_parallel, self._settings.policy
+        hint = self._statement.dop
+        forced = self._job.force_parallel
+        policy = self._settings.policy
         source = self._statement.plan[0].operation
         if isinstance(hint, int):
             return Degree(hint, "as imported or set" if self._statement.imported else "hint")
@@ -174,7 +182,8 @@ class DopRules:
         return max(1, int(total_bytes_per_s / calibration.max_pmbps_bytes_per_s))
 
     def _data_sheet_bytes_per_s(self) -> float:
-        hardware, total = self._scenario.hardware, 0.0
+        hardware = self._scenario.hardware
+        total = 0.0
         for name, group in hardware.storage.items():
             controllers = group.controllers * group.controller.bandwidth_bytes_per_s if group.controller else math.inf
             copies = hardware.nodes if hardware.is_local(name) else 1

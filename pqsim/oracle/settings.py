@@ -15,7 +15,9 @@ from pqsim.spec.parameters import SessionParameters
 from pqsim.spec.plan import Statement
 from pqsim.spec.scenario import Scenario
 
-KB, MB, GB = 2**10, 2**20, 2**30
+KB = 2**10
+MB = 2**20
+GB = 2**30
 _BACKGROUND_PROCESSES = 15  # what PROCESSES keeps back from the pool, as in the 11.2 Reference
 _SERVERS_AT_THE_CEILING = 5  # half of the PGA target, over the tenth of it that one work area may have
 _WORK_AREA_PARAMETERS = {"pga_aggregate_target", "memory_target", "smm_max_size", "smm_px_max_size", "pga_max_size"}
@@ -35,7 +37,8 @@ class Settings:
         self._given = _given(scenario, release, "database.parameters", scenario.database.parameters)
         if job in scenario.workload:
             self._given |= _given(scenario, release, f"workload.{job}.parameters", scenario.workload[job].parameters)
-        cpu, self._nodes = scenario.hardware.cpu, scenario.hardware.nodes
+        cpu = scenario.hardware.cpu
+        self._nodes = scenario.hardware.nodes
         self.cpu_count = self._get("cpu_count", cpu.cores * cpu.threads_per_core, "cores x threads")
         self._resolve_io()
         self._resolve_sga(scenario)
@@ -99,7 +102,9 @@ class Settings:
         self.direct_reads = not [7] < compatible < [7, 1, 5]  # a bare 7 means the last of its line
 
     def _resolve_sga(self, scenario: Scenario) -> None:
-        old, given, memory_bytes = self.release.is_oracle7, self._given, scenario.hardware.memory_bytes
+        old = self.release.is_oracle7
+        given = self._given
+        memory_bytes = scenario.hardware.memory_bytes
         sga_bytes = given.get("sga_target") or given.get("memory_target", 0) * 6 // 10
         shared_pool_bytes: int = given.get("shared_pool_size", 0)
         # Zero is no limit: an SGA target, or a pool of unknown size, makes room for message buffers.
@@ -127,7 +132,8 @@ class Settings:
 
     def _guess_sga_bytes(self, scenario: Scenario, least_bytes: int) -> int:
         """Oracle's own default is far smaller than anyone runs with. But a guess must not be what makes a node page."""
-        memory_bytes, pga_bytes = scenario.hardware.memory_bytes, self._given.get("pga_aggregate_target")
+        memory_bytes = scenario.hardware.memory_bytes
+        pga_bytes = self._given.get("pga_aggregate_target")
         sessions = scenario.database.parameters, *(job.parameters for job in scenario.workload.values())
         guesses = [
             (memory_bytes // 2, "half the memory"),
@@ -140,7 +146,8 @@ class Settings:
         return sga_bytes
 
     def _resolve_work_areas(self, memory_bytes: int) -> None:
-        old, given = self.release.is_oracle7, self._given
+        old = self.release.is_oracle7
+        given = self._given
         if given.get("memory_target"):
             pga = given["memory_target"] * 4 // 10, "a guess: 40% of memory_target"
         elif given.get("sga_target"):
@@ -184,7 +191,9 @@ class Settings:
         return max(2 * GB, limit_bytes, process_bytes * given.get("processes", 0)), ""
 
     def _resolve_pool(self, scenario: Scenario) -> None:
-        old, given, nodes = self.release.is_oracle7, self._given, self._nodes
+        old = self.release.is_oracle7
+        given = self._given
+        nodes = self._nodes
         self.has_parallel_query = scenario.database.edition == "enterprise"
         threads = self._get("parallel_threads_per_cpu", 2 if 8 < self.release.number < 18 else 1)
         self.instance_dop = threads * self.cpu_count

@@ -137,7 +137,8 @@ class Site:
 
     def leading_to(self, job: str) -> set[str]:
         """A job and all that it waits for."""
-        found, latest = {job}, {job}
+        found = {job}
+        latest = {job}
         while latest := {earlier for name in latest for earlier in self.jobs[name].after} - found:
             found |= latest
         return found

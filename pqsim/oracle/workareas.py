@@ -93,7 +93,8 @@ def hash_overflow(data_bytes: float, memory_bytes: float, settings: Settings) ->
 def one_pass_bytes(kind: Kind, data_bytes: float, settings: Settings) -> float:
     """The least memory with which the data is written and read only once."""
     overflow = sort_overflow if kind == "sort" else hash_overflow
-    low_bytes, high_bytes = 1.0, data_bytes
+    low_bytes = 1.0
+    high_bytes = data_bytes
     while high_bytes > 1.01 * low_bytes:
         middle_bytes = math.sqrt(low_bytes * high_bytes)
         if overflow(data_bytes, middle_bytes, settings).passes > 1:
@@ -119,7 +120,8 @@ def cure(
         changes = {"sort_area_size": max(settings.sort_area_bytes, _round_up(data_bytes + buffers_bytes))}
         is_retained = "sort_area_retained_size" in settings.defaults or settings.retained_bytes >= data_bytes
         return changes if is_retained else changes | {"sort_area_retained_size": need_bytes}
-    servers, need_bytes = _most_on_a_node(nodes), KB * math.ceil(need_bytes / KB)
+    servers = _most_on_a_node(nodes)
+    need_bytes = KB * math.ceil(need_bytes / KB)
     target_bytes = max(2 * servers * need_bytes, total_bytes, settings.pga_target_bytes)
     changes = {}
     if "smm_max_size" not in settings.defaults or area_ceiling_bytes(10 * need_bytes) < need_bytes:
@@ -144,13 +146,15 @@ def _most_on_a_node(nodes: Sequence[int]) -> int:
 def _io_range_bytes(kind: Kind, memory_bytes: float, settings: Settings) -> tuple[int, int]:
     """The smallest and largest request. Oracle 7 merges with reads of SORT_READ_FAC blocks. The rest are guesses."""
     if not settings.release.is_oracle7:
-        least_bytes, most_bytes = _LEAST_AUTO_IO_BYTES, 256 * KB
+        least_bytes = _LEAST_AUTO_IO_BYTES
+        most_bytes = 256 * KB
         if kind == "sort" and not settings.auto_work_areas:
             least_bytes = 2 * settings.block_bytes  # a 1 MB sort by Jonathan Lewis merged with reads of 1.6 blocks
     elif kind == "sort":
         least_bytes = most_bytes = min(settings.merge_read_bytes, 64 * KB)
     else:
-        least_bytes, most_bytes = settings.block_bytes, 64 * KB
+        least_bytes = settings.block_bytes
+        most_bytes = 64 * KB
     fits_bytes = memory_bytes / 8
     return _whole_blocks(min(least_bytes, fits_bytes), settings), _whole_blocks(min(most_bytes, fits_bytes), settings)
 

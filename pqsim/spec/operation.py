@@ -29,11 +29,6 @@ class Operation(Spec):
     cpu_time_s: Seconds | None = None
     """Replaces the step's estimated CPU: the total over all servers. Messages and spills cost extra."""
 
-    @property
-    def is_shared_by_servers(self) -> bool:
-        """Whether it divides its rows among the servers even if one process had them before."""
-        return False
-
 
 class Starting(Operation):
     """A step that can start a DFO tree."""
@@ -70,3 +65,10 @@ class RangeSort(Holding):
     """Keys sampled to choose the ranges; by default they come out even."""
     skew: Skew = Skew()
     """Of the sort keys."""
+
+
+class Change(Operation):
+    """A step that writes to the database."""
+
+    unrecoverable: bool = False
+    """UNRECOVERABLE or NOLOGGING: direct writes make no redo."""

@@ -8,6 +8,7 @@ from pydantic import Field
 from pqsim.spec.base import Spec, fields
 from pqsim.spec.database import Degree, Dop, NodeCount, Weight
 from pqsim.spec.errors import KeyProblem, unknown
+from pqsim.spec.operation import Change as Change
 from pqsim.spec.operation import Fetching, Holding, Projection
 from pqsim.spec.operation import Operation as Operation
 from pqsim.spec.operation import RangeSort as RangeSort
@@ -45,10 +46,6 @@ class Scan(Projection, Starting):
     offload: bool = True
     """Use smart scan where the storage has it."""
 
-    @property
-    def is_shared_by_servers(self) -> bool:
-        return not self.serial and self.granules != "one"
-
 
 class IndexLookup(Projection, Fetching):
     """Rows fetched one at a time, by one process."""
@@ -81,10 +78,6 @@ class IndexRangeScan(Projection, Fetching, Starting):
     """The servers share it evenly, as with a local index, or `one` of them reads it; by default the coordinator."""
     covering: bool = False
     """The index has every column, so the table is not read."""
-
-    @property
-    def is_shared_by_servers(self) -> bool:
-        return self.parallel is True
 
 
 class Filter(Projection):
@@ -214,23 +207,12 @@ class Redistribute(Starting):
     skew: Skew = Skew()
     """Of the keys."""
 
-    @property
-    def is_shared_by_servers(self) -> bool:
-        return True
-
 
 class Serial(Operation):
     """Every row passes through the coordinator, as for ROWNUM."""
 
     selectivity: Share = 1
     """Rows kept."""
-
-
-class Change(Operation):
-    """A step that writes to the database."""
-
-    unrecoverable: bool = False
-    """UNRECOVERABLE or NOLOGGING: direct writes make no redo."""
 
 
 class CreateTable(Change):

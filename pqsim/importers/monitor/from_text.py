@@ -54,14 +54,19 @@ def _unpaged(lines: list[str]) -> list[str]:
 
 def _unwrapped(lines: list[str]) -> Iterator[str]:
     """Under a short LINESIZE, each row of a table is in as many pieces as the rule above it."""
-    at, pieces, width = 0, 1, 0
+    at = 0
+    pieces = 1
+    width = 0
     bars: list[int] = []
     while at < len(lines):
-        line, end = lines[at], at + 1
+        line = lines[at]
+        end = at + 1
         if _RULE_PIECE.fullmatch(line):
             while end < len(lines) and len(lines[end - 1]) == len(line) and _RULE_PIECE.fullmatch(lines[end]):
                 end += 1
-            pieces, width, bars = end - at, len(line), []
+            pieces = end - at
+            width = len(line)
+            bars = []
         elif line.startswith("|") and len(line) <= width:
             while end < min(len(lines), at + pieces) and not _RULE_PIECE.fullmatch(lines[end]):
                 end += 1
@@ -155,7 +160,8 @@ def _processes(lines: list[str], instance: int) -> list[Process]:
         usage = _usage(row)
         if re.fullmatch(r"PX Coordinator|[pP]\w{3,4}", row.get("name", "")):
             server_set = None if row["name"] == "PX Coordinator" else whole(row.get("type", "")[3:]) or 1
-            node, tree = whole(row.get("instance")) or instance, whole(row.get("group#")) or 1
+            node = whole(row.get("instance")) or instance
+        tree = whole(row.get("group#")) or 1
             found.append(Process(row["name"], node, server_set, usage, tree))
         elif found and usage.activity:  # more wait events of the process above
             merged = replace(found[-1].usage, activity={**found[-1].usage.activity, **usage.activity})

@@ -13,7 +13,8 @@ from pqsim.importers.plans.record import CPU, Plan, PlanLine, check_length, obje
 from pqsim.importers.text import Unreadable
 from pqsim.spec.limits import IMPORT_BYTES
 
-_OPEN, _CLOSE = "<sql_monitor_report", "</sql_monitor_report>"
+_OPEN = "<sql_monitor_report"
+_CLOSE = "</sql_monitor_report>"
 _WRAPPER = re.compile(r"<report(\s[^<>]{0,2000})?>")
 _DOUBLED_QUOTE = re.compile(r'=""\w')  # as in a cell of a CSV export
 _WAIT_CLASSES = {"user_io": "io", **{name: name for name in ("application", "concurrency", "cluster", "other")}}
@@ -62,7 +63,8 @@ def _parse(text: str) -> Element:
 
 
 def _report(root: Element, facts: dict[str, str]) -> Report:
-    target, parallel = _child(root, "target"), _child(root, "parallel_info")
+    target = _child(root, "target")
+    parallel = _child(root, "parallel_info")
     estimates = {each.get("id"): each for each in root.iterfind("plan/operation")}
     operations = root.findall("plan_monitor/operation") or list(estimates.values())
     if not operations:
@@ -117,7 +119,8 @@ def _usage(element: Element) -> Usage:
 
 
 def _process(session: Element, instance: int) -> Process:
-    node, tree = whole(session.get("inst_id")) or instance, whole(session.get("server_group")) or 1
+    node = whole(session.get("inst_id")) or instance
+    tree = whole(session.get("server_group")) or 1
     return Process(session.get("process_name", ""), node, whole(session.get("server_set")), _usage(session), tree)
 
 

@@ -85,7 +85,8 @@ class Report:
 
 def completed(report: Report, status: str, started: str, refreshed: str) -> Report:
     """A report with what it only implies filled in, and with its totals in its plan."""
-    plan, total = report.plan, report.total
+    plan = report.plan
+    total = report.total
     if not total.database_s:  # a fragment without its totals
         total = _with_sums(total, [each.usage for each in report.processes])
     servers = report.servers or sum(report.servers_by_node.values()) or None
@@ -94,7 +95,8 @@ def completed(report: Report, status: str, started: str, refreshed: str) -> Repo
     if dop is None and servers is None:
         starts = [line.starts for line in plan.lines if line.operation.startswith(("PX SEND QC", "PX BLOCK"))]
         if all(count is not None and count <= 1 for count in starts):
-            dop, servers = 1, 0
+            dop = 1
+            servers = 0
     elapsed_s = report.elapsed_s or _seconds_between(started, refreshed) or (total.database_s if dop == 1 else None)
     plan = _with_temp(plan, total.written_bytes)
     scanned_bytes = max(0, total.read_bytes - _temp_read_bytes(plan, total.written_bytes))

@@ -60,7 +60,8 @@ def is_forced_serial(root: Node) -> bool:
 def dops(root: Node) -> Dops:
     if is_serial(root) or is_forced_serial(root):
         return Dops(1, 1)
-    plan, nodes = root.plan, list(root.walk())
+    plan = root.plan
+    nodes = list(root.walk())
     # Each server starts the iterator once. If the coordinator did it all, it started the send too.
     starts = max((node.line.starts or 0 for node in nodes if node.operation.startswith("PX BLOCK")), default=0)
     sends = [node.line.starts for node in nodes if node.operation.startswith("PX SEND QC")]
@@ -84,7 +85,8 @@ def tree_dops(root: Node) -> dict[Node, int]:
 
 def reads(root: Node, costed_bytes: Mapping[Node, float]) -> dict[Node, float]:
     """The bytes that each line read, temp apart. `costed_bytes` has what the optimizer expected of each full scan."""
-    nodes, total_bytes = list(root.walk()), root.plan.scanned_bytes or 0
+    nodes = list(root.walk())
+    total_bytes = root.plan.scanned_bytes or 0
     if own := {node: node.read_bytes for node in nodes if node.read_bytes}:
         # Functions and recursive SQL read on no line's account.
         if (rest_bytes := total_bytes - sum(own.values())) > _ROUNDING * total_bytes:

@@ -84,7 +84,8 @@ def read_listings(lines: list[str]) -> list[Plan]:
         if not is_open or " STATEMENT" in rest:
             blocks.append({})
         check_length(count := count + 1)  # now, and not after reading the rest
-        is_open, position = True, len(blocks[-1])
+        is_open = True
+        position = len(blocks[-1])
         # A count of rows can overflow its column, whereas autotrace's line numbers keep to theirs.
         indent, rows = (len(margin[2]), margin[1].split()) if counts_rows else (margin.end(), [])
         blocks[-1][position] = _line(position, indent, _labelled(rest, columns), number(rows[0]) if rows else None)
@@ -99,7 +100,8 @@ def _unwrapped(lines: list[str]) -> Iterator[str]:
     """
     at = 0
     while at < len(lines):
-        first, end = lines[at], at + 1
+        first = lines[at]
+        end = at + 1
         if _AUTOTRACE_IDS.match(first) and len(first) >= _AUTOTRACE_STEP.stop - 1:
             while end < min(len(lines), at + 8) and lines[end] and not lines[end][: _AUTOTRACE_STEP.start].strip():
                 end += 1
@@ -107,7 +109,8 @@ def _unwrapped(lines: list[str]) -> Iterator[str]:
             node = "".join(piece[_AUTOTRACE_STEP.stop :].strip() for piece in lines[at:end])
             first = f"{first[: _AUTOTRACE_STEP.start]}{step} {node}" if end > at + 1 else first
         while end < min(len(lines), at + 4) and _goes_on(first, lines[end]):
-            first, end = first + lines[end], end + 1
+            first = first + lines[end]
+            end = end + 1
         yield first
         at = end
 
@@ -138,13 +141,15 @@ def _reads(line: PlanLine) -> bool:
 
 def _line(position: int, indent: int, text: str, rows: float | None) -> PlanLine:
     figures = {name.lower(): number(value) for name, value in _FIGURE.findall(text)}
-    tag, node = _TAG.search(text), _NODE.search(text)
+    tag = _TAG.search(text)
+    node = _NODE.search(text)
     end = min((mark.start() for mark in (tag, node, _FIGURES_START.search(text)) if mark), default=len(text))
     words = " ".join(re.sub(r"[()*]|\bANALYZED\b", " ", _LOAD_METHOD.sub(r"\1", text[:end])).split())
     pruned = _PARTITIONS.search(text)
     queue = re.search(r":TQ\d+", words)
     words = _NAME_BEFORE_OPTIONS.sub(r"\1\3 \2", re.sub(r" (\w+\.)?:TQ\d+", "", words))
-    named, plain = _WITH_OBJECT.match(words), _WORDS.match(words)
+    named = _WITH_OBJECT.match(words)
+    plain = _WORDS.match(words)
     return PlanLine(
         id=position,
         indent=indent,

@@ -27,7 +27,8 @@ class Held:
 
 def place_reads(work: Translation, root: Node, chain: Chain) -> None:
     """Full scans have theirs already, in their tables' sizes."""
-    homes, reads = _homes(chain), work.segments.reads
+    homes = _homes(chain)
+    reads = work.segments.reads
     by_step: dict[Step, float] = defaultdict(float)
     for node, read_bytes in reads.items():
         if FULL_SCAN.match(node.operation):

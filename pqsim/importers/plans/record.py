@@ -103,7 +103,8 @@ def object_name(text: str | None) -> str:
 
 
 def partition_count(first: str | None, last: str | None) -> int | None:
-    start, stop = whole(first), whole(last)
+    start = whole(first)
+    stop = whole(last)
     if start is None or stop is None or max(start, stop) >= _UNKNOWN_PARTITION:
         return None
     return abs(stop - start) + 1

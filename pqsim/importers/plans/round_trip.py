@@ -28,8 +28,12 @@ from pqsim.spec.validation import valid_or_none
 _DISK = {"capacity": limits.MAGNITUDE, "transfer_rate": "1 GB/s"}
 _MACHINE = {"memory": "1T", "storage": {"any": {"disk": _DISK}}}
 _TELLING_AREA_BYTES = 16 * 2**20  # a smaller work area is mostly overhead, and says little of its rows. A guess.
-_RUNS, _LARGEST_AREA_BYTES = 4, 2**30  # guesses, for a spill whose memory is not given
-_WIDEST_FACTOR, _ROUNDS, _NEAR = 1e4, 16, 0.03
+# Guesses, for a spill whose memory is not given.
+_RUNS = 4
+_LARGEST_AREA_BYTES = 2**30
+_WIDEST_FACTOR = 1e4
+_ROUNDS = 16
+_NEAR = 0.03
 _FIGURES = {
     "read_bytes": (0.1, "bytes read", format_size),
     "temp_bytes": (0.3, "temp", format_size),
@@ -52,7 +56,8 @@ def _compiled(scenario: Mapping[str, Any], name: str, dop: int) -> _Compiled | N
     """One statement of a draft, alone on a machine that holds anything. None if it goes past pqsim's limits."""
     statement = scenario["statements"][name] | {"dop": dop, "granted_dop": None}
     named = {value for _, value in walk(statement["plan"]) if isinstance(value, str)}
-    tables, indexes = section(scenario, "database", "tables"), section(scenario, "database", "indexes")
+    tables = section(scenario, "database", "tables")
+    indexes = section(scenario, "database", "indexes")
     named |= {indexes[index]["table"] for index in named & indexes.keys()}
     database = {
         "tables": {each: tables[each] | {"tablespace": None} for each in sorted(named & tables.keys())},
@@ -78,7 +83,8 @@ def fit_work_areas(
     scenario: dict[str, Any], name: str, chain: Chain, held: Mapping[Step, Held], dop: int, nodes: int
 ) -> None:
     """Sets the statement's work area, and each step's `area_factor`, so that it holds and spills what the run did."""
-    statement, spilled = scenario["statements"][name], [each for each in held.values() if each.temp_bytes]
+    statement = scenario["statements"][name]
+    spilled = [each for each in held.values() if each.temp_bytes]
     largest_bytes = max((each.area_bytes for each in held.values()), default=0)
     if not spilled and largest_bytes < _TELLING_AREA_BYTES:
         return
@@ -104,11 +110,14 @@ def _fit_factors(scenario: dict[str, Any], name: str, chain: Chain, held: Mappin
         now = _again(scenario, name, chain, dop)
         is_settled = True
         for step, areas in zip(steps, now.areas if now else (), strict=False):
-            ratio, factor = _ratio(held.get(step, Held()), areas), step.keys.get("area_factor", 1)
+            ratio = _ratio(held.get(step, Held()), areas)
+            factor = step.keys.get("area_factor", 1)
             best[step] = min(best[step], (abs(ratio - 1), factor), key=lambda each: each[0])
             if abs(ratio - 1) > _NEAR:
-                is_settled, brackets[step][ratio > 1] = False, factor
-                (low, high), aim = brackets[step], factor / ratio if ratio else math.inf
+                is_settled = False
+                brackets[step][ratio > 1] = factor
+                (low, high) = brackets[step]
+                aim = factor / ratio if ratio else math.inf
                 step.keys["area_factor"] = float(f"{aim if low < aim < high else math.sqrt(low * high):.3g}")
         if is_settled:
             break
@@ -168,7 +177,8 @@ class Figure:
 
 def figures(scenario: Mapping[str, Any], name: str, root: Node, read_bytes: float | None, dop: int) -> Iterator[Figure]:
     """Those that the source has."""
-    plan, nodes = root.plan, list(root.walk())
+    plan = root.plan
+    nodes = list(root.walk())
     top = root if root.line.id >= 0 else root.children[0]
     temp_bytes = sum(node.temp_bytes or node.line.temp_bytes or 0 for node in nodes)
     sees_temp = temp_bytes or plan.scanned_bytes is not None or any(node.line.area_bytes for node in nodes)

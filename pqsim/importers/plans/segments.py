@@ -24,7 +24,8 @@ _STAND_IN_BYTES = 16 * 2**20  # enough reads for its rows to come as a stream
 _MOST_LOOKED_UP_BYTES = 64 * 2**30  # lookups that read more are taken to have read some blocks again
 _LEAST_CACHED_SHARE = 0.02  # of a plan's reads; a smaller table may as well be read
 
-_INDEX_OVERHEAD_BYTES, _INDEX_FILL = 11, 0.9
+_INDEX_OVERHEAD_BYTES = 11
+_INDEX_FILL = 0.9
 # With no system statistics the optimizer prices 8 blocks at 26 ms and one at 12 ms, and a server as 90% efficient.
 _COST_PER_BLOCK = 26 / 12 / 8
 _PARALLEL_EFFICIENCY = 0.9
@@ -89,11 +90,13 @@ class Segments:
 
     def extent(self, scan: Node) -> tuple[float, dict[str, Any]]:
         """How much of its table a scan went through, and the keys that say so and how much of that it read."""
-        (own, times), table = self._scans[scan], self._tables[self.table_of(scan)]
+        (own, times) = self._scans[scan]
+        table = self._tables[self.table_of(scan)]
         assert table.size
         size_bytes = self._index_bytes(scan) if is_index(scan) else table.size.size_bytes
         visited = times * (own.size_bytes / size_bytes if own.basis == "read" else 1)
-        read_bytes, all_bytes = self.reads.get(scan, 0), sum(self.reads.values())
+        read_bytes = self.reads.get(scan, 0)
+        all_bytes = sum(self.reads.values())
         # A run that read nothing at all shows only that the cache was warm, which the next may not find it.
         is_known = read_bytes or (visited * size_bytes > _LEAST_CACHED_SHARE * all_bytes > 0 and scan.actual_rows)
         read = read_bytes / size_bytes if is_known and not scan.plan.is_partial else visited
@@ -125,7 +128,8 @@ class Segments:
             self._index_keys[name]["local"] = True
 
     def write(self, statement: str) -> None:
-        draft, own_key = self._draft, ("imports", "statements", statement)
+        draft = self._draft
+        own_key = ("imports", "statements", statement)
         for name, table in self._tables.items():
             assert table.size
             keys = table_keys(min(2**60, max(BLOCK_BYTES, table.size.size_bytes)), round(self.rows(name)))
@@ -154,7 +158,8 @@ class Segments:
             table.looked_up_bytes += self.reads.get(node, 0)
 
     def _scanned(self, node: Node, costed_bytes: float) -> None:
-        line, kept = node.line, node.rows
+        line = node.line
+        kept = node.rows
         size, _ = self._scans[node] = _evidence(node, costed_bytes, self.reads.get(node, 0))
         is_all = kept and (not line.may_filter or size.size_bytes / kept <= _WIDEST_ROW_BYTES)
         rows = max(kept or 1, 0 if is_all else size.size_bytes / ROW_BYTES)
@@ -190,7 +195,8 @@ def _size_if_unscanned(table: _Table) -> None:
 
 def _evidence(scan: Node, costed_bytes: float, read_bytes: float) -> tuple[_Size, float]:
     """The size that a full scan shows of what it reads, and how many times it went through that."""
-    kept, estimate = scan.rows or 0, _estimate(scan, costed_bytes)
+    kept = scan.rows or 0
+    estimate = _estimate(scan, costed_bytes)
     # Servers that each read all of it are one pass to pqsim, which repeats their work by itself.
     times = scan.repeats if scan.granules == "serial" else 1
     size_bytes = (scan.line.buffer_gets or 0) * BLOCK_BYTES / scan.repeats

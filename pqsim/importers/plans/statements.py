@@ -68,8 +68,11 @@ def hot_share(busiest_rows: float, rows: float, servers: int) -> float:
 def _import(draft: Draft, name: str, root: Node) -> _Imported:
     if never_ran := actuals.drop_what_never_ran(root):
         draft.assume(name, f"what Oracle never started is left out, from line {', '.join(map(str, never_ran))}")
-    plan, (asked, granted), key = root.plan, actuals.dops(root), ("statements", name)
-    run_dop, is_serial = granted or ASSUMED_DOP, actuals.is_serial(root)
+    plan = root.plan
+    (asked, granted) = actuals.dops(root)
+    key = ("statements", name)
+    run_dop = granted or ASSUMED_DOP
+    is_serial = actuals.is_serial(root)
     # The optimizer's costs are for the DOP that it asked for.
     segments = Segments(draft, root, asked if asked and (asked > 1 or actuals.is_forced_serial(root)) else ASSUMED_DOP)
     has_scans = any(FULL_SCAN.match(node.operation) for node in root.walk())
@@ -118,7 +121,8 @@ def _check(draft: Draft, name: str, imported: _Imported) -> list[round_trip.Figu
 
 def _list_segments(draft: Draft) -> None:
     for name, record in section(draft.scenario, "imports", "tables").items():
-        table, basis = draft.get("database", "tables", name), BASIS_IN_WORDS[record["basis"]]
+        table = draft.get("database", "tables", name)
+        basis = BASIS_IN_WORDS[record["basis"]]
         draft.comments["database", "tables", name] = f"size {basis}"
         draft.assume(f"table {name}", f"{table['size']} ({basis}) and {format_count(table['rows'])} rows")
     for name, index in section(draft.scenario, "database", "indexes").items():
@@ -126,7 +130,8 @@ def _list_segments(draft: Draft) -> None:
 
 
 def _list_assumptions(draft: Draft, name: str, root: Node, dop: int | None) -> None:
-    plan, nodes = root.plan, list(root.walk())
+    plan = root.plan
+    nodes = list(root.walk())
     scans = [node for node in nodes if FULL_SCAN.match(node.operation)]
     has_actuals = any(node.actual_rows is not None for node in scans or nodes)
     doubts = (
@@ -174,7 +179,8 @@ def _share_out_cpu(draft: Draft, name: str, chain: Chain, cpu_s: float) -> None:
     weights: list[float] = [sum(line.activity.get(CPU, 0) for line in step.lines) for step in steps]
     basis = "activity samples"
     if sum(weights) < FEWEST_SAMPLES:
-        weights, basis = [step.rows + step.other_rows for step in steps], "rows"
+        weights = [step.rows + step.other_rows for step in steps]
+        basis = "rows"
     total = sum(weights)
     for step, weight in zip(steps, weights, strict=True):
         step.keys["cpu_time"] = time_text(round(cpu_s * weight / total, 6))

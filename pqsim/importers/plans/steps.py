@@ -68,7 +68,8 @@ class Chain:
     def retract(self) -> Step:
         """Takes back the last step, for one that implies it."""
         step = self.steps.pop()
-        self.rows, self.in_servers = step.rows, step.from_servers
+        self.rows = step.rows
+        self.in_servers = step.from_servers
         return step
 
     def narrow(self, rows: float | None, *lines: PlanLine) -> None:

@@ -81,7 +81,8 @@ def _rows_and_text(lines: list[str]) -> Iterator[Row | str]:
     names: list[str] = []
     at = width = 0
     while at < len(lines):
-        line, at = lines[at], at + 1
+        line = lines[at]
+        at = at + 1
         if "|" not in line or is_rule(line):
             yield line
         elif _HEADER.search(line):
@@ -89,7 +90,9 @@ def _rows_and_text(lines: list[str]) -> Iterator[Row | str]:
         elif names and (_ROW_START.match(line)):
             pieces = 1
             while width and line.count("|") < len(names) and at < len(lines) and lines[at]:
-                line, pieces, at = line.ljust(width * pieces) + lines[at], pieces + 1, at + 1
+                line = line.ljust(width * pieces) + lines[at]
+                pieces = pieces + 1
+                at = at + 1
                 if pieces > len(names):
                     break
             if at == len(lines) and line.count("|") < len(names) and _FIGURE.fullmatch(cells(line)[-1]):
@@ -141,7 +144,8 @@ def _id(row: Row) -> int | None:
 
 
 def _starts_another(last: Row, row: Row) -> bool:
-    last_id, row_id = _id(last), _id(row)
+    last_id = _id(last)
+    row_id = _id(row)
     return "STATEMENT" in row["operation"] if last_id is None or row_id is None else row_id <= last_id
 
 
@@ -151,8 +155,10 @@ def _plan(table: _Table) -> Plan:
     lines = [_line(position, row, executions or 1) for position, row in enumerate(table.rows)]
     if not any(line.may_filter for line in lines):  # the stars are not printed in every format
         lines = [replace(line, may_filter=True) for line in lines]
-    before, after = " ".join(" ".join(table.before).split()), "\n".join(table.after)
-    stated, release = _STATED_DOP.search(after), _RELEASE.search(after)
+    before = " ".join(" ".join(table.before).split())
+    after = "\n".join(table.after)
+    stated = _STATED_DOP.search(after)
+    release = _RELEASE.search(after)
     hinted = [int(dop) for dop in _HINTED_DOP.findall(before.rpartition("SQL_ID")[2])]
     hashes = _HASH_VALUE.findall(before)
     return Plan(
@@ -169,7 +175,9 @@ def _line(position: int, row: Row, executions: float) -> PlanLine:
         total = number(row.get(column))
         return total and total / executions
 
-    operation, marks, row_id = row["operation"], row.get("id", "").replace("->", ""), _id(row)
+    operation = row["operation"]
+    marks = row.get("id", "").replace("->", "")
+    row_id = _id(row)
     return PlanLine(
         id=position if row_id is None else row_id,
         indent=len(operation) - len(operation.lstrip()),

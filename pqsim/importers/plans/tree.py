@@ -100,7 +100,8 @@ class Node:
     @cached_property
     def rows(self) -> float | None:
         """What came out of it if that is known, or else what the optimizer expected. Never less than one."""
-        actual, estimated = self.actual_rows, self.line.estimated_rows
+        actual = self.actual_rows
+        estimated = self.line.estimated_rows
         # A Bloom filter is applied inside the scan, so the count is taken after it; pqsim applies it later.
         is_floor = self.plan.is_partial or (
             FULL_SCAN.match(self.operation) and any(node.operation == "JOIN FILTER USE" for node in self.above())
@@ -167,7 +168,8 @@ def grow(plan: Plan) -> Node:
     lines = list(plan.lines)
     if not lines[0].operation.endswith("STATEMENT"):
         lines.insert(0, PlanLine(-1, -1, "SELECT STATEMENT"))
-    path, find_parent = [Node(lines[0], plan)], _parent_by_inputs if plan.is_flat else _parent_by_indent
+    path = [Node(lines[0], plan)]
+    find_parent = _parent_by_inputs if plan.is_flat else _parent_by_indent
     for line in lines[1:]:
         del path[find_parent(path, line) + 1 :]
         path[-1].children.append(node := Node(line, plan, path[-1]))

@@ -108,7 +108,7 @@ class Estimates:
 
     def _batches_of(self, job: str, times: list[Times]) -> Batches:
         spans_s = [(run.jobs[job].start_s, run.jobs[job].end_s) for run in self.runs]
-        return Batches(times, spans_s, self.runs[0].is_random)
+        return Batches(times, spans_s, bool(self._random_jobs))
 
     @cached_property
     def _random_jobs(self) -> list[str]:

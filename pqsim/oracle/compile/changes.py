@@ -31,7 +31,8 @@ def create_table(flow: Flow, step: plan.CreateTable) -> None:
 @compiles(plan.CreateIndex)
 def create_index(flow: Flow, step: plan.CreateIndex) -> None:
     compiler = flow.compiler
-    spec, index = compiler.scenario.database.indexes[step.index], compiler.dictionary.indexes[step.index]
+    spec = compiler.scenario.database.indexes[step.index]
+    index = compiler.dictionary.indexes[step.index]
     entry_bytes = index.size_bytes / max(1, index.rows)
     flow.row_bytes = index.row_bytes
     if spec.kind == "bitmap":
@@ -53,7 +54,8 @@ def create_index(flow: Flow, step: plan.CreateIndex) -> None:
 
 @compiles(plan.Insert, plan.Update, plan.Delete)
 def dml(flow: Flow, step: plan.Dml) -> None:
-    compiler, table = flow.compiler, flow.compiler.dictionary.tables[step.table]
+    compiler = flow.compiler
+    table = flow.compiler.dictionary.tables[step.table]
     if not step.is_parallel(compiler.is_imported) or not compiler.release.has("parallel DML"):
         gather(flow, type(step).__name__.lower())
     line = compiler.line(type(step).__name__.upper(), table.name)
@@ -69,7 +71,8 @@ def dml(flow: Flow, step: plan.Dml) -> None:
 
 @compiles(plan.Load)
 def load(flow: Flow, step: plan.Load) -> None:
-    compiler, table = flow.compiler, flow.compiler.dictionary.tables[step.table]
+    compiler = flow.compiler
+    table = flow.compiler.dictionary.tables[step.table]
     shares = even_shares(compiler.dop)
     flow.row_bytes = table.row_bytes
     line = compiler.line("DIRECT LOAD" if step.direct else "CONVENTIONAL LOAD", table.name)
@@ -92,7 +95,8 @@ def load(flow: Flow, step: plan.Load) -> None:
 @compiles(plan.Recover)
 def recover(flow: Flow, step: plan.Recover) -> None:
     """Each change reads its block and writes it back. Asynchronous I/O lets one process have a batch in flight."""
-    compiler, settings = flow.compiler, flow.compiler.settings
+    compiler = flow.compiler
+    settings = flow.compiler.settings
     flow.row_bytes = _REDO_PER_BLOCK_CHANGE_BYTES
     line = compiler.line("READ REDO")
     branch = flow.start(np.array([step.redo_bytes / flow.row_bytes]), "read redo")
@@ -124,7 +128,9 @@ def _write_blocks(
     flow: Flow, line: Line, step: plan.Change, allocation: Allocation, row_bytes: float, skip_initial: bool = False
 ) -> None:
     """Each process formats new blocks in extents of its own and writes them, and their images as redo."""
-    compiler, costs, settings = flow.compiler, flow.compiler.costs, flow.compiler.settings
+    compiler = flow.compiler
+    costs = flow.compiler.costs
+    settings = flow.compiler.settings
     take_space(flow, allocation, flow.rows * row_bytes, skip_initial)
     overlaps = compiler.is_asynchronous(allocation.tablespace)
     batch = costs.read_depth if overlaps else 1
@@ -144,7 +150,8 @@ def _write_blocks(
 def _change_rows(flow: Flow, line: Line, table: Stored, is_new: bool) -> None:
     """Through the cache. New rows fill blocks in turn; rows that were found dirty each block that holds one."""
     block_bytes = flow.compiler.settings.block_bytes
-    rows, table_blocks = float(flow.rows.sum()), table.size_bytes / block_bytes
+    rows = float(flow.rows.sum())
+    table_blocks = table.size_bytes / block_bytes
     blocks = rows * table.row_bytes / block_bytes if is_new else table_blocks * -np.expm1(-rows / table_blocks)
     for branch in flow.branches:
         counts = branch.rows * blocks / (rows or 1)
@@ -158,10 +165,12 @@ def _change_rows(flow: Flow, line: Line, table: Stored, is_new: bool) -> None:
 
 def _maintain_indexes(flow: Flow, line: Line, table: Stored) -> None:
     """A leaf for each row. One that stays in the cache is written only once."""
-    compiler, settings = flow.compiler, flow.compiler.settings
+    compiler = flow.compiler
+    settings = flow.compiler.settings
     for name, spec in compiler.scenario.database.indexes.items():
         if spec.table == table.name:
-            index, rows = compiler.dictionary.indexes[name], flow.rows
+            index = compiler.dictionary.indexes[name]
+            rows = flow.rows
             resident_blocks = min(index.size_bytes, settings.cache_bytes) / settings.block_bytes
             missing = max(0, 1 - settings.cache_bytes / index.size_bytes)
             writes = rows * min(1, missing + resident_blocks / max(1, float(rows.sum())))
@@ -174,7 +183,8 @@ def _maintain_indexes(flow: Flow, line: Line, table: Stored) -> None:
 
 def _log_changes(flow: Flow, line: Line, new_bytes: float, old_bytes: float) -> None:
     """Each row makes undo, and redo for both itself and its undo."""
-    compiler, costs = flow.compiler, flow.compiler.costs
+    compiler = flow.compiler
+    costs = flow.compiler.costs
     flow.charge(line, costs.change_row_cycles)
     undo_bytes = old_bytes + costs.change_overhead_bytes / 2
     for branch in flow.branches:

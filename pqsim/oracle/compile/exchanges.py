@@ -39,7 +39,8 @@ def _buffer(flow: Flow) -> None:
     if not receiving.branches:
         return
     others = [branch for branch in flow.branches if len(branch.phase.stages) == 1]
-    rows, compiler = receiving.rows, flow.compiler
+    rows = receiving.rows
+    compiler = flow.compiler
     joined = receiving.branches[0].join_input
     line = compiler.line("BUFFER SORT" if joined is None else f"{joined[0].operation} BUFFERED")
     kept_bytes = np.asarray(

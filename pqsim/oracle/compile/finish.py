@@ -14,7 +14,8 @@ from pqsim.spec.plan import CreateIndex, CreateTable, Dml, Operation
 
 
 def compile_statement(compiler: Compiler, name: str) -> Program:
-    flow, statement = Flow(compiler), compiler.scenario.statements[name]
+    flow = Flow(compiler)
+    statement = compiler.scenario.statements[name]
     compiler.is_imported = statement.imported
     compiler.measured_clock_hz = statement.cycles_per_measured_s(compiler.scenario.hardware.cpu)
     _work_alone(compiler, statement.serial_time_s * compiler.measured_clock_hz)
@@ -48,7 +49,9 @@ def _scale_cpu(phases: list[Phase], lines: list[Line], factor: float) -> None:
 
 def _program(compiler: Compiler, last: Operation, rows: float) -> Program:
     """The compiled phases, with the servers and memory that they take."""
-    phases, settings, placement = compiler.phases, compiler.settings, compiler.placement
+    phases = compiler.phases
+    settings = compiler.settings
+    placement = compiler.placement
     lifetimes = _lifetimes(phases)
     live: list[list[Area]] = [[] for _ in phases]
     for area, span in lifetimes.items():
@@ -93,7 +96,8 @@ def _program(compiler: Compiler, last: Operation, rows: float) -> Program:
 def _work_alone(compiler: Compiler, cycles: float) -> None:
     if cycles:
         flow = Flow(compiler)
-        branch, line = flow.start(np.ones(1), "serial work"), compiler.line("SERIAL WORK")
+        branch = flow.start(np.ones(1), "serial work")
+        line = compiler.line("SERIAL WORK")
         overhead(branch.stage, line, np.array([cycles]))
         branch.stage.input_bytes = np.ones(1)  # a stage's CPU is spread over its input
         branch.phase.lines.append(line)

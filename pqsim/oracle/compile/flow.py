@@ -74,7 +74,8 @@ class Flow:
     def close(self) -> None:
         """Ends every branch: a blocking operation has all its rows."""
         self.compiler.phases += [branch.phase for branch in self.branches]
-        self.branches, self.is_ordered = [], False
+        self.branches = []
+        self.is_ordered = False
 
     def charge(self, line: Line, row_cycles: float | PerServer) -> None:
         """The operation's own work on each row."""
@@ -109,9 +110,13 @@ class Flow:
         line = self.compiler.line(f"PX SEND {method}")
         nodes = self.compiler.nodes(to)
         for branch in self.branches:
-            producer, sent_rows = branch.stage, branch.rows * copies
-            producer.sent_rows, producer.sent_bytes, producer.queue = sent_rows, sent_rows * self.row_bytes, line
-            branch.rows, branch.join_input = shares * sent_rows.sum(), None
+            producer = branch.stage
+            sent_rows = branch.rows * copies
+            producer.sent_rows = sent_rows
+            producer.sent_bytes = sent_rows * self.row_bytes
+            producer.queue = line
+            branch.rows = shares * sent_rows.sum()
+            branch.join_input = None
             consumer = Stage(to, nodes, branch.rows * self.row_bytes, branch.rows, activity)
             overhead(producer, line, sent_rows * self._message_cycles(producer.nodes, nodes, shares))
             overhead(consumer, line, branch.rows * self._message_cycles(nodes, producer.nodes, sent_rows))
@@ -130,7 +135,8 @@ class Flow:
 
     def _message_cycles(self, nodes: tuple[int, ...], peers: tuple[int, ...], weights: PerServer) -> PerServer:
         """For each row, at each process of one end of a table queue."""
-        costs, remote = self.compiler.costs, remote_shares(nodes, peers, weights)
+        costs = self.compiler.costs
+        remote = remote_shares(nodes, peers, weights)
         per_message = (1 - remote) * costs.message_cycles + remote * costs.remote_message_cycles
         per_byte = costs.copy_byte_cycles + per_message / self.compiler.settings.message_bytes
         return costs.send_row_cycles + self.row_bytes * per_byte

@@ -18,7 +18,8 @@ _KEY_BYTES = 10  # of the column that NOT IN compares; a guess
 @compiles(plan.HashJoin, plan.MergeJoin)
 def join(probe: Flow, step: plan.Join) -> None:
     compiler = probe.compiler
-    build, first_line = probe.subplan(), len(compiler.lines)
+    build = probe.subplan()
+    first_line = len(compiler.lines)
     compiler.apply(build, step.build)
     if step.distribution == "replicate" and probe.server_set:
         _replicate(build, probe.server_set, sum(line.cycles for line in compiler.lines[first_line:]))
@@ -41,7 +42,8 @@ def not_in(flow: Flow, step: plan.NotIn) -> None:
 
 def _replicate(build: Flow, joiners: ServerSet, cycles: float) -> None:
     """The build's blocks are read once and then found in the cache, but every server repeats its CPU work."""
-    dop, rows = build.compiler.dop, float(build.rows.sum())
+    dop = build.compiler.dop
+    rows = float(build.rows.sum())
     if build.server_set:
         build.server_set.become(joiners)
     build.close()
@@ -64,7 +66,9 @@ def _distribute(probe: Flow, build: Flow, step: plan.Join) -> int:
 
 
 def _meet(probe: Flow, build: Flow, step: plan.Join) -> None:
-    dop, method, skew = probe.compiler.dop, step.distribution, step.skew
+    dop = probe.compiler.dop
+    method = step.distribution
+    skew = step.skew
     if not (probe.server_set or build.server_set):
         return
     if method in ("partition_wise", "replicate") and probe.server_set and build.server_set:
@@ -90,7 +94,8 @@ def _meet(probe: Flow, build: Flow, step: plan.Join) -> None:
 
 
 def _hash_join(probe: Flow, build: Flow, step: plan.HashJoin) -> None:
-    compiler, costs = probe.compiler, probe.compiler.costs
+    compiler = probe.compiler
+    costs = probe.compiler.costs
     matching = step.selectivity / _apply_bloom_filter(probe, step)
     partitions = _partitions_for_each(probe, step)
     matching /= _distribute(probe, build, step)
@@ -148,7 +153,8 @@ def _merge_join(probe: Flow, build: Flow, step: plan.Join) -> None:
     sort_in_place(probe, compiler.line("SORT JOIN"))
     line = compiler.line("MERGE JOIN")
     # One process reads both sorted inputs side by side.
-    (other,), (branch,) = build.branches, probe.branches
+    (other,) = build.branches
+    (branch,) = probe.branches
     branch.stage.input_bytes = branch.stage.input_bytes + other.stage.input_bytes
     branch.stage.charges += other.stage.charges
     branch.stage.demands += other.stage.demands

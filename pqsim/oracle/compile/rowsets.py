@@ -33,7 +33,8 @@ def serial(flow: Flow, step: plan.Serial) -> None:
 
 @compiles(plan.Redistribute)
 def redistribute(flow: Flow, step: plan.Redistribute) -> None:
-    compiler, dop = flow.compiler, flow.compiler.dop
+    compiler = flow.compiler
+    dop = flow.compiler.dop
     if dop > 1:
         shares = {
             "round_robin": flow.even(),
@@ -62,7 +63,8 @@ def aggregate(flow: Flow, step: plan.Aggregate) -> None:
 
 @compiles(plan.GroupBy)
 def group_by(flow: Flow, step: plan.GroupBy) -> None:
-    compiler, rows = flow.compiler, flow.rows
+    compiler = flow.compiler
+    rows = flow.rows
     flow.row_bytes = min(flow.row_bytes, step.row_size_bytes or flow.row_bytes)
     groups = min(step.groups, float(rows.sum()))
     if flow.server_set and not step.local:
@@ -94,7 +96,8 @@ def _pushes_down(flow: Flow, step: plan.GroupBy, seen: PerServer) -> bool:
 
 def _group(flow: Flow, groups: PerServer, row_bytes: int | None) -> None:
     """Oracle 7 finds a row's group by comparing, later releases by hashing. Groups that don't fit spill their rows."""
-    compiler, costs = flow.compiler, flow.compiler.costs
+    compiler = flow.compiler
+    costs = flow.compiler.costs
     by_sorting = compiler.release.is_oracle7
     line = compiler.line("SORT GROUP BY" if by_sorting else "HASH GROUP BY")
     kind: workareas.Kind = "sort" if by_sorting else "hash"
@@ -140,7 +143,8 @@ def sort_by_range(flow: Flow, step: plan.RangeSort, operation: str) -> None:
 
 def sort_in_place(flow: Flow, line: Line) -> None:
     """Each process sorts its own rows: n log2 n comparisons, shared between making runs and merging them."""
-    rows, compare_cycles = flow.rows, flow.compiler.costs.compare_cycles
+    rows = flow.rows
+    compare_cycles = flow.compiler.costs.compare_cycles
     area = WorkArea(flow, line, "sort", rows, flow.row_bytes + flow.compiler.costs.sort_entry_bytes)
     comparisons = np.log2(np.maximum(1, rows))
     in_runs = np.log2(np.maximum(1, rows * ratio(area.area.held_bytes, area.area.needed_bytes)))

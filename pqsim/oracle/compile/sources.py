@@ -20,11 +20,15 @@ _IN_MEMORY_SHARE = 0.8  # of the caches together: the most that in-memory parall
 
 @compiles(plan.Scan)
 def scan(flow: Flow, step: plan.Scan) -> None:
-    compiler, costs, settings = flow.compiler, flow.compiler.costs, flow.compiler.settings
-    database, stored = compiler.scenario.database, compiler.dictionary.scanned_by(step)
+    compiler = flow.compiler
+    costs = flow.compiler.costs
+    settings = flow.compiler.settings
+    database = compiler.scenario.database
+    stored = compiler.dictionary.scanned_by(step)
     table = None if step.index else database.tables[stored.name]
     partitions = stored.partitions[-(step.partitions or 0) :]
-    read_share, passes = sum(partitions) * min(1, step.passes), max(1, step.passes)
+    read_share = sum(partitions) * min(1, step.passes)
+    passes = max(1, step.passes)
     segment = stored.segment.tail(read_share)
     parallel = compiler.dop > 1 and not step.serial
     shares = even_shares(compiler.dop if parallel else 1)
@@ -51,7 +55,8 @@ def scan(flow: Flow, step: plan.Scan) -> None:
             read_bytes = max(read_bytes, os_bytes)
             ahead = True
 
-    flow.server_set, flow.row_bytes = ServerSet() if parallel else None, step.row_size_bytes or stored.row_bytes
+    flow.server_set = ServerSet() if parallel else None
+    flow.row_bytes = step.row_size_bytes or stored.row_bytes
     storage = compiler.scenario.hardware.storage
     offloaded = step.offload and direct and storage[space.storage or next(iter(storage))].offload is not None
     kept_share = step.selectivity
@@ -185,7 +190,8 @@ def _look_up(
 ) -> None:
     """Each probe descends the index, whose branch blocks are cached, walks `fanout` entries, and visits their rows."""
     compiler = flow.compiler
-    gets, clustering = np.zeros(len(probes)), 0.0
+    gets = np.zeros(len(probes))
+    clustering = 0.0
     if index:
         more_leaves = max(0, fanout - 1) * index.size_bytes / compiler.settings.block_bytes / max(1, index.rows)
         read_blocks(flow, branch, line, index, probes)
@@ -226,7 +232,8 @@ def read_as_measured(flow: Flow, branch: Branch, line: Line, stored: Stored) -> 
 
 def filter_by_rescans(flow: Flow, step: plan.NotIn) -> None:
     """NOT IN as a FILTER: the coordinator scans the subquery's table for each row, stopping half way on a match."""
-    compiler, settings = flow.compiler, flow.compiler.settings
+    compiler = flow.compiler
+    settings = flow.compiler.settings
     table = compiler.dictionary.tables[step.table]
     gather(flow, "filter")
     line = compiler.line("FILTER", table.name)

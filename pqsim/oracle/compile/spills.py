@@ -7,7 +7,7 @@ import numpy as np
 from pqsim.oracle import workareas
 from pqsim.oracle.compile.flow import Branch, Flow, overhead, ratio
 from pqsim.oracle.program import Allocation, Area, Hold, Io, Line, PerServer
-from pqsim.oracle.storage.extents import extents_for, management
+from pqsim.oracle.storage.space import extents_for, management
 from pqsim.oracle.workareas import Kind
 from pqsim.spec.operation import Holding
 
@@ -61,7 +61,8 @@ class WorkArea:
 
     def take(self, flow: Flow, size_bytes: PerServer) -> None:
         """A flow's rows, of this size together, pass into the area, and its share of them goes on to temp."""
-        rows, spilled_bytes = flow.rows, size_bytes * self.share
+        rows = flow.rows
+        spilled_bytes = size_bytes * self.share
         for branch in flow.branches:
             self.use(branch)
             branch.stage.page_touches += float(branch.rows.sum())
@@ -129,7 +130,8 @@ class WorkArea:
         self._move(branch, io, size_bytes)
 
     def _move(self, branch: Branch, io: Io, size_bytes: PerServer) -> None:
-        costs, settings = self._compiler.costs, self._compiler.settings
+        costs = self._compiler.costs
+        settings = self._compiler.settings
         requests = size_bytes / io.request_bytes
         self._flow.demand(branch, self._line, io, requests)
         cycles = requests * costs.io_cycles + size_bytes * costs.copy_byte_cycles

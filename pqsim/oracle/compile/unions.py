@@ -63,7 +63,15 @@ def _is_concurrent(compiler: Compiler, step: plan.UnionAll) -> bool:
 
 def _is_serial(steps: tuple[plan.Step, ...]) -> bool:
     """Whether one process runs all of a plan, whatever the DOP."""
-    return not any(step.is_shared_by_servers for step in plan.operations(steps))
+    return not any(map(_starts_servers, plan.operations(steps)))
+
+
+def _starts_servers(step: plan.Operation) -> bool:
+    if isinstance(step, plan.Scan):
+        return not step.serial and step.granules != "one"
+    if isinstance(step, plan.IndexRangeScan):
+        return step.parallel is True
+    return isinstance(step, plan.Redistribute)
 
 
 def _mean_row_bytes(parts: list[Flow]) -> float:

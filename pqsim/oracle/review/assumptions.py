@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from pqsim.oracle.defaults import GUESS, Assumed, database_defaults, parameter_defaults
 from pqsim.oracle.program import Hold, Io, Program
+from pqsim.oracle.review.defaults import GUESS, Assumed, database_defaults, parameter_defaults
 from pqsim.oracle.review.parameters import Activity, relevance
 from pqsim.oracle.site import Cursor, Site
 from pqsim.spec import checks, plan

@@ -60,7 +60,8 @@ def _tablespaces(site: Site) -> Unused:
         "undo": {dictionary.undo.tablespace},
     }
     for name, space in site.layout.tablespaces.items():
-        key, layout = f"database.tablespaces.{name}", f"striping is {space.striping}"
+        key = f"database.tablespaces.{name}"
+        layout = f"striping is {space.striping}"
         yield from _when(space.striping in ("none", "oracle"), key, space, "stripe_size", layout)
         yield from _when(space.striping != "both", key, space, "width", layout)
         is_shared = not site.scenario.hardware.is_local(site.layout.group(name))
@@ -80,7 +81,8 @@ def _segments(site: Site) -> Unused:
 
 
 def _resource_manager(site: Site) -> Unused:
-    database, cursors = site.scenario.database, site.all_cursors
+    database = site.scenario.database
+    cursors = site.all_cursors
     no_auto_dop = not any(cursor.uses_auto_dop for cursor in cursors)
     yield from _when(no_auto_dop, "database", database, "io_calibration", NO_AUTO_DOP)
     for name, group in database.consumer_groups.items():
@@ -142,7 +144,8 @@ def _step(site: Site, key: str, step: plan.Operation, is_imported: bool) -> Unus
 def _jobs(site: Site) -> Unused:
     scenario = site.scenario
     for name, job in scenario.workload.items():
-        key, own = f"workload.{name}", list(site.cursors[name].values())
+        key = f"workload.{name}"
+        own = list(site.cursors[name].values())
         group = scenario.database.consumer_groups.get(job.consumer_group or "")
         may_fail = any(cursor.settings.min_percent for cursor in own) or (group and group.queue_timeout_s is not None)
         yield from _when(not may_fail, key, job, "retry", "there is no parallel_min_percent or queue_timeout")

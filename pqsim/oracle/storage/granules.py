@@ -48,15 +48,18 @@ def whole_granules(segment: Segment, shares: Iterable[float]) -> list[list[Granu
     """A segment cut in address order into partitions or fixed ranges, each of which one server reads whole."""
     bundles = []
     pieces = iter(segment.pieces)
-    piece, start_bytes = next(pieces, None), 0.0
+    piece = next(pieces, None)
+    start_bytes = 0.0
     for share in shares:
-        bundle, left_bytes = [], share * segment.size_bytes
+        bundle = []
+        left_bytes = share * segment.size_bytes
         while piece and left_bytes > 1e-9 * segment.size_bytes:
             end_bytes = min(piece.size_bytes, start_bytes + left_bytes)
             bundle.append(Granule(piece, start_bytes, end_bytes))
             left_bytes -= end_bytes - start_bytes
             start_bytes = end_bytes
             if end_bytes >= piece.size_bytes * (1 - 1e-12):
-                piece, start_bytes = next(pieces, None), 0.0
+                piece = next(pieces, None)
+                start_bytes = 0.0
         bundles.append(bundle)
     return [bundle for bundle in bundles if bundle]

@@ -66,7 +66,8 @@ class Segment:
 
     def tail(self, share: float) -> "Segment":
         """Its last partitions, each laid out as the whole is."""
-        pieces, skip_bytes = [], self.size_bytes * (1 - share)
+        pieces = []
+        skip_bytes = self.size_bytes * (1 - share)
         for piece in self.pieces:
             cut_bytes = piece.size_bytes * (1 - share) if self.spread else min(piece.size_bytes, skip_bytes)
             skip_bytes -= cut_bytes
@@ -109,10 +110,12 @@ class Layout:
         return Segment("(swap)", (piece,), size_bytes, spread=False)
 
     def _datafiles(self, name: str, space: Tablespace) -> list[Datafile]:
-        hardware, group = self._scenario.hardware, self.group(name)
+        hardware = self._scenario.hardware
+        group = self.group(name)
         owners = (space.nodes or range(hardware.nodes)) if hardware.is_local(group) else (None,)
         chosen = space.disks or range(hardware.storage[group].disks)
-        parity, copies = space.redundancy == "raid5", _COPIES[space.redundancy]
+        parity = space.redundancy == "raid5"
+        copies = _COPIES[space.redundancy]
         width = self._width(name, space, len(chosen))
         files = []
         for owner in owners:
@@ -128,7 +131,8 @@ class Layout:
 
     def _width(self, name: str, space: Tablespace, disks: int) -> int:
         """Disks under each datafile."""
-        key, parity = f"database.tablespaces.{name}", space.redundancy == "raid5"
+        key = f"database.tablespaces.{name}"
+        parity = space.redundancy == "raid5"
         if space.striping != "both":
             width = disks if space.striping in ("os", "asm") else 1
         else:

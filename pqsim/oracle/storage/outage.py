@@ -7,14 +7,17 @@ from pqsim.spec.errors import invalid, unknown
 from pqsim.spec.scenario import Scenario
 from pqsim.spec.workload import Job
 
-NO_INSTANCE, CANNOT_READ, CANNOT_WRITE = "ORA-01034", "ORA-01115", "ORA-01114"
+NO_INSTANCE = "ORA-01034"
+CANNOT_READ = "ORA-01115"
+CANNOT_WRITE = "ORA-01114"
 _ASM_PARTNERS = 8  # the most disks that hold the copies of one disk's extents, since 11.2
 _REBUILD_SHARE = 0.25  # of a disk's transfer rate; a guess
 
 
 def nodes_for(scenario: Scenario, job: Job) -> tuple[int, ...]:
     """Where a job runs. If all its own nodes are lost, it fails over to the others, as a RAC service does."""
-    every, lost = range(scenario.hardware.nodes), scenario.failures.lost_nodes or ()
+    every = range(scenario.hardware.nodes)
+    lost = scenario.failures.lost_nodes or ()
     own = tuple(job.nodes or every)
     return tuple(n for n in own if n not in lost) or tuple(n for n in every if n not in lost) or own
 
@@ -23,8 +26,10 @@ class Outage:
     """Drives are known by their place in the layout's list."""
 
     def __init__(self, scenario: Scenario, layout: Layout) -> None:
-        self._scenario, self._layout = scenario, layout
-        failures, drives = scenario.failures, layout.drives
+        self._scenario = scenario
+        self._layout = layout
+        failures = scenario.failures
+        drives = layout.drives
         lost_nodes = failures.lost_nodes or ()
         self.nodes_up = scenario.hardware.nodes - len(set(lost_nodes))
         self.slow = self._drives_named("slow_disks", failures.slow_disks)
@@ -59,7 +64,8 @@ class Outage:
         if self._layout.tablespaces[self._tablespace_of[file]].striping != "asm":
             return self._up(column)
         # ASM scatters a disk's copies over several partners, in other failure groups where there are any.
-        place, drives = firsts.index(column[0]), self._layout.drives
+        place = firsts.index(column[0])
+        drives = self._layout.drives
         after = self._up(firsts[place:] + firsts[:place])
         apart = [drive for drive in after if drives[drive].controller != drives[column[0]].controller]
         return (apart or after)[:_ASM_PARTNERS]
@@ -81,7 +87,8 @@ class Outage:
 
     def _controllers(self) -> list[str]:
         """Under multipath, a lost controller's drives are dealt out among those that their group has left."""
-        drives, lost = self._layout.drives, self._scenario.failures.lost_controllers
+        drives = self._layout.drives
+        lost = self._scenario.failures.lost_controllers
         names = [drive.controller for drive in drives]
         self._check_names("lost_controllers", "controller", lost, dict.fromkeys(names))
         for turn, number in enumerate([number for number, name in enumerate(names) if name in lost]):

@@ -1,8 +1,11 @@
-"""Free space: what is taken of each drive and tablespace, and where a new segment goes."""
+"""Free space: what is taken of each drive and tablespace, where a new segment goes, and how it grows."""
 
+import math
 from collections.abc import Collection
 
+from pqsim.oracle.release import Release
 from pqsim.oracle.storage.layout import Datafile, Layout, Piece, Segment
+from pqsim.spec.database import Tablespace
 
 
 class Space:
@@ -15,7 +18,8 @@ class Space:
 
     def copy(self) -> "Space":
         space = Space(self._layout)
-        space.drive_bytes, space.tablespace_bytes = self.drive_bytes.copy(), self.tablespace_bytes.copy()
+        space.drive_bytes = self.drive_bytes.copy()
+        space.tablespace_bytes = self.tablespace_bytes.copy()
         return space
 
     def free_bytes(self, tablespace: str, nodes: Collection[int] = ()) -> float:
@@ -29,7 +33,8 @@ class Space:
         if size_bytes > sum(room) + 1:
             return None
         spread = self._layout.tablespaces[tablespace].striping != "none"
-        pieces, left_bytes = [], size_bytes
+        pieces = []
+        left_bytes = size_bytes
         for file, room_bytes in zip(files, room, strict=True):
             piece_bytes = size_bytes / len(files) if spread else min(left_bytes, room_bytes)
             left_bytes -= piece_bytes
@@ -81,3 +86,28 @@ class Space:
         for piece in segment.pieces:
             for drive, share in piece.file.footprint().items():
                 self.drive_bytes[drive] += sign * share * piece.size_bytes
+
+
+def extents_for(size_bytes: float, space: Tablespace, skip_initial: bool = False) -> tuple[int, float]:
+    """The extents that one process takes to hold some bytes, and their size together, by the STORAGE clause."""
+    if size_bytes <= 0:
+        return 0, 0
+    first_bytes = 0 if skip_initial else space.initial_bytes or space.next_bytes
+    later = max(0.0, size_bytes - first_bytes) / space.next_bytes
+    growth = space.pctincrease / 100
+    if growth:
+        count = math.ceil(math.log1p(later * growth) / math.log1p(growth) - 1e-9)
+        later_bytes = space.next_bytes * ((1 + growth) ** count - 1) / growth
+    else:
+        count = math.ceil(later)
+        later_bytes = count * space.next_bytes
+    return count if skip_initial else count + 1, first_bytes + later_bytes
+
+
+def management(space: Tablespace, release: Release) -> str:
+    """Who hands out a tablespace's extents. Only the dictionary takes the ST lock for each."""
+    if space.extents:
+        return space.extents
+    if release.has("locally managed extents"):
+        return "local"
+    return "temporary" if space.temp and release.has("TEMPORARY tablespaces") else "dictionary"

@@ -13,11 +13,13 @@ def _with_clause(work: Translation, node: Node) -> Chain:
         return no_table(work, node)
     chain = work.chain(node.children[-1])
     chain.cover(node.line)
-    rest, chain.steps = chain.steps[1:], chain.steps[:1]  # so that the tables are written before any is read
+    rest = chain.steps[1:]
+    del chain.steps[1:]  # so that the tables are written before any is read
     for child in node.children[:-1]:
         load = work.chain(child)
         if load.change:
-            load.change.name, load.change.keys = "create_table", {"unrecoverable": True}
+            load.change.name = "create_table"
+            load.change.keys = {"unrecoverable": True}
             work.omit(node, "its temporary table is written where tables go, not to temp")
             load.close()
         chain.add("subquery", {"plan": load})
@@ -44,7 +46,8 @@ def _change(work: Translation, node: Node) -> Chain:
 
 
 def _write(work: Translation, node: Node, chain: Chain) -> None:
-    operation, target = node.operation, node.line.name or f"{work.statement.upper()}_TARGET"
+    operation = node.operation
+    target = node.line.name or f"{work.statement.upper()}_TARGET"
     keys: dict[str, Any]
     lines = [node.line]
     if operation.startswith("INDEX BUILD"):
@@ -55,9 +58,11 @@ def _write(work: Translation, node: Node, chain: Chain) -> None:
         work.segments.add_index(target, table, is_local)
         if chain.sent_by_servers("RANGE"):
             lines += chain.retract().lines
-        name, keys = "create_index", {"index": target}
+        name = "create_index"
+        keys = {"index": target}
     elif node.plan.lines[0].operation.startswith("CREATE") or target.startswith("SYS_TEMP"):
-        name, keys = "create_table", {}
+        name = "create_table"
+        keys = {}
     else:
         if operation.startswith(("MERGE", "MULTI")):
             work.omit(node, "taken as one insert" if operation.startswith("MULTI") else "taken as an update")

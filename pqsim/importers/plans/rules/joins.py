@@ -46,7 +46,8 @@ def _nested_loops(work: Translation, node: Node) -> Chain:
 
 
 def _joined(work: Translation, node: Node, name: str, first: Node, second: Node) -> Chain:
-    build, probe = work.chain(first), work.chain(second)
+    build = work.chain(first)
+    probe = work.chain(second)
     if build.nesting >= _MOST_NESTING > probe.nesting:
         work.omit(node, "its inputs are swapped, because a scenario cannot nest so many joins")
         build, probe, first = probe, build, second
@@ -68,7 +69,8 @@ def _joined(work: Translation, node: Node, name: str, first: Node, second: Node)
         "build": build,
     }
     probe.add(name, keys, node.line, *(line for send in sends for line in send.lines)).other_rows = build.rows
-    probe.rows, probe.row_bytes = rows, node.row_bytes or probe.row_bytes + build.row_bytes
+    probe.rows = rows
+    probe.row_bytes = node.row_bytes or probe.row_bytes + build.row_bytes
     probe.in_servers = distribution is not None
     work.add_subqueries(probe, node.children[2:])
     return probe

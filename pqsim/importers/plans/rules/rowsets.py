@@ -21,7 +21,8 @@ def _coordinator(work: Translation, node: Node) -> Chain:
 
 @translates("PX SEND")
 def _send(work: Translation, node: Node) -> Chain:
-    chain, method = work.input(node), node.operation.removeprefix("PX SEND").strip()
+    chain = work.input(node)
+    method = node.operation.removeprefix("PX SEND").strip()
     if node.in_servers:
         chain.enter_servers()
     chain.cover(node.line)
@@ -89,7 +90,8 @@ def _group(work: Translation, node: Node) -> Chain:
     groups = min(chain.rows, node.rows or (chain.rows if "UNIQUE" in node.operation else _GROUPS))
     keys = {"groups": max(1, round(groups)), "row_size": node.row_bytes} | keys
     chain.add("group_by", keys, node.line, *(line for step in implied for line in step.lines))
-    chain.rows, chain.row_bytes = groups, node.row_bytes or chain.row_bytes
+    chain.rows = groups
+    chain.row_bytes = node.row_bytes or chain.row_bytes
     return chain
 
 

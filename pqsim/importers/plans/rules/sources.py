@@ -10,7 +10,8 @@ from pqsim.spec.combining import selectivity_key
 @translates(FULL_SCAN)
 def _scan(work: Translation, node: Node) -> Chain:
     table = work.segments.table_of(node)
-    rows, granules = work.segments.rows(table), node.granules
+    rows = work.segments.rows(table)
+    granules = node.granules
     if node.operation.startswith("EXTERNAL") or "SAMPLE" in node.operation or "INMEMORY" in node.operation:
         work.omit(node, "read as an ordinary table is")
     passes, extent = work.segments.extent(node)
@@ -26,7 +27,8 @@ def _scan(work: Translation, node: Node) -> Chain:
     }
     chain = Chain([], rows, node.row_bytes or PROJECTED_ROW_BYTES)
     chain.add("scan", keys, node.line)
-    chain.rows, chain.in_servers = min(rows, node.rows or rows), node.in_servers
+    chain.rows = min(rows, node.rows or rows)
+    chain.in_servers = node.in_servers
     work.add_subqueries(chain, node.children)
     return chain
 
@@ -54,7 +56,8 @@ def _fetch(work: Translation, node: Node) -> Chain:
         chain.add("index_lookup", {"table": name_of(node), "rows": round(chain.rows), "row_size": row_bytes}, node.line)
         return chain
     chain = work.input(node)
-    chain.row_bytes, scan = row_bytes, chain.last("index_range_scan")
+    chain.row_bytes = row_bytes
+    scan = chain.last("index_range_scan")
     if scan and scan.keys.pop("covering", False):
         scan.keys["row_size"] = row_bytes
     else:

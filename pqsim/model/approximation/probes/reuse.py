@@ -17,7 +17,7 @@ _MOST_STEPS = 1_000_000  # of all the probes that are kept, which holds their me
 class _Kept(OrderedDict[Hashable, Probed]):
     """The probes that were used most recently."""
 
-    steps = 0
+    steps = 0.0
 
     def add(self, key: Hashable, probed: Probed) -> None:
         self[key] = probed
@@ -27,7 +27,7 @@ class _Kept(OrderedDict[Hashable, Probed]):
 
     def clear(self) -> None:
         super().clear()
-        self.steps = 0
+        self.steps = 0.0
 
 
 _kept = _Kept()

@@ -54,7 +54,8 @@ def pool_users(run: Run, result: Result) -> Iterator[Finding]:
     if not any(e.dop < e.requested_dop or e.queued_s or e.status in _SHORTAGES for e in result.executions):
         return
     if greediest := max(run.longest, key=lambda execution: execution.grant.servers, default=None):
-        cursor, grant = greediest.cursor, greediest.grant
+        cursor = greediest.cursor
+        grant = greediest.grant
         if len(grant.sets) > 1:
             yield Finding(
                 "server_sets",

@@ -182,7 +182,8 @@ def spills(run: Run, result: Result) -> Iterator[Finding]:
 
 def _area_limit(execution: Coordinator, area: Area) -> Iterator[Finding]:
     """Why an automatic work area got so little of the PGA."""
-    settings, size = execution.cursor.settings, format_size(area.limit_bytes)
+    settings = execution.cursor.settings
+    size = format_size(area.limit_bytes)
     if not settings.auto_work_areas:
         return
     target = f"a PGA target of {format_size(settings.pga_target_bytes)}"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from pqsim.oracle.settings import KB, MB
-from pqsim.oracle.storage.extents import management
+from pqsim.oracle.storage.space import management
 from pqsim.spec.display import format_size, typed_size
 from pqsim.studies.advice.case import Case
 from pqsim.studies.advice.change import Change, sql_name

@@ -33,7 +33,8 @@ def _spelt(name: str) -> str:
 
 
 def database_defaults(site: Site) -> Assumed:
-    database, found = site.scenario.database, {}
+    database = site.scenario.database
+    found = {}
     if site.release.is_nearest or "release" not in database.model_fields_set:
         basis = f"the nearest modelled to {database.release}" if site.release.is_nearest else "the default"
         found["database.release"] = str(site.release), basis
