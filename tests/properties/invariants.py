@@ -84,7 +84,7 @@ def check_numbers(result):
     for e in result.executions:
         assert e.queued_s <= e.elapsed_s + 1e-9
         assert e.dop <= e.requested_dop
-        assert e.servers % e.dop == 0
+        assert e.servers == 0 or e.servers >= e.dop
     for job in result.jobs:
         assert job.p50_s <= job.p95_s <= job.p99_s
         assert job.failed + job.downgraded <= job.executions + 1
@@ -164,6 +164,8 @@ def check_work(scenario, result):
     cursors = Site(scenario).cursors
     for e in (e for e in result.executions if e.status == "done"):
         cursor = cursors[e.job][e.statement]
+        if e.dop > 1:
+            assert e.servers == sum(min(e.dop, width) for width in cursor.alone.set_widths)
         assert e.rows == pytest.approx(cursor.program(Placement(0)).rows, rel=1e-6, abs=1e-6)
         if e.dop == e.requested_dop:
             scans = [stage.scan for phase in cursor.alone.phases for stage in phase.stages if stage.scan]

@@ -161,7 +161,7 @@ def _processes(lines: list[str], instance: int) -> list[Process]:
         if re.fullmatch(r"PX Coordinator|[pP]\w{3,4}", row.get("name", "")):
             server_set = None if row["name"] == "PX Coordinator" else whole(row.get("type", "")[3:]) or 1
             node = whole(row.get("instance")) or instance
-        tree = whole(row.get("group#")) or 1
+            tree = whole(row.get("group#")) or 1
             found.append(Process(row["name"], node, server_set, usage, tree))
         elif found and usage.activity:  # more wait events of the process above
             merged = replace(found[-1].usage, activity={**found[-1].usage.activity, **usage.activity})
