@@ -64,7 +64,7 @@ class IoStream(ABC):
     def finish(self) -> Steps:
         """Runs what is left of a batch, and waits for the last."""
         count = self.due
-        self.due = 0
+        self.due = 0.0
         if count > 1e-6 * min(1, self.count):
             self.issued += count
             yield from self.run(count)

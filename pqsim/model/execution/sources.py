@@ -74,7 +74,7 @@ class Scanner:
         self._event = "direct path read" if scan.through_cache == "no" else "db file scattered read"
         if scan.offload_cycles:
             self._event = "cell smart table scan"
-        self.chunk_bytes = scan.read_bytes * scan.depth
+        self.chunk_bytes = float(scan.read_bytes * scan.depth)
         self.has_more = True
         self.granule: Granule | None = None
         self.at_bytes = 0.0  # in the granule's piece
@@ -125,7 +125,7 @@ class Scanner:
         stream = self.stream
         assert stream
         at_bytes = self.at_bytes
-        size_bytes: float = self.chunk_bytes
+        size_bytes = self.chunk_bytes
         self.at_bytes += size_bytes
         if self.at_bytes > granule.end_bytes - 1e-6 * size_bytes:
             size_bytes = granule.end_bytes - at_bytes
