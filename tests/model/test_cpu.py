@@ -28,7 +28,7 @@ class Node:
 
     def _burst(self, start_s, work_s):
         yield self.env.timeout(start_s)
-        on_cpu_s = yield from self.cpu.run(work_s)
+        on_cpu_s = yield from self.cpu.run(work_s, self.env.now)
         return self.env.now, on_cpu_s
 
 

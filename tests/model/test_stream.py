@@ -33,7 +33,7 @@ def stream(width=4, offset_bytes=0, copies=1, parity=False, channels=(), latency
     columns = tuple(tuple(Flash(f"disk{n}", "disks", A_UNIT_A_SECOND, Random(0)) for n in each) for each in drives)
     file = Datafile(drives, MB, None, parity)
     asked = Device("file", "file", "files")
-    path = Path(file, columns, striping(width), channels, latency_s, False, parity or copies > 1, asked)
+    path = Path(file, columns, striping(width), channels, latency_s, False, asked)
     return Stream(path, offset_bytes, run)
 
 

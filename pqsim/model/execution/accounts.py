@@ -1,5 +1,6 @@
 """What a phase or an execution used: its time and its I/O. Counting never changes the outcome."""
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -90,7 +91,7 @@ class TimeSheet:
             self.waits_s[_SERVER_IDLE] += duration_s * servers
             for process in everyone:
                 self.waits_s[_COORDINATOR_IDLE if process.leads_servers else _SERVER_IDLE] -= process.end_s - start_s
-        self.leading_cpu_s += max(sum(process.cpu_s for process in team) for team in teams)
+        self.leading_cpu_s += max(math.fsum(process.cpu_s for process in team) for team in teams)
         leaders = max(teams, key=_working_s)
         if led_s := _working_s(leaders):
             for process in leaders:
@@ -103,4 +104,4 @@ def add_times(totals_s: defaultdict[_Key, float], times_s: Mapping[_Key, float],
 
 
 def _working_s(team: list[Process]) -> float:
-    return sum(sum(process.causes_s.values()) for process in team)
+    return math.fsum(math.fsum(process.causes_s.values()) for process in team)

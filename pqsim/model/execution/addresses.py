@@ -5,6 +5,7 @@ from bisect import bisect
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import accumulate
+from typing import Final
 
 from pqsim.model.hardware.device import Cause, Channel
 from pqsim.model.hardware.disk import SequentialRun
@@ -14,7 +15,7 @@ from pqsim.oracle.program import Allocation, Io
 from pqsim.oracle.site import Site
 from pqsim.oracle.storage.layout import Piece, Segment
 
-_INODE_BYTES = 512
+_INODE_BYTES: Final = 512
 
 
 class Pieces:
@@ -24,7 +25,7 @@ class Pieces:
         own = [piece for piece in segment.pieces if keeps_local and piece.file.node == node]
         self.pieces = own or list(segment.pieces)
         self._ends_bytes = list(accumulate(piece.size_bytes for piece in self.pieces))
-        remote_bytes = sum(piece.size_bytes for piece in self.pieces if piece.file.node not in (None, node))
+        remote_bytes = math.fsum(piece.size_bytes for piece in self.pieces if piece.file.node not in (None, node))
         self.remote_share = remote_bytes / self._ends_bytes[-1]
 
     def at(self, share: float) -> tuple[Piece, float]:

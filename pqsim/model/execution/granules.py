@@ -1,5 +1,6 @@
 """The granules of a scan, which the coordinator hands to servers as they come free."""
 
+import math
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable
@@ -134,7 +135,7 @@ class PartitionScheduler(GranuleScheduler):
         self.granules = len(bundles)
         # Equal ones go in no particular order, or servers would take turns at a disk as an elevator does.
         bundles.sort(key=lambda _: random())
-        bundles.sort(key=lambda bundle: round(sum(g.end_bytes - g.start_bytes for g in bundle)), reverse=True)
+        bundles.sort(key=lambda bundle: round(math.fsum(g.end_bytes - g.start_bytes for g in bundle)), reverse=True)
         self._bundles: dict[int | None, deque[list[Granule]]] = {}
         for bundle in bundles:
             self._bundles.setdefault(self._home(bundle[0].piece), deque()).append(bundle)

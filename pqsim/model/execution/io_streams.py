@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from pqsim.model.execution.addresses import AddressGenerator
 from pqsim.model.execution.process import Process, Steps
@@ -11,8 +11,8 @@ from pqsim.model.execution.writer import Writer
 from pqsim.model.hardware.device import Cause, Device
 from pqsim.oracle.program import Io
 
-PAGING = Cause("memory", "paging")
-OTHER_WAITS = Cause("wait", "waits that no hardware cures")
+PAGING: Final = Cause("memory", "paging")
+OTHER_WAITS: Final = Cause("wait", "waits that no hardware cures")
 
 
 class InFlight(NamedTuple):
@@ -54,7 +54,7 @@ class IoStream(ABC):
         process = self._process
         while count:
             batch = self._in_flight if self._overlaps else self._issue(count)
-            if (delay_s := batch.end_s - process.env.now) > 0:
+            if (delay_s := batch.end_s - process.end_s) > 0:
                 yield process.env.timeout(delay_s)
                 process.waited(batch.wait_event, batch.cause, batch.issued_s)
             if self._overlaps:
@@ -69,7 +69,7 @@ class IoStream(ABC):
             self.issued += count
             yield from self.run(count)
         batch = self._in_flight
-        if (delay_s := batch.end_s - self._process.env.now) > 0:
+        if (delay_s := batch.end_s - self._process.end_s) > 0:
             yield self._process.env.timeout(delay_s)
             self._process.waited(batch.wait_event, batch.cause, batch.issued_s)
 
@@ -88,7 +88,7 @@ class Transfer(IoStream):
         self.addresses = addresses
 
     def _issue(self, count: float) -> InFlight:
-        end_s, cause = self.addresses.issue(self._process.env.now, count)
+        end_s, cause = self.addresses.issue(self._process.end_s, count)
         event = self.io.wait_event
         return InFlight(end_s, event, PAGING if event == "page fault" else cause, self._process.end_s)
 
@@ -116,7 +116,7 @@ class Locking(IoStream):
 
     def _issue(self, count: float) -> InFlight:
         process = self._process
-        end_s = self._lock.occupy(process.env.now, self._hold_s, count)
+        end_s = self._lock.occupy(process.end_s, self._hold_s, count)
         if self._overlaps:
             return InFlight(end_s - count * self._hold_s, "latch free", self._lock.cause, process.end_s)
         return InFlight(end_s, "enq: ST - contention", self._lock.cause, process.end_s)
@@ -140,4 +140,4 @@ class Waiting(IoStream):
         self._owed_s += count * self._wait_s
         wait_s = self._owed_s * (self._random() if self.issued < self.count - 0.5 else 1)
         self._owed_s -= wait_s
-        return InFlight(self._process.env.now + wait_s, "other waits", OTHER_WAITS, self._process.end_s)
+        return InFlight(self._process.end_s + wait_s, "other waits", OTHER_WAITS, self._process.end_s)

@@ -56,7 +56,7 @@ class PhaseRun:
         if self.work.enlists and self.work.servers:
             self._enlisting = process = self._process(self._home)
             work_s = self.work.servers * database.scenario.costs.enlist_server_cycles / database.clock_hz
-            process.computed((yield from process.cpu.run(work_s)))
+            process.computed((yield from process.cpu.run(work_s, process.end_s)))
             process.finish()
         self._wire()
         variation = database.scenario.costs.burst_variation
@@ -83,7 +83,7 @@ class PhaseRun:
         time.add_phase(teams, start_s, end_s, self.work.servers)
 
         traffic: defaultdict[Use, Traffic] = defaultdict(Traffic)
-        remote_bytes = sum(queue.remote_bytes for queue in self.queues)
+        remote_bytes = math.fsum(queue.remote_bytes for queue in self.queues)
         for server in self.servers[0]:
             if isinstance(scanner := server.source, Scanner) and (scan := phase.stages[0].scan):
                 traffic[Use(scan.line, scan.segment.tablespace, False)].count(False, scanner.reads, scanner.read_bytes)

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Generator
-from typing import Any
+from typing import Any, Final
 
 import simpy
 
@@ -13,8 +13,8 @@ from pqsim.model.hardware.device import Cause
 Steps = Generator[simpy.Event, Any, None]
 """What a SimPy process does."""
 
-ON_CPU = "CPU"
-COORDINATOR = Cause("coordinator", "the coordinator")
+ON_CPU: Final = "CPU"
+COORDINATOR: Final = Cause("coordinator", "the coordinator")
 
 
 class Process:
@@ -33,13 +33,14 @@ class Process:
         self.causes_s: defaultdict[Cause, float] = defaultdict(float)
         self.woken_s: defaultdict[str, float] = defaultdict(float)  # queuing for a CPU, by the wait just before
         self.cpu_s = 0.0
-        self.start_s = self.end_s = float(env.now)  # of its own work, so far
+        self.start_s = float(env.now)
+        self.end_s = self.start_s  # of its own work so far; while it runs this is the present, and quicker to read
         self._running_s = 0.0  # since its last wait
         self._woken_from = ""
 
     def computed(self, cpu_s: float) -> None:
         """Accounts for a burst on `cpu` that has just ended."""
-        now_s = self.env.now
+        now_s = float(self.env.now)
         self.cpu_s += cpu_s
         self._running_s += now_s - self.end_s
         if self._woken_from:
@@ -52,7 +53,7 @@ class Process:
 
         What it waited for has been under way from `since_s`. A faster CPU would not have helped with work done since.
         """
-        now_s = self.env.now
+        now_s = float(self.env.now)
         end_s = self.end_s
         running_s = self._running_s
         self.waits_s[event] += now_s - end_s

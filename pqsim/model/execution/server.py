@@ -30,7 +30,7 @@ class Server:
         self.process = process
         self.source = source
         self.effort = effort
-        self.streams = streams
+        self.streams = list(streams)
         self.outlet = outlet
         self._slices_per_byte = max([effort.slices_per_byte, *(stream.batches_per_byte for stream in streams)])
         self.richness = 1.0  # of the chunk in hand
@@ -47,6 +47,7 @@ class Server:
         process = self.process
         source = self.source
         most_put_off = 2 * burst_variation / (1 + burst_variation)
+        cpu_s_per_byte = self.effort.cpu_s_per_byte
         owed_s = self.done_s = self.effort.setup_s
         while chunk := (yield from source.fetch()):
             size_bytes, self.richness = chunk
@@ -54,7 +55,7 @@ class Server:
             self.slices_left += slices
             self.slice_bytes = size_bytes / slices
             wanted_bytes = self.slice_bytes * self.richness
-            work_s = self.slice_bytes * source.cpu_s_per_byte + wanted_bytes * self.effort.cpu_s_per_byte
+            work_s = self.slice_bytes * source.cpu_s_per_byte + wanted_bytes * cpu_s_per_byte
             while self.slices_left:
                 self.slices_left -= 1
                 # Bursts vary, as real ones do, by putting some work off until the next. The total stays exact.
@@ -62,7 +63,7 @@ class Server:
                 burst_s = owed_s * (1 - most_put_off * random()) if self.slices_left or source.has_more else owed_s
                 if burst_s:
                     owed_s -= burst_s
-                    process.computed((yield from process.cpu.run(burst_s)))
+                    process.computed((yield from process.cpu.run(burst_s, process.end_s)))
                 self.slices_done += 1
                 self.done_bytes += self.slice_bytes
                 self.done_s += work_s
@@ -72,7 +73,7 @@ class Server:
                 if self.outlet and wanted_bytes:
                     yield from self.outlet.send(wanted_bytes)
         if owed_s:
-            process.computed((yield from process.cpu.run(owed_s)))
+            process.computed((yield from process.cpu.run(owed_s, process.end_s)))
         for stream in self.streams:
             yield from stream.finish()
         if self.outlet:

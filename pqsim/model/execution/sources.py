@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Generator
-from typing import Any, Protocol
+from typing import Any
 
 import simpy
 
@@ -22,23 +22,23 @@ Chunk = tuple[float, float]
 Fetch = Generator[simpy.Event, Any, Chunk | None]
 
 
-class Source(Protocol):
-    cpu_s_per_byte: float  # the cost of input, wanted or not
-    has_more: bool  # false once it knows that it has given its last chunk
+class Source:
+    def __init__(self, cpu_s_per_byte: float, has_more: bool) -> None:
+        self.cpu_s_per_byte = cpu_s_per_byte  # the cost of input, wanted or not
+        self.has_more = has_more  # false once it knows that it has given its last chunk
 
     def fetch(self) -> Fetch:
         """Waits for the next chunk; None if there is no more."""
+        raise NotImplementedError
 
 
-class OwnRows:
+class OwnRows(Source):
     """Rows in a work area, or any other work that is a process's own from the start."""
 
-    cpu_s_per_byte = 0.0
-
     def __init__(self, size_bytes: float, chunks: int) -> None:
+        super().__init__(0.0, size_bytes > 0)
         self.chunk_bytes = size_bytes / chunks
         self.chunks_left = chunks if size_bytes else 0
-        self.has_more = size_bytes > 0
 
     def fetch(self) -> Fetch:
         yield from ()
@@ -46,10 +46,10 @@ class OwnRows:
             return None
         self.chunks_left -= 1
         self.has_more = self.chunks_left > 0
-        return self.chunk_bytes, 1
+        return self.chunk_bytes, 1.0
 
 
-class Scanner:
+class Scanner(Source):
     """Multiblock reads of one granule after another. If asynchronous, it reads one chunk ahead of its process."""
 
     def __init__(
@@ -63,11 +63,11 @@ class Scanner:
         miss_share: float,
         chance: float,
     ) -> None:
+        super().__init__(cpu_s_per_byte, True)
         self._process = process
         self._machine = machine
         self._scan = scan
         self.scheduler = scheduler
-        self.cpu_s_per_byte = cpu_s_per_byte
         self._offload_s_per_byte = offload_s_per_byte
         self._miss_share = miss_share
         self._misses = chance  # a chunk is read from disk each time that this passes 1
@@ -75,9 +75,13 @@ class Scanner:
         if scan.offload_cycles:
             self._event = "cell smart table scan"
         self.chunk_bytes = float(scan.read_bytes * scan.depth)
-        self.has_more = True
+        self._depth = scan.depth
+        self._reads_ahead = scan.asynchronous
+        self._is_clustered = scan.wanted_share < 1
         self.granule: Granule | None = None
         self.at_bytes = 0.0  # in the granule's piece
+        self._end_bytes = 0.0  # of the granule
+        self._piece_start_bytes = 0.0  # on its disks
         self.stream: Stream | None = None
         self._ahead: tuple[Chunk, float, Cause] | None = None
         self._issued_s = math.inf
@@ -89,11 +93,11 @@ class Scanner:
         if issued is None:
             return None
         chunk, ready_s, cause = issued
-        delay_s = ready_s - process.env.now
+        delay_s = ready_s - process.end_s
         if delay_s > 0:
             yield process.env.timeout(delay_s)
             process.waited(self._event, cause, self._issued_s)
-        if self._scan.asynchronous:
+        if self._reads_ahead:
             self._ahead = self._issue()
             self._issued_s = process.end_s
         return chunk
@@ -106,6 +110,8 @@ class Scanner:
             self.has_more = False
             return None
         self.at_bytes = granule.start_bytes
+        self._end_bytes = granule.end_bytes
+        self._piece_start_bytes = granule.piece.start_bytes
         if not (last and granule.piece is last.piece and granule.start_bytes == last.end_bytes):
             self.open_stream(granule.piece)
         return granule
@@ -118,30 +124,30 @@ class Scanner:
         self.stream.returned_share = self._scan.returned_share
 
     def _issue(self) -> tuple[Chunk, float, Cause] | None:
-        scan = self._scan
-        granule = self.granule
-        if not (granule and self.at_bytes < granule.end_bytes) and not (granule := self.take_granule()):
+        if not (self.has_more and self.at_bytes < self._end_bytes) and not self.take_granule():
             return None
         stream = self.stream
         assert stream
         at_bytes = self.at_bytes
         size_bytes = self.chunk_bytes
         self.at_bytes += size_bytes
-        if self.at_bytes > granule.end_bytes - 1e-6 * size_bytes:
-            size_bytes = granule.end_bytes - at_bytes
-            self.at_bytes = granule.end_bytes
-        piece = granule.piece
-        chunk = size_bytes, self.scheduler.richness(piece, at_bytes, self.at_bytes) if scan.wanted_share < 1 else 1
+        if self.at_bytes > self._end_bytes - 1e-6 * size_bytes:
+            size_bytes = self._end_bytes - at_bytes
+            self.at_bytes = self._end_bytes
+        richness = 1.0
+        if self._is_clustered and self.granule:
+            richness = self.scheduler.richness(self.granule.piece, at_bytes, self.at_bytes)
+        chunk = size_bytes, richness
 
         self._misses += self._miss_share
         if self._misses < 1:
-            return chunk, 0, stream.slowest.cause
+            return chunk, 0.0, stream.slowest.cause
         self._misses -= 1
-        requests = scan.depth if size_bytes >= self.chunk_bytes else math.ceil(size_bytes / scan.read_bytes)
-        stream.arm_bytes = piece.start_bytes + at_bytes * piece.file.bytes_per_column
-        ready_s = stream.transfer(self._process.env.now, False, size_bytes / requests, requests)
+        requests = self._depth if size_bytes >= self.chunk_bytes else math.ceil(size_bytes / self._scan.read_bytes)
+        stream.arm_bytes = self._piece_start_bytes + at_bytes * stream.path.bytes_per_column
+        ready_s = stream.transfer(self._process.end_s, False, size_bytes / requests, requests)
         self.reads += requests
         self.read_bytes += size_bytes
         if stream.path.is_remote:
-            self.remote_bytes += size_bytes * scan.returned_share
+            self.remote_bytes += size_bytes * stream.returned_share
         return chunk, ready_s, stream.slowest.cause

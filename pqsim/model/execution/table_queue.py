@@ -7,27 +7,27 @@ the consumer that is furthest behind its share, so that cost grows with the serv
 import math
 from collections import deque
 from heapq import heapreplace
+from typing import Final
 
 import simpy
 
 from pqsim.model.execution.process import Process, Steps
-from pqsim.model.execution.sources import Fetch
+from pqsim.model.execution.sources import Fetch, Source
 from pqsim.model.hardware.device import Cause
 from pqsim.model.hardware.machine import Machine
 from pqsim.oracle.compile.flow import remote_shares
 from pqsim.oracle.program import Stage
 
-BLOCKED = "PX Deq Credit: send blkd"
-_BUFFERS = 3  # for each connection, as in Oracle's VLDB and Partitioning Guide
-_FEWEST_BATCHES = 32  # to each consumer, so that its work overlaps with its producers'
+BLOCKED: Final = "PX Deq Credit: send blkd"
+_BUFFERS: Final = 3  # for each connection, as in Oracle's VLDB and Partitioning Guide
+_FEWEST_BATCHES: Final = 32  # to each consumer, so that its work overlaps with its producers'
 
 
-class Inbox:
+class Inbox(Source):
     """A consumer's end. A producer needs one of its credits to send, and gets it back when the batch is taken."""
 
-    cpu_s_per_byte = 0.0
-
     def __init__(self, process: Process, quota_bytes: float, remote_share: float, credits: int) -> None:
+        super().__init__(0.0, True)
         self.process = process
         self.quota_bytes = quota_bytes
         self.remote_share = remote_share
@@ -36,7 +36,6 @@ class Inbox:
         self.waits = 0.0
         self.batches: deque[tuple[float, float, float, Cause]] = deque()  # size, when sent, when here, and by what
         self.blocked: deque[simpy.Event] = deque()
-        self.has_more = True
         self.is_open = True
         self._arrival: simpy.Event | None = None
 
@@ -50,15 +49,15 @@ class Inbox:
             process.waited("PX Deq: Table Q Normal")
             self.waits += 1
         size_bytes, sent_s, ready_s, cause = self.batches.popleft()
-        if ready_s > process.env.now:
-            yield process.env.timeout(ready_s - process.env.now)
+        if ready_s > process.end_s:
+            yield process.env.timeout(ready_s - process.end_s)
             process.waited("PX Deq: Table Q Normal", cause, sent_s)
         if self.blocked:
             self.blocked.popleft().succeed()
         else:
             self.credits += 1
         self.received_bytes += size_bytes
-        return size_bytes, 1
+        return size_bytes, 1.0
 
     def wake(self) -> None:
         if self._arrival:
@@ -90,7 +89,8 @@ class Outlet:
                 yield credit
                 process.waited(BLOCKED)
                 self.waits += 1
-            inbox.batches.append((batch_bytes, process.end_s, *self._queue.cross(self, inbox, batch_bytes)))
+            ready_s, cause = self._queue.cross(self, inbox, batch_bytes)
+            inbox.batches.append((batch_bytes, process.end_s, ready_s, cause))
             inbox.wake()
 
     def close(self) -> None:
@@ -110,6 +110,7 @@ class TableQueue:
     ) -> None:
         assert sending.sent_bytes is not None
         self._machine = machine
+        self._cause = machine.nodes[0].outbound.cause
         self.message_bytes = message_bytes
         self._senders = 1 if in_turn else len(producers)
         self._open_outlets = len(producers)
@@ -146,17 +147,17 @@ class TableQueue:
 
     def cross(self, outlet: Outlet, inbox: Inbox, size_bytes: float) -> tuple[float, Cause]:
         """When a batch arrives. Each end's link carries the share of its traffic that is with other nodes."""
-        outbound = self._machine.nodes[outlet.process.node].outbound
         if not (outlet.remote_share or inbox.remote_share):
-            return 0, outbound.cause
-        now_s = outlet.process.env.now
+            return 0.0, self._cause
+        outbound = self._machine.nodes[outlet.process.node].outbound
+        now_s = outlet.process.end_s
         messages = size_bytes / self.message_bytes
         inbound = self._machine.nodes[inbox.process.node].inbound
         sent_s = outbound.carry(now_s, self.message_bytes, messages * outlet.remote_share)
         received_s = inbound.carry(now_s, self.message_bytes, messages * inbox.remote_share)
         # A batch of more than a message from each producer would really have taken several trips.
         trips = max(1, messages / self._senders)
-        return max(sent_s, received_s) + trips * self._machine.latency_s, outbound.cause
+        return max(sent_s, received_s) + trips * self._machine.latency_s, self._cause
 
     def close_outlet(self) -> None:
         self._open_outlets -= 1

@@ -1,5 +1,6 @@
 """The database writer."""
 
+import math
 from collections import deque
 
 import simpy
@@ -53,7 +54,7 @@ class Writer:
                 requests += max(1, blocks)  # part of a block takes a whole request
                 taken.append(blocks)
             yield env.timeout(end_s - env.now)
-            self.dirty_blocks -= sum(taken)
+            self.dirty_blocks -= math.fsum(taken)
             for _ in range(min(len(taken), len(self._blocked)) if self._dirty else len(self._blocked)):
                 self._blocked.popleft().succeed()
         self._idle += 1

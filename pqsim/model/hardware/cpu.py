@@ -3,7 +3,6 @@
 import math
 from collections.abc import Generator
 from heapq import heappop, heappush
-from itertools import count
 
 import simpy
 
@@ -27,14 +26,14 @@ class Cpu(Device):
         self._env = env
         self._threads = threads = spec.cores * spec.threads_per_core
         running = range(threads + 1)
-        self._outputs = [output(spec, n) for n in running]
+        self._outputs = [float(output(spec, n)) for n in running]
         self.capacity = self._outputs[-1]
         self._time_sliced = self.capacity / (1 + switch_cycles / spec.cycles_per_s / spec.time_slice_s)
         self._slowdowns = _slowdowns(machine, node)
         self._progress_s = self._since_s = 0.0
         self._goals_s: list[float] = []
         self._waiters: list[tuple[float, int, simpy.Event]] = []
-        self._order = count()
+        self._bursts = 0  # so that those which end together do so in order of arrival
         self._timer: simpy.Event | None = None
         self._timer_at_s = math.inf
         self._crowded_at_s = -1.0
@@ -49,7 +48,7 @@ class Cpu(Device):
         self._background += share
         self._background_at_zero_s = used_s - min(MOST_BACKGROUND_CPU, self._background) * self._env.now
         left = 1 - min(MOST_BACKGROUND_CPU, self._background)
-        self._speeds = [min(output, left * self.capacity) / n if n else 1 for n, output in enumerate(self._outputs)]
+        self._speeds = [min(output, left * self.capacity) / n if n else 1.0 for n, output in enumerate(self._outputs)]
         self._sliced_speed = left * self._time_sliced  # of all bursts together, once they outnumber the threads
         self._uncrowded = sum(speed == 1 for speed in self._speeds) - 1
         self._crowded_at_s = self._env.now if share else self._crowded_at_s
@@ -59,18 +58,20 @@ class Cpu(Device):
         used_s = self.busy_s
         if running := len(self._goals_s):
             progress_s = self._progress_s + (now_s - self._since_s) * self._speed(running)
-            used_s -= sum([goal_s - progress_s for goal_s in self._goals_s if goal_s > progress_s])
+            used_s -= math.fsum([goal_s - progress_s for goal_s in self._goals_s if goal_s > progress_s])
         return used_s / self.capacity + self.background_s(now_s)
 
     def background_s(self, now_s: float) -> float:
         """How long the whole of it would have been busy with the open-loop work so far."""
         return self._background_at_zero_s + min(MOST_BACKGROUND_CPU, self._background) * now_s
 
-    def run(self, work_s: float) -> Generator[simpy.Event, None, float]:
-        """Does work that would take one idle core `work_s`. Returns the time on CPU, as the system would report it."""
+    def run(self, work_s: float, start_s: float) -> Generator[simpy.Event, None, float]:
+        """Does work that would take one idle core `work_s`, from `start_s`, which is now.
+
+        Returns the time on CPU, as the system would report it.
+        """
         env = self._env
         goals_s = self._goals_s
-        start_s = env.now
         self._advance(start_s)
         running = len(goals_s) + 1
         threads = running if running < self._threads else self._threads
@@ -86,14 +87,15 @@ class Cpu(Device):
             yield env.timeout(work_s)
             if self._crowded_at_s < start_s:
                 return work_s
-            self._advance(env.now)
+            self._advance(start_s + work_s)
         if goal_s > self._progress_s:
             done = env.event()
-            heappush(self._waiters, (goal_s, next(self._order), done))
+            self._bursts += 1
+            heappush(self._waiters, (goal_s, self._bursts, done))
             if self._timer_at_s > start_s:
                 self._set_timer()
             yield done
-        elapsed_s = env.now - start_s
+        elapsed_s = float(env.now) - start_s
         # The threads that slowed it at first may have ended since.
         on_cpu_s = min(elapsed_s, work_s * threads / self._outputs[threads])
         self.latency_s += on_cpu_s - work_s
@@ -118,7 +120,7 @@ class Cpu(Device):
     def _set_timer(self) -> None:
         """SimPy cannot cancel a timer, so one that would ring too early is left to ring."""
         if self._waiters:
-            at_s = now_s = self._env.now
+            at_s = now_s = float(self._env.now)
             if self._waiters[0][0] > self._progress_s:
                 at_s = self._since_s + (self._goals_s[0] - self._progress_s) / self._speed(len(self._goals_s))
             if at_s < self._timer_at_s:

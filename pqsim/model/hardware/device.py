@@ -16,11 +16,10 @@ class Cause(NamedTuple):
 class Device:
     """A name and counters. Counting never changes the outcome."""
 
-    capacity = 1.0  # seconds of work that it can do in a second
-
     def __init__(self, name: str, kind: str, group: str) -> None:
         self.name = name
         self.cause = Cause(kind, group)
+        self.capacity = 1.0  # seconds of work that it can do in a second
         self.requests = 0.0
         self.moved_bytes = 0.0
         self.busy_s = 0.0  # with the work that it has accepted, done or not

@@ -8,15 +8,16 @@ import math
 from abc import ABC, abstractmethod
 from collections import deque
 from random import Random
+from typing import Final
 
 from pqsim.model.hardware.device import Channel, Device
 from pqsim.model.hardware.metered import Meter
 from pqsim.spec import hardware
 
-_LATENCY_SPREAD = 0.5  # a flash request's latency lies evenly within this share of the mean, either way; a guess
-_HIT_S = 0.0002  # from command to completion of a read from the buffer; DiskSim's drives take 0.1 to 0.25 ms
+_LATENCY_SPREAD: Final = 0.5  # a flash request's latency lies evenly within this share of the mean, either way; a guess
+_HIT_S: Final = 0.0002  # from command to completion of a read from the buffer; DiskSim's drives take 0.1 to 0.25 ms
 
-REORDERING_POWER = -1 / 5
+_REORDERING_POWER: Final = -1 / 5
 """With k commands to choose from, seek and rotation shrink by k to this power. An arm reaches t^2 tracks in a time t,
 and sees t of each, so the best choice would give -1/3. DiskSim's shortest positioning first gives -0.28
 and its elevator -0.17. This is set from those and from real drives, which let no command wait too long."""
@@ -24,8 +25,6 @@ and its elevator -0.17. This is set from those and from real drives, which let n
 
 class SequentialRun:
     """Requests that each continue the last one on the same disk, as a scan's do. It only tells them from others."""
-
-    __slots__ = ()
 
 
 class ReadCache:
@@ -164,7 +163,7 @@ class SpinningDisk(Disk):
         while ends_s and (ends_s[0] <= now_s or len(ends_s) >= self._queue_depth):
             ends_s.popleft()
         if len(ends_s) > 1:
-            travel_s *= math.pow(len(ends_s), REORDERING_POWER)
+            travel_s *= math.pow(len(ends_s), _REORDERING_POWER)
         return self._overhead_s + self._track_s + travel_s
 
     def _missed_turn_s(self, now_s: float, write: bool) -> float:

@@ -12,6 +12,7 @@ from pqsim.model.hardware.degraded import Mirrors, Parity, Rebuild, slowed
 from pqsim.model.hardware.device import Channel, Device
 from pqsim.model.hardware.disk import Disk, ReadCache, make_disk
 from pqsim.model.hardware.metered import MeteredChannel
+from pqsim.model.hardware.stream import Path
 from pqsim.model.hardware.striping import Striping, draw_rounds
 from pqsim.oracle.site import Site
 from pqsim.oracle.storage.layout import Datafile, Layout
@@ -45,20 +46,6 @@ class Node:
     outbound: Channel
     inbound: Channel
     log_writer: Channel
-
-
-@dataclass(frozen=True, slots=True)
-class Path:
-    """A datafile's disks, and what lies between them and one node."""
-
-    file: Datafile
-    columns: tuple[tuple[Disk, ...], ...]
-    striping: Striping
-    channels: tuple[Channel, ...]  # beyond the controllers
-    latency_s: float
-    is_remote: bool
-    is_redundant: bool
-    asked: Device  # counts the bytes that processes ask for, before any mirroring or parity
 
 
 def read_cache_hit_share(site: Site, name: str) -> float:
@@ -124,18 +111,8 @@ class Machine:
                 channels += [self.nodes[sender].outbound, self.nodes[receiver].inbound]
             columns = self._columns_of(file, write)
             latency_s = 2 * self.latency_s * (owner != node)
-            is_redundant = file.parity or len(file.columns[0]) > 1
             striping = Striping(len(columns), file.unit_bytes, file in self._asm_files, self._round_draws)
-            path = Path(
-                file,
-                columns,
-                striping,
-                tuple(filter(None, channels)),
-                latency_s,
-                owner != node,
-                is_redundant,
-                self.asked,
-            )
+            path = Path(file, columns, striping, tuple(filter(None, channels)), latency_s, owner != node, self.asked)
             self._paths[file, node, write] = path
         return path
 

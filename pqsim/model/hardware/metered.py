@@ -23,7 +23,7 @@ class TokenBucket:
         self.spent += amount
         if not (self.most and amount):
             return amount / self.per_s
-        earned = 0 if self._counted_to_s is None else (now_s - self._counted_to_s) * self.per_s
+        earned = 0.0 if self._counted_to_s is None else (now_s - self._counted_to_s) * self.per_s
         held = min(self.most, self.credits + earned)
         self._counted_to_s = now_s
         # A request that waits for its credits leaves a debt, or what is earned meanwhile would be spent twice.
@@ -31,7 +31,7 @@ class TokenBucket:
         self.lowest = min(self.lowest, self.credits)
         if self.credits < 0 and self.ran_out_at_s is None:
             self.ran_out_at_s = now_s
-        covered = min(amount, max(0, held))
+        covered = min(amount, max(0.0, held))
         return covered / self.burst_per_s + (amount - covered) / self.per_s
 
 

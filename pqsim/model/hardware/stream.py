@@ -1,12 +1,40 @@
 """Requests to a datafile, split over its disks and carried to or from a node."""
 
-from pqsim.model.hardware.device import Device
+from typing import Final
+
+from pqsim.model.hardware.device import Channel, Device
 from pqsim.model.hardware.disk import Disk, SequentialRun
-from pqsim.model.hardware.machine import Path
+from pqsim.model.hardware.striping import Striping
+from pqsim.oracle.storage.layout import Datafile
 
 # Writes that a cache may be ahead of each disk. More would only make reads queue behind them, since
 # requests here end in arrival order and real controllers put reads first.
-_MOST_CACHED_WRITES = 4
+_MOST_CACHED_WRITES: Final = 4
+
+
+class Path:
+    """A datafile's disks, and what lies between them and one node."""
+
+    def __init__(
+        self,
+        file: Datafile,
+        columns: tuple[tuple[Disk, ...], ...],
+        striping: Striping,
+        channels: tuple[Channel, ...],
+        latency_s: float,
+        is_remote: bool,
+        asked: Device,
+    ) -> None:
+        self.file = file
+        self.unit_bytes = float(file.unit_bytes)
+        self.bytes_per_column = float(file.bytes_per_column)
+        self.columns = columns
+        self.striping = striping
+        self.channels = channels  # beyond the controllers
+        self.latency_s = latency_s
+        self.is_remote = is_remote
+        self.is_redundant = file.parity or len(file.columns[0]) > 1
+        self.asked = asked  # counts the bytes that processes ask for, before any mirroring or parity
 
 
 class Stream:
@@ -14,8 +42,6 @@ class Stream:
 
     A transfer flows through its disk, controller, adapter and links at once, and ends when the slowest has done.
     """
-
-    __slots__ = ("arm_bytes", "offload_s_per_byte", "offset_bytes", "path", "returned_share", "run", "slowest")
 
     def __init__(self, path: Path, offset_bytes: float, run: SequentialRun | None) -> None:
         self.path = path
@@ -29,24 +55,17 @@ class Stream:
     def transfer(self, now_s: float, write: bool, size_bytes: float, requests: int = 1) -> float:
         """Issues like requests together, and returns when the last ends. `slowest` is then the device it waited for."""
         path = self.path
-        columns = path.columns
-        unit_bytes = path.file.unit_bytes
         path.asked.moved_bytes += requests * size_bytes
         end_s = now_s
         for _ in range(requests):
             offset_bytes = self.offset_bytes
             self.offset_bytes += size_bytes
-            if len(columns) == 1:
-                parts = [(0, size_bytes)]
-            elif offset_bytes % unit_bytes + size_bytes <= unit_bytes:
-                parts = [(path.striping.column(int(offset_bytes // unit_bytes)), size_bytes)]
+            unit = int(offset_bytes / path.unit_bytes)
+            if len(path.columns) == 1 or offset_bytes + size_bytes <= (unit + 1) * path.unit_bytes:
+                end_s = self._move(now_s, end_s, write, path.striping.column(unit), size_bytes, size_bytes)
             else:
-                parts = self._split(offset_bytes, size_bytes)
-            for column, part_bytes in parts:
-                if write and path.is_redundant:
-                    end_s = self._write_redundantly(now_s, end_s, column, part_bytes, size_bytes)
-                else:
-                    end_s = self._visit(now_s, end_s, columns[column][0], write, self.run, part_bytes)
+                for column, part_bytes in self._split(offset_bytes, size_bytes):
+                    end_s = self._move(now_s, end_s, write, column, part_bytes, size_bytes)
         for channel in path.channels:
             done_s = channel.carry(now_s, size_bytes * self.returned_share, requests)
             if done_s > end_s:
@@ -54,15 +73,23 @@ class Stream:
                 self.slowest = channel
         return end_s + path.latency_s
 
+    def _move(
+        self, now_s: float, end_s: float, write: bool, column: int, part_bytes: float, size_bytes: float
+    ) -> float:
+        """The part of a request that lies in one column. Returns the later of its end and `end_s`."""
+        if write and self.path.is_redundant:
+            return self._write_redundantly(now_s, end_s, column, part_bytes, size_bytes)
+        return self._visit(now_s, end_s, self.path.columns[column][0], write, self.run, part_bytes)
+
     def _split(self, offset_bytes: float, size_bytes: float) -> list[tuple[int, float]]:
         """A request that spans stripe units becomes one for each disk that it touches."""
         path = self.path
-        unit_bytes = path.file.unit_bytes
+        unit_bytes = path.unit_bytes
         width = len(path.columns)
         first_unit, within_bytes = divmod(offset_bytes, unit_bytes)
         units, last_bytes = divmod(within_bytes + size_bytes, unit_bytes)
         rounds, extra = divmod(int(units), width)
-        parts = [float(unit_bytes * (rounds + (turn < extra))) for turn in range(min(width, int(units) + 1))]
+        parts = [unit_bytes * (rounds + (turn < extra)) for turn in range(min(width, int(units) + 1))]
         parts[extra] += last_bytes
         parts[0] -= within_bytes
         if rounds:  # it touches every disk, so their order is of no account

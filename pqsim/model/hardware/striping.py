@@ -5,12 +5,12 @@ every round still has one unit on each disk, but rounds differ in their order. H
 """
 
 import math
-from collections.abc import Sequence
 from functools import cache
 from random import Random
+from typing import Final
 
-_EXTENT_BYTES = 64 * 2**20  # the largest that Oracle allocates by itself
-_DISTINCT_ROUNDS = 1021  # a prime, so that no round number of bytes comes back to the same order
+_EXTENT_BYTES: Final = 64 * 2**20  # the largest that Oracle allocates by itself
+_DISTINCT_ROUNDS: Final = 1021  # a prime, so that no round number of bytes comes back to the same order
 
 
 def draw_rounds(rng: Random) -> list[int]:
@@ -21,17 +21,16 @@ def draw_rounds(rng: Random) -> list[int]:
 class Striping:
     """ASM deals each round in an order of its own. A volume keeps one order, but each extent starts anywhere in it."""
 
-    __slots__ = ("_draws", "_strides", "_units_alike", "_width")
-
-    def __init__(self, width: int, unit_bytes: int, is_asm: bool, draws: Sequence[int]) -> None:
+    def __init__(self, width: int, unit_bytes: int, is_asm: bool, draws: list[int]) -> None:
         self._width = width
         self._draws = draws
-        self._strides = _coprimes(width) if is_asm else (1,)
+        self._strides: tuple[int, ...] = _coprimes(width) if is_asm else (1,)
         self._units_alike = width * (1 if is_asm else math.ceil(_EXTENT_BYTES / (unit_bytes * width)))
 
     def column(self, unit: int) -> int:
-        choice, first = divmod(self._draws[unit // self._units_alike % len(self._draws)], self._width)
-        return (first + unit * self._strides[choice % len(self._strides)]) % self._width
+        draw = self._draws[unit // self._units_alike % len(self._draws)]
+        stride = self._strides[draw // self._width % len(self._strides)]
+        return (draw + unit * stride) % self._width
 
 
 @cache

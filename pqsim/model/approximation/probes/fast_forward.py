@@ -114,8 +114,8 @@ class FastForward:
         outcome = self.run.outcome(now_s + skipped_s[-1])
         if self._has_passed_servers:
             self._share_out_turns()
-        queued_bytes = sum(queue.remote_bytes for queue in self.run.queues)
-        simulated_bytes = sum(each.read_bytes + each.written_bytes for each in outcome.traffic.values())
+        queued_bytes = math.fsum(queue.remote_bytes for queue in self.run.queues)
+        simulated_bytes = math.fsum(each.read_bytes + each.written_bytes for each in outcome.traffic.values())
         shipped_bytes = (outcome.interconnect_bytes - queued_bytes) * self.run.work.io_bytes / (simulated_bytes or 1)
         return outcome._replace(interconnect_bytes=queued_bytes + max(0, shipped_bytes))
 
@@ -123,8 +123,8 @@ class FastForward:
         """What has gone into each table queue, and what has come out."""
         return [
             (
-                sum([inbox.promised_bytes for inbox in queue.inboxes]),
-                sum([inbox.received_bytes for inbox in queue.inboxes]),
+                math.fsum([inbox.promised_bytes for inbox in queue.inboxes]),
+                math.fsum([inbox.received_bytes for inbox in queue.inboxes]),
             )
             for queue in self.run.queues
         ]
@@ -163,7 +163,7 @@ class FastForward:
         input_bytes = self.run.work.phase.stages[0].input_bytes
         at_s = processes[0].start_s
         length_s = processes[-1].end_s - at_s
-        cpu_s = sum(process.cpu_s for process in processes)
+        cpu_s = math.fsum(process.cpu_s for process in processes)
         for process, share in zip(processes, (input_bytes / input_bytes.sum()).tolist(), strict=True):
             process.start_s = at_s
             process.end_s = at_s = at_s + share * length_s
@@ -185,7 +185,7 @@ class FastForward:
                 alike[server.process.node, kind][server] = server.done_bytes - mark_bytes
         steady: dict[Server, float] = {}
         for done in alike.values():
-            mean_bytes = sum(done.values()) / len(done)
+            mean_bytes = math.fsum(done.values()) / len(done)
             steady |= {
                 server: mean_bytes + (own - mean_bytes) / math.sqrt(max(1, times)) for server, own in done.items()
             }
@@ -234,7 +234,7 @@ class FastForward:
     def _stretch(self, process: Process, skipped_s: float) -> None:
         """Takes the skipped time to have gone as the time after the first skip did."""
         firsts = self._first_counts[process]
-        later_s = sum(process.waits_s.values()) - sum(firsts[0].values())
+        later_s = math.fsum(process.waits_s.values()) - math.fsum(firsts[0].values())
         for counts, first in zip(_counts(process), firsts, strict=True):
             for key, time_s in counts.items():
                 counts[key] += skipped_s * (time_s - first.get(key, 0)) / (later_s or 1)

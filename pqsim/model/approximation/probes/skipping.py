@@ -5,12 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable
 from heapq import heapify, heappop, heapreplace
 from statistics import fmean
+from typing import Final
 
 from pqsim.model.execution.server import Server
 from pqsim.model.execution.sources import OwnRows, Scanner
 from pqsim.oracle.storage.layout import Datafile
 
-MOST_CHANGED = 0.2
+MOST_CHANGED: Final = 0.2
 """A skip ends once this share of the servers has run out of work or joined others on a datafile, as the rates then
 change. Until then they are out by half of it on average, and only for a small part of the phase."""
 
