@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+WHEEL_TESTS ?= tests/model tests/properties tests/released tests/test_manual.py
 
-.PHONY: demo test test-oldest
+.PHONY: demo test test-wheel
 
 demo: .venv/installed
 	$(BIN)/pqsim sweep smp-1996 --dop 1..16 --vary database.tablespaces.users.striping=none,oracle,os -o out
@@ -13,9 +14,14 @@ test: .venv/installed-dev
 	$(BIN)/lint-imports
 	$(BIN)/pytest -q -n auto
 
-# The tests again, on the oldest release of each dependency that pyproject.toml allows.
-test-oldest: .venv-oldest/installed
-	.venv-oldest/bin/pytest -q -n auto tests/test_manual.py tests/released tests/spec
+# Tests again, on a compiled wheel and the oldest release of each dependency that pyproject.toml allows.
+# They run from a copy, where the source cannot hide the wheel.
+test-wheel: .venv-oldest/installed
+	.venv-oldest/bin/pip install -q --no-deps --force-reinstall .
+	.venv-oldest/bin/pqsim --version | grep compiled
+	rm -rf build/tests && mkdir -p build/tests
+	cp -r tests docs configs experiments README.md pyproject.toml build/tests
+	cd build/tests && ../../.venv-oldest/bin/pytest -q -n auto $(WHEEL_TESTS)
 
 .venv-oldest/installed: pyproject.toml
 	$(PYTHON) -m venv --clear .venv-oldest

@@ -44,6 +44,16 @@ class _Main(click.Group):
         return list(self.commands)  # in the order that a new user needs them
 
 
+def _version(context: click.Context, _: click.Parameter, is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        from pqsim.studies.running.version import BUILD_VERSION
+
+        click.echo(f"pqsim, version {version('pqsim')}, {'compiled' if BUILD_VERSION else 'interpreted'}")
+        context.exit()
+
+
 @click.group(
     cls=_Main,
     commands=[
@@ -65,7 +75,9 @@ class _Main(click.Group):
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-@click.version_option(package_name="pqsim")
+@click.option(
+    "--version", is_flag=True, expose_value=False, is_eager=True, callback=_version, help="Show the version and exit."
+)
 def main() -> None:
     """Simulates Oracle parallel query: how long it takes, what limits it, and what to change.
 

@@ -19,7 +19,7 @@ from pqsim.spec.scenario import Scenario
 from pqsim.studies.running.brief import in_brief
 from pqsim.studies.running.precision import tighter_precision
 from pqsim.studies.running.store import Store
-from pqsim.studies.running.version import MODEL_VERSION
+from pqsim.studies.running.version import BUILD_VERSION, MODEL_VERSION
 from pqsim.studies.running.workers import on_cluster, on_cores
 
 _ESTIMATED = 5  # scenarios, from which the time for them all is judged
@@ -57,7 +57,8 @@ class Executor:
 
     def key(self, scenario: Scenario) -> str:
         """Every value counts, and so does which were given: a result lists those that were not as assumed."""
-        parts = MODEL_VERSION, self.seed, self.exact, self.precision, self.rough, scenario, scenario.as_written()
+        code = MODEL_VERSION + BUILD_VERSION
+        parts = code, self.seed, self.exact, self.precision, self.rough, scenario, scenario.as_written()
         return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
     def run(self, scenarios: Sequence[Scenario]) -> list[Result]:
