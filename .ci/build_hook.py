@@ -21,8 +21,7 @@ def compile_into(folder):
     from setuptools import setup
 
     sources = [f"pqsim/model/{package}/{name}.py" for package, names in COMPILED.items() for name in names.split()]
-    # Other packages' types are left out, so that the result is the same whichever of them are installed.
-    options = ["--config-file=", "--no-site-packages", "--ignore-missing-imports", "--follow-imports=silent"]
+    options = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent"]
     options += [f"--cache-dir={folder}/cache"]
     modules = mypycify(
         [*options, *sources],

@@ -22,7 +22,9 @@ _DISK_KEYS = {
     "flash": ("latency", "write_latency", "iops", "write_iops", "io_size", "burst"),
 }
 _FASTEST_1990S_BYTES_PER_S = 20e6  # a drive's rate tells its era, from which its other figures are guessed
-_MOST_READ_AHEAD_BYTES = 600 * 2**10  # as in DiskSim's model of a Cheetah 15K.5, the newest that was measured
+# As in DiskSim's models of a Barracuda 4LP and of a Cheetah 15K.5, the newest that was measured.
+_LEAST_READ_AHEAD_BYTES = 140 * 2**10
+_MOST_READ_AHEAD_BYTES = 600 * 2**10
 
 
 class Burst(Spec):
@@ -81,7 +83,7 @@ class Disk(Metered):
     overhead_s: Seconds = 0.0005
     """The command time of a request that moves the arm. A guess, and 0.2 ms for a drive faster than 20 MB/s."""
     read_ahead_bytes: Size | None = None
-    """How far an idle arm reads on for a stream; by default two revolutions' worth up to 600k, a guess."""
+    """How far an idle arm reads on for a stream; by default two revolutions' worth, from 140k to 600k. A guess."""
     cache_segments: Count | None = Field(default=None, gt=0, le=4096)
     """Streams that it holds read-ahead for at once; by default 3 up to 20 MB/s and 16 above, a guess."""
     queue_depth: Count | None = Field(default=None, gt=0, le=65536)
@@ -107,11 +109,16 @@ class Disk(Metered):
     def is_spinning(self) -> bool:
         return self.kind == "spinning"
 
+    @property
+    def revolution_s(self) -> float:
+        return 60 / self.rpm if self.rpm else 0.0
+
     def with_defaults(self) -> Self:
         """With a spinning disk's figures that were left out guessed from those that were given."""
         if not self.rpm:
             return self
-        revolution_s = 60 / self.rpm
+        revolution_s = self.revolution_s
+        two_turns_bytes = round(2 * revolution_s * self.transfer_rate_bytes_per_s)
         is_old = self.transfer_rate_bytes_per_s <= _FASTEST_1990S_BYTES_PER_S
         average_s = self.average_seek_s
         if average_s is None:
@@ -121,7 +128,7 @@ class Disk(Metered):
             "track_seek_s": average_s / 6,
             "full_seek_s": average_s * 1.9,
             "overhead_s": self.overhead_s if is_old else 0.0002,
-            "read_ahead_bytes": min(_MOST_READ_AHEAD_BYTES, round(2 * revolution_s * self.transfer_rate_bytes_per_s)),
+            "read_ahead_bytes": min(_MOST_READ_AHEAD_BYTES, max(_LEAST_READ_AHEAD_BYTES, two_turns_bytes)),
             "cache_segments": 3 if is_old else 16,
             "queue_depth": 1 if is_old else 32,
             "interface_rate_bytes_per_s": 3 * max(self.transfer_rate_bytes_per_s, self.write_rate_bytes_per_s or 0),

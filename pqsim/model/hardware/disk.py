@@ -17,10 +17,11 @@ from pqsim.spec import hardware
 _LATENCY_SPREAD: Final = 0.5  # a flash request's latency lies evenly within this share of the mean, either way; a guess
 _HIT_S: Final = 0.0002  # from command to completion of a read from the buffer; DiskSim's drives take 0.1 to 0.25 ms
 
-_REORDERING_POWER: Final = -1 / 5
-"""With k commands to choose from, seek and rotation shrink by k to this power. An arm reaches t^2 tracks in a time t,
-and sees t of each, so the best choice would give -1/3. DiskSim's shortest positioning first gives -0.28
-and its elevator -0.17. This is set from those and from real drives, which let no command wait too long."""
+# With k commands to choose from, the wait for a sector and the length of a seek shrink by k to these powers. An arm
+# reaches t^2 tracks in a time t and sees t of each, so the best choice would give -1/3 for both. Real drives also let no
+# command wait too long, and so must cross the disk. The second is set from them and from DiskSim's schedulers.
+_ROTATION_POWER: Final = -1 / 3
+_SEEK_POWER: Final = -1 / 7
 
 
 class SequentialRun:
@@ -75,9 +76,9 @@ class SpinningDisk(Disk):
     def __init__(self, name: str, group: str, spec: hardware.Disk, rng: Random) -> None:
         super().__init__(name, group)
         spec = spec.with_defaults()
-        assert spec.rpm and spec.queue_depth and spec.interface_rate_bytes_per_s
+        assert spec.queue_depth and spec.interface_rate_bytes_per_s
         self._random = rng.random
-        self._revolution_s = 60 / spec.rpm
+        self._revolution_s = spec.revolution_s
         self._overhead_s = spec.overhead_s
         self._interface_s_per_byte = 1 / spec.interface_rate_bytes_per_s
         write_bytes_per_s = spec.write_rate_bytes_per_s or spec.transfer_rate_bytes_per_s
@@ -158,13 +159,15 @@ class SpinningDisk(Disk):
     def _seek_s(self, now_s: float, at_bytes: float) -> float:
         """Command, seek and rotation. The drive chooses among as many commands as a new one finds before it."""
         distance = abs(at_bytes - self.head_bytes) / self._capacity_bytes
-        travel_s = self._stroke_s * math.pow(distance, self._power) + self._revolution_s * self._random()
         ends_s = self._seek_ends_s
         while ends_s and (ends_s[0] <= now_s or len(ends_s) >= self._queue_depth):
             ends_s.popleft()
+        seek_s = self._stroke_s * math.pow(distance, self._power)
+        rotation_s = self._revolution_s * self._random()
         if len(ends_s) > 1:
-            travel_s *= math.pow(len(ends_s), _REORDERING_POWER)
-        return self._overhead_s + self._track_s + travel_s
+            seek_s *= math.pow(len(ends_s), _SEEK_POWER)
+            rotation_s *= math.pow(len(ends_s), _ROTATION_POWER)
+        return self._overhead_s + self._track_s + seek_s + rotation_s
 
     def _missed_turn_s(self, now_s: float, write: bool) -> float:
         """A run's next sector passes the head unless its command is in the drive by then, or the head reads on."""

@@ -36,14 +36,15 @@ _kept = _Kept()
 class Reuse:
     def __init__(self, site: Site) -> None:
         self._site = site
-        # One statement on an idle machine has nothing in common with another point.
-        self._is_worth_it = len(site.jobs) > 1 or any(job.is_steady or job.sessions > 1 for job in site.jobs.values())
+        self._has_company = len(site.jobs) > 1 or any(job.is_steady or job.sessions > 1 for job in site.jobs.values())
         self._database_key = ""
 
     def probed(self, mix: Mix, how: Hashable, make: Callable[[], Probed]) -> Probed:
         """`how` is all else that the probe depends on. Only mixes of phases are kept."""
         phases = [(load, count) for load, count in mix.members if isinstance(load, PhaseLoad)]
-        if not self._is_worth_it or len(phases) < len(mix.members):
+        # One statement on an idle machine is like another point only if both were downgraded to the same DOP.
+        is_worth_it = self._has_company or any(_is_downgraded(load) for load, _ in phases)
+        if not is_worth_it or len(phases) < len(mix.members):
             return make()
         key = self._database(), how, mix.spent, *((_key(load), count) for load, count in phases)
         if probed := _kept.get(key):
@@ -59,11 +60,16 @@ class Reuse:
     def _database(self) -> str:
         if not self._database_key:
             written = self._site.scenario.as_written()
-            self._database_key = repr(
-                [written.get(key) for key in ("hardware", "database", "statements", "failures", "costs")]
-            )
+            # The DOP that a statement asks for acts only through the servers that it gets, which are in `_key`.
+            statements = {name: keys | {"dop": None} for name, keys in written["statements"].items()}
+            self._database_key = repr([statements, *map(written.get, ("hardware", "database", "failures", "costs"))])
             self._database_key += repr({repr(job.parameters): 0 for job in self._site.jobs.values()})
         return self._database_key
+
+
+def _is_downgraded(load: PhaseLoad) -> bool:
+    cursor = load.work.cursor
+    return 0 < load.work.servers < cursor.request.dop * cursor.sets
 
 
 def _key(load: PhaseLoad) -> Hashable:
