@@ -18,9 +18,9 @@ _LATENCY_SPREAD: Final = 0.5  # a flash request's latency lies evenly within thi
 _HIT_S: Final = 0.0002  # from command to completion of a read from the buffer; DiskSim's drives take 0.1 to 0.25 ms
 
 # With k commands to choose from, the wait for a sector and the length of a seek shrink by k to these powers. An arm
-# reaches t^2 tracks in a time t and sees t of each, so the best choice would give -1/3 for both. Real drives also let no
-# command wait too long, and so must cross the disk. The second is set from them and from DiskSim's schedulers.
-_ROTATION_POWER: Final = -1 / 3
+# reaches t^2 tracks in a time t and sees t of each, so the best choice would give -1/3 for both. Real drives also let
+# no command wait too long, and so must cross the disk. The second is set from them and from DiskSim's schedulers.
+ROTATION_POWER: Final = -1 / 3
 _SEEK_POWER: Final = -1 / 7
 
 
@@ -166,7 +166,7 @@ class SpinningDisk(Disk):
         rotation_s = self._revolution_s * self._random()
         if len(ends_s) > 1:
             seek_s *= math.pow(len(ends_s), _SEEK_POWER)
-            rotation_s *= math.pow(len(ends_s), _ROTATION_POWER)
+            rotation_s *= math.pow(len(ends_s), ROTATION_POWER)
         return self._overhead_s + self._track_s + seek_s + rotation_s
 
     def _missed_turn_s(self, now_s: float, write: bool) -> float:

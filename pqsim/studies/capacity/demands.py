@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pqsim.model.hardware.cpu import output
-from pqsim.model.hardware.disk import REORDERING_POWER
+from pqsim.model.hardware.disk import ROTATION_POWER
 from pqsim.model.hardware.machine import read_cache_hit_share
 from pqsim.oracle.program import Allocation, Io, Phase, Placement, Program, Stage
 from pqsim.oracle.site import Cursor, Site
@@ -181,7 +181,7 @@ def _service_s(disk: Disk, io: Io) -> float:
     transfer_s = io.request_bytes / _peak(disk, bytes_per_s)
     if disk.is_spinning:
         disk = disk.with_defaults()
-        half_turn_s = 30 / (disk.rpm or 1) * (disk.queue_depth or 1) ** REORDERING_POWER
+        half_turn_s = 30 / (disk.rpm or 1) * (disk.queue_depth or 1) ** ROTATION_POWER
         access_s = disk.overhead_s + (disk.track_seek_s or 0) + half_turn_s
         return transfer_s + access_s if io.order == "random" else transfer_s
     iops = (disk.burst and disk.burst.iops) or (io.write and disk.write_iops) or disk.iops
