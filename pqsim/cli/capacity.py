@@ -112,20 +112,20 @@ def size(
       pqsim size scenario.yaml --growth 3%/month --months 12 --vary hardware.cpu.cores=8,12,16
       pqsim size today.yaml --machine 'aws-*' --growth 2%/month --months 36
     """
-    from pqsim.cli.inputs import read_axes, scenario_name
+    from pqsim.cli.inputs import load_machines, read_axes, scenario_name
     from pqsim.cli.invocation import Invocation
     from pqsim.report.capacity.size import size_dict, size_document, size_rows
     from pqsim.report.decision.page import decision_dict, sizing_of_machines
     from pqsim.spec.machines import machine_names
     from pqsim.studies.decision.choice import size_machines, size_one
-    from pqsim.studies.decision.shortlist import Shortlist, load_shortlist
+    from pqsim.studies.decision.shortlist import Shortlist
     from pqsim.studies.grid.experiment import load_experiment
 
     if bool(growth) != bool(months):
         raise click.UsageError("Give --growth and --months together, as in --growth 3%/month --months 12.")
     invocation = Invocation(**shared)
     name = scenario_name(files)
-    shortlist = load_shortlist(files, settings, machine) if machine else None
+    shortlist = load_machines(files, settings, machine) if machine else None
     first = machine_names(machine[0])[0] if machine else None
     experiment = load_experiment(*files, overrides=settings, machine=first)
     axes = [*experiment.axes, *read_axes(dop, vary, settings)]

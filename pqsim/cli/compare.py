@@ -106,18 +106,16 @@ def _machines(
     growth: Sequence[str],
     by: str | None,
 ) -> "Study":
-    from pqsim.cli.inputs import scenario_name
+    from pqsim.cli.inputs import load_machines, scenario_name
     from pqsim.cli.messages import note_unused
-    from pqsim.report.decision.page import comparison_of_machines, decision_dict
-    from pqsim.report.grid.labels import StudyLabels
+    from pqsim.report.decision.page import comparison_dict, comparison_of_machines
     from pqsim.studies.decision.choice import compare_machines
-    from pqsim.studies.decision.shortlist import load_shortlist
 
-    shortlist = load_shortlist(files, settings, machines)
+    shortlist = load_machines(files, settings, machines)
     with invocation.executor(list(shortlist.scenarios.values())) as executor:
         study, decision = compare_machines(shortlist, axes, growth, executor, by)
     note_unused(study.grid.unused)
     document = comparison_of_machines(f"Where to run {scenario_name(files)}", decision, study)
-    whole = StudyLabels(study).to_dict(document.answer) | decision_dict(decision)
+    whole = comparison_dict(decision, study, document.answer)
     invocation.report(document, {rival.name: rival.scenario for rival in decision.rivals}, whole, whole["points"])
     return study

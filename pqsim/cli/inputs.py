@@ -11,7 +11,7 @@ from pqsim.oracle.review.survey import survey
 from pqsim.spec.errors import DoesNotFit, InputError
 from pqsim.spec.merging import read
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.decision.shortlist import bare_name, distinct_names
+from pqsim.studies.decision.shortlist import Shortlist, bare_name, distinct_names, load_shortlist
 from pqsim.studies.grid.axes import Axis, read_axis
 from pqsim.studies.grid.experiment import load_experiment
 
@@ -37,6 +37,15 @@ def load_rivals(files: Sequence[str], base: Sequence[str], settings: Mapping[str
         sources.insert(0, tuple(base))
     names = distinct_names([source[-1] for source in sources])
     return {name: load_alone(source, settings) for name, source in zip(names, sources, strict=True)}
+
+
+def load_machines(files: Sequence[str], settings: Mapping[str, str], machines: Sequence[str]) -> Shortlist:
+    """With a note if a setting that may have been meant for today's machine changes the others."""
+    shortlist = load_shortlist(files, settings, machines)
+    changed = [key for key in settings if key.startswith("hardware.")]
+    if changed and shortlist.current:
+        say(f"Note: --set {changed[0]} changes each --machine. To describe today's, put it in a file.")
+    return shortlist
 
 
 def check_whole(rivals: Sequence[str]) -> None:

@@ -69,6 +69,10 @@ def _answer(advice: Advice) -> list[str]:
     if knees:
         lowest = f"the lowest DOP tried that comes within {percent(KNEE_SHARE)} of {best}"
         lines.append(f"With nothing else changed, {lowest} is {listed(knees)}.")
+    for curve in advice.curves:
+        if curve.knee and (edge := curve.knife_edge):
+            drop = _verdict(Gain(curve.cases[curve.knee], curve.cases[edge]))
+            lines.append(f"DOP {curve.knee} for {curve.statement} is a knife edge. At DOP {edge}: {drop}.")
     cut = f" (leaving out {advice.skipped} more, to save time)" if advice.skipped else ""
     return [*lines, f"From {counted(advice.simulations, 'simulation')}{cut}."]
 
@@ -230,6 +234,7 @@ def advice_dict(advice: Advice, answer: Sequence[str]) -> dict[str, Any]:
                 "statement": curve.statement,
                 "dop": curve.dop,
                 "lowest_near_best": curve.knee,
+                "knife_edge": curve.knife_edge,
                 "points": [{"dop": dop, **_case_dict(case)} for dop, case in curve.cases.items()],
             }
             for curve in advice.curves

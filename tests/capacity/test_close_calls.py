@@ -130,3 +130,25 @@ def test_advice_that_brings_a_target_into_doubt_does_not_claim_to_meet_it(file, 
     assert (found["purchases"][0]["met"], found["purchases"][0]["verdict"]) == ([], "too close to call")
     assert "may meet the 40 s deadline of report" in found["answer"]
     assert 0.013 in calls  # half of 1 s in 39.5
+
+
+@pytest.mark.parametrize(("at_five_s", "is_edge"), [(29, False), (90, True)])
+def test_size_names_a_knife_edge(file, monkeypatch, at_five_s, is_edge):
+    times_s = {3: 45, 4: 30, 5: at_five_s}
+    engine(monkeypatch, lambda each, *_: [target(times_s[each.hardware.cpu.cores], 40, measure="deadline")])
+    found = json.loads(pqsim(f"size {file} --vary hardware.cpu.cores=3,4,5 --jobs 1 --no-store --format json").stdout)
+
+    assert found["best"]["settings"] == {"hardware.cpu.cores": 4}
+    assert ("knife edge: cores=5 misses" in found["answer"]) == is_edge
+
+
+def test_advice_names_a_knife_edge(file, monkeypatch):
+    def targets(scenario, seed, precision):
+        dop = scenario.statements["total"].dop
+        return [target(150 / dop if dop <= 4 else 300, 40, measure="deadline")]
+
+    engine(monkeypatch, targets)
+    found = json.loads(pqsim(f"advise {file} --jobs 1 --no-store --format json").stdout)
+
+    assert (found["dop"][0]["lowest_near_best"], found["dop"][0]["knife_edge"]) in ((4, 6), (4, 8))
+    assert "DOP 4 for total is a knife edge" in found["answer"]

@@ -80,6 +80,7 @@ def size_dict(sizing: Sizing, answer: Sequence[str]) -> dict[str, Any]:
         "answer": " ".join(answer),
         "best": entry(sizing.best),
         "safe": entry(sizing.safe),
+        "knife_edge": entry(sizing.knife_edge),
         "closest": None if sizing.best else entry(sizing.closest),
         "options": len(sizing.options),
         "simulations": sizing.simulations,
@@ -124,6 +125,8 @@ def _answer(sizing: Sizing) -> list[str]:
     if sizing.safe is not best:
         safe = sizing.safe and f"The cheapest found that holds beyond doubt is {_priced(sizing.safe)}."
         sentences.append(safe or "No option was found that holds beyond doubt.")
+    if edge := sizing.knife_edge:
+        sentences.append(f"It is a knife edge: {_name(edge)} {reason(edge)}.")
     if ties := [option for option in sizing.runners_up if option.cost == best.cost]:
         sentences.append(f"At the same cost, {listed(map(_name, ties), 2, 'or')} would also do.")
     if not sizing.cheaper and sizing.options[-1].cost > best.cost:

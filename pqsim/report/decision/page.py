@@ -29,7 +29,16 @@ _MOST_USED = 4  # times the target: a chart that went higher would flatten what 
 
 
 def comparison_of_machines(title: str, decision: Decision, study: Study) -> Document:
-    return _document(title, decision, details=comparison_document(title, study).sections)
+    # The comparison's own costs would pass over a missing price.
+    details = [section for section in comparison_document(title, study).sections if section.title != "Cost"]
+    return _document(title, decision, details)
+
+
+def comparison_dict(decision: Decision, study: Study, answer: Sequence[str]) -> dict[str, Any]:
+    whole = StudyLabels(study).to_dict(answer)
+    unpriced = {rival.name for rival in decision.rivals if not rival.is_priced}
+    points = [row | {"cost": None} if row[RIVAL] in unpriced else row for row in whole["points"]]
+    return whole | {"points": points} | decision_dict(decision)
 
 
 def sizing_of_machines(title: str, decision: Decision, growth: Sequence[str], months: int | None) -> Document:

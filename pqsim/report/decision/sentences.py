@@ -1,6 +1,7 @@
 """A decision in words: the choice, what qualifies it, and why each other rival lost."""
 
 import math
+from collections.abc import Iterator
 
 from pqsim.oracle.release import Release
 from pqsim.oracle.settings import Settings
@@ -10,6 +11,7 @@ from pqsim.report.common.targets import missed_by, named, simulated
 from pqsim.report.common.words import TimeUnit, counted, digits, limit, listed, percent, short_key
 from pqsim.spec.bundled import vendor_machines
 from pqsim.spec.display import format_size
+from pqsim.spec.work_totals import Totals
 from pqsim.studies.calibration.ranges import estimate_range
 from pqsim.studies.capacity.trials import lack_of_room
 from pqsim.studies.decision.choice import Decision, Rival
@@ -221,10 +223,27 @@ def _missing_prices(decision: Decision) -> list[str]:
     return sentences
 
 
+def _limits_of_an_import(decision: Decision) -> Iterator[str]:
+    scenario = decision.others[0].scenario
+    offloading = [r.name for r in decision.others if any(g.offload for g in r.scenario.hardware.storage.values())]
+    if offloading and any(isinstance(each.plan[0].operation, Totals) for each in scenario.statements.values()):
+        gain = f"gains nothing here from the smart scan of {listed(offloading)}"
+        yield f"A statement known only by its totals {gain}. Import its SQL Monitor report to model that."
+    guessed = [
+        name
+        for name, record in scenario.imports.tables.items()
+        if record.basis == "guess" and (table := scenario.database.tables.get(name))
+        if table.size_bytes == record.size_bytes
+    ]
+    if guessed and any(rival.scenario.prices.volumes for rival in decision.others):
+        yield f"Volumes are billed by the size of the data, which is a guess: set the size of {listed(guessed)}."
+
+
 def caveats(decision: Decision) -> list[str]:
     """What the figures rest on."""
     subject = decision.choice or decision.others[0]
-    found = [conversion_note(subject.scenario)]
+    converted = conversion_note(subject.scenario)
+    found = [converted and f"On {subject.name}, {converted[0].lower()}{converted[1:]}", *_limits_of_an_import(decision)]
     if decision.targets_are_todays:
         found.insert(0, TODAYS_TARGETS)
     unpriced = [rival.name for rival in decision.others if not rival.is_priced]

@@ -8,6 +8,7 @@ from pqsim.studies.advice.generators import degree
 from pqsim.studies.advice.judging import Gain
 from pqsim.studies.advice.objectives import overall_s
 from pqsim.studies.advice.trials import Trials
+from pqsim.studies.grid.knife_edges import is_drop
 from pqsim.studies.ranking import KNEE_SHARE
 
 _MOST_STEPS = 6
@@ -34,6 +35,20 @@ class Curve:
         near = [dop for dop in times_s if all(each[dop] <= (1 + KNEE_SHARE) * each[best] for each in (times_s, own_s))]
         # With several objectives, being near on their mean can hide a large loss on one.
         return min(dop for dop in near if not Gain(cases[dop], cases[best]).pays)
+
+    @property
+    def knife_edge(self) -> int | None:
+        """A DOP tried next to the knee at which the workload fails, or is much slower than the step would explain."""
+        if (knee := self.knee) is None:
+            return None
+        above = min((dop for dop in self.cases if dop > knee), default=None)
+        below = max((dop for dop in self.cases if dop < knee), default=None)
+        for dop in filter(None, (above, below)):
+            case = self.cases[dop]
+            shifts = Gain(self.cases[knee], case).shifts
+            if any(is_drop(shift.before, None if case.troubles else shift.after, dop / knee) for shift in shifts):
+                return dop
+        return None
 
     def next_dops(self) -> list[int]:
         """Where the curve so far leaves the best or the knee in doubt."""

@@ -12,7 +12,8 @@ from pqsim.studies.capacity.bounds import Bound, tightest_bound
 from pqsim.studies.capacity.idle_parts import Build, build_of
 from pqsim.studies.capacity.trials import Trial, require_targets
 from pqsim.studies.grid.axes import Axis
-from pqsim.studies.grid.points import RIVAL, Settings, blaming, variations
+from pqsim.studies.grid.knife_edges import quantity
+from pqsim.studies.grid.points import RIVAL, Point, Settings, blaming, variations
 from pqsim.studies.measures import MET
 from pqsim.studies.pricing import cost, is_priced, items
 from pqsim.studies.ranking import MATERIAL_SHARE
@@ -101,6 +102,24 @@ def one_a_machine(options: Iterable[Option]) -> list[Option]:
     for option in options:
         firsts.setdefault(option.scenario.hardware.model_dump_json(), option)
     return list(firsts.values())
+
+
+def neighbours(option: Option, options: Sequence[Option]) -> dict[Option, float]:
+    """The next option up and down each varied quantity, with its value as a multiple of this one's."""
+    found: dict[Option, float] = {}
+    for key in option.settings:
+        if not (own := _quantity(option, key)):
+            continue
+        line = [each for each in options if {**each.settings, key: None} == {**option.settings, key: None}]
+        steps = {each: value / own for each in line if (value := _quantity(each, key))}
+        above = min((each for each in steps if steps[each] > 1), key=steps.__getitem__, default=None)
+        below = max((each for each in steps if steps[each] < 1), key=steps.__getitem__, default=None)
+        found |= {each: steps[each] for each in (above, below) if each}
+    return found
+
+
+def _quantity(option: Option, key: str) -> float | None:
+    return quantity(Point(option.settings, option.scenario, {}), key)
 
 
 def list_options(

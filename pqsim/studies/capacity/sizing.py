@@ -14,9 +14,11 @@ from pqsim.spec.scenario import Scenario
 from pqsim.studies.bad_days import bad_days
 from pqsim.studies.capacity.bounds import Bound
 from pqsim.studies.capacity.idle_parts import bound_from
-from pqsim.studies.capacity.options import Option, one_a_machine, with_leaner_volumes
-from pqsim.studies.capacity.trials import Trial, settled, tried
+from pqsim.studies.capacity.options import Option, neighbours, one_a_machine, with_leaner_volumes
+from pqsim.studies.capacity.trials import Trial, settled, tried, used
+from pqsim.studies.grid.knife_edges import is_drop
 from pqsim.studies.measures import MISSED
+from pqsim.studies.ranking import Time
 from pqsim.studies.running.cached_executor import CachedExecutor
 from pqsim.studies.running.executor import Executor
 
@@ -52,6 +54,17 @@ class Sizing:
         """The best found on each other machine that meets the targets."""
         met = sorted((o for o in self.options if o.met), key=lambda o: (o.cost, o is not self.best, -o.margin))
         return [option for option in one_a_machine(met) if option is not self.best]
+
+    @property
+    def knife_edge(self) -> Option | None:
+        """A simulated neighbour of the best that is much worse than so small a change would explain."""
+        if self.best is None or self.best.trial is None:
+            return None
+        ours = _share_used(self.best.trial)
+        for option, step in neighbours(self.best, self.options).items():
+            if ours and option.trial and option.trial.result and is_drop(ours, _share_used(option.trial), step):
+                return option
+        return None
 
     @property
     def adds_unused_disks(self) -> bool:
@@ -155,6 +168,8 @@ class _Search:
         if not self._has_spare():
             return
         self._is_deciding = False
+        # More of something can be much worse, which only a simulation shows.
+        self._simulate([option for option, step in neighbours(best, self.options).items() if step > 1])
         # No proof is needed here, so more cores are not tried where the disks caused a miss of any size.
         missed = [o.build for o in self.options if o.trial and not o.met and o.worst.bottleneck == "disk"]
         dearer = [o for o in self.options if o.cost > best.cost and o.hope >= 0]
@@ -200,6 +215,12 @@ class _Search:
         for option in self.options:
             if not option.trial and option.hope >= 0 and option.build.only_adds_to(missed.build):
                 option.screening, option.same_as = bound, missed
+
+
+def _share_used(trial: Trial) -> Time | None:
+    """Of its tightest target, which is compared as a time is. None if it left work undone."""
+    share = used(trial)
+    return Time(share, used(trial, doubt=1) - share) if math.isfinite(share) else None
 
 
 def _most_modest(best: Option, options: Sequence[Option]) -> Option:

@@ -7,6 +7,7 @@ from pqsim.studies.calibration.quantities import value_at
 from pqsim.studies.grid.points import Outcome, Point, group
 from pqsim.studies.grid.study import Study
 from pqsim.studies.measures import DONE, status
+from pqsim.studies.ranking import Time
 
 _MUCH_WORSE = 1.2  # times as long
 _NEAR = 1.5  # the ratio between two values, up to which a failure at one is a danger to the other
@@ -37,27 +38,27 @@ def knife_edge(study: Study, point: Outcome) -> KnifeEdge | None:
     return KnifeEdge(point, drops[point], next((outcome for outcome in study.outcomes if outcome in as_good), None))
 
 
-def _drops(study: Study) -> dict[Outcome, Outcome]:
-    """Each point that has a much worse neighbour, with that neighbour.
+def is_drop(ours: Time, theirs: Time | None, step: float) -> bool:
+    """Whether a neighbour, with `step` times our value of some quantity, is much worse. It has no time if it failed.
 
     Half the servers may well take twice as long, and that is no edge. So a step up must lose more than in proportion
     to its size, and a step down more than in proportion to its square.
     """
+    if theirs is None:
+        return max(step, 1 / step) <= _NEAR
+    expected = step if step > 1 else 1 / step**2
+    return ours.beats(theirs) and theirs.value_s > max(_MUCH_WORSE, expected) * ours.value_s
+
+
+def _drops(study: Study) -> dict[Outcome, Outcome]:
+    """Each point that has a much worse neighbour, with that neighbour."""
     drops: dict[Outcome, Outcome] = {}
     for key in study.grid.others():
         for line in group(study.outcomes, study.grid.others(key)):
             values = {outcome: value for outcome in line if (value := quantity(outcome, key))}
             for lower, higher in pairwise(sorted(values, key=values.__getitem__)):
-                step = values[higher] / values[lower]
-                for point, neighbour, expected in (lower, higher, step), (higher, lower, step**2):
-                    if _is_much_worse(study, neighbour, point, expected, is_near=step <= _NEAR):
+                for point, neighbour in (lower, higher), (higher, lower):
+                    theirs = study.time(neighbour) if status(neighbour.result) == DONE else None
+                    if is_drop(study.time(point), theirs, values[neighbour] / values[point]):
                         drops.setdefault(point, neighbour)
     return drops
-
-
-def _is_much_worse(study: Study, neighbour: Outcome, point: Outcome, expected: float, is_near: bool) -> bool:
-    if status(neighbour.result) != DONE:
-        return is_near
-    ours = study.time(point)
-    theirs = study.time(neighbour)
-    return ours.beats(theirs) and theirs.value_s > max(_MUCH_WORSE, expected) * ours.value_s
