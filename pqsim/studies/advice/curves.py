@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pqsim.studies.advice.case import Case
 from pqsim.studies.advice.generators import degree
 from pqsim.studies.advice.judging import Gain
-from pqsim.studies.advice.objectives import overall_s
+from pqsim.studies.advice.objectives import overall_s, tightest, used
 from pqsim.studies.advice.trials import Trials
 from pqsim.studies.grid.knife_edges import is_drop
 from pqsim.studies.ranking import KNEE_SHARE
@@ -45,8 +45,10 @@ class Curve:
         below = max((dop for dop in self.cases if dop < knee), default=None)
         for dop in filter(None, (above, below)):
             case = self.cases[dop]
-            shifts = Gain(self.cases[knee], case).shifts
-            if any(is_drop(shift.before, None if case.troubles else shift.after, dop / knee) for shift in shifts):
+            pairs = [(shift.before, shift.after) for shift in Gain(self.cases[knee], case).shifts]
+            if (ours := tightest(self.cases[knee])) and (theirs := tightest(case)):
+                pairs.append((used(ours), used(theirs)))
+            if any(is_drop(before, None if case.troubles else after, dop / knee) for before, after in pairs):
                 return dop
         return None
 
