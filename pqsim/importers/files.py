@@ -123,7 +123,8 @@ def import_files(*paths: str | Path) -> Imported:
     for path in paths:
         with _blaming(path):
             kinds[str(path)] = _read(read(Path(path)), draft)
-    imported = _finish(draft, kinds)
+    with _blaming(" + ".join(kinds)):
+        imported = _finish(draft, kinds)
     _check(imported.text, " + ".join(kinds))
     return imported
 

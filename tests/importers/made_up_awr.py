@@ -25,6 +25,7 @@ class Sql:
     commits: int = 0
     locked_s: float = 0
     dop: int = 1
+    queued_s: float = 0  # for a CPU, which no wait event shows
 
 
 MERGE = Sql("7madeup0merge", "MERGE /*+ parallel(16) */ INTO sales_summary USING", 1, 21_000, dop=16)
@@ -83,7 +84,9 @@ class Report:
 
     def db_time_s(self, *sqls):
         everyone = sqls or (*self.statements, self.others)
-        return sum(sql.cpu_s + sum(time_s for _, time_s in self.events(sql).values()) for sql in everyone)
+        return sum(
+            sql.cpu_s + sql.queued_s + sum(time_s for _, time_s in self.events(sql).values()) for sql in everyone
+        )
 
     def total(self, name):
         return sum(getattr(sql, name) for sql in (*self.statements, self.others))
@@ -209,7 +212,7 @@ class Report:
         by_time, by_reads, by_requests = [], [], []
         for sql in sorted(self.statements, key=lambda sql: -self.db_time_s(sql)):
             time_s = float(self.db_time_s(sql))
-            io_s = time_s - sql.cpu_s - sql.locked_s
+            io_s = time_s - sql.cpu_s - sql.locked_s - sql.queued_s
             names = [sql.sql_id, "made_up_module", sql.text]
             by_time.append(
                 [time_s, sql.executions, time_s / sql.executions, 100 * sql.cpu_s / time_s, 100 * io_s / time_s, *names]

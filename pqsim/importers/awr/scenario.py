@@ -7,14 +7,19 @@ from typing import Any
 from pqsim.importers import parameters
 from pqsim.importers.awr import notes
 from pqsim.importers.awr.devices import DEVICES, Storage
-from pqsim.importers.awr.processors import hidden_queue_s, host_cpu, other_programs_share, thread_slowdown
+from pqsim.importers.awr.processors import (
+    SESSIONS_FOR_EACH_ACTIVE,
+    background_share,
+    contention,
+    host_cpu,
+    other_programs_share,
+)
 from pqsim.importers.awr.record import Interval
 from pqsim.importers.awr.work import Division, Transfers, Work, divide
 from pqsim.importers.derived import settings_of
 from pqsim.importers.draft import Draft
 from pqsim.importers.quantities import rate_text, share_text, size_text, time_text
 from pqsim.importers.storage import take_benchmark_rate
-from pqsim.model.hardware.cpu import output
 from pqsim.oracle.compile.totals import work_areas_bytes
 from pqsim.spec import limits
 from pqsim.spec.combining import new_name
@@ -34,13 +39,11 @@ _LEAST_CALL_CPU_S = 0.001  # shorter calls are bundled, or the cost of starting 
 _STEPS_OF_OTHER_CALLS = 8
 _FEWEST_OTHER_CALLS = 5000  # so that chance hardly moves their total
 _MOST_REPEATS = 50  # beyond which a batch's executions are bundled, to keep its simulation quick
-_SESSIONS_FOR_EACH_ACTIVE = 10  # so many that calls come at nearly the measured rate, however long they take
 _MOST_SESSIONS = 2000
 _SHORTEST_BY_THE_CLOCK_S = 7200
 _LEAST_TABLE_BYTES = 2**30
 _CACHES_IN_A_DATABASE = 10  # a guess
 _LEAST_OTHER_LOAD = 0.02
-_MOST_OTHER_LOAD = 0.9
 _CAPACITY = "1 PB"
 
 
@@ -55,7 +58,7 @@ def write_host(draft: Draft, intervals: Sequence[Interval]) -> None:
         each.elapsed_s for each in intervals
     )
     if others > _LEAST_OTHER_LOAD:
-        cpu["other_load"] = share_text(round(min(_MOST_OTHER_LOAD, others), 3))
+        cpu["other_load"] = share_text(round(others, 3))
     if system.is_cluster:
         draft.put(("hardware", "architecture"), "cluster")
     draft.put(("hardware", "nodes"), nodes)
@@ -190,7 +193,7 @@ class _Jobs:
             calls = min(calls, max(least_calls, work.cpu_s / _LEAST_CALL_CPU_S))
         elapsed_s = work.interval.elapsed_s
         active = max(work.db_time_s, work.cpu_s) / elapsed_s
-        sessions = max(math.ceil(2 * active), min(_MOST_SESSIONS, math.ceil(_SESSIONS_FOR_EACH_ACTIVE * (active + 1))))
+        sessions = max(math.ceil(2 * active), min(_MOST_SESSIONS, math.ceil(SESSIONS_FOR_EACH_ACTIVE * (active + 1))))
         think_s = (sessions - active) * elapsed_s / calls
         keys = {"sessions": min(sessions, limits.SESSIONS // 10), "think_time": f"{think_s:.4g} s"}
         return (
@@ -220,10 +223,11 @@ class _Jobs:
         if work.sql_id and work.sql_id in self._monitored:
             draft.assume(name, "its SQL Monitor report takes the place of its totals, for every execution")
             return self._monitored[work.sql_id]
-        waiting_s = work.waiting_s - hidden_queue_s(work)
+        slowdown, hidden_queue_s = contention(work)
+        waiting_s = work.waiting_s - hidden_queue_s
         in_flight, io_wait_s = self._storage.pace(work, executions, waiting_s)
         call_s = Costs().call_cycles / Cpu().cycles_per_s
-        cpu_s = max(0, work.cpu_s / executions / thread_slowdown(work) - call_s)
+        cpu_s = max(0, work.cpu_s / executions / slowdown - call_s)
         step: dict[str, Any] = {"table": LOOKED_UP, "scanned": SCANNED, "cpu_time": time_text(round(cpu_s, 6))}
         for kind, transfers in work.io.items():
             step[kind] = {"count": _figure(transfers.requests / executions)}
@@ -248,10 +252,8 @@ class _Jobs:
 
     def _write_background(self, division: Division) -> None:
         interval = division.interval
-        cpu = host_cpu(interval)
-        cores = cpu.cores * len(interval.instances)
-        capacity = output(cpu, cpu.cores * cpu.threads_per_core) * len(interval.instances)
-        share = min(0.9, interval.background_cpu_s / interval.elapsed_s / capacity)
+        cores = host_cpu(interval).cores * len(interval.instances)
+        share = background_share(interval)
         own: dict[str, Any] = {"cpu": share_text(share), "of_cores": cores} if share else {}
         if reads := division.background_reads.times(1 / interval.elapsed_s):
             own |= _rate_keys("throughput", "read_size", reads)

@@ -50,7 +50,7 @@ def read_tables(text: str) -> list[Table]:
     if not re.search(r"(?i)<t[hd][ >]", text[: 2**16]):
         return list(_text_tables(lines_of(text)))
     parser = _HtmlTables()
-    parser.feed(text)
+    parser.feed(text.replace("<![", "&lt;!["))  # the parser would fail on a marked section that is not well formed
     return parser.tables
 
 

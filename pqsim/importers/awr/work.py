@@ -17,6 +17,7 @@ _USUAL_REQUEST_BYTES = 2**20
 _FEWEST_SCANNED_BLOCKS = 128  # in an execution, for it to be taken as a scan where nothing says; a guess
 _NEGLIGIBLE = 0.01
 _DOP_FACTOR = 4  # by which one that nothing shows may be too low; a guess
+_MOST_BUSY_FOR_EACH_DOP = 1.2  # two sets of servers work at once for some of the time; a guess
 _STEP_S = 0.1
 _MOST_STEPS_OF_A_CALL = 240  # the default mode takes nothing longer as a short call
 _FEWEST_CALLS = 100
@@ -292,7 +293,7 @@ def _find_dops(interval: Interval, statements: list[Work]) -> None:
         hinted = interval.statements[str(work.sql_id)].hinted_dop
         is_seen = work in scans and 2 <= servers <= 2 * threads
         busy = max(1, floor, servers if is_seen else 0)
-        work.dop = 2 ** math.ceil(math.log2(busy))
+        work.dop = 2 ** math.ceil(math.log2(max(1, floor, busy / _MOST_BUSY_FOR_EACH_DOP)))
         # A hint counts the servers on all nodes, some of which these reports may not cover.
         is_shared = is_seen and len(interval.instances) < interval.system.cluster_instances and hinted > work.dop
         if hinted >= max(1, floor) and not is_shared:
