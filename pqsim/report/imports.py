@@ -10,8 +10,9 @@ from pqsim.importers.draft import Note
 from pqsim.importers.files import Imported
 from pqsim.importers.monitor import Report
 from pqsim.report.common.document import Document, Section, Table
+from pqsim.report.common.load import LOAD_COLUMNS
 from pqsim.report.common.words import counted, listed, size_or_blank
-from pqsim.spec.display import format_clock, format_count, format_rate, format_seconds
+from pqsim.spec.display import format_seconds
 
 _MOST_NOTES = 30
 
@@ -38,12 +39,13 @@ def import_document(imported: Imported) -> Document:
             "Temp": lambda report: size_or_blank(report.temp_bytes),
         },
     )
+    loads = [measured(imported.intervals)] if imported.intervals else []
     return Document(
         "Import",
         [f"Imported {listed(found) if found else 'nothing that pqsim models'}.", *imported.advice],
         [
             Section("Files", [files]),
-            Section("Measured", [_intervals(imported), runs]),
+            Section("Measured", [Table.of(loads, LOAD_COLUMNS), runs]),
             Section("Round trip", [_round_trip(imported)]),
             Section("Assumed", [_notes(imported.assumed)]),
             Section("Not modelled", [_notes(imported.unmodelled)]),
@@ -101,24 +103,6 @@ def _measured(report: Report) -> dict[str, float | None]:
         "written_bytes": report.total.written_bytes,
         "temp_bytes": report.temp_bytes,
     }
-
-
-def _intervals(imported: Imported) -> Table:
-    return Table.of(
-        [(each, measured([each])) for each in imported.intervals],
-        {
-            "From": lambda both: format_clock(both[0].start_s),
-            "For": lambda both: format_seconds(both[1].elapsed_s),
-            "Instances": lambda both: str(len(both[0].instances)),
-            "DB time": lambda both: format_seconds(both[1].db_time_s),
-            "DB CPU": lambda both: format_seconds(both[1].cpu_s),
-            "Reads": lambda both: f"{format_rate(both[1].read_bytes_per_s)} in {format_count(both[1].reads_per_s)}/s",
-            "Writes": lambda both: (
-                f"{format_rate(both[1].write_bytes_per_s)} in {format_count(both[1].writes_per_s)}/s"
-            ),
-            "Redo": lambda both: format_rate(both[1].redo_bytes_per_s),
-        },
-    )
 
 
 def _round_trip(imported: Imported) -> Table:

@@ -10,8 +10,9 @@ _IDLE_EVENTS = ("PX Deq", "SQL*Net message from client")
 def load(run: Run, jobs: tuple[Job, ...]) -> Load:
     recorder = run.recorder
     cpu = run.site.scenario.hardware.cpu
-    cpu_s = recorder.time.cpu_s
+    cpu_s = recorder.time.cpu_s + recorder.unlisted_cpu_s
     db_time_s = sum(time_s for event, time_s in recorder.time.waits_s.items() if not event.startswith(_IDLE_EVENTS))
+    db_time_s += recorder.unlisted_elapsed_s
     traffic = Traffic()
     for each in recorder.traffic.values():
         traffic.add(each)

@@ -19,6 +19,9 @@ class Recorder:
         self.time = TimeSheet()
         self.traffic: defaultdict[str, Traffic] = defaultdict(Traffic)  # by tablespace
         self.redo_bytes = 0.0
+        # Where only examples of short calls are recorded: what all of them took beyond what those stand for.
+        self.unlisted_elapsed_s = 0.0
+        self.unlisted_cpu_s = 0.0
 
     def started(self, execution: Coordinator) -> None:
         self._gauge.count_executions(1)

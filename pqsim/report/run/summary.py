@@ -6,6 +6,7 @@ from statistics import fmean
 from pqsim.model.result import Device, Result
 from pqsim.report.common.costs import conversion_note
 from pqsim.report.common.document import Bullets, Document, Section, Table
+from pqsim.report.common.load import LOAD_COLUMNS
 from pqsim.report.common.provenance import assumptions
 from pqsim.report.common.ranges import range_sections, range_sentence
 from pqsim.report.common.targets import named, simulated, targets_table
@@ -52,6 +53,7 @@ def run_document(title: str, scenario: Scenario, result: Result, expected: Range
             Section("Devices", [_devices(result), charts.disk_load({"": result})]),
             Section("Where the processes' time went", [charts.waits(result), _waits(result)]),
             Section("Memory and temp", [f"{memory}; {temp}.", _spills(result)]),
+            Section("Load, as an AWR report counts it", [_load(scenario, result)]),
             Section("Jobs", [jobs_table(result)]),
             Section("Executions", [executions_table(result), *charts.servers(result)]),
             Section("Guessed or left out by the import", [_import_notes(scenario, result)]),
@@ -82,6 +84,12 @@ def _answer(scenario: Scenario, result: Result, expected: Range | None) -> list[
         range_sentence(expected) if expected else "",
     ]
     return [sentence for sentence in (*opening, conversion_note(scenario), _limits(result), _next(result)) if sentence]
+
+
+def _load(scenario: Scenario, result: Result) -> Table:
+    """Only for a scenario that came from such a report, to set beside it."""
+    is_from_report = any(statement.plan[0].totals for statement in scenario.statements.values())
+    return Table.of([result.load] if is_from_report else [], LOAD_COLUMNS)
 
 
 def _import_notes(scenario: Scenario, result: Result) -> Bullets:

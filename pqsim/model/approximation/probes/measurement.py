@@ -33,6 +33,7 @@ class CallTimes(NamedTuple):
     weight: Column  # adding up to 1
     batch: Column
     examples: list[tuple[Coordinator, float]]  # with their elapsed times
+    mean_cpu_s: float
 
 
 @dataclass(eq=False)

@@ -33,7 +33,7 @@ class Calls(Member):
         self._rng = database.rng(f"{load.name} calls")
         self._think_s = think_s
         self._numbers = count()
-        self._ended: defaultdict[Cursor, list[tuple[float, float, float, bool]]] = defaultdict(list)
+        self._ended: defaultdict[Cursor, list[tuple[float, float, float, bool, float]]] = defaultdict(list)
         self._examples: defaultdict[Cursor, list[tuple[Coordinator, float]]] = defaultdict(list)
         self._io_bytes: defaultdict[Cursor, dict[object, float]] = defaultdict(dict)  # by phase
         self._untried = list(load.shares)  # so that a rare statement is seen at all
@@ -62,12 +62,14 @@ class Calls(Member):
         first_s = min(rows[0][0] for rows in self._ended.values())
         for cursor, rows in self._ended.items():
             share = self._load.shares[cursor] / seen
-            end_s, elapsed_s, queued_s, is_done = np.array(rows, dtype=float).T
+            end_s, elapsed_s, queued_s, is_done, cpu_s = np.array(rows, dtype=float).T
             weight = weigh(end_s)
             weight /= weight.sum()
             batch = np.minimum(BATCHES * (end_s - first_s) // (self._env.now - first_s or 1), BATCHES - 1)
             examples = self._examples[cursor]
-            found.calls[cursor] = CallTimes(elapsed_s, queued_s, is_done, weight, batch, examples)
+            found.calls[cursor] = CallTimes(
+                elapsed_s, queued_s, is_done, weight, batch, examples, float(weight @ cpu_s)
+            )
             mean_s = float(weight @ elapsed_s)
             found.time_s += share * mean_s
             deviations_s += share * np.bincount(batch.astype(int), weight * (elapsed_s - mean_s), BATCHES)
@@ -109,7 +111,8 @@ class Calls(Member):
         self.running -= 1
         self.ended += 1
         elapsed_s = self._env.now - execution.start_s
-        self._ended[cursor].append((self._env.now, elapsed_s, execution.queued_s, execution.status == "done"))
+        is_done = execution.status == "done"
+        self._ended[cursor].append((self._env.now, elapsed_s, execution.queued_s, is_done, execution.time.cpu_s))
         if len(self._examples[cursor]) < EXAMPLES:
             self._examples[cursor].append((execution, elapsed_s))
 

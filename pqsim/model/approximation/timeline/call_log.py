@@ -92,6 +92,11 @@ class CallLog:
                 start_s = group.start_s + max(0, group.end_s - group.start_s - elapsed_s) * number / len(examples)
                 weight = group.calls / len(examples)
                 recorder.record(_moved(execution, database, elapsed_s, weight), start_s, elapsed_s, weight)
+                recorder.unlisted_elapsed_s -= weight * elapsed_s
+                recorder.unlisted_cpu_s -= weight * execution.time.cpu_s
+        for group in self._groups(1, same_load=False).values():
+            recorder.unlisted_elapsed_s += group.scaled * float(group.seen.weight @ group.seen.elapsed_s)
+            recorder.unlisted_cpu_s += group.calls * group.seen.mean_cpu_s
         if self.is_overloaded and self._excess > MOST_AT_ONCE and not self._job.spec.repeat:
             for cursor, share in self._calls.shares.items():
                 refused = Coordinator(database, cursor, cursor.nodes[0], run_requests)
