@@ -1,8 +1,9 @@
 """How well imported AWR reports come back and predict: python benchmarks/awr.py REPORT... [--scale-out REPORT]
 
 For each report it gives the CPU time of the import, and how far a run's load is from the report's own. `--scale-out`
-takes the one-node report of Greg Rahn's join, from "Oracle Parallel Execution: Interconnect Myths And Misunderstandings"
-(2009). The two loads of one system are from Christian Antognini, Troubleshooting Oracle Performance, chapter 5.
+takes the one-node report of Greg Rahn's join, from "Oracle Parallel Execution: Interconnect Myths And
+Misunderstandings" (2009). The two loads of one system are from Christian Antognini, Troubleshooting Oracle
+Performance, chapter 5.
 """
 
 import argparse
@@ -52,7 +53,8 @@ def round_trip(path: Path) -> None:
     worst_rate = max((error for name, error in errors.items() if name.endswith("per_s")), key=abs)
     adds_up = (own.cpu_s + sum(each.io_wait_s for each in imported.intervals)) / own.db_time_s
     print(
-        f"{path.name:34} {path.stat().st_size / 1e6:4.1f} MB in {import_s:.2f} s; CPU and I/O {adds_up:4.0%} of DB time; "
+        f"{path.name:34} {path.stat().st_size / 1e6:4.1f} MB in {import_s:.2f} s; "
+        f"CPU and I/O {adds_up:4.0%} of DB time; "
         f"CPU {errors['cpu_s']:+.1%}, worst rate {worst_rate:+.1%}, DB time {errors['db_time_s']:+.1%}"
     )
 

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from pqsim.spec.base import Named, Spec
 from pqsim.spec.database import Dop, PartitionCount
-from pqsim.spec.units import Size
+from pqsim.spec.units import Rate, Size
 
 Basis = Literal["guess", "rows", "cost", "part_read", "read"]
 """What a table's size may rest on."""
@@ -52,6 +52,15 @@ class ImportedStatement(Spec):
     """The guesses and unmodelled lines that a result should repeat."""
 
 
+class ImportedDevice(Spec):
+    """Storage whose waits an AWR report measured, and whose bandwidth was assumed."""
+
+    transfer_rate_bytes_per_s: Rate
+    """What it was set to. While the scenario still has that, a result's range includes the next."""
+    if_busier: dict[Literal["transfer_rate", "latency", "write_latency"], str]
+    """The keys of a device with less to spare, that gives the same waits under the measured load."""
+
+
 class Imports(Spec):
     """What `pqsim import` had to go on, so that its files [combine](import.md#imports-made-apart)."""
 
@@ -61,3 +70,4 @@ class Imports(Spec):
     """Its benchmark's transfer rate is not a scan's, and does not replace one that is."""
     tables: Named[ImportedTable] = Field(default_factory=dict)
     statements: Named[ImportedStatement] = Field(default_factory=dict)
+    storage: Named[ImportedDevice] = Field(default_factory=dict)

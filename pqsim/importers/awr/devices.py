@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pqsim.importers.awr.work import Division, Transfers, Work, io_wait_factor, is_cpu_saturated
+from pqsim.importers.quantities import rate_text, time_text
 from pqsim.spec.work_totals import MOST_IN_FLIGHT
 
 DEVICES = {
@@ -21,6 +22,7 @@ DEVICES = {
 }
 """For each kind of I/O."""
 USUAL_UTILIZATION = 0.25  # at a device's busiest; a guess
+HIGH_UTILIZATION = 0.5  # the slow end of that guess
 SATURATED_UTILIZATION = 0.9
 
 _SLOWEST_UNQUEUED_S = 0.010  # for a spinning disk to reach its data
@@ -28,7 +30,7 @@ _FEWEST_QUEUED = 16  # requests in flight, for slow ones to be a sign of a queue
 _LEAST_LATENCY_S = 1e-5
 _UNTIMED_LATENCY_S = 1e-4  # where nobody waited for any I/O; a guess
 _MOST_BYTES_IN_FLIGHT = 2**24  # for one process; a guess
-_LEAST_BYTES_PER_S = 1e8  # no storage that Oracle 11 runs on is slower; a guess
+_LEAST_BYTES_PER_S = 1e8  # no storage that Oracle 11 runs on is slower to scan; a guess
 _LEAST_WAITING_SHARE = 0.2  # of a statement's time, that its transfers are given where it hid them behind its work
 _BISECTIONS = 12
 
@@ -44,8 +46,11 @@ class _Waits:
 
 
 class Storage:
-    def __init__(self, divisions: Sequence[Division], benchmark_bytes_per_s: float) -> None:
+    def __init__(
+        self, divisions: Sequence[Division], benchmark_bytes_per_s: float, utilization: float = USUAL_UTILIZATION
+    ) -> None:
         """A benchmark's rate, unless it is 0, takes the place of the assumed bandwidths."""
+        self._utilization = utilization
         self._divisions = {each.interval: each for each in divisions}
         self._works = [work for each in divisions for work in each.works]
         self._intervals = list(self._divisions)
@@ -55,7 +60,14 @@ class Storage:
         self.bytes_per_s = {device: self._bandwidth(device) for device in dict.fromkeys(DEVICES.values())}
         timed_s = {kind: self._latency_s(kind) for kind in DEVICES if self._waits[kind].wait_s}
         self.latencies_s = dict.fromkeys(DEVICES, min(timed_s.values(), default=_UNTIMED_LATENCY_S)) | timed_s
-        self.used = {"scans", *(DEVICES[kind] for work in self._works for kind in work.io)}
+        used = {"scans", *(DEVICES[kind] for work in self._works for kind in work.io)}
+        self.used = [device for device in self.bytes_per_s if device in used]
+
+    def disk(self, device: str) -> dict[str, str]:
+        """As a scenario has it."""
+        latencies = (time_text(self.latencies_s[kind]) for kind in DEVICES if DEVICES[kind] == device)
+        keys = {"transfer_rate": rate_text(self.bytes_per_s[device])}
+        return keys | dict(zip(("latency", "write_latency"), latencies, strict=False))
 
     def pace(self, work: Work, executions: float, waiting_s: float) -> tuple[dict[str, float], float]:
         """The requests in flight, by kind, that give a statement its wait for I/O; and that wait.
@@ -142,11 +154,11 @@ class Storage:
             for kind, waits in self._waits.items()
             if DEVICES[kind] == device and waits.wait_s
         ]
-        utilization = SATURATED_UTILIZATION if device in self.saturated else USUAL_UTILIZATION
+        utilization = SATURATED_UTILIZATION if device in self.saturated else self._utilization
         asked = max([busiest, *one_process, *one_batch])
         if self.benchmark_bytes_per_s:
             return max(self.benchmark_bytes_per_s, asked / SATURATED_UTILIZATION)
-        return max(_LEAST_BYTES_PER_S, asked / utilization)
+        return max(_LEAST_BYTES_PER_S if device == "scans" else 1, asked / utilization)
 
     def _others_bytes_per_s(self, work: Work, device: str) -> float:
         """The mean over its interval, of all but itself."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from pqsim.importers import parameters
 from pqsim.importers.awr import notes
-from pqsim.importers.awr.devices import DEVICES, Storage
+from pqsim.importers.awr.devices import HIGH_UTILIZATION, Storage
 from pqsim.importers.awr.processors import (
     SESSIONS_FOR_EACH_ACTIVE,
     background_share,
@@ -83,7 +83,7 @@ def write_workload(draft: Draft, intervals: Sequence[Interval], monitored: Mappi
     heavy = _heaviest(intervals, monitored)
     divisions = [divide(each, [sql_id for interval, sql_id in heavy if interval is each]) for each in intervals]
     storage = Storage(divisions, take_benchmark_rate(draft))
-    _write_storage(draft, storage)
+    _write_storage(draft, storage, Storage(divisions, storage.benchmark_bytes_per_s, HIGH_UTILIZATION))
     _write_tables(draft, divisions)
     plan_jobs = draft.scenario.pop("workload", {})
     span_s = intervals[-1].start_s + intervals[-1].elapsed_s - intervals[0].start_s
@@ -113,14 +113,13 @@ def _heaviest(intervals: Sequence[Interval], monitored: Mapping[str, str]) -> li
     ]
 
 
-def _write_storage(draft: Draft, storage: Storage) -> None:
+def _write_storage(draft: Draft, storage: Storage, busier: Storage) -> None:
     measured = []
-    for device in filter(storage.used.__contains__, storage.bytes_per_s):
-        kinds = [kind for kind in DEVICES if DEVICES[kind] == device]
-        disk = {"capacity": _CAPACITY, "transfer_rate": rate_text(storage.bytes_per_s[device])}
-        for key, kind in zip(("latency", "write_latency"), kinds, strict=False):
-            disk[key] = time_text(storage.latencies_s[kind])
-        draft.put(("hardware", "storage", device, "disk"), disk)
+    for device in storage.used:
+        draft.put(("hardware", "storage", device, "disk"), {"capacity": _CAPACITY} | storage.disk(device))
+        if busier.disk(device) != storage.disk(device):
+            record = {"transfer_rate": storage.disk(device)["transfer_rate"], "if_busier": busier.disk(device)}
+            draft.put(("imports", "storage", device), record)
         known = ["latency", "transfer_rate"] if storage.benchmark_bytes_per_s else ["latency"]
         measured += [f"hardware.storage.{device}.disk.{key}" for key in known]
     draft.put(("calibration", "measured"), measured)

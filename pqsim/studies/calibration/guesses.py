@@ -50,6 +50,7 @@ def guesses(scenario: Scenario, result: Result, known: Collection[str] = ()) -> 
         *_table_sizes(scenario, result),
         *_processors(scenario, result),
         *_degrees(scenario),
+        *_spare_bandwidth(scenario),
         *(_speed(alike, _part_of_time(alike[0], scenario, result)) for alike in by_kind.values()),
     ]
 
@@ -184,6 +185,19 @@ def _degrees(scenario: Scenario) -> Iterator[Guess]:
             {f"statements.{name}.dop": record.most_dop for name, record in records.items()},
             {f"statements.{name}.dop": record.least_dop for name, record in records.items()},
         )
+
+
+def _spare_bandwidth(scenario: Scenario) -> Iterator[Guess]:
+    """Of storage that is known only by an AWR report's waits. It matters once the load is more than was measured."""
+    groups = scenario.hardware.storage
+    slow = {
+        f"hardware.storage.{name}.disk.{key}": value
+        for name, record in scenario.imports.storage.items()
+        if name in groups and groups[name].disk.transfer_rate_bytes_per_s == record.transfer_rate_bytes_per_s
+        for key, value in record.if_busier.items()
+    }
+    if slow:
+        yield Guess("the storage's spare bandwidth", "it with CALIBRATE_IO, Orion or fio", slow=slow)
 
 
 def _processors(scenario: Scenario, result: Result) -> Iterator[Guess]:
