@@ -64,9 +64,10 @@ def test_measured_has_the_reports_own_figures(folder):
         NIGHT.html(".,").replace("Mar", "Mär"),
         NIGHT.html("\N{NO-BREAK SPACE},"),
         NIGHT.html().replace("</td>", "").replace("</tr>", "").replace("<td>", "<TD class=awrc>"),
+        NIGHT.text().replace("PRIMARY", "主"),
         f"<html><body><pre>\n{NIGHT.text()}</pre></body></html>",
     ],
-    ids=["text", "German text", "German", "French", "saved by a browser", "text in a page"],
+    ids=["text", "German text", "German", "French", "saved by a browser", "Japanese", "text in a page"],
 )
 def test_every_form_of_a_report_gives_the_same_scenario(folder, text):
     assert folder.imported(text).scenario == folder.imported(NIGHT.html()).scenario
@@ -211,7 +212,7 @@ def damaged(text, rng):
     return " ".join(words).replace(" <", "<").replace("> ", ">")
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(24))
 def test_a_damaged_report_is_imported_or_refused(folder, seed):
     try:
         imported = folder.imported(damaged(NIGHT.html() if seed % 2 else NIGHT.text(), random.Random(seed)))

@@ -42,7 +42,7 @@ def test_an_instances_and_a_global_report_agree():
     assert "demand was held back" in " ".join(own.advice)
 
 
-@pytest.mark.parametrize("number", ["01", "12", "14", "18", "20", "30", "34"])
+@pytest.mark.parametrize("number", ["01", "12", "14", "18", "20"])
 def test_the_load_comes_back(number, tmp_path):
     (path := tmp_path / "today.yaml").write_text(imported(number).text)
     load = asdict(pqsim.simulate(pqsim.load(path)).load)

@@ -1,9 +1,9 @@
 """A report's figures, found by the titles and headings of its tables."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 
 from pqsim.importers.awr import record
 from pqsim.importers.awr.numbers import Numbers
@@ -18,7 +18,7 @@ _TITLE = re.compile(
 )
 _ASH_TITLE = re.compile(r"(?m)(?:^\W{0,20}|>)ASH Report")
 _USUAL_REPORT = "give the report of one interval, from awrrpt.sql, awrgrpt.sql or spreport.sql"
-_IDENTITY_TABLES = 5  # the first, which name the database, the instance, the container and the host
+_IDENTITY_TABLES = 8  # the first, among which are those of the database, instance, container, host and snapshots
 _SHORTEST_CUT = 26  # a text report cuts an event's or a parameter's name after so many letters or more
 _CUT_STATISTIC = 31
 _LONGEST_SQL = 4000
@@ -61,6 +61,7 @@ _SQL_COLUMNS = {
     "requests": "physicalreadreqs|requests",
     "io_wait_s": "(userio(time)?|iowait)s",
 }
+_RELEASE = re.compile(r"(?:^| )((\d{1,2})(?:\.\d{1,2}){3,4})(?: +(YES)\b|(?= |$))")
 _SQL_ID = re.compile(r"[0-9a-z]{13}|\d{1,10}")
 _COMMENTS = r"(?is)(?:\s|/\*.{0,500}?\*/)*+"
 _PLSQL = re.compile(_COMMENTS + r"(begin|declare|call)\b|\s*<<")
@@ -112,7 +113,7 @@ class _Reader:
         else:
             instances = [self._fact("instnum") or 1]
             snapshots = [self._labelled("Begin Snap"), self._labelled("End Snap")]
-            began = next((row.text for row in self._rows(_IDENTITY_TABLES + 2) if "Begin Snap:" in row.text), "")
+            began = next((row.text for row in self._rows(_IDENTITY_TABLES) if "Begin Snap:" in row.text), "")
             minutes = self._labelled("Elapsed")
         clock = re.search(r"([01]\d|2[0-3]):(\d\d)(?::(\d\d))?", began)
         elapsed_s = 60 * minutes
@@ -143,11 +144,13 @@ class _Reader:
         )
 
     def _system(self) -> System:
-        release = re.fullmatch(r"(\d{1,2})(\.\d{1,2}){1,5}", self._facts.get("release", ""))
+        # In a text report, a month's name in another script pushes the release out of its column.
+        rows = (row for table in self._tables[:_IDENTITY_TABLES] if "release" in table.headings for row in table.rows)
+        release = _RELEASE.search(next(rows, Row([], "")).text)
         if not release:
             raise Unreadable("is an AWR or Statspack report without the table at its top that gives the release")
-        if int(release[1]) < 11:
-            raise Unreadable(f"is a report of release {release[0]}; pqsim reads those from 11.1 on")
+        if int(release[2]) < 11:
+            raise Unreadable(f"is a report of release {release[1]}; pqsim reads those from 11.1 on")
         if self._is_global:
             threads = max(self._by_instance("(num)?cpus"), default=0)
             cores = max(self._by_instance("(cpu)?cores"), default=0)
@@ -156,20 +159,21 @@ class _Reader:
             threads = self._fact("cpus") or self._named("num_cpus")
             cores = self._fact("cores") or self._named("num_cpu_cores")
             memory_mib = 1024 * (self._fact("memorygb") or self._fact("memoryg"))
+        parameters = self._parameters()
+        threads = threads or self._number(parameters.get("cpu_count", "")) or 0
         if not 1 <= threads <= limits.CORES * limits.THREADS_PER_CORE:
             raise Unreadable("is an AWR or Statspack report that does not say how many CPUs its host has")
-        parameters = self._parameters()
         block_bytes = parameters.get("db_block_size", self._facts.get("blocksize", ""))
         instances = self._fact("total" if self._is_global else "instances") or self._labelled("Number of Instances")
         return System(
             database_id=self._facts.get("dbid", self._facts.get("id", "")),
-            release=release[0],
+            release=release[1],
             threads=round(threads),
             cores=round(cores) if 1 <= cores <= threads else None,
             memory_bytes=memory_mib * 2**20 or None,
             sga_bytes=self._labelled(r"SGA use \(MB\)") * 2**20 or None,
             block_bytes=int(block_bytes) if block_bytes in ("2048", "4096", "16384", "32768") else 8192,
-            is_cluster=self._facts.get("rac") == "YES",
+            is_cluster="YES" in (self._facts.get("rac"), release[3]),
             cluster_instances=round(instances) or 1,
             is_multitenant=self._facts.get("cdb") == "YES" or "containerdbid" in self._facts,
             is_standard_edition=self._facts.get("edition", "").startswith("SE"),
@@ -236,7 +240,10 @@ class _Reader:
     def _waits(self) -> tuple[Totals, Totals]:
         """An idle event has no share of DB time. Of those, only the coordinators' wait for their servers is kept."""
         tables = [table for table in self._tables if table.title.startswith("foreground wait events")]
-        tables = tables or [table for table in self._tables if re.match(r"top \d+ .*events", table.title)][:1]
+        tables = (
+            tables
+            or [table for table in self._tables if re.match(r"top (\d+ .*|timed foreground )events", table.title)][:1]
+        )
         waits = Totals()
         waits_s = Totals()
         for table in tables:
@@ -245,13 +252,13 @@ class _Reader:
             total_at = table.column("(tota?l?)?(wait)?time(s|sec)?|totals")
             mean_at = table.column("(wait)?avg.*")
             share_at = table.column("%db(time)?|%totalcalltime")
-            for row in table.rows:
+            for row in _rows_of_all_instances(table):
                 event = row.cell(event_at).lower()
                 count = self._number(row.cell(count_at))
                 time_s = self._number(row.cell(total_at)) or 0
                 if event.startswith("px deq: execute reply"):
                     waits_s["coordinator"] += time_s
-                elif count and row.cell(share_at) and row.cell(0) != "Idle":
+                elif count and row.cell(share_at) and "Idle" not in row.cells[:2]:
                     # The total is rounded to seconds, and the mean may be rounded to milliseconds.
                     from_mean_s = count * (self._number(row.cell(mean_at), bare_unit=1e-3) or 0)
                     group = next(name for name, pattern in _EVENT_GROUPS.items() if re.match(pattern, event))
@@ -299,6 +306,13 @@ class _Reader:
                 if len(names) == 1 and re.fullmatch(r"[\w.]{1,30}", value):
                     found.setdefault(names[0], value)
         return found
+
+
+def _rows_of_all_instances(table: Table) -> Iterable[Row]:
+    """In a global report's list by instance, those under `*`, which come first."""
+    if table.headings[:1] != ["i"]:
+        return table.rows
+    return takewhile(lambda row: not row.cell(0).isdecimal(), table.rows)
 
 
 def _sql_rows(table: Table) -> Iterator[tuple[str, Row, str]]:

@@ -45,7 +45,7 @@ class _Stock:
 
     def __init__(self, requests: float, size_bytes: float, least_bytes: float = _SMALLEST_REQUEST_BYTES) -> None:
         self._least_bytes = least_bytes
-        self.left = Transfers(max(requests, size_bytes / _LARGEST_REQUEST_BYTES) if size_bytes else 0, size_bytes)
+        self.left = Transfers(min(size_bytes, max(requests, size_bytes / _LARGEST_REQUEST_BYTES)), size_bytes)
 
     def take(self, size_bytes: float, requests: float | None = None) -> Transfers:
         """As near to that as leaves requests of a possible size on both sides. By default they are of the mean size."""
