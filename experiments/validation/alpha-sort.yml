@@ -18,7 +18,6 @@ case:
   title: One sort on five machines
   credit: Chris Nyberg and others, "AlphaSort" (1994)
   about: A million 100-byte records sorted from disk to disk, by a sort program and not a database.
-  bars: [25%]
   fits: [{variant: [7000_3cpu, 4000_1cpu]}]
   cause: >-
     The fit matches its own runs for a wrong reason. It finds over 2 s of fixed time, where the paper measured 0.3 s. That

@@ -8,7 +8,6 @@ case:
   about: >-
     Fifty million cached rows written to Parquet, on the same host as the load. Nearly linear, and so an easy case.
   parallelism: dop
-  bars: [8%]
   fits:
     - {dop: [1, 2, 4]}
   columns: [dop, elapsed_s]

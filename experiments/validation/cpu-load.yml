@@ -8,10 +8,8 @@ case:
   about: >-
     Twenty million rows loaded from a cached file on 8 cores with 16 threads. Self-reported medians of three runs.
   parallelism: dop
-  bars: [8%]
   fits:
     - {dop: [1, 2, 4]}
-    - {dop: [1, 4, 8]}
     - {dop: [1, 8, 16]}
   cause: >-
     Sixteen threads gained only 9% over eight cores. Runs that use no second thread cannot show that, and four

@@ -12,10 +12,8 @@ case:
     x sessions / rate: how long each session takes over a fixed amount of work.
   parallelism: workload.users.sessions
   work_grows: true
-  bars: [8%]
   fits:
     - {workload.users.sessions: [1, 2, 4]}
-    - {workload.users.sessions: [1, 10, 20]}
     - {workload.users.sessions: [1, 20, 40]}
   columns: [workload.users.sessions, elapsed_s]
   runs:

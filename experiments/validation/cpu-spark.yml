@@ -9,10 +9,8 @@ case:
     A Parquet scan from memory on 32 cores with 64 threads. Each figure is the median of three runs. It is not Oracle,
     so it tests only the CPU model.
   parallelism: dop
-  bars: [8%]
   fits:
     - {dop: [1, 2, 4]}
-    - {dop: [1, 16, 32]}
     - {dop: [1, 32, 64]}
   cause: >-
     Four tasks hardly load the memory bus and use no second thread, so a fit on 1, 2 and 4 keeps the defaults for

@@ -45,23 +45,23 @@ case:
   about: >-
     Thirty shared-nothing nodes, with results stored in the database. The joins fit in memory at a million rows and
     spill at ten million. The `local` joins need no redistribution.
-  bars: [20%]
   fits: [{variant: [base]}]
   cause: >-
     All four joins come out too quick. No fitted run spills, so the cost of spilling is not calibrated at all. pqsim
     spills in requests of up to 256 KB, as modern Oracle does, and so seeks less than a machine that worked in 8 KB
     pages.
-  columns: [statement, variant, elapsed_s]
+  napkin: ten times the time
+  columns: [statement, variant, elapsed_s, napkin]
   runs:
-    - [scan_1, base, 8.16]
-    - [scan_10, base, 10.82]
-    - [join_small, base, 28.69]
-    - [join_select, base, 25.13]
-    - [local_small, base, 25.95]
-    - [local_select, base, 23.77]
-    - [scan_1, ten_million, 81.15]
-    - [scan_10, ten_million, 135.61]
-    - [join_small, ten_million, 438.9]
-    - [join_select, ten_million, 373.98]
-    - [local_small, ten_million, 426.25]
-    - [local_select, ten_million, 362.89]
+    - [scan_1, base, 8.16, 8.16]
+    - [scan_10, base, 10.82, 10.82]
+    - [join_small, base, 28.69, 28.69]
+    - [join_select, base, 25.13, 25.13]
+    - [local_small, base, 25.95, 25.95]
+    - [local_select, base, 23.77, 23.77]
+    - [scan_1, ten_million, 81.15, 81.6]
+    - [scan_10, ten_million, 135.61, 108.2]
+    - [join_small, ten_million, 438.9, 286.9]
+    - [join_select, ten_million, 373.98, 251.3]
+    - [local_small, ten_million, 426.25, 259.5]
+    - [local_select, ten_million, 362.89, 237.7]

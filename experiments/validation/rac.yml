@@ -35,7 +35,6 @@ case:
   credit: 'Greg Rahn, "Oracle Parallel Execution: Interconnect Myths And Misunderstandings" (2009)'
   about: A self-join of 468 million rows at DOP 16 that spills, with the totals of its SQL Monitor reports.
   parallelism: hardware.nodes
-  bars: [15%, 10%]
   fits:
     - {hardware.nodes: [1, 2]}
     - {hardware.nodes: [1, 2, 4]}

@@ -8,7 +8,6 @@ import click
 
 from pqsim.cli import completion, options
 from pqsim.cli.messages import say
-from pqsim.spec.errors import InputError, unknown
 
 
 @click.command()
@@ -56,20 +55,13 @@ def calibrate(files: tuple[str, ...], output: Path | None, settings: dict[str, s
 def validate(names: tuple[str, ...], **shared: Any) -> None:
     """Predict published measurements, and print the errors.
 
-    They are printed as Markdown. All the cases take a few minutes.
+    With no CASE it prints the validation page, as Markdown. Cases that are named, perhaps with *, are shown in detail.
     """
     from pqsim.cli.invocation import Invocation
-    from pqsim.report.validation import validation_page
-    from pqsim.studies.validation.cases import load_cases, try_case
+    from pqsim.report.validation import cases_in_detail, validation_page
+    from pqsim.studies.validation.cases import load_cases, try_cases
 
-    cases = {name: (case, scenario) for name, case, scenario in load_cases()}
-    if strays := [name for name in names if name not in cases]:
-        raise InputError(unknown("case", strays[0], cases))
-    invocation = Invocation(**shared)
-    trials = []
-    for name in names or cases:
-        with invocation.executor([]) as executor:
-            own = list(try_case(*cases[name], executor))
-        say(f"{name}: mean error {', '.join(f'{trial.mean_error():.1%}' for trial in own)}")
-        trials += own
-    click.echo(validation_page(trials), nl=False)
+    cases = load_cases(names)
+    with Invocation(**shared).executor([]) as executor:
+        trials = try_cases(cases, executor)
+    click.echo(cases_in_detail(trials) if names else validation_page(trials), nl=False)

@@ -1,9 +1,8 @@
-"""The validation page, in Markdown."""
+"""The validation page, and chosen cases point by point, in Markdown."""
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import groupby
-from statistics import fmean
+from statistics import median
 
 from pqsim.report.calibration import run_name, signed
 from pqsim.report.common.document import Table
@@ -11,42 +10,68 @@ from pqsim.report.common.ranges import noun
 from pqsim.report.common.words import digits, listed, percent
 from pqsim.report.output.markdown import markdown
 from pqsim.spec.display import format_size
-from pqsim.studies.calibration.study import fitted_errors
-from pqsim.studies.validation.cases import FOLDER, PQSIM, Trial
+from pqsim.studies.calibration.ranges import CALIBRATED_ERROR, UNCALIBRATED_ERROR
+from pqsim.studies.validation.cases import FOLDER, NAPKIN, PQSIM, Point, Trial, own_error
 from pqsim.studies.validation.laws import LAWS
 
-_MOST_ROWS = 10  # of a long series
-_PREDICTORS = (PQSIM, *LAWS)
+_MISS = 0.15  # a mean error above this is listed among the misses
 
 
 def validation_page(trials: Sequence[Trial]) -> str:
-    """The prose around the figures is data too, kept beside the cases."""
-    cases = []
-    for case, own in groupby(trials, key=lambda trial: trial.case):
-        cases += [f"### {case.title}", f"{case.about} Source: {case.credit}."]
-        cases += [block for trial in own for block in (_caption(trial), markdown(_points(trial), str))]
-        cases += [f"**Likely cause of the misses.** {case.cause}"] if case.cause else []
+    """Of all the cases. The prose around the figures is data too, kept beside them."""
+    points = [point for trial in trials for point in trial.points if point.bounds]
+    rivalled = [(trial, trial.best_rival) for trial in trials if trial.best_rival]
     template = (FOLDER / "page.md").read_text(encoding="utf-8")
-    return template.format(summary=markdown(_summary(trials), str), cases="\n\n".join(cases))
+    return template.format(
+        table=markdown(_summary(trials), str),
+        rows=len(trials),
+        median_error=percent(median(trial.mean_error() for trial in trials)),
+        rivalled=len(rivalled),
+        rivalled_error=percent(median(trial.mean_error() for trial, _ in rivalled)),
+        rival_error=percent(median(trial.mean_error(rival) for trial, rival in rivalled)),
+        beaten=sum(trial.mean_error(rival) < trial.mean_error() for trial, rival in rivalled),
+        points=len(points),
+        held=sum(point.is_held for point in points),
+        held_share=percent(sum(point.is_held for point in points) / len(points)),
+        median_span=f"{median(span for trial in trials for span in trial.spans):.2f}",
+        calibrated_error=percent(own_error([trial for trial in trials if trial.fitted_on])),
+        uncalibrated_error=percent(own_error([trial for trial in trials if not trial.fitted_on])),
+        calibrated_allowance=percent(CALIBRATED_ERROR),
+        uncalibrated_allowance=percent(UNCALIBRATED_ERROR),
+        miss=percent(_MISS),
+        misses="\n".join(_misses(trials)),
+    )
+
+
+def cases_in_detail(trials: Sequence[Trial]) -> str:
+    blocks = [markdown(_summary(trials), str)]
+    for trial in trials:
+        napkin = f" The napkin: {trial.case.napkin}." if trial.case.napkin else ""
+        moved = listed((f"{noun(each)} {each.value}" for each in trial.moved), most=12) or "nothing moved"
+        fitted = f"Fitted on {_fitted_on(trial)}: {moved}." if trial.fitted_on else "Nothing was fitted."
+        blocks += [f"## {trial.case.title}", f"{trial.case.about}{napkin} {fitted}", markdown(_points(trial), str)]
+    return "\n\n".join(blocks) + "\n"
 
 
 def _summary(trials: Sequence[Trial]) -> Table:
-    def verdict(trial: Trial) -> str:
-        bar = trial.bar
-        return f"{percent(bar)}: {'met' if trial.mean_error() <= bar else '**missed**'}" if bar else ""
+    def rival(trial: Trial) -> str:
+        return f"{percent(trial.mean_error(trial.best_rival))} {trial.best_rival}" if trial.best_rival else ""
 
-    def error(predictor: str, trial: Trial) -> str:
-        return f"{trial.mean_error(predictor):.1%}" if predictor in trial.predictions else ""
+    def held(trial: Trial) -> str:
+        return f"{sum(point.is_held for point in trial.points)} of {len(trial.spans)}" if trial.spans else ""
 
     return Table.of(
         trials,
         {
-            "Case": lambda trial: trial.case.title,
+            "Case": lambda trial: f"`{trial.name}`",
+            "What was measured": lambda trial: trial.case.title,
+            "In view": lambda trial: trial.case.seen,
             "Fitted on": _fitted_on,
-            "Predicted": lambda trial: str(len(trial.runs)),
-            **{name: partial(error, name) for name in _PREDICTORS},
-            "In range": lambda trial: "" if trial.in_range is None else str(trial.in_range),
-            "Aim": verdict,
+            "Error": lambda trial: percent(trial.mean_error()),
+            "Simple rival": rival,
+            "In range": held,
+            "Span": lambda trial: f"{median(trial.spans):.1f}" if trial.spans else "",
+            "Source": lambda trial: trial.case.credit,
         },
     )
 
@@ -56,37 +81,36 @@ def _fitted_on(trial: Trial) -> str:
     return "; ".join(picks) or "nothing"
 
 
-def _caption(trial: Trial) -> str:
-    if trial.fit is None:
-        return "Nothing was fitted."
-    learnt = [each for each in trial.fit.inputs if each.basis != "assumed" and each.value]
-    values = listed(dict.fromkeys(f"{noun(each)} {each.value}" for each in learnt), most=12)
-    error = fmean(fitted_errors(trial.fit.comparisons))
-    fitted = f"Fitted on {_fitted_on(trial)}, which it matches to {error:.1%}"
-    return f"{fitted}, with {values}." if values else f"{fitted}."
+def _misses(trials: Sequence[Trial]) -> list[str]:
+    """A line for each case, the worst first, from its worst fit."""
+    worst: dict[str, Trial] = {}
+    for trial in sorted(trials, key=lambda trial: -trial.mean_error()):
+        if trial.mean_error() > _MISS:
+            worst.setdefault(trial.name, trial)
+    lines = []
+    for name, trial in worst.items():
+        errors = sorted(point.error() for point in trial.points)
+        spread = " to ".join(dict.fromkeys([signed(errors[0]), signed(errors[-1])]))
+        lines.append(f"- **`{name}`, {spread}.** {trial.case.cause or 'The cause is not known.'}")
+    return lines
 
 
 def _points(trial: Trial) -> Table:
-    measure, count = trial.case.measure, len(trial.runs)
-
     def amount(value: float) -> str:
-        return format_size(value) if measure.endswith("_bytes") else f"{digits(value)} s"
+        return format_size(value) if trial.case.measure.endswith("_bytes") else f"{digits(value)} s"
 
-    def predicted(predictor: str, number: int) -> str:
-        if predictor not in trial.predictions:
+    def predicted(predictor: str, point: Point) -> str:
+        if predictor not in point.predictions:
             return ""
-        return f"{amount(trial.predictions[predictor][number])} ({signed(trial.errors(predictor)[number])})"
+        return f"{amount(point.predictions[predictor])} ({signed(point.error(predictor))})"
 
-    worst = max(range(count), key=lambda number: abs(trial.errors()[number]))
-    shown = sorted({*range(0, count, 1 + count // _MOST_ROWS), worst, count - 1})
-    table = Table.of(
-        shown,
+    return Table.of(
+        trial.points,
         {
-            "Run": lambda number: run_name(trial.runs[number]),
-            "Measured": lambda number: amount(trial.runs[number].measured[measure]),
-            **{name: partial(predicted, name) for name in _PREDICTORS},
+            "Run": lambda point: run_name(point.run),
+            "Measured": lambda point: amount(point.measured),
+            PQSIM: partial(predicted, PQSIM),
+            "90% range": lambda point: " to ".join(map(amount, point.bounds or ())),
+            **{name: partial(predicted, name) for name in (NAPKIN, *LAWS)},
         },
     )
-    if len(shown) == count:
-        return table
-    return table.noting(f"{len(shown)} of the {count} predictions, pqsim's worst among them.")

@@ -1,16 +1,18 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from pqsim.cli import main
-from pqsim.report.validation import validation_page
+from pqsim.report.validation import cases_in_detail, validation_page
 from pqsim.spec import bundled
 from pqsim.studies.calibration.evidence import gather
 from pqsim.studies.calibration.nodes import SlowNodes
+from pqsim.studies.calibration.ranges import CALIBRATED_ERROR, UNCALIBRATED_ERROR
 from pqsim.studies.running.executor import Executor
-from pqsim.studies.validation.cases import load_cases, try_case
+from pqsim.studies.validation.cases import load_cases, try_cases
 from pqsim.studies.validation.laws import LAWS, fit_law
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
@@ -90,8 +92,24 @@ def test_amdahl_through_two_points():
 
 
 def test_validation_never_predicts_a_fitted_run():
-    cases = {name: (case, scenario) for name, case, scenario in load_cases()}
-    (trial,) = try_case(*cases["cpu-export"], Executor())
-    assert [run.settings for run in trial.runs] == [{"dop": "8"}]
-    assert [each.run.settings["dop"] for each in trial.fit.comparisons] == ["1", "2", "4"]
-    assert "| dop 8 | 10.2 s |" in validation_page([trial])
+    fitted, unfitted = try_cases(load_cases(["cpu-exp*", "alpha-striping"]), Executor())[::-1]
+    assert [point.run.settings for point in fitted.points] == [{"dop": "8"}]
+    assert "| dop 8 | 10.2 s |" in cases_in_detail([fitted])
+    assert "The median of the 2 mean errors" in validation_page([fitted, unfitted])
+
+
+def test_the_page_is_of_the_cases_and_allowances_that_there_are():
+    page = (bundled.ROOT / "docs" / "validation.md").read_text(encoding="utf-8")
+    assert [name for name in load_cases() if f"| `{name}` |" not in page] == []
+    measured, allowed = (
+        re.search(r"is (\d+%) with a calibration and (\d+%)", page),
+        re.search(r"allow (\S+) and (\S+)", page),
+    )
+    assert allowed.groups() == (f"{CALIBRATED_ERROR:.0%}", f"{UNCALIBRATED_ERROR:.0%}")
+    assert all(
+        int(one[:-1]) <= int(other[:-1]) + 2 for one, other in zip(measured.groups(), allowed.groups(), strict=True)
+    )
+
+
+def test_an_unknown_case_is_named(pqsim):
+    assert "did you mean 'rac'" in pqsim("validate rak").stderr

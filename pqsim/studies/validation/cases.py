@@ -1,38 +1,54 @@
 """A validation case: a scenario with a `case` beside it, which holds the published runs and says which to fit."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import math
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
+from typing import Literal, NamedTuple
+
+import numpy as np
 
 from pqsim.spec import bundled
 from pqsim.spec.base import Spec
+from pqsim.spec.calibration import CalibratedInput
+from pqsim.spec.errors import InputError, unknown
 from pqsim.spec.loading import build
 from pqsim.spec.merging import read
 from pqsim.spec.scenario import Scenario
-from pqsim.spec.units import Share
 from pqsim.spec.validation import validate
-from pqsim.studies.calibration.ranges import estimate_ranges
+from pqsim.studies.calibration.ranges import estimate_range
 from pqsim.studies.calibration.runs import MEASURES, Run
-from pqsim.studies.calibration.study import Fit, calibrate
+from pqsim.studies.calibration.study import calibrate
+from pqsim.studies.measures import total
 from pqsim.studies.ranking import Objective
 from pqsim.studies.running.executor import Executor
+from pqsim.studies.running.workers import on_cores
 from pqsim.studies.validation.laws import LAWS, fit_law
 
 FOLDER = bundled.ROOT / "experiments" / "validation"
 PQSIM = "pqsim"
+NAPKIN = "napkin"
+
+_JUDGED = MEASURES | {"peak_memory_bytes": lambda result: total(result, "peak_memory_bytes")}
+_MOST_PREDICTED = 8  # of a series that is fitted, evenly spaced: neighbours in a long one say the same
 
 
 class Case(Spec):
     title: str
     credit: str
     about: str
+    seen: Literal["no", "yes", "set a constant"] = "yes"
+    """Whether its measurements were in view when the model was written."""
     cause: str | None = None
     """Why pqsim misses, as far as can be told."""
     measure: str = "elapsed_s"
     """What is judged."""
-    bars: tuple[Share, ...] = ()
-    """The mean error that was aimed for in each fit. The last serves for any further fits."""
+    napkin: str | None = None
+    """How the figures in the column `napkin` were worked out: what a planner would expect without a simulator."""
     parallelism: str | None = None
     """The column that counts workers, for the scaling laws."""
     work_grows: bool = False
@@ -48,72 +64,129 @@ class _File(Spec):
     case: Case
 
 
+class Point(NamedTuple):
+    """A run that no fit saw."""
+
+    run: Run
+    measured: float
+    predictions: dict[str, float]
+    """By pqsim and by each simple rival."""
+    bounds: tuple[float, float] | None
+    """Of pqsim's 90% range, which only a time has."""
+
+    def error(self, predictor: str = PQSIM) -> float:
+        return self.predictions[predictor] / self.measured - 1
+
+    @property
+    def is_held(self) -> bool:
+        return self.bounds is not None and self.bounds[0] <= self.measured <= self.bounds[1]
+
+
 @dataclass(frozen=True)
 class Trial:
     """One fit of one case."""
 
+    name: str
     case: Case
     fitted_on: dict[str, tuple[str, ...]]
-    fit: Fit | None
-    runs: list[Run]
-    """Those that the fit never saw."""
-    predictions: dict[str, list[float]]
-    """Of those runs, by pqsim and by each law that could be fitted."""
-    in_range: int | None
-    """How many of those runs lie within the 90% range that pqsim gave; None if it gave none."""
-
-    @property
-    def bar(self) -> float | None:
-        bars = self.case.bars[: self.case.fits.index(self.fitted_on) + 1]
-        return bars[-1] if bars else None
-
-    def errors(self, predictor: str = PQSIM) -> list[float]:
-        pairs = zip(self.predictions[predictor], self.runs, strict=True)
-        return [predicted / run.measured[self.case.measure] - 1 for predicted, run in pairs]
+    moved: list[CalibratedInput]
+    """What the fit changed."""
+    points: list[Point]
 
     def mean_error(self, predictor: str = PQSIM) -> float:
-        return fmean(map(abs, self.errors(predictor)))
+        return fmean(abs(point.error(predictor)) for point in self.points)
+
+    @property
+    def best_rival(self) -> str | None:
+        """Chosen after the fact, which favours the rivals."""
+        return min(
+            self.points[0].predictions.keys() - {PQSIM}, key=lambda name: (self.mean_error(name), name), default=None
+        )
+
+    @property
+    def spans(self) -> list[float]:
+        """Of the ranges: the high end over the low."""
+        return [point.bounds[1] / point.bounds[0] for point in self.points if point.bounds]
 
 
-def load_cases(folder: Path = FOLDER) -> Iterator[tuple[str, Case, Scenario]]:
-    """By name. A file without a `case` is there to be extended."""
+def own_error(trials: Sequence[Trial]) -> float:
+    """The model's error as a range uses it: the root mean square of the logarithm, in the median trial."""
+    return median(math.sqrt(fmean(math.log1p(point.error()) ** 2 for point in each.points)) for each in trials)
+
+
+def load_cases(patterns: Sequence[str] = (), folder: Path = FOLDER) -> dict[str, tuple[Case, Scenario]]:
+    """By name: all of them, or those that some names with `*` match. A file without a `case` is there to be extended."""
+    cases = {}
     for path in sorted(folder.glob("*.yml")):
         document = read(path)
         if (own := document.take("case")).data:
-            yield path.stem, validate(_File, own).case, build(document)
+            cases[path.stem] = validate(_File, own).case, build(document)
+    for pattern in patterns:
+        if not any(fnmatchcase(name, pattern) for name in cases):
+            raise InputError(unknown("case", pattern, cases))
+    return {name: each for name, each in cases.items() if any(fnmatchcase(name, p) for p in patterns or "*")}
 
 
-def try_case(case: Case, scenario: Scenario, executor: Executor) -> Iterator[Trial]:
-    runs = [_run(case, dict(zip(case.columns, row, strict=True))) for row in case.runs]
-    for fitted_on in case.fits:
-        seen = [run for run in runs if any(run.settings[key] in values for key, values in fitted_on.items())]
-        unseen = [run for run in runs if run not in seen]
-        fit = calibrate(scenario, seen, executor) if seen else None
-        scenarios = [run.scenario(fit.scenario if fit else scenario) for run in unseen]
-        results = executor.run(scenarios)
-        predictions = {PQSIM: [MEASURES[case.measure](result) for result in results]}
-        ranges = [estimate_ranges({"": each}, executor, Objective()) for each in zip(scenarios, results, strict=True)]
-        held = [each[""].holds(run.elapsed_s) for each, run in zip(ranges, unseen, strict=True) if each]
-        predictions |= _by_laws(case, seen, unseen)
-        yield Trial(case, fitted_on, fit, unseen, predictions, sum(held) if fit else None)
+def try_cases(cases: dict[str, tuple[Case, Scenario]], executor: Executor) -> list[Trial]:
+    """Each trial has a core to itself, since a fit has few simulations to run at once."""
+    alone = replace(executor, jobs=1, progress=_untold)
+    tasks = [
+        partial(_try, name, case, scenario, fitted_on, alone)
+        for name, (case, scenario) in cases.items()
+        for fitted_on in case.fits
+    ]
+    trials = {}
+    with closing(on_cores(dict(enumerate(tasks)), executor.jobs)) as answers:
+        for number, answer in answers:
+            if isinstance(answer, Exception):
+                raise InputError(f"{tasks[number].args[0]}: {answer}")
+            trials[number] = answer
+            executor.progress(len(trials), len(tasks))
+    return [trials[number] for number in sorted(trials)]
 
 
-def _run(case: Case, row: dict[str, str]) -> Run:
-    measured = {name: float(row.pop(name)) for name in MEASURES if name in row}
+def _untold(done: int, total: int) -> None:
+    """A trial's own simulations show no progress: the trials do."""
+
+
+def _try(name: str, case: Case, scenario: Scenario, fitted_on: dict[str, tuple[str, ...]], executor: Executor) -> Trial:
+    napkins = dict(_run(case, dict(zip(case.columns, row, strict=True))) for row in case.runs)
+    seen = [run for run in napkins if any(run.settings[key] in values for key, values in fitted_on.items())]
+    unseen = [run for run in napkins if run not in seen]
+    moved = []
+    if seen:
+        fit = calibrate(scenario, seen, executor)
+        scenario = fit.scenario
+        moved = [each for each in fit.inputs if each.key in fit.priors]
+        unseen = [unseen[round(at)] for at in np.linspace(0, len(unseen) - 1, min(_MOST_PREDICTED, len(unseen)))]
+    points = []
+    for run in unseen:
+        own = run.scenario(scenario)
+        (result,) = executor.run([own])
+        predicted = _JUDGED[case.measure](result)
+        found = estimate_range(own, result, executor, Objective()) if case.measure.endswith("_s") else None
+        bounds = (predicted * found.low_s / found.time_s, predicted * found.high_s / found.time_s) if found else None
+        predictions = {PQSIM: predicted} | napkins[run] | _by_laws(case, seen, run)
+        points.append(Point(run, run.measured[case.measure], predictions, bounds))
+    return Trial(name, case, fitted_on, moved, points)
+
+
+def _run(case: Case, row: dict[str, str]) -> tuple[Run, dict[str, float]]:
+    """A row's run, and the napkin's prediction of it if there is one."""
+    measured = {name: float(row.pop(name)) for name in _JUDGED if name in row}
+    napkin = {NAPKIN: float(row.pop(NAPKIN))} if NAPKIN in row else {}
     statement = row.pop("statement", None)
     leeway = {"elapsed_s": float(row.pop("unmodelled_wait_s", 0))}
     node_cpu_s = dict(enumerate(map(float, row.pop("node_cpu_s", "").split())))
-    return Run(case.title, row, measured, statement, leeway, node_cpu_s, profiled=bool(node_cpu_s))
+    return Run(case.title, row, measured, statement, leeway, node_cpu_s, profiled=bool(node_cpu_s)), napkin
 
 
-def _by_laws(case: Case, seen: list[Run], unseen: list[Run]) -> dict[str, list[float]]:
+def _by_laws(case: Case, seen: list[Run], unseen: Run) -> dict[str, float]:
     if case.parallelism is None:
         return {}
-    workers = {run: float(run.settings[case.parallelism]) for run in seen + unseen}
+    workers = {run: float(run.settings[case.parallelism]) for run in (*seen, unseen)}
     work = {run: count if case.work_grows else 1 for run, count in workers.items()}
     points = [workers[run] for run in seen], [run.elapsed_s / work[run] for run in seen]
     return {
-        name: [law(workers[run]) * work[run] for run in unseen]
-        for name, terms in LAWS.items()
-        if (law := fit_law(terms, *points))
+        name: law(workers[unseen]) * work[unseen] for name, terms in LAWS.items() if (law := fit_law(terms, *points))
     }
