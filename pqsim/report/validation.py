@@ -14,6 +14,7 @@ from pqsim.studies.calibration.ranges import CALIBRATED_ERROR, UNCALIBRATED_ERRO
 from pqsim.studies.validation.cases import FOLDER, NAPKIN, PQSIM, Point, Trial, own_error
 from pqsim.studies.validation.laws import LAWS
 
+_SEEN = {"no": "no", "yes": "yes", "set a constant": "yes, and set a constant"}
 _MISS = 0.15  # a mean error above this is listed among the misses
 
 
@@ -65,7 +66,7 @@ def _summary(trials: Sequence[Trial]) -> Table:
         {
             "Case": lambda trial: f"`{trial.name}`",
             "What was measured": lambda trial: trial.case.title,
-            "In view": lambda trial: trial.case.seen,
+            "In view": lambda trial: _SEEN[trial.case.seen],
             "Fitted on": _fitted_on,
             "Error": lambda trial: percent(trial.mean_error()),
             "Simple rival": rival,

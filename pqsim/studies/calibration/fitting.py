@@ -43,6 +43,8 @@ class Problem:
         self.rows = [(run, name) for run in runs for name in run.measured if name in SCATTER]
         self.scatter = np.array([_scatter(run, name) for run, name in self.rows])
         self.bounds = np.array([each.bounds for each in quantities]).reshape(-1, 2).T
+        self._widths = np.array([abs(each.kind.width) for each in quantities])
+        self._bias: Array = np.ones(len(self.rows))
         self._cached = cached
         self._scenarios = {run: run.scenario(scenario) for run in runs}
         # What a run set for itself, directly or by a variant, is known for that run.
@@ -70,12 +72,20 @@ class Problem:
         by_run = dict(zip(self.runs, results, strict=True))
         return np.array([_size(name, MEASURES[name](by_run[run])) / _measured(run, name) for run, name in self.rows])
 
+    def estimate(self, scores: Array) -> Array:
+        """The ratios by sketches, less their bias."""
+        return self.ratios(self.results(scores, rough=True)) / self._bias
+
+    def correct_bias(self, scores: Array) -> None:
+        """Learns how far sketches are from full simulations. They err alike at scores nearby."""
+        self._bias = self.ratios(self.results(scores, rough=True)) / self.ratios(self.results(scores))
+
     def residuals(self, ratios: Array) -> Array:
         return np.asarray(np.log(ratios) / self.scatter)
 
     def demands(self, scores: Array) -> Array:
         """Each quantity on a scale on which times are nearly linear: for a speed, its inverse."""
-        return np.asarray(np.exp(np.array([abs(each.kind.width) for each in self.quantities]) * scores))
+        return np.asarray(np.exp(self._widths * scores))
 
     def surrogate(self, scores: Array) -> "Surrogate":
         """Takes a sketch for each run and each quantity that the run could feel."""
@@ -93,7 +103,7 @@ class Problem:
         changes = changes / self.ratios(sketches)[:, None] - 1
         # A step up is slower, so a change that says otherwise is noise too.
         changes[changes * np.sign(steps) < _NOISE] = 0
-        ratios = self.ratios(self.results(scores))
+        ratios = self.estimate(scores)
         slopes = changes * ratios[:, None] / (self.demands(scores + steps) - self.demands(scores))
         return Surrogate(self, scores, ratios, slopes)
 
@@ -122,9 +132,9 @@ class Surrogate:
         ratios = self.ratios + self.slopes @ (demands(scores) - demands(self.scores))
         return self.problem.residuals(np.maximum(ratios, self.ratios / 100))
 
-    def jacobian(self, scores: Array, steps: Array) -> Array:
+    def jacobian(self, scores: Array, steps: Array | float = 0.01) -> Array:
         here = self.residuals(scores)
-        return np.asarray(np.array([self.residuals(scores + move) - here for move in np.diag(steps)]).T / steps)
+        return np.asarray(np.array([self.residuals(scores + move) - here for move in np.eye(len(scores)) * steps]).T / steps)
 
     def select(self, required: Sequence[int], without: Collection[Run] = ()) -> Solution:
         """Forward selection: adds the quantity that helps most, while one helps enough and the runs can pin it down."""
@@ -159,35 +169,25 @@ class Surrogate:
 
 def solve(problem: Problem, starts: Sequence[Array], required: Sequence[int]) -> tuple[Solution, Surrogate]:
     """The best fit, and a surrogate that passes through it. `required` quantities are moved whatever they gain."""
-    scores = min(starts, key=lambda at: _cost(problem.residuals(problem.ratios(problem.results(at))), at))
+    problem.correct_bias(np.zeros(len(problem.quantities)))
+    scores = min(starts, key=lambda at: _cost(problem.residuals(problem.estimate(at)), at))
+    surrogate = problem.surrogate(scores)
+    slopes_from = scores
     fits = []
-    for _ in range(_ROUNDS):
-        surrogate = problem.surrogate(scores)
-        solution = _fit_to_simulator(surrogate, surrogate.select(required))
-        scores = solution.scores
-        ratios = problem.ratios(problem.results(scores))
-        residuals = problem.residuals(ratios)
-        fits.append(
-            (solution._replace(cost=_cost(residuals, scores)), replace(surrogate, scores=scores, ratios=ratios))
-        )
-        is_within_scatter = np.mean(residuals**2) < 1
-        if is_within_scatter or np.abs(scores - surrogate.scores).max() < 0.5:
+    for number in range(_ROUNDS):
+        if number and np.abs(scores - slopes_from).max() > 1:
+            surrogate = problem.surrogate(scores)
+        guess = surrogate.select(required)
+        scores = _least_squares(
+            problem, lambda at: problem.residuals(problem.estimate(at)), guess.free, guess.scores, surrogate.jacobian
+        ).scores
+        problem.correct_bias(scores)
+        surrogate = replace(surrogate, scores=scores, ratios=problem.estimate(scores))
+        residuals = surrogate.residuals(scores)
+        fits.append((Solution(scores, guess.free, _cost(residuals, scores)), surrogate))
+        if np.mean(residuals**2) < 1:  # as close as the scatter allows
             break
     return min(fits, key=lambda fit: fit[0].cost)
-
-
-def _fit_to_simulator(surrogate: Surrogate, guess: Solution) -> Solution:
-    """On sketches, less their bias against full simulations where the search starts."""
-    problem = surrogate.problem
-    bias = problem.ratios(problem.results(guess.scores, rough=True)) / problem.ratios(problem.results(guess.scores))
-
-    def residuals(scores: Array) -> Array:
-        return problem.residuals(problem.ratios(problem.results(scores, rough=True)) / bias)
-
-    def jacobian(scores: Array) -> Array:
-        return surrogate.jacobian(scores, np.full(len(scores), 0.01))
-
-    return _least_squares(problem, residuals, guess.free, guess.scores, jacobian)
 
 
 def _least_squares(

@@ -17,10 +17,10 @@ MEASURES: dict[str, Callable[[Result], float]] = {
     "io_wait_s": lambda result: total(result, "io_wait_s"),
 }
 
-SCATTER = {"elapsed_s": 0.02, "cpu_s": 0.02, "temp_written_bytes": 0.05}
-"""How far a right model would still miss each measure that is fitted. Guesses: repeats of a run differ by 2% or so.
+SCATTER = {"elapsed_s": 0.03, "cpu_s": 0.03, "temp_written_bytes": 0.05}
+"""How far a right model would still miss each measure that is fitted. Guesses: repeats alone differ by 2% or so.
 
-I/O wait is not fitted, since it can be far out for reasons that leave the times right. It helps to explain a poor fit.
+I/O wait is not fitted, since it can be far out for reasons that leave the times right.
 """
 
 

@@ -94,6 +94,8 @@ def calibrate(scenario: Scenario, runs: Sequence[Run], executor: Executor, measu
     spare = _spread([run for run in runs if run not in used], _MOST_CHECKED)
 
     cached = CachedExecutor(executor, _SIMULATIONS_A_RUN * len(used))
+    chosen = _temp_reads(scenario, used, cached)
+    scenario = override(scenario, chosen)
     before = dict(zip(used, cached.run([run.scenario(scenario) for run in used]), strict=True))
     for run, result in before.items():
         if status(result) != DONE:
@@ -112,6 +114,7 @@ def calibrate(scenario: Scenario, runs: Sequence[Run], executor: Executor, measu
     ]
 
     inputs = _inputs(solution, surrogate, timed)
+    inputs += [CalibratedInput(key=key, basis="fitted", value=value) for key, value in chosen.items()]
     inputs += [CalibratedInput(key=key, basis="fitted") for key in slow]
     inputs += [CalibratedInput(key=key, basis="measured") for key in dict.fromkeys([*measured, *listed])]
     error = max(_rms(fitted_errors(comparisons)), _rms(left_out_errors(comparisons) or [0]))
@@ -139,21 +142,40 @@ def _spread(runs: Sequence[Run], most: int) -> list[Run]:
     return [run for run in runs if run.point in kept]
 
 
+def _temp_reads(scenario: Scenario, runs: Sequence[Run], cached: CachedExecutor) -> dict[str, str]:
+    """Whether a spill is read ahead or waited for has no slope, so the way that is nearer in I/O wait is taken."""
+    runs = [run for run in runs if run.measured.get("temp_written_bytes") and "io_wait_s" in run.measured]
+    if not runs or scenario.costs.given("temp_read_ahead"):
+        return {}
+
+    def miss_s(settings: dict[str, str]) -> float:
+        results = cached.run([run.scenario(override(scenario, settings)) for run in runs], rough=True)
+        pairs = zip(runs, results, strict=True)
+        return sum(abs(total(result, "io_wait_s") - run.measured["io_wait_s"]) for run, result in pairs)
+
+    return min([{}, {"costs.temp_read_ahead": str(not scenario.costs.temp_read_ahead).lower()}], key=miss_s)
+
+
 def _statements(result: Result) -> list[str]:
     return list(dict.fromkeys(execution.statement for execution in result.executions))
 
 
 def _candidates(scenario: Scenario, before: dict[Run, Result]) -> list[Quantity]:
     """The quantities that may be moved, given the statements that ran and what was measured of them."""
-    names = dict.fromkeys(name for result in before.values() for name in _statements(result))
-    keys = [f"statements.{name}.cpu_factor" for name in names if name in scenario.statements]
+    ran = {name for result in before.values() for name in _statements(result)}
+    names = [name for name in scenario.statements if name in ran]
+    keys = [f"statements.{name}.cpu_factor" for name in names]
     if len({run.point for run in before}) > 1:  # at one load, these cannot be told from more CPU work
         keys += ["hardware.cpu.turbo", "hardware.cpu.memory_bus_load"]
     if any("temp_written_bytes" in run.measured for run in before):
         keys += ["costs.row_overhead", "costs.hash_entry"]
     found = [quantity(scenario, key) for key in keys]
-    if not all(run.profiled for run in before):
-        found += [each for name in names if name in scenario.statements for each in serial_work(scenario, name)]
+    for name in names:
+        own = [run for run, result in before.items() if name in _statements(result)]
+        # One elapsed time cannot show serial work, and a report of each process has shown it already.
+        can_show = len({run.point for run in own}) > 1 or any("cpu_s" in run.measured for run in own)
+        if can_show and not all(run.profiled for run in own):
+            found += serial_work(scenario, name)
     return [*movable(scenario, found), *machine_quantities(scenario)]
 
 

@@ -115,16 +115,17 @@ def own_error(trials: Sequence[Trial]) -> float:
 
 
 def load_cases(patterns: Sequence[str] = (), folder: Path = FOLDER) -> dict[str, tuple[Case, Scenario]]:
-    """By name: all of them, or those that some names with `*` match. A file without a `case` is there to be extended."""
-    cases = {}
-    for path in sorted(folder.glob("*.yml")):
-        document = read(path)
-        if (own := document.take("case")).data:
-            cases[path.stem] = validate(_File, own).case, build(document)
+    """By name: all, or those that some names with `*` match. A file without a `case` is there to be extended."""
+    documents = {path.stem: read(path) for path in sorted(folder.glob("*.yml"))}
+    cases = {name: own for name, document in documents.items() if (own := document.take("case")).data}
     for pattern in patterns:
         if not any(fnmatchcase(name, pattern) for name in cases):
             raise InputError(unknown("case", pattern, cases))
-    return {name: each for name, each in cases.items() if any(fnmatchcase(name, p) for p in patterns or "*")}
+    return {
+        name: (validate(_File, own).case, build(documents[name]))
+        for name, own in cases.items()
+        if not patterns or any(fnmatchcase(name, pattern) for pattern in patterns)
+    }
 
 
 def try_cases(cases: dict[str, tuple[Case, Scenario]], executor: Executor) -> list[Trial]:
