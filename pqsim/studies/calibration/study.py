@@ -195,6 +195,7 @@ def _starts(scenario: Scenario, quantities: Sequence[Quantity], before: dict[Run
 
     by_cpu_time: dict[str, float] = {}
     by_elapsed_time: dict[str, float] = {}  # the most CPU work that the elapsed times leave room for
+    points: dict[str, set[object]] = {}
     for run, result in before.items():
         hardware = run.scenario(scenario).hardware
         cores = hardware.nodes * output(hardware.cpu, hardware.cpu.cores * hardware.cpu.threads_per_core)
@@ -202,6 +203,7 @@ def _starts(scenario: Scenario, quantities: Sequence[Quantity], before: dict[Run
         cpu_s = total(result, "cpu_s") or math.inf
         for name in _statements(result):
             key = f"statements.{name}.cpu_factor"
+            points.setdefault(key, set()).add(run.point)
             room = max(1e-3, run.elapsed_s * min(cores, at_once) / cpu_s)
             by_elapsed_time[key] = min(room, by_elapsed_time.get(key, math.inf))
             if "cpu_s" in run.measured:
@@ -210,11 +212,9 @@ def _starts(scenario: Scenario, quantities: Sequence[Quantity], before: dict[Run
     cpu = {key: min(1, room) for key, room in by_elapsed_time.items()} | by_cpu_time
     quicker = geometric_mean(result.elapsed_s / run.elapsed_s for run, result in before.items())
     disks = {each.key: quicker for each in quantities if each.kind is KINDS["transfer_rate"]}
-    starts = [scores(cpu), scores(cpu | disks)]
-    # More CPU work could explain any one elapsed time. Only runs that differ can show that it is the cause.
-    if len({run.point for run in before}) > 1:
-        starts.append(scores(by_elapsed_time | by_cpu_time))
-    return starts
+    # More CPU work could explain any one elapsed time. Only runs of a statement that differ can show it to be the cause.
+    varied = {key: room for key, room in by_elapsed_time.items() if len(points[key]) > 1}
+    return [scores(cpu), scores(cpu | disks), scores(cpu | varied | by_cpu_time)]
 
 
 def _leave_one_out(surrogate: Surrogate, required: Sequence[int]) -> dict[Run, Result]:

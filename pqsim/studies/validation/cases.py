@@ -34,7 +34,7 @@ PQSIM = "pqsim"
 NAPKIN = "napkin"
 
 _JUDGED = MEASURES | {"peak_memory_bytes": lambda result: total(result, "peak_memory_bytes")}
-_MOST_PREDICTED = 8  # of a series that is fitted, evenly spaced: neighbours in a long one say the same
+_MOST_PREDICTED = 6  # of a series that is fitted, evenly spaced: neighbours in a long one say the same
 
 
 class Case(Spec):
