@@ -20,9 +20,8 @@ case:
   about: A million 100-byte records sorted from disk to disk, by a sort program and not a database.
   fits: [{variant: [7000_3cpu, 4000_1cpu]}]
   cause: >-
-    The fit matches its own runs for a wrong reason. It finds over 2 s of fixed time, where the paper measured 0.3 s. That
-    stands in for what the scenario lacks: these disks wrote more slowly than they read, and the paper does not say
-    which disks held the input and which the output. The RZ74's rate is a guess.
+    These disks wrote more slowly than they read, and the paper does not say which held the input and which the output.
+    The RZ74's rate is a guess.
   columns: [variant, elapsed_s]
   runs:
     - [7000_3cpu, 7.0]

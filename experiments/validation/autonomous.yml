@@ -38,6 +38,10 @@ case:
   about: Query 2.2 of the Star Schema Benchmark on six billion rows. The DOP is taken to be the number of OCPUs.
   parallelism: dop
   fits: [{dop: [1, 4]}]
+  cause: >-
+    The run at DOP 4 is only 3.3 times as quick as the serial one, which the fit takes for serial work, as Amdahl's law
+    does. The later runs show that there is far less. The service's real DOP and its share of the storage are not
+    stated.
   columns: [dop, elapsed_s]
   runs:
     - [1, 90.11]

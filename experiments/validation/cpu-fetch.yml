@@ -12,6 +12,9 @@ case:
   credit: Greg Rahn, "Automatic DB_FILE_MULTIBLOCK_READ_COUNT" (2008)
   about: A serial SELECT * of 24 columns, a hundred rows a fetch, under SQL trace.
   measure: cpu_s
+  cause: >-
+    The model charges each row that is returned, but nothing for each of its columns or for each fetch call. SQL trace
+    was on, and its share is not known.
   columns: [database.parameters.db_block_size, database.tables.orders.size, cpu_s]
   runs:
     - [2k, 976M, 25.39]

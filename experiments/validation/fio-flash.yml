@@ -12,6 +12,9 @@ case:
     Each time is 1000 x depth / IOPS. The drive's figures are unverified data-sheet values.
   napkin: one read's latency, up to the data sheet's IOPS
   fits: [{workload.fio.sessions: [1]}]
+  cause: >-
+    The drive stopped at 45,000 IOPS, where its successor's data sheet says 98,000. The adapter or the one fio process
+    may have set that limit, and a run at depth 1 cannot show it.
   columns: [workload.fio.sessions, elapsed_s, napkin]
   runs:
     - [1, 0.1565, 0.1565]

@@ -13,6 +13,9 @@ case:
     Each time is 1000 x depth / IOPS. The drive's figures are unverified data-sheet values.
   napkin: one read's latency, until all eight disks are busy
   fits: [{workload.fio.sessions: [1]}]
+  cause: >-
+    These drives gain more from a deep queue than the model's do, and more than the one in `fio-disk`. Their model is
+    not stated, and at depth 1 they are a half slower than the figures guessed for them.
   columns: [workload.fio.sessions, elapsed_s, napkin]
   runs:
     - [1, 9.425, 9.425]

@@ -46,11 +46,10 @@ case:
     Thirty shared-nothing nodes, with results stored in the database. The joins fit in memory at a million rows and
     spill at ten million. The `local` joins need no redistribution.
   fits: [{variant: [base]}]
-  cause: >-
-    All four joins come out too quick. No fitted run spills, so the cost of spilling is not calibrated at all. pqsim
-    spills in requests of up to 256 KB, as modern Oracle does, and so seeks less than a machine that worked in 8 KB
-    pages.
   napkin: ten times the time
+  cause: >-
+    Only elapsed times are known, which do not say how much is CPU work. No fitted run spills, so the cost of spilling
+    is not calibrated at all, and pqsim spills in larger requests than a machine that worked in 8 KB pages.
   columns: [statement, variant, elapsed_s, napkin]
   runs:
     - [scan_1, base, 8.16, 8.16]

@@ -53,6 +53,9 @@ case:
     Direct reads of files in random order from a Hitachi of 3 TB with a queue of 32. Each time is 80 x readers / rate.
     The drive's speed and the span of the files are guesses.
   napkin: a seek of 4 ms, half a turn and the transfer, one file at a time
+  cause: >-
+    A lone reader takes 10 ms a file longer than the drive needs, probably to start a process and open the file. The
+    scenario has no such time.
   columns: [workload.readers.sessions, elapsed_s, napkin]
   runs:
     - [1, 2.003, 1.169]

@@ -15,6 +15,8 @@ case:
   about: Tiobench reads a file for each thread from two SATA disks under Linux 2.4. Each time is 512 MB over the rate.
   napkin: the same rate for any number of readers
   fits: [{dop: [1]}]
+  cause: >-
+    The model reads all the streams from one copy of the mirror. Linux spreads them over both.
   columns: [dop, elapsed_s, napkin]
   runs:
     - [1, 13.26, 13.26]

@@ -39,12 +39,9 @@ case:
     - {hardware.nodes: [1, 2]}
     - {hardware.nodes: [1, 2, 4]}
   cause: >-
-    The reports show why this join gains from nodes at a fixed DOP: a node never gave it more than about 4.8 of its 8
-    cores, each instance brought its own work-area memory, each read of temp was waited for, and one node took more CPU time for like work, the more so
-    the busier it was. pqsim models those. On four nodes the servers also waited up to 21 s for other instances'
-    blocks, which it does not model, so that run comes out too quick. Two nodes cannot show how far the slow one
-    recovers under a lighter load, so from them eight come out too slow. Other seeds move these predictions by up to
-    nine points.
+    At one and two nodes the real join took longer than its CPU time and I/O waits explain: no node gave it more than
+    about 4.8 of its 8 cores. The fit can put that only in the storage, which more nodes do not relieve. On four nodes
+    the servers also waited up to 21 s for other instances' blocks, which pqsim does not model.
   columns: [hardware.nodes, elapsed_s, cpu_s, temp_written_bytes, io_wait_s, unmodelled_wait_s, node_cpu_s]
   runs:
     - [1, 294, 1420, 47450677248, 1422, 3.3, 1421]

@@ -16,6 +16,9 @@ case:
   about: Bonnie reads a file of 1 GiB from four IBM Ultrastar 9ES under Linux 2.2. Each time is the size over the rate.
   napkin: the same rate with any chunk
   fits: [{database.tablespaces.users.stripe_size: [32k]}]
+  cause: >-
+    The model merges a request's chunks on each disk into one command, so the chunk size makes no difference to one
+    reader. On Linux 2.2 it did.
   columns: [database.tablespaces.users.stripe_size, elapsed_s, napkin]
   runs:
     - [8k, 77.82, 56.0]

@@ -79,6 +79,25 @@ def test_reports_of_one_plan_are_runs_of_one_statement():
     assert SlowNodes(evidence.runs).worst_excess == pytest.approx(0.43, abs=0.02)
 
 
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ("dop,elapsed_s,cpu_s\n32,10,300\n", "kept 30.0 CPUs busy, and the scenario has only 16"),
+        ("dop,elapsed_s\n4,10\n4,20\n", "Repeats of one run (dop 4) took from 10 s to 20 s"),
+        ("dop,elapsed_s,temp_written_bytes\n4,10,5000000000\n", "work areas were probably smaller"),
+    ],
+)
+def test_a_poor_fit_opens_with_its_likely_cause(pqsim, folder, table, cause):
+    (folder / "runs.csv").write_text(table)
+    assert cause in " ".join(pqsim("calibrate scan.yaml runs.csv").stdout.partition("Fitted to")[0].split())
+
+
+def test_a_default_cannot_be_listed_as_measured(pqsim, folder):
+    (folder / "runs.csv").write_text("dop,elapsed_s\n1,5\n")
+    outcome = pqsim("calibrate scan.yaml runs.csv --set calibration.measured=[hardware.cpu.thread_yield]")
+    assert "gives no value for hardware.cpu.thread_yield" in outcome.stderr
+
+
 def test_every_report_in_a_file_is_a_run(tmp_path):
     report = (bundled.ROOT / "configs" / "samples" / "sql-monitor.txt").read_text()
     (tmp_path / "both.txt").write_text(report + report.replace("215s", "230s"))

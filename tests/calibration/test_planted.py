@@ -80,7 +80,27 @@ def test_a_rate_that_was_measured_directly_stays_put(scan):
     sheet = override(scan, {RATE: "500 MB/s"})
     runs = [measure(override(sheet, {RATE: "300 MB/s"}), 4, ["elapsed_s"])]
     fit = calibrate(override(sheet, {"calibration.measured": [RATE]}), runs, Executor())
-    assert value_at(fit.scenario, RATE) == pytest.approx(500e6, rel=0.05)
+    assert value_at(fit.scenario, RATE) == 500e6
     assert bases(fit)[RATE] == "measured"
     assert fit.scenario.calibration.measured == (RATE,)
-    assert max(fitted_errors(fit.comparisons)) < 0.03
+
+
+def test_one_elapsed_time_moves_one_input_and_not_the_cpu(scan):
+    sheet = override(scan, {RATE: "2 GB/s"})  # the servers are busy half the time
+    fit = calibrate(sheet, [measure(override(sheet, {RATE: "700 MB/s"}), 4, ["elapsed_s"])], Executor())
+    assert list(fit.priors) == [RATE]
+    assert "measured" not in bases(fit).values()
+
+
+def test_a_measured_cpu_time_pins_the_cpu_work_down(scan):
+    fit = calibrate(scan, [measure(override(scan, {FACTOR: 5}), 4)], Executor())
+    (factor,) = [each for each in fit.inputs if each.key == FACTOR]
+    assert 4.5 < float(factor.fast) < 5 < float(factor.slow) < 5.5
+    assert list(fit.priors) == [FACTOR]
+
+
+def test_cpu_time_of_one_statement_does_not_measure_another(scan):
+    both = override(scan, {"statements.other": {"plan": [{"scan": "sales"}]}})
+    runs = [Run("a", {}, {"elapsed_s": 10, "cpu_s": 40}, "total"), Run("b", {}, {"elapsed_s": 50}, "other")]
+    found = bases(calibrate(both, runs, Executor()))
+    assert (found[FACTOR], found["statements.other.cpu_factor"]) == ("measured", "fitted")

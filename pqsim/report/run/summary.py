@@ -9,19 +9,18 @@ from pqsim.report.common.document import Bullets, Document, Section, Table
 from pqsim.report.common.load import LOAD_COLUMNS
 from pqsim.report.common.provenance import assumptions
 from pqsim.report.common.ranges import range_sections, range_sentence
-from pqsim.report.common.targets import named, simulated, targets_table
-from pqsim.report.common.words import counted, estimate, limit, listed, percent, times
+from pqsim.report.common.targets import missed, named, simulated, targets_table
+from pqsim.report.common.words import counted, estimate, limit, listed, moment, percent, times
 from pqsim.report.run import charts
 from pqsim.report.run.context import deadlines_by_the_clock, import_notes
 from pqsim.report.run.jobs import executions_table, jobs_table
 from pqsim.report.run.views import detail_sections
-from pqsim.spec.display import format_clock, format_rate, format_seconds, format_size
+from pqsim.spec.display import format_rate, format_seconds, format_size
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.calibration.ranges import Range, headline_objective
 from pqsim.studies.measures import (
     DONE,
     MET,
-    MISSED,
     NEGLIGIBLE_SHARE,
     OVERLOADED,
     TOO_CLOSE,
@@ -114,19 +113,16 @@ def _headline(result: Result) -> str:
 
 def _clock(time_s: float) -> str:
     """A moment as a scenario gives it: time 0 is midnight, but a short run is in no need of a clock."""
-    if time_s < _HOUR_S:
-        return format_seconds(time_s)
-    days, time = round(time_s / 60) // (24 * 60), format_clock(time_s)
-    return f"{time} on day {days + 1}" if days else time
+    return format_seconds(time_s) if time_s < _HOUR_S else moment(time_s)
 
 
 def _verdict(result: Result) -> str:
-    missed, close = count_with(result, MISSED), [target for target in result.targets if target.is_close]
+    close = [target for target in result.targets if target.is_close]
     sentences = []
-    if len(result.targets) == 1 and not close:
-        sentences.append(f"The target is {result.targets[0].verdict}.")
-    elif missed:
-        sentences.append(f"{missed} of {len(result.targets)} targets missed.")
+    if misses := missed(result):
+        sentences.append(f"It misses {listed(misses)}.")
+    elif len(result.targets) == 1 and not close:
+        sentences.append("The target is met.")
     elif met := count_with(result, MET):
         sentences.append(f"{met} of {len(result.targets)} targets met." if close else "All targets are met.")
     if close:

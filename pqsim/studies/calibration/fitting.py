@@ -99,7 +99,8 @@ class Problem:
         ]
         stepped = self.simulate(trials, rough=True)
         count = len(self.runs)
-        changes = np.array([self.ratios(stepped[at : at + count]) for at in range(0, len(stepped), count)]).T
+        by_quantity = [self.ratios(stepped[at : at + count]) for at in range(0, len(stepped), count)]
+        changes = np.reshape(by_quantity, (len(steps), len(self.rows))).T
         changes = changes / self.ratios(sketches)[:, None] - 1
         # A step up is slower, so a change that says otherwise is noise too.
         changes[changes * np.sign(steps) < _NOISE] = 0
@@ -134,7 +135,8 @@ class Surrogate:
 
     def jacobian(self, scores: Array, steps: Array | float = 0.01) -> Array:
         here = self.residuals(scores)
-        return np.asarray(np.array([self.residuals(scores + move) - here for move in np.eye(len(scores)) * steps]).T / steps)
+        changes = np.array([self.residuals(scores + move) - here for move in np.eye(len(scores)) * steps])
+        return np.asarray(changes.T / steps)
 
     def select(self, required: Sequence[int], without: Collection[Run] = ()) -> Solution:
         """Forward selection: adds the quantity that helps most, while one helps enough and the runs can pin it down."""

@@ -18,7 +18,7 @@ _SIZE_FACTORS: dict[Basis, float] = {"guess": 10, "rows": 2, "cost": 1.5, "part_
 _CORES_FACTOR = 4
 _CLOCK_FACTOR = 1.4
 
-_EVERY_DEVICE = (*CPU, "disk", "controller", "adapter", "interconnect")
+_EVERY_DEVICE = (*CPU, "disk", "controller", "adapter", "interconnect", "log_writer")
 
 
 @dataclass(frozen=True)
@@ -116,6 +116,8 @@ def _part_of_time(each: Quantity, scenario: Scenario, result: Result) -> float:
             return each.prior / (1 + each.prior) if is_crowded else 0
         case "latency" | "overhead":
             return min(1, each.prior / busiest.mean_service_s) if busiest and busiest.mean_service_s else 0
+        case "average_seek":
+            return busiest.seek_share / 2 if busiest else 0  # the other half is rotation
         case "transfer_rate":
             if not busiest or not busiest.mean_service_s:
                 return 0

@@ -12,7 +12,7 @@ from typing import Any
 from pqsim.spec import plan
 from pqsim.spec.base import Spec
 from pqsim.spec.display import format_rate
-from pqsim.spec.hardware import Metered
+from pqsim.spec.hardware import Disk, Metered
 from pqsim.spec.scenario import Scenario
 
 Z90 = 1.645
@@ -72,7 +72,8 @@ KINDS = {
     "row_overhead": Kind("work-area bytes a row", _whole, "the temp written by a run that spills", 0.5, shift=4),
     "hash_entry": Kind("hash table bytes a row", _whole, "the temp written at two sizes of work area", 0.4, shift=4),
     "transfer_rate": Kind("disk rate", format_rate, "a scan that the disks limit, or CALIBRATE_IO", -0.2, _DISKS),
-    "overhead": Kind("disk overhead", _time, _RANDOM_READS, 0.7, _DISKS, shift=0.0005),
+    "average_seek": Kind("seek time", _time, _RANDOM_READS, 0.3, _DISKS),
+    "overhead": Kind("disk overhead", _time, _RANDOM_READS, 0.5, _DISKS, shift=0.0005),
     "latency": Kind("disk latency", _time, _RANDOM_READS, 0.7, _DISKS),
     "bandwidth": Kind("link bandwidth", format_rate, "a run that fills that link", -0.15, _LINKS),
 }
@@ -134,7 +135,9 @@ def machine_quantities(scenario: Scenario) -> list[Quantity]:
             continue
         key = f"hardware.storage.{name}"
         found.append(rate(f"{key}.disk.transfer_rate", group.disk))
-        found.append(quantity(scenario, f"{key}.disk.{'latency' if 'latency' in group.disk.own_keys else 'overhead'}"))
+        found.append(quantity(scenario, f"{key}.disk.{'overhead' if group.disk.is_spinning else 'latency'}"))
+        if group.disk.is_spinning and not group.disk.given("track_seek", "full_seek"):  # which then follow it
+            found.append(quantity(scenario, f"{key}.disk.average_seek"))
         if group.controller:
             found.append(rate(f"{key}.controller.bandwidth", group.controller))
     if hardware.adapter:
@@ -166,6 +169,8 @@ def value_at(scenario: Scenario, key: str) -> Any:
     """What a dotted key holds, given or by default; None if there is no such key."""
     node: Any = scenario
     for name in key.split("."):
+        if isinstance(node, Disk):
+            node = node.with_defaults()
         if isinstance(node, Spec):
             node = {field.alias or own: getattr(node, own) for own, field in type(node).model_fields.items()}
         elif isinstance(node, tuple):

@@ -17,6 +17,7 @@ from pqsim.spec.scenario import Scenario
 from pqsim.studies.calibration.fitting import Problem, Solution, Surrogate, solve
 from pqsim.studies.calibration.nodes import SlowNodes
 from pqsim.studies.calibration.quantities import (
+    CPU,
     KINDS,
     Z90,
     Quantity,
@@ -164,8 +165,11 @@ def _candidates(scenario: Scenario, before: dict[Run, Result]) -> list[Quantity]
     """The quantities that may be moved, given the statements that ran and what was measured of them."""
     ran = {name for result in before.values() for name in _statements(result)}
     names = [name for name in scenario.statements if name in ran]
-    keys = [f"statements.{name}.cpu_factor" for name in names]
-    if len({run.point for run in before}) > 1:  # at one load, these cannot be told from more CPU work
+    is_varied = len({run.point for run in before}) > 1
+    # More CPU work could explain any one elapsed time, so it takes other evidence to put the blame there.
+    may_be_cpu = is_varied or any("cpu_s" in run.measured or each.bottleneck in CPU for run, each in before.items())
+    keys = [f"statements.{name}.cpu_factor" for name in names if may_be_cpu]
+    if is_varied:  # at one load, these cannot be told from more CPU work
         keys += ["hardware.cpu.turbo", "hardware.cpu.memory_bus_load"]
     if any("temp_written_bytes" in run.measured for run in before):
         keys += ["costs.row_overhead", "costs.hash_entry"]
@@ -212,7 +216,7 @@ def _starts(scenario: Scenario, quantities: Sequence[Quantity], before: dict[Run
     cpu = {key: min(1, room) for key, room in by_elapsed_time.items()} | by_cpu_time
     quicker = geometric_mean(result.elapsed_s / run.elapsed_s for run, result in before.items())
     disks = {each.key: quicker for each in quantities if each.kind is KINDS["transfer_rate"]}
-    # More CPU work could explain any one elapsed time. Only runs of a statement that differ can show it to be the cause.
+    # Only runs of a statement that differ can show a CPU limit that the simulation has not.
     varied = {key: room for key, room in by_elapsed_time.items() if len(points[key]) > 1}
     return [scores(cpu), scores(cpu | disks), scores(cpu | varied | by_cpu_time)]
 
