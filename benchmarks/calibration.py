@@ -15,10 +15,9 @@ from random_scenarios import statement_scenario
 
 from pqsim import simulate
 from pqsim.spec.loading import override
-from pqsim.studies.calibration.ranges import estimate_ranges
+from pqsim.studies.calibration.ranges import estimate_range
 from pqsim.studies.calibration.runs import MEASURES, Run
 from pqsim.studies.calibration.study import calibrate
-from pqsim.studies.ranking import Objective
 from pqsim.studies.running.executor import Executor
 
 FITTED_DOPS, PREDICTED_DOPS = (1, 4, 12), (2, 8, 24)
@@ -50,7 +49,7 @@ def try_case(seed):
     cost_s, outcomes = time.process_time() - start_s, []
     for dop in PREDICTED_DOPS:
         scenario, real_s = override(fit.scenario, {"dop": dop}), measure(dop)["elapsed_s"]
-        (span,) = estimate_ranges({"": (scenario, simulate(scenario))}, Executor(), Objective()).values()
+        span = estimate_range(scenario, simulate(scenario), Executor())
         outcomes.append((span.time_s / real_s - 1, span.holds(real_s)))
     print(
         f"{seed:5} {cost_s:5.1f} s", *(f"{error:+7.1%}{' ' if held else '!'}" for error, held in outcomes), flush=True

@@ -25,6 +25,9 @@ case:
   credit: 'Greg Rahn, "The Core Performance Fundamentals Of Oracle Data Warehousing: Data Loading" (2010)'
   about: A parallel load of 7.9 billion rows from cached flat files, without logging, and then a COUNT(*).
   napkin: the bytes moved, both mirrors of a write included, over 21 GB/s
+  cause: >-
+    The CPU work is estimated from the table of costs, whose usual error is larger than this, and the rack's figures are
+    unverified.
   columns: [statement, elapsed_s, napkin]
   runs:
     - [count, 66.54, 52.87]

@@ -10,7 +10,7 @@ from pqsim.report.common.ranges import noun
 from pqsim.report.common.words import digits, listed, percent
 from pqsim.report.output.markdown import markdown
 from pqsim.spec.display import format_size
-from pqsim.studies.calibration.ranges import CALIBRATED_ERROR, UNCALIBRATED_ERROR
+from pqsim.studies.calibration.ranges import INTERPOLATION_ERROR, MODEL_ERROR
 from pqsim.studies.validation.cases import FOLDER, NAPKIN, PQSIM, Point, Trial, own_error
 from pqsim.studies.validation.laws import LAWS
 
@@ -35,10 +35,10 @@ def validation_page(trials: Sequence[Trial]) -> str:
         held=sum(point.is_held for point in points),
         held_share=percent(sum(point.is_held for point in points) / len(points)),
         median_span=f"{median(span for trial in trials for span in trial.spans):.2f}",
-        calibrated_error=percent(own_error([trial for trial in trials if trial.fitted_on])),
-        uncalibrated_error=percent(own_error([trial for trial in trials if not trial.fitted_on])),
-        calibrated_allowance=percent(CALIBRATED_ERROR),
-        uncalibrated_allowance=percent(UNCALIBRATED_ERROR),
+        model_error=percent(own_error(trials, interpolates=False)),
+        interpolation_error=percent(own_error(trials, interpolates=True)),
+        model_allowance=percent(MODEL_ERROR),
+        interpolation_allowance=percent(INTERPOLATION_ERROR),
         miss=percent(_MISS),
         misses="\n".join(_misses(trials)),
     )

@@ -25,6 +25,17 @@ class CalibratedInput(Spec):
     """With each input listed before it. Negative where the runs pin down only the two together."""
 
 
+class Covered(Spec):
+    """DOPs between which a scenario was measured, so that a prediction there is an interpolation."""
+
+    digest: str
+    """Of all else that was run. Any change to the machine or the work gives another."""
+    least_dop: Count
+    """The lowest measured."""
+    most_dop: Count
+    """The highest."""
+
+
 class Calibration(Spec):
     """How well the inputs are known. `pqsim calibrate` writes all but `measured`, and a result's range uses it."""
 
@@ -36,5 +47,7 @@ class Calibration(Spec):
     """Which defaults of `costs` it was fitted with. Without this, it is from pqsim 0.1.0 and keeps those of then."""
     error: Share = 0
     """The typical error on runs that the fit left out. A range includes it, or the model's own error if larger."""
+    covers: tuple[Covered, ...] = Field(default=(), max_length=1000)
+    """Where its ranges are narrowest."""
     inputs: tuple[CalibratedInput, ...] = Field(default=(), max_length=1000)
     """Each that was measured, fitted, or found to matter."""

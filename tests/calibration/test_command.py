@@ -10,7 +10,7 @@ from pqsim.report.validation import cases_in_detail, validation_page
 from pqsim.spec import bundled
 from pqsim.studies.calibration.evidence import gather
 from pqsim.studies.calibration.nodes import SlowNodes
-from pqsim.studies.calibration.ranges import CALIBRATED_ERROR, UNCALIBRATED_ERROR
+from pqsim.studies.calibration.ranges import INTERPOLATION_ERROR, MODEL_ERROR
 from pqsim.studies.running.executor import Executor
 from pqsim.studies.validation.cases import load_cases, try_cases
 from pqsim.studies.validation.laws import LAWS, fit_law
@@ -32,7 +32,9 @@ def test_later_runs_have_a_range(pqsim, fitted):
     assert "busy" in far["range"]["narrowed_by"], "nothing was measured on a full machine"
     assert {each["basis"] for each in far["inputs"]} >= {"measured", "assumed"}
     assert "changed since" in pqsim("run fitted.yaml --set hardware.cpu.thread_yield=40%").stdout
-    assert near["range"]["calibrated"]
+    assert near["range"]["high_s"] < 1.15 * near["elapsed_s"], "it was measured on both sides"
+    other = json.loads(pqsim("run fitted.yaml --dop 3 --set database.tables.sales.size=21G --format json").stdout)
+    assert [each["range"]["model_error"] for each in (near, far, other)] == [INTERPOLATION_ERROR, *[MODEL_ERROR] * 2]
 
 
 def test_a_little_io_wait_does_not_pin_down_a_link_that_no_run_filled(pqsim, folder):
@@ -121,10 +123,10 @@ def test_the_page_is_of_the_cases_and_allowances_that_there_are():
     page = (bundled.ROOT / "docs" / "validation.md").read_text(encoding="utf-8")
     assert [name for name in load_cases() if f"| `{name}` |" not in page] == []
     measured, allowed = (
-        re.search(r"is (\d+%) with a calibration and (\d+%)", page),
+        re.search(r"own error is (\d+%), and (\d+%)", page),
         re.search(r"allow (\S+) and (\S+)", page),
     )
-    assert allowed.groups() == (f"{CALIBRATED_ERROR:.0%}", f"{UNCALIBRATED_ERROR:.0%}")
+    assert allowed.groups() == (f"{MODEL_ERROR:.0%}", f"{INTERPOLATION_ERROR:.0%}")
     assert all(
         int(one[:-1]) <= int(other[:-1]) + 2 for one, other in zip(measured.groups(), allowed.groups(), strict=True)
     )

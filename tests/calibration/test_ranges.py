@@ -9,7 +9,7 @@ from pqsim import simulate
 from pqsim.spec.loading import override
 from pqsim.studies.calibration.guesses import Guess, scaled_time
 from pqsim.studies.calibration.quantities import CPU, KINDS, Z90
-from pqsim.studies.calibration.ranges import UNCALIBRATED_ERROR, estimate_range
+from pqsim.studies.calibration.ranges import MODEL_ERROR, estimate_range
 from pqsim.studies.running.executor import Executor
 
 RATE = "hardware.storage.ssd.disk.transfer_rate"
@@ -32,7 +32,7 @@ def test_estimated_cpu_work_decides_a_run_that_the_cpus_limit(scan, executor):
 def test_a_measured_cpu_time_leaves_only_the_models_error(scan):
     plan = [{"scan": {"table": "sales", "cpu_time": "400 s"}}, {"aggregate": {"cpu_time": "1 s"}}]
     found = range_of(scan, {"statements.total.plan": plan}, Executor())
-    assert found.high_s / found.time_s == pytest.approx(math.exp(Z90 * UNCALIBRATED_ERROR), rel=0.01)
+    assert found.high_s / found.time_s == pytest.approx(math.exp(Z90 * MODEL_ERROR), rel=0.01)
 
 
 def test_a_disk_rate_matters_until_it_is_listed_as_measured(scan):

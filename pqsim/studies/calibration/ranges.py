@@ -1,7 +1,8 @@
 """The range in which a real machine's time should lie: the model's own error, and what is unknown of its inputs."""
 
+import hashlib
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pqsim.model.result import Result
-from pqsim.spec.calibration import CalibratedInput
+from pqsim.spec.calibration import CalibratedInput, Calibration, Covered
 from pqsim.spec.errors import InputError
 from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
@@ -22,8 +23,8 @@ from pqsim.studies.running.executor import Executor
 Array = NDArray[np.float64]
 
 # The model's own error, as a standard deviation of the logarithm of a time. `pqsim validate` measures both.
-CALIBRATED_ERROR = 0.10
-UNCALIBRATED_ERROR = 0.15
+MODEL_ERROR = 0.15
+INTERPOLATION_ERROR = 0.05  # between DOPs at which the very same scenario was measured
 
 _WORTH_SIMULATING = 0.1  # a guess that bottleneck analysis gives a smaller effect is left at that
 _SPARE_STEPS = 40_000  # that may go on guesses however short the run: less time than it takes to start pqsim
@@ -67,6 +68,8 @@ class Range:
     time_s: float
     error: float
     """The model's own, as a standard deviation of the logarithm."""
+    interpolates: bool
+    """Whether this very scenario was measured at this DOP, or on both sides of it."""
     effects: Sequence[Effect]
     """Of the guesses, the largest first."""
     fitted: Fitted | None
@@ -129,10 +132,9 @@ def estimate_range(
     trials = _Trials(scenario, result, objective, executor)
     fitted = _fitted(inputs, trials) if record else None
     found = [*guesses(scenario, result, {each.key for each in inputs}), *more_guesses]
-    # A calibration that has moved to another machine keeps no input of the hardware.
-    is_fitted_here = any(each.key.startswith("hardware.") for each in inputs)
-    error = max(record.error if record else 0, CALIBRATED_ERROR if is_fitted_here else UNCALIBRATED_ERROR)
-    return Range(time_s, error, _effects(found, trials), fitted)
+    interpolates = record is not None and _is_covered(scenario, result, record)
+    error = max(record.error if record else 0, INTERPOLATION_ERROR if interpolates else MODEL_ERROR)
+    return Range(time_s, error, interpolates, _effects(found, trials), fitted)
 
 
 def estimate_ranges(
@@ -155,6 +157,22 @@ def estimate_ranges(
             if leader.value_s - rival.value_s > math.hypot(leader.uncertainty_s, rival.uncertainty_s):
                 ranges[name] = replace(ranges[name], could_win_by=threat.cause)
     return ranges
+
+
+def coverage(runs: Iterable[tuple[Scenario, Result]]) -> list[Covered]:
+    """The DOPs that some runs span, for each scenario that differs in more than its DOP."""
+    simulated = {"hardware", "database", "statements", "workload", "failures", "costs"}
+    dops: dict[str, list[int]] = {}
+    for scenario, result in runs:
+        keys = scenario.model_dump_json(include=simulated, exclude={"statements": {"__all__": {"dop", "granted_dop"}}})
+        digest = hashlib.sha256(keys.encode()).hexdigest()[:12]
+        dops.setdefault(digest, []).append(max((each.dop for each in result.executions), default=1))
+    return [Covered(digest=digest, least_dop=min(own), most_dop=max(own)) for digest, own in dops.items()]
+
+
+def _is_covered(scenario: Scenario, result: Result, record: Calibration) -> bool:
+    (own,) = coverage([(scenario, result)])
+    return any(each.digest == own.digest and each.least_dop <= own.most_dop <= each.most_dop for each in record.covers)
 
 
 class _Trial(NamedTuple):

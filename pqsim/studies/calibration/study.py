@@ -27,7 +27,7 @@ from pqsim.studies.calibration.quantities import (
     quantity,
     serial_work,
 )
-from pqsim.studies.calibration.ranges import Array
+from pqsim.studies.calibration.ranges import Array, coverage
 from pqsim.studies.calibration.runs import MEASURES, Run
 from pqsim.studies.measures import DONE, status, total
 from pqsim.studies.running.cached_executor import CachedExecutor
@@ -118,9 +118,10 @@ def calibrate(scenario: Scenario, runs: Sequence[Run], executor: Executor, measu
     inputs += [CalibratedInput(key=key, basis="fitted", value=value) for key, value in chosen.items()]
     inputs += [CalibratedInput(key=key, basis="fitted") for key in slow]
     inputs += [CalibratedInput(key=key, basis="measured") for key in dict.fromkeys([*measured, *listed])]
+    covers = coverage((run.scenario(fitted), result) for run, result in after.items())
     error = max(_rms(fitted_errors(comparisons)), _rms(left_out_errors(comparisons) or [0]))
     record = Calibration.model_validate(
-        {"runs": len(used), "cost_table": 2, "error": round(min(1, error), 2), "inputs": inputs}
+        {"runs": len(used), "cost_table": 2, "error": round(min(1, error), 2), "covers": covers, "inputs": inputs}
     )
     moved = {problem.quantities[number]: abs(solution.scores[number]) for number in solution.free}
     return Fit(

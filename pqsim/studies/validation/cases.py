@@ -73,6 +73,7 @@ class Point(NamedTuple):
     """By pqsim and by each simple rival."""
     bounds: tuple[float, float] | None
     """Of pqsim's 90% range, which only a time has."""
+    interpolates: bool
 
     def error(self, predictor: str = PQSIM) -> float:
         return self.predictions[predictor] / self.measured - 1
@@ -109,9 +110,10 @@ class Trial:
         return [point.bounds[1] / point.bounds[0] for point in self.points if point.bounds]
 
 
-def own_error(trials: Sequence[Trial]) -> float:
+def own_error(trials: Sequence[Trial], interpolates: bool) -> float:
     """The model's error as a range uses it: the root mean square of the logarithm, in the median trial."""
-    return median(math.sqrt(fmean(math.log1p(point.error()) ** 2 for point in each.points)) for each in trials)
+    errors = [[point.error() for point in trial.points if point.interpolates == interpolates] for trial in trials]
+    return median([math.sqrt(fmean(math.log1p(error) ** 2 for error in own)) for own in errors if own] or [math.nan])
 
 
 def load_cases(patterns: Sequence[str] = (), folder: Path = FOLDER) -> dict[str, tuple[Case, Scenario]]:
@@ -168,7 +170,7 @@ def _try(name: str, case: Case, scenario: Scenario, fitted_on: dict[str, tuple[s
         found = estimate_range(own, result, executor, Objective()) if case.measure.endswith("_s") else None
         bounds = (predicted * found.low_s / found.time_s, predicted * found.high_s / found.time_s) if found else None
         predictions = {PQSIM: predicted} | napkins[run] | _by_laws(case, seen, run)
-        points.append(Point(run, run.measured[case.measure], predictions, bounds))
+        points.append(Point(run, run.measured[case.measure], predictions, bounds, bool(found and found.interpolates)))
     return Trial(name, case, fitted_on, moved, points)
 
 
