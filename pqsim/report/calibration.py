@@ -11,6 +11,7 @@ from pqsim.report.common.words import TimeUnit, counted, limit, listed, percent
 from pqsim.spec.calibration import CalibratedInput
 from pqsim.spec.display import format_seconds, format_size
 from pqsim.spec.loading import dump
+from pqsim.spec.scenario import Scenario
 from pqsim.studies.calibration.nodes import CONTENTION, SLOWDOWNS
 from pqsim.studies.calibration.quantities import kind_of
 from pqsim.studies.calibration.runs import MEASURES, Run
@@ -106,7 +107,7 @@ def _doubt(fit: Fit) -> str:
     if max(fmean(fitted), fmean(cpu or [0]), fmean(left_out or [0]) / 2) > _POOR:
         return f"This is a poor fit, so do not plan on it yet. {next(_likely_causes(fit))}"
     # Other quantities can be bent to make up for wrong work areas, and the times then match for a wrong reason.
-    if fit.strained or any(map(_work_areas, fit.comparisons)):
+    if fit.strained or any(_work_areas(each, fit.scenario) for each in fit.comparisons):
         return f"The times match, but perhaps for a wrong reason. {next(_likely_causes(fit))}"
     return ""
 
@@ -115,7 +116,7 @@ def _likely_causes(fit: Fit) -> Iterator[str]:
     """The most telling first. There is always one."""
     used = [(each, each.fitted) for each in fit.comparisons if each.fitted]
     used.sort(key=lambda both: -abs(both[0].error(both[1])))
-    yield from filter(None, (_work_areas(each) for each, _ in used))
+    yield from filter(None, (_work_areas(each, fit.scenario) for each, _ in used))
     for each, result in used:
         run = each.run
         hardware = run.scenario(fit.scenario).hardware
@@ -148,21 +149,30 @@ def _likely_causes(fit: Fit) -> Iterator[str]:
     )
 
 
-def _work_areas(each: Comparison) -> str:
-    """Says so if a run spilled far more or far less than its simulation, both before the fit and after."""
-    real_bytes = each.run.measured.get("temp_written_bytes")
-    if real_bytes is None or not each.before or not each.fitted:
+def _work_areas(each: Comparison, scenario: Scenario) -> str:
+    """Says so if a run's work areas were unlike the scenario's, by its report or else by the temp that it wrote."""
+    run = each.run
+    if not each.before:
         return ""
-    before_bytes, after_bytes = (MEASURES["temp_written_bytes"](result) for result in (each.before, each.fitted))
-    if real_bytes > _FAR_OUT * before_bytes and real_bytes > (1 + _POOR) * after_bytes:
-        size = "smaller"
-    elif before_bytes > _FAR_OUT * real_bytes and after_bytes > (1 + _POOR) * real_bytes:
-        size = "larger"
-    else:
+    advice = "set pga_aggregate_target as it was in that run"
+    statement = scenario.statements.get(run.statement or "")
+    if statement and statement.work_area_bytes and run.measured.get("temp_written_bytes"):
+        areas_bytes = [spill.area_bytes for spill in each.before.spills]
+        is_that_run = run.scenario(scenario).hardware.nodes == statement.work_area_nodes
+        if is_that_run and areas_bytes and min(areas_bytes) > _FAR_OUT * statement.work_area_bytes:
+            sizes = (
+                f"{format_size(statement.work_area_bytes)}, smaller than the scenario's {format_size(min(areas_bytes))}"
+            )
+            return f"The work areas of {run.source} were {sizes}: {advice}."
+    if (real_bytes := run.measured.get("temp_written_bytes")) is None:
+        return ""
+    before_bytes = MEASURES["temp_written_bytes"](each.before)
+    is_smaller = real_bytes > _FAR_OUT * before_bytes
+    if not (is_smaller or before_bytes > _FAR_OUT * real_bytes):
         return ""
     return (
-        f"{each.run.source} wrote {format_size(real_bytes)} to temp and the scenario {format_size(before_bytes)}, so "
-        f"its work areas were probably {size} than the scenario's: set pga_aggregate_target as it was in that run."
+        f"{run.source} wrote {format_size(real_bytes)} to temp and the scenario {format_size(before_bytes)}, so its "
+        f"work areas were probably {'smaller' if is_smaller else 'larger'} than the scenario's: {advice}."
     )
 
 
