@@ -27,6 +27,8 @@ from pqsim.studies.capacity.headroom import dimensions, headroom
 from pqsim.studies.capacity.options import list_options
 from pqsim.studies.capacity.sizing import size
 from pqsim.studies.capacity.trials import tried
+from pqsim.studies.decision.choice import size_machines
+from pqsim.studies.decision.shortlist import load_shortlist
 from pqsim.studies.grid.axes import read_axis
 from pqsim.studies.running.cached_executor import CachedExecutor
 from pqsim.studies.running.executor import Executor
@@ -178,23 +180,26 @@ def check_growth(names: Sequence[str]) -> None:
 
 
 def count_cost(_: Sequence[str]) -> None:
-    scenario = load(Path(__file__).with_name("scenarios") / "report-beside-oltp.yaml")
+    path = Path(__file__).with_name("scenarios") / "report-beside-oltp.yaml"
+    scenario = load(path)
     growth = read_growth(scenario, ["3%/month", "load=3%/month"])
     busy = override(scenario, {"workload.oltp.arrivals": "300/s"})
     values = {CORES: "2,4,8", "hardware.storage.array.disks": "2,4,6,8,12,16", "dop": "4,8,16"}
     options = list_options(busy, [read_axis(*each, "cost") for each in values.items()])
+    cloud = load_shortlist([str(path)], {}, ["aws-*"])
     studies: dict[str, Callable[[Executor], object]] = {
         "run": lambda executor: executor.run([scenario]),
         "advise": partial(advise, scenario),
         "headroom": partial(headroom, scenario, dimensions(scenario)),
         "forecast": partial(forecast, scenario, growth, 60),
+        "size over AWS": lambda executor: size_machines(cloud, [], ["2%/month"], 36, executor, bad_days=False),
         f"size, {len(options)} options": partial(size, options),
     }
     print("study | simulations | CPU s")
     for name, study in studies.items():
         done, started_s = [0], time.process_time()
         study(Executor(progress=lambda count, _, done=done: done.append(count)))
-        print(name, done[-1], f"{time.process_time() - started_s:.0f}", sep=" | ", flush=True)
+        print(name, max(done), f"{time.process_time() - started_s:.0f}", sep=" | ", flush=True)
 
 
 if __name__ == "__main__":

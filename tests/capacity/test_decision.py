@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.cli.running import pqsim
+from tests.studies.made_up import engine, target
 
 STORAGE = "storage: {flash: {disk: {capacity: 100 GB, transfer_rate: 2 GB/s}}}"
 MACHINES = {
@@ -102,3 +103,11 @@ def test_size_cuts_back_volumes_that_are_not_needed():
     whole, _ = decided("size scan.yaml --machine aws-r6i.8xlarge --machine aws-r6i.16xlarge")
     assert whole["best"]["settings"] == {"scenario": "aws-r6i.8xlarge", "volumes": "included speed"}
     assert whole["best"]["cost"] == pytest.approx(3 * 8760 * 2.016 + 36 * 8 * 2 * 0.08)
+
+
+def test_a_strong_cloud_machine_that_misses_rules_out_the_weaker(monkeypatch):
+    calls = engine(monkeypatch, lambda *_: [target(80, 40, measure="deadline")])
+    whole, machines = decided("size scan.yaml --machine 'aws-r6i.*' --machine 'aws-r5*' --no-store", status=1)
+    assert {each["meets_targets"] for name, each in machines.items() if name != "current"} == {False}
+    assert "has no more of anything than" in machines["aws-r6i.16xlarge"]["reason"]
+    assert len(calls) <= whole["options"] - 4

@@ -101,8 +101,8 @@ def test_headroom_needs_something_to_grow(scan):
 
 
 def test_totals_grow_with_the_data_but_for_the_lookups_of_a_users_call(scan):
-    totals = {"table": "sales", "cpu_time": "4 s", "lookups": {"count": 30}, "reads": {"count": 10}}
+    totals = {"table": "sales", "cpu_time": "4 s", "lookups": {"count": 29}, "reads": {"count": 10}}
     batch = scan({"statements.total.plan": [{"totals": totals}]})
     call = scan({"statements.total.plan": [{"totals": totals}], "workload.report.think_time": "1 s"})
     grown = [scaled(each, {"sales": 2}, {}).statements["total"].plan[0].operation for each in (batch, call)]
-    assert [(each.lookups.count, each.reads.count, each.cpu_time_s) for each in grown] == [(60, 20, 8), (30, 20, 5)]
+    assert [(each.lookups.count, each.reads.count, each.cpu_time_s) for each in grown] == [(58, 20, 8), (29, 20, 5)]

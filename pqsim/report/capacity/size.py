@@ -16,6 +16,7 @@ from pqsim.studies.capacity.options import Option, one_a_machine
 from pqsim.studies.capacity.sizing import SEEDS, Sizing
 from pqsim.studies.capacity.trials import Trial
 from pqsim.studies.grid.axes import is_dop
+from pqsim.studies.grid.points import RIVAL
 from pqsim.studies.measures import DONE, MISSED, OVERLOADED, TOO_CLOSE
 
 _NEAREST = 8  # cheaper options that are shown without --detail
@@ -24,7 +25,10 @@ _UNUSED_DISKS = (
     "Some options add disks that no tablespace lies on, and gain nothing by them. Leave out a tablespace's `disks` to "
     "spread it over its whole group, or write each layout as a variant."
 )
-TODAYS_TARGETS = "No target was given, so each is today's simulated time, eased by 2% and its uncertainty."
+TODAYS_TARGETS = (
+    "No target was given, so each is today's simulated time, eased by 2% and its uncertainty. Steady jobs with under "
+    "5% of the time spent in statements need only keep up."
+)
 
 
 def sized_for(growth: Sequence[str], months: int | None) -> str:
@@ -178,6 +182,8 @@ def reason(option: Option) -> str:
     if option.trial:
         day = next((f", on a day with {name}" for name, trial in option.bad_days.items() if trial is option.worst), "")
         return verdict(option.worst) + day
+    if stronger := option.weaker_than:
+        return f"has no more of anything than {stronger.settings.get(RIVAL) or _name(stronger)}, which misses"
     if option.same_as:
         return f"only adds idle parts to {_name(option.same_as)}, which {reason(option.same_as)}"
     if isinstance(option.screening, Trial):

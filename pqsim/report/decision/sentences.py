@@ -150,7 +150,19 @@ def _no_move(decision: Decision) -> list[str]:
         return [f"{full_name(closest)} {standing(decision, closest)}."]
     none = f"None of the {counted(len(others), 'machine')} {_goal(decision)}."
     found = f"{'The closest found is' if tried else 'Take'} {full_name(closest)}: it {standing(decision, closest)}."
-    return [none, found]
+    return [none, found, _more_servers(closest)]
+
+
+def _more_servers(rival: Rival) -> str:
+    """A hint, if the slowest parallel statement leaves cores idle: a move does not raise a DOP that was given."""
+    result = rival.option.trial.result if rival.option.trial else None
+    parallel = [each for each in result.executions if each.dop > 1] if result else []
+    slowest = max(parallel, key=lambda each: each.elapsed_s, default=None)
+    hardware = rival.scenario.hardware
+    if slowest is None or slowest.dop >= hardware.nodes * hardware.cpu.cores:
+        return ""
+    dops = f"{slowest.dop},{2 * slowest.dop}"
+    return f"A larger machine may need more servers: try --vary statements.{slowest.statement}.dop={dops}."
 
 
 def _obstacle(rival: Rival) -> str:

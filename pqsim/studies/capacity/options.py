@@ -9,7 +9,7 @@ from pqsim.spec.errors import DoesNotFit, invalid
 from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.capacity.bounds import Bound, tightest_bound
-from pqsim.studies.capacity.idle_parts import Build, build_of
+from pqsim.studies.capacity.dominance import Build, Strengths, build_of, strengths_of
 from pqsim.studies.capacity.trials import Trial, require_targets
 from pqsim.studies.grid.axes import Axis
 from pqsim.studies.grid.knife_edges import quantity
@@ -32,6 +32,8 @@ class Option:
     cost: float
     same_as: "Option | None" = None
     """The simulated option that its bound comes from, if it only adds idle parts to one."""
+    weaker_than: "Option | None" = None
+    """A simulated cloud machine that has as much of everything, and clearly missed."""
     trial: Trial | None = None
     """On a normal day."""
     bad_days: dict[str, Trial] = field(default_factory=dict)
@@ -55,7 +57,17 @@ class Option:
     @property
     def hope(self) -> float:
         """The most margin that it could have."""
+        if self.weaker_than:
+            return self.weaker_than.margin
         return self.screening.margin if self.screening else 1
+
+    @cached_property
+    def strengths(self) -> Strengths | None:
+        alike = {key: value for key, value in self.settings.items() if key not in (RIVAL, VOLUMES)}
+        return strengths_of(self.scenario, str(alike))
+
+    def is_no_stronger_than(self, other: "Option") -> bool:
+        return bool(self.strengths and other.strengths and self.strengths.are_within(other.strengths))
 
     @property
     def worst(self) -> Trial:

@@ -63,7 +63,7 @@ def _is_users_call(scenario: Scenario, statement: str) -> bool:
 def _totals(totals: Totals, key: str, factor: float, is_users_call: bool) -> Iterator[Change]:
     """All of a batch statement grows. A user's call looks up and commits as much as before, and only scans more.
 
-    Its CPU time and other waits are taken to grow as its number of requests does.
+    Its CPU time and other waits are taken to grow as its number of requests does, the call itself being one.
     """
     if factor == 1:
         return
@@ -72,7 +72,7 @@ def _totals(totals: Totals, key: str, factor: float, is_users_call: bool) -> Ite
     grown = {kind: count if kind in fixed else count * factor for kind, count in counts.items()}
     yield from ((f"{key}.{kind}.count", round(count, 9)) for kind, count in grown.items())
     if is_users_call:
-        factor = sum(grown.values()) / sum(counts.values()) if any(counts.values()) else 1
+        factor = (1 + sum(grown.values())) / (1 + sum(counts.values()))
     yield f"{key}.other_waits", f"{totals.other_waits_s * factor:.9g} s"
     if totals.cpu_time_s:
         yield f"{key}.cpu_time", f"{totals.cpu_time_s * factor:.9g} s"

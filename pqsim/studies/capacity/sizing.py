@@ -1,7 +1,7 @@
 """The cheapest option that meets the targets.
 
 More hardware or DOP can be worse, so no trend is assumed. Options are taken cheapest first, and one is passed over only
-if its data does not fit, its work cannot be done in time, or it only adds idle parts to one that missed by far. Where
+if its data does not fit, its work cannot be done in time, or the miss of another rules it out. Where
 simulations are costly, each is first made coarsely, and none is spent on what the answer does not need.
 """
 
@@ -13,7 +13,7 @@ from itertools import groupby
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.bad_days import bad_days
 from pqsim.studies.capacity.bounds import Bound
-from pqsim.studies.capacity.idle_parts import bound_from
+from pqsim.studies.capacity.dominance import bound_from
 from pqsim.studies.capacity.options import Option, neighbours, one_a_machine, with_leaner_volumes
 from pqsim.studies.capacity.trials import Trial, settled, tried, used
 from pqsim.studies.grid.knife_edges import is_drop
@@ -28,6 +28,8 @@ _SPARE_SHARE = 0.2  # of the options: simulations that the answer does not need 
 _LEAST_SPARE = 24
 _RUNNERS_UP = 2
 _FRONTIER_POINTS = 4
+_MISSES_BEFORE_STRONGEST = 3
+_CLEAR_MISS = 1.1  # times a target, beyond the uncertainty: more than a lower default DOP is likely to win back
 
 
 @dataclass(frozen=True)
@@ -125,10 +127,26 @@ class _Search:
                 batch = waiting[: 1 if self._is_costly else _BATCH]
                 waiting = waiting[len(batch) :]
                 self._simulate(batch)
+                self._try_the_strongest()
                 best = max((o for o in [best, *batch] if o and o.met), key=lambda o: o.margin, default=None)
             if best:
                 return _most_modest(best, options)
         return None
+
+    def _try_the_strongest(self) -> None:
+        """While cloud machines keep missing, tries the one whose miss would rule out most of the rest."""
+        while True:
+            simulated = [option for option in self.options if option.trial]
+            if len(simulated) < _MISSES_BEFORE_STRONGEST or any(option.met for option in simulated):
+                return
+            left = [o for o in self.options if o.strengths and not o.trial and o.hope >= 0]
+            weaker = {option: sum(other.is_no_stronger_than(option) for other in left) for option in left}
+            strongest = max(left, key=weaker.__getitem__, default=None)
+            if strongest is None or weaker[strongest] < _MISSES_BEFORE_STRONGEST:
+                return
+            self._simulate([strongest])
+            if used(strongest.worst, doubt=-1) <= _CLEAR_MISS:
+                return
 
     def cut_back_volumes(self, best: Option) -> Option:
         """Tries slower and cheaper cloud volumes. A machine that missed on faster ones is not tried again."""
@@ -144,7 +162,7 @@ class _Search:
             is_pointless = margins and (option.hope <= max(margins) or not self._has_spare())
             if is_pointless or isinstance(option.screening, Trial):
                 break
-            if not option.same_as:
+            if not (option.same_as or option.weaker_than):
                 self._simulate([option])
 
     def confirm(self, option: Option) -> None:
@@ -202,6 +220,8 @@ class _Search:
             self._is_costly |= trial.is_costly
             if bound := bound_from(trial):
                 self._rule_out(option, bound)
+            if used(trial, doubt=-1) > _CLEAR_MISS:
+                self._rule_out_weaker(option)
             if self._on_bad_days and option.met:
                 self._try_bad_days(option)
 
@@ -210,6 +230,11 @@ class _Search:
             (option.bad_days[name],) = self._tried([scenario])
             if not option.met:
                 break
+
+    def _rule_out_weaker(self, missed: Option) -> None:
+        for option in self.options:
+            if not (option.trial or option.weaker_than) and option.is_no_stronger_than(missed) and option.hope >= 0:
+                option.weaker_than = missed
 
     def _rule_out(self, missed: Option, bound: Bound) -> None:
         for option in self.options:

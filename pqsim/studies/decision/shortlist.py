@@ -21,6 +21,7 @@ from pqsim.studies.ranking import MATERIAL_SHARE, is_batch
 from pqsim.studies.running.executor import Executor
 
 CURRENT = "current"
+_MINOR_SHARE = 0.05  # of the time in statements: a steady job with less does not decide a purchase
 
 
 @dataclass(frozen=True)
@@ -108,6 +109,7 @@ def _no_slower(scenario: Scenario, today: Result) -> Iterator[tuple[str, dict[st
         return
     batch = {name for name, job in jobs.items() if is_batch(job) and not job.is_steady}
     followed = batch & {earlier for name in batch for earlier in jobs[name].after}
+    all_s = sum(done.mean_s * done.executions for done in today.jobs)
     for done in today.jobs:
         job = jobs[done.name]
         if not done.mean_s or done.name in followed:
@@ -115,7 +117,7 @@ def _no_slower(scenario: Scenario, today: Result) -> Iterator[tuple[str, dict[st
         ease = 1 + MATERIAL_SHARE + done.uncertainty_s / done.mean_s
         if done.name in batch:
             yield done.name, {"deadline": _seconds((done.end_s - job.earliest_s) * ease)}
-        else:
+        elif done.mean_s * done.executions >= min(_MINOR_SHARE, 1 / len(jobs)) * all_s:
             yield done.name, {"target": {"mean": _seconds(done.mean_s * ease)}}
 
 

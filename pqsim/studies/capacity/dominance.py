@@ -1,8 +1,10 @@
-"""If a configuration is disk-bound and misses, skip those that only add cores, memory or controllers.
+"""What one configuration's miss says of others. Bounds from data sheets know nothing of seeks or queues; these do.
 
-Bounds from data sheets know nothing of seeks between streams, so on spinning disks they rule out little. This does.
+If it is disk-bound, skip those that only add cores, memory or controllers. If it is a cloud machine, skip those on the
+same kind of volume that have no more of anything.
 """
 
+import math
 from collections.abc import Hashable
 from typing import Any, NamedTuple
 
@@ -25,6 +27,35 @@ class Build(NamedTuple):
 
     def only_adds_to(self, other: "Build") -> bool:
         return self.rest == other.rest and all(a >= b for a, b in zip(self.extras, other.extras, strict=True))
+
+
+class Strengths(NamedTuple):
+    """A cloud machine, split into what it has more or less of, and all else."""
+
+    amounts: tuple[float, ...]
+    rest: Hashable
+
+    def are_within(self, other: "Strengths") -> bool:
+        return self.rest == other.rest and all(a <= b for a, b in zip(self.amounts, other.amounts, strict=True))
+
+
+def strengths_of(scenario: Scenario, settings: str) -> Strengths | None:
+    """None unless it is a cloud machine with one kind of volume. Only those with the same `settings` compare."""
+    hardware = scenario.hardware
+    cpu = hardware.cpu
+    adapter = hardware.adapter
+    if not (scenario.prices.volumes and adapter and len(hardware.storage) == 1):
+        return None
+    (group,) = hardware.storage.values()
+    burst = adapter.burst
+    amounts = (
+        *(cpu.cycles_per_s, cpu.cores, cpu.cores * cpu.threads_per_core, hardware.memory_bytes),
+        *(adapter.bandwidth_bytes_per_s, (burst and burst.rate_bytes_per_s) or adapter.bandwidth_bytes_per_s),
+        *(adapter.iops or math.inf, (burst and burst.iops) or adapter.iops or math.inf),
+        *(group.disks, group.disk.transfer_rate_bytes_per_s, group.disk.iops or math.inf),
+    )
+    volume = group.disk.model_dump_json(exclude={"transfer_rate_bytes_per_s", "iops"})
+    return Strengths(amounts, (settings, hardware.nodes, volume, scenario.database.model_dump_json()))
 
 
 def build_of(scenario: Scenario) -> Build:
