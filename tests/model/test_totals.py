@@ -63,3 +63,9 @@ def test_background_load_counts_by_its_owner(simulate, owner, db_time_s, writes_
     assert result.load.writes_per_s == pytest.approx(writes_per_s, abs=1e-6)
     assert result.load.redo_bytes_per_s == pytest.approx(10240)
     assert result.tablespaces[0].written_bytes == pytest.approx(100 * (50 * 8192 + 10240), rel=0.05)
+
+
+def test_a_machine_too_small_for_the_sga_pages(simulate):
+    text = "statements: {q: {plan: [{totals: {table: orders, cpu_time: 0.1 s}}]}}"
+    result = simulate(text, **{"hardware.memory": "4G", "database.parameters.sga_target": "8G"})
+    assert result.bottleneck == "memory"

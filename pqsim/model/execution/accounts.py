@@ -11,6 +11,7 @@ from pqsim.model.hardware.device import Cause
 from pqsim.oracle.program import Line
 
 CPU_QUEUE = "CPU queue"
+IDLE_WAITS = "PX Deq"
 _COORDINATOR_IDLE = "PX Deq: Execute Reply"
 _SERVER_IDLE = "PX Deq: Execution Msg"
 _USER_IO = "db file", "direct path", "cell ", "external table"
@@ -51,10 +52,11 @@ class Traffic:
 class TimeSheet:
     """`waits_s` adds up to all the processes' time, and `causes_s` to the elapsed time."""
 
-    __slots__ = ("causes_s", "cpu_s", "io_wait_s", "leading_cpu_s", "waits_s")
+    __slots__ = ("causes_s", "cpu_s", "idle_queue_s", "io_wait_s", "leading_cpu_s", "waits_s")
 
     def __init__(self) -> None:
         self.cpu_s = self.io_wait_s = 0.0
+        self.idle_queue_s = 0.0  # for a CPU, after an idle wait. Oracle counts it in that wait, and so not as DB time
         self.leading_cpu_s = 0.0  # of the busiest process in each phase
         self.waits_s: defaultdict[str, float] = defaultdict(float)
         self.causes_s: defaultdict[Cause, float] = defaultdict(float)
@@ -62,6 +64,7 @@ class TimeSheet:
     def add(self, other: "TimeSheet", times: float = 1) -> None:
         self.cpu_s += times * other.cpu_s
         self.io_wait_s += times * other.io_wait_s
+        self.idle_queue_s += times * other.idle_queue_s
         self.leading_cpu_s += times * other.leading_cpu_s
         add_times(self.waits_s, other.waits_s, times)
         add_times(self.causes_s, other.causes_s, times)
@@ -73,6 +76,8 @@ class TimeSheet:
             if event.startswith(_USER_IO):
                 # Oracle ends a wait only once the process runs again.
                 self.io_wait_s += time_s + max(0, process.woken_s[event])
+            elif event.startswith(IDLE_WAITS):
+                self.idle_queue_s += max(0, process.woken_s[event])
         queued_s = max(0, process.waits_s[ON_CPU] - process.cpu_s)
         self.waits_s[ON_CPU] -= queued_s
         self.waits_s[CPU_QUEUE] += queued_s

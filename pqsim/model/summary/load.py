@@ -1,18 +1,16 @@
 """A run's totals, counted as an AWR report counts them."""
 
-from pqsim.model.execution.accounts import Traffic
+from pqsim.model.execution.accounts import IDLE_WAITS, Traffic
 from pqsim.model.result import Job, Load, running_s
 from pqsim.model.workload.run import Run
-
-_IDLE_EVENTS = ("PX Deq", "SQL*Net message from client")
 
 
 def load(run: Run, jobs: tuple[Job, ...]) -> Load:
     recorder = run.recorder
     cpu = run.site.scenario.hardware.cpu
     cpu_s = recorder.time.cpu_s + recorder.unlisted_cpu_s
-    db_time_s = sum(time_s for event, time_s in recorder.time.waits_s.items() if not event.startswith(_IDLE_EVENTS))
-    db_time_s += recorder.unlisted_elapsed_s
+    db_time_s = sum(time_s for event, time_s in recorder.time.waits_s.items() if not event.startswith(IDLE_WAITS))
+    db_time_s += recorder.unlisted_elapsed_s - recorder.time.idle_queue_s
     traffic = Traffic()
     for each in recorder.traffic.values():
         traffic.add(each)

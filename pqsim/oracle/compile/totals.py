@@ -27,6 +27,9 @@ def totals(flow: Flow, step: Totals) -> None:
     branch = flow.start(flow.even(), "work known by its totals")
     flow.charge(line, compiler.costs.row_cycles)
 
+    # It matters only on a machine that pages. Its CPU time says roughly how many blocks were visited.
+    branch.stage.page_touches += (step.cpu_time_s or 0) * compiler.measured_clock_hz / (compiler.block_cycles() or 1)
+
     kinds = _with_present_memory(flow, step)
     temp = Allocation(compiler.job.temp_tablespace or dictionary.temp_tablespace, "ORA-01652", is_temp=True, line=line)
     spilled_bytes = [each.count * (each.size_bytes or block_bytes) for kind, each in kinds.items() if kind in _TEMP]
