@@ -40,7 +40,8 @@ _STEPS_OF_OTHER_CALLS = 8
 _FEWEST_OTHER_CALLS = 5000  # so that chance hardly moves their total
 _MOST_REPEATS = 50  # beyond which a batch's executions are bundled, to keep its simulation quick
 _MOST_SESSIONS = 2000
-_SHORTEST_BY_THE_CLOCK_S = 7200
+_SHORTEST_BY_THE_CLOCK_S = 1500
+_SHORTEST_NIGHT_S = 7000
 _LEAST_TABLE_BYTES = 2**30
 _CACHES_IN_A_DATABASE = 10  # a guess
 _LEAST_OTHER_LOAD = 0.02
@@ -86,20 +87,22 @@ def write_workload(draft: Draft, intervals: Sequence[Interval], monitored: Mappi
     _write_storage(draft, storage, Storage(divisions, storage.benchmark_bytes_per_s, HIGH_UTILIZATION))
     _write_tables(draft, divisions)
     plan_jobs = draft.scenario.pop("workload", {})
-    span_s = intervals[-1].start_s + intervals[-1].elapsed_s - intervals[0].start_s
     for division in divisions:
         interval = division.interval
-        if span_s >= DAY_S - 60:
-            start = (
-                {"start": f"{interval.start_s - intervals[0].start_s:.0f} s"} if interval is not intervals[0] else {}
-            )
-        else:
-            is_by_the_clock = span_s >= _SHORTEST_BY_THE_CLOCK_S or len(intervals) > 1
-            start = {"start": format_clock(interval.start_s)} if is_by_the_clock else {}
+        start = _start(interval, intervals)
         suffix = f"_{format_clock(interval.start_s).replace(':', '')}" if len(intervals) > 1 else ""
         _Jobs(draft, storage, monitored, start, suffix).write(division)
     _keep_other_plans(draft, plan_jobs, monitored)
     notes.write(draft, divisions, storage)
+
+
+def _start(interval: Interval, intervals: Sequence[Interval]) -> dict[str, str]:
+    """A time of day for a night, so that a deadline can be one. It is to the minute, too coarse for short intervals."""
+    span_s = intervals[-1].start_s + intervals[-1].elapsed_s - intervals[0].start_s
+    are_long = all(each.elapsed_s >= _SHORTEST_BY_THE_CLOCK_S for each in intervals)
+    if are_long and _SHORTEST_NIGHT_S <= span_s < DAY_S - 60:
+        return {"start": format_clock(interval.start_s)}
+    return {} if interval is intervals[0] else {"start": f"{interval.start_s - intervals[0].start_s:.0f} s"}
 
 
 def _heaviest(intervals: Sequence[Interval], monitored: Mapping[str, str]) -> list[tuple[Interval, str]]:
