@@ -66,8 +66,9 @@ class _File:
 
 
 class BlockScheduler(GranuleScheduler):
-    """Block ranges, from the datafile that has the fewest scanners; before 7.2, in address order.
+    """Block ranges, from the datafile that has the fewest scanners; before 7.2, one datafile after another.
 
+    Each such scan begins with a datafile of its own, or scans that start together would stay in step to the end.
     A server takes those on its own node first. It then helps a node that has more left than servers to read them.
     """
 
@@ -122,7 +123,8 @@ class BlockScheduler(GranuleScheduler):
         if file.taken < len(file.ends_bytes):
             next_bytes = file.ends_bytes[file.taken] - file.taken_bytes
             left_bytes = file.piece.size_bytes - file.taken_bytes + next_bytes * self._random() / 2
-            rank = (file.scanners, -left_bytes) if self._spreads else (0, 0.0)
+            turn = (file.number / len(self._files) - self._first_share) % 1
+            rank = (file.scanners, -left_bytes) if self._spreads else (0, turn)
             heappush(self._heaps[file.home], (*rank, file.number, file.offer))
 
 
