@@ -58,11 +58,11 @@ def test_one_stream_never_seeks_and_two_seek_for_every_chunk():
     assert "seeks" not in causes(alone)
 
 
-@pytest.mark.parametrize(("read_ahead", "elapsed_s"), [("1M", GB / 10e6), (0, GB / 10e6 + 1024 * 0.050)])
+@pytest.mark.parametrize(("read_ahead", "elapsed_s"), [("1M", GB / 10e6), (0, GB / 10e6 + 50 + 1024 * 0.005)])
 def test_a_disk_reads_ahead_while_a_synchronous_reader_works(read_ahead, elapsed_s):
-    """Without that, each 49 ms of work ends with a wait for the sector to come round: five turns of 10 ms."""
+    """Without that, each of its 1,024 reads also waits half a turn for its sector."""
     settings = {"storage__data__disk__read_ahead": read_ahead, "parameters__disk_asynch_io": False}
-    result = run(ONE_DISK, costs__burst_variation=0, plan__0__scan__cpu_time="50 s", **settings)
+    result = run(ONE_DISK, plan__0__scan__cpu_time="50 s", **settings)
     assert result.elapsed_s == approx(elapsed_s, rel=0.02)
 
 

@@ -45,10 +45,10 @@ def test_a_read_that_the_arm_has_begun_waits_only_for_the_rest():
 
 
 def test_a_read_beyond_a_full_segment_waits_for_its_sector():
-    """The arm stopped after 40 ms, 13 ms ago, so the sector is 7 ms away. Then 100 kB are left."""
+    """The arm stopped after 40 ms, 3 ms ago, so the sector is 7 ms away. Then 100 kB are left."""
     disk, scan = drive(), SequentialRun()
     first_s = read_s(disk, 0, scan)
-    assert read_s(disk, first_s + 0.053, scan, 500_000) == approx(0.007 + 0.010)
+    assert read_s(disk, first_s + 0.043, scan, 500_000) == approx(0.007 + 0.010)
 
 
 @pytest.mark.parametrize(("segments", "hits"), [(1, 1), (2, 2), (3, 3), (8, 3)])

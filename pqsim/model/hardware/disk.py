@@ -174,8 +174,11 @@ class SpinningDisk(Disk):
         late_s = now_s - self._arm_stops_s
         if write and self.write_cache_bytes:
             return 0.0
+        if late_s > self._revolution_s:
+            # Were the angle kept exactly, a scan would lock on to the spindles' rhythm, as no real one does for long.
+            return self._revolution_s * self._random()
         if late_s > 1e-9:
-            return self._revolution_s - late_s % self._revolution_s
+            return self._revolution_s - late_s
         if self._arm_stops_s > self._free_at_s and late_s < 0:
             return -late_s
         has_command = self._queue_depth > 1 or (not write and self._segment_bytes > 0)

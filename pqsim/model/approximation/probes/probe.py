@@ -231,7 +231,10 @@ class Probe:
         if any(copy.first.skips_s for copy in self._copies):
             return True
         if self._events - self._warm_events >= self._wanted_events:
-            return not self._is_alone or all(member.units for member in self._members.values())
+            if self._is_alone:
+                return all(member.units for member in self._members.values())
+            # Many long calls at once may use all the events before any of them has ended.
+            return all(each.units >= each.running for each in self._calls)
         # A short phase need not use all the events to be measured well.
         runs = self._wanted_events / WINDOWS
         return not self._calls and bool(self._copies) and all(copy.has_run_enough(runs) for copy in self._copies)
