@@ -56,8 +56,9 @@ def _seeks(run: Run, disk: Device) -> Iterator[Finding]:
         f"{format_size(disk.moved_bytes / (disk.requests or 1))}.",
     )
     layout = run.database.site.layout
+    group = next(drive.group for drive in layout.drives if drive.name == disk.name)
     for scan in (phase.phase.stages[0].scan for execution in run.longest for phase in execution.phases):
-        if scan and f"{layout.group(scan.segment.tablespace)} disks" == disk.group:
+        if scan and layout.group(scan.segment.tablespace) == group:
             file = scan.segment.pieces[0].file
             if len(file.columns) > 1 and file.unit_bytes <= scan.read_bytes and len(scan.cycles) > 1:
                 yield Finding(
