@@ -131,7 +131,7 @@ def size(
     axes = [*experiment.axes, *read_axes(dop, vary, settings)]
     title = experiment.design.title or f"Sizing {name}"
     with invocation.executor([experiment.scenario], is_search=True) as executor:
-        if shortlist and len(shortlist.machines) > 1:
+        if shortlist and (len(shortlist.machines) > 1 or not (axes or experiment.scenario.variants)):
             sizing, decision = size_machines(shortlist, axes, growth, months or 0, executor, bad_days)
             document = sizing_of_machines(title, decision, growth, months)
             fields = decision_dict(decision)

@@ -29,7 +29,8 @@ Failure = tuple[str, str, Any]
 
 def _disks(site: Site) -> Iterator[Failure]:
     for name in _firsts({drive.name: role for drive, role in zip(site.layout.drives, _roles(site), strict=True)}):
-        yield f"{name} failed", "failed_disks", name
+        if not site.scenario.prices.volumes:  # a cloud keeps its own copies of a volume
+            yield f"{name} failed", "failed_disks", name
         yield f"{name} slow", "slow_disks", name
 
 

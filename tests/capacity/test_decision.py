@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from pqsim.spec.machines import on_machine
+from pqsim.studies.bad_days import bad_days
 from tests.cli.running import pqsim
 from tests.studies.made_up import engine, target
 
@@ -111,3 +113,7 @@ def test_a_strong_cloud_machine_that_misses_rules_out_the_weaker(monkeypatch):
     assert {each["meets_targets"] for name, each in machines.items() if name != "current"} == {False}
     assert "has no more of anything than" in machines["aws-r6i.16xlarge"]["reason"]
     assert len(calls) <= whole["options"] - 4
+
+
+def test_a_clouds_volume_is_slowed_on_a_bad_day_but_never_lost(scan):
+    assert list(bad_days(on_machine(scan(), "aws-r5.2xlarge"))) == ["ebs.disk0 slow"]

@@ -30,8 +30,10 @@ _MOST_USED = 4  # times the target: a chart that went higher would flatten what 
 
 def comparison_of_machines(title: str, decision: Decision, study: Study) -> Document:
     # The comparison's own costs would pass over a missing price.
-    details = [section for section in comparison_document(title, study).sections if section.title != "Cost"]
-    return _document(title, decision, details)
+    comparison = comparison_document(title, study)
+    details = [section for section in comparison.sections if section.title != "Cost"]
+    document = _document(title, decision, details)
+    return document if decision.has_targets else replace(document, answer=[*comparison.answer, *document.answer])
 
 
 def comparison_dict(decision: Decision, study: Study, answer: Sequence[str]) -> dict[str, Any]:

@@ -139,17 +139,16 @@ def _no_move(decision: Decision) -> list[str]:
     if not decision.has_targets and any(rival.option.trial for rival in others):
         return ["No machine is recommended, as there is no target, and no machine of today's to take one from."]
     if meeting := [rival for rival in others if rival.meets_targets]:
-        best = max(meeting, key=lambda rival: rival.option.margin)
-        names = listed(map(full_name, meeting), joint="or")
-        spare = f"{best.name} has {'most to spare, ' if len(meeting) > 1 else ''}{percent(best.option.margin)}"
-        spare += "" if len(meeting) > 1 else " to spare"
-        return [f"{names} {_goal(decision)}, but without a price no move can be recommended. {spare}."]
+        best = min(meeting, key=lambda rival: (rival.option.cost, -rival.option.margin))
+        found = f"{full_name(best)} {_goal(decision)}, with {percent(best.option.margin)} to spare"
+        also = f" {listed(rival.name for rival in meeting if rival is not best)} would also do."
+        return [f"{found}.{also if len(meeting) > 1 else ''} Without a price, no move can be recommended."]
     tried = [rival for rival in others if rival.option.trial]
     closest = max(tried, key=lambda rival: rival.option.margin, default=others[-1])
     if len(others) == 1:
         return [f"{full_name(closest)} {standing(decision, closest)}."]
     none = f"None of the {counted(len(others), 'machine')} {_goal(decision)}."
-    found = f"{'The closest found is' if tried else 'Take'} {full_name(closest)}: it {standing(decision, closest)}."
+    found = f"{'The closest found is' if tried else 'One is'} {full_name(closest)}: it {standing(decision, closest)}."
     return [none, found, _more_servers(closest)]
 
 
