@@ -54,6 +54,8 @@ def entry_bytes(kind: Kind, costs: Costs) -> int:
 def memory_bound_bytes(wanted_bytes: Iterable[float], budget_bytes: float) -> float:
     """The largest cap on every work area under which they fit the budget together: Oracle's global memory bound."""
     wanted = sorted(wanted_bytes)
+    if sum(wanted) <= budget_bytes:
+        return math.inf
     for granted, size_bytes in enumerate(wanted):
         fair_bytes = budget_bytes / (len(wanted) - granted)
         if size_bytes > fair_bytes:

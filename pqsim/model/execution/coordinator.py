@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Generator
+from itertools import chain
 from typing import Any, NamedTuple
 
 import simpy
@@ -140,9 +141,7 @@ class Coordinator:
         yield database.env.timeout(0)  # so that statements which start together see each other
         wanted = [database.instances[node].wanted_areas.values() for node in self.program.peak_areas]
         self.rivals = max(map(len, wanted))
-        bound_bytes = min(
-            memory_bound_bytes((size for areas in each for size in areas), settings.pga_target_bytes) for each in wanted
-        )
+        bound_bytes = min(memory_bound_bytes(chain.from_iterable(each), settings.pga_target_bytes) for each in wanted)
         if bound_bytes < math.inf:
             # Two figures are enough, and let executions share a compiled program.
             unit_bytes = 2 ** (math.floor(math.log2(bound_bytes)) - 6)
@@ -154,7 +153,7 @@ class Coordinator:
         database = self._database
         settings = self.cursor.settings
         error = None
-        self.pga_bytes = sum(program.memory_bytes.values())
+        self.pga_bytes = math.fsum(program.memory_bytes.values())
         for node, size_bytes in program.memory_bytes.items():
             database.machine.nodes[node].memory.take(sign * size_bytes)
             database.instances[node].pga_bytes += sign * size_bytes
