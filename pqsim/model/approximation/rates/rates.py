@@ -98,7 +98,7 @@ class Rates:
         self._profiles: dict[tuple[Load, frozenset[int]], Profile] = {}
         self.probes: dict[Mix, list[Probed]] = {}
         self.probed: dict[Mix, Probed] = {}  # each mix's probes together
-        self._attempts: Counter[str] = Counter()
+        self._attempts: Counter[Mix] = Counter()
         self._predictions: dict[Mix, Prediction] = {}
         self._rates: dict[Mix, MixRates] = {}
         self._families: dict[str, int] = {}
@@ -238,14 +238,14 @@ class Rates:
         self._correction = None
 
     def _probe(self, mix: Mix, arrangements: list[Arrangement] | None, events: float) -> Probed:
-        """Its seed comes from names alone, so that the points of a study share their luck."""
+        """Its seed comes from names alone, so like jobs and the points of a study share their luck and probes."""
         name = " ".join(sorted(f"{load.name} {count}" for load, count in mix.members))
-        seed = f"{self._seed} {name} {self._attempts[name]}"
+        seed = f"{self._seed} {name} {self._attempts[mix]}"
         how = seed, tuple(arrangements or ()), events
         probed = self._reuse.probed(
             mix, how, lambda: Probe(self._site, seed, self.pools, mix, arrangements, events).run()
         )
-        self._attempts[name] += 1
+        self._attempts[mix] += 1
         self.events += probed.events
         self.steps += probed.steps
         return probed
