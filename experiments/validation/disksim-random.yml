@@ -9,6 +9,7 @@ case:
   credit: DiskSim 4.0, by Greg Ganger and others, run on its models of two real drives
   about: >-
     Eight of 24 settings, drawn at random, in arrival order or by an elevator. Each time is 1000 x depth / IOPS.
+  simulated: true
   napkin: a seek, half a turn and the transfer, one read at a time
   columns:
     - variant

@@ -19,7 +19,7 @@ def calibrate(files: tuple[str, ...], output: Path | None, settings: dict[str, s
     """Fit a scenario to measured runs.
 
     Each FILE is part of the scenario, a SQL Monitor report, or a CSV with a row for each run: `dop` or dotted keys,
-    `elapsed_s`, and `cpu_s` if you have it. Results from the fitted scenario come with a range.
+    `elapsed_s`, and `cpu_s` if you have it. Results from the fitted scenario have a narrower range.
 
     \b
       pqsim calibrate scenario.yaml runs.csv -o fitted.yaml

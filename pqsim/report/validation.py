@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from statistics import median
+from statistics import fmean, median
 
 from pqsim.report.calibration import run_name, signed
 from pqsim.report.common.document import Table
@@ -21,6 +21,7 @@ _MISS = 0.15  # a mean error above this is listed among the misses
 def validation_page(trials: Sequence[Trial]) -> str:
     """Of all the cases. The prose around the figures is data too, kept beside them."""
     points = [point for trial in trials for point in trial.points if point.bounds]
+    real = [trial for trial in trials if not trial.case.simulated]
     rivalled = [(trial, trial.best_rival) for trial in trials if trial.best_rival]
     template = (FOLDER / "page.md").read_text(encoding="utf-8")
     return template.format(
@@ -33,7 +34,9 @@ def validation_page(trials: Sequence[Trial]) -> str:
         beaten=sum(trial.mean_error(rival) < trial.mean_error() for trial, rival in rivalled),
         points=len(points),
         held=sum(point.is_held for point in points),
-        held_share=percent(sum(point.is_held for point in points) / len(points)),
+        held_share=_held_share(trials),
+        real_error=percent(median(trial.mean_error() for trial in real)),
+        real_held_share=_held_share(real),
         median_span=f"{median(span for trial in trials for span in trial.spans):.2f}",
         model_error=percent(own_error(trials, interpolates=False)),
         interpolation_error=percent(own_error(trials, interpolates=True)),
@@ -52,6 +55,10 @@ def cases_in_detail(trials: Sequence[Trial]) -> str:
         fitted = f"Fitted on {_fitted_on(trial)}: {moved}." if trial.fitted_on else "Nothing was fitted."
         blocks += [f"## {trial.case.title}", f"{trial.case.about}{napkin} {fitted}", markdown(_points(trial), str)]
     return "\n\n".join(blocks) + "\n"
+
+
+def _held_share(trials: Sequence[Trial]) -> str:
+    return percent(fmean(point.is_held for trial in trials for point in trial.points if point.bounds))
 
 
 def _summary(trials: Sequence[Trial]) -> Table:

@@ -6,11 +6,13 @@ import math
 import pytest
 
 from pqsim import simulate
+from pqsim.model.simulation import sketch
 from pqsim.spec.loading import override
 from pqsim.studies.calibration.guesses import Guess, scaled_time
 from pqsim.studies.calibration.quantities import CPU, KINDS, Z90
 from pqsim.studies.calibration.ranges import MODEL_ERROR, estimate_range
 from pqsim.studies.running.executor import Executor
+from tests.properties.invariants import scenario_of
 
 RATE = "hardware.storage.ssd.disk.transfer_rate"
 CPU_FACTOR = math.exp(Z90 * KINDS["cpu_factor"].width)
@@ -72,6 +74,15 @@ def test_a_run_opens_with_its_range_and_has_it_in_json(pqsim):
     assert not found["calibrated"]
     assert found["guesses"][0]["keys"] == ["statements.total.cpu_factor"]
     assert found["low_s"] < found["guesses"][0]["low_s"] < found["time_s"] < found["guesses"][0]["high_s"]
+
+
+@pytest.mark.parametrize("seed", range(10, 16))
+def test_any_scenarios_range_holds_its_time_and_each_guess(seed):
+    scenario = scenario_of(seed)
+    found = estimate_range(scenario, sketch(scenario))
+    assert found is None or all(
+        0 < found.low_s < each.low_s <= found.time_s <= each.high_s < found.high_s for each in found.effects
+    )
 
 
 def test_a_run_that_fails_has_no_range(scan):

@@ -188,17 +188,20 @@ class _Trials:
         self.scenario = scenario
         self.result = result
         self.time_s = objective.time(result).value_s
-        self.spare_steps = max(_SPARE_STEPS, result.steps)
+        self._spare_steps = max(_SPARE_STEPS, result.steps)
+        self._last_steps = 0
         self._objective = objective
         self._executor = executor.sketching() if executor else None
         self._baseline_s = 0.0
 
-    def run(self, settings: Mapping[str, Any]) -> _Trial | None:
-        """None if there is no executor, or if the changed scenario cannot run."""
-        if not self._executor or not settings:
+    def run(self, settings: Mapping[str, Any], is_optional: bool = False) -> _Trial | None:
+        """None if there is no executor, if the changed scenario cannot run, or if an optional one costs too much."""
+        if not self._executor or not settings or (is_optional and self._last_steps > self._spare_steps):
             return None
-        # Sketches err alike, so a change shows best against a sketch of the scenario as it is.
-        self._baseline_s = self._baseline_s or self._objective.time(self._sketch(self.scenario)).value_s or self.time_s
+        # Sketches err alike, so a change shows best against a sketch of the scenario as it is. An optional change is
+        # a large one, which shows well enough against the result when that would save much time.
+        if not self._baseline_s and not (is_optional and self.result.steps > _SPARE_STEPS):
+            self._baseline_s = self._objective.time(self._sketch(self.scenario)).value_s
         try:
             result = self._sketch(override(self.scenario, settings))
         except InputError:
@@ -206,12 +209,13 @@ class _Trials:
         time_s = self._objective.time(result).value_s
         if status(result) not in (DONE, OVERLOADED) or not time_s:
             return None
-        return _Trial(time_s / self._baseline_s, status(result) == OVERLOADED)
+        return _Trial(time_s / (self._baseline_s or self.time_s), status(result) == OVERLOADED)
 
     def _sketch(self, scenario: Scenario) -> Result:
         assert self._executor
         (result,) = self._executor.run([scenario])
-        self.spare_steps -= result.steps
+        self._last_steps = result.steps
+        self._spare_steps -= result.steps
         return result
 
 
@@ -222,8 +226,9 @@ def _effects(found: Sequence[Guess], trials: _Trials) -> list[Effect]:
         return [scaled_time(trials.result, guess.devices, scale) if scale != 1 else 1 for scale in guess.scales]
 
     def simulated(guess: Guess, settings: Mapping[str, Any], scale: float) -> _Trial:
-        is_wanted = not guess.devices or (abs(math.log(scale)) > _WORTH_SIMULATING and trials.spare_steps > 0)
-        return (trials.run(settings) if is_wanted else None) or _Trial(scale)
+        if guess.devices and abs(math.log(scale)) < _WORTH_SIMULATING:
+            return _Trial(scale)
+        return trials.run(settings, is_optional=bool(guess.devices)) or _Trial(scale)
 
     effects = []
     for guess in sorted(found, key=lambda guess: estimated(guess)[0] / estimated(guess)[1]):

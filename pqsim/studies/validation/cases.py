@@ -43,6 +43,8 @@ class Case(Spec):
     about: str
     seen: Literal["no", "yes", "set a constant"] = "yes"
     """Whether its measurements were in view when the model was written."""
+    simulated: bool = False
+    """Its figures are another simulator's, and not a real machine's."""
     cause: str | None = None
     """Why pqsim misses, as far as can be told."""
     measure: str = "elapsed_s"
