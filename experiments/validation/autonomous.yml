@@ -36,6 +36,7 @@ case:
   title: Oracle Autonomous star join, 1 to 64 OCPUs
   credit: Oracle Japan, "OCI Tutorials", Autonomous Database 203
   about: Query 2.2 of the Star Schema Benchmark on six billion rows. The DOP is taken to be the number of OCPUs.
+  seen: shaped it
   parallelism: dop
   fits: [{dop: [1, 4]}]
   cause: >-

@@ -7,6 +7,7 @@ case:
   credit: Command Prompt, Inc., "pgcolumnar benchmarks", MIT licence
   about: >-
     Twenty million rows loaded from a cached file on 8 cores with 16 threads. Self-reported medians of three runs.
+  seen: shaped it
   parallelism: dop
   fits:
     - {dop: [1, 2, 4]}

@@ -10,6 +10,7 @@ case:
   about: >-
     Serial sessions on 20 cores with 40 threads, not parallel query. The source gives rates, so each time here is 100
     x sessions / rate: how long each session takes over a fixed amount of work.
+  seen: shaped it
   parallelism: workload.users.sessions
   work_grows: true
   fits:

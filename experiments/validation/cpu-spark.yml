@@ -8,6 +8,7 @@ case:
   about: >-
     A Parquet scan from memory on 32 cores with 64 threads. Each figure is the median of three runs. It is not Oracle,
     so it tests only the CPU model.
+  seen: shaped it
   parallelism: dop
   fits:
     - {dop: [1, 2, 4]}

@@ -10,6 +10,7 @@ case:
   about: >-
     Eight of 24 settings, drawn at random, in arrival order or by an elevator. Each time is 1000 x depth / IOPS.
   simulated: true
+  seen: shaped it
   napkin: a seek, half a turn and the transfer, one read at a time
   columns:
     - variant

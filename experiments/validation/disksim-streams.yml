@@ -7,6 +7,7 @@ case:
   credit: DiskSim 4.0, by Greg Ganger and others, run on its models of two real drives
   about: Twelve of 210 settings, drawn at random. Each time is the first half of the disk over DiskSim's rate.
   simulated: true
+  seen: shaped it
   napkin: each disk's rate, with a seek and half a turn for each request if streams share it
   columns:
     - variant

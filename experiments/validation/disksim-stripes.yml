@@ -7,6 +7,7 @@ case:
     Sixteen of 336 settings, drawn at random. Each time is the first half of each disk over DiskSim's rate. One stream
     is left out, since DiskSim's figure for it is only a floor.
   simulated: true
+  seen: shaped it
   napkin: each disk's rate, with a seek and half a turn for each request if streams share it
   columns:
     - variant

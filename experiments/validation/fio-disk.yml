@@ -10,6 +10,7 @@ case:
   about: >-
     A Samsung F1 of 1 TB on AHCI, read at random over the whole drive.
     Each time is 1000 x depth / IOPS. The drive's figures are unverified data-sheet values.
+  seen: shaped it
   napkin: the same IOPS at any depth
   fits: [{workload.fio.sessions: [1]}]
   columns: [workload.fio.sessions, elapsed_s, napkin]

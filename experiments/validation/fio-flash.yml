@@ -10,6 +10,7 @@ case:
   about: >-
     A Samsung PM883 behind an IBM M1015, read at random over the whole drive. Its successor's figures stand in.
     Each time is 1000 x depth / IOPS. The drive's figures are unverified data-sheet values.
+  seen: shaped it
   napkin: one read's latency, up to the data sheet's IOPS
   fits: [{workload.fio.sessions: [1]}]
   cause: >-

@@ -11,6 +11,7 @@ case:
   about: >-
     Eight drives of 2 TB under Linux's md, read at random over 100 GiB. Their model and the chunk are not stated.
     Each time is 1000 x depth / IOPS. The drive's figures are unverified data-sheet values.
+  seen: shaped it
   napkin: one read's latency, until all eight disks are busy
   fits: [{workload.fio.sessions: [1]}]
   cause: >-

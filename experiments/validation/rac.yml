@@ -34,6 +34,7 @@ case:
   title: Oracle RAC hash join on 1 to 8 nodes
   credit: 'Greg Rahn, "Oracle Parallel Execution: Interconnect Myths And Misunderstandings" (2009)'
   about: A self-join of 468 million rows at DOP 16 that spills, with the totals of its SQL Monitor reports.
+  seen: shaped it
   parallelism: hardware.nodes
   fits:
     - {hardware.nodes: [1, 2]}

@@ -11,7 +11,7 @@ case:
   title: Memory of a sort in Oracle 8i, 9i and 10g
   credit: Jonathan Lewis, scripts for "Cost-Based Oracle Fundamentals", chapter 13
   about: The most UGA that a serial sort of one short column took, in memory.
-  seen: set a constant
+  seen: shaped it
   measure: peak_memory_bytes
   napkin: the rows times their size
   columns: [database.release, peak_memory_bytes, napkin]

@@ -13,7 +13,7 @@ case:
   about: >-
     A serial one-pass sort of one short column wrote 1,565 blocks, taken to be of 8 KiB. The size of pqsim's merge reads
     comes from this run, so the case tests the bytes written in a pass, and not the number of passes.
-  seen: set a constant
+  seen: shaped it
   napkin: the rows times their size
   measure: temp_written_bytes
   columns: [statement, temp_written_bytes, napkin]

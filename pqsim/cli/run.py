@@ -29,7 +29,9 @@ def run(files: tuple[str, ...], dop: str | None, settings: dict[str, str], machi
     from pqsim.studies.calibration.ranges import estimate_range
     from pqsim.studies.measures import measures
 
-    invocation, name, scenario = Invocation(**shared), scenario_name(files), load_one(files, dop, settings, machine)
+    invocation = Invocation(**shared)
+    name = scenario_name(files)
+    scenario = load_one(files, dop, settings, machine)
     with invocation.executor([scenario]) as executor:
         result = executor.settle(scenario, *executor.run([scenario]))
         found = estimate_range(scenario, result, executor)

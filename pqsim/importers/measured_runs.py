@@ -65,7 +65,8 @@ def read_table(text: str, label: str) -> tuple[list[Row], list[str]]:
         cell for _, cells in rows for name, cell in zip(names, cells, strict=False) if name in _MEASURES
     )
     for line, cells in rows:
-        where, filled = f"{label}:{line}", [cell for cell in cells if cell]
+        where = f"{label}:{line}"
+        filled = [cell for cell in cells if cell]
         if not filled or list(map(_name, cells)) == names or all(set(cell) <= set("-=:+") for cell in filled):
             continue
         is_summary = _SUMMARY.match(" ".join(filled))
@@ -135,7 +136,8 @@ def _decimal_mark(cells: Iterable[str]) -> str | None:
 
 def _amount(cell: str, name: str, mark: str | None, delimiter: str, where: str) -> float:
     """A time may carry its own unit, or be written as SQL*Plus prints it."""
-    text, digits = cell, match[0] if (match := _DIGITS.match(cell)) else ""
+    text = cell
+    digits = match[0] if (match := _DIGITS.match(cell)) else ""
     # With no other number to go by, semicolons suggest a decimal comma, and commas rule it out.
     is_doubtful = delimiter == ";" or (delimiter != "," and "," in digits)
     if _EITHER_MARK.fullmatch(digits) and mark is None and is_doubtful:

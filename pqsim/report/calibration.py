@@ -75,7 +75,8 @@ def signed(share: float) -> str:
 
 
 def _answer(fit: Fit) -> list[str]:
-    fitted, left_out = fitted_errors(fit.comparisons), left_out_errors(fit.comparisons)
+    fitted = fitted_errors(fit.comparisons)
+    left_out = left_out_errors(fit.comparisons)
     sentences = [f"Fitted to {counted(len(fitted), 'run')}, with a mean error of {fmean(fitted):.1%} on those."]
     if doubt := _doubt(fit):
         sentences.insert(0, doubt)
@@ -98,7 +99,8 @@ def _answer(fit: Fit) -> list[str]:
 
 def _doubt(fit: Fit) -> str:
     """Why the fit is not to be planned on, with the likeliest cause. Empty if there is no reason."""
-    fitted, left_out = fitted_errors(fit.comparisons), left_out_errors(fit.comparisons)
+    fitted = fitted_errors(fit.comparisons)
+    left_out = left_out_errors(fit.comparisons)
     cpu = [
         abs(each.error(each.fitted, "cpu_s"))
         for each in fit.comparisons
@@ -183,7 +185,8 @@ def _runs(comparisons: Sequence[Comparison]) -> Table:
         return f"{unit.text(result.elapsed_s)} ({signed(each.error(result))})" if result else ""
 
     def others(each: Comparison) -> str:
-        result, names = each.fitted or each.left_out, [name for name in _OTHERS if each.run.measured.get(name)]
+        result = each.fitted or each.left_out
+        names = [name for name in _OTHERS if each.run.measured.get(name)]
         return ", ".join(f"{_OTHERS[name]} {signed(each.error(result, name))}" for name in names) if result else ""
 
     return Table.of(

@@ -14,7 +14,7 @@ from pqsim.studies.calibration.ranges import INTERPOLATION_ERROR, MODEL_ERROR
 from pqsim.studies.validation.cases import FOLDER, NAPKIN, PQSIM, Point, Trial, own_error
 from pqsim.studies.validation.laws import LAWS
 
-_SEEN = {"no": "no", "yes": "yes", "set a constant": "yes, and set a constant"}
+_SEEN = {"no": "no", "yes": "yes", "shaped it": "yes, and shaped it"}
 _MISS = 0.15  # a mean error above this is listed among the misses
 
 

@@ -15,7 +15,8 @@ def deadlines_by_the_clock(scenario: Scenario, result: Result) -> str:
     deadlines = [target for target in result.targets if target.measure == "deadline" and target.sound]
     sentences = []
     for target in sorted(deadlines, key=lambda each: each.limit - each.actual)[:_MOST_DEADLINES]:
-        late_s, end = target.actual - target.limit, format_clock(jobs[target.job].earliest_s + target.actual)
+        late_s = target.actual - target.limit
+        end = format_clock(jobs[target.job].earliest_s + target.actual)
         sentences.append(
             f"{target.job} ends at {end}, {format_seconds(abs(late_s))} {'late' if late_s > 0 else 'early'}."
         )
@@ -24,5 +25,6 @@ def deadlines_by_the_clock(scenario: Scenario, result: Result) -> str:
 
 def import_notes(scenario: Scenario, result: Result) -> list[str]:
     """What the import of each statement that ran had to guess or leave out."""
-    records, names = scenario.imports.statements, dict.fromkeys(each.statement for each in result.executions)
+    records = scenario.imports.statements
+    names = dict.fromkeys(each.statement for each in result.executions)
     return [f"{name}: {note}" for name in names if name in records for note in records[name].notes]

@@ -105,7 +105,8 @@ def _headline(result: Result) -> str:
         jobs = listed(job.name for job in result.jobs if job.overloaded) or "the workload"
         return f"Overloaded: the machine cannot keep up with {jobs}. The run ended after {time}."
     if status(result) != DONE:
-        failed, executions = sum(job.failed for job in result.jobs), sum(job.executions for job in result.jobs)
+        failed = sum(job.failed for job in result.jobs)
+        executions = sum(job.executions for job in result.jobs)
         errors = listed(dict.fromkeys(e.status for e in result.executions if e.status.startswith("ORA-")))
         return f"{failed:,.0f} of {counted(executions, 'execution')} failed with {errors}. The run ended after {time}."
     return f"Takes {time}, limited by {limit(result)}."

@@ -196,12 +196,14 @@ class _Trials:
 
     def run(self, settings: Mapping[str, Any], is_optional: bool = False) -> _Trial | None:
         """None if there is no executor, if the changed scenario cannot run, or if an optional one costs too much."""
-        if not self._executor or not settings or (is_optional and self._last_steps > self._spare_steps):
+        if not self._executor or not settings:
             return None
         # Sketches err alike, so a change shows best against a sketch of the scenario as it is. An optional change is
         # a large one, which shows well enough against the result when that would save much time.
         if not self._baseline_s and not (is_optional and self.result.steps > _SPARE_STEPS):
             self._baseline_s = self._objective.time(self._sketch(self.scenario)).value_s
+        if is_optional and self._last_steps > self._spare_steps:
+            return None
         try:
             result = self._sketch(override(self.scenario, settings))
         except InputError:
@@ -228,7 +230,10 @@ def _effects(found: Sequence[Guess], trials: _Trials) -> list[Effect]:
     def simulated(guess: Guess, settings: Mapping[str, Any], scale: float) -> _Trial:
         if guess.devices and abs(math.log(scale)) < _WORTH_SIMULATING:
             return _Trial(scale)
-        return trials.run(settings, is_optional=bool(guess.devices)) or _Trial(scale)
+        trial = trials.run(settings, is_optional=bool(guess.devices))
+        # A sketch that moves the wrong way, and by much, shows only its own chance.
+        is_noise = trial and (trial.scale - 1) * (scale - 1) < 0 and abs(math.log(trial.scale)) > _WORTH_SIMULATING
+        return trial if trial and not is_noise else _Trial(scale)
 
     effects = []
     for guess in sorted(found, key=lambda guess: estimated(guess)[0] / estimated(guess)[1]):
@@ -278,7 +283,8 @@ def _threat(first: Range, second: Range) -> _Threat | None:
 
     Rivals on one calibration share its errors, so only the difference that each input makes counts.
     """
-    leader, rival = first.fitted, second.fitted
+    leader = first.fitted
+    rival = second.fitted
     assert leader
     assert rival
     count = len(leader.inputs)

@@ -95,8 +95,6 @@ def calibrate(scenario: Scenario, runs: Sequence[Run], executor: Executor, measu
     spare = _spread([run for run in runs if run not in used], _MOST_CHECKED)
 
     cached = CachedExecutor(executor, _SIMULATIONS_A_RUN * len(used))
-    chosen = _temp_reads(scenario, used, cached)
-    scenario = override(scenario, chosen)
     before = dict(zip(used, cached.run([run.scenario(scenario) for run in used]), strict=True))
     for run, result in before.items():
         if status(result) != DONE:
@@ -115,7 +113,6 @@ def calibrate(scenario: Scenario, runs: Sequence[Run], executor: Executor, measu
     ]
 
     inputs = _inputs(solution, surrogate, timed)
-    inputs += [CalibratedInput(key=key, basis="fitted", value=value) for key, value in chosen.items()]
     inputs += [CalibratedInput(key=key, basis="fitted") for key in slow]
     inputs += [CalibratedInput(key=key, basis="measured") for key in dict.fromkeys([*measured, *listed])]
     covers = coverage((run.scenario(fitted), result) for run, result in after.items())
@@ -142,20 +139,6 @@ def _spread(runs: Sequence[Run], most: int) -> list[Run]:
         points = list(dict.fromkeys(run.point for run in own))
         kept |= {points[round(at)] for at in np.linspace(0, len(points) - 1, min(most, len(points)))}
     return [run for run in runs if run.point in kept]
-
-
-def _temp_reads(scenario: Scenario, runs: Sequence[Run], cached: CachedExecutor) -> dict[str, str]:
-    """Whether a spill is read ahead or waited for has no slope, so the way that is nearer in I/O wait is taken."""
-    runs = [run for run in runs if run.measured.get("temp_written_bytes") and "io_wait_s" in run.measured]
-    if not runs or scenario.costs.given("temp_read_ahead"):
-        return {}
-
-    def miss_s(settings: dict[str, str]) -> float:
-        results = cached.run([run.scenario(override(scenario, settings)) for run in runs], rough=True)
-        pairs = zip(runs, results, strict=True)
-        return sum(abs(total(result, "io_wait_s") - run.measured["io_wait_s"]) for run, result in pairs)
-
-    return min([{}, {"costs.temp_read_ahead": str(not scenario.costs.temp_read_ahead).lower()}], key=miss_s)
 
 
 def _statements(result: Result) -> list[str]:

@@ -41,7 +41,7 @@ class Case(Spec):
     title: str
     credit: str
     about: str
-    seen: Literal["no", "yes", "set a constant"] = "yes"
+    seen: Literal["no", "yes", "shaped it"] = "yes"
     """Whether its measurements were in view when the model was written."""
     simulated: bool = False
     """Its figures are another simulator's, and not a real machine's."""
