@@ -10,10 +10,8 @@ case:
   title: A 36-disk stripe set, from one disk's rate
   credit: Chris Nyberg and others, "AlphaSort" (1994)
   about: The time to read a gigabyte at the 64 MB/s that was measured. One disk gave 1.8 MB/s.
+  seen: shaped it
   napkin: 36 times one disk's rate
-  cause: >-
-    One stream reads a piece of each disk in turn. The real drives streamed; the model's lose part of a revolution
-    between pieces, since the guessed read-ahead holds less than one.
   columns: [statement, elapsed_s, napkin]
   runs:
     - [read, 15.6, 15.43]
