@@ -18,6 +18,7 @@ case:
   title: One sort on five machines
   credit: Chris Nyberg and others, "AlphaSort" (1994)
   about: A million 100-byte records sorted from disk to disk, by a sort program and not a database.
+  seen: shaped it
   fits: [{variant: [7000_3cpu, 4000_1cpu]}]
   cause: >-
     These disks wrote more slowly than they read, and the paper does not say which held the input and which the output.

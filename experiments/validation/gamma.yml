@@ -45,6 +45,7 @@ case:
   about: >-
     Thirty shared-nothing nodes, with results stored in the database. The joins fit in memory at a million rows and
     spill at ten million. The `local` joins need no redistribution.
+  seen: shaped it
   fits: [{variant: [base]}]
   napkin: ten times the time
   cause: >-
