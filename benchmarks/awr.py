@@ -13,12 +13,11 @@ from dataclasses import asdict
 from pathlib import Path
 
 import pqsim
-from pqsim.importers.awr import record
-from pqsim.importers.awr.record import Interval, System, Totals, measured
-from pqsim.importers.awr.scenario import write_host, write_workload
-from pqsim.importers.draft import Draft
+from pqsim.importers.awr import interval
+from pqsim.importers.awr.interval import Interval, System, Totals, measured
+from pqsim.importers.awr.to_scenario import write_host, write_workload
+from pqsim.importers.draft import Draft, to_yaml
 from pqsim.importers.files import import_files
-from pqsim.importers.writing import to_yaml
 from pqsim.model.result import Result
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.calibration.ranges import Range, estimate_range
@@ -78,8 +77,8 @@ def scale_out(path: Path, executor: Executor) -> None:
 def higher_load(executor: Executor) -> None:
     """The calls are all alike here, but the real ones' CPU grew more than their reads. So both growths are tried."""
     reads = BASE["reads_per_s"] * INTERVAL_S
-    statistics = dict.fromkeys((record.READS, "physical read io requests"), reads)
-    statistics |= dict.fromkeys((record.READ_BYTES, "physical read bytes"), reads * 8192)
+    statistics = dict.fromkeys((interval.READS, "physical read io requests"), reads)
+    statistics |= dict.fromkeys((interval.READ_BYTES, "physical read bytes"), reads * 8192)
     base = Interval(
         system=System("", "11.2", threads=8, cores=8),
         instances=frozenset([1]),

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from pqsim.model.result import Result
-from pqsim.spec.document import Document
+from pqsim.spec.input_files import Document
 from pqsim.spec.keys import as_text
 from pqsim.spec.loading import build, dump, load, override
 from pqsim.spec.scenario import Scenario

@@ -21,7 +21,7 @@ import numpy as np
 from scipy.optimize import least_squares
 
 from pqsim.importers.files import read_reports, report_scenario
-from pqsim.importers.plans.record import CPU
+from pqsim.importers.plans.printed_plan import CPU
 from pqsim.oracle.program import Placement
 from pqsim.oracle.site import Site
 from pqsim.spec.errors import InputError

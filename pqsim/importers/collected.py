@@ -5,12 +5,11 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from pqsim.importers import calibrate_io, derived, parameters
-from pqsim.importers.draft import Draft
-from pqsim.importers.figures import BLOCK_BYTES, number, whole
-from pqsim.importers.plans.record import object_name
-from pqsim.importers.quantities import rate_text, share_text, size_text, table_keys
-from pqsim.importers.text import Unreadable, lines_of
+from pqsim.importers import init_parameters
+from pqsim.importers.draft import Draft, rate_text, share_text, size_text, table_keys
+from pqsim.importers.plans.printed_plan import object_name
+from pqsim.importers.printed_text import BLOCK_BYTES, Unreadable, lines_of, number, whole
+from pqsim.importers.storage_benchmarks import calibrate_io
 from pqsim.spec import limits
 
 SCRIPT = Path(__file__).with_name("collect.sql")
@@ -66,8 +65,8 @@ def read(text: str, draft: Draft) -> bool:
     container = found["container"][-1][0] if found["container"] else None
     if container not in (None, "0"):
         draft.put(("database", "multitenant"), True)
-    parameters.write(draft, settings := {name.lower(): value for name, value, _ in found["parameter"]})
-    derived.leave_out(draft, {name.lower(): flag == "TRUE" for name, _, flag in found["parameter"] if flag})
+    init_parameters.write(draft, settings := {name.lower(): value for name, value, _ in found["parameter"]})
+    init_parameters.leave_out(draft, {name.lower(): flag == "TRUE" for name, _, flag in found["parameter"] if flag})
     _sga(draft, found["sga"])
     _tablespaces(draft, found["tablespace"], {table[4] for table in found["table"]})
     _tables(draft, found["table"])

@@ -7,22 +7,22 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from pqsim.importers import calibrate_io, collected, fio, monitor, orion, parameters, storage, tqstat
+from pqsim.importers import collected, init_parameters, monitor, tqstat
+from pqsim.importers.awr.interval import Interval, check_beside, timeline
 from pqsim.importers.awr.reading import read_intervals
-from pqsim.importers.awr.record import Interval, check_beside, timeline
-from pqsim.importers.awr.scenario import write_host, write_workload
-from pqsim.importers.draft import Draft, Note, completed
-from pqsim.importers.plans.listings import read_listings
-from pqsim.importers.plans.record import Plan, check_length
+from pqsim.importers.awr.to_scenario import write_host, write_workload
+from pqsim.importers.draft import Draft, Note, completed, to_yaml
+from pqsim.importers.plans.barred_listings import read_tables
+from pqsim.importers.plans.indented_listings import read_listings
+from pqsim.importers.plans.printed_plan import Plan, check_length
 from pqsim.importers.plans.round_trip import Figure
 from pqsim.importers.plans.statements import write_statements
-from pqsim.importers.plans.tables import read_tables
 from pqsim.importers.plans.tree import grow
-from pqsim.importers.text import IF_BINARY, Unreadable, lines_of, read
-from pqsim.importers.writing import to_yaml
+from pqsim.importers.printed_text import IF_BINARY, Unreadable, lines_of, read
+from pqsim.importers.storage_benchmarks import calibrate_io, fio, measured_array, orion
 from pqsim.spec.display import format_seconds
-from pqsim.spec.document import Document
 from pqsim.spec.errors import InputError
+from pqsim.spec.input_files import Document
 from pqsim.spec.keys import walk
 from pqsim.spec.loading import build
 from pqsim.spec.parsing import parse_yaml
@@ -110,7 +110,7 @@ PLANS: dict[str, Importer] = {"SQL Monitor report": _add_reports, "execution pla
 """A text is read as the first of these that it is, since a report holds a plan too."""
 PASTED_TOGETHER: dict[str, Importer] = {
     "V$PQ_TQSTAT": tqstat.read,
-    "parameters": parameters.read,
+    "parameters": init_parameters.read,
     "CALIBRATE_IO": calibrate_io.read,
     "Orion benchmark": orion.read,
 }
@@ -184,7 +184,7 @@ def _read(text: str, draft: Draft) -> list[str]:
 def _finish(draft: Draft, kinds: dict[str, list[str]]) -> Imported:
     if intervals := timeline(draft.intervals):
         write_host(draft, intervals)
-    parameters.settle_release(draft)
+    init_parameters.settle_release(draft)
     tqstat.apply(draft)
     figures = write_statements(draft)
     if intervals:
@@ -194,7 +194,7 @@ def _finish(draft: Draft, kinds: dict[str, list[str]]) -> Imported:
         for idle_s, where in (report.queued_s, "in the statement queue"), (report.client_s, "waiting for the client"):
             if idle_s:
                 draft.omit("a report's Duration", f"{format_seconds(idle_s)} of it was spent {where}, and is not work")
-    storage.place_tables(draft)
+    measured_array.place_tables(draft)
     draft.scenario = {name: draft.scenario[name] for name in _ORDER if name in draft.scenario}
     draft.assumed, draft.unmodelled = (list(dict.fromkeys(notes)) for notes in (draft.assumed, draft.unmodelled))
     return Imported(

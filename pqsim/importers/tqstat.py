@@ -5,10 +5,8 @@ from collections import defaultdict
 from functools import lru_cache
 
 from pqsim.importers.draft import Draft, TableQueue
-from pqsim.importers.figures import number, whole
-from pqsim.importers.plans.record import Plan, PlanLine
-from pqsim.importers.queries import Row, query_rows
-from pqsim.importers.text import Unreadable, tabbed_lines_of
+from pqsim.importers.plans.printed_plan import Plan, PlanLine
+from pqsim.importers.printed_text import Row, Unreadable, number, query_rows, tabbed_lines_of, whole
 from pqsim.spec.errors import quoted
 
 _COLUMNS = {

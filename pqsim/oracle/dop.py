@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from pqsim.oracle.settings import MB, Settings
+from pqsim.oracle.parameter_values import MB, Settings
 from pqsim.oracle.storage.dictionary import Dictionary, Stored
 from pqsim.oracle.storage.outage import nodes_for
 from pqsim.spec import limits, plan

@@ -7,11 +7,10 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from pqsim.oracle.dop import DopRules, Request
-from pqsim.oracle.features import require_features
-from pqsim.oracle.release import Release
-from pqsim.oracle.settings import Settings
+from pqsim.oracle.parameter_values import Settings
+from pqsim.oracle.release import Release, require_features
 from pqsim.oracle.storage.dictionary import Dictionary, Stored
-from pqsim.oracle.storage.granules import block_granule_ends
+from pqsim.oracle.storage.granule_sizes import block_granule_ends
 from pqsim.oracle.storage.layout import Layout
 from pqsim.oracle.storage.outage import Outage, nodes_for
 from pqsim.oracle.workareas import memory_bound_bytes

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from pqsim.oracle.settings import KB, MB, Settings, area_ceiling_bytes
+from pqsim.oracle.parameter_values import KB, MB, Settings, area_ceiling_bytes
 from pqsim.spec.costs import Costs
 
 Kind = Literal["sort", "hash"]

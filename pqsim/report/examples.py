@@ -3,7 +3,7 @@
 from pqsim.report.common.document import Document, Section, Table
 from pqsim.spec import bundled
 from pqsim.spec.catalogue import catalogue
-from pqsim.spec.document import read_yaml
+from pqsim.spec.input_files import read_yaml
 
 _TELLING_KEYS = ("rating", "clock", "capacity", "rpm", "transfer_rate", "bandwidth", "iops", "latency")
 

@@ -4,8 +4,8 @@ from dataclasses import asdict
 from operator import itemgetter
 from typing import Any
 
+from pqsim.importers.awr.interval import measured
 from pqsim.importers.awr.notes import db_time_shares
-from pqsim.importers.awr.record import measured
 from pqsim.importers.draft import Note
 from pqsim.importers.files import Imported
 from pqsim.importers.monitor import Report

@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 
 from pqsim.spec.base import Spec
 from pqsim.spec.bundled import CATALOGUE
-from pqsim.spec.document import read_yaml
 from pqsim.spec.errors import unknown
+from pqsim.spec.input_files import read_yaml
 from pqsim.spec.units import Amount
 
 

@@ -1,12 +1,11 @@
 """Where a later file must not simply be merged key by key: a second machine, and a second import."""
 
-from pqsim.spec.combining import Data, new_name, reconcile, section
-from pqsim.spec.document import Document
+from pqsim.spec.combined_imports import Data, new_name, reconcile, section
 from pqsim.spec.errors import located, origin_of
 from pqsim.spec.hardware import Hardware
-from pqsim.spec.imports import MEASURED_DISK, MEASURED_RATE, MEASURED_STORAGE
+from pqsim.spec.import_evidence import MEASURED_DISK, MEASURED_RATE, MEASURED_STORAGE
+from pqsim.spec.input_files import Document, valid_or_none
 from pqsim.spec.keys import forget, walk
-from pqsim.spec.validation import valid_or_none
 
 _HOW_TO_CHOOSE = "to move the workload onto it, give it as --machine; to change the other, name that under `extends`"
 

@@ -8,13 +8,11 @@ from typing import Any
 import yaml
 
 from pqsim.spec.base import fields
-from pqsim.spec.document import Document
 from pqsim.spec.errors import InputError, invalid, origin_of, unknown
-from pqsim.spec.experiment import Design
+from pqsim.spec.input_files import Document, validate
 from pqsim.spec.merging import read
-from pqsim.spec.scenario import Scenario
-from pqsim.spec.settings import SET, apply
-from pqsim.spec.validation import validate
+from pqsim.spec.overrides import SET, apply
+from pqsim.spec.scenario import Design, Scenario
 
 
 def load(*files: str | Path, overrides: Mapping[str, Any] | None = None) -> Scenario:

@@ -6,18 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from pqsim.spec import bundled
-from pqsim.spec.combining import section
-from pqsim.spec.conversion import same_work
+from pqsim.spec.combined_imports import section
+from pqsim.spec.cpu_conversion import same_work
 from pqsim.spec.database import Database, Tablespace
-from pqsim.spec.document import Document
 from pqsim.spec.errors import InputError
 from pqsim.spec.hardware import Hardware
+from pqsim.spec.input_files import Document, Model, validate
 from pqsim.spec.layering import forget_fitted_hardware
 from pqsim.spec.loading import build, override
 from pqsim.spec.merging import merge, read
 from pqsim.spec.prices import Prices, UnitPrices
 from pqsim.spec.scenario import Scenario
-from pqsim.spec.validation import Model, validate
 from pqsim.spec.workload import Job
 
 _PLACE = ("storage", "disks", "nodes", "width")

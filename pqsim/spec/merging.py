@@ -8,8 +8,8 @@ from typing import Any
 from pqsim.spec import bundled, limits
 from pqsim.spec.base import is_model, kind_under
 from pqsim.spec.catalogue import Listed
-from pqsim.spec.document import Document, read_yaml
 from pqsim.spec.errors import InputError, located
+from pqsim.spec.input_files import Document, read_yaml
 from pqsim.spec.keys import child, forget
 from pqsim.spec.layering import make_way_for_import, make_way_for_machine
 from pqsim.spec.parsing import Allowance

@@ -8,7 +8,7 @@ from pqsim.spec import limits
 from pqsim.spec.base import Spec, fields
 from pqsim.spec.errors import KeyProblem, unknown
 from pqsim.spec.units import Integer, Kilobytes, Size, Version
-from pqsim.spec.unmodelled import NAMES, is_unmodelled
+from pqsim.spec.unmodelled_parameters import NAMES, is_unmodelled
 
 _ZERO_IS_DEFAULT = {
     *("cpu_count", "db_file_multiblock_read_count", "db_block_buffers", "db_writer_processes"),

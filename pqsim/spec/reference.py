@@ -13,11 +13,10 @@ from pydantic import TypeAdapter
 
 from pqsim.spec.base import Spec, choices, fields, is_model, kind_under, members
 from pqsim.spec.catalogue import Listed, catalogue
-from pqsim.spec.experiment import Design
 from pqsim.spec.keys import child
 from pqsim.spec.plan import Step
 from pqsim.spec.resolving import as_yaml
-from pqsim.spec.scenario import Scenario
+from pqsim.spec.scenario import Design, Scenario
 from pqsim.spec.schema import defaults, descriptions
 
 MARKER = "<!-- Generated from here on by: python -m pqsim.spec.reference docs/scenario.md -->"

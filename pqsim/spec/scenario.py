@@ -1,11 +1,11 @@
-"""A whole scenario."""
+"""A whole scenario, and the keys beside it that make a file an experiment."""
 
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, PrivateAttr, model_validator
 
-from pqsim.spec import checks, limits, totals
+from pqsim.spec import checks, limits
 from pqsim.spec.base import Named, Spec, fields
 from pqsim.spec.calibration import Calibration
 from pqsim.spec.costs import FIRST_TABLE, Costs
@@ -13,7 +13,7 @@ from pqsim.spec.database import Database
 from pqsim.spec.errors import KeyProblem
 from pqsim.spec.failures import Failures
 from pqsim.spec.hardware import Hardware
-from pqsim.spec.imports import Imports
+from pqsim.spec.import_evidence import Imports
 from pqsim.spec.keys import as_text
 from pqsim.spec.plan import Statement
 from pqsim.spec.prices import Prices
@@ -89,5 +89,15 @@ class Scenario(Spec):
     @model_validator(mode="after")
     def _check(self) -> Self:
         checks.check(self)
-        totals.check(self)
         return self
+
+
+class Design(Spec):
+    """What an experiment file has beside a scenario's keys."""
+
+    title: str | None = None
+    """The question that an experiment answers: its report's heading."""
+    sweep: dict[str, str | list[Any]] = Field(default_factory=dict)
+    """What it varies. For `dop`, `variant` or a dotted key: a list, or text as typed after `--vary KEY=`."""
+    by: str | None = None
+    """The job whose mean response is to be judged, in place of the elapsed time."""

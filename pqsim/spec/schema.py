@@ -12,13 +12,12 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
-from pqsim.spec import unmodelled
+from pqsim.spec import unmodelled_parameters
 from pqsim.spec.base import Spec
 from pqsim.spec.catalogue import Listed
-from pqsim.spec.experiment import Design
 from pqsim.spec.parameters import SessionParameters
 from pqsim.spec.plan import Step
-from pqsim.spec.scenario import Scenario
+from pqsim.spec.scenario import Design, Scenario
 
 _EXTENDS = {
     "type": ["string", "array", "null"],
@@ -87,7 +86,7 @@ class _AsWritten(GenerateJsonSchema):
             keys[key]["description"] = text
         if issubclass(model, SessionParameters):
             del keys["unmodelled"]
-            names = "|".join([*keys, *sorted(unmodelled.NAMES), unmodelled.NUMBERED_OR_HIDDEN])
+            names = "|".join([*keys, *sorted(unmodelled_parameters.NAMES), unmodelled_parameters.NUMBERED_OR_HIDDEN])
             # Spelling out every mixture of cases would make the schema four times the size.
             result["patternProperties"] = {f"^({names})$": True, "[A-Z]": True}
         if issubclass(model, Listed):

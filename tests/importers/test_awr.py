@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import pqsim
-from pqsim.importers.awr.numbers import Numbers
-from pqsim.importers.awr.record import measured
+from pqsim.importers.awr.interval import measured
+from pqsim.importers.awr.report_tables import Numbers
 from pqsim.report.imports import import_dict
 from pqsim.spec.errors import InputError
 from tests.importers.made_up_awr import GIB, MERGE, NIGHT_SQL, OTHERS, Report, Sql

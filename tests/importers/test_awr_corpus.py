@@ -11,7 +11,7 @@ import pytest
 import yaml
 
 import pqsim
-from pqsim.importers.awr.record import measured
+from pqsim.importers.awr.interval import measured
 from pqsim.importers.files import import_files
 from pqsim.report.imports import import_dict, import_document
 

@@ -7,7 +7,7 @@ from pytest import approx
 from pqsim.oracle import admission, workareas
 from pqsim.oracle.distribution import hash_shares, range_shares
 from pqsim.oracle.site import Site
-from pqsim.oracle.storage.granules import block_granule_ends
+from pqsim.oracle.storage.granule_sizes import block_granule_ends
 from pqsim.oracle.storage.space import extents_for
 from pqsim.spec.database import Tablespace
 from pqsim.spec.errors import InputError

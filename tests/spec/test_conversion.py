@@ -6,7 +6,7 @@ import pytest
 
 import pqsim
 from pqsim.report.common.costs import conversion_note
-from pqsim.spec.conversion import conversion, with_cpu_speed
+from pqsim.spec.cpu_conversion import conversion, with_cpu_speed
 from pqsim.spec.loading import dump, override
 from pqsim.spec.machines import on_machine
 from pqsim.spec.processor import RATING_PER_HZ, Cpu

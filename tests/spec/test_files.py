@@ -7,11 +7,11 @@ import pytest
 from pqsim.spec import limits
 from pqsim.spec.base import Spec
 from pqsim.spec.errors import InputError
+from pqsim.spec.input_files import validate
 from pqsim.spec.loading import build, load
 from pqsim.spec.merging import read
 from pqsim.spec.resolving import origins
 from pqsim.spec.units import Count
-from pqsim.spec.validation import validate
 
 
 def test_mappings_merge_lists_replace_and_null_deletes(write):

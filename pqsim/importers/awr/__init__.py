@@ -1,6 +1,11 @@
-"""AWR and Statspack reports, as text or HTML.
+"""AWR and Statspack reports, as text or HTML. The modules, in the order in which they work:
 
-`tables` finds a report's tables, `reading` takes its figures from them, and `record` holds those and adds reports up.
-`work` divides an interval among its statements, `devices` finds storage that gives the measured waits, and `scenario`
-writes both down.
+`report_tables`   finds a report's tables
+`reading`         takes the figures from them
+`interval`        holds those figures, and adds reports up
+`workload_split`  divides an interval's totals among its statements
+`fitted_storage`  finds storage that gives the measured waits
+`cpu_queueing`    takes the wait for a CPU out of each statement's time
+`to_scenario`     writes the machine and its jobs into the draft
+`notes`           says what a report cannot show
 """

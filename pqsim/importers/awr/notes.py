@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from pqsim.importers.awr.devices import SATURATED_UTILIZATION, USUAL_UTILIZATION, Storage
-from pqsim.importers.awr.record import INCURABLE_WAITS, Interval
-from pqsim.importers.awr.work import Division, Work, io_wait_factor, is_cpu_saturated
+from pqsim.importers.awr.fitted_storage import SATURATED_UTILIZATION, USUAL_UTILIZATION, Storage
+from pqsim.importers.awr.interval import INCURABLE_WAITS, Interval
+from pqsim.importers.awr.workload_split import Division, Work, io_wait_factor, is_cpu_saturated
 from pqsim.importers.draft import Draft
 from pqsim.spec.display import format_clock, format_seconds, format_size
 

@@ -5,11 +5,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice, pairwise, takewhile
 
-from pqsim.importers.awr import record
-from pqsim.importers.awr.numbers import Numbers
-from pqsim.importers.awr.record import Interval, Sql, System, Totals
-from pqsim.importers.awr.tables import Row, Table, read_tables
-from pqsim.importers.text import Unreadable
+from pqsim.importers.awr.interval import (
+    RATES,
+    READ_BYTES,
+    READS,
+    WRITTEN_BYTES,
+    Interval,
+    Sql,
+    System,
+    Totals,
+)
+from pqsim.importers.awr.report_tables import Numbers, Row, Table, read_tables
+from pqsim.importers.printed_text import Unreadable
 from pqsim.spec import limits
 from pqsim.spec.parameters import MODELLED
 
@@ -25,7 +32,7 @@ _LONGEST_SQL = 4000
 _LONGEST_INTERVAL_S = 400 * 86400
 
 _STATISTICS = (
-    *record.RATES,
+    *RATES,
     *("physical read bytes", "physical read io requests", "physical writes direct", "redo writes"),
     *("physical reads direct temporary tablespace", "physical writes direct temporary tablespace"),
     *("cell physical io bytes eligible for predicate offload", "busy_time", "idle_time"),
@@ -222,13 +229,13 @@ class _Reader:
                 per_s = self._number(row.cell(table.column("persecond")))
                 if total is None and per_s is None:
                     raise Unreadable(f"has no number for the statistic '{name}'; make the report again as HTML")
-                found[name] = elapsed_s * per_s if per_s and (total is None or name in record.RATES) else total or 0
-        if record.READ_BYTES not in found and record.WRITTEN_BYTES not in found:
+                found[name] = elapsed_s * per_s if per_s and (total is None or name in RATES) else total or 0
+        if READ_BYTES not in found and WRITTEN_BYTES not in found:
             if not self._labelled("Read IO requests"):
                 raise Unreadable("is an AWR or Statspack report without its Instance Activity Stats")
             found |= {name: self._labelled(label) * unit * elapsed_s for name, (label, unit) in _LOAD_PROFILE.items()}
-            found["physical read bytes"] = found[record.READ_BYTES]
-            found["physical read io requests"] = found[record.READS]
+            found["physical read bytes"] = found[READ_BYTES]
+            found["physical read io requests"] = found[READS]
         for table in self._tables:
             rates = table.columns(".*reqspersec|readss|writess")
             temp = next((row for row in table.rows if "Temp File" in row.cells[:2]), None)

@@ -2,8 +2,8 @@
 
 from pqsim.importers.monitor import from_text, from_xml
 from pqsim.importers.monitor.from_xml import is_xml
-from pqsim.importers.monitor.record import Process, Report, Usage
-from pqsim.importers.plans.record import check_length
+from pqsim.importers.monitor.monitor_report import Process, Report, Usage
+from pqsim.importers.plans.printed_plan import check_length
 
 __all__ = ["Process", "Report", "Usage", "is_xml", "read_reports"]
 

@@ -8,11 +8,10 @@ from itertools import pairwise
 
 from pydantic import TypeAdapter, ValidationError
 
-from pqsim.importers.figures import BLOCK_BYTES, number, size, whole
-from pqsim.importers.monitor.record import Process, Report, Usage, completed
-from pqsim.importers.plans.record import samples
-from pqsim.importers.plans.tables import Row, cells, column_names, read_tables
-from pqsim.importers.text import Unreadable, is_rule, lines_of
+from pqsim.importers.monitor.monitor_report import Process, Report, Usage, completed
+from pqsim.importers.plans.barred_listings import Row, cells, column_names, read_tables
+from pqsim.importers.plans.printed_plan import samples
+from pqsim.importers.printed_text import BLOCK_BYTES, Unreadable, is_rule, lines_of, number, size, whole
 from pqsim.spec.errors import quoted
 from pqsim.spec.units import Seconds
 

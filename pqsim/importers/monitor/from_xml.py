@@ -7,10 +7,17 @@ from collections import Counter
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
-from pqsim.importers.figures import BLOCK_BYTES, number, whole
-from pqsim.importers.monitor.record import Process, Report, Usage, completed
-from pqsim.importers.plans.record import CPU, Plan, PlanLine, check_length, object_name, operation_name, partition_count
-from pqsim.importers.text import Unreadable
+from pqsim.importers.monitor.monitor_report import Process, Report, Usage, completed
+from pqsim.importers.plans.printed_plan import (
+    CPU,
+    Plan,
+    PlanLine,
+    check_length,
+    object_name,
+    operation_name,
+    partition_count,
+)
+from pqsim.importers.printed_text import BLOCK_BYTES, Unreadable, number, whole
 from pqsim.spec.limits import IMPORT_BYTES
 
 _OPEN = "<sql_monitor_report"

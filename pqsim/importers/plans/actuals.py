@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from pqsim.importers.plans.record import PlanLine, waits
+from pqsim.importers.plans.printed_plan import PlanLine, waits
 from pqsim.importers.plans.tree import INDEX_SCAN, JOIN, ROW_FETCH, Node, adopt
 from pqsim.spec import limits
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pqsim.importers.plans.rules import Translation
 from pqsim.importers.plans.steps import Chain, Step
 from pqsim.importers.plans.tree import FULL_SCAN, INDEX_SCAN, ROW_FETCH, Node
-from pqsim.spec.combining import ratio_key
+from pqsim.spec.combined_imports import ratio_key
 
 _FETCHING = ("index_lookup", "index_range_scan", "nested_loops", "insert", "update", "delete")
 _HOLDING = ("hash_join", "merge_join", "group_by", "sort", "window", "create_index")

@@ -9,21 +9,21 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from pqsim.importers.draft import size_text
 from pqsim.importers.plans.measured import Held
 from pqsim.importers.plans.steps import Chain, Step
 from pqsim.importers.plans.tree import Node
-from pqsim.importers.quantities import size_text
 from pqsim.oracle.program import Area, Conditions, Io, Placement, Program
 from pqsim.oracle.site import Site
 from pqsim.oracle.storage.layout import Segment
 from pqsim.spec import limits
-from pqsim.spec.combining import section
+from pqsim.spec.combined_imports import section
 from pqsim.spec.display import format_count, format_seconds, format_size
 from pqsim.spec.errors import InputError
+from pqsim.spec.input_files import valid_or_none
 from pqsim.spec.keys import walk
 from pqsim.spec.plan import operations
 from pqsim.spec.scenario import Scenario
-from pqsim.spec.validation import valid_or_none
 
 _DISK = {"capacity": limits.MAGNITUDE, "transfer_rate": "1 GB/s"}
 _MACHINE = {"memory": "1T", "storage": {"any": {"disk": _DISK}}}

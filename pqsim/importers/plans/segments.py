@@ -4,14 +4,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any, NamedTuple, get_args
 
-from pqsim.importers.draft import Draft
-from pqsim.importers.figures import BLOCK_BYTES
+from pqsim.importers.draft import Draft, table_keys
 from pqsim.importers.plans.actuals import reads
 from pqsim.importers.plans.tree import FULL_SCAN, INDEX_SCAN, ROW_FETCH, Node
-from pqsim.importers.quantities import table_keys
+from pqsim.importers.printed_text import BLOCK_BYTES
 from pqsim.spec import limits
-from pqsim.spec.combining import extent_keys
-from pqsim.spec.imports import Basis
+from pqsim.spec.combined_imports import extent_keys
+from pqsim.spec.import_evidence import Basis
 
 # All of these are guesses.
 ROW_BYTES = 100

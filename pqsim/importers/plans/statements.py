@@ -8,20 +8,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from pqsim.importers.draft import Draft, TableQueue
+from pqsim.importers.draft import Draft, TableQueue, time_text
 from pqsim.importers.plans import actuals, round_trip
 from pqsim.importers.plans.actuals import ASSUMED_DOP, FEWEST_SAMPLES
 from pqsim.importers.plans.measured import place_reads, place_work_areas
-from pqsim.importers.plans.record import CPU, NARROWED
+from pqsim.importers.plans.printed_plan import CPU, NARROWED
 from pqsim.importers.plans.rules import PROJECTED_ROW_BYTES, Translation
 from pqsim.importers.plans.segments import Segments
 from pqsim.importers.plans.steps import Chain
 from pqsim.importers.plans.tree import FULL_SCAN, Node, grow
-from pqsim.importers.quantities import time_text
 from pqsim.spec import limits
-from pqsim.spec.combining import new_name, reconcile, section
+from pqsim.spec.combined_imports import new_name, reconcile, section
 from pqsim.spec.display import format_count
-from pqsim.spec.imports import BASIS_IN_WORDS
+from pqsim.spec.import_evidence import BASIS_IN_WORDS
 
 _LEAST_HOT_SHARE = 0.01
 _SECTIONS = ("database.tables", "database.indexes", "statements", "imports.tables", "imports.statements")

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pqsim.importers.draft import Key
-from pqsim.importers.plans.record import PlanLine
-from pqsim.spec.combining import ratio_key, selectivity_key
+from pqsim.importers.plans.printed_plan import PlanLine
+from pqsim.spec.combined_imports import ratio_key, selectivity_key
 
 
 @dataclass(eq=False)

@@ -7,9 +7,8 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
-from pqsim.importers.figures import BLOCK_BYTES
-from pqsim.importers.plans.record import Plan, PlanLine
-from pqsim.importers.text import Unreadable
+from pqsim.importers.plans.printed_plan import Plan, PlanLine
+from pqsim.importers.printed_text import BLOCK_BYTES, Unreadable
 from pqsim.spec import limits
 
 Granules = Literal["block", "partition", "one", "repeated", "serial"]

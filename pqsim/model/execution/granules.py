@@ -10,7 +10,7 @@ from itertools import accumulate
 from pqsim.oracle.program import TableScan
 from pqsim.oracle.release import Release
 from pqsim.oracle.site import Site
-from pqsim.oracle.storage.granules import Granule, whole_granules
+from pqsim.oracle.storage.granule_sizes import Granule, whole_granules
 from pqsim.oracle.storage.layout import Piece
 
 

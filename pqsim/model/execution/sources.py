@@ -13,7 +13,7 @@ from pqsim.model.hardware.disk import SequentialRun
 from pqsim.model.hardware.machine import Machine
 from pqsim.model.hardware.stream import Stream
 from pqsim.oracle.program import TableScan
-from pqsim.oracle.storage.granules import Granule
+from pqsim.oracle.storage.granule_sizes import Granule
 from pqsim.oracle.storage.layout import Piece
 
 Chunk = tuple[float, float]

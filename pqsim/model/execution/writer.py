@@ -8,7 +8,7 @@ import simpy
 from pqsim.model.execution.addresses import AddressGenerator
 from pqsim.model.execution.process import Process, Steps
 from pqsim.model.hardware.device import Cause
-from pqsim.oracle.settings import Settings
+from pqsim.oracle.parameter_values import Settings
 
 WRITER = Cause("writer", "the database writer")
 _DIRTY_SHARE = 0.25  # of the cache, before processes wait for free buffers; a guess

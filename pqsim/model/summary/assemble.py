@@ -10,8 +10,7 @@ from pqsim.model.summary.findings import findings
 from pqsim.model.summary.load import load
 from pqsim.model.summary.targets import end_s, targets
 from pqsim.model.workload.run import Run
-from pqsim.oracle.review.assumptions import assumptions
-from pqsim.oracle.review.defaults import oracle_default_keys
+from pqsim.oracle.review.assumptions import assumptions, oracle_default_keys
 
 _MOST_POOL_SAMPLES = 100_000  # two or three for each parallel execution; past this, only every so many are kept
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from pqsim.oracle.parameter_values import Settings
 from pqsim.oracle.program import Conditions, Line, PerServer, Phase, ServerSet
-from pqsim.oracle.settings import Settings
 from pqsim.oracle.storage.dictionary import Dictionary
 from pqsim.spec.operation import Fetching
 from pqsim.spec.plan import Operation, Step

@@ -5,8 +5,8 @@ from dataclasses import replace
 from pqsim.oracle.compile.compiler import compiles
 from pqsim.oracle.compile.exchanges import exchange
 from pqsim.oracle.compile.flow import Flow, overhead
+from pqsim.oracle.compile.reads import filter_by_rescans, scan
 from pqsim.oracle.compile.rowsets import sort_in_place
-from pqsim.oracle.compile.sources import filter_by_rescans, scan
 from pqsim.oracle.compile.spills import WorkArea
 from pqsim.oracle.distribution import bloom_filter_share, even_shares, hash_shares
 from pqsim.oracle.program import Line, ServerSet

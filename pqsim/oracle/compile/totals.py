@@ -7,8 +7,8 @@ from pqsim.oracle import workareas
 from pqsim.oracle.compile.compiler import compiles
 from pqsim.oracle.compile.flow import Flow
 from pqsim.oracle.compile.spills import take_space
+from pqsim.oracle.parameter_values import Settings
 from pqsim.oracle.program import Allocation, Hold, Io, Line, ServerSet
-from pqsim.oracle.settings import Settings
 from pqsim.spec.work_totals import Requests, Totals
 
 _TEMP = ("temp_reads", "temp_writes")

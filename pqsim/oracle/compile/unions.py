@@ -7,7 +7,7 @@ import numpy as np
 from pqsim.oracle.compile.compiler import Compiler, compiles
 from pqsim.oracle.compile.exchanges import exchange, gather
 from pqsim.oracle.compile.flow import Flow
-from pqsim.oracle.compile.sources import as_reads
+from pqsim.oracle.compile.reads import as_reads
 from pqsim.oracle.program import Io, IoDemand, Phase, ServerSet
 from pqsim.spec import plan
 from pqsim.spec.database import IoCalibration

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pqsim.oracle.review.defaults import Assumed, database_defaults, parameter_defaults
+from pqsim.oracle.review.assumptions import Assumed, database_defaults, parameter_defaults
 from pqsim.oracle.review.unused import unused
 from pqsim.oracle.site import Site
 from pqsim.spec.scenario import Scenario

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from pqsim.oracle.review.parameters import NO_AUTO_DOP, NO_QUEUING, Activity, relevance
-from pqsim.oracle.settings import applies
+from pqsim.oracle.parameter_values import applies
+from pqsim.oracle.review.relevance import NO_AUTO_DOP, NO_QUEUING, Activity, relevance
 from pqsim.oracle.site import Cursor, Site
 from pqsim.spec import checks, plan
 from pqsim.spec.base import Spec

@@ -2,7 +2,7 @@
 
 from pqsim.report.common.document import Table
 from pqsim.report.common.words import digits
-from pqsim.spec.conversion import conversion
+from pqsim.spec.cpu_conversion import conversion
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.pricing import COST_PARTS, bill, cost
 

@@ -17,7 +17,7 @@ from pqsim.report.common.words import TimeUnit, limit, percent
 from pqsim.report.decision.sentences import answer, caveats, full_name, headline, standing
 from pqsim.report.grid.labels import StudyLabels
 from pqsim.report.grid.sweep import comparison_document
-from pqsim.spec.conversion import conversion
+from pqsim.spec.cpu_conversion import conversion
 from pqsim.studies.decision.choice import Decision, Rival, among_outcomes
 from pqsim.studies.grid.points import RIVAL, VARIANT
 from pqsim.studies.grid.study import Study

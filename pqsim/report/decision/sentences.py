@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator
 
+from pqsim.oracle.parameter_values import Settings
 from pqsim.oracle.release import Release
-from pqsim.oracle.settings import Settings
 from pqsim.report.capacity.size import TODAYS_TARGETS, reason
 from pqsim.report.common.costs import conversion_note, money, term
 from pqsim.report.common.targets import missed_by, named, simulated

@@ -9,7 +9,7 @@ from statistics import fmean
 from typing import Literal
 
 from pqsim.model.result import Job, Result
-from pqsim.oracle.settings import Settings, applies, is_size
+from pqsim.oracle.parameter_values import Settings, applies, is_size
 from pqsim.oracle.site import Cursor, Site
 from pqsim.oracle.storage.layout import Segment
 from pqsim.spec.display import typed_size

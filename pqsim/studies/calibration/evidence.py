@@ -7,22 +7,21 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from pqsim.importers import text as texts
+from pqsim.importers import printed_text as texts
 from pqsim.importers.files import read_reports, report_scenario
 from pqsim.importers.measured_runs import is_table, read_table
 from pqsim.importers.monitor import Report
-from pqsim.importers.plans.record import NARROWED
+from pqsim.importers.plans.printed_plan import NARROWED
 from pqsim.spec import bundled
 from pqsim.spec.base import fields
-from pqsim.spec.combining import section
-from pqsim.spec.document import Document
+from pqsim.spec.combined_imports import section
 from pqsim.spec.errors import InputError
-from pqsim.spec.experiment import Design
 from pqsim.spec.hardware import Hardware
+from pqsim.spec.input_files import Document
 from pqsim.spec.keys import as_text
 from pqsim.spec.loading import build
 from pqsim.spec.merging import read
-from pqsim.spec.scenario import Scenario
+from pqsim.spec.scenario import Design, Scenario
 from pqsim.studies.calibration.runs import Run
 
 _NOTABLE = 0.05  # of a run, for the waits that are not modelled to get a note

@@ -7,8 +7,8 @@ from typing import Any
 
 from pqsim.model.result import Result
 from pqsim.spec import plan
-from pqsim.spec.conversion import conversion, same_work, with_cpu_speed
-from pqsim.spec.imports import Basis
+from pqsim.spec.cpu_conversion import conversion, same_work, with_cpu_speed
+from pqsim.spec.import_evidence import Basis
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.calibration.quantities import CPU, KINDS, Z90, Kind, Quantity, is_given, machine_quantities
 from pqsim.studies.measures import total

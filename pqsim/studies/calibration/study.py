@@ -10,7 +10,7 @@ import numpy as np
 from pqsim.model.hardware.cpu import output
 from pqsim.model.result import Result
 from pqsim.spec.calibration import CalibratedInput, Calibration
-from pqsim.spec.conversion import timed_on
+from pqsim.spec.cpu_conversion import timed_on
 from pqsim.spec.errors import InputError
 from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
+from pqsim.oracle.parameter_values import Settings
 from pqsim.oracle.release import Release
-from pqsim.oracle.settings import Settings
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.capacity.growth import read_growth
 from pqsim.studies.capacity.options import Option, list_options

@@ -7,12 +7,11 @@ from typing import Any
 
 from pqsim.spec.base import fields
 from pqsim.spec.errors import origin_of
-from pqsim.spec.experiment import Design
+from pqsim.spec.input_files import validate
 from pqsim.spec.loading import build
 from pqsim.spec.machines import build_on
 from pqsim.spec.merging import read
-from pqsim.spec.scenario import Scenario
-from pqsim.spec.validation import validate
+from pqsim.spec.scenario import Design, Scenario
 from pqsim.studies.grid.axes import Axis, read_axis
 
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from pqsim.model.result import Result
 from pqsim.oracle.review.survey import survey
-from pqsim.spec.conversion import timed_on
+from pqsim.spec.cpu_conversion import timed_on
 from pqsim.spec.errors import InputError
 from pqsim.spec.loading import override, variant
 from pqsim.spec.scenario import Scenario

@@ -6,12 +6,12 @@ from typing import Any, Literal
 
 from pqsim.oracle.release import Release
 from pqsim.oracle.site import Site
-from pqsim.spec.document import Document
 from pqsim.spec.errors import located, origin_of, unknown
+from pqsim.spec.input_files import Document
 from pqsim.spec.loading import build, load, override
 from pqsim.spec.merging import read
+from pqsim.spec.overrides import apply
 from pqsim.spec.scenario import Scenario
-from pqsim.spec.settings import apply
 from pqsim.studies.rules.formulas import filled, quantities
 from pqsim.studies.rules.rule import FOLDER, Rule
 

@@ -6,8 +6,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from pqsim.oracle.parameter_values import Settings
 from pqsim.oracle.release import Release
-from pqsim.oracle.settings import Settings
 from pqsim.spec.errors import quoted, unknown
 from pqsim.spec.scenario import Scenario
 

@@ -9,11 +9,10 @@ from pydantic import Field, field_validator, model_validator
 
 from pqsim.spec import bundled
 from pqsim.spec.base import Spec
-from pqsim.spec.document import read_yaml
 from pqsim.spec.errors import InputError, KeyProblem, unknown
+from pqsim.spec.input_files import read_yaml, validate
 from pqsim.spec.scenario import Settings
 from pqsim.spec.units import Number
-from pqsim.spec.validation import validate
 
 FOLDER = bundled.ROOT / "experiments" / "rules"
 _MOST_POINTS = 32

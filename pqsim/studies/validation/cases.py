@@ -16,10 +16,10 @@ from pqsim.spec import bundled
 from pqsim.spec.base import Spec
 from pqsim.spec.calibration import CalibratedInput
 from pqsim.spec.errors import InputError, unknown
+from pqsim.spec.input_files import validate
 from pqsim.spec.loading import build
 from pqsim.spec.merging import read
 from pqsim.spec.scenario import Scenario
-from pqsim.spec.validation import validate
 from pqsim.studies.calibration.ranges import estimate_range
 from pqsim.studies.calibration.runs import MEASURES, Run
 from pqsim.studies.calibration.study import calibrate

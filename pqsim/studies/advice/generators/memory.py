@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from pqsim.oracle.settings import GB, KB, MB, Settings
+from pqsim.oracle.parameter_values import GB, KB, MB, Settings
 from pqsim.spec.display import typed_size
 from pqsim.studies.advice.case import Case, Value
 from pqsim.studies.advice.change import Change, round_size

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 
-from pqsim.oracle.settings import KB, MB
+from pqsim.oracle.parameter_values import KB, MB
 from pqsim.oracle.storage.space import management
 from pqsim.spec.display import format_size, typed_size
 from pqsim.studies.advice.case import Case

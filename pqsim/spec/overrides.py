@@ -5,8 +5,8 @@ from typing import Any, get_origin
 
 from pqsim.spec import limits
 from pqsim.spec.base import fields, is_model, kind_under
-from pqsim.spec.document import Document
 from pqsim.spec.errors import InputError, quoted, unknown
+from pqsim.spec.input_files import Document
 from pqsim.spec.keys import as_text, canonical, child, forget, walk
 from pqsim.spec.merging import merge
 from pqsim.spec.parsing import NULLS, parse_yaml

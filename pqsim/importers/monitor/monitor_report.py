@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from pqsim.importers.plans.record import Plan, waits
+from pqsim.importers.plans.printed_plan import Plan, waits
 from pqsim.importers.plans.tree import HOLDS_ROWS
 
 _QUEUED = "resmgr:pq queued|statement queue"

@@ -5,8 +5,8 @@ from itertools import accumulate
 from statistics import fmean
 from typing import NamedTuple
 
-from pqsim.importers.awr.record import Interval
-from pqsim.importers.awr.work import Work, is_cpu_saturated
+from pqsim.importers.awr.interval import Interval
+from pqsim.importers.awr.workload_split import Work, is_cpu_saturated
 from pqsim.model.hardware.cpu import output
 from pqsim.spec import limits
 from pqsim.spec.processor import Cpu

@@ -4,8 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from pqsim.importers.figures import whole
-from pqsim.importers.text import Unreadable
+from pqsim.importers.printed_text import Unreadable, whole
 from pqsim.spec import limits
 
 CPU = "Cpu"

@@ -6,8 +6,7 @@ Each takes its part out of what is left, so the parts add up to the report's own
 import math
 from dataclasses import dataclass, field
 
-from pqsim.importers.awr import record
-from pqsim.importers.awr.record import Interval, Sql
+from pqsim.importers.awr.interval import READ_BYTES, READS, REDO_BYTES, WRITES, WRITTEN_BYTES, Interval, Sql
 
 BUSY_HOST = 0.85  # beyond which sessions queue for the CPUs much of the time; a guess
 
@@ -151,17 +150,15 @@ def io_wait_factor(interval: Interval) -> float:
 def divide(interval: Interval, heavy_ids: list[str]) -> Division:
     """`heavy_ids` are the statements that get a part of their own, heaviest first."""
     stats = interval.statistics
-    all_reads = _Stock(stats[record.READS], stats[record.READ_BYTES])
-    all_writes = _Stock(stats[record.WRITES], stats[record.WRITTEN_BYTES])
+    all_reads = _Stock(stats[READS], stats[READ_BYTES])
+    all_writes = _Stock(stats[WRITES], stats[WRITTEN_BYTES])
     stocks = _foreground_reads(interval, all_reads) | _foreground_writes(interval, all_writes)
-    counts_redo = not interval.containers and stats[record.REDO_BYTES] <= all_writes.left.size_bytes
-    redo_writes = stats["redo writes"] or max(
-        interval.waits["commits"], stats[record.REDO_BYTES] / _USUAL_REQUEST_BYTES
-    )
-    redo = _Stock(redo_writes, stats[record.REDO_BYTES])
+    counts_redo = not interval.containers and stats[REDO_BYTES] <= all_writes.left.size_bytes
+    redo_writes = stats["redo writes"] or max(interval.waits["commits"], stats[REDO_BYTES] / _USUAL_REQUEST_BYTES)
+    redo = _Stock(redo_writes, stats[REDO_BYTES])
     commits = Transfers()
     if counts_redo:
-        written = all_writes.take(stats[record.REDO_BYTES], redo_writes)
+        written = all_writes.take(stats[REDO_BYTES], redo_writes)
         redo = _Stock(written.requests, written.size_bytes)
         commits = redo.take(interval.waits["commits"] * written.each_bytes)
 

@@ -4,25 +4,24 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pqsim.importers import parameters
+from pqsim.importers import init_parameters
 from pqsim.importers.awr import notes
-from pqsim.importers.awr.devices import HIGH_UTILIZATION, Storage
-from pqsim.importers.awr.processors import (
+from pqsim.importers.awr.cpu_queueing import (
     SESSIONS_FOR_EACH_ACTIVE,
     background_share,
     contention,
     host_cpu,
     other_programs_share,
 )
-from pqsim.importers.awr.record import Interval
-from pqsim.importers.awr.work import Division, Transfers, Work, divide
-from pqsim.importers.derived import settings_of
-from pqsim.importers.draft import Draft
-from pqsim.importers.quantities import rate_text, share_text, size_text, time_text
-from pqsim.importers.storage import take_benchmark_rate
+from pqsim.importers.awr.fitted_storage import HIGH_UTILIZATION, Storage
+from pqsim.importers.awr.interval import Interval
+from pqsim.importers.awr.workload_split import Division, Transfers, Work, divide
+from pqsim.importers.draft import Draft, rate_text, share_text, size_text, time_text
+from pqsim.importers.init_parameters import settings_of
+from pqsim.importers.storage_benchmarks.measured_array import take_benchmark_rate
 from pqsim.oracle.compile.totals import work_areas_bytes
 from pqsim.spec import limits
-from pqsim.spec.combining import new_name
+from pqsim.spec.combined_imports import new_name
 from pqsim.spec.costs import Costs
 from pqsim.spec.display import format_clock, format_count, format_seconds
 from pqsim.spec.processor import Cpu
@@ -76,7 +75,7 @@ def write_host(draft: Draft, intervals: Sequence[Interval]) -> None:
     if system.sga_bytes and all(values.get(name, "0") == "0" for name in ("sga_target", "memory_target")):
         values["sga_target"] = str(round(system.sga_bytes))
     values.pop("filesystemio_options", None)  # the measured waits show its effect
-    parameters.put_modelled(draft, {name: value for name, value in values.items() if name not in given})
+    init_parameters.put_modelled(draft, {name: value for name, value in values.items() if name not in given})
 
 
 def write_workload(draft: Draft, intervals: Sequence[Interval], monitored: Mapping[str, str]) -> None:

@@ -3,12 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from pqsim.importers import parameters, storage
-from pqsim.importers.draft import Draft
-from pqsim.importers.figures import latency_s, number
-from pqsim.importers.quantities import time_text
-from pqsim.importers.queries import Row, query_rows
-from pqsim.importers.text import Unreadable, lines_of, tabbed_lines_of
+from pqsim.importers import init_parameters
+from pqsim.importers.draft import Draft, time_text
+from pqsim.importers.printed_text import Row, Unreadable, latency_s, lines_of, number, query_rows, tabbed_lines_of
+from pqsim.importers.storage_benchmarks import measured_array
 from pqsim.spec.errors import quoted
 
 _LABELS = {
@@ -35,7 +33,7 @@ def read(text: str, draft: Draft) -> bool:
     lines = lines_of(text)
     printed = [pair for at, line in enumerate(lines, 1) for pair in _printed_figures(line, at)]
     # MAX_IOPS and MAX_MBPS are also parameters, which cap a pluggable database. Those come with no latency.
-    if not {name for name, _ in printed} & {"lat", "pmbps"} and parameters.has_any(text):
+    if not {name for name, _ in printed} & {"lat", "pmbps"} and init_parameters.has_any(text):
         printed = []
     listed = [pair for row in query_rows(tabbed_lines_of(text), _is_header) for pair in _listed_figures(row)]
     # The last run wins. A zero is a value that was rounded away, or not measured.
@@ -50,7 +48,7 @@ def read(text: str, draft: Draft) -> bool:
     write_rates(draft, found)
     latency = time_text(found["lat"]) if found.get("lat") else None
     disk = {"transfer_rate": f"{found['mbps']:.10g} MiB/s", "iops": round(found.get("iops", 0)), "latency": latency}
-    storage.write(draft, "CALIBRATE_IO", disk, trusted=True)
+    measured_array.write(draft, "CALIBRATE_IO", disk, trusted=True)
     if latency:
         draft.assume("storage latency", "as calibrated, although that was under full load")
     return True

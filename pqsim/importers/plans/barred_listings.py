@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from pqsim.importers.figures import BLOCK_BYTES, number, size
-from pqsim.importers.plans.record import (
+from pqsim.importers.plans.printed_plan import (
     Plan,
     PlanLine,
     check_length,
@@ -14,7 +13,7 @@ from pqsim.importers.plans.record import (
     partition_count,
     samples,
 )
-from pqsim.importers.text import SQLPLUS_WIDTH, Unreadable, is_rule
+from pqsim.importers.printed_text import BLOCK_BYTES, SQLPLUS_WIDTH, Unreadable, is_rule, number, size
 
 Row = dict[str, str]
 

@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 from typing import Any, get_args
 
 from pqsim.spec.database import Table
-from pqsim.spec.imports import Basis, ImportedStatement, ImportedTable
+from pqsim.spec.import_evidence import Basis, ImportedStatement, ImportedTable
+from pqsim.spec.input_files import valid_or_none
 from pqsim.spec.keys import walk
 from pqsim.spec.plan import IndexRangeScan, Scan
-from pqsim.spec.validation import valid_or_none
 
 Data = dict[str, Any]
 

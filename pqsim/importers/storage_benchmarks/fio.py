@@ -7,11 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from pqsim.importers import fio_text, storage
-from pqsim.importers.draft import Draft
-from pqsim.importers.figures import number
-from pqsim.importers.quantities import rate_text, time_text
-from pqsim.importers.text import Unreadable
+from pqsim.importers.draft import Draft, rate_text, time_text
+from pqsim.importers.printed_text import Unreadable, latency_s, lines_of, number
+from pqsim.importers.storage_benchmarks import measured_array
 from pqsim.spec.errors import quoted
 
 _DIRECTIONS = ("read", "write", "mixed")
@@ -19,6 +17,16 @@ _SMALL_REQUEST_BYTES = 64 * 1024
 _OPENING = re.compile(r"(?m)^\{")
 _PATTERN = re.compile("(rand)?(read|write|trim|rw)")
 _FEW_IN_FLIGHT = 2.5
+
+_DEFINITION = re.compile(r"\s*(.{1,200}?): \(g=(\d+)\): rw=(\w+)")
+_JOB = re.compile(r"\s*(.{1,200}?): \(groupid=(\d+), jobs=\d+\): err= ?(\d+)")
+_DIRECTION = re.compile(r"\s*(read|write|mixed|trim) ?: (?:IOPS|io)=")
+_IOPS = re.compile(r"(?i)\biops= ?([\d.]+)([km]?)")
+_BANDWIDTH = re.compile(r"(?i)\bbw= ?([\d.]+) ?([kmgt]?)(i?)(b|bit)/s")
+_LATENCY = re.compile(r"\s*clat \((\w+)\): min= ?([\d.]+)([kKM]?)\b.*\bavg= ?([\d.]+)")
+_OPTION = re.compile(r"(?:^\s*|--)(direct|buffered)[= ]([01])\b")
+
+Output = dict[str, Any]
 
 
 @dataclass
@@ -45,7 +53,7 @@ class _Load:
 
 def read(text: str, draft: Draft) -> bool:
     try:
-        if not (outputs := list(_outputs(text)) or fio_text.outputs(text)):
+        if not (outputs := list(_json_outputs(text)) or _text_outputs(text)):
             return False
         reads, writes, mixed = ([load for each in outputs for load in _loads(each, key)] for key in _DIRECTIONS)
     except (ValueError, RecursionError) as error:
@@ -74,11 +82,11 @@ def read(text: str, draft: Draft) -> bool:
         "write_iops": _most_iops(writes),
         "write_latency": _least_latency(writes),
     }
-    storage.write(draft, "fio", disk, trusted=bool(reads) and not (fastest.is_small or fastest.is_buffered))
+    measured_array.write(draft, "fio", disk, trusted=bool(reads) and not (fastest.is_small or fastest.is_buffered))
     return True
 
 
-def _outputs(text: str) -> Iterator[Any]:
+def _json_outputs(text: str) -> Iterator[Any]:
     """fio prints its warnings first, and a file may hold several runs or interim results."""
     text, end = re.sub(r": -?(nan|inf)\b", ": 0", text), 0
     while (found := text.find('"fio version"', end)) >= 0:
@@ -129,3 +137,47 @@ def _least_latency(loads: list[_Load]) -> str | None:
     random = [load for load in loads if load.is_small_and_random]
     times_s = [load.latency_s for load in random or loads if load.latency_s >= 1e-9]
     return time_text(min(times_s)) if times_s else None
+
+
+def _text_outputs(text: str) -> list[Output]:
+    """fio's usual output in the form of its JSON, one for each run.
+
+    Whether a run bypassed the page cache shows only if its command or job file is in the text too.
+    """
+    found: list[Output] = []
+    options: dict[str, str] = {}
+    patterns: dict[tuple[str, str], str] = {}
+    figures: dict[str, Any] = {}
+    is_open = False
+    for at, line in enumerate(lines_of(text) if "groupid=" in text else (), 1):
+        if found and re.search(r"\bfio +[-\w./]", line):
+            options = {}  # another command
+        options |= dict(_OPTION.findall(line))
+        if definition := _DEFINITION.match(line):
+            patterns[definition[1], definition[2]], is_open = definition[3], False
+        elif job := _JOB.match(line):
+            if job[3] != "0":
+                raise Unreadable(f"line {at} is a fio job that failed with error {job[3]}; run it again")
+            if not is_open:
+                found.append({"jobs": [], "global options": dict(options)})
+            own = {"rw": patterns.get((job[1], job[2]))}
+            found[-1]["jobs"].append({"jobname": job[1], "groupid": job[2], "job options": own})
+            figures, is_open = {}, True
+        elif is_open and (direction := _DIRECTION.match(line)):
+            figures = found[-1]["jobs"][-1][direction[1]] = _rates(line, at)
+        elif times := _LATENCY.match(line):
+            least, mean = (latency_s(digits, times[1], at) or 0 for digits in (times[2] + times[3].upper(), times[4]))
+            figures["clat_ns"] = {"min": round(least * 1e9), "mean": round(mean * 1e9)}
+        elif line.lstrip().startswith("Run status group"):
+            is_open = False
+    return found
+
+
+def _rates(line: str, at: int) -> dict[str, Any]:
+    iops, rate = _IOPS.search(line), _BANDWIDTH.search(line)
+    if not (iops and rate):
+        raise Unreadable(f"line {at} is fio's, but lacks its IOPS or its bandwidth: {quoted(line.strip())}")
+    # Before 3.0, which writes `iops=` in lower case, a KB was 1,024 bytes.
+    thousand = 1024 if rate[3] or "iops=" in line else 1000
+    bytes_per_s = (number(rate[1] + rate[2].upper(), thousand) or 0) / (8 if rate[4].lower() == "bit" else 1)
+    return {"bw_bytes": round(bytes_per_s), "iops": number(iops[1] + iops[2].upper())}

@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
+from pqsim.importers.draft import share_text
 from pqsim.importers.plans.rules.translation import Translation, keeping, translates
 from pqsim.importers.plans.steps import Chain
 from pqsim.importers.plans.tree import NO_WORK, Node
-from pqsim.importers.quantities import share_text
 
 _GROUPS = 1000
 

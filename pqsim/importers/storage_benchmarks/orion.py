@@ -2,11 +2,9 @@
 
 import re
 
-from pqsim.importers import storage
-from pqsim.importers.draft import Draft
-from pqsim.importers.figures import BLOCK_BYTES, latency_s, number, size
-from pqsim.importers.quantities import rate_text, time_text
-from pqsim.importers.text import Unreadable, lines_of
+from pqsim.importers.draft import Draft, rate_text, time_text
+from pqsim.importers.printed_text import BLOCK_BYTES, Unreadable, latency_s, lines_of, number, size
+from pqsim.importers.storage_benchmarks import measured_array
 
 _RESULT = re.compile(
     r" *(?:Maximum|Minimum) +(Large +MBPS|Small +IOPS|Small +Latency) *= *(\S*?\d) *([^\d@]*)(@.*)?", re.I
@@ -49,4 +47,4 @@ def _write(draft: Draft, run: dict[str, float]) -> None:
         disk = {"transfer_rate": rate or small_rate, "write_rate": rate, "write_iops": iops, "write_latency": latency}
     if writes:
         draft.assume("storage", f"unless another run only reads, reads are as fast as Orion's {writes:g}% of writes")
-    storage.write(draft, "Orion", disk, trusted=bool(rate) and not writes)
+    measured_array.write(draft, "Orion", disk, trusted=bool(rate) and not writes)

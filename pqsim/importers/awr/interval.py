@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from pqsim.importers.text import Unreadable
+from pqsim.importers.printed_text import Unreadable
 from pqsim.model.result import Load
 from pqsim.spec.display import format_clock
 from pqsim.spec.units import DAY_S

@@ -5,8 +5,8 @@ import numpy as np
 from pqsim.oracle.compile.compiler import compiles
 from pqsim.oracle.compile.exchanges import gather
 from pqsim.oracle.compile.flow import Branch, Flow, ratio
+from pqsim.oracle.compile.reads import read_as_measured, read_blocks
 from pqsim.oracle.compile.rowsets import sort_by_range, sort_in_place
-from pqsim.oracle.compile.sources import read_as_measured, read_blocks
 from pqsim.oracle.compile.spills import take_space
 from pqsim.oracle.distribution import even_shares
 from pqsim.oracle.program import Allocation, Io, Line, Order, PerServer, ServerSet

@@ -4,7 +4,7 @@ from pqsim.importers.plans.rules.translation import PROJECTED_ROW_BYTES, Transla
 from pqsim.importers.plans.segments import is_index, name_of
 from pqsim.importers.plans.steps import Chain, fanout
 from pqsim.importers.plans.tree import FULL_SCAN, INDEX_SCAN, ROW_FETCH, Node
-from pqsim.spec.combining import selectivity_key
+from pqsim.spec.combined_imports import selectivity_key
 
 
 @translates(FULL_SCAN)

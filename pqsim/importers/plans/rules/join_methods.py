@@ -4,7 +4,7 @@ from pqsim.importers.plans.rules.translation import Translation, keeping, transl
 from pqsim.importers.plans.segments import name_of
 from pqsim.importers.plans.steps import Chain, Step, fanout
 from pqsim.importers.plans.tree import INDEX_SCAN, NO_WORK, ROW_FETCH, Node
-from pqsim.spec.combining import selectivity_key
+from pqsim.spec.combined_imports import selectivity_key
 
 _MOST_NESTING = 10  # of plans within plans; a scenario's own limits allow a little more
 

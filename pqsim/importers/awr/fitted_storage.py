@@ -8,8 +8,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pqsim.importers.awr.work import Division, Transfers, Work, io_wait_factor, is_cpu_saturated
-from pqsim.importers.quantities import rate_text, time_text
+from pqsim.importers.awr.workload_split import Division, Transfers, Work, io_wait_factor, is_cpu_saturated
+from pqsim.importers.draft import rate_text, time_text
 from pqsim.spec.work_totals import MOST_IN_FLIGHT
 
 DEVICES = {

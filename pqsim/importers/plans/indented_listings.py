@@ -4,9 +4,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from pqsim.importers.figures import number
-from pqsim.importers.plans.record import Plan, PlanLine, check_length, object_name, operation_name, partition_count
-from pqsim.importers.text import is_rule
+from pqsim.importers.plans.printed_plan import (
+    Plan,
+    PlanLine,
+    check_length,
+    object_name,
+    operation_name,
+    partition_count,
+)
+from pqsim.importers.printed_text import is_rule, number
 
 _TAGS = {
     "PARALLEL_TO_SERIAL": "P->S",

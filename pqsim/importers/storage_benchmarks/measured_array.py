@@ -4,8 +4,8 @@ from typing import Any
 
 from pqsim.importers.draft import Draft
 from pqsim.spec.hardware import Disk
-from pqsim.spec.imports import MEASURED_DISK, MEASURED_RATE
-from pqsim.spec.imports import MEASURED_STORAGE as GROUP
+from pqsim.spec.import_evidence import MEASURED_DISK, MEASURED_RATE
+from pqsim.spec.import_evidence import MEASURED_STORAGE as GROUP
 
 _CAPACITY = "100 TB"
 
