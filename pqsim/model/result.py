@@ -35,6 +35,10 @@ class Execution:
     retries: int
     weight: float  # how many executions it stands for: 1 but for short calls, of which only examples are listed
 
+    @property
+    def has_failed(self) -> bool:
+        return self.status not in ("done", "unfinished")
+
 
 @dataclass(frozen=True, slots=True)
 class Responses:
@@ -119,7 +123,7 @@ class Device:
     """One CPU, disk, controller, adapter, direction of a link, or lock."""
 
     name: str  # such as node0.cpu or array.disk3
-    kind: str  # cpu, disk, controller, adapter, interconnect, storage_cpu, latch or lock
+    kind: str  # cpu, disk, controller, adapter, interconnect, storage_cpu, log_writer, latch or lock
     group: str  # like devices share one: "CPUs", "array disks", "array controllers"
     utilization: float  # from the first job's start to the end
     working_utilization: float  # while statements ran, each moment counted once for each of them

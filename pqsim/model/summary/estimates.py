@@ -149,7 +149,7 @@ class Estimates:
         return Job(
             name=job.name,
             executions=round(sum(e.weight for e in executions)),
-            failed=round(sum(e.weight for e in executions if e.status.startswith("ORA-"))),
+            failed=round(sum(e.weight for e in executions if e.has_failed)),
             downgraded=round(sum(e.weight for e in executions if e.status == "done" and e.dop < e.requested_dop)),
             start_s=job.start_s,
             end_s=job.end_s,

@@ -36,7 +36,7 @@ def times_of(executions: Iterable[Execution], statements: Sequence[str]) -> Time
     rows = [
         (numbers[e.statement], e.start_s, e.elapsed_s, e.queued_s, e.weight, e.status == "done", 1, ITSELF, 0)
         for e in executions
-        if not e.status.startswith("ORA-")
+        if not e.has_failed
     ]
     return Times(*np.array(rows, dtype=float).reshape(-1, len(Times._fields)).T)
 
