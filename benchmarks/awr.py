@@ -21,7 +21,7 @@ from pqsim.importers.files import import_files
 from pqsim.model.result import Result
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.calibration.ranges import Range, estimate_range
-from pqsim.studies.capacity.scaling import scaled
+from pqsim.studies.capacity.growth import scaled
 from pqsim.studies.ranking import Objective, Time
 from pqsim.studies.running.executor import Executor
 

@@ -15,9 +15,9 @@ from random_scenarios import statement_scenario
 
 from pqsim import simulate
 from pqsim.spec.loading import override
+from pqsim.studies.calibration.calibrate import calibrate
 from pqsim.studies.calibration.ranges import estimate_range
 from pqsim.studies.calibration.runs import MEASURES, Run
-from pqsim.studies.calibration.study import calibrate
 from pqsim.studies.running.executor import Executor
 
 FITTED_DOPS, PREDICTED_DOPS = (1, 4, 12), (2, 8, 24)

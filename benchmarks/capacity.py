@@ -21,17 +21,16 @@ from pqsim.spec.keys import as_text
 from pqsim.spec.loading import build, dump, load, override
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.advice.search import advise
+from pqsim.studies.capacity.configurations import list_options
 from pqsim.studies.capacity.forecasting import forecast
 from pqsim.studies.capacity.growth import read_growth
 from pqsim.studies.capacity.headroom import dimensions, headroom
-from pqsim.studies.capacity.options import list_options
 from pqsim.studies.capacity.sizing import size
 from pqsim.studies.capacity.trials import tried
 from pqsim.studies.decision.choice import size_machines
 from pqsim.studies.decision.shortlist import load_shortlist
-from pqsim.studies.grid.axes import read_axis
-from pqsim.studies.running.cached_executor import CachedExecutor
-from pqsim.studies.running.executor import Executor
+from pqsim.studies.grid.experiment import read_axis
+from pqsim.studies.running.executor import CachedExecutor, Executor
 
 CORES, MEMORY, NODES = "hardware.cpu.cores", "hardware.memory", "hardware.nodes"
 DISKS, DISK, CONTROLLERS = (f"hardware.storage.data.{key}" for key in ("disks", "disk", "controllers"))

@@ -11,8 +11,8 @@ from typing import Any
 
 import click
 
-from pqsim.cli import advice, bad_days, calibration, capacity, compare, exits, imports, rules, run, scenarios, sweep
-from pqsim.cli.messages import say
+from pqsim.cli import calibration, capacity, compare, imports, scenarios, tuning, what_if
+from pqsim.cli.messages import BAD_INPUT, INTERRUPTED, PIPE_CLOSED, say
 from pqsim.cli.options import COMMAND_LINE
 from pqsim.spec.errors import InputError
 
@@ -29,16 +29,16 @@ class _Main(click.Group):
             return super().invoke(ctx)
         except InputError as error:
             say(f"Error: {error}")
-            ctx.exit(exits.BAD_INPUT)
+            ctx.exit(BAD_INPUT)
         except OSError as error:
             sys.stdout = io.StringIO()  # if stdout is what failed, flushing it at exit would fail again
             if isinstance(error, BrokenPipeError):  # click would exit with 1, which here means a missed target
-                ctx.exit(exits.PIPE_CLOSED)
+                ctx.exit(PIPE_CLOSED)
             say(": ".join(map(str, filter(None, ["Error", error.filename, error.strerror or error]))))
-            ctx.exit(exits.BAD_INPUT)
+            ctx.exit(BAD_INPUT)
         except KeyboardInterrupt:
             say("Interrupted.")
-            ctx.exit(exits.INTERRUPTED)
+            ctx.exit(INTERRUPTED)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)  # in the order that a new user needs them
@@ -60,16 +60,16 @@ def _version(context: click.Context, _: click.Parameter, is_asked: bool) -> None
         scenarios.init,
         imports.import_,
         scenarios.check,
-        run.run,
-        sweep.sweep,
+        what_if.run,
+        what_if.sweep,
         compare.compare,
         calibration.calibrate,
-        rules.rules,
-        advice.advise,
+        tuning.rules,
+        tuning.advise,
         capacity.headroom,
         capacity.forecast,
         capacity.size,
-        bad_days.bad_days,
+        what_if.bad_days,
         calibration.validate,
         scenarios.schema,
     ],
@@ -100,6 +100,7 @@ def main() -> None:
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # looking for them opens every installed package
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a scheduler's stop then cleans up as Ctrl-C does
     # A stream that the caller closed is None, and what would go there is not wanted.
-    sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
+    sys.stdout = sys.stdout or io.StringIO()
+    sys.stderr = sys.stderr or io.StringIO()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name may have letters that the terminal lacks

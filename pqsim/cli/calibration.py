@@ -28,7 +28,7 @@ def calibrate(files: tuple[str, ...], output: Path | None, settings: dict[str, s
     from pqsim.cli.invocation import Invocation
     from pqsim.report.calibration import calibration_dict, calibration_document, calibration_rows, scenario_text
     from pqsim.report.output.folder import check_new, write_new
-    from pqsim.studies.calibration import study
+    from pqsim.studies.calibration.calibrate import calibrate
     from pqsim.studies.calibration.evidence import gather
 
     invocation = Invocation(**shared)
@@ -38,7 +38,7 @@ def calibrate(files: tuple[str, ...], output: Path | None, settings: dict[str, s
     for note in evidence.notes:
         say(f"Note: {note}")
     with invocation.executor([]) as executor:
-        fit = study.calibrate(scenario, evidence.runs, executor, evidence.measured)
+        fit = calibrate(scenario, evidence.runs, executor, evidence.measured)
     if output:
         write_new(output, scenario_text(fit))
     invocation.print(calibration_document(fit), calibration_dict(fit), calibration_rows(fit))
@@ -59,7 +59,7 @@ def validate(names: tuple[str, ...], **shared: Any) -> None:
     """
     from pqsim.cli.invocation import Invocation
     from pqsim.report.validation import cases_in_detail, validation_page
-    from pqsim.studies.validation.cases import load_cases, try_cases
+    from pqsim.studies.validation import load_cases, try_cases
 
     cases = load_cases(names)
     with Invocation(**shared).executor([]) as executor:

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from pqsim.cli import options
-from pqsim.cli.exits import exit_unless
+from pqsim.cli.messages import exit_unless
 
 _months = partial(click.option, "--months", metavar="N", type=click.IntRange(1, 600))
 

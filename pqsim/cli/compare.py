@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pqsim.cli import completion, options
-from pqsim.cli.exits import exit_unless
+from pqsim.cli.messages import exit_unless
 
 if TYPE_CHECKING:
     from pqsim.cli.invocation import Invocation
-    from pqsim.studies.grid.axes import Axis
+    from pqsim.studies.grid.experiment import Axis
     from pqsim.studies.grid.study import Study
 
 _CONTENDERS = 4  # the quickest rivals, whose ranges are worth the simulations

@@ -12,8 +12,7 @@ from pqsim.spec.errors import DoesNotFit, InputError
 from pqsim.spec.merging import read
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.decision.shortlist import Shortlist, bare_name, distinct_names, load_shortlist
-from pqsim.studies.grid.axes import Axis, read_axis
-from pqsim.studies.grid.experiment import load_experiment
+from pqsim.studies.grid.experiment import Axis, load_experiment, read_axis
 
 
 def scenario_name(files: Sequence[str]) -> str:

@@ -14,8 +14,8 @@ from pqsim.report.common.document import Document
 from pqsim.report.common.provenance import reproducible
 from pqsim.report.common.words import counted, listed
 from pqsim.report.grid.sweep import study_report
-from pqsim.report.output.data import result_json, to_csv
 from pqsim.report.output.folder import check_folder, write_folder
+from pqsim.report.output.text_formats import result_json, to_csv
 from pqsim.spec.display import format_seconds
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.grid.points import Grid
@@ -123,7 +123,7 @@ class Invocation:
 
 def _write(folder: Path, page: Document, data: Mapping[str, str], jobs: int | None) -> list[str]:
     """Writes the page, its charts and the data files, and gives what is to be said of them."""
-    from pqsim.report.output.page import page_files
+    from pqsim.report.output.html_page import page_files
 
     names = write_folder(folder, page_files(page, jobs) | {name: text.encode() for name, text in data.items()})
     beside = [names[name] for name in data]

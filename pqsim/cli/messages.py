@@ -1,4 +1,4 @@
-"""What a command prints: results on stdout, and notes and progress on stderr."""
+"""What a command gives back: results on stdout, notes and progress on stderr, and an exit status."""
 
 import sys
 import time
@@ -9,12 +9,17 @@ from typing import Any
 import click
 
 from pqsim.report.common.document import Document, printable
-from pqsim.report.output.data import result_json, to_csv
+from pqsim.report.output.text_formats import result_json, to_csv
 from pqsim.spec.display import format_seconds
 
 _LOG_EVERY_S = 5
 
 Progress = Callable[[int, int], None]
+
+TARGET_MISSED = 1
+BAD_INPUT = 2
+INTERRUPTED = 130  # as a shell gives for SIGINT
+PIPE_CLOSED = 141  # as a shell gives for SIGPIPE
 
 
 def print_as(
@@ -77,3 +82,8 @@ def _logger() -> Progress:
             say(f"Simulated {done} of {total} in {format_seconds(logged_s - started_s)}")
 
     return log
+
+
+def exit_unless(targets_met: bool) -> None:
+    if not targets_met:
+        raise SystemExit(TARGET_MISSED)

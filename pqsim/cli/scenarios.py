@@ -7,7 +7,7 @@ import click
 
 from pqsim.cli import completion, options
 from pqsim.cli.messages import print_as, say
-from pqsim.report.output.data import to_json
+from pqsim.report.output.text_formats import to_json
 from pqsim.spec import bundled
 from pqsim.spec.errors import InputError, unknown
 

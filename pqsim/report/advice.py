@@ -5,17 +5,16 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
-from pqsim.report.common.costs import money, term
 from pqsim.report.common.document import Block, Bullets, Document, Listing, Section, Table
+from pqsim.report.common.money import money, term
 from pqsim.report.common.provenance import assumptions
-from pqsim.report.common.targets import missed, named, shortfall, targets_data
+from pqsim.report.common.target_words import missed, named, shortfall, targets_data
 from pqsim.report.common.words import TimeUnit, counted, estimate, faster, limit, listed, longer, percent, trouble
 from pqsim.spec.display import format_seconds
 from pqsim.studies.advice.case import Case
 from pqsim.studies.advice.change import Change, merged
-from pqsim.studies.advice.curves import Curve
-from pqsim.studies.advice.judging import WORTHWHILE_SHARE, Gain, Shift
-from pqsim.studies.advice.objectives import objectives
+from pqsim.studies.advice.dop_search import Curve
+from pqsim.studies.advice.judging import WORTHWHILE_SHARE, Gain, Shift, objectives
 from pqsim.studies.advice.search import Advice
 from pqsim.studies.measures import TOO_CLOSE, joint_verdict, status
 from pqsim.studies.ranking import KNEE_SHARE

@@ -6,16 +6,15 @@ from typing import Any
 
 from pqsim.model.result import Result
 from pqsim.report.common.document import Bullets, Document, Section, Table
-from pqsim.report.common.ranges import input_dict, inputs_table, noun
+from pqsim.report.common.uncertainty import input_dict, inputs_table, noun
 from pqsim.report.common.words import TimeUnit, counted, limit, listed, percent
 from pqsim.spec.calibration import CalibratedInput
 from pqsim.spec.display import format_seconds, format_size
 from pqsim.spec.loading import dump
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.calibration.nodes import CONTENTION, SLOWDOWNS
+from pqsim.studies.calibration.calibrate import CONTENTION, SLOWDOWNS, Comparison, Fit, fitted_errors, left_out_errors
 from pqsim.studies.calibration.quantities import kind_of
 from pqsim.studies.calibration.runs import MEASURES, Run
-from pqsim.studies.calibration.study import Comparison, Fit, fitted_errors, left_out_errors
 from pqsim.studies.measures import downgraded
 
 _POOR = 0.1  # as a mean error on the fitted runs; twice as much on those left out

@@ -10,7 +10,7 @@ from typing import Any
 from pqsim.report.common.charts import Bar, Bars
 from pqsim.report.common.document import Block, Bullets, Document, Section, Table
 from pqsim.report.common.words import counted, digits, limit, listed, percent
-from pqsim.report.output.markdown import markdown
+from pqsim.report.output.text_formats import markdown
 from pqsim.spec.display import format_seconds, format_size
 from pqsim.studies.measures import DONE
 from pqsim.studies.rules.rule import Source, Test

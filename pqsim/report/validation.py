@@ -6,13 +6,12 @@ from statistics import fmean, median
 
 from pqsim.report.calibration import run_name, signed
 from pqsim.report.common.document import Table
-from pqsim.report.common.ranges import noun
+from pqsim.report.common.uncertainty import noun
 from pqsim.report.common.words import digits, listed, percent
-from pqsim.report.output.markdown import markdown
+from pqsim.report.output.text_formats import markdown
 from pqsim.spec.display import format_size
 from pqsim.studies.calibration.ranges import INTERPOLATION_ERROR, MODEL_ERROR
-from pqsim.studies.validation.cases import FOLDER, NAPKIN, PQSIM, Point, Trial, own_error
-from pqsim.studies.validation.laws import LAWS
+from pqsim.studies.validation import FOLDER, LAWS, NAPKIN, PQSIM, Point, Trial, own_error
 
 _SEEN = {"no": "no", "yes": "yes", "shaped it": "yes, and shaped it"}
 _MISS = 0.15  # a mean error above this is listed among the misses

@@ -3,14 +3,12 @@ import pytest
 import pqsim
 from pqsim.studies.advice import search
 from pqsim.studies.advice.change import Change, hint_name, merged, sql_name
-from pqsim.studies.advice.curves import Curve
-from pqsim.studies.advice.generators import memory, plans
-from pqsim.studies.advice.judging import Gain
-from pqsim.studies.advice.objectives import objectives
+from pqsim.studies.advice.change_runner import Trials
+from pqsim.studies.advice.dop_search import Curve
+from pqsim.studies.advice.generators import hints, memory
+from pqsim.studies.advice.judging import Gain, objectives
 from pqsim.studies.advice.search import advise
-from pqsim.studies.advice.trials import Trials
-from pqsim.studies.running.cached_executor import CachedExecutor
-from pqsim.studies.running.executor import Executor
+from pqsim.studies.running.executor import CachedExecutor, Executor
 from tests.advice.planted import INIT, NEW, OLD, SCAN, SORT, TEMP, USERS
 from tests.round_costs import ROUND_COSTS
 
@@ -75,8 +73,8 @@ def test_a_hint_for_a_join_inside_a_build_names_that_joins_own_table():
         "statements.report.plan": [{"scan": "sales"}, {"merge_join": {"build": inner}}, "aggregate"],
     }
     case = Trials(pqsim.load(NEW, overrides=settings), CachedExecutor(Executor())).base
-    hints = [line.split()[1] for change in plans.changes(case) for line in change.oracle if "USE_HASH" in line]
-    assert hints == ["USE_HASH(sales)", "USE_HASH(customers)"]
+    given = [line.split()[1] for change in hints.changes(case) for line in change.oracle if "USE_HASH" in line]
+    assert given == ["USE_HASH(sales)", "USE_HASH(customers)"]
 
 
 def test_no_purchase_is_credited_with_a_gain_that_is_free(monkeypatch):

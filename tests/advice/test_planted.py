@@ -6,9 +6,8 @@ import pqsim
 from pqsim.report.advice import set_options
 from pqsim.spec.loading import override
 from pqsim.studies.advice import search
-from pqsim.studies.advice.trials import Trials
-from pqsim.studies.running.cached_executor import CachedExecutor
-from pqsim.studies.running.executor import Executor
+from pqsim.studies.advice.change_runner import Trials
+from pqsim.studies.running.executor import CachedExecutor, Executor
 from tests.advice.planted import MISTAKES, NEW, OLD
 
 

@@ -8,12 +8,11 @@ from click.testing import CliRunner
 from pqsim.cli import main
 from pqsim.report.validation import cases_in_detail, validation_page
 from pqsim.spec import bundled
+from pqsim.studies.calibration.calibrate import SlowNodes
 from pqsim.studies.calibration.evidence import gather
-from pqsim.studies.calibration.nodes import SlowNodes
 from pqsim.studies.calibration.ranges import INTERPOLATION_ERROR, MODEL_ERROR
 from pqsim.studies.running.executor import Executor
-from pqsim.studies.validation.cases import load_cases, try_cases
-from pqsim.studies.validation.laws import LAWS, fit_law
+from pqsim.studies.validation import LAWS, fit_law, load_cases, try_cases
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
 

@@ -1,4 +1,4 @@
-from pqsim.studies.calibration.nodes import CONTENTION, SLOWDOWNS, SlowNodes
+from pqsim.studies.calibration.calibrate import CONTENTION, SLOWDOWNS, SlowNodes
 from pqsim.studies.calibration.runs import Run
 
 

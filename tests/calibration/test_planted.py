@@ -4,9 +4,9 @@ import pytest
 
 from pqsim import simulate
 from pqsim.spec.loading import override
+from pqsim.studies.calibration.calibrate import calibrate, fitted_errors, left_out_errors
 from pqsim.studies.calibration.quantities import value_at
 from pqsim.studies.calibration.runs import MEASURES, Run
-from pqsim.studies.calibration.study import calibrate, fitted_errors, left_out_errors
 from pqsim.studies.running.executor import Executor
 
 FACTOR, SERIAL, FIXED = (f"statements.total.{key}" for key in ("cpu_factor", "serial_share", "serial_time"))

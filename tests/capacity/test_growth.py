@@ -3,9 +3,8 @@ import pytest
 from pqsim import InputError
 from pqsim.studies.advice.change import merged
 from pqsim.studies.capacity.forecasting import SPACE, forecast
-from pqsim.studies.capacity.growth import read_growth
+from pqsim.studies.capacity.growth import read_growth, scaled
 from pqsim.studies.capacity.headroom import dimensions, headroom
-from pqsim.studies.capacity.scaling import scaled
 from pqsim.studies.running.executor import Executor
 
 DEADLINE = "workload.report.deadline"

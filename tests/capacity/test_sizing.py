@@ -2,9 +2,9 @@ import pytest
 
 import pqsim
 from pqsim.studies.capacity.bounds import tightest_bound
-from pqsim.studies.capacity.options import list_options
+from pqsim.studies.capacity.configurations import list_options
 from pqsim.studies.capacity.sizing import size
-from pqsim.studies.grid.axes import read_axis
+from pqsim.studies.grid.experiment import read_axis
 from pqsim.studies.running.executor import Executor
 
 CORES, DISKS, DEADLINE = "hardware.cpu.cores", "hardware.storage.flash.disks", "workload.report.deadline"

@@ -16,9 +16,9 @@ from pqsim.oracle.program import Placement
 from pqsim.oracle.review.survey import survey
 from pqsim.oracle.site import Site
 from pqsim.report.output import terminal
-from pqsim.report.output.page import page_files
+from pqsim.report.output.html_page import page_files
+from pqsim.report.run.chrome_trace import timeline
 from pqsim.report.run.summary import run_document
-from pqsim.report.run.timeline import timeline
 from pqsim.studies.measures import measures
 from tests.properties.generator import random_scenario
 

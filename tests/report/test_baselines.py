@@ -5,7 +5,7 @@ import pytest
 import pqsim
 from pqsim.report.grid.labels import StudyLabels
 from pqsim.report.grid.sweep import sweep_document
-from pqsim.studies.grid.axes import read_axis
+from pqsim.studies.grid.experiment import read_axis
 from pqsim.studies.grid.points import lay_out
 from pqsim.studies.grid.study import conduct
 from pqsim.studies.running.executor import Executor

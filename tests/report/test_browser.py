@@ -25,7 +25,7 @@ from pqsim.report.common.charts import (
 )
 from pqsim.report.common.document import Document, Section, Table
 from pqsim.report.common.words import NO_DIFFERENCE, faster, longer
-from pqsim.report.output.page import page_files, sort_value
+from pqsim.report.output.html_page import page_files, sort_value
 from tests.report.browser import PAPER_PX
 
 LONG = "Oracle over OS striping, stripes of 256k, parallel_max_servers=128"

@@ -6,13 +6,13 @@ import pytest
 
 import pqsim
 from pqsim.model.result import PoolSample, Responses
-from pqsim.report.common.targets import targets_table
-from pqsim.report.run.charts import by_period, pool_chart
-from pqsim.report.run.jobs import executions_table, jobs_table
+from pqsim.report.common.target_words import targets_table
+from pqsim.report.run.chrome_trace import timeline
+from pqsim.report.run.job_tables import executions_table, jobs_table
+from pqsim.report.run.run_charts import by_period, pool_chart
 from pqsim.report.run.summary import run_document
-from pqsim.report.run.timeline import timeline
 from pqsim.studies.measures import measures, total
-from pqsim.studies.running.brief import in_brief
+from pqsim.studies.running.executor import in_brief
 from tests.studies.made_up import SCAN, target
 
 FIGURES = {

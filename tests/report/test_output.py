@@ -8,11 +8,11 @@ import pytest
 from pqsim import InputError
 from pqsim.report.common.charts import Bar, Bars
 from pqsim.report.common.document import Bullets, Document, Listing, Section, Table
-from pqsim.report.output.data import to_csv
 from pqsim.report.output.drawing.pictures import draw
 from pqsim.report.output.folder import check_folder, write_folder
-from pqsim.report.output.page import page_files
+from pqsim.report.output.html_page import page_files
 from pqsim.report.output.terminal import show
+from pqsim.report.output.text_formats import to_csv
 
 NAME = "[/red]<script>$\\x$\x1b[2J"
 SHOWN = "[/red]<script>$\\x$\\x1b[2J"

@@ -5,14 +5,14 @@ import pytest
 
 import pqsim
 from pqsim.model.result import Target
-from pqsim.report.common.targets import targets_table
+from pqsim.report.common.target_words import targets_table
 from pqsim.report.common.words import digits, estimate, listed
 from pqsim.report.grid.compare import ranking_document
 from pqsim.report.grid.labels import StudyLabels
 from pqsim.report.grid.reasons import reasons
 from pqsim.report.grid.sweep import sweep_document
-from pqsim.report.run.charts import disk_load
-from pqsim.studies.grid.axes import Axis
+from pqsim.report.run.run_charts import disk_load
+from pqsim.studies.grid.experiment import Axis
 from pqsim.studies.grid.points import lay_out
 from pqsim.studies.grid.study import conduct
 from pqsim.studies.running.executor import Executor

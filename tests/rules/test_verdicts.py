@@ -5,7 +5,7 @@ import math
 import pytest
 
 from pqsim.studies.rules import rule
-from pqsim.studies.rules.formulas import filled
+from pqsim.studies.rules.rule import filled
 from pqsim.studies.rules.verdicts import check, over_seeds, passed_cases, verdict
 
 

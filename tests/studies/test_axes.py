@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from pqsim import InputError
-from pqsim.studies.grid.axes import read_axis
+from pqsim.studies.grid.experiment import read_axis
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ from pqsim.importers.measured_runs import read_table
 from pqsim.report.grid.compare import ranking_document
 from pqsim.report.grid.labels import StudyLabels
 from pqsim.report.grid.sweep import sweep_document
-from pqsim.report.output.data import to_csv
-from pqsim.studies.grid.axes import read_axis
+from pqsim.report.output.text_formats import to_csv
+from pqsim.studies.grid.experiment import read_axis
 from pqsim.studies.grid.points import lay_out
 from pqsim.studies.grid.study import conduct
 from pqsim.studies.running.executor import Executor

@@ -6,8 +6,7 @@ import pytest
 import pqsim
 from pqsim.spec import bundled
 from pqsim.studies.grid import points
-from pqsim.studies.grid.axes import read_axis
-from pqsim.studies.grid.experiment import load_experiment
+from pqsim.studies.grid.experiment import load_experiment, read_axis
 from pqsim.studies.grid.points import lay_out
 from pqsim.studies.grid.study import conduct
 from pqsim.studies.running import executor

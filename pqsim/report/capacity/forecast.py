@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from pqsim.report.advice import set_options, titled
-from pqsim.report.capacity.trials import (
+from pqsim.report.capacity.trial_words import (
     OF_TARGET,
     cause,
     limit_cell,
@@ -16,16 +16,15 @@ from pqsim.report.capacity.trials import (
     verdict,
 )
 from pqsim.report.common.charts import Bar, Bars, Lines, Mark, Panel
-from pqsim.report.common.costs import money, term
 from pqsim.report.common.document import Block, Bullets, Document, Listing, Section, Table
+from pqsim.report.common.money import money, term
 from pqsim.report.common.provenance import assumptions
-from pqsim.report.common.targets import targets_table
+from pqsim.report.common.target_words import targets_table
 from pqsim.report.common.words import counted, listed, size_or_blank
 from pqsim.spec.display import format_size
 from pqsim.studies.advice.change import in_effect, merged
-from pqsim.studies.capacity.forecasting import SPACE, WORK, Event, Forecast, spills
+from pqsim.studies.capacity.forecasting import SPACE, WORK, Event, Forecast, Upgrade, spills
 from pqsim.studies.capacity.trials import Trial
-from pqsim.studies.capacity.upgrades import Upgrade
 from pqsim.studies.measures import DONE, TOO_CLOSE, by_check, total
 
 _GROWTH_ERROR = 0.25  # to show how much the month hangs on the rate

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from pqsim.report.capacity.trials import (
+from pqsim.report.capacity.trial_words import (
     OF_TARGET,
     cause,
     limit_cell,
@@ -17,7 +17,7 @@ from pqsim.report.capacity.trials import (
 from pqsim.report.common.charts import Lines, Mark, Panel, Series
 from pqsim.report.common.document import Document, Section, Table
 from pqsim.report.common.provenance import assumptions
-from pqsim.report.common.targets import amount, targets_table
+from pqsim.report.common.target_words import amount, targets_table
 from pqsim.report.common.words import TimeUnit, counted, digits, ends, limit, percent, times
 from pqsim.spec.display import format_size
 from pqsim.studies.capacity.headroom import DATA, LOAD, Room

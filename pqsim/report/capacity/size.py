@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pqsim.report.capacity.trials import OF_TARGET, limit_cell, trial_row, verdict
+from pqsim.report.capacity.trial_words import OF_TARGET, limit_cell, trial_row, verdict
 from pqsim.report.common.charts import Lines, Mark, Panel, Series
-from pqsim.report.common.costs import bill_table, money, term
 from pqsim.report.common.document import Document, Section, Table
+from pqsim.report.common.money import bill_table, money, term
 from pqsim.report.common.provenance import assumptions
-from pqsim.report.common.targets import amount, targets_data, targets_table
+from pqsim.report.common.target_words import amount, targets_data, targets_table
 from pqsim.report.common.words import TimeUnit, counted, listed, percent, short_key, times
 from pqsim.spec.display import format_seconds
 from pqsim.studies.capacity.bounds import Bound
-from pqsim.studies.capacity.options import Option, one_a_machine
+from pqsim.studies.capacity.configurations import Option, one_a_machine
 from pqsim.studies.capacity.sizing import SEEDS, Sizing
 from pqsim.studies.capacity.trials import Trial
-from pqsim.studies.grid.axes import is_dop
+from pqsim.studies.grid.experiment import is_dop
 from pqsim.studies.grid.points import RIVAL
 from pqsim.studies.measures import DONE, MISSED, OVERLOADED, TOO_CLOSE
 

@@ -9,10 +9,10 @@ from typing import Any
 from pqsim.model.result import Target
 from pqsim.report.capacity.size import sized_for
 from pqsim.report.common.charts import Dot, Scatter
-from pqsim.report.common.costs import LICENCE_CAVEAT, bill_table, money, term
 from pqsim.report.common.document import Bullets, Document, Section, Table
+from pqsim.report.common.money import LICENCE_CAVEAT, bill_table, money, term
 from pqsim.report.common.provenance import assumptions
-from pqsim.report.common.targets import targets_data, targets_table
+from pqsim.report.common.target_words import targets_data, targets_table
 from pqsim.report.common.words import TimeUnit, limit, percent
 from pqsim.report.decision.sentences import answer, caveats, full_name, headline, standing
 from pqsim.report.grid.labels import StudyLabels

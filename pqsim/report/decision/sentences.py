@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pqsim.oracle.parameter_values import Settings
 from pqsim.oracle.release import Release
 from pqsim.report.capacity.size import TODAYS_TARGETS, reason
-from pqsim.report.common.costs import conversion_note, money, term
-from pqsim.report.common.targets import missed_by, named, simulated
+from pqsim.report.common.money import conversion_note, money, term
+from pqsim.report.common.target_words import missed_by, named, simulated
 from pqsim.report.common.words import TimeUnit, counted, digits, limit, listed, percent, short_key
 from pqsim.spec.bundled import vendor_machines
 from pqsim.spec.display import format_size

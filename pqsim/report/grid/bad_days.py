@@ -3,7 +3,7 @@
 from pqsim.report.common.charts import Bar, Bars
 from pqsim.report.common.document import Bullets, Document, Section, Table
 from pqsim.report.common.provenance import assumptions
-from pqsim.report.common.targets import doubt, missed, too_close
+from pqsim.report.common.target_words import doubt, missed, too_close
 from pqsim.report.common.words import against, counted, limit, listed, trouble
 from pqsim.report.grid.caveats import judged_by, targets_section
 from pqsim.report.grid.labels import StudyLabels, mishaps

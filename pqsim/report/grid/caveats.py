@@ -4,7 +4,7 @@ from collections import Counter
 from functools import partial
 
 from pqsim.report.common.document import Section, Table
-from pqsim.report.common.targets import amount, marked, missed, named
+from pqsim.report.common.target_words import amount, marked, missed, named
 from pqsim.report.common.words import counted, ends, listed, longer
 from pqsim.report.grid.labels import PRESENT, StudyLabels
 from pqsim.spec.display import format_seconds

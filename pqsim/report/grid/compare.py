@@ -1,14 +1,16 @@
-"""Rivals side by side: the winner and why, or that there is none."""
+"""Rivals side by side: the winner and why, or that there is none, and what each costs for what it gains."""
 
 from pqsim.report.common.document import Column, Document, Section, Table
+from pqsim.report.common.money import money, term
 from pqsim.report.common.provenance import assumptions
-from pqsim.report.common.words import TimeUnit, ends, limit, percent
+from pqsim.report.common.words import TimeUnit, against, digits, ends, limit, percent
 from pqsim.report.grid.caveats import caveats, targets_section
-from pqsim.report.grid.charts import disk_loads, ranking_bars
 from pqsim.report.grid.labels import StudyLabels
-from pqsim.report.grid.value import value_for_money
+from pqsim.report.grid.study_charts import disk_loads, ranking_bars
+from pqsim.studies.grid.points import Outcome
 from pqsim.studies.grid.study import Study
 from pqsim.studies.measures import NEGLIGIBLE_SHARE, device_groups
+from pqsim.studies.pricing import cost
 
 _MOST_NAMED = 4
 _MOST_RIVALS = 6  # that fit across a table
@@ -101,3 +103,29 @@ def _across(header: str, cells: dict[str, dict[str, str]], caption: str) -> Tabl
     rows = list(dict.fromkeys(row for rival in rivals for row in cells[rival]))
     columns = [Column(rival, [cells[rival].get(row, "") for row in rows]) for rival in rivals]
     return Table([Column(header, rows), *columns] if rows else [], caption)
+
+
+def value_for_money(labels: StudyLabels) -> Section:
+    """Each rival's cost, and what it gains over the cheapest. Empty unless the costs differ."""
+    study = labels.study
+    costs = {outcome: paid for outcome in labels.distinct(study.ranked) if (paid := cost(outcome.scenario)) is not None}
+    if len(set(costs.values())) < 2:
+        return Section("Cost", [])
+    cheapest = min(costs, key=costs.__getitem__)  # of several, the quickest
+    base = study.time(cheapest)
+
+    def gain(outcome: Outcome) -> str:
+        return "" if outcome is cheapest else against(study.time(outcome), base)
+
+    def price_of_time(outcome: Outcome) -> str:
+        saved = (base.value_s - study.time(outcome).value_s) / labels.unit.seconds
+        return digits((costs[outcome] - costs[cheapest]) / saved) if study.time(outcome).beats(base) else ""
+
+    cells = {
+        "Rival": labels.name,
+        f"Cost{term(cheapest.scenario)}": lambda o: money(costs[o]),
+        labels.measure: labels.estimate,
+        "Against the cheapest": gain,
+        f"Extra cost for each {labels.unit.name} saved": price_of_time,
+    }
+    return Section("Cost", [Table.of(sorted(costs, key=costs.__getitem__), cells, most=40)])

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from pqsim.report.common.document import Bullets, Table, Valued
-from pqsim.report.common.targets import doubt, missed
+from pqsim.report.common.target_words import doubt, missed
 from pqsim.report.common.words import (
     TimeUnit,
     against,

@@ -7,15 +7,14 @@ from typing import Any
 from pqsim.report.common.charts import MAX_PANELS, MAX_SERIES
 from pqsim.report.common.document import Block, Bullets, Column, Document, Section, Table
 from pqsim.report.common.provenance import assumptions
-from pqsim.report.common.ranges import ranges_dict, with_ranges
-from pqsim.report.common.targets import missed
+from pqsim.report.common.target_words import missed
+from pqsim.report.common.uncertainty import ranges_dict, with_ranges
 from pqsim.report.common.words import NO_DIFFERENCE, ends, limit, listed, longer, percent, trouble
-from pqsim.report.grid import charts
+from pqsim.report.grid import study_charts
 from pqsim.report.grid.caveats import caveats, targets_section
-from pqsim.report.grid.charts import Line, Plot, knee_words
-from pqsim.report.grid.compare import ranking_document, verdict
+from pqsim.report.grid.compare import ranking_document, value_for_money, verdict
 from pqsim.report.grid.labels import StudyLabels, star
-from pqsim.report.grid.value import value_for_money
+from pqsim.report.grid.study_charts import Line, Plot, knee_words
 from pqsim.report.run.summary import run_document
 from pqsim.studies.grid.points import RIVAL, VARIANT, Outcome, group
 from pqsim.studies.grid.study import Study
@@ -32,7 +31,7 @@ def sweep_document(title: str, study: Study) -> Document:
     if len(study.outcomes) == 1:
         only = study.outcomes[0]
         document = run_document(title, only.scenario, only.result)
-        point = Section("The one point", [charts.ranking_bars(labels, document.answer[0]), labels.points([only])])
+        point = Section("The one point", [study_charts.ranking_bars(labels, document.answer[0]), labels.points([only])])
         return replace(document, sections=[point, *document.sections])
     if not study.ranked or (plot := _plot(labels)) is None:
         return ranking_document(title, study)
@@ -41,12 +40,12 @@ def sweep_document(title: str, study: Study) -> Document:
         title,
         [*answer, *caveats(labels)],
         [
-            Section(labels.measure, [charts.elapsed(plot, answer[0]), _summary(plot), _times(plot)]),
+            Section(labels.measure, [study_charts.elapsed(plot, answer[0]), _summary(plot), _times(plot)]),
             targets_section(labels),
-            Section("Speed-up", [charts.speedup(plot)]),
+            Section("Speed-up", [study_charts.speedup(plot)]),
             value_for_money(labels),
             Section("Why", _why(plot)),
-            Section("What each setting is worth", [charts.heat_map(plot), _worth(labels)]),
+            Section("What each setting is worth", [study_charts.heat_map(plot), _worth(labels)]),
             assumptions(outcome.result for outcome in study.outcomes),
             Section("Every point", [labels.points(study.outcomes) if len(plot.lines) > 1 else None], detail=True),
         ],
@@ -233,8 +232,8 @@ def _why(plot: Plot) -> list[Block | None]:
         labels.contrast(best, study.objective.ranked(beside)[-1]) if len(plot.lines) > 1 or not study.curves else None,
         _cliff(plot),
         labels.findings(best),
-        charts.utilization(plot),
-        charts.disk_loads(labels, beside),
+        study_charts.utilization(plot),
+        study_charts.disk_loads(labels, beside),
     ]
 
 

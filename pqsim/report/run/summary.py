@@ -4,18 +4,17 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from pqsim.model.result import Device, Result
-from pqsim.report.common.costs import conversion_note
 from pqsim.report.common.document import Bullets, Document, Section, Table
 from pqsim.report.common.load import LOAD_COLUMNS
+from pqsim.report.common.money import conversion_note
 from pqsim.report.common.provenance import assumptions
-from pqsim.report.common.ranges import range_sections, range_sentence
-from pqsim.report.common.targets import missed, named, simulated, targets_table
+from pqsim.report.common.target_words import missed, named, simulated, targets_table
+from pqsim.report.common.uncertainty import range_sections, range_sentence
 from pqsim.report.common.words import counted, estimate, limit, listed, moment, percent, times
-from pqsim.report.run import charts
-from pqsim.report.run.context import deadlines_by_the_clock, import_notes
-from pqsim.report.run.jobs import executions_table, jobs_table
-from pqsim.report.run.views import detail_sections
-from pqsim.spec.display import format_rate, format_seconds, format_size
+from pqsim.report.run import run_charts
+from pqsim.report.run.job_tables import executions_table, jobs_table
+from pqsim.report.run.oracle_views import detail_sections
+from pqsim.spec.display import format_clock, format_rate, format_seconds, format_size
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.calibration.ranges import Range, headline_objective
 from pqsim.studies.measures import (
@@ -38,6 +37,7 @@ _MOST_NOTES = 12
 _LEAST_SHOWN_S = 1e-6
 _LITTLE_GAIN = 1.1
 _NEARLY_IDLE = 0.05
+_MOST_DEADLINES = 5
 
 
 def run_document(title: str, scenario: Scenario, result: Result, expected: Range | None = None) -> Document:
@@ -49,12 +49,12 @@ def run_document(title: str, scenario: Scenario, result: Result, expected: Range
         [
             Section("Findings", [Bullets([finding.text for finding in result.findings])]),
             Section("Targets", [targets_table(result.targets)]),
-            Section("Devices", [_devices(result), charts.disk_load({"": result})]),
-            Section("Where the processes' time went", [charts.waits(result), _waits(result)]),
+            Section("Devices", [_devices(result), run_charts.disk_load({"": result})]),
+            Section("Where the processes' time went", [run_charts.waits(result), _waits(result)]),
             Section("Memory and temp", [f"{memory}; {temp}.", _spills(result)]),
             Section("Load, as an AWR report counts it", [_load(scenario, result)]),
             Section("Jobs", [jobs_table(result)]),
-            Section("Executions", [executions_table(result), *charts.servers(result)]),
+            Section("Executions", [executions_table(result), *run_charts.servers(result)]),
             Section("Guessed or left out by the import", [_import_notes(scenario, result)]),
             *range_sections({"": expected} if expected else {}),
             assumptions([result]),
@@ -211,3 +211,26 @@ def _spills(result: Result) -> Table:
         },
         most=10,
     )
+
+
+def deadlines_by_the_clock(scenario: Scenario, result: Result) -> str:
+    """As in "report ends at 06:30, 30 min late.", the latest first. Empty if the scenario names no time of day."""
+    if not any(job.names_a_time_of_day for job in scenario.workload.values()):
+        return ""
+    jobs = scenario.jobs()
+    deadlines = [target for target in result.targets if target.measure == "deadline" and target.sound]
+    sentences = []
+    for target in sorted(deadlines, key=lambda each: each.limit - each.actual)[:_MOST_DEADLINES]:
+        late_s = target.actual - target.limit
+        end = format_clock(jobs[target.job].earliest_s + target.actual)
+        sentences.append(
+            f"{target.job} ends at {end}, {format_seconds(abs(late_s))} {'late' if late_s > 0 else 'early'}."
+        )
+    return " ".join(sentences)
+
+
+def import_notes(scenario: Scenario, result: Result) -> list[str]:
+    """What the import of each statement that ran had to guess or leave out."""
+    records = scenario.imports.statements
+    names = dict.fromkeys(each.statement for each in result.executions)
+    return [f"{name}: {note}" for name in names if name in records for note in records[name].notes]

@@ -7,14 +7,13 @@ from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.advice.case import Case
 from pqsim.studies.advice.change import Change, Price, merged
-from pqsim.studies.advice.curves import Curve, dop_curves
-from pqsim.studies.advice.generators import degree, memory, plans, pool, purchases, storage
+from pqsim.studies.advice.change_runner import Trials
+from pqsim.studies.advice.dop_search import Curve, dop_curves
+from pqsim.studies.advice.generators import degree, hints, memory, placement, purchases, server_pool
 from pqsim.studies.advice.judging import Gain
-from pqsim.studies.advice.trials import Trials
-from pqsim.studies.running.cached_executor import CachedExecutor
-from pqsim.studies.running.executor import Executor
+from pqsim.studies.running.executor import CachedExecutor, Executor
 
-_GENERATORS = (memory.changes, pool.changes, plans.changes, storage.changes, degree.changes)
+_GENERATORS = (memory.changes, server_pool.changes, hints.changes, placement.changes, degree.changes)
 _MOST_PLAN_STEPS = 6
 _UNTRIED_SPEEDUP = 1.05  # ranks a new topic after those that paid, and before those that did nothing
 # Budgets, in simulated steps and in the trials that they always allow. Every single change and purchase is tried.

@@ -22,7 +22,7 @@ from pqsim.studies.calibration.guesses import is_felt
 from pqsim.studies.calibration.quantities import Quantity, value_at
 from pqsim.studies.calibration.ranges import Array
 from pqsim.studies.calibration.runs import MEASURES, SCATTER, Run
-from pqsim.studies.running.cached_executor import CachedExecutor
+from pqsim.studies.running.executor import CachedExecutor
 
 _ROUNDS = 2  # of the three steps, at most
 _MOST_EVALUATIONS = 5  # of the simulator by the optimiser, in a round

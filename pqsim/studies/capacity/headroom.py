@@ -8,12 +8,11 @@ from pqsim.model.result import Job
 from pqsim.spec import limits
 from pqsim.spec.errors import InputError, unknown
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.capacity.scaling import is_load, scaled
+from pqsim.studies.capacity.growth import is_load, scaled
 from pqsim.studies.capacity.threshold_search import ThresholdSearch
 from pqsim.studies.capacity.trials import Trial, require_targets, used
 from pqsim.studies.measures import DONE
-from pqsim.studies.running.cached_executor import CachedExecutor
-from pqsim.studies.running.executor import Executor
+from pqsim.studies.running.executor import CachedExecutor, Executor
 
 DATA, LOAD = "data", "load"
 STEP = 0.02

@@ -13,14 +13,13 @@ from itertools import groupby
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.bad_days import bad_days
 from pqsim.studies.capacity.bounds import Bound
+from pqsim.studies.capacity.configurations import Option, neighbours, one_a_machine, with_leaner_volumes
 from pqsim.studies.capacity.dominance import bound_from
-from pqsim.studies.capacity.options import Option, neighbours, one_a_machine, with_leaner_volumes
 from pqsim.studies.capacity.trials import Trial, settled, tried, used
 from pqsim.studies.grid.knife_edges import is_drop
 from pqsim.studies.measures import MISSED
 from pqsim.studies.ranking import Time
-from pqsim.studies.running.cached_executor import CachedExecutor
-from pqsim.studies.running.executor import Executor
+from pqsim.studies.running.executor import CachedExecutor, Executor
 
 SEEDS = 3
 _BATCH = 4  # simulated together; fixed, so that --jobs changes nothing

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.capacity.trials import Trial, settled, tried
-from pqsim.studies.running.cached_executor import COARSE_PRECISION, CachedExecutor
+from pqsim.studies.running.executor import COARSE_PRECISION, CachedExecutor
 
 LOG_STRIDE = math.log(1.6)
 """No step that is tried is more than 1.6 times as large as the one before, unless it is the very next."""

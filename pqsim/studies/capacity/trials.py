@@ -10,7 +10,7 @@ from pqsim.spec.errors import DoesNotFit, invalid
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.measures import DONE, MET, MISSED, TOO_CLOSE, joint_verdict, status
 from pqsim.studies.ranking import is_costly
-from pqsim.studies.running.cached_executor import CachedExecutor
+from pqsim.studies.running.executor import CachedExecutor
 
 NO_ROOM = "no room"
 _MOST_BIAS = 2  # the ratio between a sketch and its full simulation

@@ -9,20 +9,18 @@ from typing import Literal
 from pqsim.oracle.parameter_values import Settings
 from pqsim.oracle.release import Release
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.capacity.growth import read_growth
-from pqsim.studies.capacity.options import Option, list_options
-from pqsim.studies.capacity.scaling import is_load
+from pqsim.studies.capacity.configurations import Option, list_options
+from pqsim.studies.capacity.forecasting import first_failure
+from pqsim.studies.capacity.growth import is_load, read_growth
 from pqsim.studies.capacity.sizing import Sizing, size
 from pqsim.studies.capacity.trials import Trial, lack_of_room, sketch_bias, tried
-from pqsim.studies.capacity.upgrades import first_failure
 from pqsim.studies.decision.doubts import Doubt, telling_doubt
 from pqsim.studies.decision.shortlist import CURRENT, Shortlist
-from pqsim.studies.grid.axes import Axis
+from pqsim.studies.grid.experiment import Axis
 from pqsim.studies.grid.points import RIVAL, Outcome, lay_out
 from pqsim.studies.grid.study import Study, conduct
 from pqsim.studies.pricing import bill, cost, is_licensable
-from pqsim.studies.running.cached_executor import CachedExecutor
-from pqsim.studies.running.executor import Executor
+from pqsim.studies.running.executor import CachedExecutor, Executor
 
 HORIZON_MONTHS = 60
 EXAMPLE_GROWTH = "2%/month"

@@ -8,7 +8,7 @@ from pqsim.spec.errors import InputError
 from pqsim.spec.loading import override
 from pqsim.studies.calibration.guesses import Guess, guesses, scaled_time
 from pqsim.studies.capacity.trials import Trial, sketch_bias, tried, used
-from pqsim.studies.running.cached_executor import CachedExecutor
+from pqsim.studies.running.executor import CachedExecutor
 
 _MOST_TRIED = 3  # guesses, for each rival
 

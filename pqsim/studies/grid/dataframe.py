@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.grid.axes import read_axis
+from pqsim.studies.grid.experiment import read_axis
 from pqsim.studies.grid.points import lay_out
 from pqsim.studies.grid.study import conduct
 from pqsim.studies.running.executor import Executor

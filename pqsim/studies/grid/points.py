@@ -13,7 +13,7 @@ from pqsim.spec.cpu_conversion import timed_on
 from pqsim.spec.errors import InputError
 from pqsim.spec.loading import override, variant
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.grid.axes import MAX_POINTS, Axis, is_dop
+from pqsim.studies.grid.experiment import MAX_POINTS, Axis, is_dop
 
 RIVAL = "scenario"
 """The key whose values are rival scenarios' names."""

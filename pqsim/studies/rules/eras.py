@@ -12,8 +12,7 @@ from pqsim.spec.loading import build, load, override
 from pqsim.spec.merging import read
 from pqsim.spec.overrides import apply
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.rules.formulas import filled, quantities
-from pqsim.studies.rules.rule import FOLDER, Rule
+from pqsim.studies.rules.rule import FOLDER, Rule, filled, quantities
 
 Era = Literal["then", "now", "yours"]
 

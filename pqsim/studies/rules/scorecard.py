@@ -14,8 +14,7 @@ from pqsim.spec.scenario import Scenario
 from pqsim.studies.rules.eras import Era, NotApplicable, changed, era_machine, users_machine
 from pqsim.studies.rules.rule import Rule
 from pqsim.studies.rules.verdicts import SPEEDUP, Check, Measures, Verdict, check, over_seeds, rule_measures, verdict
-from pqsim.studies.running.cached_executor import CachedExecutor
-from pqsim.studies.running.executor import Executor
+from pqsim.studies.running.executor import CachedExecutor, Executor
 
 _SEEDS = (1, 4, 8)  # for a point, after each round
 _SEED_STEP = 1000  # so that neighbouring values of --seed share no run

@@ -1,28 +1,32 @@
-"""Simulates many scenarios. Every study goes through here."""
+"""Simulates many scenarios. Every study uses an `Executor`; a search wraps it in a `CachedExecutor`."""
 
 import hashlib
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from copy import copy
+from dataclasses import dataclass, fields, replace
 from functools import cache, partial
 from pathlib import Path
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pydantic import ConfigDict, TypeAdapter
 
-from pqsim.model.result import Result
+from pqsim.model.result import Execution, Result
 from pqsim.model.simulation import exact_s, simulate, sketch
 from pqsim.spec.errors import InputError
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.running.brief import in_brief
 from pqsim.studies.running.precision import tighter_precision
 from pqsim.studies.running.store import Store
 from pqsim.studies.running.version import BUILD_VERSION, MODEL_VERSION
 from pqsim.studies.running.workers import on_cluster, on_cores
 
 _ESTIMATED = 5  # scenarios, from which the time for them all is judged
+_MOST_EXECUTIONS = 200  # that are kept one by one
+_SHARED = ("job", "statement", "status", "requested_dop", "dop", "dop_reason", "servers")
+_MEANS = [each.name for each in fields(Execution) if each.type is float and each.name != "weight"]
+COARSE_PRECISION = 0.075  # the model spends no less on any that is wider
 
 
 class _Attempt(NamedTuple):
@@ -144,3 +148,88 @@ def _attempt(seed: int, exact: bool, precision: float | None, rough: bool, scena
 def _json() -> TypeAdapter[tuple[Result]]:
     """In a tuple, because pydantic takes no settings for a plain dataclass."""
     return TypeAdapter(tuple[Result], config=ConfigDict(ser_json_inf_nan="constants"))
+
+
+def in_brief(result: Result) -> Result:
+    """Leaves out the detail by process. Of many executions, those that fared alike become one, with their weight."""
+    executions = result.executions
+    if len(executions) > _MOST_EXECUTIONS:
+        executions = tuple(map(mean_execution, alike(executions)))
+    return replace(result, executions=executions, monitors=(), pq_slave=(), pool=())
+
+
+def alike(executions: Sequence[Execution]) -> list[list[Execution]]:
+    """Together, the executions of one statement in one job that got the same DOP and ended the same way."""
+    sets: dict[tuple[object, ...], list[Execution]] = {}
+    for execution in executions:
+        sets.setdefault(tuple(getattr(execution, name) for name in _SHARED), []).append(execution)
+    return list(sets.values())
+
+
+def mean_execution(executions: Sequence[Execution]) -> Execution:
+    """One that stands for them all, so that every total stays as it was."""
+    weights = [execution.weight for execution in executions]
+    means: dict[str, Any] = {name: fmean([getattr(each, name) for each in executions], weights) for name in _MEANS}
+    return replace(executions[0], **means, weight=sum(weights))
+
+
+class CachedExecutor:
+    """Simulates nothing twice, and shows one count over all the batches, of which `expected` is a guess."""
+
+    def __init__(self, executor: Executor, expected: int = 0) -> None:
+        self._executor = replace(executor, brief=True, progress=self._advance)
+        self._progress = executor.progress
+        self._expected = expected
+        self._results: dict[str, Result] = {}
+        self._sketched: set[str] = set()
+
+    def __len__(self) -> int:
+        return len(self._results)
+
+    @property
+    def sketches(self) -> int:
+        """How many of its simulations were only rough."""
+        return len(self._sketched)
+
+    def sketching(self) -> "CachedExecutor":
+        """The same cache and count, for sifting many changes cheaply.
+
+        Sketches err alike, so their difference is surer than either. Their targets therefore come with no uncertainty.
+        """
+        view = copy(self)
+        view._executor = self._executor.sketching()
+        return view
+
+    def coarse(self) -> "CachedExecutor":
+        """The same cache and count, at a quarter of the cost and with wider intervals. A user's precision holds."""
+        executor = self._executor
+        if executor.precision or executor.exact or executor.rough:
+            return self
+        view = copy(self)
+        view._executor = replace(executor, precision=COARSE_PRECISION)
+        return view
+
+    def run(self, scenarios: Sequence[Scenario], later_seed: int = 0, rough: bool = False) -> list[Result]:
+        """`later_seed` is added to the executor's. If `rough`, they are only sketched."""
+        executor = self._executor.sketching() if rough else self._executor
+        results = self._run(scenarios, replace(executor, seed=executor.seed + later_seed))
+        return list(map(_at_face_value, results)) if self._executor.rough else results
+
+    def settle(self, scenario: Scenario, result: Result) -> Result:
+        """As `Executor.settle`, for a result of the executor's own seed."""
+        precision = tighter_precision(result, self._executor.precision)
+        return self._run([scenario], replace(self._executor, precision=precision))[0] if precision else result
+
+    def _run(self, scenarios: Sequence[Scenario], executor: Executor) -> list[Result]:
+        keys = [executor.key(scenario) for scenario in scenarios]
+        if new := {key: each for key, each in zip(keys, scenarios, strict=True) if key not in self._results}:
+            self._results.update(zip(new, executor.run(list(new.values())), strict=True))
+            self._sketched.update(new if executor.rough else ())
+        return [self._results[key] for key in keys]
+
+    def _advance(self, done: int, total: int) -> None:
+        self._progress(len(self) + done, max(self._expected, len(self) + total + 1))
+
+
+def _at_face_value(result: Result) -> Result:
+    return replace(result, targets=tuple(replace(target, uncertainty=0) for target in result.targets))

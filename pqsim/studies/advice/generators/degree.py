@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pqsim.spec import plan
 from pqsim.studies.advice.case import NOTABLE_SHARE, Case
 from pqsim.studies.advice.change import Change, hint, hint_name, merged, sql_name
-from pqsim.studies.advice.generators.plans import scanned_tables
+from pqsim.studies.advice.generators.hints import scanned_tables
 from pqsim.studies.measures import downgraded
 
 MOST_STATEMENTS = 3  # whose DOPs are searched one by one

@@ -1,16 +1,17 @@
-"""Results for other programs: CSV and JSON."""
+"""Results as text for other programs: CSV, JSON and Markdown tables."""
 
 import csv
 import io
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from pqsim.report.common.document import printable
+from pqsim.report.common.document import Table, printable
 
 # A spreadsheet runs a cell that starts so, unless an apostrophe comes first. In many countries it also ends one at ";".
 _FORMULA = re.compile(r"""(^|;)(?=[\s"]*[-=+@])""")
+_MARKUP = re.compile(r"[|<>&*`\[\]\\]")
 
 
 def to_csv(rows: Sequence[Mapping[str, Any]]) -> str:
@@ -37,3 +38,15 @@ def _cell(value: object) -> object:
     if not isinstance(value, str):
         return value
     return _FORMULA.sub(r"\1'", printable(value))
+
+
+def escaped(text: str) -> str:
+    """A user's text, which must stay text."""
+    return _MARKUP.sub(lambda match: f"&#{ord(match[0])};", printable(text))
+
+
+def markdown(table: Table, cell: Callable[[str], str] = escaped) -> str:
+    """Pass `str` as `cell` if the cells are Markdown already."""
+    rule = ["--:" if column.is_numeric else "---" for column in table.columns]
+    rows = [[column.header for column in table.columns], rule, *table.rows]
+    return "\n".join([*(f"| {' | '.join(map(cell, row))} |" for row in rows), "", table.note]).strip()

@@ -21,7 +21,7 @@ from pqsim.report.common.charts import (
 )
 from pqsim.report.common.words import limit, times, trouble
 from pqsim.report.grid.labels import PRESENT, StudyLabels, star
-from pqsim.report.run.charts import disk_load
+from pqsim.report.run.run_charts import disk_load
 from pqsim.studies.grid.points import Outcome
 from pqsim.studies.measures import DONE, by_check, device_groups, downgraded, status
 from pqsim.studies.ranking import KNEE_SHARE, Knee

@@ -9,7 +9,7 @@ from pqsim.oracle.storage.space import management
 from pqsim.spec.display import format_size, typed_size
 from pqsim.studies.advice.case import Case
 from pqsim.studies.advice.change import Change, sql_name
-from pqsim.studies.advice.spaces import Space, busy_spaces, open_disks
+from pqsim.studies.advice.tablespaces import Space, busy_spaces, open_disks
 
 _STRIPINGS = {"os": "by the operating system", "oracle": "with a datafile on each disk"}
 

@@ -11,7 +11,7 @@ from pqsim.spec.scenario import Scenario
 from pqsim.studies.capacity.bounds import Bound, tightest_bound
 from pqsim.studies.capacity.dominance import Build, Strengths, build_of, strengths_of
 from pqsim.studies.capacity.trials import Trial, require_targets
-from pqsim.studies.grid.axes import Axis
+from pqsim.studies.grid.experiment import Axis
 from pqsim.studies.grid.knife_edges import quantity
 from pqsim.studies.grid.points import RIVAL, Point, Settings, blaming, variations
 from pqsim.studies.measures import MET

@@ -4,10 +4,9 @@ import math
 from dataclasses import dataclass, replace
 
 from pqsim.studies.advice.case import Case
+from pqsim.studies.advice.change_runner import Trials
 from pqsim.studies.advice.generators import degree
-from pqsim.studies.advice.judging import Gain
-from pqsim.studies.advice.objectives import overall_s, tightest, used
-from pqsim.studies.advice.trials import Trials
+from pqsim.studies.advice.judging import Gain, overall_s, tightest, used
 from pqsim.studies.grid.knife_edges import is_drop
 from pqsim.studies.ranking import KNEE_SHARE
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from pqsim.model.result import Result, Target
 from pqsim.report.common.charts import MAX_SERIES, Series
-from pqsim.report.common.targets import amount, marked, missed_by, named, simulated
+from pqsim.report.common.target_words import amount, marked, missed_by, named, simulated
 from pqsim.report.common.words import counted, limit, listed, percent
 from pqsim.spec.display import format_seconds
 from pqsim.studies.capacity.trials import Trial

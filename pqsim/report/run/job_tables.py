@@ -7,7 +7,7 @@ from pqsim.report.common.document import Table
 from pqsim.report.common.words import estimate, moment, plus_minus, size_or_blank
 from pqsim.spec.display import format_seconds
 from pqsim.studies.measures import DONE, status, total
-from pqsim.studies.running.brief import alike, mean_execution
+from pqsim.studies.running.executor import alike, mean_execution
 
 _MOST_EXECUTIONS = 8  # listed one by one
 _HOUR_S = 3600

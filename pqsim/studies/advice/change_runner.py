@@ -12,7 +12,7 @@ from pqsim.studies.advice.change import Change, merged
 from pqsim.studies.advice.judging import Gain
 from pqsim.studies.measures import by_check
 from pqsim.studies.ranking import is_costly
-from pqsim.studies.running.cached_executor import CachedExecutor
+from pqsim.studies.running.executor import CachedExecutor
 
 _LEAST_EFFORT = 3000  # so that the cheapest scenarios do not get a limitless search
 _MOST_EFFORT = 500_000  # some ten seconds of one core

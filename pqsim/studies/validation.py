@@ -1,7 +1,10 @@
-"""A validation case: a scenario with a `case` beside it, which holds the published runs and says which to fit."""
+"""Published measurements, predicted by fits that never saw them, beside the curves that a planner would fit instead.
+
+A case is a scenario with a `case` key, which holds the published runs and says which of them to fit.
+"""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
@@ -20,14 +23,13 @@ from pqsim.spec.input_files import validate
 from pqsim.spec.loading import build
 from pqsim.spec.merging import read
 from pqsim.spec.scenario import Scenario
+from pqsim.studies.calibration.calibrate import calibrate
 from pqsim.studies.calibration.ranges import estimate_range
 from pqsim.studies.calibration.runs import MEASURES, Run
-from pqsim.studies.calibration.study import calibrate
 from pqsim.studies.measures import total
 from pqsim.studies.ranking import Objective
 from pqsim.studies.running.executor import Executor
 from pqsim.studies.running.workers import on_cores
-from pqsim.studies.validation.laws import LAWS, fit_law
 
 FOLDER = bundled.ROOT / "experiments" / "validation"
 PQSIM = "pqsim"
@@ -35,6 +37,14 @@ NAPKIN = "napkin"
 
 _JUDGED = MEASURES | {"peak_memory_bytes": lambda result: total(result, "peak_memory_bytes")}
 _MOST_PREDICTED = 6  # of a series that is fitted, evenly spaced: neighbours in a long one say the same
+Terms = Callable[[float], list[float]]
+
+LAWS: dict[str, Terms] = {
+    "Amdahl": lambda n: [1 / n, 1 - 1 / n],
+    # Gunther's Universal Scalability Law adds a cost for each pair of workers.
+    "USL": lambda n: [1 / n, 1 - 1 / n, n - 1],
+}
+"""The time for fixed work on n workers is a sum of these terms, each with a weight that is not negative."""
 
 
 class Case(Spec):
@@ -195,3 +205,14 @@ def _by_laws(case: Case, seen: list[Run], unseen: Run) -> dict[str, float]:
     return {
         name: law(workers[unseen]) * work[unseen] for name, terms in LAWS.items() if (law := fit_law(terms, *points))
     }
+
+
+def fit_law(terms: Terms, workers: Sequence[float], times_s: Sequence[float]) -> Callable[[float], float] | None:
+    """Least squares on relative error. None if there are fewer points than terms."""
+    from scipy.optimize import nnls
+
+    matrix = np.array([terms(n) for n in workers]) / np.array(times_s)[:, None]
+    if len(set(workers)) < matrix.shape[1]:
+        return None
+    weights, _ = nnls(matrix, np.ones(len(workers)))
+    return lambda n: float(weights @ terms(n))

@@ -1,1 +1,0 @@
-"""Published measurements, predicted by fits that never saw them."""
