@@ -138,7 +138,8 @@ def _entry(head: str, value: Any, key: Key, comments: Mapping[Key, str]) -> Iter
     comment = f"  # {_one_line(comments[key])}" if comments.get(key) else ""
     if head == "-" and isinstance(value, dict):  # a step
         [(name, value)] = value.items()
-        head, key = f"- {name}:", (*key, name)
+        head = f"- {name}:"
+        key = (*key, name)
     if _fits_a_line(value, key):
         yield f"{head} {_inline(value)}{comment}"
         return

@@ -119,7 +119,8 @@ PASTED_TOGETHER: dict[str, Importer] = {
 
 def import_files(*paths: str | Path) -> Imported:
     """Raises `InputError` for a file that is empty, damaged or of no known kind."""
-    draft, kinds = Draft(), {}
+    draft = Draft()
+    kinds = {}
     for path in paths:
         with _blaming(path):
             kinds[str(path)] = _read(read(Path(path)), draft)

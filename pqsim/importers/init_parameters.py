@@ -112,9 +112,11 @@ def settle_release(draft: Draft) -> None:
     compatible = str(given.get("compatible", "0"))
     least = float(".".join(re.findall(r"\d+", compatible)[:2]))
     if least >= 7 and least >= _FIRST_TAKEN_AS.get(needed, needed):
-        release, basis = compatible, "as COMPATIBLE"
+        release = compatible
+        basis = "as COMPATIBLE"
     elif least >= 7 or needed > 12:
-        release, basis = str(needed if least else 19), "which has every parameter given"
+        release = str(needed if least else 19)
+        basis = "which has every parameter given"
     else:
         return
     draft.put(("database", "release"), release, f"assumed, {basis}")

@@ -133,14 +133,19 @@ def query_rows(lines: list[str], is_header: Callable[[list[str]], bool]) -> Iter
     """
     names: list[str] = []
     starts: list[int] = []
-    delimiter, has_rows = "", False
+    delimiter = ""
+    has_rows = False
     for typed, following in pairwise([*_unfolded(lines), ""]):
         line = typed.expandtabs()
         delimited = None if is_rule(following) else _DELIMITED_HEADER.fullmatch(typed)
         if delimited and is_header(header := _delimited_names(typed, delimited[1])):
-            names, delimiter, has_rows = header, delimited[1], False
+            names = header
+            delimiter = delimited[1]
+            has_rows = False
         elif is_header(header := _WORD.findall(line.upper())):
-            names, delimiter, has_rows = header, "", False
+            names = header
+            delimiter = ""
+            has_rows = False
             starts = [word.start() for word in _WORD.finditer(line)]
         elif names and is_rule(line):
             # A header may not line up with its rule, but the rows do.

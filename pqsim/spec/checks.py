@@ -76,7 +76,8 @@ def _check_references(scenario: "Scenario", key: str, part: Spec) -> None:
 
 
 def _check_database(scenario: "Scenario") -> None:
-    hardware, database = scenario.hardware, scenario.database
+    hardware = scenario.hardware
+    database = scenario.database
     for name, tablespace in database.tablespaces.items():
         key = f"database.tablespaces.{name}"
         _check_references(scenario, key, tablespace)
@@ -98,7 +99,8 @@ def keyed_operations(plan: tuple[Step, ...], plan_key: str, is_input: bool = Fal
     `is_input` says that the plan's rows feed a join or a union.
     """
     for position, step in enumerate(plan):
-        key, operation = f"{plan_key}.{position}.{step.name}", step.operation
+        key = f"{plan_key}.{position}.{step.name}"
+        operation = step.operation
         if position == 0 and not operation.is_source:
             raise KeyProblem(key, "a plan must start with a source of rows, such as scan")
         if position > 0 and operation.is_source:
@@ -116,7 +118,8 @@ def _check_segment(scenario: "Scenario", key: str, operation: Operation) -> None
     """An operation that reads a table, an index or both."""
     if not isinstance(operation, Scan | IndexLookup | NestedLoops):
         return
-    table, index = operation.table, operation.index
+    table = operation.table
+    index = operation.index
     if table is None and index is None:
         raise KeyProblem(key, "needs a table or an index")
     if index is None and not isinstance(operation, Scan) and operation.covering:
@@ -175,7 +178,8 @@ if TYPE_CHECKING:
 
 def _check_limits(scenario: "Scenario") -> None:
     """Limits on totals: each key can be reasonable and their product still take all memory. Names must exist."""
-    database, jobs = scenario.database, scenario.workload.items()
+    database = scenario.database
+    jobs = scenario.workload.items()
     groups = ((f"hardware.storage.{name}", 1) for name in scenario.hardware.storage)
     _add_up(groups, limits.STORAGE_GROUPS, "storage groups")
     _add_up(_placements(scenario), limits.PLACEMENTS, "tablespaces, tables and indexes, counted on each of their disks")
@@ -202,7 +206,8 @@ def _add_up(amounts: Iterable[tuple[str, int]], limit: int, noun: str) -> None:
 
 
 def _placements(scenario: "Scenario") -> Iterator[tuple[str, int]]:
-    hardware, database = scenario.hardware, scenario.database
+    hardware = scenario.hardware
+    database = scenario.database
     disks: dict[str | None, int] = {}
     for name, space in database.tablespaces.items():
         group = space.storage or next(iter(hardware.storage))
@@ -218,7 +223,8 @@ def _placements(scenario: "Scenario") -> Iterator[tuple[str, int]]:
 
 def _parts(scenario: "Scenario") -> int:
     """What it costs to check a scenario, which each of its variants costs again."""
-    hardware, database = scenario.hardware, scenario.database
+    hardware = scenario.hardware
+    database = scenario.database
     disks = sum(g.disks * (hardware.nodes if hardware.is_local(name) else 1) for name, g in hardware.storage.items())
     steps = sum(1 for statement in scenario.statements.values() for _ in operations(statement.plan))
     segments = len(database.tables) + len(database.indexes)

@@ -119,7 +119,8 @@ def _settle(name: str, parts: Sequence[Data], known: Sequence[dict[str, _Figures
         return best
     # No scan can keep more rows than its table has.
     counted = [figures for _, figures in offers if figures.strength > _STRENGTHS["guess"]] or [best]
-    rows, partitions = max(each.rows for each in counted), max(figures.partitions for _, figures in offers)
+    rows = max(each.rows for each in counted)
+    partitions = max(figures.partitions for _, figures in offers)
     keys = _tables(winner)[name]
     keys |= {"rows": round(rows)} | ({"partitions": partitions} if partitions > 1 else {})
     keys |= {"row_size": 1} if rows > best.size_bytes else {}
@@ -152,7 +153,8 @@ def _refit(keys: Data, step: Scan | IndexRangeScan, old: _Figures, new: _Figures
                 _put(keys, name, value)
         if basis == "guess":
             return  # with no counts to keep to, it keeps every row
-        old_share, new_share = old_pruned * min(1, step.passes), new_pruned * min(1, passes)
+        old_share = old_pruned * min(1, step.passes)
+        new_share = new_pruned * min(1, passes)
     _put(keys, "selectivity", selectivity_key(step.selectivity * old.rows * old_share, new.rows * new_share))
 
 

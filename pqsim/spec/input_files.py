@@ -77,7 +77,8 @@ def read_text(path: Path, limit_bytes: int = limits.FILE_BYTES, if_binary: str =
 
 def read_yaml(path: Path, allowance: Allowance | None = None) -> Document:
     """One file, as it stands: `extends` is not followed."""
-    label, text = bundled.label(path), bundled.vendor_text(path) or read_text(path)
+    label = bundled.label(path)
+    text = bundled.vendor_text(path) or read_text(path)
     if "\xa0" in text:
         text = _PASTED_SPACES.sub(lambda run: run[0].replace("\xa0", " "), text)
     data, origins = parse_yaml(text, label, allowance)
@@ -118,12 +119,15 @@ def _subject(model: type[Spec], finding: ErrorDetails) -> tuple[str, Any]:
     for name in finding["loc"]:
         if len(members(kind)) > 1:  # What follows is pydantic's name for a member of the union.
             break
-        key, kind = child(key, name), kind_under(kind, str(name))
+        key = child(key, name)
+        kind = kind_under(kind, str(name))
     return key, kind
 
 
 def _problem(finding: ErrorDetails, words: list[str]) -> str:
-    fault, value, context = finding["type"], finding["input"], finding.get("ctx", {})
+    fault = finding["type"]
+    value = finding["input"]
+    context = finding.get("ctx", {})
     shown = "a mapping" if isinstance(value, dict) else "a list" if isinstance(value, list) else quoted(value)
     if fault == "missing":
         return "is required"

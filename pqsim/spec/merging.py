@@ -36,7 +36,9 @@ def read(*files: str | Path) -> Document:
 
 
 def _add_file(reading: _Reading, path: Path, chain: tuple[Path, ...]) -> None:
-    layer, merged, seen = read_yaml(path, reading.allowance), reading.merged, reading.seen
+    layer = read_yaml(path, reading.allowance)
+    merged = reading.merged
+    seen = reading.seen
     inherited = seen[path.resolve()] = set()
     chain = (*chain, path)
     extends = layer.data.pop("extends", None) or []

@@ -33,7 +33,8 @@ def apply(
             statements = document.data.get("statements")
             if not isinstance(statements, dict):
                 continue  # Validation will say what is wrong with them.
-            key, value = "statements", {name: {"dop": value} for name in statements if statements[name]}
+            key = "statements"
+            value = {name: {"dop": value} for name in statements if statements[name]}
         document.data = _Setting(document.origins, value, origin).put(Scenario, document.data, "", key.split("."))
 
 
@@ -103,7 +104,8 @@ class _Setting:
     def _put_in_list(self, kind: Any, node: list[Any], key: str, path: list[str]) -> list[Any]:
         if path[0] not in map(str, range(len(node))):
             raise self._error(child(key, path[0]), f"no such item; the list has {len(node)}, numbered from 0")
-        index, inner_key = int(path[0]), child(key, path[0])
+        index = int(path[0])
+        inner_key = child(key, path[0])
         if path[1:]:
             items = [self.put(kind_under(kind, path[0]), node[index], inner_key, path[1:])]
         elif self._value is None:
@@ -119,7 +121,8 @@ class _Setting:
         """Renumbers the origins of the items after a deleted one."""
         forget(node[deleted], child(key, deleted), self._origins)
         for index in range(deleted + 1, len(node)):
-            old, new = child(key, index), child(key, index - 1)
+            old = child(key, index)
+            new = child(key, index - 1)
             for inner_key, _ in walk(node[index], old):
                 if inner_key in self._origins:
                     self._origins[new + inner_key.removeprefix(old)] = self._origins.pop(inner_key)

@@ -26,7 +26,8 @@ _ADVICE_BY_LINE = {
     r" *\w+:[^\s:]+\s*$": "put a space after the colon",
 }
 _RANGE = re.compile(r"(?<!\d)(\d{1,9}) ?(?:\.\.|-) ?(\d{1,9})")
-_CHARACTERS_A_VALUE, _NUMBERS_A_VALUE = 100, 20
+_CHARACTERS_A_VALUE = 100
+_NUMBERS_A_VALUE = 20
 _VALUES_A_WORD = 3  # in a list, where `sort` stands for `{sort: {}}`
 
 Node = Any
@@ -64,7 +65,8 @@ def parse_yaml(text: str, label: str, allowance: Allowance | None = None) -> tup
 
 
 def _syntax_problem(error: yaml.MarkedYAMLError, text: str, label: str) -> str:
-    lines, marks = text.splitlines(), (error.problem_mark, error.context_mark)
+    lines = text.splitlines()
+    marks = (error.problem_mark, error.context_mark)
     for mark in filter(None, marks):
         for pattern, advice in _ADVICE_BY_LINE.items():
             if re.match(pattern, "".join(lines[mark.line : mark.line + 1])):
@@ -96,7 +98,8 @@ def _tree(text: str, label: str, allowance: Allowance) -> Node:
             continue
         elif isinstance(event, yaml.CollectionEndEvent):
             closed = unclosed.pop()
-            node, allowed_before = closed.node, closed.allowed_before
+            node = closed.node
+            allowed_before = closed.allowed_before
         elif isinstance(event, yaml.AliasEvent):
             if event.anchor not in anchored:
                 is_inside = any(event.anchor == each.node.anchor for each in unclosed[1:])
@@ -196,7 +199,8 @@ def _pairs(mapping: Node) -> list[tuple[Node, Node]]:
             and re.match(r"\d", str(name.value))
         ):
             whole = copy(last)
-            whole.value, whole.end_mark = f"{last.value},{name.value}", name.end_mark
+            whole.value = f"{last.value},{name.value}"
+            whole.end_mark = name.end_mark
             pairs[-1] = pairs[-1][0], whole
         else:
             pairs.append((name, item))

@@ -70,7 +70,8 @@ def _placed(jobs: Mapping[str, Job], order: list[str], by_the_clock: set[str], f
     placed: dict[str, Job] = {}
     chains_s: dict[str, float] = {}
     for name in order:
-        job, start_s = jobs[name], jobs[name].earliest_s
+        job = jobs[name]
+        start_s = jobs[name].earliest_s
         if job.after:
             chain_s = chains_s[name] = min(chains_s.get(each, placed[each].earliest_s) for each in job.after)
             if not job.given("start", "window") or (_starts_by_the_clock(job) and start_s == chain_s % DAY_S):

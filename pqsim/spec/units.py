@@ -80,7 +80,8 @@ def _read(kind: _Quantity, text: str) -> float:
     match = _NUMBER_AND_UNIT.fullmatch(text) if len(text) < 100 else None
     if not match:
         raise ValueError(f"{quoted(text)} is not {kind.noun}: write it like {kind.example}")
-    digits, unit = match[1].strip(), match[2]
+    digits = match[1].strip()
+    unit = match[2]
     number = _number(digits)
     scale = kind.scale_of(unit) if unit or number else Decimal(1)  # Zero is the same in every unit.
     if scale is None:
@@ -102,7 +103,8 @@ def _read(kind: _Quantity, text: str) -> float:
 
 def _doubt(kind: _Quantity, digits: str, unit: str) -> str | None:
     """What to write in place of digits such as `1.200` or `1,200`, if their mark may well mean the other thing."""
-    thousands, fraction = re.sub("[.,]", "", digits), float(digits.replace(",", "."))
+    thousands = re.sub("[.,]", "", digits)
+    fraction = float(digits.replace(",", "."))
     is_large = _LARGE_UNIT.fullmatch(unit) is not None
     if "," in digits:
         return f"write {fraction:g} for a decimal fraction, or else {thousands}" if is_large else None

@@ -67,7 +67,9 @@ def _printed_figures(line: str, at: int) -> Iterator[tuple[str, float | None]]:
         or re.match(r"\s*([\w*]+\.\w|#)", line)
     ):
         return
-    pairs, end, line = [], 0, line.strip()
+    pairs = []
+    end = 0
+    line = line.strip()
     while pair := _PAIR.match(line, end):
         pairs.append(pair.groups(""))
         end = pair.end()

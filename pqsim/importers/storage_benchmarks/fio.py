@@ -88,7 +88,8 @@ def read(text: str, draft: Draft) -> bool:
 
 def _json_outputs(text: str) -> Iterator[Any]:
     """fio prints its warnings first, and a file may hold several runs or interim results."""
-    text, end = re.sub(r": -?(nan|inf)\b", ": 0", text), 0
+    text = re.sub(r": -?(nan|inf)\b", ": 0", text)
+    end = 0
     while (found := text.find('"fio version"', end)) >= 0:
         # An output starts at the margin. Its version need not come first, since other tools sort the keys.
         starts = [brace.start() for brace in _OPENING.finditer(text, end, found)] or [text.rfind("{", end, found)]
@@ -105,7 +106,8 @@ def _loads(output: Any, direction: str) -> list[_Load]:
         if not (kib_per_s := _figure(figures, "bw") or _figure(figures, "bw_bytes") / 1024):
             continue
         options = output.get("global options", {}) | job.get("job options", {})
-        load, iops = groups[f"{job.get('groupid')} after {options.get('wait_for')}"], _figure(figures, "iops")
+        load = groups[f"{job.get('groupid')} after {options.get('wait_for')}"]
+        iops = _figure(figures, "iops")
         load.bytes_per_s += kib_per_s * 1024
         load.iops += iops
         pattern = str(options.get("rw") or options.get("readwrite") or "").lower()
@@ -154,7 +156,8 @@ def _text_outputs(text: str) -> list[Output]:
             options = {}  # another command
         options |= dict(_OPTION.findall(line))
         if definition := _DEFINITION.match(line):
-            patterns[definition[1], definition[2]], is_open = definition[3], False
+            patterns[definition[1], definition[2]] = definition[3]
+            is_open = False
         elif job := _JOB.match(line):
             if job[3] != "0":
                 raise Unreadable(f"line {at} is a fio job that failed with error {job[3]}; run it again")
@@ -162,7 +165,8 @@ def _text_outputs(text: str) -> list[Output]:
                 found.append({"jobs": [], "global options": dict(options)})
             own = {"rw": patterns.get((job[1], job[2]))}
             found[-1]["jobs"].append({"jobname": job[1], "groupid": job[2], "job options": own})
-            figures, is_open = {}, True
+            figures = {}
+            is_open = True
         elif is_open and (direction := _DIRECTION.match(line)):
             figures = found[-1]["jobs"][-1][direction[1]] = _rates(line, at)
         elif times := _LATENCY.match(line):
@@ -174,7 +178,8 @@ def _text_outputs(text: str) -> list[Output]:
 
 
 def _rates(line: str, at: int) -> dict[str, Any]:
-    iops, rate = _IOPS.search(line), _BANDWIDTH.search(line)
+    iops = _IOPS.search(line)
+    rate = _BANDWIDTH.search(line)
     if not (iops and rate):
         raise Unreadable(f"line {at} is fio's, but lacks its IOPS or its bandwidth: {quoted(line.strip())}")
     # Before 3.0, which writes `iops=` in lower case, a KB was 1,024 bytes.

@@ -21,7 +21,9 @@ def read(text: str, draft: Draft) -> bool:
         elif setting := _SETTING.fullmatch(line):
             runs[-1][setting[1].lower()] = size(setting[2]) or 0
         elif result := _RESULT.fullmatch(line):
-            name, digits, unit = result[1].split()[1].lower(), result[2].replace(",", "."), result[3].strip()
+            name = result[1].split()[1].lower()
+            digits = result[2].replace(",", ".")
+            unit = result[3].strip()
             # Orion prints no marks between thousands, and before 11.2 no unit after its milliseconds.
             value = latency_s(digits, unit, at) if name == "latency" else None if unit else number(digits)
             if value is None:
