@@ -41,6 +41,11 @@ _RULED_OUT_BY = {
     "window": ("start", "duration"),
 }
 
+Pacing = Literal["background", "arrivals", "schedule", "think_time", "back_to_back"]
+"""What starts a job's next execution."""
+Ending = Literal["count", "clock", "other_jobs"]
+"""What ends a job: its count of executions, its `duration` or `window`, or the end of the other jobs."""
+
 
 class Target(Spec):
     """Response times and a throughput that a job should keep to."""
@@ -99,7 +104,7 @@ class Background(Spec):
     """For a result's `load`: only sessions have DB time, and a PDB does not count its container's I/O."""
 
     def on(self, cores: int) -> Self:
-        """The same work as a share of some cores. What they cannot do leaves next to nothing for statements."""
+        """The same work as a share of some cores. If they cannot do it all, it takes nearly all of them."""
         share = min(MOST_BACKGROUND_CPU, self.cpu * (self.of_cores or cores) / cores)
         return self.model_copy(update={"cpu": share, "of_cores": cores})
 
@@ -174,15 +179,43 @@ class Job(Spec):
     def names_a_time_of_day(self) -> bool:
         return bool(self.window_s) or isinstance(self.start, time) or isinstance(self.deadline, time)
 
+    # Jobs are classified by `pacing` and `ending`. The properties after those two name their useful combinations.
+
+    @property
+    def pacing(self) -> Pacing:
+        if self.background:
+            return "background"
+        if self.arrivals_per_s:
+            return "arrivals"
+        if self.every_s:
+            return "schedule"
+        return "back_to_back" if self.think_time_s is None else "think_time"
+
+    @property
+    def ending(self) -> Ending:
+        if self.duration_s or self.window_s:
+            return "clock"
+        return "count" if self.repeat or self.pacing == "back_to_back" else "other_jobs"
+
+    @property
+    def is_interactive(self) -> bool:
+        """Whether its executions are users' calls."""
+        return self.pacing in ("arrivals", "think_time")
+
+    @property
+    def is_batch(self) -> bool:
+        """Whether it has a set amount of work, and ends sooner on a quicker machine."""
+        return self.ending == "count" and self.pacing != "arrivals"
+
     @property
     def is_steady(self) -> bool:
-        """Whether it goes on for a time, rather than doing a batch of work."""
-        return any((self.arrivals_per_s, self.every_s, self.duration_s, self.window_s, self.think_time_s is not None))
+        """Whether its work is spread over a time: by pauses between its executions, or by a `duration` or `window`."""
+        return self.ending == "clock" or self.is_interactive or self.pacing == "schedule"
 
     @property
     def is_open_ended(self) -> bool:
         """Whether it lasts as long as the other jobs."""
-        return bool(self.background or self.is_steady) and not (self.repeat or self.duration_s or self.window_s)
+        return self.ending == "other_jobs"
 
     @model_validator(mode="after")
     def _check(self) -> Self:

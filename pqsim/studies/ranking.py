@@ -65,7 +65,7 @@ class Objective:
 
     @classmethod
     def of_batch(cls, jobs: Mapping[str, Job]) -> Self:
-        return cls(batch=frozenset(name for name, job in jobs.items() if is_batch(job)))
+        return cls(batch=frozenset(name for name, job in jobs.items() if job.is_batch))
 
     @classmethod
     def of_target(cls, check: Check, site: Site, results: Iterable[Result]) -> Self:
@@ -177,7 +177,7 @@ def _by_workload(outcomes: Sequence[Outcome]) -> Objective:
         return Objective(max(jobs, key=lambda job: job.mean_s).name)
     workloads = [outcome.scenario.workload for outcome in outcomes]
     batches = [Objective.of_batch(workload).batch for workload in workloads]
-    if all(batches) and any(job.start_s and is_batch(job) for workload in workloads for job in workload.values()):
+    if all(batches) and any(job.start_s and job.is_batch for workload in workloads for job in workload.values()):
         return Objective(batch=frozenset().union(*batches))
     return Objective()
 
@@ -189,15 +189,10 @@ def running_time(result: Result, names: Collection[str]) -> Time:
     return Time(busy_s, busy_s * max((job.uncertainty_s / job.mean_s for job in jobs if job.mean_s), default=0))
 
 
-def is_batch(job: Job) -> bool:
-    """Whether a job has a set amount of work, and ends sooner on a quicker machine."""
-    return not (job.is_open_ended or job.duration_s or job.window_s or job.arrivals_per_s or job.background)
-
-
 def runs_by_the_clock(scenario: Scenario) -> bool:
     """Whether the workload's schedule sets the elapsed time, which then says little about speed."""
     ending = [job for job in scenario.workload.values() if not job.is_open_ended]
-    return bool(scenario.workload) and not (ending and all(map(is_batch, ending)))
+    return bool(scenario.workload) and not (ending and all(job.is_batch for job in ending))
 
 
 def is_costly(scenario: Scenario, result: Result | None) -> bool:

@@ -17,7 +17,7 @@ from pqsim.spec.scenario import Scenario
 from pqsim.studies.capacity.trials import has_targets
 from pqsim.studies.grid.experiment import load_experiment
 from pqsim.studies.pricing import has_machine_price
-from pqsim.studies.ranking import MATERIAL_SHARE, is_batch
+from pqsim.studies.ranking import MATERIAL_SHARE
 from pqsim.studies.running.executor import Executor
 
 CURRENT = "current"
@@ -107,7 +107,7 @@ def _no_slower(scenario: Scenario, today: Result) -> Iterator[tuple[str, dict[st
     if not jobs:
         yield from _one_after_another(scenario, today)
         return
-    batch = {name for name, job in jobs.items() if is_batch(job) and not job.is_steady}
+    batch = {name for name, job in jobs.items() if job.is_batch and not job.is_steady}
     followed = batch & {earlier for name in batch for earlier in jobs[name].after}
     all_s = sum(done.mean_s * done.executions for done in today.jobs)
     for done in today.jobs:
