@@ -66,7 +66,9 @@ def read(text: str, draft: Draft) -> bool:
     if container not in (None, "0"):
         draft.put(("database", "multitenant"), True)
     init_parameters.write(draft, settings := {name.lower(): value for name, value, _ in found["parameter"]})
-    init_parameters.leave_out(draft, {name.lower(): flag == "TRUE" for name, _, flag in found["parameter"] if flag})
+    init_parameters.leave_out_derived(
+        draft, {name.lower(): flag == "TRUE" for name, _, flag in found["parameter"] if flag}
+    )
     _sga(draft, found["sga"])
     _tablespaces(draft, found["tablespace"], {table[4] for table in found["table"]})
     _tables(draft, found["table"])

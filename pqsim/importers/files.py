@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pqsim.importers import collected, init_parameters, monitor, tqstat
-from pqsim.importers.awr.interval import Interval, check_beside, timeline
+from pqsim.importers.awr.interval import Interval, check_compatible, timeline
 from pqsim.importers.awr.reading import read_intervals
 from pqsim.importers.awr.to_scenario import write_host, write_workload
 from pqsim.importers.draft import Draft, Note, completed, to_yaml
@@ -17,7 +17,7 @@ from pqsim.importers.plans.indented_listings import read_listings
 from pqsim.importers.plans.printed_plan import Plan, check_length
 from pqsim.importers.plans.round_trip import Figure
 from pqsim.importers.plans.statements import write_statements
-from pqsim.importers.plans.tree import grow
+from pqsim.importers.plans.tree import build_tree
 from pqsim.importers.printed_text import IF_BINARY, Unreadable, lines_of, read
 from pqsim.importers.storage_benchmarks import calibrate_io, fio, measured_array, orion
 from pqsim.spec.display import format_seconds
@@ -69,7 +69,7 @@ class Imported:
 def _add_intervals(text: str, draft: Draft) -> bool:
     intervals, are_whole = read_intervals(text)
     for interval in intervals:
-        check_beside(interval, draft.intervals)
+        check_compatible(interval, draft.intervals)
         draft.intervals.append(interval)
     if not are_whole:
         draft.advice.append("A report is cut short, but only after the last section that is read.")
@@ -93,7 +93,7 @@ def _add_plans(draft: Draft, plans: list[Plan]) -> bool:
     draft.plans += plans
     check_length(sum(len(plan.lines) for plan in draft.plans))
     for plan in plans:
-        grow(plan)  # so that a broken one is blamed on its own file
+        build_tree(plan)  # so that a broken one is blamed on its own file
     return bool(plans)
 
 
@@ -122,9 +122,9 @@ def import_files(*paths: str | Path) -> Imported:
     draft = Draft()
     kinds = {}
     for path in paths:
-        with _blaming(path):
+        with _naming_file(path):
             kinds[str(path)] = _read(read(Path(path)), draft)
-    with _blaming(" + ".join(kinds)):
+    with _naming_file(" + ".join(kinds)):
         imported = _finish(draft, kinds)
     _check(imported.text, " + ".join(kinds))
     return imported
@@ -132,12 +132,12 @@ def import_files(*paths: str | Path) -> Imported:
 
 def read_reports(path: str | Path) -> list[monitor.Report]:
     """Every SQL Monitor report in a file, which must have one."""
-    with _blaming(path):
+    with _naming_file(path):
         reports = monitor.read_reports(read(Path(path)))
         if not reports:
             raise Unreadable("is not a SQL Monitor report")
         for report in reports:
-            grow(report.plan)  # so that a broken one is blamed on its own file
+            build_tree(report.plan)  # so that a broken one is blamed on its own file
     return reports
 
 
@@ -157,7 +157,7 @@ def report_scenario(report: monitor.Report, measured_cpu: bool = True) -> dict[s
 
 
 @contextmanager
-def _blaming(path: str | Path) -> Iterator[None]:
+def _naming_file(path: str | Path) -> Iterator[None]:
     try:
         yield
     except Unreadable as error:
@@ -185,7 +185,7 @@ def _read(text: str, draft: Draft) -> list[str]:
 def _finish(draft: Draft, kinds: dict[str, list[str]]) -> Imported:
     if intervals := timeline(draft.intervals):
         write_host(draft, intervals)
-    init_parameters.settle_release(draft)
+    init_parameters.infer_release(draft)
     tqstat.apply(draft)
     figures = write_statements(draft)
     if intervals:

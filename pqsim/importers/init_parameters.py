@@ -22,7 +22,7 @@ from pqsim.spec.parameters import MODELLED, Parameters
 from pqsim.spec.scenario import Scenario
 from pqsim.spec.unmodelled_parameters import NAMES, is_unmodelled
 
-_TELLING_NAMES = NAMES - {"max_iops", "max_mbps"}  # CALIBRATE_IO prints those too
+_ONLY_PARAMETERS = NAMES - {"max_iops", "max_mbps"}  # CALIBRATE_IO prints those too
 _FIRST_TAKEN_AS = {11.2: 8, 12.2: 12}  # for a modelled release, the oldest version that pqsim takes for it
 _KEY = ("database", "parameters")
 
@@ -56,15 +56,15 @@ _FIELD_NAMES = dict(zip(fields(Parameters), Parameters.model_fields, strict=True
 
 
 def has_any(text: str) -> bool:
-    return _are_telling(settings_in(text))
+    return _has_real_parameter(settings_in(text))
 
 
-def _are_telling(settings: list[Setting]) -> bool:
-    return any(name in MODELLED or name in _TELLING_NAMES or name[2:] in MODELLED for name, _ in settings)
+def _has_real_parameter(settings: list[Setting]) -> bool:
+    return any(name in MODELLED or name in _ONLY_PARAMETERS or name[2:] in MODELLED for name, _ in settings)
 
 
 def read(text: str, draft: Draft) -> bool:
-    if not _are_telling(settings := settings_in(text)):
+    if not _has_real_parameter(settings := settings_in(text)):
         return False
     values: dict[str, str] = {}
     for name, value in settings:
@@ -101,7 +101,7 @@ def put_modelled(draft: Draft, values: Mapping[str, str]) -> None:
             _put(draft, name, value)
 
 
-def settle_release(draft: Draft) -> None:
+def infer_release(draft: Draft) -> None:
     """Parameters need a release that has them, and COMPATIBLE is the least that it can be."""
     given = draft.get(*_KEY) or {}
     if draft.get("database", "release") or not given:
@@ -207,14 +207,17 @@ def _listed(lines: list[str]) -> Iterator[Setting]:
             yield name, match[2] or following.strip()
 
 
-def leave_out(draft: Draft, is_default: Mapping[str, bool]) -> None:
-    """`is_default` is V$PARAMETER's word. Without it, a value that Oracle's formula gives counts as derived."""
+def leave_out_derived(draft: Draft, is_default: Mapping[str, bool]) -> None:
+    """Removes the parameters that Oracle derived, so that they follow the machine and the release.
+
+    `is_default` is V$PARAMETER.ISDEFAULT. Without it, a value that Oracle's formula gives counts as derived.
+    """
     given = draft.get("database", "parameters") or {}
     derived = []
     for name in [name for name in dict.fromkeys((*_OF_THE_MACHINE, *given)) if name in given]:
         if name in _OF_THE_DATA or not is_default.get(name, name in _OF_THE_MACHINE):
             continue
-        if (name in _OF_THE_MACHINE and name in is_default) or _follows(draft, name):
+        if (name in _OF_THE_MACHINE and name in is_default) or _equals_default(draft, name):
             derived += [f"{name} {given[name]}"] if name in _OF_THE_MACHINE else []
             del given[name]
     if derived:
@@ -222,7 +225,7 @@ def leave_out(draft: Draft, is_default: Mapping[str, bool]) -> None:
 
 
 def settings_of(draft: Draft, without: str = "") -> Settings | None:
-    """Oracle's, on the draft's machine, perhaps without one parameter. None if the import will be refused later."""
+    """The settings on the draft's machine, perhaps without one parameter. None if the import will be refused later."""
     given = draft.get("database", "parameters") or {}
     database = {key: draft.get("database", key) for key in ("release", "multitenant")}
     database["parameters"] = {key: value for key, value in given.items() if key != without}
@@ -235,7 +238,7 @@ def settings_of(draft: Draft, without: str = "") -> Settings | None:
         return None
 
 
-def _follows(draft: Draft, name: str) -> bool:
+def _equals_default(draft: Draft, name: str) -> bool:
     """Whether a parameter would have the same value if it were not given."""
     given = draft.get("database", "parameters")
     settings = settings_of(draft, without=name)

@@ -1,4 +1,4 @@
-"""V$PQ_TQSTAT: how evenly each table queue dealt its rows."""
+"""V$PQ_TQSTAT: how evenly each table queue distributed its rows."""
 
 import re
 from collections import defaultdict

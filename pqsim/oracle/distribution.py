@@ -1,6 +1,7 @@
 """The share of a table queue's rows that each consumer gets.
 
-Chance is taken at its expected order statistics, so shares are the same on every run and change smoothly with DOP.
+Random variation is replaced by its expected order statistics, so shares are the same on every run and change
+smoothly with DOP.
 """
 
 import math

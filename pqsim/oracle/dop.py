@@ -62,7 +62,7 @@ class DopRules:
 
     def request(self) -> Request:
         dop, reason, _ = self.degree
-        if not (self._settings.has_parallel_query or isinstance(self._statement.plan[0].operation, plan.Load)):
+        if not self._settings.allows_parallel(self._statement):
             return Request(1, "Standard Edition has no parallel execution", 1)
         instances = self._statement.instances or next((t.instances for t in self._tables if t.instances), None)
         nodes = self._instances
@@ -81,7 +81,10 @@ class DopRules:
         return Request(dop, reason, nodes)
 
     def step_dops(self, trees: Sequence[tuple[plan.Operation, int]]) -> dict[int, int]:
-        """Given each parallel step with its DFO tree: by the `id` of a step, its tree's DOP, if that has its own."""
+        """The DOP of each step whose DFO tree has a DOP of its own, by the step's `id`.
+
+        `trees` pairs each parallel step with the number of its tree.
+        """
         tree_dops: dict[int, int] = {}
         for step, tree in trees:
             if dop := self._own_dop(step):
@@ -112,7 +115,6 @@ class DopRules:
     def _degree(self) -> Degree:
         hint = self._statement.dop
         forced = self._job.force_parallel
-        policy = self._settings.policy
         source = self._statement.plan[0].operation
         if isinstance(hint, int):
             return Degree(hint, "as imported or set" if self._statement.imported else "hint")
@@ -125,7 +127,7 @@ class DopRules:
                 Degree(self._default_dop(), "session", "default") if forced == "default" else Degree(forced, "session")
             )
         has_default = any(table.degree == "default" for table in self._tables)
-        by_policy = policy in ("auto", "adaptive") or (policy == "limited" and has_default)
+        by_policy = self._settings.has_auto_policy or (self._settings.policy == "limited" and has_default)
         if hint == "auto" or (hint is None and by_policy):
             if self._scenario.database.io_calibration or not self._settings.release.needs_io_calibration:
                 return Degree(*self._auto_dop(), "auto")

@@ -12,7 +12,7 @@ from pqsim.spec import limits
 from pqsim.spec.errors import invalid
 from pqsim.spec.hardware import Hardware
 from pqsim.spec.parameters import SessionParameters
-from pqsim.spec.plan import Statement
+from pqsim.spec.plan import Load, Statement
 from pqsim.spec.scenario import Scenario
 
 KB = 2**10
@@ -51,36 +51,40 @@ class Settings:
         self.process_bytes = scenario.costs.process_memory_bytes or (512 * KB if release.is_oracle7 else 4 * MB)
 
     def with_measured_areas(self, statement: Statement) -> Self:
-        """The work areas that an imported run had take the place of a guessed PGA, but not of one that is given."""
+        """A copy whose work areas are those measured in an imported run, unless a parameter sizes the PGA."""
         area_bytes = statement.work_area_bytes or statement.least_work_area_bytes
         if not area_bytes or not self.auto_work_areas or any(map(self._given.get, _WORK_AREA_PARAMETERS)):
             return self
-        own = copy(self)
-        own.are_areas_measured = True
-        # On fewer nodes than it had, it still gets what it had.
+        changed = copy(self)
+        changed.are_areas_measured = True
+        # On fewer nodes than the run had, each server still gets the measured area.
         sharing = math.ceil(statement.work_area_dop / min(statement.work_area_nodes, self._nodes))
         shared_bytes = area_bytes * sharing
         if not statement.work_area_bytes:
-            own.area_ceiling_bytes = max(area_bytes, self.area_ceiling_bytes)
-            own.px_ceiling_bytes = max(shared_bytes, self.px_ceiling_bytes)
+            changed.area_ceiling_bytes = max(area_bytes, self.area_ceiling_bytes)
+            changed.px_ceiling_bytes = max(shared_bytes, self.px_ceiling_bytes)
         elif sharing > _SERVERS_AT_THE_CEILING:
-            own.area_ceiling_bytes = max(area_bytes, area_ceiling_bytes(2 * shared_bytes))
-            own.px_ceiling_bytes = shared_bytes
+            changed.area_ceiling_bytes = max(area_bytes, area_ceiling_bytes(2 * shared_bytes))
+            changed.px_ceiling_bytes = shared_bytes
         else:
-            own.area_ceiling_bytes = area_bytes
-            own.px_ceiling_bytes = area_bytes * _SERVERS_AT_THE_CEILING
-        own.process_ceiling_bytes = math.inf  # the run did hold them all
-        own.pga_target_bytes = max(self.pga_target_bytes, 2 * own.px_ceiling_bytes)
-        own.pga_limit_bytes = self.pga_limit_bytes if "pga_aggregate_limit" in self._given else 0
-        return own
+            changed.area_ceiling_bytes = area_bytes
+            changed.px_ceiling_bytes = area_bytes * _SERVERS_AT_THE_CEILING
+        changed.process_ceiling_bytes = math.inf  # the run did hold them all
+        changed.pga_target_bytes = max(self.pga_target_bytes, 2 * changed.px_ceiling_bytes)
+        changed.pga_limit_bytes = self.pga_limit_bytes if "pga_aggregate_limit" in self._given else 0
+        return changed
 
     def with_measured_pool(self, servers: int) -> Self:
-        """The same for the servers that it found free on each instance."""
+        """A copy whose pool has the servers that an imported run found free on each instance, unless it is sized."""
         if "parallel_max_servers" in self._given:
             return self
-        own = copy(self)
-        own.max_servers = min(self.max_servers, servers)
-        return own
+        changed = copy(self)
+        changed.max_servers = min(self.max_servers, servers)
+        return changed
+
+    def allows_parallel(self, statement: Statement) -> bool:
+        """Standard Edition has no parallel execution. A load's processes are sessions, which it does allow."""
+        return self.has_parallel_query or isinstance(statement.plan[0].operation, Load)
 
     def _get(self, name: str, default: T, basis: str = "") -> T:
         if name in self._given:
@@ -91,9 +95,9 @@ class Settings:
         return default
 
     def _resolve_io(self) -> None:
-        old = self.release.is_oracle7
-        self.block_bytes = self._get("db_block_size", 2 * KB if old else 8 * KB)
-        most_bytes = 64 * KB if old else MB  # the operating system's limit
+        is_oracle7 = self.release.is_oracle7
+        self.block_bytes = self._get("db_block_size", 2 * KB if is_oracle7 else 8 * KB)
+        most_bytes = 64 * KB if is_oracle7 else MB  # the operating system's limit
         blocks = self._get("db_file_multiblock_read_count", max(1, most_bytes // self.block_bytes))
         self.read_bytes = max(1, min(blocks, most_bytes // self.block_bytes)) * self.block_bytes
         self.async_io = self._get("disk_asynch_io", True)
@@ -102,7 +106,7 @@ class Settings:
         self.direct_reads = not [7] < compatible < [7, 1, 5]  # a bare 7 means the last of its line
 
     def _resolve_sga(self, scenario: Scenario) -> None:
-        old = self.release.is_oracle7
+        is_oracle7 = self.release.is_oracle7
         given = self._given
         memory_bytes = scenario.hardware.memory_bytes
         sga_bytes = given.get("sga_target") or given.get("memory_target", 0) * 6 // 10
@@ -110,8 +114,8 @@ class Settings:
         # Zero is no limit: an SGA target, or a pool of unknown size, makes room for message buffers.
         self.message_pool_bytes = 0 if sga_bytes else shared_pool_bytes
         self.cache_is_sized = bool(sga_bytes or given.get("db_cache_size") or "db_block_buffers" in given)
-        least_bytes = 200 * self.block_bytes if old else max(48 * MB, 4 * MB * self.cpu_count)
-        if old or "db_block_buffers" in given:
+        least_bytes = 200 * self.block_bytes if is_oracle7 else max(48 * MB, 4 * MB * self.cpu_count)
+        if is_oracle7 or "db_block_buffers" in given:
             blocks = max(least_bytes, min(memory_bytes // 10, 100 * MB)) // self.block_bytes
             basis = "a guess: a tenth of the memory, up to 100M"
             self.cache_bytes = self._get("db_block_buffers", blocks, basis) * self.block_bytes
@@ -123,12 +127,14 @@ class Settings:
             share_bytes = sga_bytes * 7 // 10
             self.cache_bytes = max(share_bytes, self._get("db_cache_size", share_bytes, "a guess: 70% of the SGA"))
         self.sga_bytes: int = max(sga_bytes, self.cache_bytes + shared_pool_bytes)
-        # A table that is scanned from the cache needs no disks at all, which is too much to hang on a guess.
+        # A table that is scanned from the cache needs no disks at all, so a guessed cache size must not decide that.
         self.scan_cache_bytes = self.cache_bytes if self.cache_is_sized else least_bytes
         self.latches = self._get(
             "db_block_lru_latches", max(1, self.cpu_count // 2) if self.release.number > 7.2 else 1
         )
-        self.writers = self._get("db_writer_processes", 1 if old else min(limits.WRITERS, max(1, self.cpu_count // 8)))
+        self.writers = self._get(
+            "db_writer_processes", 1 if is_oracle7 else min(limits.WRITERS, max(1, self.cpu_count // 8))
+        )
 
     def _guess_sga_bytes(self, scenario: Scenario, least_bytes: int) -> int:
         """Oracle's own default is far smaller than anyone runs with. But a guess must not be what makes a node page."""
@@ -146,7 +152,7 @@ class Settings:
         return sga_bytes
 
     def _resolve_work_areas(self, memory_bytes: int) -> None:
-        old = self.release.is_oracle7
+        is_oracle7 = self.release.is_oracle7
         given = self._given
         if given.get("memory_target"):
             pga = given["memory_target"] * 4 // 10, "a guess: 40% of memory_target"
@@ -155,7 +161,7 @@ class Settings:
         else:
             pga = max(10 * MB, memory_bytes // 10), "a guess: a tenth of the memory"
         self.pga_target_bytes: int = self._get("pga_aggregate_target", *pga) or pga[0]
-        switched_off = old or (given.get("pga_aggregate_target") == 0 and not given.get("memory_target"))
+        switched_off = is_oracle7 or (given.get("pga_aggregate_target") == 0 and not given.get("memory_target"))
         self.auto_work_areas = self._get("workarea_size_policy", "manual" if switched_off else "auto") == "auto"
         ceiling_bytes = area_ceiling_bytes(self.pga_target_bytes, given.get("pga_max_size"))
         self.area_ceiling_bytes = self._get("smm_max_size", ceiling_bytes // KB) * KB
@@ -169,7 +175,7 @@ class Settings:
         self.merge_read_bytes = self._get("sort_read_fac", 5, "a guess") * self.block_bytes
         self.write_buffers = self._get("sort_write_buffers", 2)
         self.write_buffer_bytes = self._get("sort_write_buffer_size", 32 * KB)
-        direct: bool | str = self._get("sort_direct_writes", "auto" if self.release.number == 7.3 else not old)
+        direct: bool | str = self._get("sort_direct_writes", "auto" if self.release.number == 7.3 else not is_oracle7)
         self.direct_spills = self.sort_area_bytes >= 640 * KB if direct == "auto" else bool(direct)
         self.buffers_in_sort_area = direct == "auto" and self.direct_spills
 
@@ -191,7 +197,7 @@ class Settings:
         return max(2 * GB, limit_bytes, process_bytes * given.get("processes", 0)), ""
 
     def _resolve_pool(self, scenario: Scenario) -> None:
-        old = self.release.is_oracle7
+        is_oracle7 = self.release.is_oracle7
         given = self._given
         nodes = self._nodes
         self.has_parallel_query = scenario.database.edition == "enterprise"
@@ -199,8 +205,8 @@ class Settings:
         self.instance_dop = threads * self.cpu_count
         has_target = given.get("sga_target") or given.get("memory_target")
         users = 4 if has_target else 2 if given.get("pga_aggregate_target") else 1
-        guess = "a guess: it depended on the platform" if old else ""
-        self.max_servers = self._get("parallel_max_servers", 5 if old else 5 * self.instance_dop * users, guess)
+        guess = "a guess: it depended on the platform" if is_oracle7 else ""
+        self.max_servers = self._get("parallel_max_servers", 5 if is_oracle7 else 5 * self.instance_dop * users, guess)
         if "processes" in given:
             self.max_servers = min(self.max_servers, max(0, given["processes"] - _BACKGROUND_PROCESSES))
         # From 12.1 a minimum below the default is ignored.
@@ -213,10 +219,12 @@ class Settings:
         self.idle_s = 60 * self._get("parallel_server_idle_time", 5, "a guess")
         self.min_percent = self._get("parallel_min_percent", 0)
         self.adaptive = self._get("parallel_adaptive_multi_user", (8,) <= self.release.version < (12, 2))
-        self.message_bytes = self._get("parallel_execution_message_size", 2 * KB if old else 16 * KB, guess)
+        self.message_bytes = self._get("parallel_execution_message_size", 2 * KB if is_oracle7 else 16 * KB, guess)
 
     def _resolve_dop(self) -> None:
         self.policy = self._get("parallel_degree_policy", "manual")
+        # AUTO and ADAPTIVE switch on Auto DOP for all statements, statement queuing and in-memory parallel execution.
+        self.has_auto_policy = self.policy in ("auto", "adaptive")
         self.degree_limit: str | int = self._get("parallel_degree_limit", "cpu")
         floor: str | int = self._get("parallel_min_degree", 1)
         self.min_degree = self.cpu_count if isinstance(floor, str) else floor if floor <= self.cpu_count else 1
@@ -237,7 +245,7 @@ def area_ceiling_bytes(pga_target_bytes: float, pga_max_bytes: int | None = None
 
 
 def applies(name: str, release: Release) -> bool:
-    """Whether a release heeds a parameter. Real files keep obsolete ones, so those are unused rather than wrong."""
+    """Whether a parameter has an effect in a release. Real files keep obsolete ones, so those are no error."""
     first, last = PARAMETER_RELEASES.get(name, (0, 99))
     return first <= release.number <= last
 

@@ -142,7 +142,10 @@ class TableScan:
 
 
 class ServerSet:
-    """One of the two sets of a DFO tree. Subplans start with their own, and a join makes them the same."""
+    """One of the two sets of a DFO tree. Subplans start with their own, and a join merges them.
+
+    It is a node of a union-find structure: `become` is the union, and `identity` the find.
+    """
 
     def __init__(self) -> None:
         self._same_as: ServerSet | None = None

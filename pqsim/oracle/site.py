@@ -22,7 +22,7 @@ if TYPE_CHECKING:  # programs need NumPy, which `pqsim check` has no time to imp
     from pqsim.oracle.compile import Compiler
     from pqsim.oracle.program import Conditions, Placement, Program
 
-_MOSTLY = 0.5  # of a table in the buffer cache, for a serial scan not to read direct. A guess.
+_MOSTLY_CACHED_SHARE = 0.5  # of a table in the buffer cache, for a serial scan not to read direct. A guess.
 
 
 class Cursor:
@@ -42,7 +42,7 @@ class Cursor:
         self.asks_for_servers = self._asked.dop > 1
         self.uses_auto_dop = self._rules.degree.rule == "auto"
         self.uses_default_dop = self._rules.degree.rule == "default"
-        self.queues = settings.policy in ("auto", "adaptive") if statement.queuing is None else statement.queuing
+        self.queues = settings.has_auto_policy if statement.queuing is None else statement.queuing
         scans = (step for step in operations(statement.plan) if isinstance(step, Scan))
         self.scanned = {site.dictionary.scanned_by(scan) for scan in scans}
         if granted := statement.granted_dop:
@@ -81,7 +81,9 @@ class Cursor:
     def mostly_cached(self, resident_bytes: Mapping[Stored | None, float]) -> frozenset[Stored]:
         """Those of its tables that a serial scan would take from the cache."""
         return frozenset(
-            stored for stored in self.scanned if resident_bytes.get(stored, 0) >= _MOSTLY * stored.size_bytes
+            stored
+            for stored in self.scanned
+            if resident_bytes.get(stored, 0) >= _MOSTLY_CACHED_SHARE * stored.size_bytes
         )
 
     def program(
@@ -95,7 +97,11 @@ class Cursor:
         return self._programs[conditions]
 
     def compile(self, conditions: "Conditions") -> tuple["Program", "Compiler"]:
-        """Only a first compilation shows which steps share a DFO tree, and which work areas share a process."""
+        """Compiles up to three times.
+
+        The first shows which steps share a DFO tree, and so their DOPs. The next shows which work areas share a
+        process, and so the bound on each.
+        """
         program, compiler = self._compile(conditions, {})
         trees = [(step, program.sets[server_set.identity][1]) for step, server_set in compiler.server_sets]
         if step_dops := self._rules.step_dops(trees):
@@ -143,7 +149,7 @@ class Site:
         return found
 
     def certain_wait_s(self, job: str) -> float:
-        """From a job's own start until the clock has let all those start. No machine shortens it."""
+        """From a job's own start time to the latest among the jobs that it waits for. No machine shortens it."""
         return max(self.jobs[name].earliest_s for name in self.leading_to(job)) - self.jobs[job].earliest_s
 
 

@@ -52,7 +52,10 @@ def entry_bytes(kind: Kind, costs: Costs) -> int:
 
 
 def memory_bound_bytes(wanted_bytes: Iterable[float], budget_bytes: float) -> float:
-    """The largest cap on every work area under which they fit the budget together: Oracle's global memory bound."""
+    """The largest cap on every work area under which they fit the budget together: Oracle's global memory bound.
+
+    This is max-min fair sharing.
+    """
     wanted = sorted(wanted_bytes)
     if sum(wanted) <= budget_bytes:
         return math.inf
@@ -93,7 +96,7 @@ def hash_overflow(data_bytes: float, memory_bytes: float, settings: Settings) ->
 
 
 def one_pass_bytes(kind: Kind, data_bytes: float, settings: Settings) -> float:
-    """The least memory with which the data is written and read only once."""
+    """The least memory with which the data is written and read only once, by bisection."""
     overflow = sort_overflow if kind == "sort" else hash_overflow
     low_bytes = 1.0
     high_bytes = data_bytes

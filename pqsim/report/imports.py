@@ -67,7 +67,7 @@ def import_dict(imported: Imported) -> dict[str, Any]:
                 "figure": each.name,
                 "measured": each.measured,
                 "imported": each.imported,
-                "comes_back": each.comes_back,
+                "comes_back": each.is_reproduced,
             }
             for name, figures in imported.figures.items()
             for each in figures
@@ -108,7 +108,7 @@ def _measured(report: Report) -> dict[str, float | None]:
 def _round_trip(imported: Imported) -> Table:
     """Whatever does not come back is first, in case the table is cut."""
     rows = [
-        (name, *figure.in_words(), "yes" if figure.comes_back else "no")
+        (name, *figure.in_words(), "yes" if figure.is_reproduced else "no")
         for name, figures in imported.figures.items()
         for figure in figures
         if figure.measured or figure.imported

@@ -112,7 +112,7 @@ def is_model(kind: Any) -> bool:
 
 
 def kind_under(kind: Any, key: str) -> Any:
-    """The type of what a model, mapping or list holds under a key; `Any` if there is no telling."""
+    """The type of what a model, mapping or list holds under a key; `Any` if that is unknown."""
     if is_model(kind) and key in fields(kind):
         inner = annotations(kind)[key]
     elif get_origin(kind) is dict:

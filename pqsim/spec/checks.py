@@ -81,7 +81,7 @@ def _check_database(scenario: "Scenario") -> None:
     for name, tablespace in database.tablespaces.items():
         key = f"database.tablespaces.{name}"
         _check_references(scenario, key, tablespace)
-        group = hardware.storage[tablespace.storage or next(iter(hardware.storage))]
+        group = hardware.storage[scenario.storage_of(name)]
         _check_indices(f"{key}.disks", "disk", tablespace.disks, group.disks)
         _check_indices(f"{key}.nodes", "node", tablespace.nodes, hardware.nodes)
     for name, table in database.tables.items():
@@ -210,7 +210,7 @@ def _placements(scenario: "Scenario") -> Iterator[tuple[str, int]]:
     database = scenario.database
     disks: dict[str | None, int] = {}
     for name, space in database.tablespaces.items():
-        group = space.storage or next(iter(hardware.storage))
+        group = scenario.storage_of(name)
         nodes = len(space.nodes or range(hardware.nodes)) if hardware.is_local(group) else 1
         disks[name] = nodes * len(space.disks or range(hardware.storage[group].disks))
         yield f"database.tablespaces.{name}", disks[name]

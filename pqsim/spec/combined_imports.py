@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, get_args
 
-from pqsim.spec.database import Table
+from pqsim.spec.database import DEFAULT_ROW_BYTES, Table
 from pqsim.spec.import_evidence import Basis, ImportedStatement, ImportedTable
 from pqsim.spec.input_files import valid_or_none
 from pqsim.spec.keys import walk
@@ -19,7 +19,6 @@ Data = dict[str, Any]
 _STRENGTHS = {basis: strength for strength, basis in enumerate(get_args(Basis))}
 _STRENGTHS["part_read"] = _STRENGTHS["read"]  # so the larger of the two holds
 _ESTIMATED = ("size", "rows", "row_size", "partitions")
-_DEFAULT_ROW_BYTES = 100
 _ROUNDING = 0.02  # of the figures in a report
 
 
@@ -49,7 +48,9 @@ def reconcile(parts: Sequence[Data]) -> None:
     """Changes some scenarios so that they agree on their tables and indexes, and can be merged in order."""
     known = [{name: each for name in _tables(part) if (each := _figures(part, name))} for part in parts]
     owners = [{name: str(section(each).get("table")) for name, each in _indexes(part).items()} for part in parts]
-    best = {name: _settle(name, parts, known) for name in dict.fromkeys(name for each in known for name in each)}
+    best = {
+        name: _keep_best_figures(name, parts, known) for name in dict.fromkeys(name for each in known for name in each)
+    }
     real_owners = {
         index: owner
         for own, tables in zip(owners, known, strict=True)
@@ -63,7 +64,7 @@ def reconcile(parts: Sequence[Data]) -> None:
                 table = own.get(step.index, "") if step.index else str(keys.get("table"))
                 new = best.get(real_owners.get(step.index or "", table))
                 if new and table in tables and new != tables[table]:
-                    _refit(keys, step, tables[table], new, record)
+                    _rescale_step(keys, step, tables[table], new, record)
         for index, owner in own.items():
             if real_owners.get(index, owner) != owner and _is_placeholder(tables.get(owner)):
                 _indexes(part)[index]["table"] = real_owners[index]
@@ -90,7 +91,7 @@ def _figures(part: Data, name: str) -> _Figures | None:
     if not (table := valid_or_none(Table, _tables(part)[name])):
         return None
     record = valid_or_none(ImportedTable, section(part, "imports", "tables", name))
-    rows = table.rows or table.size_bytes * table.compression / (table.row_size_bytes or _DEFAULT_ROW_BYTES)
+    rows = table.rows or table.size_bytes * table.compression / (table.row_size_bytes or DEFAULT_ROW_BYTES)
     is_current = record and record.size_bytes == table.size_bytes
     return _Figures(table.size_bytes, rows, table.partition_count, record if is_current else None)
 
@@ -104,23 +105,23 @@ def _drop(part: Data, table: str) -> None:
     section(part, "imports", "tables").pop(table, None)
 
 
-def _settle(name: str, parts: Sequence[Data], known: Sequence[dict[str, _Figures]]) -> _Figures:
+def _keep_best_figures(name: str, parts: Sequence[Data], known: Sequence[dict[str, _Figures]]) -> _Figures:
     """Takes out of each file the estimates of a table that lose, and gives the figures that then hold."""
-    offers = [(part, tables[name]) for part, tables in zip(parts, known, strict=True) if name in tables]
-    exact = [offer for offer in offers if not offer[1].record]
-    winner, best = exact[-1] if exact else max(offers[::-1], key=lambda it: (it[1].strength, it[1].size_bytes))
-    for part, figures in offers:
+    candidates = [(part, tables[name]) for part, tables in zip(parts, known, strict=True) if name in tables]
+    exact = [candidate for candidate in candidates if not candidate[1].record]
+    winner, best = exact[-1] if exact else max(candidates[::-1], key=lambda it: (it[1].strength, it[1].size_bytes))
+    for part, figures in candidates:
         if part is not winner and figures.record:
             # Whatever else the user has added to it stays.
             others = {key: value for key, value in _tables(part)[name].items() if key not in _ESTIMATED}
             _drop(part, name)
             _tables(part).update({name: others} if others else {})
-    if exact or len(offers) == 1:
+    if exact or len(candidates) == 1:
         return best
     # No scan can keep more rows than its table has.
-    counted = [figures for _, figures in offers if figures.strength > _STRENGTHS["guess"]] or [best]
+    counted = [figures for _, figures in candidates if figures.strength > _STRENGTHS["guess"]] or [best]
     rows = max(each.rows for each in counted)
-    partitions = max(figures.partitions for _, figures in offers)
+    partitions = max(figures.partitions for _, figures in candidates)
     keys = _tables(winner)[name]
     keys |= {"rows": round(rows)} | ({"partitions": partitions} if partitions > 1 else {})
     keys |= {"row_size": 1} if rows > best.size_bytes else {}
@@ -135,7 +136,9 @@ def _reading_steps(statement: Data) -> Iterator[tuple[Data, Scan | IndexRangeSca
                 yield keys, step
 
 
-def _refit(keys: Data, step: Scan | IndexRangeScan, old: _Figures, new: _Figures, record: ImportedStatement) -> None:
+def _rescale_step(
+    keys: Data, step: Scan | IndexRangeScan, old: _Figures, new: _Figures, record: ImportedStatement
+) -> None:
     """Makes a step that was written for one size of its table do the same work on another."""
     old_share = new_share = 1.0
     if isinstance(step, Scan):

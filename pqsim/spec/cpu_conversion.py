@@ -17,7 +17,7 @@ _RANGE_BY_CLOCK = 2.0  # nine in ten of the catalogue's ratings for each GHz are
 
 @dataclass(frozen=True)
 class Conversion:
-    """Of measured CPU time, from the processor that it was measured on to the scenario's."""
+    """The conversion of measured CPU time, from the processor that it was measured on to the scenario's."""
 
     speed_ratio: float
     """How many times as fast a core is here."""
@@ -34,7 +34,7 @@ class Conversion:
 
 
 def conversion(scenario: Scenario) -> Conversion | None:
-    """That of the first statement which was timed on a processor of another speed, if any was."""
+    """The conversion for the first statement that was timed on a processor of another speed; None if none was."""
     cpu = scenario.hardware.cpu
     for statement in scenario.statements.values():
         speed_ratio = cpu.cycles_per_s / statement.cycles_per_measured_s(cpu)

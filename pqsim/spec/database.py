@@ -15,6 +15,8 @@ NodeCount = Annotated[Degree, Field(le=limits.NODES)]
 PartitionCount = Annotated[Degree, Field(le=limits.PARTITIONS)]
 Weight = Annotated[Number, Field(gt=0)]
 
+DEFAULT_ROW_BYTES = 100  # for a table that gives neither its rows nor their size; a guess
+
 
 class Tablespace(Spec):
     """Datafiles on some disks of one storage group."""

@@ -17,7 +17,7 @@ from pqsim.spec import bundled, limits
 from pqsim.spec.base import Spec, choices, kind_under, members
 from pqsim.spec.errors import InputError, KeyProblem, located, nearest, quoted
 from pqsim.spec.keys import child
-from pqsim.spec.parsing import Allowance, parse_yaml
+from pqsim.spec.parsing import ValueBudget, parse_yaml
 
 # Text pasted from a web page has no-break spaces where YAML needs plain ones: in indents and after colons.
 _PASTED_SPACES = re.compile(r"^[- ]*\xa0[- \xa0]*|:\xa0+", re.MULTILINE)
@@ -75,13 +75,13 @@ def read_text(path: Path, limit_bytes: int = limits.FILE_BYTES, if_binary: str =
     return str(text)
 
 
-def read_yaml(path: Path, allowance: Allowance | None = None) -> Document:
+def read_yaml(path: Path, budget: ValueBudget | None = None) -> Document:
     """One file, as it stands: `extends` is not followed."""
     label = bundled.label(path)
     text = bundled.vendor_text(path) or read_text(path)
     if "\xa0" in text:
         text = _PASTED_SPACES.sub(lambda run: run[0].replace("\xa0", " "), text)
-    data, origins = parse_yaml(text, label, allowance)
+    data, origins = parse_yaml(text, label, budget)
     if not isinstance(data, dict):
         fault = "is empty" if data is None else "is not a YAML mapping"
         raise InputError(f"{label}:1: {fault}; it should have keys such as 'hardware:'")
@@ -94,10 +94,10 @@ def validate(model: type[Model], document: Document) -> Model:
         return model.model_validate(document.data)
     except ValidationError as error:
         findings = error.errors(include_url=False)
-    key, kind = _subject(model, findings[0])
+    key, kind = _key_and_type(model, findings[0])
     # A union reports once for each of its members. The one that got furthest is the one that the user meant.
-    rivals = [finding for finding in findings[: len(members(kind))] if _subject(model, finding)[0] == key]
-    finding = max(rivals, key=lambda it: (len(it["loc"]), it["type"] not in ("tuple_type", "literal_error")))
+    of_same_key = [finding for finding in findings[: len(members(kind))] if _key_and_type(model, finding)[0] == key]
+    finding = max(of_same_key, key=lambda it: (len(it["loc"]), it["type"] not in ("tuple_type", "literal_error")))
     cause = finding.get("ctx", {}).get("error")
     if isinstance(cause, KeyProblem):
         raise located(document.origins, child(key, cause.key), cause.problem)
@@ -112,7 +112,7 @@ def valid_or_none(model: type[Model], value: Any) -> Model | None:
         return None
 
 
-def _subject(model: type[Spec], finding: ErrorDetails) -> tuple[str, Any]:
+def _key_and_type(model: type[Spec], finding: ErrorDetails) -> tuple[str, Any]:
     """The dotted key that a finding is about, and its type."""
     key = ""
     kind: Any = model

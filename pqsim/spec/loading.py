@@ -32,7 +32,7 @@ def build(document: Document, overrides: Mapping[str, Any] | None = None, source
         except InputError:
             if not overrides:
                 raise
-            # A passing `--set` that a variant does not fit is no fault in the files.
+            # If the variant fails only because of an override, the files are not at fault: check it without.
             _variant(scenario, name, document)
     return scenario
 

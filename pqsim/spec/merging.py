@@ -12,16 +12,16 @@ from pqsim.spec.errors import InputError, located
 from pqsim.spec.input_files import Document, read_yaml
 from pqsim.spec.keys import child, forget
 from pqsim.spec.layering import make_way_for_import, make_way_for_machine
-from pqsim.spec.parsing import Allowance
+from pqsim.spec.parsing import ValueBudget
 from pqsim.spec.scenario import Scenario
 
 
 @dataclass
 class _Reading:
     merged: Document = field(default_factory=Document)
-    allowance: Allowance = field(default_factory=Allowance)
+    budget: ValueBudget = field(default_factory=ValueBudget)
     seen: dict[Path, set[str]] = field(default_factory=dict)
-    """Each file so far, with the sections that it and those that it extends have."""
+    """Each file read so far, with its top-level keys and those of the files that it extends."""
     imported_jobs: list[str] = field(default_factory=list)
 
 
@@ -36,7 +36,7 @@ def read(*files: str | Path) -> Document:
 
 
 def _add_file(reading: _Reading, path: Path, chain: tuple[Path, ...]) -> None:
-    layer = read_yaml(path, reading.allowance)
+    layer = read_yaml(path, reading.budget)
     merged = reading.merged
     seen = reading.seen
     inherited = seen[path.resolve()] = set()
@@ -55,7 +55,7 @@ def _add_file(reading: _Reading, path: Path, chain: tuple[Path, ...]) -> None:
             _add_file(reading, parent, chain)
         inherited |= seen[parent.resolve()]
     seen[path.resolve()] = inherited | layer.data.keys()
-    # To extend a file is to ask for its keys to be changed one by one.
+    # A section that a file inherits by `extends` is merged key by key. Any other may displace the earlier one.
     if "hardware" not in inherited:
         make_way_for_machine(merged, layer)
     if "imports" not in inherited:

@@ -1,4 +1,4 @@
-"""Dotted keys and their values, as after `--set`, laid over a scenario under the rules for a later file."""
+"""Dotted keys and their values, as after `--set`, merged into a scenario by the same rules as a later file."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any, get_origin
@@ -25,8 +25,8 @@ def apply(
         origin = (origins or {}).get(key, source)
         if not isinstance(key, str) or not all(key.split(".")) or not key.isprintable() or len(key) > limits.KEY_LENGTH:
             raise InputError(f"{origin}: {quoted(key)} is not a dotted key such as hardware.cpu.cores")
-        value = as_text(_typed(value, f"{origin}: {key}"), key.lower())
-        if key != "dop" and key.partition(".")[0] not in fields(Scenario) and (meant := _ending_in(key, document)):
+        value = as_text(_parsed(value, f"{origin}: {key}"), key.lower())
+        if key != "dop" and key.partition(".")[0] not in fields(Scenario) and (meant := _keys_ending_in(key, document)):
             raise InputError(f"{origin}: unknown key {quoted(key)}; write it in full, as {' or '.join(meant[:3])}")
         if key == "dop":
             origin = "--dop" if origin == SET else origin
@@ -35,10 +35,10 @@ def apply(
                 continue  # Validation will say what is wrong with them.
             key = "statements"
             value = {name: {"dop": value} for name in statements if statements[name]}
-        document.data = _Setting(document.origins, value, origin).put(Scenario, document.data, "", key.split("."))
+        document.data = _Override(document.origins, value, origin).put(Scenario, document.data, "", key.split("."))
 
 
-def _ending_in(end: str, document: Document) -> list[str]:
+def _keys_ending_in(end: str, document: Document) -> list[str]:
     """The dotted keys, given or not, that a short one may stand for."""
 
     def keys(kind: Any, node: Any, key: str) -> Iterator[str]:
@@ -52,7 +52,7 @@ def _ending_in(end: str, document: Document) -> list[str]:
     return [key for key in keys(Scenario, document.data, "") if key.endswith(f".{end.lower()}")]
 
 
-def _typed(value: Any, label: str) -> Any:
+def _parsed(value: Any, label: str) -> Any:
     """Text is read as YAML only where it looks like it, so that `50% #1` or `a: b` needs no quotes."""
     if not isinstance(value, str):
         return value
@@ -61,8 +61,8 @@ def _typed(value: Any, label: str) -> Any:
     return parse_yaml(text, label)[0] if is_yaml else text
 
 
-class _Setting:
-    """One value on its way down a dotted key. What it passes through is copied, never changed."""
+class _Override:
+    """Puts one value at a dotted key. The mappings and lists on the way are copied, never changed."""
 
     def __init__(self, origins: dict[str, str], value: Any, origin: str) -> None:
         self._origins = origins
@@ -86,7 +86,7 @@ class _Setting:
             inner = node.get(name) or (defaults if len(rest) > 1 or rest[0] in (defaults or ()) else None)
             return node | {name: self.put(kind_under(kind, name), inner, inner_key, rest)}
         merged = merge(kind, node, {name: self._value}, key, self._origins)
-        self._claim(inner_key)
+        self._record_origin(inner_key)
         return merged
 
     def _name(self, kind: Any, node: dict[str, Any], key: str, path: list[str]) -> tuple[str, list[str]]:
@@ -110,14 +110,14 @@ class _Setting:
             items = [self.put(kind_under(kind, path[0]), node[index], inner_key, path[1:])]
         elif self._value is None:
             items = []
-            self._close_up(node, key, index)
+            self._renumber_origins(node, key, index)
         else:
             items = [self._value]
             forget(node[index], inner_key, self._origins)
-            self._claim(inner_key)
+            self._record_origin(inner_key)
         return [*node[:index], *items, *node[index + 1 :]]
 
-    def _close_up(self, node: list[Any], key: str, deleted: int) -> None:
+    def _renumber_origins(self, node: list[Any], key: str, deleted: int) -> None:
         """Renumbers the origins of the items after a deleted one."""
         forget(node[deleted], child(key, deleted), self._origins)
         for index in range(deleted + 1, len(node)):
@@ -127,7 +127,7 @@ class _Setting:
                 if inner_key in self._origins:
                     self._origins[new + inner_key.removeprefix(old)] = self._origins.pop(inner_key)
 
-    def _claim(self, key: str) -> None:
+    def _record_origin(self, key: str) -> None:
         for inner_key, _ in walk(self._value, key):
             self._origins.setdefault(inner_key, self._origin)
 

@@ -26,16 +26,16 @@ _ADVICE_BY_LINE = {
     r" *\w+:[^\s:]+\s*$": "put a space after the colon",
 }
 _RANGE = re.compile(r"(?<!\d)(\d{1,9}) ?(?:\.\.|-) ?(\d{1,9})")
-_CHARACTERS_A_VALUE = 100
-_NUMBERS_A_VALUE = 20
-_VALUES_A_WORD = 3  # in a list, where `sort` stands for `{sort: {}}`
+_CHARACTERS_PER_VALUE = 100
+_NUMBERS_PER_VALUE = 20
+_VALUES_PER_WORD = 3  # in a list, where `sort` stands for `{sort: {}}`
 
 Node = Any
 """A scalar's event, or the event that starts a list or mapping, with the nodes inside it added as its `value`."""
 
 
 @dataclass
-class Allowance:
+class ValueBudget:
     """The values that may still be read. The files of one scenario share it."""
 
     values: int = limits.VALUES
@@ -46,15 +46,15 @@ class _Open:
     """A list or mapping whose end is still to come."""
 
     node: Node
-    allowed_before: int
+    budget_before: int
     inside: list[Node]
     is_list: bool
 
 
-def parse_yaml(text: str, label: str, allowance: Allowance | None = None) -> tuple[Any, dict[str, str]]:
+def parse_yaml(text: str, label: str, budget: ValueBudget | None = None) -> tuple[Any, dict[str, str]]:
     """Any YAML value, and the origin of each dotted key in it."""
     try:
-        root = _tree(text, label, allowance or Allowance())
+        root = _tree(text, label, budget or ValueBudget())
     except yaml.MarkedYAMLError as error:
         raise InputError(_syntax_problem(error, text, label)) from None
     except yaml.reader.ReaderError as error:
@@ -79,45 +79,45 @@ def _syntax_problem(error: yaml.MarkedYAMLError, text: str, label: str) -> str:
     return problem
 
 
-def _tree(text: str, label: str, allowance: Allowance) -> Node:
+def _tree(text: str, label: str, budget: ValueBudget) -> Node:
     """The document's node, if it has one. An alias shares its anchor's node, and is charged for all that it holds."""
-    allowance.values -= len(text) // _CHARACTERS_A_VALUE
+    budget.values -= len(text) // _CHARACTERS_PER_VALUE
     anchored: dict[str, tuple[Node, int]] = {}
-    stream = _Open(None, allowance.values, [], is_list=True)
+    stream = _Open(None, budget.values, [], is_list=True)
     unclosed = [stream]
     for event in yaml.parse(text, yaml.CSafeLoader):
         node: Node = event
-        allowed_before = allowance.values
+        budget_before = budget.values
         if isinstance(event, yaml.ScalarEvent):
-            allowance.values -= _weight(event.value, unclosed[-1].is_list)
+            budget.values -= _weight(event.value, unclosed[-1].is_list)
         elif isinstance(event, yaml.CollectionStartEvent):
             _check_depth(label, event, len(unclosed))
             node.value = []
-            unclosed.append(_Open(node, allowed_before, node.value, _is_list(node)))
-            allowance.values -= 1
+            unclosed.append(_Open(node, budget_before, node.value, _is_list(node)))
+            budget.values -= 1
             continue
         elif isinstance(event, yaml.CollectionEndEvent):
             closed = unclosed.pop()
             node = closed.node
-            allowed_before = closed.allowed_before
+            budget_before = closed.budget_before
         elif isinstance(event, yaml.AliasEvent):
             if event.anchor not in anchored:
                 is_inside = any(event.anchor == each.node.anchor for each in unclosed[1:])
                 fault = "is inside its own anchor" if is_inside else "has no anchor above it"
                 raise _error(label, event, "", f"not valid YAML: the alias *{event.anchor} {fault}")
             node, weight = anchored[event.anchor]
-            allowance.values -= max(weight, _VALUES_A_WORD * unclosed[-1].is_list)
+            budget.values -= max(weight, _VALUES_PER_WORD * unclosed[-1].is_list)
         elif isinstance(event, yaml.DocumentStartEvent) and stream.inside:
             raise _error(label, event, "", "not valid YAML: a file holds one document; remove this line")
         else:
             continue
         if node.anchor:
-            anchored[node.anchor] = node, allowed_before - allowance.values
+            anchored[node.anchor] = node, budget_before - budget.values
         parent = unclosed[-1]
         parent.inside.append(node)
         if len(parent.inside) > limits.ENTRIES * (1 if parent.is_list else 2):
             raise _error(label, event, "", f"a list or mapping goes past the limit of {limits.ENTRIES:,} entries")
-        if allowance.values < 0:
+        if budget.values < 0:
             problem = f"takes the scenario past the limit of {limits.VALUES:,} values, aliases expanded"
             raise _error(label, event, "", problem)
     return stream.inside[0] if stream.inside else None
@@ -125,10 +125,10 @@ def _tree(text: str, label: str, allowance: Allowance) -> Node:
 
 def _weight(text: str, is_in_list: bool) -> int:
     """How many values a single one counts as, by the time and memory that it can come to take."""
-    weight = (_VALUES_A_WORD if is_in_list else 1) + len(text) // _CHARACTERS_A_VALUE
+    weight = (_VALUES_PER_WORD if is_in_list else 1) + len(text) // _CHARACTERS_PER_VALUE
     if text[:1].isdigit() and ("-" in text or ".." in text):
         numbers = sum(max(0, int(last) - int(first)) for first, last in _RANGE.findall(text))
-        weight += min(numbers, limits.DISKS) // _NUMBERS_A_VALUE
+        weight += min(numbers, limits.DISKS) // _NUMBERS_PER_VALUE
     return weight
 
 

@@ -32,11 +32,11 @@ def resolved(scenario: Scenario) -> list[Resolved]:
     """Every dotted key with its value, written as a user would write it, and its origin or `DEFAULT`."""
     given = origins(scenario)
     everything = scenario.model_dump(mode="json", by_alias=True)
-    idle = set(_idle_keys(scenario, ""))
+    inapplicable = set(_inapplicable_keys(scenario, ""))
     return [
         Resolved(key, as_yaml(value), given.get(key, DEFAULT))
         for key, value in _leaves(everything)
-        if key not in idle and value != {}
+        if key not in inapplicable and value != {}
     ]
 
 
@@ -53,7 +53,7 @@ def _leaves(data: dict[str, Any]) -> Iterator[tuple[str, Any]]:
         yield key, value
 
 
-def _idle_keys(value: object, key: str) -> Iterator[str]:
+def _inapplicable_keys(value: object, key: str) -> Iterator[str]:
     """Keys that mean nothing where they stand: the operations that a step is not, a spinning disk's flash keys."""
     if isinstance(value, Step):
         yield from (child(key, name) for name, operation in value if operation is None)
@@ -61,7 +61,7 @@ def _idle_keys(value: object, key: str) -> Iterator[str]:
         yield from (child(key, name) for name in value.foreign_keys)
     if isinstance(value, Spec | dict | tuple):
         for name, item in enumerate(value) if isinstance(value, tuple) else dict(value).items():
-            yield from _idle_keys(item, child(key, name))
+            yield from _inapplicable_keys(item, child(key, name))
 
 
 def as_yaml(value: object) -> str:

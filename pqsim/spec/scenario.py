@@ -57,11 +57,14 @@ class Scenario(Spec):
     def provenance(self) -> Provenance:
         return self._provenance
 
+    def storage_of(self, tablespace: str) -> str:
+        """The storage group that a tablespace is on: the one that it names, or else the first."""
+        return self.database.tablespaces[tablespace].storage or next(iter(self.hardware.storage))
+
     @property
     def used_storage(self) -> set[str]:
         """The storage groups that hold a tablespace, or are named for paging."""
-        first = next(iter(self.hardware.storage))
-        groups = {space.storage or first for space in self.database.tablespaces.values()}
+        groups = set(map(self.storage_of, self.database.tablespaces))
         return groups | {self.hardware.swap} if self.hardware.swap else groups
 
     def jobs(self) -> dict[str, Job]:
@@ -81,8 +84,9 @@ class Scenario(Spec):
                     raise KeyProblem(key, "is required; add it, or name the file that has it beside this one")
         calibration = given.get("calibration")
         costs = given.get("costs") or {}
-        is_first = isinstance(calibration, dict) and calibration.get("runs") and "cost_table" not in calibration
-        if is_first and isinstance(costs, dict):
+        # A calibration that names no table of costs was fitted to the first one, and must keep it.
+        has_first_costs = isinstance(calibration, dict) and calibration.get("runs") and "cost_table" not in calibration
+        if has_first_costs and isinstance(costs, dict):
             return given | {"costs": FIRST_TABLE | costs}
         return given
 

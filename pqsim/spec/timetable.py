@@ -1,7 +1,7 @@
 """Times of day placed on the simulation's clock, so that a night that crosses midnight is one night.
 
-A workload's times of day describe one round of a day that repeats. The round begins where that makes it shortest,
-which is after its longest quiet spell. What the clock shows before that belongs to the next day.
+A workload's times of day describe one cycle of a day that repeats. The cycle is taken to begin after its longest
+quiet spell, which makes it shortest. A time of day before that beginning belongs to the next day.
 """
 
 import math
@@ -28,9 +28,9 @@ def timetable(jobs: Mapping[str, Job]) -> dict[str, Job]:
     placed = _placed(jobs, order, by_the_clock, first_s)
     ends_s = [_end_s(job) for job in placed.values() if job.earliest_s and not _is_all_day(job)]
     last_s = max([first_s + _SAME_NIGHT_S, *ends_s]) if ends_s else 0
-    # Load that goes on all day has no say in where the round begins, and follows it.
-    lasting = {name: _following(jobs[name], first_s, last_s) for name in by_the_clock if _is_all_day(jobs[name])}
-    placed = _placed({**jobs, **lasting}, order, by_the_clock, first_s) if lasting else placed
+    # Load that goes on all day does not decide where the cycle begins, and follows it.
+    all_day = {name: _moved_to_cycle(jobs[name], first_s, last_s) for name in by_the_clock if _is_all_day(jobs[name])}
+    placed = _placed({**jobs, **all_day}, order, by_the_clock, first_s) if all_day else placed
     return {name: placed[name] for name in jobs}
 
 
@@ -66,7 +66,7 @@ def _end_s(job: Job) -> float:
 
 
 def _placed(jobs: Mapping[str, Job], order: list[str], by_the_clock: set[str], first_s: float) -> dict[str, Job]:
-    """For a round that begins at `first_s`."""
+    """For a cycle that begins at `first_s`."""
     placed: dict[str, Job] = {}
     chains_s: dict[str, float] = {}
     for name in order:
@@ -82,11 +82,11 @@ def _placed(jobs: Mapping[str, Job], order: list[str], by_the_clock: set[str], f
                 start_s += DAY_S * max(0, math.ceil((from_s - start_s) / DAY_S))
         elif name in by_the_clock and start_s < first_s and not _is_all_day(job):
             start_s += DAY_S
-        placed[name] = _starting(job, start_s)
+        placed[name] = _with_start(job, start_s)
     return placed
 
 
-def _starting(job: Job, start_s: float) -> Job:
+def _with_start(job: Job, start_s: float) -> Job:
     if start_s == job.earliest_s:
         return job
     return job.model_copy(
@@ -95,7 +95,7 @@ def _starting(job: Job, start_s: float) -> Job:
 
 
 def _first_start_s(jobs: Mapping[str, Job], by_the_clock: set[str]) -> float:
-    """The time of day that begins the shortest round; the earliest of equals. The jobs are placed from midnight."""
+    """The time of day that begins the shortest cycle; the earliest of equals. The jobs are placed from midnight."""
     spans: dict[str, tuple[float, float]] = {}
     for name, job in jobs.items():
         is_timed = name in by_the_clock or 0 < job.earliest_s <= DAY_S
@@ -106,19 +106,19 @@ def _first_start_s(jobs: Mapping[str, Job], by_the_clock: set[str]) -> float:
     ends_s = [end_s for _, end_s in ordered]
     next_day_s = accumulate((end_s + DAY_S for end_s in ends_s), max, initial=0.0)
     same_day_s = reversed(list(accumulate(reversed(ends_s), max)))
-    rounds = zip(ordered, next_day_s, same_day_s, strict=False)
-    return min(((max(ends) - start_s, start_s) for (start_s, _), *ends in rounds), default=(0, 0))[1]
+    cycles = zip(ordered, next_day_s, same_day_s, strict=False)
+    return min(((max(ends) - start_s, start_s) for (start_s, _), *ends in cycles), default=(0, 0))[1]
 
 
-def _following(job: Job, first_s: float, last_s: float) -> Job:
-    """A job that goes on all day, moved to where it meets a round from `first_s` to `last_s`."""
+def _moved_to_cycle(job: Job, first_s: float, last_s: float) -> Job:
+    """A job that goes on all day, moved to where it meets a cycle from `first_s` to `last_s`."""
     start_s = job.earliest_s
     if job.is_open_ended:
         is_next_day = 0 < start_s < first_s and start_s + DAY_S <= last_s
-        return _starting(job, start_s + DAY_S * is_next_day)
+        return _with_start(job, start_s + DAY_S * is_next_day)
     if not last_s or _length_s(job) > DAY_S or (start_s <= first_s and last_s <= start_s + DAY_S):
         return job
     if not job.every_s:
-        return _starting(job, first_s)
+        return _with_start(job, first_s)
     # A schedule keeps its times.
-    return _starting(job, max(first_s - (first_s - start_s) % job.every_s, start_s % job.every_s))
+    return _with_start(job, max(first_s - (first_s - start_s) % job.every_s, start_s % job.every_s))

@@ -62,14 +62,14 @@ class _Quantity:
     """`1.200` of its smaller units is as likely to be a European's 1200 as a fraction with a needless zero."""
 
     def read(self, value: object) -> float:
-        return _read(self, _tidy(value))
+        return _read(self, _normalized(value))
 
     def write(self, value: Any) -> Any:
         # In a union such as `Count | Literal["auto"]`, the other members' values come through here too.
         return _write(self, value) if isinstance(value, int | float) else value
 
 
-def _tidy(value: object) -> str:
+def _normalized(value: object) -> str:
     """Text with no-break spaces, the micro sign and the like in their plain forms."""
     return " ".join(unicodedata.normalize("NFKC", str(value)).split())
 
@@ -92,7 +92,7 @@ def _read(kind: _Quantity, text: str) -> float:
         raise ValueError(f"{quoted(text)} must not be negative")
     if number > limits.MAGNITUDE or 0 < number < 1 / limits.MAGNITUDE:
         raise ValueError(f"{quoted(text)} is beyond what pqsim can simulate")
-    if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits) and (fix := _doubt(kind, digits, unit)):
+    if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits) and (fix := _ambiguity_advice(kind, digits, unit)):
         raise ValueError(f"{quoted(text)} is ambiguous: {fix}")
     if not kind.whole:
         return float(number)
@@ -101,7 +101,7 @@ def _read(kind: _Quantity, text: str) -> float:
     return round(number)
 
 
-def _doubt(kind: _Quantity, digits: str, unit: str) -> str | None:
+def _ambiguity_advice(kind: _Quantity, digits: str, unit: str) -> str | None:
     """What to write in place of digits such as `1.200` or `1,200`, if their mark may well mean the other thing."""
     thousands = re.sub("[.,]", "", digits)
     fraction = float(digits.replace(",", "."))
@@ -202,7 +202,7 @@ def _read_share(value: object) -> float:
 
 def _read_seconds(value: object) -> float:
     """`90 min`, `1 h 30 min`, or `01:30:00` as SQL*Plus prints it."""
-    text = _tidy(value)
+    text = _normalized(value)
     if clock := re.fullmatch(r"(\d{1,4}):([0-5]\d):([0-5]\d(?:\.\d+)?)", text):
         return int(clock[1]) * 3600 + int(clock[2]) * 60 + float(clock[3])
     if re.fullmatch(r"(\d{1,4} ?[a-zA-Z]{1,7} ?){2,4}", text):
@@ -228,7 +228,7 @@ def _time_of_day(moment_s: float) -> time:
 
 
 def _read_moment(value: object) -> float | time:
-    if ":" not in (text := _tidy(value)):
+    if ":" not in (text := _normalized(value)):
         return _read_seconds(text)
     moment_s = _read_clock(text)
     return _time_of_day(moment_s) if moment_s < DAY_S else moment_s
@@ -236,7 +236,7 @@ def _read_moment(value: object) -> float | time:
 
 def _read_deadline(value: object) -> float | time:
     """With seconds, as in `01:30:00`, it is a length of time."""
-    if not re.fullmatch(r"\d?\d:\d\d", text := _tidy(value)):
+    if not re.fullmatch(r"\d?\d:\d\d", text := _normalized(value)):
         return _read_seconds(text)
     return _time_of_day(_read_clock(text))
 
@@ -246,7 +246,7 @@ def _write_moment(moment: float | time) -> str:
 
 
 def _read_window(value: object) -> tuple[float, float]:
-    ends = re.split("-|\N{EN DASH}|\\.\\.| to ", _tidy(value))
+    ends = re.split("-|\N{EN DASH}|\\.\\.| to ", _normalized(value))
     if len(ends) != 2 or not all(":" in end for end in ends):
         raise ValueError(f"{quoted(value)} is not a window: write it like 08:00-18:00")
     start_s, end_s = (_read_clock(end.strip()) % DAY_S for end in ends)
@@ -258,11 +258,11 @@ def _write_window(window_s: tuple[float, float]) -> str:
 
 
 def _read_indices(value: object) -> tuple[int, ...]:
-    if re.fullmatch(r"[1-9]\d{0,8}", text := _tidy(value)):
+    if re.fullmatch(r"[1-9]\d{0,8}", text := _normalized(value)):
         raise ValueError(f"{text} is ambiguous: write 0..{int(text) - 1} for that many, or [{text}] for that one")
     indices: list[int] = []
     for item in value if isinstance(value, list | tuple | range) else text.split(","):
-        match = re.fullmatch(r"(\d{1,9})(?: ?(?:\.\.|-) ?(\d{1,9}))?", _tidy(item))
+        match = re.fullmatch(r"(\d{1,9})(?: ?(?:\.\.|-) ?(\d{1,9}))?", _normalized(item))
         if not match or not (run := range(int(match[1]), int(match[2] or match[1]) + 1)):
             raise ValueError(f"{quoted(item)} is not a number from 0 or a rising range: write it like 0..11 or [0, 2]")
         if len(indices) + len(run) > limits.DISKS:
@@ -288,14 +288,14 @@ def _read_names(value: object) -> object:
 
 
 def _read_version(value: object) -> str:
-    text = _tidy(value)
+    text = _normalized(value)
     if not re.fullmatch(r"(?i)\d{1,2}(\.\d{1,3}){0,5} ?(i|g|c|ai)?( ?r\d)?", text):
         raise ValueError(f"{quoted(text)} is not an Oracle version: write it like 7.3, 11.2.0.4 or 19c")
     return text
 
 
 @dataclass(frozen=True)
-class _Written:
+class _TextForm:
     """Tells pydantic how a type is read, how it is written in JSON mode, and what an editor should allow."""
 
     title: str
@@ -311,33 +311,35 @@ class _Written:
         return {"title": self.title, "type": list(self.json_types)}
 
 
-Size = Annotated[int, _Written("size", _SIZE.read, _SIZE.write)]
+Size = Annotated[int, _TextForm("size", _SIZE.read, _SIZE.write)]
 """Bytes, binary however spelt."""
-Capacity = Annotated[int, Field(gt=0), _Written("capacity", _CAPACITY.read, _CAPACITY.write)]
+Capacity = Annotated[int, Field(gt=0), _TextForm("capacity", _CAPACITY.read, _CAPACITY.write)]
 """Bytes, as data sheets mean them."""
-Rate = Annotated[float, Field(gt=0), _Written("rate", _RATE.read, _RATE.write, ("string",))]
+Rate = Annotated[float, Field(gt=0), _TextForm("rate", _RATE.read, _RATE.write, ("string",))]
 """Bytes a second."""
-Seconds = Annotated[float, _Written("time", _read_seconds, _SECONDS.write)]
-Moment = Annotated[float | time, _Written("time or time of day", _read_moment, _write_moment)]
+Seconds = Annotated[float, _TextForm("time", _read_seconds, _SECONDS.write)]
+Moment = Annotated[float | time, _TextForm("time or time of day", _read_moment, _write_moment)]
 """Seconds from the start of the simulation, which is midnight, or a time of day: `10 s` or `22:00`."""
-Deadline = Annotated[float | time, _Written("time or time of day", _read_deadline, _write_moment)]
-Window = Annotated[tuple[float, float], _Written("window", _read_window, _write_window, ("string",))]
+Deadline = Annotated[float | time, _TextForm("time or time of day", _read_deadline, _write_moment)]
+Window = Annotated[tuple[float, float], _TextForm("window", _read_window, _write_window, ("string",))]
 """Two moments; the second falls on the next day if need be."""
-Hertz = Annotated[float, Field(gt=0), _Written("clock rate", _HERTZ.read, _HERTZ.write, ("string",))]
-Count = Annotated[int, _Written("count", _COUNT.read, _COUNT.write)]
-Integer = Annotated[int, _Written("count", _INTEGER.read, _INTEGER.write)]
+Hertz = Annotated[float, Field(gt=0), _TextForm("clock rate", _HERTZ.read, _HERTZ.write, ("string",))]
+Count = Annotated[int, _TextForm("count", _COUNT.read, _COUNT.write)]
+Integer = Annotated[int, _TextForm("count", _INTEGER.read, _INTEGER.write)]
 """For parameters, where `64K` is 65,536 as in init.ora."""
-Kilobytes = Annotated[int, _Written("count", _KILOBYTES.read, _KILOBYTES.write)]
+Kilobytes = Annotated[int, _TextForm("count", _KILOBYTES.read, _KILOBYTES.write)]
 """For parameters that Oracle counts in KB, where `100M` would be misread a thousandfold."""
-Number = Annotated[float, _Written("number", _NUMBER.read, _NUMBER.write)]
-Amount = Annotated[float, _Written("number", _AMOUNT.read, _AMOUNT.write)]
+Number = Annotated[float, _TextForm("number", _NUMBER.read, _NUMBER.write)]
+Amount = Annotated[float, _TextForm("number", _AMOUNT.read, _AMOUNT.write)]
 """A number that is often in the thousands, such as a price."""
-Share = Annotated[float, _Written("share", _read_share, _SHARE.write)]
-Frequency = Annotated[float, Field(gt=0), _Written("frequency", _FREQUENCY.read, _FREQUENCY.write, ("string",))]
+Share = Annotated[float, _TextForm("share", _read_share, _SHARE.write)]
+Frequency = Annotated[float, Field(gt=0), _TextForm("frequency", _FREQUENCY.read, _FREQUENCY.write, ("string",))]
 """Events a second."""
-Version = Annotated[str, _Written("version", _read_version, lambda text: text)]
+Version = Annotated[str, _TextForm("version", _read_version, lambda text: text)]
 """Text that starts with Oracle's version number: `7.3`, `11.2.0.4`, `19c`."""
-Indices = Annotated[tuple[int, ...], _Written("indices", _read_indices, _write_indices, ("string", "integer", "array"))]
+Indices = Annotated[
+    tuple[int, ...], _TextForm("indices", _read_indices, _write_indices, ("string", "integer", "array"))
+]
 """Numbers from zero: `0..11` or a list."""
 Names = Annotated[tuple[str, ...], BeforeValidator(_read_names, json_schema_input_type=str | list[str])]
 """One name or a list."""

@@ -109,7 +109,7 @@ def test_a_simulation_gives_back_what_a_run_measured_or_the_import_says_so(tmp_p
     for figure in imported.figures[execution.statement]:
         name = figure.name.replace("temp", "peak_temp")
         simulated, margin = getattr(execution, name), SIMULATED[name] * figure.measured
-        if not figure.comes_back:
+        if not figure.is_reproduced:
             # The only exceptions: small tables that were wholly in the cache.
             assert (name, figure.measured, simulated < 2**20) == ("read_bytes", 0, True)
             assert "bytes read: 0 B in the source" in imported.text

@@ -8,7 +8,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pqsim.importers.awr.workload_split import Division, Transfers, Work, io_wait_factor, is_cpu_saturated
+from pqsim.importers.awr.workload_split import Split, Transfers, Work, io_wait_factor, is_cpu_saturated
 from pqsim.importers.draft import rate_text, time_text
 from pqsim.spec.work_totals import MOST_IN_FLIGHT
 
@@ -20,9 +20,9 @@ DEVICES = {
     "temp_writes": "temp",
     "commits": "redo",
 }
-"""For each kind of I/O."""
+"""The device for each kind of I/O."""
 USUAL_UTILIZATION = 0.25  # at a device's busiest; a guess
-HIGH_UTILIZATION = 0.5  # the slow end of that guess
+HIGH_UTILIZATION = 0.5  # the upper end of that guess
 SATURATED_UTILIZATION = 0.9
 
 _SLOWEST_UNQUEUED_S = 0.010  # for a spinning disk to reach its data
@@ -31,7 +31,7 @@ _LEAST_LATENCY_S = 1e-5
 _UNTIMED_LATENCY_S = 1e-4  # where nobody waited for any I/O; a guess
 _MOST_BYTES_IN_FLIGHT = 2**24  # for one process; a guess
 _LEAST_BYTES_PER_S = 1e8  # no storage that Oracle 11 runs on is slower to scan; a guess
-_LEAST_WAITING_SHARE = 0.2  # of a statement's time, that its transfers are given where it hid them behind its work
+_LEAST_WAITING_SHARE = 0.2  # of a statement's time, allowed for transfers that overlapped its CPU work
 _BISECTIONS = 12
 
 
@@ -46,14 +46,16 @@ class _Waits:
 
 
 class Storage:
+    """The bandwidth of each device, and the latency of each kind of I/O."""
+
     def __init__(
-        self, divisions: Sequence[Division], benchmark_bytes_per_s: float, utilization: float = USUAL_UTILIZATION
+        self, splits: Sequence[Split], benchmark_bytes_per_s: float, utilization: float = USUAL_UTILIZATION
     ) -> None:
         """A benchmark's rate, unless it is 0, takes the place of the assumed bandwidths."""
         self._utilization = utilization
-        self._divisions = {each.interval: each for each in divisions}
-        self._works = [work for each in divisions for work in each.works]
-        self._intervals = list(self._divisions)
+        self._splits = {each.interval: each for each in splits}
+        self._works = [work for each in splits for work in each.works]
+        self._intervals = list(self._splits)
         self.benchmark_bytes_per_s = benchmark_bytes_per_s
         self._waits = {kind: self._measured_waits(kind) for kind in DEVICES}
         self.saturated = {DEVICES[kind] for kind in DEVICES if self._is_saturated(kind)}
@@ -69,10 +71,11 @@ class Storage:
         keys = {"transfer_rate": rate_text(self.bytes_per_s[device])}
         return keys | dict(zip(("latency", "write_latency"), latencies, strict=False))
 
-    def pace(self, work: Work, executions: float, waiting_s: float) -> tuple[dict[str, float], float]:
+    def fit_in_flight(self, work: Work, executions: float, waiting_s: float) -> tuple[dict[str, float], float]:
         """The requests in flight, by kind, that give a statement its wait for I/O; and that wait.
 
-        They are the instance's own, all multiplied alike. It is less than was measured if one at a time is too quick.
+        Bisection finds one factor for the instance's mean numbers in flight. The wait is less than was measured if
+        even one request at a time is too quick.
         """
         wanted_s = min(waiting_s, self._io_wait_s(work, executions, 1) if work.io_wait_s is None else work.io_wait_s)
         low = 1 / MOST_IN_FLIGHT
@@ -99,10 +102,11 @@ class Storage:
             in_flight = self._in_flight(work, executions, kind, factor)
             latency_s = self.latencies_s[kind]
             idle_s = (
-                latency_s * _slowest_of(in_flight) + in_flight * transfers.each_bytes / self.bytes_per_s[DEVICES[kind]]
+                latency_s * _slowest_latency_ratio(in_flight)
+                + in_flight * transfers.each_bytes / self.bytes_per_s[DEVICES[kind]]
             )
             # Others' requests hold up a new one in proportion to their number, by one more latency at most.
-            held_up = self._others_utilization(work, kind) / _slowest_of(in_flight)
+            held_up = self._others_utilization(work, kind) / _slowest_latency_ratio(in_flight)
             wait_s = min(idle_s / max(0.01, 1 - held_up), idle_s + latency_s)
             total_s += transfers.requests / in_flight * wait_s
         return total_s
@@ -114,7 +118,7 @@ class Storage:
         requests = sum(work.io[kind].requests for work in users) or 1
         utilization = sum(work.io[kind].requests * self._others_utilization(work, kind) for work in users) / requests
         transfer_s = waits.in_flight * waits.each_bytes / self.bytes_per_s[DEVICES[kind]]
-        slowest = _slowest_of(waits.in_flight)
+        slowest = _slowest_latency_ratio(waits.in_flight)
         return max(
             _LEAST_LATENCY_S,
             (waits.wait_s * (1 - utilization / slowest) - transfer_s) / slowest,
@@ -162,25 +166,25 @@ class Storage:
 
     def _others_bytes_per_s(self, work: Work, device: str) -> float:
         """The mean over its interval, of all but itself."""
-        division = self._divisions[work.interval]
+        split = self._splits[work.interval]
         background = {
-            "scans": (division.background_reads + division.background_writes).size_bytes,
-            "redo": division.background_redo.size_bytes,
+            "scans": (split.background_reads + split.background_writes).size_bytes,
+            "redo": split.background_redo.size_bytes,
         }
-        others = (each for each in division.works if each is not work)
+        others = (each for each in split.works if each is not work)
         return (
             background.get(device, 0) + sum(_moved_bytes(each, device) for each in others)
         ) / work.interval.elapsed_s
 
     def _others_utilization(self, work: Work, kind: str) -> float:
-        """As one of a statement's processes finds the device."""
+        """The device's utilization by everyone else, as one of a statement's processes finds it."""
         device = DEVICES[kind]
         own_bytes_per_s = _own_bytes_per_s(work, device) * (1 if work.is_steady else 1 - 1 / work.processes)
         return (self._others_bytes_per_s(work, device) + own_bytes_per_s) / self.bytes_per_s[device]
 
 
-def _slowest_of(requests: float) -> float:
-    """Over the mean latency: the mean of the longest of so many, each within half of it either way."""
+def _slowest_latency_ratio(requests: float) -> float:
+    """The expected longest of some latencies, each uniform from 0.5 to 1.5 times the mean, over that mean."""
     return 0.5 + requests / (requests + 1)
 
 

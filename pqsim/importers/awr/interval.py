@@ -17,7 +17,7 @@ RATES = (READ_BYTES, WRITTEN_BYTES, READS, WRITES, REDO_BYTES)
 """The statistics behind a `Load`, in its order."""
 
 IO_WAITS = ("lookups", "batched_lookups", "reads", "writes", "temp_reads", "temp_writes", "commits", "other_io")
-INCURABLE_WAITS = {
+NON_HARDWARE_WAITS = {
     "cluster": "cluster waits",
     "locks": "locks and latches",
     "network": "the network",
@@ -117,7 +117,7 @@ class Interval:
     @property
     def unaccounted_s(self) -> float:
         """DB time that is neither CPU nor a wait. Negative where they overlap."""
-        return self.db_time_s - self.cpu_s - self.io_wait_s - sum(self.waits_s[each] for each in INCURABLE_WAITS)
+        return self.db_time_s - self.cpu_s - self.io_wait_s - sum(self.waits_s[each] for each in NON_HARDWARE_WAITS)
 
 
 def measured(intervals: Sequence[Interval]) -> Load:
@@ -126,7 +126,7 @@ def measured(intervals: Sequence[Interval]) -> Load:
     return Load(elapsed_s, sum(each.db_time_s for each in intervals), sum(each.cpu_s for each in intervals), *rates)
 
 
-def check_beside(report: Interval, earlier: Iterable[Interval]) -> None:
+def check_compatible(report: Interval, earlier: Iterable[Interval]) -> None:
     """Refuses a report that cannot be added to those before it."""
     for other in earlier:
         if report.system.database_id != other.system.database_id:

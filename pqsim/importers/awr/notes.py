@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from pqsim.importers.awr.fitted_storage import SATURATED_UTILIZATION, USUAL_UTILIZATION, Storage
-from pqsim.importers.awr.interval import INCURABLE_WAITS, Interval
-from pqsim.importers.awr.workload_split import Division, Work, io_wait_factor, is_cpu_saturated
+from pqsim.importers.awr.interval import NON_HARDWARE_WAITS, Interval
+from pqsim.importers.awr.workload_split import Split, Work, io_wait_factor, is_cpu_saturated
 from pqsim.importers.draft import Draft
 from pqsim.spec.display import format_clock, format_seconds, format_size
 
@@ -17,7 +17,7 @@ _OFFLOADED = "cell physical io bytes eligible for predicate offload"
 
 def db_time_shares(intervals: Sequence[Interval]) -> dict[str, float]:
     """Where DB time went. They add up to 1."""
-    shares = dict.fromkeys(("cpu", "cpu_queue", "io", *INCURABLE_WAITS, "unaccounted"), 0.0)
+    shares = dict.fromkeys(("cpu", "cpu_queue", "io", *NON_HARDWARE_WAITS, "unaccounted"), 0.0)
     for interval in intervals:
         io_s = interval.io_wait_s * io_wait_factor(interval)
         unaccounted_s = max(0, interval.unaccounted_s + interval.io_wait_s - io_s)
@@ -49,8 +49,8 @@ def write_doubts(draft: Draft, name: str, work: Work) -> None:
     draft.assume(name, doubt)
 
 
-def write(draft: Draft, divisions: Sequence[Division], storage: Storage) -> None:
-    intervals = [each.interval for each in divisions]
+def write(draft: Draft, splits: Sequence[Split], storage: Storage) -> None:
+    intervals = [each.interval for each in splits]
     _say_what_is_explained(draft, intervals)
     _say_what_was_saturated(draft, intervals, storage)
     _say_what_is_not_covered(draft, intervals)
@@ -81,9 +81,9 @@ def write(draft: Draft, divisions: Sequence[Division], storage: Storage) -> None
         f"a report does not give it, so the tables are {sizes}, from what was read. Another machine's disks must hold "
         "them and cloud volumes are billed by them: set their `size` to add up to yours. The work stays the same",
     )
-    if any(not work.is_steady for each in divisions for work in each.works):
+    if any(not work.is_steady for each in splits for work in each.works):
         draft.assume("the batch jobs", "a report does not say when they ran, so they follow one another from its start")
-    if any("temp_reads" in work.io and work.sql_id for each in divisions for work in each.works):
+    if any("temp_reads" in work.io and work.sql_id for each in splits for work in each.works):
         draft.assume(
             "temp", "a report has only the instance's, so it is shared out by the size of each statement's reads"
         )
@@ -99,16 +99,19 @@ def write(draft: Draft, divisions: Sequence[Division], storage: Storage) -> None
 def _say_what_is_explained(draft: Draft, intervals: Sequence[Interval]) -> None:
     shares = db_time_shares(intervals)
     text = f"The model explains {explained_share(shares):.0%} of DB time: CPU {shares['cpu']:.0%}"
-    text += f", the queue for it {shares['cpu_queue']:.0%}" * (shares["cpu_queue"] >= 0.005)
+    if shares["cpu_queue"] >= 0.005:
+        text += f", the queue for it {shares['cpu_queue']:.0%}"
     text += f" and I/O {shares['io']:.0%}."
-    if named := [f"{words} {shares[name]:.0%}" for name, words in INCURABLE_WAITS.items() if shares[name] >= 0.005]:
+    if named := [f"{words} {shares[name]:.0%}" for name, words in NON_HARDWARE_WAITS.items() if shares[name] >= 0.005]:
         text += f" No hardware cures {', '.join(named)}; that time is kept as it was."
     if shares["unaccounted"] >= _NOTABLE:
         text += (
             f" The report itself does not account for {shares['unaccounted']:.0%}, which is kept as it was too. It is "
             "often CPU time that the host does not count, as on AIX or a virtual machine."
         )
-    if (cpu_s := sum(each.cpu_s for each in intervals)) > 1.05 * (db_s := sum(each.db_time_s for each in intervals)):
+    cpu_s = sum(each.cpu_s for each in intervals)
+    db_s = sum(each.db_time_s for each in intervals)
+    if cpu_s > 1.05 * db_s:
         text += f" The report's DB CPU is {cpu_s / db_s:.0%} of its DB time, which cannot be; the CPU is believed."
     draft.advice.append(text)
 
@@ -116,7 +119,8 @@ def _say_what_is_explained(draft: Draft, intervals: Sequence[Interval]) -> None:
 def _say_what_was_saturated(draft: Draft, intervals: Sequence[Interval], storage: Storage) -> None:
     causes = []
     if full := [each for each in intervals if is_cpu_saturated(each)]:
-        causes.append("the CPUs were full" + f" from {format_clock(full[0].start_s)}" * (len(intervals) > 1))
+        when = f" from {format_clock(full[0].start_s)}" if len(intervals) > 1 else ""
+        causes.append(f"the CPUs were full{when}")
     if any(each.waits_s["scheduler"] > _NOTABLE * each.db_time_s for each in intervals):
         causes.append("Resource Manager kept sessions waiting")
     if storage.saturated:

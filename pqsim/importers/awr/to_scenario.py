@@ -15,7 +15,7 @@ from pqsim.importers.awr.cpu_queueing import (
 )
 from pqsim.importers.awr.fitted_storage import HIGH_UTILIZATION, Storage
 from pqsim.importers.awr.interval import Interval
-from pqsim.importers.awr.workload_split import Division, Transfers, Work, divide
+from pqsim.importers.awr.workload_split import Split, Transfers, Work, split_interval
 from pqsim.importers.draft import Draft, rate_text, share_text, size_text, time_text
 from pqsim.importers.init_parameters import settings_of
 from pqsim.importers.storage_benchmarks.measured_array import take_benchmark_rate
@@ -81,18 +81,18 @@ def write_host(draft: Draft, intervals: Sequence[Interval]) -> None:
 def write_workload(draft: Draft, intervals: Sequence[Interval], monitored: Mapping[str, str]) -> None:
     """After the plans. `monitored` has, by SQL ID, the statements that SQL Monitor reports gave."""
     heavy = _heaviest(intervals, monitored)
-    divisions = [divide(each, [sql_id for interval, sql_id in heavy if interval is each]) for each in intervals]
-    storage = Storage(divisions, take_benchmark_rate(draft))
-    _write_storage(draft, storage, Storage(divisions, storage.benchmark_bytes_per_s, HIGH_UTILIZATION))
-    _write_tables(draft, divisions)
+    splits = [split_interval(each, [sql_id for interval, sql_id in heavy if interval is each]) for each in intervals]
+    storage = Storage(splits, take_benchmark_rate(draft))
+    _write_storage(draft, storage, Storage(splits, storage.benchmark_bytes_per_s, HIGH_UTILIZATION))
+    _write_tables(draft, splits)
     plan_jobs = draft.scenario.pop("workload", {})
-    for division in divisions:
-        interval = division.interval
+    for split in splits:
+        interval = split.interval
         start = _start(interval, intervals)
         suffix = f"_{format_clock(interval.start_s).replace(':', '')}" if len(intervals) > 1 else ""
-        _Jobs(draft, storage, monitored, start, suffix).write(division)
+        _Jobs(draft, storage, monitored, start, suffix).write(split)
     _keep_other_plans(draft, plan_jobs, monitored)
-    notes.write(draft, divisions, storage)
+    notes.write(draft, splits, storage)
 
 
 def _start(interval: Interval, intervals: Sequence[Interval]) -> dict[str, str]:
@@ -136,8 +136,8 @@ def _write_storage(draft: Draft, storage: Storage, busier: Storage) -> None:
     draft.put(("database", "tablespaces"), spaces)
 
 
-def _write_tables(draft: Draft, divisions: Sequence[Division]) -> None:
-    works = [work for each in divisions for work in each.works]
+def _write_tables(draft: Draft, splits: Sequence[Split]) -> None:
+    works = [work for each in splits for work in each.works]
     sga_bytes = works[0].interval.system.sga_bytes or math.inf
     looked_up_bytes = sum(work.io.get("lookups", Transfers()).size_bytes for work in works)
     scans_bytes = [work.io.get("reads", Transfers()).size_bytes / (work.executions or math.inf) for work in works]
@@ -149,7 +149,7 @@ def _write_tables(draft: Draft, divisions: Sequence[Division]) -> None:
 
 
 def _keep_other_plans(draft: Draft, plan_jobs: dict[str, Any], monitored: Mapping[str, str]) -> None:
-    """Those that took no statement's place run once each, in turn. The script's load is the reports' own again."""
+    """Plans that replaced no listed statement run once each, in turn. The script's load would count twice."""
     jobs = draft.section("workload")
     used = {job.get("statement") for job in jobs.values()}
     earlier: dict[str, Any] = {}
@@ -164,7 +164,7 @@ def _keep_other_plans(draft: Draft, plan_jobs: dict[str, Any], monitored: Mappin
 
 
 class _Jobs:
-    """Those of one interval."""
+    """Writes the jobs of one interval, and their statements."""
 
     def __init__(
         self, draft: Draft, storage: Storage, monitored: Mapping[str, str], start: dict[str, str], suffix: str
@@ -176,12 +176,12 @@ class _Jobs:
         self._suffix = suffix
         self._chains: list[tuple[str, float]] = []  # each one's last job, and the time that it takes
 
-    def write(self, division: Division) -> None:
-        for work in sorted(division.works, key=lambda each: (not each.sql_id, -each.running_s)):
+    def write(self, split: Split) -> None:
+        for work in sorted(split.works, key=lambda each: (not each.sql_id, -each.running_s)):
             name = self._name(f"sql_{work.sql_id}" if work.sql_id else "other_sessions")
             job = self._calls(name, work) if work.is_steady else self._batch(name, work)
             self._draft.put(("workload", name), job, _summary(work))
-        self._write_background(division)
+        self._write_background(split)
 
     def _name(self, stem: str) -> str:
         return new_name(stem + self._suffix, self._draft.section("workload"))
@@ -226,7 +226,7 @@ class _Jobs:
             return self._monitored[work.sql_id]
         slowdown, hidden_queue_s = contention(work)
         waiting_s = work.waiting_s - hidden_queue_s
-        in_flight, io_wait_s = self._storage.pace(work, executions, waiting_s)
+        in_flight, io_wait_s = self._storage.fit_in_flight(work, executions, waiting_s)
         call_s = Costs().call_cycles / Cpu().cycles_per_s
         cpu_s = max(0, work.cpu_s / executions / slowdown - call_s)
         step: dict[str, Any] = {"table": LOOKED_UP, "scanned": SCANNED, "cpu_time": time_text(round(cpu_s, 6))}
@@ -251,19 +251,18 @@ class _Jobs:
         notes.write_doubts(draft, name, work)
         return name
 
-    def _write_background(self, division: Division) -> None:
-        interval = division.interval
+    def _write_background(self, split: Split) -> None:
+        interval = split.interval
         cores = host_cpu(interval).cores * len(interval.instances)
         share = background_share(interval)
         own: dict[str, Any] = {"cpu": share_text(share), "of_cores": cores} if share else {}
-        if reads := division.background_reads.times(1 / interval.elapsed_s):
-            own |= _rate_keys("throughput", "read_size", reads)
-        if (writes := division.background_writes).requests:
+        own |= _rate_keys("throughput", "read_size", split.background_reads.times(1 / interval.elapsed_s))
+        if (writes := split.background_writes).requests:
             own |= {"writes": _figure(writes.requests / interval.elapsed_s), "write_size": size_text(writes.each_bytes)}
-        redo = _rate_keys("redo", "redo_write_size", division.background_redo.times(1 / interval.elapsed_s))
+        redo = _rate_keys("redo", "redo_write_size", split.background_redo.times(1 / interval.elapsed_s))
         loads = {
-            "background_processes": own | (redo if division.counts_redo else {}) | {"owner": "instance"},
-            "log_writer": ({} if division.counts_redo else redo) | {"owner": "container"},
+            "background_processes": own | (redo if split.counts_redo else {}) | {"owner": "instance"},
+            "log_writer": ({} if split.counts_redo else redo) | {"owner": "container"},
         }
         for stem, load in loads.items():
             if len(load) > 1:

@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 
 from pqsim.importers.awr.interval import READ_BYTES, READS, REDO_BYTES, WRITES, WRITTEN_BYTES, Interval, Sql
 
-BUSY_HOST = 0.85  # beyond which sessions queue for the CPUs much of the time; a guess
+SATURATED_CPU_SHARE = 0.85  # beyond which sessions queue for the CPUs much of the time; a guess
 
 _SMALLEST_REQUEST_BYTES = 512
 _LARGEST_REQUEST_BYTES = 2**24
 _USUAL_REQUEST_BYTES = 2**20
 _FEWEST_SCANNED_BLOCKS = 128  # in an execution, for it to be taken as a scan where nothing says; a guess
 _NEGLIGIBLE = 0.01
-_DOP_FACTOR = 4  # by which one that nothing shows may be too low; a guess
+_DOP_FACTOR = 4  # by which a DOP that the report does not show may be higher than assumed; a guess
 _MOST_BUSY_FOR_EACH_DOP = 1.2  # two sets of servers work at once for some of the time; a guess
 _STEP_S = 0.1
 _MOST_STEPS_OF_A_CALL = 240  # the default mode takes nothing longer as a short call
@@ -39,7 +39,7 @@ class Transfers:
         return Transfers(self.requests + other.requests, self.size_bytes + other.size_bytes)
 
 
-class _Stock:
+class _Unassigned:
     """Transfers that are not yet accounted for."""
 
     def __init__(self, requests: float, size_bytes: float, least_bytes: float = _SMALLEST_REQUEST_BYTES) -> None:
@@ -47,7 +47,10 @@ class _Stock:
         self.left = Transfers(min(size_bytes, max(requests, size_bytes / _LARGEST_REQUEST_BYTES)), size_bytes)
 
     def take(self, size_bytes: float, requests: float | None = None) -> Transfers:
-        """As near to that as leaves requests of a possible size on both sides. By default they are of the mean size."""
+        """Takes some bytes in some requests, by default of the mean size.
+
+        The count is adjusted so that both what is taken and what is left have requests of a possible size.
+        """
         left = self.left
         size_bytes = min(size_bytes, left.size_bytes)
         if size_bytes < 1:
@@ -111,7 +114,10 @@ class Work:
 
     @property
     def waiting_s(self) -> float:
-        """On a saturated host, what no wait event explains is the queue for the CPUs, which the simulation makes."""
+        """Its DB time less CPU time, and less the queue for the CPUs, which the simulation adds by itself.
+
+        On a saturated host, that queue is the time that no wait event explains.
+        """
         interval = self.interval
         waits_s = interval.db_time_s - interval.cpu_s
         queued_s = max(0, interval.unaccounted_s) if is_cpu_saturated(interval) else interval.waits_s["scheduler"]
@@ -119,7 +125,9 @@ class Work:
 
 
 @dataclass(frozen=True)
-class Division:
+class Split:
+    """One interval's work: that of its statements and other sessions, and the background processes' I/O."""
+
     interval: Interval
     works: list[Work]
     background_reads: Transfers
@@ -131,7 +139,7 @@ class Division:
 
 def is_cpu_saturated(interval: Interval) -> bool:
     sessions_busy = interval.cpu_s / (interval.elapsed_s * interval.system.threads * len(interval.instances))
-    return max(interval.host_busy, sessions_busy) > BUSY_HOST
+    return max(interval.host_busy, sessions_busy) > SATURATED_CPU_SHARE
 
 
 def io_wait_factor(interval: Interval) -> float:
@@ -147,46 +155,46 @@ def io_wait_factor(interval: Interval) -> float:
     return max(0.1, 1 + untimed_s / interval.io_wait_s)
 
 
-def divide(interval: Interval, heavy_ids: list[str]) -> Division:
+def split_interval(interval: Interval, heavy_ids: list[str]) -> Split:
     """`heavy_ids` are the statements that get a part of their own, heaviest first."""
     stats = interval.statistics
-    all_reads = _Stock(stats[READS], stats[READ_BYTES])
-    all_writes = _Stock(stats[WRITES], stats[WRITTEN_BYTES])
-    stocks = _foreground_reads(interval, all_reads) | _foreground_writes(interval, all_writes)
+    all_reads = _Unassigned(stats[READS], stats[READ_BYTES])
+    all_writes = _Unassigned(stats[WRITES], stats[WRITTEN_BYTES])
+    unassigned = _foreground_reads(interval, all_reads) | _foreground_writes(interval, all_writes)
     counts_redo = not interval.containers and stats[REDO_BYTES] <= all_writes.left.size_bytes
     redo_writes = stats["redo writes"] or max(interval.waits["commits"], stats[REDO_BYTES] / _USUAL_REQUEST_BYTES)
-    redo = _Stock(redo_writes, stats[REDO_BYTES])
+    redo = _Unassigned(redo_writes, stats[REDO_BYTES])
     commits = Transfers()
     if counts_redo:
         written = all_writes.take(stats[REDO_BYTES], redo_writes)
-        redo = _Stock(written.requests, written.size_bytes)
+        redo = _Unassigned(written.requests, written.size_bytes)
         commits = redo.take(interval.waits["commits"] * written.each_bytes)
 
     factor = io_wait_factor(interval)
     others = Work(interval, None, interval.db_time_s, interval.cpu_s, factor * interval.io_wait_s)
     statements = [_take_time(others, sql_id, interval.statements[sql_id], factor) for sql_id in heavy_ids]
-    _share_out_io(statements, stocks)
+    _assign_io(statements, unassigned)
     _find_dops(interval, statements)
-    others.io = {kind: stock.left for kind, stock in stocks.items()} | {"commits": commits}
+    others.io = {kind: remainder.left for kind, remainder in unassigned.items()} | {"commits": commits}
     for work in *statements, others:
         work.io = {kind: transfers for kind, transfers in work.io.items() if transfers.requests}
     reads = all_reads.left
     writes = all_writes.left
     if others.db_time_s > _NEGLIGIBLE * interval.db_time_s or others.cpu_s > _NEGLIGIBLE * interval.cpu_s:
-        return Division(interval, [*statements, others], reads, writes, redo.left, counts_redo)
-    # As a job, so little would only be a response time for studies to stumble on.
+        return Split(interval, [*statements, others], reads, writes, redo.left, counts_redo)
+    # The other sessions did too little for a job, whose response time would mislead studies. Their I/O is kept.
     reads = sum((others.io.get(kind, Transfers()) for kind in ("lookups", "reads", "temp_reads")), reads)
     writes = sum((others.io.get(kind, Transfers()) for kind in ("writes", "temp_writes")), writes)
-    return Division(interval, statements, reads, writes, redo.left + commits, counts_redo)
+    return Split(interval, statements, reads, writes, redo.left + commits, counts_redo)
 
 
-def _foreground_reads(interval: Interval, all_reads: _Stock) -> dict[str, _Stock]:
+def _foreground_reads(interval: Interval, all_reads: _Unassigned) -> dict[str, _Unassigned]:
     """A wait for single blocks is one request. Any requests beyond the waits were issued several at a time."""
     stats = interval.statistics
     waits = interval.waits
     block_bytes = interval.system.block_bytes
     of_blocks = all_reads.take(stats["physical read bytes"], stats["physical read io requests"])
-    blocks = _Stock(of_blocks.requests, of_blocks.size_bytes, block_bytes)
+    blocks = _Unassigned(of_blocks.requests, of_blocks.size_bytes, block_bytes)
     temp_bytes = stats["physical reads direct temporary tablespace"] * block_bytes
     temp = blocks.take(temp_bytes, max(stats["temp reads"], waits["temp_reads"]))
     unwaited = max(0, blocks.left.requests - waits["lookups"] - waits["reads"])
@@ -199,21 +207,24 @@ def _foreground_reads(interval: Interval, all_reads: _Stock) -> dict[str, _Stock
         )
     lookups = blocks.take(singles * block_bytes, singles)
     parts = {"lookups": lookups, "reads": blocks.left, "temp_reads": temp}
-    return {kind: _Stock(each.requests, each.size_bytes, block_bytes) for kind, each in parts.items()}
+    return {kind: _Unassigned(each.requests, each.size_bytes, block_bytes) for kind, each in parts.items()}
 
 
-def _foreground_writes(interval: Interval, all_writes: _Stock) -> dict[str, _Stock]:
+def _foreground_writes(interval: Interval, all_writes: _Unassigned) -> dict[str, _Unassigned]:
     stats = interval.statistics
     block_bytes = interval.system.block_bytes
     temp_bytes = stats["physical writes direct temporary tablespace"] * block_bytes
     temp = all_writes.take(temp_bytes, max(stats["temp writes"], interval.waits["temp_writes"]))
     direct = all_writes.take(stats["physical writes direct"] * block_bytes - temp_bytes, interval.waits["writes"])
     parts = {"writes": direct, "temp_writes": temp}
-    return {kind: _Stock(each.requests, each.size_bytes, block_bytes) for kind, each in parts.items()}
+    return {kind: _Unassigned(each.requests, each.size_bytes, block_bytes) for kind, each in parts.items()}
 
 
 def _take_time(others: Work, sql_id: str, sql: Sql, io_factor: float) -> Work:
-    """A statement that calls others includes their time, so the lists can add up to more than there was."""
+    """Moves a statement's time out of the other sessions', but no more than is left there.
+
+    A statement that calls others includes their time, so the lists can add up to more than there was.
+    """
     cpu_s = min(sql.cpu_s, others.cpu_s)
     db_time_s = max(cpu_s, min(sql.elapsed_s, others.db_time_s))
     io_wait_s = None if sql.io_wait_s is None else io_factor * sql.io_wait_s
@@ -223,58 +234,60 @@ def _take_time(others: Work, sql_id: str, sql: Sql, io_factor: float) -> Work:
     return Work(others.interval, sql_id, db_time_s, cpu_s, io_wait_s, max(1, sql.executions))
 
 
-def _share_out_io(statements: list[Work], stocks: dict[str, _Stock]) -> None:
+def _assign_io(statements: list[Work], unassigned: dict[str, _Unassigned]) -> None:
     """A report has no statement's writes. Temp's go with its reads, and direct ones to the statements that insert."""
-    temp_bytes = stocks["temp_reads"].left.size_bytes
-    temp_written_bytes = stocks["temp_writes"].left.size_bytes
-    direct_bytes = stocks["writes"].left.size_bytes
+    temp_bytes = unassigned["temp_reads"].left.size_bytes
+    temp_written_bytes = unassigned["temp_writes"].left.size_bytes
+    direct_bytes = unassigned["writes"].left.size_bytes
     sqls = [work.interval.statements[str(work.sql_id)] for work in statements]
     inserting_s = sum(sql.cpu_s for sql in sqls if sql.inserts)
     for work, sql in zip(statements, sqls, strict=True):
-        work.io = _take_reads(sql, stocks, work.interval.system.block_bytes)
+        work.io = _take_reads(sql, unassigned, work.interval.system.block_bytes)
         temp_share = work.io["temp_reads"].size_bytes / (temp_bytes or 1)
-        work.io["temp_writes"] = stocks["temp_writes"].take(temp_written_bytes * temp_share)
-        work.io["writes"] = stocks["writes"].take(direct_bytes * sql.inserts * sql.cpu_s / (inserting_s or 1))
+        work.io["temp_writes"] = unassigned["temp_writes"].take(temp_written_bytes * temp_share)
+        work.io["writes"] = unassigned["writes"].take(direct_bytes * sql.inserts * sql.cpu_s / (inserting_s or 1))
 
 
-def _take_reads(sql: Sql, stocks: dict[str, _Stock], block_bytes: int) -> dict[str, Transfers]:
+def _take_reads(sql: Sql, unassigned: dict[str, _Unassigned], block_bytes: int) -> dict[str, Transfers]:
     """A statement's blocks, as single ones, temp and scans.
 
     If it made more requests than scans would have, the rest were of temp if they are large, or else single. Where the
     report lacks its requests, it read singly if it read little, and otherwise as the instance did.
     """
     size_bytes = sql.blocks_read * block_bytes
-    scans = stocks["reads"].left
-    temp = stocks["temp_reads"].left
+    scans = unassigned["reads"].left
+    temp = unassigned["temp_reads"].left
     scan_bytes = scans.each_bytes or _USUAL_REQUEST_BYTES
     if sql.requests is None:
         is_small = sql.blocks_read < _FEWEST_SCANNED_BLOCKS * max(1, sql.executions)
-        lookups = stocks["lookups"].take(size_bytes * is_small)
+        lookups = unassigned["lookups"].take(size_bytes * is_small)
         temp_share = temp.size_bytes / ((temp + scans).size_bytes or 1)
-        spilled = stocks["temp_reads"].take((size_bytes - lookups.size_bytes) * temp_share)
+        spilled = unassigned["temp_reads"].take((size_bytes - lookups.size_bytes) * temp_share)
         requests = None
     else:
         excess = max(0, sql.requests - size_bytes / scan_bytes)
         is_large = size_bytes >= sql.requests * temp.each_bytes
-        spilled = stocks["temp_reads"].take(min(size_bytes, is_large * _bytes_for(excess, temp.each_bytes, scan_bytes)))
+        spilled = unassigned["temp_reads"].take(
+            min(size_bytes, is_large * _bytes_in_small_requests(excess, temp.each_bytes, scan_bytes))
+        )
         excess -= spilled.requests - spilled.size_bytes / scan_bytes
-        single_bytes = min(size_bytes - spilled.size_bytes, _bytes_for(excess, block_bytes, scan_bytes))
-        lookups = stocks["lookups"].take(single_bytes)
+        single_bytes = min(size_bytes - spilled.size_bytes, _bytes_in_small_requests(excess, block_bytes, scan_bytes))
+        lookups = unassigned["lookups"].take(single_bytes)
         requests = sql.requests - lookups.requests - spilled.requests
-    taken = {"reads": stocks["reads"].take(size_bytes - (lookups + spilled).size_bytes, requests)}
+    taken = {"reads": unassigned["reads"].take(size_bytes - (lookups + spilled).size_bytes, requests)}
     taken |= {"temp_reads": spilled, "lookups": lookups}
     for kind in "temp_reads", "lookups":  # if the instance's scans were too few for it
-        taken[kind] += stocks[kind].take(size_bytes - sum(each.size_bytes for each in taken.values()))
+        taken[kind] += unassigned[kind].take(size_bytes - sum(each.size_bytes for each in taken.values()))
     return taken
 
 
-def _bytes_for(excess: float, each_bytes: float, scan_bytes: float) -> float:
-    """What must be read in smaller requests than a scan's, to make so many more of them."""
+def _bytes_in_small_requests(excess: float, each_bytes: float, scan_bytes: float) -> float:
+    """The bytes that must be read in requests of `each_bytes`, and not a scan's, to make `excess` more requests."""
     return excess * each_bytes / (1 - each_bytes / scan_bytes) if each_bytes < scan_bytes else 0
 
 
 def _find_dops(interval: Interval, statements: list[Work]) -> None:
-    """A hint's, or else the power of two that covers the servers that must have been at work.
+    """Sets each long statement's DOP: its hint's, or else the power of two that covers its busy servers.
 
     An execution cannot outlast the interval, which gives a floor. And coordinators wait for as long as their
     statements run: the long scans' DB time over that wait is their mean number of busy servers, if that is plausible.
@@ -296,6 +309,6 @@ def _find_dops(interval: Interval, statements: list[Work]) -> None:
         if hinted >= max(1, floor) and not is_shared:
             work.dop = hinted
             work.is_dop_hinted = True
-        is_open = not (work.is_dop_hinted or is_seen) and (work in scans or work.dop > 1)
-        most = max(work.dop, min(threads, _DOP_FACTOR * work.dop)) if is_open else work.dop
+        is_unknown = not (work.is_dop_hinted or is_seen) and (work in scans or work.dop > 1)
+        most = max(work.dop, min(threads, _DOP_FACTOR * work.dop)) if is_unknown else work.dop
         work.dop_range = (min(work.dop, math.floor(busy)) if is_seen or not work.is_dop_hinted else work.dop), most

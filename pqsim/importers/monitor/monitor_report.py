@@ -25,7 +25,7 @@ class Usage:
     """Temp included. 11.1 counts blocks, which are taken to be of 8k."""
     written_bytes: float = 0
     activity: Mapping[str, int] = field(default_factory=dict)
-    """Samples, each a second of one process, by wait event or `plans.record.CPU`."""
+    """Samples, each a second of one process, by wait event or `printed_plan.CPU`."""
 
 
 @dataclass(frozen=True)

@@ -78,10 +78,11 @@ def column_names(*header_lines: str) -> list[str]:
 def _rows_and_text(lines: list[str]) -> Iterator[Row | str]:
     """Each row by column name, put together again where SQL*Plus wrapped it, and every other line as it is."""
     names: list[str] = []
-    at = width = 0
+    at = 0
+    width = 0
     while at < len(lines):
         line = lines[at]
-        at = at + 1
+        at += 1
         if "|" not in line or is_rule(line):
             yield line
         elif _HEADER.search(line):
@@ -90,8 +91,8 @@ def _rows_and_text(lines: list[str]) -> Iterator[Row | str]:
             pieces = 1
             while width and line.count("|") < len(names) and at < len(lines) and lines[at]:
                 line = line.ljust(width * pieces) + lines[at]
-                pieces = pieces + 1
-                at = at + 1
+                pieces += 1
+                at += 1
                 if pieces > len(names):
                     break
             if at == len(lines) and line.count("|") < len(names) and _FIGURE.fullmatch(cells(line)[-1]):

@@ -63,7 +63,8 @@ _OTHER_COLUMN = 50  # from here on a line only continues the OTHER column's SQL
 def read_listings(lines: list[str]) -> list[Plan]:
     blocks: list[dict[int, PlanLine]] = [{}]
     columns: list[str] = []
-    is_open = counts_rows = False
+    is_open = False
+    counts_rows = False
     count = 0
     if any("Cardinality: " in text for text in lines):  # Toad's, whose names and order differ
         return []
@@ -115,8 +116,8 @@ def _unwrapped(lines: list[str]) -> Iterator[str]:
             node = "".join(piece[_AUTOTRACE_STEP.stop :].strip() for piece in lines[at:end])
             first = f"{first[: _AUTOTRACE_STEP.start]}{step} {node}" if end > at + 1 else first
         while end < min(len(lines), at + 4) and _goes_on(first, lines[end]):
-            first = first + lines[end]
-            end = end + 1
+            first += lines[end]
+            end += 1
         yield first
         at = end
 

@@ -15,7 +15,7 @@ _LEAST_SHARE = 0.02  # of a plan's reads, to be worth a step of their own
 
 
 @dataclass
-class Held:
+class WorkAreaUse:
     """What the lines of one step kept in memory and in temp. 0 stands for none, or unknown."""
 
     temp_bytes: float = 0
@@ -25,23 +25,23 @@ class Held:
     processes: int = 1
 
 
-def place_reads(work: Translation, root: Node, chain: Chain) -> None:
+def place_reads(translation: Translation, root: Node, chain: Chain) -> None:
     """Full scans have theirs already, in their tables' sizes."""
-    homes = _homes(chain)
-    reads = work.segments.reads
+    steps_by_line = _steps_by_line(chain)
+    reads = translation.segments.reads
     by_step: dict[Step, float] = defaultdict(float)
     for node, read_bytes in reads.items():
         if FULL_SCAN.match(node.operation):
             continue
-        own, step = homes.get(id(node.line), (chain, chain.steps[0]))
+        own, step = steps_by_line.get(id(node.line), (chain, chain.steps[0]))
         is_lookup = ROW_FETCH.match(node.operation) or INDEX_SCAN.match(node.operation)
         candidates = own.steps[: own.steps.index(step) + 1] if is_lookup else [step]
         if fetching := [each for each in candidates if each.name in _FETCHING]:
             by_step[fetching[-1]] += read_bytes
         elif read_bytes > _LEAST_SHARE * sum(reads.values()):
-            table = f"{work.statement.upper()}_OTHER_BLOCKS"
-            work.segments.add_looked_up(table, read_bytes)
-            work.assume(node, "what it read is of no table that the plan names, and is read a block at a time")
+            table = f"{translation.statement.upper()}_OTHER_BLOCKS"
+            translation.segments.add_looked_up(table, read_bytes)
+            translation.assume(node, "what it read is of no table that the plan names, and is read a block at a time")
             added = _insert(own, 1 if node is root else _place(own, step, node), "nested_loops", node)
             added.keys = {"table": table, "row_size": max(1, round(added.row_bytes))}
             by_step[added] += read_bytes
@@ -49,21 +49,21 @@ def place_reads(work: Translation, root: Node, chain: Chain) -> None:
         step.keys["read_per_row"] = ratio_key(read_bytes / max(1, step.rows))
 
 
-def place_work_areas(work: Translation, root: Node, chain: Chain, dop: int) -> dict[Step, Held]:
-    homes = _homes(chain)
-    held: dict[Step, Held] = defaultdict(Held)
+def place_work_areas(translation: Translation, root: Node, chain: Chain, dop: int) -> dict[Step, WorkAreaUse]:
+    steps_by_line = _steps_by_line(chain)
+    held: dict[Step, WorkAreaUse] = defaultdict(WorkAreaUse)
     for node in root.walk():
-        if id(node.line) not in homes or not (node.temp_bytes or node.area_bytes(dop)):
+        if id(node.line) not in steps_by_line or not (node.temp_bytes or node.area_bytes(dop)):
             continue
-        own, step = homes[id(node.line)]
+        own, step = steps_by_line[id(node.line)]
         # Such lines are printed below the join or the index build whose work they are.
         if node.parent and node.operation.startswith(("SORT JOIN", "BUFFER SORT", "SORT CREATE")):
-            _, above = homes.get(id(node.parent.line), (own, step))
+            _, above = steps_by_line.get(id(node.parent.line), (own, step))
             step = above if above.name in _HOLDING else step
         if step.name not in _HOLDING:
             if not node.temp_bytes:
                 continue
-            work.assume(node, "it spilled, and so is given a sort that spills as much")
+            translation.assume(node, "it spilled, and so is given a sort that spills as much")
             step = _insert(own, _place(own, step, node), "sort", node)
             step.keys = {"local": True} if node.in_servers else {}
         each = held[step]
@@ -74,7 +74,7 @@ def place_work_areas(work: Translation, root: Node, chain: Chain, dop: int) -> d
     return held
 
 
-def _homes(chain: Chain) -> dict[int, tuple[Chain, Step]]:
+def _steps_by_line(chain: Chain) -> dict[int, tuple[Chain, Step]]:
     """By the identity of a line: the chain and the step that stand for it."""
     return {id(line): (own, step) for own in chain.every_chain() for step in own.steps for line in step.lines}
 

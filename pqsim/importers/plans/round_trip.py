@@ -1,4 +1,4 @@
-"""An imported statement compiled again and set against its source: first to fit it, and then to say what differs.
+"""An imported statement compiled and compared with its source: first to fit it, and then to say what differs.
 
 Compiling gives every total without simulating. It is done at the DOP and with the work areas that the run had.
 """
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pqsim.importers.draft import size_text
-from pqsim.importers.plans.measured import Held
+from pqsim.importers.plans.measured import WorkAreaUse
 from pqsim.importers.plans.steps import Chain, Step
 from pqsim.importers.plans.tree import Node
 from pqsim.oracle.program import Area, Conditions, Io, Placement, Program
@@ -27,7 +27,7 @@ from pqsim.spec.scenario import Scenario
 
 _DISK = {"capacity": limits.MAGNITUDE, "transfer_rate": "1 GB/s"}
 _MACHINE = {"memory": "1T", "storage": {"any": {"disk": _DISK}}}
-_TELLING_AREA_BYTES = 16 * 2**20  # a smaller work area is mostly overhead, and says little of its rows. A guess.
+_SIGNIFICANT_AREA_BYTES = 16 * 2**20  # a smaller work area is mostly overhead, and says little of its rows. A guess.
 # Guesses, for a spill whose memory is not given.
 _RUNS = 4
 _LARGEST_AREA_BYTES = 2**30
@@ -80,13 +80,13 @@ def _compiled(scenario: Mapping[str, Any], name: str, dop: int) -> _Compiled | N
 
 
 def fit_work_areas(
-    scenario: dict[str, Any], name: str, chain: Chain, held: Mapping[Step, Held], dop: int, nodes: int
+    scenario: dict[str, Any], name: str, chain: Chain, held: Mapping[Step, WorkAreaUse], dop: int, nodes: int
 ) -> None:
     """Sets the statement's work area, and each step's `area_factor`, so that it holds and spills what the run did."""
     statement = scenario["statements"][name]
     spilled = [each for each in held.values() if each.temp_bytes]
     largest_bytes = max((each.area_bytes for each in held.values()), default=0)
-    if not spilled and largest_bytes < _TELLING_AREA_BYTES:
+    if not spilled and largest_bytes < _SIGNIFICANT_AREA_BYTES:
         return
     area_bytes = max((each.area_bytes or _guessed_area_bytes(each) for each in spilled), default=0)
     statement["work_area"] = size_text(max(1, area_bytes)) if spilled else limits.MAGNITUDE
@@ -95,28 +95,28 @@ def fit_work_areas(
         statement |= {"work_area_dop": processes} | ({"work_area_nodes": nodes} if nodes > 1 else {})
     _fit_factors(scenario, name, chain, held, dop)
     if not spilled:
-        final = _again(scenario, name, chain, dop)
+        final = _recompiled(scenario, name, chain, dop)
         needed_bytes = max((area.needed_bytes.max() for area in final.program.areas), default=0) if final else 0
         del statement["work_area"]
         statement["least_work_area"] = size_text(max(largest_bytes, 1.01 * needed_bytes))  # it is rounded
 
 
-def _fit_factors(scenario: dict[str, Any], name: str, chain: Chain, held: Mapping[Step, Held], dop: int) -> None:
+def _fit_factors(scenario: dict[str, Any], name: str, chain: Chain, held: Mapping[Step, WorkAreaUse], dop: int) -> None:
     """Proportional steps, with bisection where they leave the bracket. Steps hardly interact, so all move at once."""
     steps = list(chain.every_step())
     brackets = {step: [1 / _WIDEST_FACTOR, _WIDEST_FACTOR] for step in steps}
     best = dict.fromkeys(steps, (math.inf, 1.0))
     for _ in range(_ROUNDS):
-        now = _again(scenario, name, chain, dop)
+        now = _recompiled(scenario, name, chain, dop)
         is_settled = True
         for step, areas in zip(steps, now.areas if now else (), strict=False):
-            ratio = _ratio(held.get(step, Held()), areas)
+            ratio = _ratio(held.get(step, WorkAreaUse()), areas)
             factor = step.keys.get("area_factor", 1)
             best[step] = min(best[step], (abs(ratio - 1), factor), key=lambda each: each[0])
             if abs(ratio - 1) > _NEAR:
                 is_settled = False
                 brackets[step][ratio > 1] = factor
-                (low, high) = brackets[step]
+                low, high = brackets[step]
                 aim = factor / ratio if ratio else math.inf
                 step.keys["area_factor"] = float(f"{aim if low < aim < high else math.sqrt(low * high):.3g}")
         if is_settled:
@@ -126,16 +126,16 @@ def _fit_factors(scenario: dict[str, Any], name: str, chain: Chain, held: Mappin
         step.keys |= {} if factor == 1 else {"area_factor": factor}
 
 
-def _guessed_area_bytes(held: Held) -> float:
+def _guessed_area_bytes(held: WorkAreaUse) -> float:
     return min(_LARGEST_AREA_BYTES, held.temp_bytes / held.processes / _RUNS)
 
 
-def _again(scenario: dict[str, Any], name: str, chain: Chain, dop: int) -> _Compiled | None:
+def _recompiled(scenario: dict[str, Any], name: str, chain: Chain, dop: int) -> _Compiled | None:
     scenario["statements"][name]["plan"] = chain.written((), {})
     return _compiled(scenario, name, dop)
 
 
-def _ratio(held: Held, areas: list[Area]) -> float:
+def _ratio(held: WorkAreaUse, areas: list[Area]) -> float:
     """What a step holds in pqsim over what it did in Oracle."""
     if not areas:
         return 1
@@ -143,7 +143,7 @@ def _ratio(held: Held, areas: list[Area]) -> float:
         return sum(area.temp.size_bytes for area in areas) / held.temp_bytes
     # It must not spill, so it is kept a little short of the limit.
     fullness = max(float(area.needed_bytes.max()) / area.limit_bytes for area in areas) / (1 - 2 * _NEAR)
-    if held.area_bytes < _TELLING_AREA_BYTES:
+    if held.area_bytes < _SIGNIFICANT_AREA_BYTES:
         return max(1, fullness)
     return max(fullness, sum(float(area.needed_bytes.sum()) for area in areas) / held.memory_bytes)
 
@@ -165,7 +165,7 @@ class Figure:
     """The run had not finished."""
 
     @property
-    def comes_back(self) -> bool:
+    def is_reproduced(self) -> bool:
         margin = _FIGURES[self.name][0] * self.measured
         return self.measured - margin <= self.imported <= (math.inf if self.is_floor else self.measured + margin)
 

@@ -8,12 +8,13 @@ from pqsim.importers.draft import Draft, table_keys
 from pqsim.importers.plans.actuals import reads
 from pqsim.importers.plans.tree import FULL_SCAN, INDEX_SCAN, ROW_FETCH, Node
 from pqsim.importers.printed_text import BLOCK_BYTES
+from pqsim.oracle.storage.dictionary import INDEX_ENTRY_OVERHEAD_BYTES, INDEX_FILL
 from pqsim.spec import limits
 from pqsim.spec.combined_imports import extent_keys
+from pqsim.spec.database import DEFAULT_ROW_BYTES
 from pqsim.spec.import_evidence import Basis
 
 # All of these are guesses.
-ROW_BYTES = 100
 _SCANNED_ROWS = 1_000_000
 _LOOKED_UP_ROWS = 100_000
 _PARTITIONS = 64
@@ -23,8 +24,6 @@ _STAND_IN_BYTES = 16 * 2**20  # enough reads for its rows to come as a stream
 _MOST_LOOKED_UP_BYTES = 64 * 2**30  # lookups that read more are taken to have read some blocks again
 _LEAST_CACHED_SHARE = 0.02  # of a plan's reads; a smaller table may as well be read
 
-_INDEX_OVERHEAD_BYTES = 11
-_INDEX_FILL = 0.9
 # With no system statistics the optimizer prices 8 blocks at 26 ms and one at 12 ms, and a server as 90% efficient.
 _COST_PER_BLOCK = 26 / 12 / 8
 _PARALLEL_EFFICIENCY = 0.9
@@ -48,13 +47,13 @@ class _Table:
     looked_up_bytes: float = 0
     is_placeholder: bool = False
 
-    def offer(self, size: _Size) -> None:
+    def keep_better(self, size: _Size) -> None:
         """Keeps the size with the stronger basis or, on the same basis, the larger."""
         self.size = max(size, self.size or size, key=lambda each: each.strength)
 
 
 class Segments:
-    """Translate the plan against `rows` and `extent`, and then `write`."""
+    """Sizes them from the plan. The rules then ask for `rows` and `extent`, and `write` puts them in the draft."""
 
     def __init__(self, draft: Draft, root: Node, costed_dop: int) -> None:
         self._draft = draft
@@ -89,7 +88,7 @@ class Segments:
 
     def extent(self, scan: Node) -> tuple[float, dict[str, Any]]:
         """How much of its table a scan went through, and the keys that say so and how much of that it read."""
-        (own, times) = self._scans[scan]
+        own, times = self._scans[scan]
         table = self._tables[self.table_of(scan)]
         assert table.size
         size_bytes = self._index_bytes(scan) if is_index(scan) else table.size.size_bytes
@@ -102,8 +101,8 @@ class Segments:
         return extent_keys(visited, read, (scan.rows or 0) / table.rows)
 
     def _index_bytes(self, scan: Node) -> float:
-        entry_bytes = self._index_keys[name_of(scan)]["key_size"] + _INDEX_OVERHEAD_BYTES
-        return max(BLOCK_BYTES, self.rows(self.table_of(scan)) * entry_bytes / _INDEX_FILL)
+        entry_bytes = self._index_keys[name_of(scan)]["key_size"] + INDEX_ENTRY_OVERHEAD_BYTES
+        return max(BLOCK_BYTES, self.rows(self.table_of(scan)) * entry_bytes / INDEX_FILL)
 
     def add_target(self, name: str, rows: float, row_bytes: float) -> None:
         """A table that is written. Unless something reads it too, only the width of its rows matters."""
@@ -113,7 +112,9 @@ class Segments:
 
     def add_looked_up(self, name: str, read_bytes: float) -> None:
         """A table for reads of blocks that the plan does not name."""
-        _size_if_unscanned(self._tables.setdefault(name, _Table(row_bytes=ROW_BYTES, looked_up_bytes=read_bytes)))
+        _size_if_unscanned(
+            self._tables.setdefault(name, _Table(row_bytes=DEFAULT_ROW_BYTES, looked_up_bytes=read_bytes))
+        )
 
     def stand_in(self, rows: int) -> str:
         """A table that gives so many rows for next to no I/O."""
@@ -153,7 +154,7 @@ class Segments:
         table = self._table(self.table_of(node))
         table.rows = max(table.rows, (node.rows or 1) / (max(1, node.line.starts or 1) if node.is_looped else 1))
         if ROW_FETCH.match(node.operation):
-            table.row_bytes = ROW_BYTES
+            table.row_bytes = DEFAULT_ROW_BYTES
             table.looked_up_bytes += self.reads.get(node, 0)
 
     def _scanned(self, node: Node, costed_bytes: float) -> None:
@@ -161,14 +162,14 @@ class Segments:
         kept = node.rows
         size, _ = self._scans[node] = _evidence(node, costed_bytes, self.reads.get(node, 0))
         is_all = kept and (not line.may_filter or size.size_bytes / kept <= _WIDEST_ROW_BYTES)
-        rows = max(kept or 1, 0 if is_all else size.size_bytes / ROW_BYTES)
+        rows = max(kept or 1, 0 if is_all else size.size_bytes / DEFAULT_ROW_BYTES)
         table = self._table(self.table_of(node))
         table.rows = max(table.rows, rows)
         if is_index(node):
-            key_bytes = min(4000, max(1, round(_INDEX_FILL * size.size_bytes / rows) - _INDEX_OVERHEAD_BYTES))
+            key_bytes = min(4000, max(1, round(INDEX_FILL * size.size_bytes / rows) - INDEX_ENTRY_OVERHEAD_BYTES))
             self._index_keys[name_of(node)]["key_size"] = key_bytes
             return
-        table.offer(size)
+        table.keep_better(size)
         if node.granules == "partition":
             table.partitions = max(table.partitions, self._partitions(node))
 
@@ -189,7 +190,7 @@ def _size_if_unscanned(table: _Table) -> None:
         basis: Basis = "rows" if table.rows > _LOOKED_UP_ROWS else "guess"
         read_bytes = min(table.looked_up_bytes, _MOST_LOOKED_UP_BYTES)
         table.rows = max(table.rows, _LOOKED_UP_ROWS)
-        table.offer(_Size(basis, max(read_bytes, table.rows * (table.row_bytes or _UNREAD_ROW_BYTES))))
+        table.keep_better(_Size(basis, max(read_bytes, table.rows * (table.row_bytes or _UNREAD_ROW_BYTES))))
 
 
 def _evidence(scan: Node, costed_bytes: float, read_bytes: float) -> tuple[_Size, float]:
@@ -217,8 +218,8 @@ def _estimate(scan: Node, costed_bytes: float) -> _Size:
         least_bytes = 0 if scan.plan.dop or not scan.in_servers else kept * (scan.row_bytes or 0)
         return _Size("cost", max(costed_bytes, least_bytes, kept))
     if kept:
-        return _Size("rows", kept * max(ROW_BYTES, scan.row_bytes or 0))
-    return _Size("guess", _SCANNED_ROWS * ROW_BYTES)
+        return _Size("rows", kept * max(DEFAULT_ROW_BYTES, scan.row_bytes or 0))
+    return _Size("guess", _SCANNED_ROWS * DEFAULT_ROW_BYTES)
 
 
 def name_of(node: Node) -> str:

@@ -16,7 +16,7 @@ from pqsim.importers.plans.printed_plan import CPU, NARROWED
 from pqsim.importers.plans.rules import PROJECTED_ROW_BYTES, Translation
 from pqsim.importers.plans.segments import Segments
 from pqsim.importers.plans.steps import Chain
-from pqsim.importers.plans.tree import FULL_SCAN, Node, grow
+from pqsim.importers.plans.tree import FULL_SCAN, Node, build_tree
 from pqsim.spec import limits
 from pqsim.spec.combined_imports import new_name, reconcile, section
 from pqsim.spec.display import format_count
@@ -40,7 +40,7 @@ def write_statements(draft: Draft) -> dict[str, list[round_trip.Figure]]:
     imported: dict[str, _Imported] = {}
     for plan in draft.plans:
         name = new_name(f"plan_{plan.hash_value}" if plan.hash_value else "imported", imported)
-        imported[name] = _import(Draft(comments=draft.comments, queues=draft.queues), name, grow(plan))
+        imported[name] = _import(Draft(comments=draft.comments, queues=draft.queues), name, build_tree(plan))
     reconcile([draft.scenario, *(each.draft.scenario for each in imported.values())])
     for earlier, name in pairwise(["", *imported]):
         own = imported[name].draft
@@ -68,7 +68,7 @@ def _import(draft: Draft, name: str, root: Node) -> _Imported:
     if never_ran := actuals.drop_what_never_ran(root):
         draft.assume(name, f"what Oracle never started is left out, from line {', '.join(map(str, never_ran))}")
     plan = root.plan
-    (asked, granted) = actuals.dops(root)
+    asked, granted = actuals.dops(root)
     key = ("statements", name)
     run_dop = granted or ASSUMED_DOP
     is_serial = actuals.is_serial(root)
@@ -76,11 +76,11 @@ def _import(draft: Draft, name: str, root: Node) -> _Imported:
     segments = Segments(draft, root, asked if asked and (asked > 1 or actuals.is_forced_serial(root)) else ASSUMED_DOP)
     has_scans = any(FULL_SCAN.match(node.operation) for node in root.walk())
     hot_shares = _hot_shares(draft, root, granted or 0)
-    work = Translation(draft, segments, name, is_serial, has_scans, hot_shares, actuals.tree_dops(root))
-    chain = work.chain(root)
+    translation = Translation(draft, segments, name, is_serial, has_scans, hot_shares, actuals.tree_dops(root))
+    chain = translation.chain(root)
     chain.close()
-    place_reads(work, root, chain)
-    held = place_work_areas(work, root, chain, run_dop)
+    place_reads(translation, root, chain)
+    held = place_work_areas(translation, root, chain, run_dop)
     segments.write(name)
     if plan.cpu_s:
         _share_out_cpu(draft, name, chain, plan.cpu_s)
@@ -110,7 +110,7 @@ def _read_bytes(root: Node, of_lines_bytes: float) -> float | None:
 def _check(draft: Draft, name: str, imported: _Imported) -> list[round_trip.Figure]:
     figures = list(round_trip.figures(draft.scenario, name, imported.root, imported.read_bytes, imported.run_dop))
     notes = [f"{note.subject.removeprefix(name).strip()}: {note.text}" for note in imported.draft.unmodelled]
-    for words, measured, here in (figure.in_words() for figure in figures if not figure.comes_back):
+    for words, measured, here in (figure.in_words() for figure in figures if not figure.is_reproduced):
         notes.append(f"{words}: {measured} in the source, but {here} here")
         draft.omit(f"{name} does not give back", notes[-1])
     if notes := list(dict.fromkeys(imported.draft.doubts + notes)):

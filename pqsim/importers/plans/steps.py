@@ -49,7 +49,7 @@ class Chain:
         self.nesting = max([self.nesting, *(chain.nesting + 1 for chain in _chains_in(step))])
         return step
 
-    def cover(self, line: PlanLine) -> None:
+    def absorb(self, line: PlanLine) -> None:
         """Counts a line that needs no step of its own as part of the last."""
         self.steps[-1].lines.append(line)
 
@@ -65,14 +65,14 @@ class Chain:
         send = self.sent(methods)
         return bool(send and send.from_servers)
 
-    def retract(self) -> Step:
-        """Takes back the last step, for one that implies it."""
+    def pop_step(self) -> Step:
+        """Removes the last step, because the step about to be added implies it."""
         step = self.steps.pop()
         self.rows = step.rows
         self.in_servers = step.from_servers
         return step
 
-    def narrow(self, rows: float | None, *lines: PlanLine) -> None:
+    def add_filter(self, rows: float | None, *lines: PlanLine) -> None:
         """A filter that leaves so many rows."""
         kept = min(self.rows, rows or self.rows)
         self.add("filter", {"selectivity": selectivity_key(kept, self.rows)}, *lines)
@@ -86,7 +86,7 @@ class Chain:
     def close(self) -> None:
         """Ends a whole plan. Its rows go to the coordinator unasked, unless servers write them first."""
         if self.last("serial") and (self.change is None or self.change.from_servers):
-            lines = self.retract().lines
+            lines = self.pop_step().lines
             self.steps[-1].lines += lines
         if self.change:
             self.steps.append(self.change)

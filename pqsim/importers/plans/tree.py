@@ -162,7 +162,7 @@ class Node:
         return min(2**20, max(1, round(line.estimated_bytes / line.estimated_rows)))
 
 
-def grow(plan: Plan) -> Node:
+def build_tree(plan: Plan) -> Node:
     """The tree of a plan's active lines, under a statement, with table queues spelt out as they are since 10g."""
     lines = list(plan.lines)
     if not lines[0].operation.endswith("STATEMENT"):

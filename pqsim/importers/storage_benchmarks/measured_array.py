@@ -43,10 +43,10 @@ def place_tables(draft: Draft) -> None:
     if not draft.get("calibration", "measured"):
         draft.put(("imports", "rough_rate"), True)
     spaces = draft.section("database", "tablespaces")
-    homeless = [table for table in (draft.get("database", "tables") or {}).values() if "tablespace" not in table]
-    if homeless or not spaces:
+    unplaced = [table for table in (draft.get("database", "tables") or {}).values() if "tablespace" not in table]
+    if unplaced or not spaces:
         spaces[GROUP] = {}
-    for table in homeless:
+    for table in unplaced:
         table["tablespace"] = GROUP
     for name, space in spaces.items():
         space["storage"] = GROUP

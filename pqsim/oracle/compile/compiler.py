@@ -105,7 +105,7 @@ class Compiler:
         return self.placement.servers[: self.dop] if server_set else (self.placement.coordinator,)
 
     def is_asynchronous(self, tablespace: str) -> bool:
-        """Cooked files need the file system's help."""
+        """Whether its I/O is asynchronous. On cooked files that takes FILESYSTEMIO_OPTIONS too."""
         raw = self.scenario.database.tablespaces[tablespace].files == "raw"
         return self.settings.async_io and (raw or self.settings.filesystem_io in ("asynch", "setall"))
 

@@ -49,7 +49,7 @@ def _buffer(flow: Flow) -> None:
     # A join's buffer is its own, though it is a later step that needs it.
     compiler.steps[line] = compiler.steps[joined[0]] if joined else None
     buffer = WorkArea(receiving, line, "hash", kept_bytes / flow.row_bytes, flow.row_bytes)
-    buffer.only_once()
+    buffer.limit_to_one_pass()
     if joined:
         # Rows in the join's spilled partitions pass the buffer by.
         buffer.area.growth = float(ratio(flow.rows, rows).max())

@@ -12,7 +12,7 @@ from pqsim.oracle.distribution import even_shares
 from pqsim.oracle.program import Hold, Io, IoDemand, Line, PerServer, Phase, ServerSet, Stage
 from pqsim.spec.plan import Filter, HashJoin, Redistribute, Step
 
-# Keeps a step that the estimate finds free in proportion to its rows, for cpu_time to scale.
+# A step whose estimate is zero still gets this much for each row, so that a `cpu_time` has something to scale.
 _LEAST_CYCLES = 1e-9
 
 
@@ -78,7 +78,7 @@ class Flow:
         self.is_ordered = False
 
     def charge(self, line: Line, row_cycles: float | PerServer) -> None:
-        """The operation's own work on each row."""
+        """Adds the operation's own CPU work for each row."""
         for branch in self.branches:
             self.charge_branch(branch, line, branch.rows * np.maximum(row_cycles, _LEAST_CYCLES))
 
@@ -88,7 +88,7 @@ class Flow:
         self.compiler.own_charges.append((line, cycles))
 
     def keep(self, line: Line, share: float | PerServer, row_bytes: float | None = None) -> None:
-        """What comes out of an operation for each row that went in."""
+        """Sets how many rows come out of an operation for each that went in, and their size."""
         for branch in self.branches:
             branch.rows = branch.rows * share
         self.row_bytes = row_bytes or self.row_bytes
@@ -106,7 +106,7 @@ class Flow:
         branch.stage.page_touches += float(blocks.sum())
 
     def send(self, to: ServerSet | None, shares: PerServer, method: str, activity: str, copies: int = 1) -> None:
-        """Passes the rows through a table queue. Their branches must be able to: see `exchange`."""
+        """Passes the rows through a table queue. Rules call `exchange`, which buffers them first if need be."""
         line = self.compiler.line(f"PX SEND {method}")
         nodes = self.compiler.nodes(to)
         for branch in self.branches:

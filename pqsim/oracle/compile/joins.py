@@ -61,11 +61,11 @@ def _distribute(probe: Flow, build: Flow, step: plan.Join) -> int:
     if step.distribution == "broadcast_probe" and build.server_set:
         exchange(probe, probe.even(), "BROADCAST", "probe", build.server_set, copies=probe.compiler.dop)
         return probe.compiler.dop
-    _meet(probe, build, step)
+    _send_inputs(probe, build, step)
     return 1
 
 
-def _meet(probe: Flow, build: Flow, step: plan.Join) -> None:
+def _send_inputs(probe: Flow, build: Flow, step: plan.Join) -> None:
     dop = probe.compiler.dop
     method = step.distribution
     skew = step.skew
@@ -85,7 +85,7 @@ def _meet(probe: Flow, build: Flow, step: plan.Join) -> None:
             exchange(probe, probe.even(), "ROUND-ROBIN", "probe", joiners)
             return
         if method == "hybrid":
-            # Popular keys are broadcast on one side and dealt round-robin on the other.
+            # Popular keys are broadcast on one side and sent round-robin on the other.
             skew = plan.Skew() if skew.zipf else plan.Skew.model_construct(distinct_keys=skew.distinct_keys)
         name = "HYBRID HASH" if method == "hybrid" else "HASH"
         keys = plan.Skew.model_construct(distinct_keys=None if skew.zipf else skew.distinct_keys)
@@ -97,11 +97,11 @@ def _hash_join(probe: Flow, build: Flow, step: plan.HashJoin) -> None:
     compiler = probe.compiler
     costs = probe.compiler.costs
     matching = step.selectivity / _apply_bloom_filter(probe, step)
-    partitions = _partitions_for_each(probe, step)
+    partitions = _partitions_per_server(probe, step)
     matching /= _distribute(probe, build, step)
     line = compiler.line("HASH JOIN ANTI" if step.anti else "HASH JOIN")
 
-    # Scanners take whichever granule is next, so none can be said to meet the fuller part of an uneven build.
+    # Scanners take whichever granule is next, so a skewed build is treated as even when scanners probe it.
     build_rows = build.rows
     if any(branch.stage.scan for branch in probe.branches):
         build_rows = even_shares(len(build_rows)) * build_rows.sum()
@@ -110,7 +110,7 @@ def _hash_join(probe: Flow, build: Flow, step: plan.HashJoin) -> None:
     table.take(build, build.rows * table.stored_bytes(build.row_bytes))
     build.close()
 
-    late_rows = probe.rows * table.share
+    spilled_rows = probe.rows * table.share
     table.take(probe, probe.rows * table.stored_bytes(probe.row_bytes))
     probe.keep(line, 1 - table.share)
     for branch in probe.branches:
@@ -118,7 +118,7 @@ def _hash_join(probe: Flow, build: Flow, step: plan.HashJoin) -> None:
             branch.join_input = branch.join_input or (line, branch.rows * matching * probe.row_bytes)
     if table.spills:
         # Partitions on disk are joined once the probe rows have all passed.
-        table.rewrite(table.read_back(probe, late_rows, "join spilled partitions"))
+        table.rewrite(table.read_back(probe, spilled_rows, "join spilled partitions"))
     probe.charge(line, costs.hash_probe_cycles + table.miss_cycles)
     _emit(probe, line, step, matching, 0 if step.anti else build.row_bytes)
 
@@ -138,7 +138,7 @@ def _apply_bloom_filter(probe: Flow, step: plan.HashJoin) -> float:
     return passed
 
 
-def _partitions_for_each(probe: Flow, step: plan.Join) -> float:
+def _partitions_per_server(probe: Flow, step: plan.Join) -> float:
     """A partition-wise join holds one partition at a time. Unpartitioned tables count as one for each server."""
     scan = probe.branches[0].stage.scan
     if step.distribution != "partition_wise" or scan is None or len(scan.stored.partitions) == 1:

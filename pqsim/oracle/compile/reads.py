@@ -37,8 +37,10 @@ def scan(flow: Flow, step: plan.Scan) -> None:
     line = compiler.line("INDEX FAST FULL SCAN" if step.index else "TABLE ACCESS FULL", stored.name)
     through_cache = _use_of_cache(compiler, stored, segment.size_bytes, parallel)
     direct = through_cache == "no" and not step.cached
-    ahead = direct and compiler.release.has("asynchronous read-ahead") and compiler.is_asynchronous(segment.tablespace)
-    depth = costs.read_depth if ahead else 1
+    reads_ahead = (
+        direct and compiler.release.has("asynchronous read-ahead") and compiler.is_asynchronous(segment.tablespace)
+    )
+    depth = costs.read_depth if reads_ahead else 1
     space = database.tablespaces[segment.tablespace]
     # A read stops at the end of an extent.
     read_bytes = settings.read_bytes if space.pctincrease else min(settings.read_bytes, space.next_bytes)
@@ -53,12 +55,12 @@ def scan(flow: Flow, step: plan.Scan) -> None:
         if os_bytes := compiler.scenario.hardware.os_read_ahead_bytes:
             # The operating system merges small reads, and makes the next while the process works.
             read_bytes = max(read_bytes, os_bytes)
-            ahead = True
+            reads_ahead = True
 
     flow.server_set = ServerSet() if parallel else None
     flow.row_bytes = step.row_size_bytes or stored.row_bytes
-    storage = compiler.scenario.hardware.storage
-    offloaded = step.offload and direct and storage[space.storage or next(iter(storage))].offload is not None
+    storage = compiler.scenario.hardware.storage[compiler.scenario.storage_of(segment.tablespace)]
+    offloaded = step.offload and direct and storage.offload is not None
     kept_share = step.selectivity
     flow.is_prefiltered = offloaded
     for join in flow.leading_joins if offloaded else ():
@@ -79,28 +81,28 @@ def scan(flow: Flow, step: plan.Scan) -> None:
         flow.keep(line, step.selectivity)
         return
     scanned_share = sum(partitions)
-    left = tuple(share / scanned_share for share in partitions)
-    whole = {"block": (), "fixed": tuple(shares.tolist()), "partition": left}
+    partition_shares = tuple(share / scanned_share for share in partitions)
+    granule_shares = {"block": (), "fixed": tuple(shares.tolist()), "partition": partition_shares}
     branch.stage.scan = TableScan(
         stored=stored,
         segment=segment,
         line=line,
-        shares=whole[step.granules] if parallel and step.granules != "one" else (1.0,),
+        shares=granule_shares[step.granules] if parallel and step.granules != "one" else (1.0,),
         read_bytes=read_bytes,
         depth=depth,
-        asynchronous=ahead,
+        asynchronous=reads_ahead,
         through_cache=through_cache,
         cycles=cycles,
         wanted_share=step.selectivity if step.clustered and step.selectivity else 1,
         offload_cycles=row_cycles if offloaded else 0,
         returned_share=returned_share,
-        partitions=left,
+        partitions=partition_shares,
     )
     if not direct:
         flow.through_cache(branch, line, shares * blocks)
     if passes > 1:
-        again = _multiblock_read(stored, segment, read_bytes, through_cache)
-        flow.demand(branch, line, again, shares * (passes - 1) * segment.size_bytes / read_bytes)
+        rescan = _multiblock_read(stored, segment, read_bytes, through_cache)
+        flow.demand(branch, line, rescan, shares * (passes - 1) * segment.size_bytes / read_bytes)
     flow.keep(line, kept_share)
 
 
@@ -127,7 +129,7 @@ def _use_of_cache(compiler: Compiler, stored: Stored, size_bytes: float, paralle
         return "kept"
     if not parallel and stored in compiler.mostly_cached:
         return "kept"
-    if parallel and settings.policy in ("auto", "adaptive"):
+    if parallel and settings.has_auto_policy:
         caches_bytes = settings.scan_cache_bytes * len(set(compiler.placement.servers))
         if size_bytes <= _IN_MEMORY_SHARE * caches_bytes:
             return "kept"
@@ -135,7 +137,7 @@ def _use_of_cache(compiler: Compiler, stored: Stored, size_bytes: float, paralle
 
 
 def _is_serial_scan_direct(compiler: Compiler, size_bytes: float) -> bool:
-    """Of a table that is not small: never before 11g, and up to 11.2.0.2 only above five times that."""
+    """For a table above the small-table threshold: never before 11g, and up to 11.2.0.2 only above five times it."""
     if compiler.release.version >= (11, 2, 0, 3):
         return True
     return (

@@ -50,6 +50,7 @@ def redistribute(flow: Flow, step: plan.Redistribute) -> None:
 @compiles(plan.Aggregate)
 def aggregate(flow: Flow, step: plan.Aggregate) -> None:
     line = flow.compiler.line("SORT AGGREGATE")
+    # A measured cpu_time on the step before already includes adding up its rows.
     before = next(earlier.operation for earlier, later in pairwise(flow.plan) if later.operation is step)
     is_counted = before.cpu_time_s is not None
     flow.charge(line, 0 if is_counted else flow.compiler.costs.aggregate_cycles)

@@ -50,7 +50,7 @@ class WorkArea:
         cached_share = costs.cpu_cache_bytes / np.maximum(costs.cpu_cache_bytes, self.area.needed_bytes)
         return np.asarray(costs.hash_miss_cycles * (1 - cached_share))
 
-    def only_once(self) -> None:
+    def limit_to_one_pass(self) -> None:
         """For a plain buffer, which has nothing to merge or split."""
         self.passes = np.minimum(self.passes, 1)
         self.area.passes = min(self.area.passes, 1)
@@ -60,7 +60,7 @@ class WorkArea:
         return (row_bytes + workareas.header_bytes(self._kind, self._compiler.costs)) * self._factor
 
     def take(self, flow: Flow, size_bytes: PerServer) -> None:
-        """A flow's rows, of this size together, pass into the area, and its share of them goes on to temp."""
+        """Puts a flow's rows, `size_bytes` in all, into the area. The share that does not fit is written to temp."""
         rows = flow.rows
         spilled_bytes = size_bytes * self.share
         for branch in flow.branches:
@@ -89,7 +89,7 @@ class WorkArea:
         return branch
 
     def rewrite(self, branch: Branch) -> None:
-        """A branch makes every pass over the spill but the last."""
+        """Adds to a branch the reads and writes of every pass over the spill but the last."""
         moved_bytes = self._spilled_bytes * np.maximum(0, self.passes - 1)
         self.use(branch)
         self._read(branch, moved_bytes)

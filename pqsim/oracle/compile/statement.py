@@ -18,7 +18,7 @@ def compile_statement(compiler: Compiler, name: str) -> Program:
     statement = compiler.scenario.statements[name]
     compiler.is_imported = statement.imported
     compiler.measured_clock_hz = statement.cycles_per_measured_s(compiler.scenario.hardware.cpu)
-    _work_alone(compiler, statement.serial_time_s * compiler.measured_clock_hz)
+    _add_serial_work(compiler, statement.serial_time_s * compiler.measured_clock_hz)
     first_phase = len(compiler.phases)
     first_line = len(compiler.lines)
     compiler.apply(flow, statement.plan)
@@ -34,7 +34,7 @@ def compile_statement(compiler: Compiler, name: str) -> Program:
         flow.keep(line, 1)
         flow.close()
     _scale_cpu(compiler.phases[first_phase:], compiler.lines[first_line:], statement.cpu_factor)
-    _work_alone(compiler, statement.serial_share * sum(line.cycles for line in compiler.lines))
+    _add_serial_work(compiler, statement.serial_share * sum(line.cycles for line in compiler.lines))
     return _program(compiler, last, rows)
 
 
@@ -58,7 +58,7 @@ def _program(compiler: Compiler, last: Operation, rows: float) -> Program:
         for number in span:
             live[number].append(area)
     for stage in (phase.stages[0] for phase in phases if phase.stages[0].scan):
-        _even_out(stage)
+        _spread_evenly(stage)
     fullest = max(range(len(phases)), key=lambda number: sum(area.held_bytes.sum() for area in live[number]))
     peak_areas: dict[int, list[float]] = {}
     for area in live[fullest]:
@@ -93,7 +93,7 @@ def _program(compiler: Compiler, last: Operation, rows: float) -> Program:
     )
 
 
-def _work_alone(compiler: Compiler, cycles: float) -> None:
+def _add_serial_work(compiler: Compiler, cycles: float) -> None:
     if cycles:
         flow = Flow(compiler)
         branch = flow.start(np.ones(1), "serial work")
@@ -124,7 +124,7 @@ def _needed_bytes(areas: list[Area]) -> float:
     return sum(area.most_bytes for area in areas)
 
 
-def _even_out(scanners: Stage) -> None:
+def _spread_evenly(scanners: Stage) -> None:
     """Scanners take whichever granule is next, so each must do the same for a byte, or the totals would be lost."""
 
     def evenly(amounts: PerServer) -> PerServer:
@@ -150,7 +150,10 @@ def _buffer_bytes(phase: Phase) -> Counter[int]:
 
 
 def _number_sets(phases: list[Phase], concurrent: list[tuple[Phase, Phase]]) -> dict[ServerSet, tuple[int, int]]:
-    """A DFO tree takes over the servers of those that have ended: a plan of four trees was seen to run on two sets."""
+    """Each server set's number, and its DFO tree's.
+
+    A tree reuses the servers of trees that have ended: a plan of four trees was seen to run on two sets.
+    """
     places = {phase: place for place, phase in enumerate(phases)}
     ends = dict(places)
     for phase, outer in reversed(concurrent):

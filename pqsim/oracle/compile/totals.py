@@ -13,7 +13,7 @@ from pqsim.spec.work_totals import Requests, Totals
 
 _TEMP = ("temp_reads", "temp_writes")
 _LONGEST_WAIT_S = 0.1  # other waits come in pieces, so that the work between them keeps an even pace
-_FEW_BATCHES = 16  # with fewer in a process, a part of a batch would be felt, so whole ones are drawn by chance
+_FEW_BATCHES = 16  # with fewer in a process, a fraction of a batch would matter, so whole ones are drawn at random
 
 
 @compiles(Totals)
@@ -27,10 +27,10 @@ def totals(flow: Flow, step: Totals) -> None:
     branch = flow.start(flow.even(), "work known by its totals")
     flow.charge(line, compiler.costs.row_cycles)
 
-    # It matters only on a machine that pages. Its CPU time says roughly how many blocks were visited.
+    # Page touches matter only on a machine that pages. The CPU time says roughly how many blocks were visited.
     branch.stage.page_touches += (step.cpu_time_s or 0) * compiler.measured_clock_hz / (compiler.block_cycles() or 1)
 
-    kinds = _with_present_memory(flow, step)
+    kinds = _requests_with_current_memory(flow, step)
     temp = Allocation(compiler.job.temp_tablespace or dictionary.temp_tablespace, "ORA-01652", is_temp=True, line=line)
     spilled_bytes = [each.count * (each.size_bytes or block_bytes) for kind, each in kinds.items() if kind in _TEMP]
     if any(spilled_bytes):
@@ -53,7 +53,7 @@ def totals(flow: Flow, step: Totals) -> None:
     flow.close()
 
 
-def _with_present_memory(flow: Flow, step: Totals) -> dict[str, Requests]:
+def _requests_with_current_memory(flow: Flow, step: Totals) -> dict[str, Requests]:
     """A hybrid hash join keeps what fits and spills the rest, so each byte more of memory is one less of temp."""
     kinds = step.requests()
     settings = flow.compiler.settings

@@ -33,7 +33,7 @@ def union_all(flow: Flow, step: plan.UnionAll) -> None:
     compiler = flow.compiler
     serial = [steps for steps in step.branches if _is_serial(steps)]
     at_once = compiler.dop > 1 and len(serial) > 1 and _is_concurrent(compiler, step)
-    parts = [_share_out(compiler, serial)] if at_once else []
+    parts = [_run_concurrently(compiler, serial)] if at_once else []
     apply = compiler.apply if compiler.dop > 1 else compiler.apply_serially
     for steps in step.branches:
         if not (at_once and _is_serial(steps)):
@@ -55,7 +55,7 @@ def union_all(flow: Flow, step: plan.UnionAll) -> None:
 
 
 def _is_concurrent(compiler: Compiler, step: plan.UnionAll) -> bool:
-    """A plan that Oracle printed shows which it was, so there it is marked."""
+    """By default wherever the release can. An imported plan shows whether it was, so there it must be marked."""
     if step.concurrent is None:
         return compiler.release.has("concurrent UNION ALL") and not compiler.is_imported
     return step.concurrent
@@ -79,7 +79,7 @@ def _mean_row_bytes(parts: list[Flow]) -> float:
     return float(np.average([part.row_bytes for part in parts], weights=rows if any(rows) else None))
 
 
-def _share_out(compiler: Compiler, plans: list[tuple[plan.Step, ...]]) -> Flow:
+def _run_concurrently(compiler: Compiler, plans: list[tuple[plan.Step, ...]]) -> Flow:
     """Each server that comes free takes the next plan and runs it alone, all in one phase.
 
     Left out: a server works on its plans side by side, not in turn, and so holds their work areas together. Servers

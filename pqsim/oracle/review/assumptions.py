@@ -25,12 +25,12 @@ GUESS = "a guess"
 
 
 def assumptions(site: Site, programs: Iterable[Program]) -> Assumed:
-    """Only those that the programs which ran could have felt."""
+    """Only those that could have changed the result of the programs that ran."""
     programs = list(programs)
     areas = [area for program in programs for area in program.areas]
     used = set(_used_parameters(site, programs))
     parameters = {
-        key: both for key, both in parameter_defaults(site.settings).items() if key.rpartition(".")[2] in used
+        key: assumed for key, assumed in parameter_defaults(site.settings).items() if key.rpartition(".")[2] in used
     }
     return (
         _hardware(site, programs)
@@ -40,7 +40,7 @@ def assumptions(site: Site, programs: Iterable[Program]) -> Assumed:
         | _other_inputs(site, programs)
         | _estimated_sizes(site, programs)
         | _measured_settings(site)
-        | _work(site, any(area.passes for area in areas))
+        | _statement_defaults(site, any(area.passes for area in areas))
     )
 
 
@@ -63,9 +63,13 @@ def _requests(programs: list[Program]) -> list[Io | Hold]:
     return [demand.request for stage in stages for demand in stage.demands]
 
 
+def _statements_run(site: Site) -> list[str]:
+    return list(dict.fromkeys(cursor.name for cursor in site.all_cursors))
+
+
 def _steps(site: Site) -> Iterator[tuple[str, plan.Operation]]:
     """Of the statements that run, by dotted key."""
-    for name in dict.fromkeys(name for cursors in site.cursors.values() for name in cursors):
+    for name in _statements_run(site):
         yield from checks.keyed_operations(site.scenario.statements[name].plan, f"statements.{name}.plan")
 
 
@@ -118,7 +122,6 @@ def _hardware(site: Site, programs: list[Program]) -> Assumed:
     uses_memory = any(program.areas for program in programs)
     takes_space = any(phase.allocations for program in programs for phase in program.phases)
     makes_redo = any(isinstance(request, Io) and request.order == "log" for request in _requests(programs))
-    is_cooked = any(space.files == "cooked" for space in site.layout.tablespaces.values())
     hardware = site.scenario.hardware
     cpu = hardware.cpu
     link = hardware.interconnect
@@ -130,7 +133,7 @@ def _hardware(site: Site, programs: list[Program]) -> Assumed:
         (uses_memory, "memory", hardware, format_size(hardware.memory_bytes)),
         (True, "adapter", hardware, "no limit"),
         (makes_redo, "log_writer_rate", hardware, format_rate(hardware.log_writer_rate_bytes_per_s)),
-        (is_cooked, "os_read_ahead", hardware, format_size(hardware.os_read_ahead_bytes)),
+        (site.layout.has_cooked_files, "os_read_ahead", hardware, format_size(hardware.os_read_ahead_bytes)),
         (hardware.nodes > 1, "interconnect.bandwidth", link, format_rate(link.bandwidth_bytes_per_s)),
         (hardware.nodes > 1, "interconnect.latency", link, format_seconds(link.latency_s)),
     ]
@@ -145,7 +148,7 @@ def _hardware(site: Site, programs: list[Program]) -> Assumed:
             latency = format_seconds(controller.cache_latency_s)
             candidates.append((True, f"storage.{name}.controller.cache_latency", controller, latency))
         candidates += [(True, f"storage.{name}.disk.{key}", disk, values[key]) for key in keys]
-    return {f"hardware.{key}": both for key, both in _guesses(candidates).items()}
+    return {f"hardware.{key}": assumed for key, assumed in _guesses(candidates).items()}
 
 
 def _failures(site: Site) -> Assumed:
@@ -167,9 +170,9 @@ def serial_dml(site: Site, cursor: Cursor) -> list[str]:
     return [f"{key}.parallel" for key, step in steps if isinstance(step, plan.Dml) and step.parallel is None]
 
 
-def _work(site: Site, spilled: bool) -> Assumed:
+def _statement_defaults(site: Site, spilled: bool) -> Assumed:
     found = {}
-    for name in dict.fromkeys(name for cursors in site.cursors.values() for name in cursors):
+    for name in _statements_run(site):
         operations = list(plan.operations(site.scenario.statements[name].plan))
         steps = [step for step in operations if not isinstance(step, plan.Aggregate | plan.UnionAll)]
         if any(step.cpu_time_s is None for step in steps) and not site.scenario.statements[name].given("cpu_factor"):
@@ -220,7 +223,7 @@ def _measured_settings(site: Site) -> Assumed:
 def parameter_defaults(settings: Settings) -> Assumed:
     found = {}
     for name, (value, basis) in settings.defaults.items():
-        text = format_size(value) if is_size(_spelt(name)) else str(value).lower()
+        text = format_size(value) if is_size(_init_ora_name(name)) else str(value).lower()
         found[_key(name)] = text, basis or f"the default in {settings.release}"
     return found
 
@@ -231,10 +234,10 @@ def oracle_default_keys(settings: Settings) -> set[str]:
 
 
 def _key(name: str) -> str:
-    return f"database.parameters.{_spelt(name)}"
+    return f"database.parameters.{_init_ora_name(name)}"
 
 
-def _spelt(name: str) -> str:
+def _init_ora_name(name: str) -> str:
     return Parameters.model_fields[name].alias or name
 
 

@@ -1,7 +1,7 @@
 """When each init.ora parameter matters.
 
-One table answers two questions: which parameters were given in vain, and which defaults a result rests on. A test
-changes each parameter in turn, and fails if a result moves that the table says cannot.
+One table answers two questions: which parameters were given but have no effect, and which defaults a result rests on.
+A test changes each parameter in turn, and fails if a result moves that the table says cannot.
 """
 
 from collections.abc import Iterator, Sequence
@@ -36,8 +36,7 @@ def relevance(site: Site, cursors: Sequence[Cursor], activity: Activity) -> Iter
     yield Relevance("db_block_size db_file_multiblock_read_count disk_asynch_io sga_target db_block_buffers", True)
     yield Relevance("db_cache_size db_block_lru_latches", activity.uses_cache)
     yield Relevance("db_writer_processes", activity.dirties_blocks)
-    is_cooked = any(space.files == "cooked" for space in site.layout.tablespaces.values())
-    yield Relevance("filesystemio_options", is_cooked, "no tablespace is on cooked files")
+    yield Relevance("filesystemio_options", site.layout.has_cooked_files, "no tablespace is on cooked files")
     plans = (site.scenario.statements[cursor.name].plan for cursor in cursors)
     has_not_in = any(isinstance(step, plan.NotIn) for steps in plans for step in plan.operations(steps))
     yield Relevance("always_anti_join", has_not_in)

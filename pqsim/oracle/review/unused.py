@@ -21,33 +21,33 @@ def unused(site: Site) -> dict[str, str]:
     return found | dict(_parameters(site, "database.parameters", site.scenario.database.parameters, site.all_cursors))
 
 
-def _when(is_idle: object, key: str, part: Spec, names: str, reason: str) -> Unused:
-    """Those of a part's keys, separated by spaces, that were given though they are idle."""
-    return ((f"{key}.{name}", reason) for name in part.given(*names.split()) if is_idle)
+def _unused_if(condition: object, key: str, part: Spec, names: str, reason: str) -> Unused:
+    """If the condition holds, those of a part's keys that were given. `names` are separated by spaces."""
+    return ((f"{key}.{name}", reason) for name in part.given(*names.split()) if condition)
 
 
 def _hardware(site: Site) -> Unused:
     hardware = site.scenario.hardware
-    yield from _when(hardware.nodes == 1, "hardware", hardware, "interconnect", _ONE_NODE)
-    yield from _when(
+    yield from _unused_if(hardware.nodes == 1, "hardware", hardware, "interconnect", _ONE_NODE)
+    yield from _unused_if(
         hardware.cpu.threads_per_core == 1, "hardware.cpu", hardware.cpu, "thread_yield", "a core has one thread"
     )
-    yield from _when(hardware.cpu.cores == 1, "hardware.cpu", hardware.cpu, "turbo", "there is one core")
+    yield from _unused_if(hardware.cpu.cores == 1, "hardware.cpu", hardware.cpu, "turbo", "there is one core")
     cpu = hardware.cpu
-    yield from _when(cpu.rating and cpu.source is None, "hardware.cpu", cpu, "clock", "the rating sets the speed")
-    is_raw = all(space.files == "raw" for space in site.layout.tablespaces.values())
-    yield from _when(is_raw, "hardware", hardware, "os_read_ahead", "no tablespace is on cooked files")
+    yield from _unused_if(cpu.rating and cpu.source is None, "hardware.cpu", cpu, "clock", "the rating sets the speed")
+    is_raw = not site.layout.has_cooked_files
+    yield from _unused_if(is_raw, "hardware", hardware, "os_read_ahead", "no tablespace is on cooked files")
     used = site.scenario.used_storage
     for name, group in hardware.storage.items():
         key = f"hardware.storage.{name}"
         if name not in used:
             yield key, "no tablespace is on it"
         has_limit = group.controller or group.offload
-        yield from _when(not has_limit, key, group, "controllers attach", "no controller is described")
-        yield from _when(hardware.architecture != "cluster", key, group, "local", "this is not a cluster")
+        yield from _unused_if(not has_limit, key, group, "controllers attach", "no controller is described")
+        yield from _unused_if(hardware.architecture != "cluster", key, group, "local", "this is not a cluster")
         if group.offload:
             reason = "storage processors are modelled by their speed alone"
-            yield from _when(
+            yield from _unused_if(
                 True, f"{key}.offload", group.offload, "memory_bus_load turbo time_slice other_load", reason
             )
 
@@ -62,35 +62,37 @@ def _tablespaces(site: Site) -> Unused:
     for name, space in site.layout.tablespaces.items():
         key = f"database.tablespaces.{name}"
         layout = f"striping is {space.striping}"
-        yield from _when(space.striping in ("none", "oracle"), key, space, "stripe_size", layout)
-        yield from _when(space.striping != "both", key, space, "width", layout)
+        yield from _unused_if(space.striping in ("none", "oracle"), key, space, "stripe_size", layout)
+        yield from _unused_if(space.striping != "both", key, space, "width", layout)
         is_shared = not site.scenario.hardware.is_local(site.layout.group(name))
-        yield from _when(is_shared, key, space, "nodes", "every node shares its disks")
+        yield from _unused_if(is_shared, key, space, "nodes", "every node shares its disks")
         for role, users in in_role.items():
             is_spare = getattr(space, role) and name not in users
-            yield from _when(is_spare, key, space, role, f"an earlier tablespace takes the {role}")
+            yield from _unused_if(is_spare, key, space, role, f"an earlier tablespace takes the {role}")
 
 
 def _segments(site: Site) -> Unused:
     scenario = site.scenario
     for name, table in scenario.database.tables.items():
-        yield from _when(scenario.hardware.nodes == 1, f"database.tables.{name}", table, "instances", _ONE_NODE)
+        yield from _unused_if(scenario.hardware.nodes == 1, f"database.tables.{name}", table, "instances", _ONE_NODE)
     for name, index in scenario.database.indexes.items():
         key = f"database.indexes.{name}"
-        yield from _when(index.kind != "bitmap", key, index, "distinct_keys", "it sizes only a bitmap index")
+        yield from _unused_if(index.kind != "bitmap", key, index, "distinct_keys", "it sizes only a bitmap index")
 
 
 def _resource_manager(site: Site) -> Unused:
     database = site.scenario.database
     cursors = site.all_cursors
     no_auto_dop = not any(cursor.uses_auto_dop for cursor in cursors)
-    yield from _when(no_auto_dop, "database", database, "io_calibration", NO_AUTO_DOP)
+    yield from _unused_if(no_auto_dop, "database", database, "io_calibration", NO_AUTO_DOP)
     for name, group in database.consumer_groups.items():
         key = f"database.consumer_groups.{name}"
         if members := [cursor for cursor in cursors if cursor.job.consumer_group == name]:
             directives = "shares server_limit queue_timeout timeout_action bypass_queue"
-            yield from _when(not any(cursor.queues for cursor in members), key, group, directives, NO_QUEUING)
-            yield from _when(group.queue_timeout_s is None, key, group, "timeout_action", "there is no queue_timeout")
+            yield from _unused_if(not any(cursor.queues for cursor in members), key, group, directives, NO_QUEUING)
+            yield from _unused_if(
+                group.queue_timeout_s is None, key, group, "timeout_action", "there is no queue_timeout"
+            )
         else:
             yield key, "no job is in it"
 
@@ -105,40 +107,44 @@ def _statements(site: Site) -> Unused:
         if name not in cursors:
             yield key, "no job runs it"
             continue
-        yield from _when(site.scenario.hardware.nodes == 1, key, statement, "instances", _ONE_NODE)
+        yield from _unused_if(site.scenario.hardware.nodes == 1, key, statement, "instances", _ONE_NODE)
         is_pooled = site.scenario.database.parameters.given("parallel_max_servers")
-        yield from _when(is_pooled, key, statement, "granted_dop", "parallel_max_servers decides")
+        yield from _unused_if(is_pooled, key, statement, "granted_dop", "parallel_max_servers decides")
         has_none = name not in with_measured_areas
-        yield from _when(has_none, key, statement, "work_area least_work_area", "the parameters decide the work areas")
-        is_serial = not site.settings.has_parallel_query and not isinstance(statement.plan[0].operation, plan.Load)
-        yield from _when(is_serial and statement.dop != 1, key, statement, "dop", "Standard Edition runs it serially")
+        yield from _unused_if(
+            has_none, key, statement, "work_area least_work_area", "the parameters decide the work areas"
+        )
+        is_serial = not site.settings.allows_parallel(statement)
+        yield from _unused_if(
+            is_serial and statement.dop != 1, key, statement, "dop", "Standard Edition runs it serially"
+        )
         for step_key, step in checks.keyed_operations(statement.plan, f"{key}.plan"):
             if isinstance(step, plan.Starting):
                 is_above = all((step.tree_dop or 0) > cursor.request.dop for cursor in cursors[name])
-                yield from _when(is_above, step_key, step, "tree_dop", "the statement's own DOP is lower")
+                yield from _unused_if(is_above, step_key, step, "tree_dop", "the statement's own DOP is lower")
             yield from _step(site, step_key, step, statement.imported)
 
 
 def _step(site: Site, key: str, step: plan.Operation, is_imported: bool) -> Unused:
     if isinstance(step, plan.Scan):
         has_none = not any(group.offload for group in site.scenario.hardware.storage.values())
-        yield from _when(has_none, key, step, "offload", "no storage group has offload processors")
-        yield from _when(step.selectivity == 1, key, step, "clustered", "every row is kept")
+        yield from _unused_if(has_none, key, step, "offload", "no storage group has offload processors")
+        yield from _unused_if(step.selectivity == 1, key, step, "clustered", "every row is kept")
     elif isinstance(step, plan.Join | plan.Redistribute):
         is_keyless = step.distribution in ("broadcast", "round_robin")
-        yield from _when(is_keyless, key, step, "skew", f"{step.distribution} distribution ignores the keys")
+        yield from _unused_if(is_keyless, key, step, "skew", f"{step.distribution} distribution ignores the keys")
         reason = "servers take whole partitions; give the table uneven partitions instead"
-        yield from _when(step.distribution == "partition_wise", key, step, "skew", reason)
+        yield from _unused_if(step.distribution == "partition_wise", key, step, "skew", reason)
     elif isinstance(step, plan.Window):
-        yield from _when(step.local or step.presorted, key, step, "skew", "no rows are sent")
+        yield from _unused_if(step.local or step.presorted, key, step, "skew", "no rows are sent")
     elif isinstance(step, plan.CreateIndex):
         is_local = site.scenario.database.indexes[step.index].local
-        yield from _when(is_local, key, step, "skew sample_rows", "a local index is not cut into key ranges")
+        yield from _unused_if(is_local, key, step, "skew sample_rows", "a local index is not cut into key ranges")
     elif isinstance(step, plan.Dml | plan.Load):
         is_conventional = isinstance(step, plan.Update | plan.Delete) or getattr(step, "direct", None) is False
         if isinstance(step, plan.Insert):
             is_conventional |= site.release.is_oracle7 or not (step.direct or step.is_parallel(is_imported))
-        yield from _when(is_conventional, key, step, "unrecoverable", "only direct writes can go without redo")
+        yield from _unused_if(is_conventional, key, step, "unrecoverable", "only direct writes can go without redo")
 
 
 def _jobs(site: Site) -> Unused:
@@ -148,16 +154,16 @@ def _jobs(site: Site) -> Unused:
         own = list(site.cursors[name].values())
         group = scenario.database.consumer_groups.get(job.consumer_group or "")
         may_fail = any(cursor.settings.min_percent for cursor in own) or (group and group.queue_timeout_s is not None)
-        yield from _when(not may_fail, key, job, "retry", "there is no parallel_min_percent or queue_timeout")
+        yield from _unused_if(not may_fail, key, job, "retry", "there is no parallel_min_percent or queue_timeout")
         are_hinted = all(scenario.statements[cursor.name].dop for cursor in own)
-        yield from _when(are_hinted, key, job, "force_parallel", "a statement's own dop comes first")
+        yield from _unused_if(are_hinted, key, job, "force_parallel", "a statement's own dop comes first")
         yield from _parameters(site, f"{key}.parameters", job.parameters, own)
 
 
 def _parameters(site: Site, key: str, given: SessionParameters, cursors: list[Cursor]) -> Unused:
     """`cursors` are those that the parameters apply to."""
     for each in relevance(site, cursors, Activity()):
-        yield from _when(each.why_not and not each.matters, key, given, each.names, each.why_not)
+        yield from _unused_if(each.why_not and not each.matters, key, given, each.names, each.why_not)
     overridden: list[tuple[object, str, str]] = [
         (
             isinstance(given.parallel_min_degree, int) and given.parallel_min_degree > site.settings.cpu_count,
@@ -172,9 +178,9 @@ def _parameters(site: Site, key: str, given: SessionParameters, cursors: list[Cu
         (given.given("db_block_buffers"), "db_cache_size", "db_block_buffers is set"),
         (not site.release.is_oracle7, "recovery_parallelism", "later releases recover at the CPU count"),
     ]
-    for is_idle, names, reason in overridden:
-        yield from _when(is_idle, key, given, names, reason)
+    for condition, names, reason in overridden:
+        yield from _unused_if(condition, key, given, names, reason)
     for name, field in type(given).model_fields.items():
         reason = f"no effect in release {site.release}"
-        yield from _when(not applies(name, site.release), key, given, field.alias or name, reason)
+        yield from _unused_if(not applies(name, site.release), key, given, field.alias or name, reason)
     yield from ((f"{key}.{name}", "not modelled") for name in given.unmodelled)

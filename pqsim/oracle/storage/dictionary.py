@@ -5,16 +5,15 @@ from dataclasses import dataclass, replace
 
 from pqsim.oracle.storage.layout import Layout, Segment
 from pqsim.oracle.storage.space import Space
-from pqsim.spec.database import Index, Table
+from pqsim.spec.database import DEFAULT_ROW_BYTES, Index, Table
 from pqsim.spec.display import format_size
 from pqsim.spec.errors import DoesNotFit, invalid
 from pqsim.spec.plan import Scan
 from pqsim.spec.scenario import Scenario
 
 ROWID_BYTES = 6
-_ENTRY_OVERHEAD_BYTES = 5  # an index entry's header, lengths and slot
-_INDEX_FILL = 0.9  # PCTFREE 10
-_DEFAULT_ROW_BYTES = 100
+INDEX_ENTRY_OVERHEAD_BYTES = ROWID_BYTES + 5  # besides its key: the rowid, header, lengths and slot
+INDEX_FILL = 0.9  # PCTFREE 10
 _SCRATCH_BYTES = 2**26
 
 
@@ -82,7 +81,7 @@ class Dictionary:
 
     def _table(self, name: str, table: Table) -> Stored:
         data_bytes = table.size_bytes * table.compression
-        rows = data_bytes / (table.row_size_bytes or _DEFAULT_ROW_BYTES) if table.rows is None else table.rows
+        rows = data_bytes / (table.row_size_bytes or DEFAULT_ROW_BYTES) if table.rows is None else table.rows
         sizes = (1.0,) * table.partitions if isinstance(table.partitions, int) else table.partitions
         total = sum(sizes)
         tablespace = table.tablespace or self.default_tablespace
@@ -92,12 +91,12 @@ class Dictionary:
 
     def _index(self, name: str, index: Index) -> Stored:
         table = self.tables[index.table]
-        entry_bytes = index.key_size_bytes + ROWID_BYTES + _ENTRY_OVERHEAD_BYTES
-        size_bytes = table.rows * entry_bytes / _INDEX_FILL
+        entry_bytes = index.key_size_bytes + INDEX_ENTRY_OVERHEAD_BYTES
+        size_bytes = table.rows * entry_bytes / INDEX_FILL
         if index.kind == "bitmap":
             # A bit a row for each key; runs of zeros compress, leaving about two bytes a row at worst (a guess).
             keys = index.distinct_keys or table.rows
-            size_bytes = (table.rows * min(keys / 8, 2) + keys * (entry_bytes + ROWID_BYTES)) / _INDEX_FILL
+            size_bytes = (table.rows * min(keys / 8, 2) + keys * (entry_bytes + ROWID_BYTES)) / INDEX_FILL
         size_bytes = max(self._block_bytes, round(size_bytes))
         fan_out = max(2, self._block_bytes / entry_bytes)
         height = 1 + math.ceil(math.log(size_bytes / self._block_bytes, fan_out))

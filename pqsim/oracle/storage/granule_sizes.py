@@ -22,7 +22,7 @@ class Granule(NamedTuple):
 def block_granule_ends(segment: Segment, dop: int, read_bytes: int, release: Release) -> list[list[float]]:
     """For each piece, where its block granules end. None is smaller than a read.
 
-    There are 13 to 100 for each server, as Antognini and Lewis observed. Oracle 7 is believed to have dealt three
+    There are 13 to 100 for each server, as Antognini and Lewis observed. Oracle 7 is believed to have used three
     rounds, covering 9/13, 3/13 and 1/13 of the table.
     """
     rounds: tuple[tuple[float, float], ...]  # each round's share of the table, and its granules

@@ -26,7 +26,7 @@ class Drive:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Datafile:
-    """A file dealt in units over columns of drives. A column is a drive and its mirrors."""
+    """A file striped in units over columns of drives. A column is a drive and its mirrors."""
 
     columns: tuple[tuple[int, ...], ...]
     unit_bytes: int
@@ -95,7 +95,11 @@ class Layout:
         self.files = {name: self._datafiles(name, space) for name, space in self.tablespaces.items()}
 
     def group(self, tablespace: str) -> str:
-        return self.tablespaces[tablespace].storage or next(iter(self._scenario.hardware.storage))
+        return self._scenario.storage_of(tablespace)
+
+    @property
+    def has_cooked_files(self) -> bool:
+        return any(space.files == "cooked" for space in self.tablespaces.values())
 
     def swap(self, node: int) -> Segment:
         """A node's paging area: the end of one disk, outside any tablespace."""

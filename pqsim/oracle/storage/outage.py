@@ -86,7 +86,7 @@ class Outage:
         return {numbers[name] for name in names}
 
     def _controllers(self) -> list[str]:
-        """Under multipath, a lost controller's drives are dealt out among those that their group has left."""
+        """Under multipath, a lost controller's drives go round-robin to their group's other controllers."""
         drives = self._layout.drives
         lost = self._scenario.failures.lost_controllers
         names = [drive.controller for drive in drives]

@@ -41,11 +41,11 @@ class Space:
             if piece_bytes > 0:
                 pieces.append(Piece(file, piece_bytes, self._start_bytes(file)))
         segment = Segment(tablespace, tuple(pieces), size_bytes, spread)
-        self._book(segment, 1)
+        self._add_usage(segment, 1)
         return segment
 
     def release(self, segment: Segment) -> None:
-        self._book(segment, -1)
+        self._add_usage(segment, -1)
 
     def scratch(self, tablespace: str, size_bytes: float) -> Segment:
         """A small area that is written over and over, such as a redo log, and takes no space worth counting."""
@@ -81,7 +81,7 @@ class Space:
                 free[drive] -= room[-1]
         return room
 
-    def _book(self, segment: Segment, sign: int) -> None:
+    def _add_usage(self, segment: Segment, sign: int) -> None:
         self.tablespace_bytes[segment.tablespace] += sign * segment.size_bytes
         for piece in segment.pieces:
             for drive, share in piece.file.footprint().items():

@@ -8,19 +8,19 @@ from pqsim.importers.plans.tree import FULL_SCAN, INDEX_SCAN, Node
 
 
 @translates("TEMP TABLE TRANSFORMATION")
-def _with_clause(work: Translation, node: Node) -> Chain:
+def _with_clause(translation: Translation, node: Node) -> Chain:
     if not node.children:
-        return no_table(work, node)
-    chain = work.chain(node.children[-1])
-    chain.cover(node.line)
+        return no_table(translation, node)
+    chain = translation.chain(node.children[-1])
+    chain.absorb(node.line)
     rest = chain.steps[1:]
     del chain.steps[1:]  # so that the tables are written before any is read
     for child in node.children[:-1]:
-        load = work.chain(child)
+        load = translation.chain(child)
         if load.change:
             load.change.name = "create_table"
             load.change.keys = {"unrecoverable": True}
-            work.omit(node, "its temporary table is written where tables go, not to temp")
+            translation.omit(node, "its temporary table is written where tables go, not to temp")
             load.close()
         chain.add("subquery", {"plan": load})
     chain.steps += rest
@@ -28,36 +28,36 @@ def _with_clause(work: Translation, node: Node) -> Chain:
 
 
 @translates(r".* STATEMENT$")
-def _statement(work: Translation, node: Node) -> Chain:
-    chain = work.input(node, used=-1)  # scalar subqueries come first
-    chain.cover(node.line)
+def _statement(translation: Translation, node: Node) -> Chain:
+    chain = translation.input(node, used=-1)  # scalar subqueries come first
+    chain.absorb(node.line)
     if not chain.change and node.operation.startswith(("INSERT", "UPDATE", "DELETE", "MERGE", "CREATE TABLE")):
-        _write(work, node, chain)
+        _write(translation, node, chain)
     return chain
 
 
 @translates("LOAD (AS SELECT|TABLE)|(UPDATE|DELETE|MERGE|INSERT)$|INDEX BUILD|MULTI-TABLE INSERT")
-def _change(work: Translation, node: Node) -> Chain:
+def _change(translation: Translation, node: Node) -> Chain:
     if not node.children:
-        return no_table(work, node)
-    chain = work.input(node)
-    _write(work, node, chain)
+        return no_table(translation, node)
+    chain = translation.input(node)
+    _write(translation, node, chain)
     return chain
 
 
-def _write(work: Translation, node: Node, chain: Chain) -> None:
+def _write(translation: Translation, node: Node, chain: Chain) -> None:
     operation = node.operation
-    target = node.line.name or f"{work.statement.upper()}_TARGET"
+    target = node.line.name or f"{translation.statement.upper()}_TARGET"
     keys: dict[str, Any]
     lines = [node.line]
     if operation.startswith("INDEX BUILD"):
         scans = [each for each in node.walk() if FULL_SCAN.match(each.operation) or INDEX_SCAN.match(each.operation)]
-        table = work.segments.table_of(scans[0]) if scans else work.segments.stand_in(1)
-        work.segments.add_target(table, 1, 1)
+        table = translation.segments.table_of(scans[0]) if scans else translation.segments.stand_in(1)
+        translation.segments.add_target(table, 1, 1)
         is_local = chain.in_servers and not chain.sent_by_servers("RANGE")
-        work.segments.add_index(target, table, is_local)
+        translation.segments.add_index(target, table, is_local)
         if chain.sent_by_servers("RANGE"):
-            lines += chain.retract().lines
+            lines += chain.pop_step().lines
         name = "create_index"
         keys = {"index": target}
     elif node.plan.lines[0].operation.startswith("CREATE") or target.startswith("SYS_TEMP"):
@@ -65,15 +65,15 @@ def _write(work: Translation, node: Node, chain: Chain) -> None:
         keys = {}
     else:
         if operation.startswith(("MERGE", "MULTI")):
-            work.omit(node, "taken as one insert" if operation.startswith("MULTI") else "taken as an update")
+            translation.omit(node, "taken as one insert" if operation.startswith("MULTI") else "taken as an update")
         name = {"UPDATE": "update", "MERGE": "update", "DELETE": "delete"}.get(operation.split()[0], "insert")
         keys = {"table": target}
         keys["parallel"] = chain.in_servers
         if name == "insert":
             keys["direct"] = operation.startswith(("LOAD AS", "MULTI"))
-        work.segments.add_target(target, chain.rows, chain.row_bytes)
+        translation.segments.add_target(target, chain.rows, chain.row_bytes)
     if not _is_in_with_clause(node):
-        work.assume(node, "it writes redo, and maintains only the indexes that the plan names")
+        translation.assume(node, "it writes redo, and maintains only the indexes that the plan names")
     chain.change = Step(name, keys, lines, chain.rows, chain.row_bytes, from_servers=chain.in_servers)
 
 
@@ -84,10 +84,10 @@ def _is_in_with_clause(node: Node) -> bool:
 
 
 @translates("INDEX MAINTENANCE")
-def _index_maintenance(work: Translation, node: Node) -> Chain:
-    chain = work.input(node)
-    chain.cover(node.line)
-    work.omit(node, "one index is maintained, by the servers that change the table")
+def _index_maintenance(translation: Translation, node: Node) -> Chain:
+    chain = translation.input(node)
+    chain.absorb(node.line)
+    translation.omit(node, "one index is maintained, by the servers that change the table")
     if chain.change and (table := chain.change.keys.get("table")):
-        work.segments.add_index(f"{table}_INDEX", table, is_local=False)
+        translation.segments.add_index(f"{table}_INDEX", table, is_local=False)
     return chain

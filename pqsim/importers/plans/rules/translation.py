@@ -74,31 +74,31 @@ def translates(pattern: str | re.Pattern[str]) -> Callable[[Rule], Rule]:
     return register
 
 
-def unknown(work: Translation, node: Node) -> Chain:
+def unknown(translation: Translation, node: Node) -> Chain:
     if all(child.operation == "FAST DUAL" for child in node.children):
-        return no_table(work, node)
-    work.omit(node, "its own work is left out; its rows pass on")
-    chain = work.input(node)
-    chain.narrow(node.rows, node.line)
+        return no_table(translation, node)
+    translation.omit(node, "its own work is left out; its rows pass on")
+    chain = translation.input(node)
+    chain.add_filter(node.rows, node.line)
     return chain
 
 
-def no_table(work: Translation, node: Node) -> Chain:
+def no_table(translation: Translation, node: Node) -> Chain:
     """Rows that come from no segment are read by one process from a stand-in table."""
     if node.operation != "FAST DUAL":
-        work.omit(node, "making its rows is left out; as many are read from a small table in its place")
+        translation.omit(node, "making its rows is left out; as many are read from a small table in its place")
     chain = Chain([], round(node.rows or 1), node.row_bytes or PROJECTED_ROW_BYTES)
-    table = work.segments.stand_in(round(chain.rows))
+    table = translation.segments.stand_in(round(chain.rows))
     chain.in_servers = node.granules == "one"
     reader = {"granules": "one"} if chain.in_servers else {"serial": True}
     chain.add("scan", {"table": table, "row_size": chain.row_bytes, **reader}, node.line)
     return chain
 
 
-def keeping(chain: Chain, node: Node) -> Chain:
+def filter_if_rows_drop(chain: Chain, node: Node) -> Chain:
     """A line that needs a step only if it drops rows."""
     if node.rows and node.rows < 0.9 * chain.rows:
-        chain.narrow(node.rows, node.line)
+        chain.add_filter(node.rows, node.line)
     else:
-        chain.cover(node.line)
+        chain.absorb(node.line)
     return chain
