@@ -56,6 +56,10 @@ class Draft:
     intervals: list[Interval] = field(default_factory=list)
     """Of AWR and Statspack reports, one for each."""
     queues: list[TableQueue] = field(default_factory=list)
+    benchmark_tools: list[str] = field(default_factory=list)
+    """Those that measured the storage."""
+    benchmark_notes: set[Note] = field(default_factory=set)
+    """Those of `assumed` that hold only while the storage is a benchmark's."""
 
     def section(self, *key: str) -> dict[str, Any]:
         """The mapping under a key, made if need be."""

@@ -117,6 +117,13 @@ def test_instances_add_up(folder):
     assert_comes_back(run(folder, both).load, both)
 
 
+def test_an_instance_is_added_to_its_own_day(folder):
+    monday = replace(HOUR, instances=2, snapshots=(9, 10))
+    tuesday = replace(monday, snapshots=(33, 34))
+    imported = folder.imported(monday.html(), replace(tuesday, instance=2).html(), tuesday.html())
+    assert [(each.snapshots, each.instances) for each in imported.intervals] == [((9, 10), {1}), ((33, 34), {1, 2})]
+
+
 def test_successive_intervals_follow_on_across_midnight(folder):
     first = replace(HOUR, start="23:00", snapshots=(1, 2))
     second = replace(HOUR, start="00:00", snapshots=(2, 3), statements=())
@@ -142,6 +149,12 @@ def test_a_benchmark_gives_the_bandwidth(folder):
     imported = folder.imported(NIGHT.html(), "max_iops = 90000\nlatency = 1\nmax_mbps = 6000\n")
     rates = {group["disk"]["transfer_rate"] for group in imported.scenario["hardware"]["storage"].values()}
     assert rates == {"6.29 GB/s"}
+
+
+def test_a_benchmarks_latency_is_not_said_to_be_used_beside_a_report(folder):
+    benchmark = "max_iops = 90000\nlatency = 1\nmax_mbps = 6000\n"
+    assert "as calibrated" in folder.imported(benchmark).text
+    assert "as calibrated" not in folder.imported(NIGHT.html(), benchmark).text
 
 
 def test_full_cpus_are_said_to_hold_demand_back_and_still_come_back(folder):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 from pqsim.importers.printed_text import Unreadable
 from pqsim.model.result import Load
@@ -144,19 +145,29 @@ def check_compatible(report: Interval, earlier: Iterable[Interval]) -> None:
 
 
 def timeline(reports: Sequence[Interval]) -> list[Interval]:
-    """Those of one interval added up, in order. Each starts at its time of day, after the one before has ended."""
-    intervals: list[Interval] = []
-    for report in sorted(reports, key=lambda each: each.snapshots):
-        partners = (at for at, each in enumerate(intervals) if _are_simultaneous(report, each))
-        if (at := next(partners, None)) is None:
-            intervals.append(report)
-        else:
-            intervals[at] = _added(intervals[at], report)
+    """The intervals in order, with the reports of each added up.
+
+    Each starts at its time of day, after the one before has ended.
+    """
+    # Those with the same snapshots are added first, since another day's report may have the same time of day.
+    by_snapshots = groupby(sorted(reports, key=lambda each: each.snapshots), key=lambda each: each.snapshots)
+    intervals = _add_simultaneous(each for _, same in by_snapshots for each in _add_simultaneous(same))
     end_s = 0.0
     for at, interval in enumerate(intervals):
         start_s = end_s - _SAME_MOMENT_S + (interval.start_s - end_s + _SAME_MOMENT_S) % DAY_S
         intervals[at] = replace(interval, start_s=max(start_s, end_s) if at else interval.start_s)
         end_s = intervals[at].start_s + interval.elapsed_s
+    return intervals
+
+
+def _add_simultaneous(reports: Iterable[Interval]) -> list[Interval]:
+    intervals: list[Interval] = []
+    for report in reports:
+        partners = (at for at, each in enumerate(intervals) if _are_simultaneous(report, each))
+        if (at := next(partners, None)) is None:
+            intervals.append(report)
+        else:
+            intervals[at] = _added(intervals[at], report)
     return intervals
 
 

@@ -50,7 +50,7 @@ def read(text: str, draft: Draft) -> bool:
     disk = {"transfer_rate": f"{found['mbps']:.10g} MiB/s", "iops": round(found.get("iops", 0)), "latency": latency}
     measured_array.write(draft, "CALIBRATE_IO", disk, trusted=True)
     if latency:
-        draft.assume("storage latency", "as calibrated, although that was under full load")
+        measured_array.assume(draft, "storage latency", "as calibrated, although that was under full load")
     return True
 
 

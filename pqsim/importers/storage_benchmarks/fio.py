@@ -62,18 +62,24 @@ def read(text: str, draft: Draft) -> bool:
         raise Unreadable("is fio output without the usual jobs; use --output-format=json") from None
     if mixed and not reads:
         reads = mixed
-        draft.assume("storage", "reads are as fast as the reads and writes that fio reported together")
+        measured_array.assume(draft, "storage", "reads are as fast as the reads and writes that fio reported together")
     if not (reads or writes):
         raise Unreadable("is fio output in which no job read or wrote anything")
     if not reads:
-        draft.assume("storage", "reads are as fast as writes, which are all that fio measured")
+        measured_array.assume(draft, "storage", "reads are as fast as writes, which are all that fio measured")
     fastest = max(reads or writes, key=lambda load: load.bytes_per_s)
     if fastest.is_small:
-        draft.assume("storage transfer_rate", "that of small requests, so scans will be too slow; test bs=1M")
+        measured_array.assume(
+            draft, "storage transfer_rate", "that of small requests, so scans will be too slow; test bs=1M"
+        )
     if fastest.is_buffered:
-        draft.assume("storage transfer_rate", "as measured, although without direct=1 it may be the page cache's")
+        measured_array.assume(
+            draft, "storage transfer_rate", "as measured, although without direct=1 it may be the page cache's"
+        )
     if all(load.is_queued for load in reads or writes):
-        draft.assume("storage latency", "that of the quickest request, as the others queued; test iodepth=1")
+        measured_array.assume(
+            draft, "storage latency", "that of the quickest request, as the others queued; test iodepth=1"
+        )
     disk = {
         "transfer_rate": rate_text(fastest.bytes_per_s),
         "iops": _most_iops(reads or writes),

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pqsim.importers.draft import Draft
+from pqsim.importers.draft import Draft, Note
 from pqsim.spec.hardware import Disk
 from pqsim.spec.import_evidence import MEASURED_DISK, MEASURED_RATE
 from pqsim.spec.import_evidence import MEASURED_STORAGE as GROUP
@@ -16,21 +16,27 @@ def write(draft: Draft, tool: str, disk: dict[str, Any], trusted: bool) -> None:
     earlier = draft.get(*key) or {"capacity": _CAPACITY}
     figures = {name: value for name, value in disk.items() if value}
     if earlier.keys() & figures.keys():
-        draft.assume("storage", "where benchmarks give the same figure, a scan's rate holds, or else the last file's")
+        assume(draft, "storage", "where benchmarks give the same figure, a scan's rate holds, or else the last file's")
     if draft.get("calibration", "measured") and not trusted:
         del figures["transfer_rate"]
-    tools = dict.fromkeys([*draft.comments.get(key, "").removeprefix("from ").split(" and "), tool])
-    draft.put(key, earlier | figures, f"from {' and '.join(filter(None, tools))}")
+    draft.benchmark_tools.append(tool)
+    draft.put(key, earlier | figures, f"from {' and '.join(dict.fromkeys(draft.benchmark_tools))}")
     if trusted:
         draft.put(("calibration", "measured"), [MEASURED_RATE])
-    draft.assume("storage", f"one device of {_CAPACITY} with the whole array's limits, and no seeks")
+    assume(draft, "storage", f"one device of {_CAPACITY} with the whole array's limits, and no seeks")
+
+
+def assume(draft: Draft, subject: str, text: str) -> None:
+    """An assumption about the measured storage, which is withdrawn if a report's storage takes its place."""
+    draft.assume(subject, text)
+    draft.benchmark_notes.add(Note(subject, text))
 
 
 def take_benchmark_rate(draft: Draft) -> float:
     """Removes the measured storage, for a report's to take its place. Gives its rate for scans, or 0 if it has none."""
     group = draft.section("hardware", "storage").pop(GROUP, None)
     is_trusted = draft.scenario.pop("calibration", None)
-    draft.assumed = [note for note in draft.assumed if note.subject != "storage"]
+    draft.assumed = [note for note in draft.assumed if note not in draft.benchmark_notes]
     if group and not is_trusted:
         draft.omit("the storage benchmark", "it is not of scans, so the reports' waits alone give the storage")
     return Disk.model_validate(group["disk"]).transfer_rate_bytes_per_s if group and is_trusted else 0

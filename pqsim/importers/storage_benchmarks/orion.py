@@ -44,9 +44,13 @@ def _write(draft: Draft, run: dict[str, float]) -> None:
     small_rate = rate_text(run.get("iops", 0) * (run.get("small io size") or BLOCK_BYTES))
     disk = {"transfer_rate": rate or small_rate, "iops": iops, "latency": latency}
     if not rate:
-        draft.assume("storage transfer_rate", "that of small requests unless another run has large ones; use -run dss")
+        measured_array.assume(
+            draft, "storage transfer_rate", "that of small requests unless another run has large ones; use -run dss"
+        )
     if (writes := run.get("write", 0)) == 100:
         disk = {"transfer_rate": rate or small_rate, "write_rate": rate, "write_iops": iops, "write_latency": latency}
     if writes:
-        draft.assume("storage", f"unless another run only reads, reads are as fast as Orion's {writes:g}% of writes")
+        measured_array.assume(
+            draft, "storage", f"unless another run only reads, reads are as fast as Orion's {writes:g}% of writes"
+        )
     measured_array.write(draft, "Orion", disk, trusted=bool(rate) and not writes)
