@@ -25,11 +25,11 @@ def table(sizes_mb, homes=None, shares=(), wanted_share=1):
 
 
 def blocks(scan, nodes, release="19", seed=0):
-    return BlockScheduler(scan, SITES[release], nodes, Random(seed).random)
+    return BlockScheduler(scan, SITES[release], nodes, Random(seed).random(), Random(seed).random)
 
 
 def partitions(scan, seed=0):
-    return PartitionScheduler(scan, SITES["19"].release, Random(seed).random)
+    return PartitionScheduler(scan, SITES["19"].release, Random(seed).random(), Random(seed).random)
 
 
 def take_all(scheduler, nodes):

@@ -16,6 +16,7 @@ from pqsim.oracle.site import Site
 from pqsim.oracle.storage.layout import Piece, Segment
 
 _INODE_BYTES: Final = 512
+_GOLDEN_RATIO: Final = (1 + math.sqrt(5)) / 2
 
 
 class Pieces:
@@ -75,6 +76,16 @@ class Datafiles:
         self.random = random
         self.pieces = lru_cache(maxsize=4096)(Pieces)
         self.logs: dict[tuple[Segment, int], RedoLog] = {}  # by node, as each instance writes its own
+        self._scan_start = random()
+
+    def next_scan_start(self) -> float:
+        """How far through its segment a new scan starts, as a share.
+
+        Scans that started at one place would stay in step to their end, where real ones soon drift apart. Steps of the
+        golden ratio keep any few of them well spread. A guess.
+        """
+        self._scan_start = (self._scan_start + _GOLDEN_RATIO) % 1
+        return self._scan_start
 
 
 class AddressGenerator:

@@ -17,8 +17,9 @@ from pqsim.oracle.storage.layout import Piece
 class GranuleScheduler(ABC):
     granules: int
 
-    def __init__(self, scan: TableScan, release: Release, random: Callable[[], float]) -> None:
-        self._first_share = random()
+    def __init__(self, scan: TableScan, release: Release, first_share: float) -> None:
+        """The scan starts `first_share` of the way through its stripe units, and wraps round."""
+        self._first_share = first_share
         self._has_affinity = release.has("node affinity")
         self._wanted_share = scan.wanted_share
         pieces = scan.segment.pieces
@@ -33,11 +34,7 @@ class GranuleScheduler(ABC):
         """A server's next granule."""
 
     def offset_bytes(self, piece: Piece, at_bytes: float) -> float:
-        """Where in its piece a place in the scan lies.
-
-        Each scan starts at a stripe unit of its own and wraps round, or scans that start together would move from disk
-        to disk in step for as long as they ran. A guess.
-        """
+        """Where in its piece a place in the scan lies."""
         unit_bytes = piece.file.unit_bytes
         units = -(-piece.size_bytes // unit_bytes)
         return (at_bytes + int(self._first_share * units) * unit_bytes) % (units * unit_bytes)
@@ -68,12 +65,13 @@ class _File:
 class BlockScheduler(GranuleScheduler):
     """Block ranges, from the datafile that has the fewest scanners; before 7.2, one datafile after another.
 
-    Each such scan begins with a datafile of its own, or scans that start together would stay in step to the end.
     A server takes those on its own node first. It then helps a node that has more left than servers to read them.
     """
 
-    def __init__(self, scan: TableScan, site: Site, nodes: tuple[int, ...], random: Callable[[], float]) -> None:
-        super().__init__(scan, site.release, random)
+    def __init__(
+        self, scan: TableScan, site: Site, nodes: tuple[int, ...], first_share: float, random: Callable[[], float]
+    ) -> None:
+        super().__init__(scan, site.release, first_share)
         self._random = random
         self._spreads = site.release.has("round-robin datafiles")
         chunk_bytes = scan.read_bytes * scan.depth
@@ -131,8 +129,8 @@ class BlockScheduler(GranuleScheduler):
 class PartitionScheduler(GranuleScheduler):
     """Partitions or fixed ranges, the largest first, each read to its end by the server that takes it."""
 
-    def __init__(self, scan: TableScan, release: Release, random: Callable[[], float]) -> None:
-        super().__init__(scan, release, random)
+    def __init__(self, scan: TableScan, release: Release, first_share: float, random: Callable[[], float]) -> None:
+        super().__init__(scan, release, first_share)
         bundles = whole_granules(scan.segment, scan.shares)
         self.granules = len(bundles)
         # Equal ones go in no particular order, or servers would take turns at a disk as an elevator does.

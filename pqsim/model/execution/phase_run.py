@@ -156,10 +156,11 @@ class PhaseRun:
     def _scanners(self, scan: TableScan, nodes: tuple[int, ...], processes: list[Process]) -> list[Source]:
         database = self._database
         site = database.site
+        first_share = database.files.next_scan_start()
         scheduler: GranuleScheduler = (
-            PartitionScheduler(scan, site.release, database.files.random)
+            PartitionScheduler(scan, site.release, first_share, database.files.random)
             if scan.shares
-            else BlockScheduler(scan, site, nodes, database.files.random)
+            else BlockScheduler(scan, site, nodes, first_share, database.files.random)
         )
         cycles = float(scan.cycles.sum())
         if len(processes) > 1:
