@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from pqsim.model.result import Job, Responses
-from pqsim.model.summary.intervals import FEWEST_BATCHES, Batches, Interval, across, slices_for, student
+from pqsim.model.summary.intervals import Batches, Interval, across, slices_for, student
 from pqsim.model.workload.jobs import JobRun
 from pqsim.model.workload.run import Run
-from pqsim.model.workload.times import ITSELF, Times
+from pqsim.model.workload.times import BATCHES, ITSELF, Times
 
 LEAST_MARGIN = 0.01  # for what neither probes nor runs show, such as luck in a phase's last granules; a guess
 _PERCENTILE_WIDTH = 8 / 3  # times a mean's, by default: a 95th percentile takes that much more to pin down
@@ -46,7 +46,7 @@ class Estimates:
 
     def unseen(self, job: str) -> float:
         """The margin on a job's times that the runs do not show, as a share. It rests on a few batches."""
-        return math.hypot(LEAST_MARGIN, student(FEWEST_BATCHES // 2) * self._errors.get(job, 0))
+        return math.hypot(LEAST_MARGIN, student(BATCHES // 2) * self._errors.get(job, 0))
 
     def over_runs(self, figure: Callable[[Run], float], jobs: list[str]) -> Interval:
         """A figure that each run has one of. From too few runs, it is taken to be as unsure as these jobs' work."""

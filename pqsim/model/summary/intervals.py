@@ -10,9 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pqsim.model.workload.times import ITSELF, Column, Times, joined
-
-FEWEST_BATCHES = 12
+from pqsim.model.workload.times import BATCHES, ITSELF, Column, Times, joined
 
 
 class Interval(NamedTuple):
@@ -37,7 +35,7 @@ def across(values: Sequence[float]) -> Interval:
 
 def slices_for(runs: int) -> int:
     """How many batches each run is cut into."""
-    return math.ceil(FEWEST_BATCHES / 2 / runs) if runs > 1 else FEWEST_BATCHES
+    return math.ceil(BATCHES / 2 / runs) if runs > 1 else BATCHES
 
 
 class Batches:
@@ -47,7 +45,7 @@ class Batches:
         """`spans_s` has the job's start and end in each run."""
         self._times = times = joined(runs)
         self._is_random = is_random
-        self._slices = slices = slices_for(len(runs)) if min(len(each.weight) for each in runs) >= FEWEST_BATCHES else 1
+        self._slices = slices = slices_for(len(runs)) if min(len(each.weight) for each in runs) >= BATCHES else 1
         self._count = slices * len(runs)
         self._spans_s = np.array([end_s - start_s for start_s, end_s in spans_s])
         # Like parts of different runs are neighbours.

@@ -9,6 +9,10 @@ from numpy.typing import NDArray
 from pqsim.model.result import Execution
 
 Column = NDArray[np.float64]
+BATCHES = 12
+"""For batch means. Fewer would make a standard error itself too noisy, and more would each be too short to be
+independent. Schmeiser (1982) advises 10 to 30."""
+
 ITSELF = -1
 
 

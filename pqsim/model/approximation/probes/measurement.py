@@ -16,10 +16,6 @@ from pqsim.model.execution.phase_run import PhaseOutcome
 from pqsim.model.workload.times import Column
 from pqsim.oracle.site import Cursor
 
-BATCHES = 12
-"""For batch means. Fewer would make a standard error itself too noisy, and more would each be too short to be
-independent. Schmeiser (1982) advises 10 to 30."""
-
 EXAMPLES = 200
 """Executions that are kept whole, of each statement in a probe. They fill the lists and views, and no statistic."""
 
@@ -49,6 +45,7 @@ class Measurement:
     dirty_blocks: float = 0  # that it leaves on the fullest node
     variety: Column = field(default_factory=lambda: np.ones(1))  # the times of a phase's runs, over their mean
     outcomes: list[PhaseOutcome] = field(default_factory=list)
+    spread_in_company: float = 0  # beside other work, whose meetings with it on a datafile are a matter of luck
     has_fine_skips: bool = False  # so many that a longer probe would be no less biased
     calls: dict[Cursor, CallTimes] = field(default_factory=dict)
 

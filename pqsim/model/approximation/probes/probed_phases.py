@@ -13,14 +13,14 @@ import numpy as np
 from pqsim.model.approximation.loads import PhaseLoad
 from pqsim.model.approximation.probes.dirty_room import DirtyRoom
 from pqsim.model.approximation.probes.fast_forward import FastForward
-from pqsim.model.approximation.probes.measurement import BATCHES, EXAMPLES, Measurement, Member
+from pqsim.model.approximation.probes.measurement import EXAMPLES, Measurement, Member
 from pqsim.model.execution.accounts import TimeSheet
 from pqsim.model.execution.database import Database
 from pqsim.model.execution.phase_run import PhaseOutcome, PhaseRun, run_requests
 from pqsim.model.execution.phase_work import PhaseWork
 from pqsim.model.execution.process import Steps
 from pqsim.model.execution.sources import Scanner
-from pqsim.model.workload.times import Column
+from pqsim.model.workload.times import BATCHES, Column
 from pqsim.oracle.site import Site
 from pqsim.oracle.storage.layout import Segment
 
@@ -106,7 +106,7 @@ class PhaseCopy:
             _variance_per_slice(windows, batches) for batches in (len(windows) or 1, BATCHES, BATCHES // 3)
         )
         per_slice = max(fmean(lasting), self._least_variance_per_slice())
-        whole = max(math.sqrt(brief * lasting[0]) / self._work.slices, self._granule_variance(has_company))
+        whole = max(math.sqrt(brief * lasting[0]) / self._work.slices, self.granule_variance(has_company))
         whole *= self.outcomes[0].duration_s ** 2
         skipped = per_slice * sum(w.skipped_s * (w.length_s + w.skipped_s) / w.slices for w in windows)
         return whole + skipped + self._convoy_variance() * sum(
@@ -146,7 +146,7 @@ class PhaseCopy:
         unseen = max(0, 1 - simulated_bytes / (2 * file.unit_bytes * len(file.columns))) * (len(file.columns) > 1)
         return self._variance_of_sharing("disk") * (unseen / 3) ** 2
 
-    def _granule_variance(self, has_company: bool) -> float:
+    def granule_variance(self, has_company: bool) -> float:
         """Likewise, who shares a controller, a link or a disk changes only with the datafile."""
         source = self.first.run.servers[0][0].source
         scan = self._work.phase.stages[0].scan
@@ -224,17 +224,20 @@ class Phases(Member):
         for outcome in outcomes:
             time.add(outcome.time, 1 / len(outcomes))
         starts = sum(map(len, outcomes[0].processes))
-        shares = error_s / (mean_s or 1), spread_s / (mean_s or 1)
+        spread = spread_s / (mean_s or 1)
+        first = self.copies[0]
         return Measurement(
-            mean_s,
-            *shares,
-            self._work.io_bytes,
-            time,
-            starts,
-            self.copies[0].dirty_blocks,
-            variety,
-            outcomes[:1],
-            len(self.copies[0].first.skips_s) >= 2 * WINDOWS,
+            time_s=mean_s,
+            error=error_s / (mean_s or 1),
+            spread=spread,
+            io_bytes=self._work.io_bytes,
+            time=time,
+            starts=starts,
+            dirty_blocks=first.dirty_blocks,
+            variety=variety,
+            outcomes=outcomes[:1],
+            spread_in_company=max(spread, math.sqrt(first.granule_variance(has_company=True))),
+            has_fine_skips=len(first.first.skips_s) >= 2 * WINDOWS,
         )
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import simpy
 
 from pqsim.model.approximation.loads import BackgroundReads, CallLoad, DirtyBlocks, Rebuilding
-from pqsim.model.approximation.probes.measurement import BATCHES, EXAMPLES, CallTimes, Measurement, Member
+from pqsim.model.approximation.probes.measurement import EXAMPLES, CallTimes, Measurement, Member
 from pqsim.model.execution.addresses import AddressGenerator
 from pqsim.model.execution.coordinator import Coordinator
 from pqsim.model.execution.database import Database
@@ -19,7 +19,7 @@ from pqsim.model.execution.phase_work import PhaseWork
 from pqsim.model.execution.process import Steps
 from pqsim.model.workload.background import BackgroundLoad
 from pqsim.model.workload.jobs import FAILURE_PAUSE_S
-from pqsim.model.workload.times import Column
+from pqsim.model.workload.times import BATCHES, Column
 from pqsim.oracle.site import Cursor
 
 

@@ -81,10 +81,15 @@ class Shares:
 
     def luck(self) -> dict[str, float]:
         """How far chance in its requests moves one execution of each job: the standard deviation, as a share."""
-        return {
-            job: math.hypot(*(share * self._rates.profile(*key).measurement.spread for key, share in shares.items()))
-            for job, shares in self._by_profile(every_mix=True).items()
-        }
+        luck = {}
+        for job, shares in self._of_jobs.items():
+            by_load: defaultdict[Load, float] = defaultdict(float)
+            for (mix, number), share in shares.items():
+                load, count = mix.members[number]
+                alone = self._rates.profile(load, mix.spent).measurement
+                by_load[load] += share * (alone.spread_in_company if count * len(mix.members) > 1 else alone.spread)
+            luck[job] = math.hypot(*by_load.values())
+        return luck
 
     def refine_profiles(self, error: float, most_events: float) -> bool:
         """Probes loads alone again, until each job's error from that is small. Returns whether it did."""
@@ -139,12 +144,12 @@ class Shares:
                     return mix
         return None
 
-    def _by_profile(self, every_mix: bool) -> dict[str, dict[tuple[Load, frozenset[int]], float]]:
+    def _by_profile(self) -> dict[str, dict[tuple[Load, frozenset[int]], float]]:
         found = {}
         for job, shares in self._of_jobs.items():
             totals: defaultdict[tuple[Load, frozenset[int]], float] = defaultdict(float)
             for (mix, number), share in shares.items():
-                if every_mix or mix not in self._rates.probed:
+                if mix not in self._rates.probed:
                     totals[mix.members[number][0], mix.spent] += share
             found[job] = dict(totals)
         return found
@@ -153,7 +158,7 @@ class Shares:
         """A mix that was probed itself does not rest on the profiles."""
         return {
             job: {key: (share * self._rates.profile(*key).measurement.error) ** 2 for key, share in shares.items()}
-            for job, shares in self._by_profile(every_mix=False).items()
+            for job, shares in self._by_profile().items()
         }
 
     def _sample(self) -> _Sample | None:
