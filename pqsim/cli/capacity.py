@@ -35,7 +35,9 @@ def headroom(
     from pqsim.report.capacity.headroom import headroom_dict, headroom_document, headroom_rows
     from pqsim.studies.capacity.headroom import dimensions, headroom
 
-    invocation, name, scenario = Invocation(**shared), scenario_name(files), load_one(files, dop, settings, machine)
+    invocation = Invocation(**shared)
+    name = scenario_name(files)
+    scenario = load_one(files, dop, settings, machine)
     with invocation.executor([scenario], is_search=True) as executor:
         rooms = headroom(scenario, dimensions(scenario, of), executor)
     document = headroom_document(f"Headroom of {name}", rooms)
@@ -73,7 +75,9 @@ def forecast(
     from pqsim.studies.capacity.forecasting import forecast
     from pqsim.studies.capacity.growth import read_growth
 
-    invocation, name, scenario = Invocation(**shared), scenario_name(files), load_one(files, dop, settings, machine)
+    invocation = Invocation(**shared)
+    name = scenario_name(files)
+    scenario = load_one(files, dop, settings, machine)
     with invocation.executor([scenario], is_search=True) as executor:
         found = forecast(scenario, read_growth(scenario, growth), months, executor)
     document = forecast_document(f"Forecast for {name}", found)

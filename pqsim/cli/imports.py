@@ -49,14 +49,18 @@ def import_(
     output = None if str(output) == "-" else output
     name = shlex.quote(str(output))
     if script:
-        text, next_step = SCRIPT.read_text(encoding="utf-8"), f"@{name} in SQL*Plus"
+        text = SCRIPT.read_text(encoding="utf-8")
+        next_step = f"@{name} in SQL*Plus"
     elif sample:
-        text, next_step = _SAMPLE.read_text(encoding="utf-8"), f"pqsim import {name} -o query.yaml"
+        text = _SAMPLE.read_text(encoding="utf-8")
+        next_step = f"pqsim import {name} -o query.yaml"
     elif sample_awr:
-        text, next_step = _SAMPLE_AWR.read_text(encoding="utf-8"), f"pqsim import {name} -o today.yaml"
+        text = _SAMPLE_AWR.read_text(encoding="utf-8")
+        next_step = f"pqsim import {name} -o today.yaml"
     else:
         imported = import_files(*files)
-        text, next_step = imported.text, _next_step(name, imported)
+        text = imported.text
+        next_step = _next_step(name, imported)
     if output:
         write_new(output, text)
     if files and (output or form != "table"):
@@ -70,7 +74,8 @@ def import_(
 
 
 def _next_step(name: str, imported: "Imported") -> str:
-    hardware, has_plans = imported.scenario.get("hardware", {}), "statements" in imported.scenario
+    hardware = imported.scenario.get("hardware", {})
+    has_plans = "statements" in imported.scenario
     if imported.intervals:
         return f"`pqsim run {name}` to check it against the report, then `pqsim compare {name} --machine ANOTHER`"
     if "storage" in hardware and has_plans:

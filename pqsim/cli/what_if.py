@@ -119,7 +119,8 @@ def bad_days(
     from pqsim.studies.bad_days import bad_days
     from pqsim.studies.grid.points import lay_out
 
-    name, scenario = scenario_name(files), load_alone(files, options.with_dop(settings, dop), machine)
+    name = scenario_name(files)
+    scenario = load_alone(files, options.with_dop(settings, dop), machine)
     grid = lay_out({"normal day": scenario, **bad_days(scenario)}, [])
     study = Invocation(**shared).study(grid, by, partial(bad_days_document, f"Bad days for {name}"), {name: scenario})
     exit_unless(all(target.met for outcome in study.outcomes for target in outcome.result.targets))

@@ -198,9 +198,11 @@ def _ruled_out(bound: Bound) -> str:
         busy = f"at least {percent(bound.best)} busy, against a ceiling of {percent(bound.limit)}"
         return f"cannot meet the deadlines without the {bound.cause} being {busy}"
     if bound.measure == "throughput":
-        best, wanted = amount(bound.best, "per_s"), amount(bound.limit, "per_s")
+        best = amount(bound.best, "per_s")
+        wanted = amount(bound.limit, "per_s")
         return f"cannot reach {wanted} for {bound.job}: the {bound.cause} could do at most {best}"
-    best, wanted = format_seconds(bound.best), format_seconds(bound.limit)
+    best = format_seconds(bound.best)
+    wanted = format_seconds(bound.limit)
     return f"cannot meet the {wanted} {bound.measure} of {bound.job}: the {bound.cause} would need at least {best}"
 
 
@@ -220,12 +222,15 @@ def _chart(sizing: Sizing) -> Lines | None:
     if len({option.cost for option in sizing.simulated}) < 2 or not frontier:
         return None
     trial = frontier[-1].worst
-    scale, y_label, first = 100.0, OF_TARGET, trial.targets[0]
+    scale = 100.0
+    y_label = OF_TARGET
+    first = trial.targets[0]
     targets = {(t.job, t.measure, t.limit) for option in frontier for t in option.worst.targets}
     if len(targets) == 1 and first.unit == "s" and first.limit:
         unit = TimeUnit.fitting(first.limit)
         what = "Time to finish" if first.measure == "deadline" else f"Response ({first.measure}) of"
-        scale, y_label = first.limit / unit.seconds, f"{what} {first.job} ({unit.name})"
+        scale = first.limit / unit.seconds
+        y_label = f"{what} {first.job} ({unit.name})"
     top = max(1 - frontier[-1].margin, 1) * _MOST_USED / 100
     shown = [option for option in sizing.simulated if 1 - option.margin <= top]
     frontier = [option for option in frontier if option in shown]

@@ -40,7 +40,8 @@ def verdict(labels: StudyLabels) -> list[str]:
     study = labels.study
     if not study.ranked:
         return ["Nothing ran to completion."]
-    best, leaders = study.ranked[0], labels.leaders
+    best = study.ranked[0]
+    leaders = labels.leaders
     margins = labels.margins({labels.apart([other, best])[0][0]: other for other in ends(study.beaten)})
     if labels.winner:
         alone = (

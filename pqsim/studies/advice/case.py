@@ -146,7 +146,8 @@ class Case:
 
     def tune(self, topic: str, title: str, values: Mapping[str, Value], *rules: str, caveat: str = "") -> Change:
         """A change of init.ora parameters, also in each job whose own setting would hide it."""
-        settings, lines = {}, []
+        settings = {}
+        lines = []
         for name, value in values.items():
             field = name.lstrip("_")
             if not applies(field, self.site.release):

@@ -22,7 +22,9 @@ class Trials:
     """The budget is counted in simulated work, not seconds, so that a busy machine gives the same advice."""
 
     def __init__(self, scenario: Scenario, cached: CachedExecutor, aim: Aim = "speed") -> None:
-        self._scenario, self._cached, self._aim = scenario, cached, aim
+        self._scenario = scenario
+        self._cached = cached
+        self._aim = aim
         self._results: dict[str, Result] = {}
         self._allowed = 0.0
         self._refused: set[str] = set()

@@ -29,7 +29,8 @@ class Curve:
         """The lowest DOP at which workload and statement are both close to the best; None if each is ruled out."""
         if not (times_s := self._times_s):
             return None
-        cases, best = self.cases, min(times_s, key=times_s.__getitem__)
+        cases = self.cases
+        best = min(times_s, key=times_s.__getitem__)
         own_s = {dop: cases[dop].mean_s(self.statement) for dop in times_s}
         near = [dop for dop in times_s if all(each[dop] <= (1 + KNEE_SHARE) * each[best] for each in (times_s, own_s))]
         # With several objectives, being near on their mean can hide a large loss on one.
@@ -53,10 +54,12 @@ class Curve:
 
     def next_dops(self) -> list[int]:
         """Where the curve so far leaves the best or the knee in doubt."""
-        tried, times_s = self.cases, self._times_s
+        tried = self.cases
+        times_s = self._times_s
         if (knee := self.knee) is None:
             return [min(tried) // 2] if min(tried) > 1 else []
-        best, wanted = min(times_s, key=times_s.__getitem__), []
+        best = min(times_s, key=times_s.__getitem__)
+        wanted = []
         if below := max((dop for dop in tried if dop < knee), default=0):
             if knee > _FINEST_STEP * below:
                 wanted.append(round(math.sqrt(below * knee)))

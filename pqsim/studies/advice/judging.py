@@ -128,7 +128,8 @@ class Gain:
     @property
     def relief(self) -> float:
         """How many times nearer it comes to the target that is missed by most; 1 if none is, or nothing moves."""
-        before, after = tightest(self.before), tightest(self.after)
+        before = tightest(self.before)
+        after = tightest(self.after)
         return Shift(TIGHTEST, used(before), used(after)).speedup if before and after and not before.met else 1
 
     @property
@@ -145,7 +146,8 @@ class Gain:
     @property
     def objection(self) -> str:
         """Why the change must not be advised, however quick it is; empty if it may be."""
-        before, after = self.before, self.after
+        before = self.before
+        after = self.after
         if new := after.troubles - before.troubles:
             return ", ".join(sorted(new))
         if _failed_share(after) > _failed_share(before):

@@ -124,9 +124,11 @@ def _best_by_topic(before: Case, cases: Iterable[Case]) -> list[Gain]:
     """On each topic, the first proposal that no other is worth having instead."""
     best: dict[str, Gain] = {}
     for case in cases:
-        gain, topic = Gain(before, case), case.changes[-1].topic
+        gain = Gain(before, case)
+        topic = case.changes[-1].topic
         held = best.setdefault(topic, gain)
-        merits, held_merits = (gain.pays, gain.is_harmless), (held.pays, held.is_harmless)
+        merits = (gain.pays, gain.is_harmless)
+        held_merits = (held.pays, held.is_harmless)
         if merits > held_merits or (merits == held_merits and Gain(held.after, case).pays):
             best[topic] = gain
     return list(best.values())
@@ -138,7 +140,8 @@ def _try_on(trials: Trials, case: Case, changes: Iterable[Change], optional: boo
 
 def _steps(trials: Trials, gains: list[Gain]) -> list[Gain]:
     """Takes the best change, looks at the new evidence, and goes on while anything pays."""
-    case, steps = trials.base, list[Gain]()
+    case = trials.base
+    steps = list[Gain]()
     while best := paying(gains) or _bundle(trials, case, gains, case):
         steps.append(best[0])
         case = best[0].after

@@ -45,7 +45,8 @@ class Space:
 
     def rebuilt(self, topic: str, title: str, values: Mapping[str, str], *rules: str) -> Change:
         """A change that is made outside the database or by new files, so the DDL can only be an outline."""
-        name, spec = sql_name(self.name), self.spec
+        name = sql_name(self.name)
+        spec = self.spec
         if spec.temp and self.case.site.release.is_oracle7:
             lines = [f"CREATE TABLESPACE <new> DATAFILE <files>;  -- to replace {name}"]
             lines.append("ALTER USER <user> TEMPORARY TABLESPACE <new>;")

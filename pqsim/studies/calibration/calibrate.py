@@ -36,7 +36,8 @@ _MOST_CHECKED = 24  # of the others, which are only predicted
 _FEWEST_TO_LEAVE_OUT = 3
 _PINNED = 0.5  # of the prior's width: a quantity that the runs narrow this much counts as fitted, moved or not
 _SIMULATIONS_A_RUN = 20  # roughly, for the progress bar
-SLOWDOWNS, CONTENTION = "hardware.node_slowdowns", "hardware.node_contention"
+SLOWDOWNS = "hardware.node_slowdowns"
+CONTENTION = "hardware.node_contention"
 
 _UNLIKE = 1.2
 _ALIKE_LOADS = 0.05  # loads closer than about twice this say nothing of how a node's slowness grows

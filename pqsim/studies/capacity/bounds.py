@@ -52,7 +52,8 @@ def bounds(scenario: Scenario) -> Iterator[Bound]:
         job = site.jobs[name]
         ends[name] = _earliest_end(site, name, demands, ends)
         if job.deadline_s:
-            best_s, wait_s = ends[name].at_s - job.earliest_s, site.certain_wait_s(name)
+            best_s = ends[name].at_s - job.earliest_s
+            wait_s = site.certain_wait_s(name)
             margin = 1 - (wait_s + _ALLOWANCE * (best_s - wait_s)) / job.deadline_s
             yield Bound(name, "deadline", job.deadline_s, best_s, ends[name].cause, margin)
     yield from _of_ceilings(site, demands)
@@ -75,7 +76,8 @@ def _earliest_end(site: Site, name: str, demands: dict[str, Demand], ends: dict[
         time_s, cause = _busiest({resource: work[resource] / (1 - taken.get(resource, 0)) for resource in work})
         return _End(from_s + time_s, cause)
 
-    in_a_row, earlier = 1 if job.arrivals_per_s else job.repeat or 1, site.leading_to(name)
+    in_a_row = 1 if job.arrivals_per_s else job.repeat or 1
+    earlier = site.leading_to(name)
     return max(
         _End(start_s + in_a_row * demands[name].elapsed_s, demands[name].limit),
         all_done({name}, start_s),
@@ -105,7 +107,8 @@ def _last_start_s(job: Job, horizon_s: float) -> float:
 
 def _of_responses(name: str, job: Job, each: Demand) -> Iterator[Bound]:
     """An execution alone or, for sessions that go on for long, a turn for each of them less the think time."""
-    wanted, (busy_s, cause) = job.target, _busiest(each.busy_s)
+    wanted = job.target
+    (busy_s, cause) = _busiest(each.busy_s)
     round_s = job.sessions * busy_s
     is_long = not (job.repeat or job.after) and _last_start_s(job, 0) - job.earliest_s >= _MANY_ROUNDS * round_s
     crowded_s = _BY_CHANCE * round_s - (job.think_time_s or 0) if is_long and not job.hold_cursor_s else 0
@@ -120,7 +123,8 @@ def _of_responses(name: str, job: Job, each: Demand) -> Iterator[Bound]:
 
 
 def _of_rates(name: str, job: Job, each: Demand, horizon_s: float) -> Iterator[Bound]:
-    wanted, (busy_s, cause) = job.target, _busiest(each.busy_s)
+    wanted = job.target
+    (busy_s, cause) = _busiest(each.busy_s)
     if wanted.throughput_per_s and busy_s:
         sessions = math.inf if job.arrivals_per_s else job.sessions
         best, limit = min((1 / busy_s, cause), (sessions / each.elapsed_s, each.limit))

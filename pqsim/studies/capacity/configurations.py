@@ -176,7 +176,8 @@ def _require_prices(options: Sequence[Option]) -> None:
     for key in (key for key in options[0].settings if key != RIVAL):
         line = [o for o in options if {**o.settings, key: None} == {**options[0].settings, key: None}]
         for one, other in combinations([option.scenario for option in line[:100]], 2):
-            ours, theirs = set(items(one)), set(items(other))
+            ours = set(items(one))
+            theirs = set(items(other))
             changed = [(one, item) for item in ours - theirs] + [(other, item) for item in theirs - ours]
             unpriced = sorted((item.name, item.kind) for scenario, item in changed if not is_priced(scenario, item))
             if one.hardware.nodes != other.hardware.nodes:

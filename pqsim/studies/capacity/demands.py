@@ -95,7 +95,8 @@ def _of_program(site: Site, program: Program) -> Demand:
 
 class _PhaseWork:
     def __init__(self, site: Site, phase: Phase) -> None:
-        self._site, self._hardware = site, site.scenario.hardware
+        self._site = site
+        self._hardware = site.scenario.hardware
         self._cache_bytes = site.settings.cache_bytes * self._hardware.nodes
         self.busy_s: Busy = defaultdict(float)
         for stage in phase.stages:
@@ -104,7 +105,8 @@ class _PhaseWork:
             self._add_traffic(producer, consumer)
 
     def _add_stage(self, stage: Stage, in_turn: bool) -> None:
-        cpu, scan = self._hardware.cpu, stage.scan
+        cpu = self._hardware.cpu
+        scan = stage.scan
         own_s = (np.array(stage.cycles) + (scan.cycles if scan else 0)) / cpu.cycles_per_s
         self.busy_s[CPUS] += float(own_s.sum()) / output(cpu, cpu.cores * cpu.threads_per_core) / self._hardware.nodes
         if scan and (scan.through_cache == "no" or scan.segment.size_bytes > self._cache_bytes):
@@ -125,10 +127,13 @@ class _PhaseWork:
         self.busy_s[PROCESS] = max(self.busy_s[PROCESS], float(longest_s))
 
     def _add_io(self, io: Io, requests: float, returned_share: float = 1) -> None:
-        hardware, layout = self._hardware, self._site.layout
-        group, disk = layout.group(io.target.tablespace), self._disk(io.target)
+        hardware = self._hardware
+        layout = self._site.layout
+        group = layout.group(io.target.tablespace)
+        disk = self._disk(io.target)
         controller = hardware.storage[group].controller
-        disks, controllers = f"{group} disks", f"{group} controllers"
+        disks = f"{group} disks"
+        controllers = f"{group} controllers"
         # A request that is split over disks is no less work.
         service_s = requests * _service_s(disk, io) * self._share_from_disk(io)
         for file, share in self._files(io.target):

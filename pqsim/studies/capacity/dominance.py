@@ -59,7 +59,8 @@ def strengths_of(scenario: Scenario, settings: str) -> Strengths | None:
 
 
 def build_of(scenario: Scenario) -> Build:
-    hardware, site = scenario.hardware, Site(scenario)
+    hardware = scenario.hardware
+    site = Site(scenario)
     # A controller with a cache or processors changes what reaches its disks.
     plain = {
         name: group.controllers

@@ -93,7 +93,8 @@ def _plan(scenario: Scenario, plan: Sequence[Step], key: str, tables: Mapping[st
     """A stated CPU time is for today's rows, so it grows with those that flow through its step."""
     factor = _flow(scenario, plan, tables)
     for number, step in enumerate(plan):
-        at, operation = f"{key}.{number}.{step.name}", step.operation
+        at = f"{key}.{number}.{step.name}"
+        operation = step.operation
         if operation.cpu_time_s and factor != 1:
             yield f"{at}.cpu_time", f"{operation.cpu_time_s * factor:.9g} s"
         if isinstance(operation, Load):
@@ -139,13 +140,15 @@ class Growth:
 
 def read_growth(scenario: Scenario, texts: Sequence[str]) -> Growth:
     """From `RATE` or `WHAT=RATE`. A rate for one table or job wins over that for all `data` or all `load`."""
-    tables, jobs = scenario.database.tables, scenario.workload
+    tables = scenario.database.tables
+    jobs = scenario.workload
     subjects: dict[str, tuple[list[str], list[str]]] = {name: ([], [name]) for name in jobs}
     subjects |= {name: ([name], []) for name in tables}
     subjects |= {f"tables.{name}": ([name], []) for name in tables} | {f"jobs.{name}": ([], [name]) for name in jobs}
     overall = {"data": (list(tables), []), "load": ([], [name for name, job in jobs.items() if is_load(job)])}
     subjects |= overall
-    growth, given = Growth({}, {}), [text.rpartition("=") for text in texts]
+    growth = Growth({}, {})
+    given = [text.rpartition("=") for text in texts]
     for what, _, rate in sorted(given, key=lambda parts: (parts[0].strip() or "data") not in overall):
         what = what.strip() or "data"
         if what not in subjects:

@@ -14,7 +14,8 @@ from pqsim.studies.capacity.trials import Trial, require_targets, used
 from pqsim.studies.measures import DONE
 from pqsim.studies.running.executor import CachedExecutor, Executor
 
-DATA, LOAD = "data", "load"
+DATA = "data"
+LOAD = "load"
 STEP = 0.02
 """Each step is this much more than the last, or one session if that is more."""
 _MOST_TIMES = 100  # the search goes no further from today, either way
@@ -99,7 +100,8 @@ class Room:
 
 def dimensions(scenario: Scenario, names: Sequence[str] = ()) -> list[Dimension]:
     """Those that are named; by default each job that grows with its users, or else the only job, and the data."""
-    jobs, tables = scenario.workload, scenario.database.tables
+    jobs = scenario.workload
+    tables = scenario.database.tables
     loads = tuple(name for name, job in jobs.items() if is_load(job))
     known = {LOAD: Dimension(LOAD, "times", 1, jobs=loads)} if loads else {}
     if tables:
@@ -136,7 +138,8 @@ def _room(scenario: Scenario, dimension: Dimension, cached: CachedExecutor) -> R
         return min(range(len(amounts)), key=lambda step: abs(amounts[step] - amount))
 
     search = ThresholdSearch(lambda step: dimension.at(scenario, amounts[step]), list(map(math.log, amounts)), cached)
-    cuts, end = (nearest(dimension.today / cut) for cut in _CUTS), len(amounts) - 1
+    cuts = (nearest(dimension.today / cut) for cut in _CUTS)
+    end = len(amounts) - 1
     start = next((step for step in cuts if search.settle(step).met), None)
 
     def found(most: float | None, first_miss: float | None, doubtful: list[float]) -> Room:

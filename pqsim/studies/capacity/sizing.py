@@ -117,7 +117,8 @@ class _Search:
     def cheapest(self, options: Sequence[Option], go_on: Callable[[], bool] = lambda: True) -> Option | None:
         """At one cost, the most hopeful go first, and the rest only while they could have more margin."""
         for _, same_cost in groupby(options, key=lambda option: option.cost):
-            waiting, best = sorted(same_cost, key=lambda option: -option.hope), None
+            waiting = sorted(same_cost, key=lambda option: -option.hope)
+            best = None
             while waiting := [o for o in waiting if o.hope >= (best.margin if best else 0)]:
                 if best and not self._has_spare():
                     break
@@ -238,7 +239,8 @@ class _Search:
     def _rule_out(self, missed: Option, bound: Bound) -> None:
         for option in self.options:
             if not option.trial and option.hope >= 0 and option.build.only_adds_to(missed.build):
-                option.screening, option.same_as = bound, missed
+                option.screening = bound
+                option.same_as = missed
 
 
 def _share_used(trial: Trial) -> Time | None:

@@ -149,7 +149,8 @@ class ThresholdSearch:
         A gauge can fall, as when more data earns a higher DOP, and then rise again as it did before. So the steepest
         rise so far counts as well as the last, though as no more than in proportion to size, which is the first guess.
         """
-        low, spans = passes[-1], list(pairwise(passes))
+        low = passes[-1]
+        spans = list(pairwise(passes))
         rises = [self._slope(gauge, *span) for span in spans if self._surely_rises(gauge, *span)]
         slope = max(self._slope(gauge, *spans[-1]), min(1, max(rises, default=0))) if spans else 1
         stride = bisect_right(self._x, self._x[low] + LOG_STRIDE + _ROUNDING) - 1
@@ -166,7 +167,8 @@ class ThresholdSearch:
 
     def _slope(self, gauge: Gauge, low: int, high: int, doubt: int = 0) -> float:
         """The exponent of the power law through two trials; 0 unless the gauge rises by a measurable amount."""
-        below, above = gauge(self.trials[low], doubt), gauge(self.trials[high], doubt)
+        below = gauge(self.trials[low], doubt)
+        above = gauge(self.trials[high], doubt)
         return math.log(above / below) / (self._x[high] - self._x[low]) if 0 < below < above < math.inf else 0
 
     def _past_limit(self, gauge: Gauge, low: int, slope: float, doubt: int = 0) -> int:

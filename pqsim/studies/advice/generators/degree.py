@@ -43,11 +43,15 @@ def changes(case: Case) -> Iterator[Change]:
 def at_dop(case: Case, new: Mapping[str, int]) -> Change:
     """Hints for some statements, with whatever else would keep them from the new DOPs."""
     cursors = {cursor.name: cursor for cursor in case.cursors}
-    settings, lines, words = {}, [], []
+    settings = {}
+    lines = []
+    words = []
     for name, dop in new.items():
-        statement, request = case.scenario.statements[name], cursors[name].request
+        statement = case.scenario.statements[name]
+        request = cursors[name].request
         tables = scanned_tables(statement.plan)
-        degree, text = dop, f"PARALLEL({dop})" if dop > 1 else "NO_PARALLEL"
+        degree = dop
+        text = f"PARALLEL({dop})" if dop > 1 else "NO_PARALLEL"
         if case.site.release.is_oracle7:
             # With INSTANCES, the degree is for each of them.
             nodes = request.instances if statement.instances or _has_instances(case, tables) else 1

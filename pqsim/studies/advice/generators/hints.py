@@ -34,7 +34,8 @@ def changes(case: Case) -> Iterator[Change]:
     for name, share in case.statement_shares.items():
         if share < NOTABLE_SHARE:
             break
-        plan_key, steps = f"statements.{name}.plan", case.scenario.statements[name].plan
+        plan_key = f"statements.{name}.plan"
+        steps = case.scenario.statements[name].plan
         plans = {plan_key: steps}
         for key, operation in keyed_operations(steps, plan_key):
             plans |= {f"{key}.{field}": subplan for field, subplan in plan.subplans(operation).items()}
@@ -52,7 +53,8 @@ def scanned_tables(steps: tuple[plan.Step, ...]) -> list[str]:
 
 
 def _distribution(step: _Step, join: plan.Join) -> Iterator[Change]:
-    case, now = step.case, join.distribution
+    case = step.case
+    now = join.distribution
     if now == "partition_wise" or not (case.strains("cpu", "interconnect") or case.result.spills or case.pages):
         return
     is_skewed = join.skew != plan.Skew()
@@ -79,7 +81,8 @@ def _hinted(step: _Step, change: Change) -> Change:
 
 
 def _join_method(step: _Step, join: plan.Join) -> Iterator[Change]:
-    case, rule = step.case, "hash-vs-merge-join"
+    case = step.case
+    rule = "hash-vs-merge-join"
     table = step.probe
     if not case.site.release.has("hash join"):
         return
@@ -134,5 +137,6 @@ def _others(step: _Step, operation: plan.Operation) -> Iterator[Change]:
         case plan.GroupBy(pushdown=False) if not case.site.release.is_oracle7:
             yield step.set("pushdown", "true", "Group rows before sending them", step.hint("GBY_PUSHDOWN"), "hash-skew")
         case plan.NotIn() if any(cursor.settings.anti_join != "hash" for cursor in case.cursors):
-            values, caveat = {"always_anti_join": "hash"}, "The compared columns must be NOT NULL."
+            values = {"always_anti_join": "hash"}
+            caveat = "The compared columns must be NOT NULL."
             yield case.tune("anti-joins", "Run NOT IN as a hash anti-join", values, "hash-anti-join", caveat=caveat)

@@ -71,7 +71,8 @@ def _larger_target(case: Case, settings: Settings, spare_bytes: float) -> Iterat
     wanted_bytes = need_bytes * max(10, 2 * dop, 2 * _holders(case))
     most_bytes = case.result.peak_memory_bytes + spare_bytes - settings.sga_bytes
     target_bytes = round_size(min(1.25 * wanted_bytes, most_bytes))
-    values, raising = {}, ""
+    values = {}
+    raising = ""
     # The target that is wanted is only estimated, and memory that gains nothing is better left free.
     for size_bytes in (round_size(target_bytes / 3), target_bytes):
         if size_bytes > 1.2 * settings.pga_target_bytes:
@@ -95,7 +96,8 @@ def _larger_target(case: Case, settings: Settings, spare_bytes: float) -> Iterat
 
 def _smaller(case: Case) -> Iterator[Change]:
     """For a machine that pages."""
-    settings, rule = case.settings, "sort-area-paging"
+    settings = case.settings
+    rule = "sort-area-paging"
     room_bytes = case.usable_bytes - settings.sga_bytes
     if settings.sga_bytes > case.usable_bytes / 2:
         yield _sga(case, "Shrink", case.usable_bytes / 3, rule)
@@ -120,7 +122,8 @@ def _smaller(case: Case) -> Iterator[Change]:
 
 def _sga(case: Case, verb: str, cache_bytes: float, rule: str) -> Change:
     """Resizes the buffer cache, by whichever parameter sizes it now."""
-    given, size_bytes = case.scenario.database.parameters, round_size(cache_bytes)
+    given = case.scenario.database.parameters
+    size_bytes = round_size(cache_bytes)
     values: dict[str, Value] = {"db_cache_size": size_bytes}
     if case.site.release.is_oracle7 or given.db_block_buffers:
         values = {"db_block_buffers": size_bytes // case.settings.block_bytes}
@@ -157,7 +160,8 @@ def larger_cache(case: Case, spare_bytes: float) -> Iterator[Change]:
 
 
 def _cache(case: Case) -> Iterator[Change]:
-    settings, rule = case.settings, "bypass-buffer-cache"
+    settings = case.settings
+    rule = "bypass-buffer-cache"
     yield from larger_cache(case, case.spare_bytes)
     if case.strains("writer"):
         writers = 4 * settings.writers

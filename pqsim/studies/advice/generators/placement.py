@@ -166,7 +166,9 @@ def _cabling(space: Space) -> Iterator[Change]:
 
 
 def _extents(space: Space) -> Iterator[Change]:
-    case, name, topic = space.case, sql_name(space.name), f"extents of {space.name}"
+    case = space.case
+    name = sql_name(space.name)
+    topic = f"extents of {space.name}"
     if not space.io.written_bytes or management(space.spec, case.site.release) != "dictionary":
         return
     rule = "temp-extents" if space.spec.temp else "few-large-extents"
@@ -178,7 +180,8 @@ def _extents(space: Space) -> Iterator[Change]:
             topic, f"Manage {space.name}'s extents locally", space.keys({"extents": "local"}), (line,), (rule,)
         )
     elif space.spec.temp and case.site.release.has("TEMPORARY tablespaces"):
-        title, line = f"Make {space.name} a TEMPORARY tablespace", f"ALTER TABLESPACE {name} TEMPORARY;"
+        title = f"Make {space.name} a TEMPORARY tablespace"
+        line = f"ALTER TABLESPACE {name} TEMPORARY;"
         yield Change(topic, title, space.keys({"extents": "temporary"}), (line,), (rule,))
     if space.spec.next_bytes < 10 * MB:
         line = f"ALTER TABLESPACE {name} DEFAULT STORAGE (INITIAL 10M NEXT 10M PCTINCREASE 0);"
@@ -212,5 +215,6 @@ def _reads(case: Case) -> Iterator[Change]:
             "asynchronous I/O", "Turn on asynchronous I/O", {"disk_asynch_io": True}, "storage-must-keep-up"
         )
     if not settings.direct_reads:
-        title, caveat = "Let scans bypass the buffer cache", "COMPATIBLE cannot be lowered again."
+        title = "Let scans bypass the buffer cache"
+        caveat = "COMPATIBLE cannot be lowered again."
         yield case.tune("direct reads", title, {"compatible": "7.1.5"}, "bypass-buffer-cache", caveat=caveat)

@@ -62,7 +62,8 @@ def _processors(case: Case) -> Iterator[Change]:
 
 def more_disks(case: Case, group: str) -> Change:
     """Twice as many, of which each tablespace has the same share as now."""
-    storage, key = case.scenario.hardware.storage[group], f"hardware.storage.{group}"
+    storage = case.scenario.hardware.storage[group]
+    key = f"hardware.storage.{group}"
     settings = {f"{key}.disks": str(2 * storage.disks), **_recabled(case, group)}
     for name, space in case.scenario.database.tablespaces.items():
         if space.disks and case.site.layout.group(name) == group:

@@ -15,7 +15,8 @@ def changes(case: Case) -> Iterator[Change]:
     if downgraded(case.result) or case.failed_with("ORA-12827") or case.strains("queue"):
         yield from _shortage(case)
     yield from _queuing(case)
-    settings, servers = case.settings, min(case.servers_wanted(), case.settings.max_servers)
+    settings = case.settings
+    servers = min(case.servers_wanted(), case.settings.max_servers)
     if case.strains("startup") and settings.min_servers < servers:
         title = f"Keep {servers} servers started"
         yield case.tune("started servers", title, {"parallel_min_servers": servers}, "min-servers-idle-time")
@@ -51,7 +52,8 @@ def _has_few_instances(case: Case, cursor: Cursor) -> bool:
 
 
 def _shortage(case: Case) -> Iterator[Change]:
-    settings, wanted = case.settings, case.servers_wanted()
+    settings = case.settings
+    wanted = case.servers_wanted()
     target = case.target_of(wanted)
     if values := case.pool_of(wanted):
         title = f"Raise parallel_max_servers from {settings.max_servers} to {wanted}"
@@ -66,7 +68,8 @@ def _shortage(case: Case) -> Iterator[Change]:
         yield case.tune("minimum percent", title, {"parallel_min_percent": 0}, "min-percent")
     for name, job in case.scenario.workload.items():
         if job.hold_cursor_s:
-            title, caveat = f"Have {name} close its cursors once fetched", "This is a change to the application."
+            title = f"Have {name} close its cursors once fetched"
+            caveat = "This is a change to the application."
             keys = {f"workload.{name}.hold_cursor": "0 s"}
             yield Change(f"cursors of {name}", title, keys, (), ("held-cursors",), caveat)
 
@@ -75,7 +78,8 @@ def _queuing(case: Case) -> Iterator[Change]:
     """For parallel statements that run side by side and get in each other's way."""
     parallel = [cursor for cursor in case.cursors if cursor.request.dop > 1]
     most = max((c.sets * math.ceil(c.request.dop / c.request.instances) for c in parallel), default=0)
-    wanted, settings = case.servers_wanted(), case.settings
+    wanted = case.servers_wanted()
+    settings = case.settings
     is_crowded = downgraded(case.result) or case.result.spills or case.shows("error", "paging", "seeks", "overload")
     if wanted <= most or not is_crowded:
         return
@@ -102,7 +106,8 @@ def _retrying(case: Case, jobs: set[str]) -> Iterator[Change]:
     if not downgraded(case.result) and not case.failed_with("ORA-12827"):
         return
     pause_s = max(1, round(min((e.elapsed_s for e in case.result.executions if e.dop > 1), default=0) / 10))
-    title, caveat = "Wait for servers instead of running without them", "The application must retry after ORA-12827."
+    title = "Wait for servers instead of running without them"
+    caveat = "The application must retry after ORA-12827."
     change = case.tune("queuing", title, {"parallel_min_percent": 50}, "min-percent", caveat=caveat)
     retries = {f"workload.{job}.retry": f"{{after: {pause_s} s, times: 1000}}" for job in sorted(jobs)}
     if change.settings:
