@@ -76,7 +76,7 @@ class Invocation:
         self,
         grid: Grid,
         by: str | None,
-        tell: Callable[[Study], Document],
+        make_document: Callable[[Study], Document],
         scenarios: Mapping[str, Scenario],
         ranged: int = 1,
         more_fields: Callable[[Study], Mapping[str, Any]] = lambda study: {},
@@ -88,7 +88,7 @@ class Invocation:
         note_unused(grid.unused)
         with self.executor(grid.scenarios) as executor:
             study = conduct(grid, executor, by, ranged)
-        document, whole = study_report(study, tell(study))
+        document, whole = study_report(study, make_document(study))
         whole |= more_fields(study)
         self.report(document, scenarios, whole, whole["points"])
         return study

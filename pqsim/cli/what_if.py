@@ -88,9 +88,9 @@ def sweep(
     grid = lay_out(experiment.scenario, [*experiment.axes, *read_axes(dop, vary, settings)])
     if not grid.axes:
         raise InputError("nothing to sweep; give --dop 1..16 or --vary KEY=A,B, or use `pqsim run`")
-    tell = partial(sweep_document, experiment.design.title or f"Sweep of {scenario_name(files)}")
+    make_document = partial(sweep_document, experiment.design.title or f"Sweep of {scenario_name(files)}")
     scenarios = {scenario_name(files): experiment.scenario}
-    exit_unless(Invocation(**shared).study(grid, by or experiment.design.by, tell, scenarios).meets_targets)
+    exit_unless(Invocation(**shared).study(grid, by or experiment.design.by, make_document, scenarios).meets_targets)
 
 
 @click.command("bad-days")

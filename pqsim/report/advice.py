@@ -14,7 +14,7 @@ from pqsim.spec.display import format_seconds
 from pqsim.studies.advice.case import Case
 from pqsim.studies.advice.change import Change, merged
 from pqsim.studies.advice.dop_search import Curve
-from pqsim.studies.advice.judging import WORTHWHILE_SHARE, Gain, Shift, objectives
+from pqsim.studies.advice.judging import WORTHWHILE_SHARE, Gain, TimeChange, objectives
 from pqsim.studies.advice.search import Advice
 from pqsim.studies.measures import TOO_CLOSE, joint_verdict, status
 from pqsim.studies.ranking import KNEE_SHARE
@@ -99,30 +99,37 @@ def _verdict(gain: Gain) -> str:
         return f"ruled out: {gain.objection}"
     if gain.cured:
         return f"cures {listed(gain.cured)}"
-    shifts = [shift for shift in gain.shifts if shift.speedup != 1]
-    parts = [f"{shift.name} {_ratio(shift)}" if len(gain.shifts) > 1 else _ratio(shift) for shift in shifts]
+    time_changes = [time_change for time_change in gain.time_changes if time_change.speedup != 1]
+    parts = [
+        f"{time_change.name} {_ratio(time_change)}" if len(gain.time_changes) > 1 else _ratio(time_change)
+        for time_change in time_changes
+    ]
     if sure := [named(target) for target in gain.met if not target.is_close]:
         parts.append(f"meets {listed(sure)}")
     if close := [named(target) for target in gain.met if target.is_close]:
         parts.append(f"may meet {listed(close)} ({TOO_CLOSE})")
-    if not parts and gain.relief > 1:
+    if not parts and gain.worst_target_speedup > 1:
         parts.append(
             f"comes nearer to {listed((named(t) for t in gain.before.result.targets if not t.met), joint='or')}"
         )
     return ", ".join(parts) or "no material difference"
 
 
-def _ratio(shift: Shift) -> str:
-    return faster(shift.after.value_s, shift.before.value_s) if shift.speedup > 1 else longer(1 / shift.speedup)
+def _ratio(time_change: TimeChange) -> str:
+    return (
+        faster(time_change.after.value_s, time_change.before.value_s)
+        if time_change.speedup > 1
+        else longer(1 / time_change.speedup)
+    )
 
 
-def _span(shift: Shift) -> str:
-    unit = TimeUnit.fitting(shift.before.value_s)
-    return f"{shift.name} from {unit.estimate(*shift.before)} to {unit.estimate(*shift.after)}"
+def _span(time_change: TimeChange) -> str:
+    unit = TimeUnit.fitting(time_change.before.value_s)
+    return f"{time_change.name} from {unit.estimate(*time_change.before)} to {unit.estimate(*time_change.after)}"
 
 
 def _spans(gain: Gain) -> str:
-    return ", ".join(map(_span, gain.shifts))
+    return ", ".join(map(_span, gain.time_changes))
 
 
 def _ranked(gains: Sequence[Gain]) -> list[Block]:
@@ -153,7 +160,7 @@ def _how(gain: Gain) -> Listing:
 def _cost_to_jobs(gain: Gain) -> str:
     if len(gain.after.site.jobs) < 2:
         return ""
-    slowed = [f"{_span(shift)} ({_ratio(shift)})" for shift in gain.jobs if shift.speedup < 1]
+    slowed = [f"{_span(time_change)} ({_ratio(time_change)})" for time_change in gain.jobs if time_change.speedup < 1]
     return f"It slows {listed(slowed)}." if slowed else "No job is materially slower."
 
 
@@ -178,7 +185,7 @@ def _plan(advice: Advice) -> list[Block]:
             "Note": lambda step: "" if advice.pays_alone(step) else "pays only together",
         },
     )
-    facts = [f"Simulated: {_spans(whole)}." if whole.shifts else "", _cost_to_jobs(whole)]
+    facts = [f"Simulated: {_spans(whole)}." if whole.time_changes else "", _cost_to_jobs(whole)]
     facts += dict.fromkeys(change.caveat for change in whole.changes)
     return [steps, Bullets([fact for fact in facts if fact], f"In all: {_verdict(whole)}"), _how(whole)]
 
@@ -282,19 +289,19 @@ def _gain_dict(gain: Gain) -> dict[str, Any]:
         "caveats": [change.caveat for change in gain.changes if change.caveat],
         "set": set_options(gain.after.changes),
         "settings": merged(gain.after.changes),
-        "judged_by": [_shift_dict(shift) for shift in gain.shifts],
-        "jobs": [_shift_dict(shift) for shift in gain.jobs],
+        "judged_by": [_time_change_dict(time_change) for time_change in gain.time_changes],
+        "jobs": [_time_change_dict(time_change) for time_change in gain.jobs],
     }
 
 
-def _shift_dict(shift: Shift) -> dict[str, Any]:
+def _time_change_dict(time_change: TimeChange) -> dict[str, Any]:
     return {
-        "name": shift.name,
-        "before_s": shift.before.value_s,
-        "after_s": shift.after.value_s,
-        "before_uncertainty_s": shift.before.uncertainty_s,
-        "after_uncertainty_s": shift.after.uncertainty_s,
-        "speedup": shift.speedup,
+        "name": time_change.name,
+        "before_s": time_change.before.value_s,
+        "after_s": time_change.after.value_s,
+        "before_uncertainty_s": time_change.before.uncertainty_s,
+        "after_uncertainty_s": time_change.after.uncertainty_s,
+        "speedup": time_change.speedup,
     }
 
 
@@ -304,4 +311,4 @@ def _row(gain: Gain) -> dict[str, Any]:
     # A cell that began with `--` would get an apostrophe, lest a spreadsheet run it.
     piece["set"] = f"pqsim run SCENARIO {piece['set']}".strip()
     cells = {key: " | ".join(value) if isinstance(value, list) else value for key, value in piece.items()}
-    return cells | {f"jobs.{shift.name}.mean_s": shift.after.value_s for shift in gain.jobs}
+    return cells | {f"jobs.{time_change.name}.mean_s": time_change.after.value_s for time_change in gain.jobs}

@@ -19,7 +19,7 @@ from pqsim.studies.measures import downgraded
 
 _POOR = 0.1  # as a mean error on the fitted runs; twice as much on those left out
 _FAR_OUT = 2  # times, for temp or I/O wait to explain a poor fit
-_ENTANGLED = 0.8  # as a correlation
+_HIGH_CORRELATION = 0.8  # as a correlation
 _OTHERS = {"cpu_s": "CPU", "temp_written_bytes": "Temp", "io_wait_s": "I/O wait"}
 
 
@@ -30,7 +30,7 @@ def calibration_document(fit: Fit) -> Document:
         [
             Section("Runs", [_runs(fit.comparisons)]),
             Section("Inputs", [inputs_table(fit.inputs, priors=fit.priors).noting("Ranges are of 90%.")]),
-            Section("What the runs cannot pin down", [Bullets([*_entangled(fit.inputs), *_unlearnt(fit.inputs)])]),
+            Section("What the runs cannot pin down", [Bullets([*_correlated(fit.inputs), *_not_fitted(fit.inputs)])]),
         ],
     )
 
@@ -108,7 +108,7 @@ def _doubt(fit: Fit) -> str:
     if max(fmean(fitted), fmean(cpu or [0]), fmean(left_out or [0]) / 2) > _POOR:
         return f"This is a poor fit, so do not plan on it yet. {next(_likely_causes(fit))}"
     # Other quantities can be bent to make up for wrong work areas, and the times then match for a wrong reason.
-    if fit.strained or any(_work_areas(each, fit.scenario) for each in fit.comparisons):
+    if fit.implausible or any(_work_areas(each, fit.scenario) for each in fit.comparisons):
         return f"The times match, but perhaps for a wrong reason. {next(_likely_causes(fit))}"
     return ""
 
@@ -134,7 +134,7 @@ def _likely_causes(fit: Fit) -> Iterator[str]:
                 f"{format_seconds(max(times_s))}, so something else differed, such as other load or a warm cache."
             )
     for moved in fit.inputs:
-        if moved.key in fit.strained:
+        if moved.key in fit.implausible:
             yield f"It had to move {moved.key} from {fit.priors[moved.key]} to {moved.value}: check that part."
     worst, result = used[0]
     waited_s = worst.run.measured.get("io_wait_s", 0)
@@ -201,17 +201,17 @@ def _runs(comparisons: Sequence[Comparison]) -> Table:
     )
 
 
-def _entangled(inputs: Sequence[CalibratedInput]) -> list[str]:
+def _correlated(inputs: Sequence[CalibratedInput]) -> list[str]:
     return [
         f"The runs hardly tell {noun(other)} from {noun(each)} ({percent(abs(correlation))} correlated), "
         "so trust neither value alone."
         for each in inputs
         for other, correlation in zip(inputs, each.correlations, strict=False)
-        if abs(correlation) >= _ENTANGLED
+        if abs(correlation) >= _HIGH_CORRELATION
     ]
 
 
-def _unlearnt(inputs: Sequence[CalibratedInput]) -> list[str]:
+def _not_fitted(inputs: Sequence[CalibratedInput]) -> list[str]:
     by_measurement: dict[str, dict[str, None]] = {}
     for each in inputs:
         if each.basis == "assumed" and (kind := kind_of(each.key)):

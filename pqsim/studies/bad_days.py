@@ -28,7 +28,7 @@ Failure = tuple[str, str, Any]
 
 
 def _disks(site: Site) -> Iterator[Failure]:
-    for name in _firsts({drive.name: role for drive, role in zip(site.layout.drives, _roles(site), strict=True)}):
+    for name in _one_of_each({drive.name: role for drive, role in zip(site.layout.drives, _roles(site), strict=True)}):
         if not site.scenario.prices.volumes:  # a cloud keeps its own copies of a volume
             yield f"{name} failed", "failed_disks", name
         yield f"{name} slow", "slow_disks", name
@@ -40,7 +40,7 @@ def _controllers(site: Site) -> Iterator[Failure]:
         if site.scenario.hardware.storage[drive.group].given("controller", "controllers"):
             behind.setdefault(site.outage.controllers[number], []).append(number)
     roles = _roles(site)
-    for name in _firsts({name: _together(site, drives, roles) for name, drives in behind.items()}):
+    for name in _one_of_each({name: _signature(site, drives, roles) for name, drives in behind.items()}):
         yield f"{name} lost", "lost_controllers", name
 
 
@@ -49,13 +49,13 @@ def _nodes(site: Site) -> Iterator[Failure]:
     if scenario.hardware.architecture == "smp":
         return
     roles = _roles(site)
-    likeness = {}
+    signatures = {}
     for node in range(scenario.hardware.nodes):
         own = [number for number, drive in enumerate(site.layout.drives) if drive.node == node]
         jobs = tuple(node in nodes_for(scenario, job) for job in site.jobs.values())
         is_lost = node in (scenario.failures.lost_nodes or ())
-        likeness[str(node)] = () if is_lost else (jobs, _together(site, own, roles))
-    for name in _firsts(likeness):
+        signatures[str(node)] = () if is_lost else (jobs, _signature(site, own, roles))
+    for name in _one_of_each(signatures):
         yield f"node{name} lost", "lost_nodes", int(name)
 
 
@@ -91,7 +91,7 @@ def _protection_sets(site: Site) -> Iterator[tuple[str, set[int]]]:
                 yield from ((name, set(column)) for column in file.columns)
 
 
-def _together(site: Site, drives: list[int], roles: list[tuple[Hashable, ...]]) -> tuple[Hashable, ...]:
+def _signature(site: Site, drives: list[int], roles: list[tuple[Hashable, ...]]) -> tuple[Hashable, ...]:
     """What some drives hold, and how much of each mirror or parity set is among them."""
     among = set(drives)
     sets = {(name, len(members & among)) for name, members in _protection_sets(site)}
@@ -99,10 +99,10 @@ def _together(site: Site, drives: list[int], roles: list[tuple[Hashable, ...]]) 
     return (*held, frozenset(sets)) if held else ()
 
 
-def _firsts(likeness: dict[str, Any]) -> list[str]:
+def _one_of_each(signatures: dict[str, Any]) -> list[str]:
     """The first name with each likeness, apart from an empty one."""
     firsts: dict[Hashable, str] = {}
-    for name, like in likeness.items():
-        if like:
-            firsts.setdefault(like, name)
+    for name, signature in signatures.items():
+        if signature:
+            firsts.setdefault(signature, name)
     return list(firsts.values())

@@ -144,7 +144,7 @@ def load_cases(patterns: Sequence[str] = (), folder: Path = FOLDER) -> dict[str,
 
 def try_cases(cases: dict[str, tuple[Case, Scenario]], executor: Executor) -> list[Trial]:
     """Each trial has a core to itself, since a fit has few simulations to run at once."""
-    alone = replace(executor, jobs=1, progress=_untold)
+    alone = replace(executor, jobs=1, progress=_no_progress)
     tasks = [
         partial(_try, name, case, scenario, fitted_on, alone)
         for name, (case, scenario) in cases.items()
@@ -160,7 +160,7 @@ def try_cases(cases: dict[str, tuple[Case, Scenario]], executor: Executor) -> li
     return [trials[number] for number in sorted(trials)]
 
 
-def _untold(done: int, total: int) -> None:
+def _no_progress(done: int, total: int) -> None:
     """A trial's own simulations show no progress: the trials do."""
 
 
@@ -191,9 +191,9 @@ def _run(case: Case, row: dict[str, str]) -> tuple[Run, dict[str, float]]:
     measured = {name: float(row.pop(name)) for name in _JUDGED if name in row}
     napkin = {NAPKIN: float(row.pop(NAPKIN))} if NAPKIN in row else {}
     statement = row.pop("statement", None)
-    leeway = {"elapsed_s": float(row.pop("unmodelled_wait_s", 0))}
+    tolerance = {"elapsed_s": float(row.pop("unmodelled_wait_s", 0))}
     node_cpu_s = dict(enumerate(map(float, row.pop("node_cpu_s", "").split())))
-    return Run(case.title, row, measured, statement, leeway, node_cpu_s, profiled=bool(node_cpu_s)), napkin
+    return Run(case.title, row, measured, statement, tolerance, node_cpu_s, profiled=bool(node_cpu_s)), napkin
 
 
 def _by_laws(case: Case, seen: list[Run], unseen: Run) -> dict[str, float]:

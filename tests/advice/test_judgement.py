@@ -3,7 +3,7 @@ import pytest
 import pqsim
 from pqsim.studies.advice import search
 from pqsim.studies.advice.change import Change, hint_name, merged, sql_name
-from pqsim.studies.advice.change_runner import Trials
+from pqsim.studies.advice.change_runner import ChangeRunner
 from pqsim.studies.advice.dop_search import Curve
 from pqsim.studies.advice.generators import hints, memory
 from pqsim.studies.advice.judging import Gain, objectives
@@ -20,9 +20,9 @@ def advised(file, settings):
 
 
 def gain_of(file, settings, change):
-    trials = Trials(pqsim.load(file, overrides={"costs": ROUND_COSTS} | settings), CachedExecutor(Executor()))
-    (after,) = trials.run([[Change("", "", change)]])
-    return Gain(trials.base, after)
+    runner = ChangeRunner(pqsim.load(file, overrides={"costs": ROUND_COSTS} | settings), CachedExecutor(Executor()))
+    (after,) = runner.run([[Change("", "", change)]])
+    return Gain(runner.base, after)
 
 
 def test_changes_that_pay_only_together_are_found():
@@ -61,7 +61,7 @@ def test_a_small_gain_pays_if_it_meets_a_target():
 
 def test_hidden_parameters_are_no_free_change():
     groups = {"statements.report": {"dop": 1, "plan": [{"scan": "sales"}, {"group_by": {"groups": "30M"}}]}}
-    case = Trials(pqsim.load(NEW, overrides=groups), CachedExecutor(Executor())).base
+    case = ChangeRunner(pqsim.load(NEW, overrides=groups), CachedExecutor(Executor())).base
     hidden = [change for change in memory.changes(case) if f"{INIT}._smm_max_size" in change.settings]
     assert [change.price for change in hidden] == ["risk"]
 
@@ -72,13 +72,13 @@ def test_a_hint_for_a_join_inside_a_build_names_that_joins_own_table():
         "database.tables.regions": {"size": "1M"},
         "statements.report.plan": [{"scan": "sales"}, {"merge_join": {"build": inner}}, "aggregate"],
     }
-    case = Trials(pqsim.load(NEW, overrides=settings), CachedExecutor(Executor())).base
+    case = ChangeRunner(pqsim.load(NEW, overrides=settings), CachedExecutor(Executor())).base
     given = [line.split()[1] for change in hints.changes(case) for line in change.oracle if "USE_HASH" in line]
     assert given == ["USE_HASH(sales)", "USE_HASH(customers)"]
 
 
 def test_no_purchase_is_credited_with_a_gain_that_is_free(monkeypatch):
-    monkeypatch.setattr(search, "_steps", lambda trials, gains: [])  # as if the budget had run out
+    monkeypatch.setattr(search, "_steps", lambda runner, gains: [])  # as if the budget had run out
     scan = {"statements.report": {"dop": 2, "plan": [{"scan": {"table": "sales", "cpu_time": "400 s"}}, "aggregate"]}}
     advice = advised(NEW, scan)
     assert merged(advice.improved.changes) == {"statements.report.dop": "4"}
@@ -118,7 +118,7 @@ def test_what_a_change_costs_another_job_counts_against_it():
         "statements.report.dop": 2,
     }
     gain = gain_of(OLD, mixed, {"statements.report.dop": "8"})
-    speedups = {shift.name: shift.speedup for shift in gain.shifts}
+    speedups = {time_change.name: time_change.speedup for time_change in gain.time_changes}
     assert speedups["oltp response"] < 1 < gain.speedup < speedups["batch time"]
 
 
@@ -138,20 +138,20 @@ def test_a_missed_target_is_not_given_up_for_a_job_with_time_to_spare():
 
 
 def test_growth_is_met_by_the_tightest_target_alone():
-    base = Trials(pqsim.load(OLD, overrides=SMALL | LATE), CachedExecutor(Executor()), aim="margin").base
+    base = ChangeRunner(pqsim.load(OLD, overrides=SMALL | LATE), CachedExecutor(Executor()), aim="margin").base
     assert [time.value_s for time in objectives(base).values()] == [pytest.approx(base.result.targets[0].actual)]
 
 
 def test_undoing_a_change_needs_no_simulation():
-    trials = Trials(pqsim.load(OLD, overrides=SMALL | {f"{USERS}.striping": None}), CachedExecutor(Executor()))
-    trials.run([[Change("", "", {f"{USERS}.striping": striping}) for striping in ("oracle", "os")]])
-    assert len(trials) == 1
+    runner = ChangeRunner(pqsim.load(OLD, overrides=SMALL | {f"{USERS}.striping": None}), CachedExecutor(Executor()))
+    runner.run([[Change("", "", {f"{USERS}.striping": striping}) for striping in ("oracle", "os")]])
+    assert len(runner) == 1
 
 
 def test_a_job_that_sets_a_parameter_itself_is_changed_too():
     job = {"workload.night": {"statement": "report", "parameters": {"db_file_multiblock_read_count": 1}}}
-    case = Trials(pqsim.load(OLD, overrides=SMALL | job), CachedExecutor(Executor())).base
-    change = case.tune("", "", {"db_file_multiblock_read_count": 8})
+    case = ChangeRunner(pqsim.load(OLD, overrides=SMALL | job), CachedExecutor(Executor())).base
+    change = case.set_parameters("", "", {"db_file_multiblock_read_count": 8})
     assert change.settings["workload.night.parameters.db_file_multiblock_read_count"] == "8"
 
 

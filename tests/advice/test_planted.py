@@ -6,7 +6,7 @@ import pqsim
 from pqsim.report.advice import set_options
 from pqsim.spec.loading import override
 from pqsim.studies.advice import search
-from pqsim.studies.advice.change_runner import Trials
+from pqsim.studies.advice.change_runner import ChangeRunner
 from pqsim.studies.running.executor import CachedExecutor, Executor
 from tests.advice.planted import MISTAKES, NEW, OLD
 
@@ -15,7 +15,7 @@ from tests.advice.planted import MISTAKES, NEW, OLD
 def test_the_cure_is_in_the_top_three_and_gives_its_gain(name):
     mistake = MISTAKES[name]
     scenario = mistake.scenario()
-    gains, _ = search.each_alone(Trials(scenario, CachedExecutor(Executor())))
+    gains, _ = search.each_alone(ChangeRunner(scenario, CachedExecutor(Executor())))
     ranked = search.paying(gain for gain in gains if gain.changes[0].price == "free")
     assert mistake.rank(ranked) in (1, 2, 3)
 

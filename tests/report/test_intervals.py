@@ -12,7 +12,7 @@ from pqsim.report.run.job_tables import executions_table, jobs_table
 from pqsim.report.run.run_charts import by_period, pool_chart
 from pqsim.report.run.summary import run_document
 from pqsim.studies.measures import measures, total
-from pqsim.studies.running.executor import in_brief
+from pqsim.studies.running.executor import without_detail
 from tests.studies.made_up import SCAN, target
 
 FIGURES = {
@@ -109,7 +109,7 @@ def test_the_timeline_of_a_day_has_every_execution_and_repeats_no_count(day):
 
 
 def test_a_study_keeps_a_day_in_brief_with_the_same_totals(day):
-    brief = in_brief(day)
+    brief = without_detail(day)
 
     assert [(each.dop, each.weight) for each in brief.executions] == [(2, 4000), (3, 4000)]
     assert total(brief, "cpu_s") == pytest.approx(sum(n % 3 for n in range(8000)))

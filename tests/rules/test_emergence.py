@@ -54,4 +54,4 @@ def test_without_its_cause_the_effect_goes(name, number, case, removal):
 
     assert before.passed
     assert not after.passed
-    assert not after.is_void
+    assert not after.has_no_value

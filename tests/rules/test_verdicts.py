@@ -5,7 +5,7 @@ import math
 import pytest
 
 from pqsim.studies.rules import rule
-from pqsim.studies.rules.rule import filled
+from pqsim.studies.rules.rule import evaluated
 from pqsim.studies.rules.verdicts import check, over_seeds, passed_cases, verdict
 
 
@@ -68,10 +68,10 @@ def test_a_bound_inside_the_uncertainty_decides_nothing():
 def test_formulas_go_from_left_to_right_and_round_up():
     known = {"$cpus": 3, "$memory": 1200, "$data": "array"}
     given = {"a": ["0..$cpus/2-1", "$memory*0.5/$cpus"], "b": "hardware.storage.$data.disks", "c": None}
-    assert filled(given, known) == {"a": ["0..1", "200"], "b": "hardware.storage.array.disks", "c": None}
+    assert evaluated(given, known) == {"a": ["0..1", "200"], "b": "hardware.storage.array.disks", "c": None}
     for text in "$cpu", "$cpus/0", "$data*2":
         with pytest.raises(ValueError, match=r"did you mean|cannot work out"):
-            filled(text, known)
+            evaluated(text, known)
 
 
 def test_several_seeds_give_their_mean_and_twice_its_standard_error():

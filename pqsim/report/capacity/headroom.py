@@ -20,13 +20,13 @@ from pqsim.report.common.provenance import assumptions
 from pqsim.report.common.target_words import amount, targets_table
 from pqsim.report.common.words import TimeUnit, counted, digits, ends, limit, percent, times
 from pqsim.spec.display import format_size
-from pqsim.studies.capacity.headroom import DATA, LOAD, Room
+from pqsim.studies.capacity.headroom import DATA, LOAD, Headroom
 from pqsim.studies.measures import DONE, MET, TOO_CLOSE
 
 _NOUNS = {"sessions": "sessions", "per_s": "arrivals", "times": "load"}
 
 
-def headroom_document(title: str, rooms: Sequence[Room]) -> Document:
+def headroom_document(title: str, rooms: Sequence[Headroom]) -> Document:
     today = rooms[0].trials[rooms[0].dimension.today]
     tightest = sorted(rooms, key=lambda room: (room.most or 0) / room.dimension.today)
     lack = "There may be no headroom" if today.is_close else "There is no headroom"
@@ -45,8 +45,8 @@ def headroom_document(title: str, rooms: Sequence[Room]) -> Document:
     )
 
 
-def headroom_dict(rooms: Sequence[Room], answer: Sequence[str]) -> dict[str, Any]:
-    def entry(room: Room) -> dict[str, Any]:
+def headroom_dict(rooms: Sequence[Headroom], answer: Sequence[str]) -> dict[str, Any]:
+    def entry(room: Headroom) -> dict[str, Any]:
         miss = room.trials[room.first_miss] if room.first_miss else None
         return {
             "of": room.dimension.name,
@@ -68,7 +68,7 @@ def headroom_dict(rooms: Sequence[Room], answer: Sequence[str]) -> dict[str, Any
     }
 
 
-def headroom_rows(rooms: Sequence[Room]) -> list[dict[str, Any]]:
+def headroom_rows(rooms: Sequence[Headroom]) -> list[dict[str, Any]]:
     return [
         {"of": room.dimension.name, "unit": room.dimension.unit, "amount": value} | trial_row(trial)
         for room in rooms
@@ -76,7 +76,7 @@ def headroom_rows(rooms: Sequence[Room]) -> list[dict[str, Any]]:
     ]
 
 
-def _subject(room: Room) -> str:
+def _subject(room: Headroom) -> str:
     name = room.dimension.name
     unit = room.dimension.unit
     if room.dimension.tables:
@@ -84,7 +84,7 @@ def _subject(room: Room) -> str:
     return LOAD if (name, unit) == (LOAD, "times") else f"{_NOUNS[unit]} of {name}"
 
 
-def _amount(room: Room, value: float) -> str:
+def _amount(room: Headroom, value: float) -> str:
     unit = room.dimension.unit
     if unit == "sessions":
         return counted(value, "session")
@@ -93,7 +93,7 @@ def _amount(room: Room, value: float) -> str:
     return f"{digits(value)}x" if unit == "times" else amount(value, unit)
 
 
-def _sentences(room: Room) -> list[str]:
+def _sentences(room: Headroom) -> list[str]:
     """How much room there is, and then what ends it."""
     today = room.dimension.today
     subject = _subject(room)
@@ -120,7 +120,7 @@ def _sentences(room: Room) -> list[str]:
     return [f"{opening} {room_for}.", miss, *doubts]
 
 
-def _next_step(tightest: Room) -> str:
+def _next_step(tightest: Headroom) -> str:
     today = tightest.trials[tightest.dimension.today]
     miss = tightest.trials[tightest.first_miss] if tightest.first_miss else today
     if miss is today and today.verdict == MET:
@@ -134,12 +134,12 @@ def _next_step(tightest: Room) -> str:
     return f"Next, `pqsim forecast --growth RATE` says in which month the room runs out. To get more, {relieve}."
 
 
-def _steps(room: Room) -> Table:
+def _steps(room: Headroom) -> Table:
     trials = Table.of(room.trials.values(), {"Targets": targets_cell, "Limited by": limit_cell, "Status": status_cell})
     return Table.of(room.trials, {"Amount": lambda value: _amount(room, value)}).beside(trials)
 
 
-def _axis(room: Room) -> tuple[float, str]:
+def _axis(room: Headroom) -> tuple[float, str]:
     """What one unit along the horizontal axis stands for, and its label."""
     top = max(room.trials)
     subject = _subject(room)
@@ -152,7 +152,7 @@ def _axis(room: Room) -> tuple[float, str]:
     return scale, f"{subject[0].upper()}{subject[1:]}{unit}"
 
 
-def _charts(room: Room, number: int) -> list[Lines]:
+def _charts(room: Headroom, number: int) -> list[Lines]:
     scale, x_label = _axis(room)
     curve = room.curve
     knee = room.knee

@@ -20,7 +20,9 @@ def with_ranges(document: Document, ranges: Mapping[str, Range]) -> Document:
     (name, best), *_ = ranges.items()
     at = next((n for n, each in enumerate(document.sections) if each.title == "Assumed inputs"), len(document.sections))
     sections = [*document.sections[:at], *range_sections(ranges), *document.sections[at:]]
-    return replace(document, answer=[*document.answer, range_sentence(best, name), *_flips(ranges)], sections=sections)
+    return replace(
+        document, answer=[*document.answer, range_sentence(best, name), *_winner_sentence(ranges)], sections=sections
+    )
 
 
 def range_sections(ranges: Mapping[str, Range]) -> list[Section]:
@@ -85,7 +87,7 @@ def ranges_dict(ranges: Mapping[str, Range]) -> dict[str, Any]:
         changed = {"basis": "changed"}
         whole["inputs"] = [input_dict(each) | (changed if each.key in fitted.stale else {}) for each in fitted.inputs]
     if len(ranges) > 1:
-        whole["could_win"] = {name: each.key for name, each in _threats(ranges).items()}
+        whole["could_win"] = {name: each.key for name, each in _reversals(ranges).items()}
     return whole
 
 
@@ -158,16 +160,17 @@ def _measurement(found: Range) -> str:
     return widest.guess.measurement if widest else "a run near these settings"
 
 
-def _threats(ranges: Mapping[str, Range]) -> dict[str, CalibratedInput]:
+def _reversals(ranges: Mapping[str, Range]) -> dict[str, CalibratedInput]:
     return {name: each.could_win_by for name, each in ranges.items() if each.could_win_by}
 
 
-def _flips(ranges: Mapping[str, Range]) -> list[str]:
+def _winner_sentence(ranges: Mapping[str, Range]) -> list[str]:
     if len(ranges) < 2:
         return []
-    threats = [
-        f"{name} could be quicker, depending on {noun(cause)} ({cause.key})" for name, cause in _threats(ranges).items()
+    reversals = [
+        f"{name} could be quicker, depending on {noun(cause)} ({cause.key})"
+        for name, cause in _reversals(ranges).items()
     ]
-    if threats:
-        return [f"The winner could change within that range: {'; '.join(threats)}."]
+    if reversals:
+        return [f"The winner could change within that range: {'; '.join(reversals)}."]
     return ["The winner stays the same over the ranges of the calibrated inputs."]

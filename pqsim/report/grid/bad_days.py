@@ -6,7 +6,7 @@ from pqsim.report.common.provenance import assumptions
 from pqsim.report.common.target_words import doubt, missed, too_close
 from pqsim.report.common.words import against, counted, limit, listed, trouble
 from pqsim.report.grid.caveats import judged_by, targets_section
-from pqsim.report.grid.labels import StudyLabels, mishaps
+from pqsim.report.grid.labels import StudyLabels, problems_of
 from pqsim.studies.grid.points import RIVAL, Outcome
 from pqsim.studies.grid.study import Study
 from pqsim.studies.measures import DONE, TOO_CLOSE, status
@@ -37,7 +37,7 @@ def bad_days_document(title: str, study: Study) -> Document:
         labels.measure: time,
         "Against normal": lambda day: "" if day is normal else _change(study, day),
         "Limited by": lambda day: limit(day.result) if time(day) else "",
-        "Note": mishaps,
+        "Note": problems_of,
     }
     chart = Bars(
         name="bad-days", title=answer[0], subtitle="Shorter is better.", bars=bars, x_label=labels.measure_label

@@ -249,7 +249,7 @@ class StudyLabels:
                 "CPU": lambda o: busiest(o, "cpu"),
                 "Busiest disk": lambda o: busiest(o, "disk"),
                 "Spilled": lambda o: size_or_blank(total(o.result, "temp_written_bytes")),
-                "Note": mishaps,
+                "Note": problems_of,
             },
             most=most,
         )
@@ -278,7 +278,7 @@ class StudyLabels:
         }
 
 
-def mishaps(outcome: Outcome) -> str:
+def problems_of(outcome: Outcome) -> str:
     """What went wrong, if anything did."""
     misses = [f"misses {each}" for each in missed(outcome.result)]
     return listed(filter(None, [trouble(outcome.result), *misses, doubt(outcome.result)]))

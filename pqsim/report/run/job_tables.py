@@ -7,7 +7,7 @@ from pqsim.report.common.document import Table
 from pqsim.report.common.words import estimate, moment, plus_minus, size_or_blank
 from pqsim.spec.display import format_seconds
 from pqsim.studies.measures import DONE, status, total
-from pqsim.studies.running.executor import alike, mean_execution
+from pqsim.studies.running.executor import group_alike, mean_execution
 
 _MOST_EXECUTIONS = 8  # listed one by one
 _HOUR_S = 3600
@@ -54,7 +54,7 @@ def executions_table(result: Result) -> Table:
     many = sum(execution.weight for execution in result.executions) > _MOST_EXECUTIONS
     queued = total(result, "queued_s") > 0
     troubled = status(result) != DONE
-    rows: list[Execution] = list(map(mean_execution, alike(result.executions)) if many else result.executions)
+    rows: list[Execution] = list(map(mean_execution, group_alike(result.executions)) if many else result.executions)
     table = Table.of(
         rows,
         {

@@ -79,8 +79,8 @@ class Case:
         return set(troubles(self.result))
 
     @property
-    def pages(self) -> bool:
-        return self.shows("paging")
+    def is_paging(self) -> bool:
+        return self.has_finding("paging")
 
     @property
     def lacks_space(self) -> bool:
@@ -90,13 +90,13 @@ class Case:
         runs = [execution for execution in self.result.executions if execution.statement == statement]
         return fmean([run.elapsed_s for run in runs], [run.weight for run in runs]) if runs else 0
 
-    def shows(self, *causes: str) -> bool:
+    def has_finding(self, *causes: str) -> bool:
         return any(finding.cause in causes for finding in self.result.findings)
 
     def failed_with(self, code: str) -> bool:
         return code in self.troubles
 
-    def strains(self, *kinds: str, group: str | None = None) -> bool:
+    def is_limited_by(self, *kinds: str, group: str | None = None) -> bool:
         """Whether resources of these kinds set the pace for a notable time, or nearly did."""
 
         def counts(kind: str, name: str) -> bool:
@@ -130,7 +130,7 @@ class Case:
         jobs = [job for job in self.result.jobs if job.name in wanted]
         return max(map(at_start_of, jobs), default=0)
 
-    def pool_of(self, servers: int) -> dict[str, Value]:
+    def pool_parameters(self, servers: int) -> dict[str, Value]:
         """The parameters that make room for a pool of this size."""
         if servers <= self.settings.max_servers:
             return {}
@@ -139,12 +139,14 @@ class Case:
             values["processes"] = processes + servers - self.settings.max_servers
         return values
 
-    def target_of(self, servers: int) -> dict[str, Value]:
+    def queuing_parameters(self, servers: int) -> dict[str, Value]:
         """The parameter that lets this many servers run without queueing."""
         is_low = any(cursor.queues for cursor in self.cursors) and self.settings.servers_target < servers
         return {"parallel_servers_target": servers} if is_low else {}
 
-    def tune(self, topic: str, title: str, values: Mapping[str, Value], *rules: str, caveat: str = "") -> Change:
+    def set_parameters(
+        self, topic: str, title: str, values: Mapping[str, Value], *rules: str, caveat: str = ""
+    ) -> Change:
         """A change of init.ora parameters, also in each job whose own setting would hide it."""
         settings = {}
         lines = []

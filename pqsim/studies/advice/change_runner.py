@@ -18,7 +18,7 @@ _LEAST_EFFORT = 3000  # so that the cheapest scenarios do not get a limitless se
 _MOST_EFFORT = 500_000  # some ten seconds of one core
 
 
-class Trials:
+class ChangeRunner:
     """The budget is counted in simulated work, not seconds, so that a busy machine gives the same advice."""
 
     def __init__(self, scenario: Scenario, cached: CachedExecutor, aim: Aim = "speed") -> None:
@@ -26,8 +26,8 @@ class Trials:
         self._cached = cached
         self._aim = aim
         self._results: dict[str, Result] = {}
-        self._allowed = 0.0
-        self._refused: set[str] = set()
+        self._budget = 0.0
+        self._over_budget: set[str] = set()
         site = Site(scenario)
         self._results[_key(site)] = cached.settle(scenario, *cached.run([scenario]))
         self.base = Case((), site, self._results[_key(site)], aim)
@@ -39,12 +39,12 @@ class Trials:
     @property
     def skipped(self) -> int:
         """How many trials the budget has left out."""
-        return len(self._refused - self._results.keys())
+        return len(self._over_budget - self._results.keys())
 
-    def allow(self, effort: float, fewest_trials: int) -> None:
+    def set_budget(self, effort: float, fewest_simulations: int) -> None:
         """Sets what optional trials may spend from now on: less once the search has cost much, but always a few."""
         left = _MOST_EFFORT - len(self) * self._mean_effort()
-        self._allowed = max(min(effort, left), (fewest_trials + 0.5) * self._mean_effort())
+        self._budget = max(min(effort, left), (fewest_simulations + 0.5) * self._mean_effort())
 
     def run(self, plans: Iterable[Sequence[Change]], optional: bool = False) -> list[Case]:
         """A case for each list of changes, without those that Oracle or the disks could not take, or repeat another.
@@ -57,8 +57,8 @@ class Trials:
                 keyed.setdefault(_key(site), (tuple(changes), site))
         new = {key: plan for key, plan in keyed.items() if key not in self._results}
         if optional:
-            kept = max(0, int(self._allowed / self._mean_effort()))
-            self._refused.update(list(new)[kept:])
+            kept = max(0, int(self._budget / self._mean_effort()))
+            self._over_budget.update(list(new)[kept:])
             new = dict(list(new.items())[:kept])
         self._simulate(new)
         return [Case(*keyed[key], self._results[key], self._aim) for key in keyed if key in self._results]
@@ -75,13 +75,13 @@ class Trials:
         for (key, (changes, site)), result in zip(new.items(), results, strict=True):
             if self._first_pass is not self._cached:
                 gain = Gain(self._before(changes), Case(changes, site, result, self._aim))
-                is_unsure = gain.may_pay or self._moves_into_doubt(result)
+                is_unsure = gain.may_pay or self._makes_close_call(result)
                 self._results[key] = self._cached.run([site.scenario])[0] if is_unsure else result
-            elif self._moves_into_doubt(result):
+            elif self._makes_close_call(result):
                 self._results[key] = self._cached.settle(site.scenario, result)
             else:
                 self._results[key] = result
-        self._allowed -= sum(map(_effort, results))
+        self._budget -= sum(map(_effort, results))
 
     def _before(self, changes: tuple[Change, ...]) -> Case:
         """The case that the last of some changes was made to, if that was simulated."""
@@ -89,7 +89,7 @@ class Trials:
         result = self._results.get(_key(site)) if site else None
         return Case(changes[:-1], site, result, self._aim) if site and result else self.base
 
-    def _moves_into_doubt(self, result: Result) -> bool:
+    def _makes_close_call(self, result: Result) -> bool:
         """Whether a change has brought a target too close to call. One that leaves it so decides nothing."""
         before = by_check(self.base.result.targets)
         return any(

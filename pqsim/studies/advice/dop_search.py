@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass, replace
 
 from pqsim.studies.advice.case import Case
-from pqsim.studies.advice.change_runner import Trials
+from pqsim.studies.advice.change_runner import ChangeRunner
 from pqsim.studies.advice.generators import degree
 from pqsim.studies.advice.judging import Gain, overall_s, tightest, used
-from pqsim.studies.grid.knife_edges import is_drop
+from pqsim.studies.grid.knife_edges import is_much_worse
 from pqsim.studies.ranking import KNEE_SHARE
 
 _MOST_STEPS = 6
@@ -45,10 +45,12 @@ class Curve:
         below = max((dop for dop in self.cases if dop < knee), default=None)
         for dop in filter(None, (above, below)):
             case = self.cases[dop]
-            pairs = [(shift.before, shift.after) for shift in Gain(self.cases[knee], case).shifts]
+            pairs = [
+                (time_change.before, time_change.after) for time_change in Gain(self.cases[knee], case).time_changes
+            ]
             if (ours := tightest(self.cases[knee])) and (theirs := tightest(case)):
                 pairs.append((used(ours), used(theirs)))
-            if any(is_drop(before, None if case.troubles else after, dop / knee) for before, after in pairs):
+            if any(is_much_worse(before, None if case.troubles else after, dop / knee) for before, after in pairs):
                 return dop
         return None
 
@@ -81,15 +83,15 @@ class Curve:
         return {dop: overall_s(gain.after) for dop, gain in fit.items() if gain.surely_missed == fewest}
 
 
-def dop_curves(trials: Trials) -> list[Curve]:
+def dop_curves(runner: ChangeRunner) -> list[Curve]:
     """All statements' searches go in step, so that they share the budget and the cores."""
-    base = trials.base
+    base = runner.base
     curves = [Curve(name, dop, {dop: base}) for name, dop in degree.dops(base).items()][: degree.MOST_STATEMENTS]
     wanted = [(curve, dop) for curve in curves for dop in degree.first_dops(base, curve.dop)]
     for _ in range(_MOST_STEPS):
         tries = [(curve, degree.at_dop(base, {curve.statement: dop})) for curve, dop in wanted]
         owners = {change.topic: curve for curve, change in tries}
-        for case in trials.run(([change] for _, change in tries), optional=True):
+        for case in runner.run(([change] for _, change in tries), optional=True):
             curve = owners[case.changes[0].topic]
             curve.cases.setdefault(next(c.request.dop for c in case.cursors if c.name == curve.statement), case)
         wanted = [(curve, dop) for curve in curves for dop in curve.next_dops()]

@@ -63,7 +63,7 @@ def _objective_of(case: Case, target: Target) -> Objective:
     return Objective.of_target((target.job, target.measure), case.site, [case.result])
 
 
-class Shift(NamedTuple):
+class TimeChange(NamedTuple):
     """One time, before and after a change."""
 
     name: str
@@ -103,18 +103,18 @@ class Gain:
         return self.cost / (100 - 100 / self.speedup) if self.cost and self.speedup > 1 else None
 
     @property
-    def shifts(self) -> list[Shift]:
+    def time_changes(self) -> list[TimeChange]:
         """The times that the workload is judged by."""
-        return _shifts(objectives(self.before), objectives(self.after))
+        return _time_changes(objectives(self.before), objectives(self.after))
 
     @property
-    def jobs(self) -> list[Shift]:
+    def jobs(self) -> list[TimeChange]:
         """Each job's mean response."""
-        return _shifts(responses(self.before), responses(self.after))
+        return _time_changes(responses(self.before), responses(self.after))
 
     @property
     def speedup(self) -> float:
-        return geometric_mean([shift.speedup for shift in self.shifts] or [1])
+        return geometric_mean([time_change.speedup for time_change in self.time_changes] or [1])
 
     @property
     def cured(self) -> list[str]:
@@ -123,14 +123,14 @@ class Gain:
     @property
     def met(self) -> list[Target]:
         """The missed targets whose estimates it brings inside the limit, by a change too large to be chance."""
-        return self._tipped(met=True)
+        return self._flipped_targets(met=True)
 
     @property
-    def relief(self) -> float:
+    def worst_target_speedup(self) -> float:
         """How many times nearer it comes to the target that is missed by most; 1 if none is, or nothing moves."""
         before = tightest(self.before)
         after = tightest(self.after)
-        return Shift(TIGHTEST, used(before), used(after)).speedup if before and after and not before.met else 1
+        return TimeChange(TIGHTEST, used(before), used(after)).speedup if before and after and not before.met else 1
 
     @property
     def surely_missed(self) -> int:
@@ -138,10 +138,10 @@ class Gain:
         return count_with(self.after.result, MISSED)
 
     @property
-    def standing(self) -> tuple[int, int, float, float]:
+    def rank(self) -> tuple[int, int, float, float]:
         """Sorts the best first, of those that start from one case."""
-        relief = self.relief if self.surely_missed else 1
-        return len(self.after.troubles), self.surely_missed, -relief, overall_s(self.after)
+        worst_target_speedup = self.worst_target_speedup if self.surely_missed else 1
+        return len(self.after.troubles), self.surely_missed, -worst_target_speedup, overall_s(self.after)
 
     @property
     def objection(self) -> str:
@@ -152,20 +152,22 @@ class Gain:
             return ", ".join(sorted(new))
         if _failed_share(after) > _failed_share(before):
             return "more executions fail"
-        if after.pages and (not before.pages or after.result.peak_memory_bytes > before.result.peak_memory_bytes):
+        if after.is_paging and (
+            not before.is_paging or after.result.peak_memory_bytes > before.result.peak_memory_bytes
+        ):
             return "the machine pages"
-        if self.relief < 1 and not self.met and (worst := tightest(after)):
+        if self.worst_target_speedup < 1 and not self.met and (worst := tightest(after)):
             return f"{worst.job} misses its {worst.measure} by more"
-        lost = self._tipped(met=False)
+        lost = self._flipped_targets(met=False)
         return next((f"{t.job} {'may miss' if t.is_close else 'misses'} its {t.measure}" for t in lost), "")
 
     @property
     def pays(self) -> bool:
         """Work that now gets done, or a missed target that is met or much nearer, is a gain whatever else is slower."""
-        if self.objection or self.cured or self.met or self.relief >= 1 + WORTHWHILE_SHARE:
+        if self.objection or self.cured or self.met or self.worst_target_speedup >= 1 + WORTHWHILE_SHARE:
             return not self.objection
         # Both on some objective and on balance: small gains on several may be one gain, counted again.
-        speedups = [shift.speedup for shift in self.shifts] or [1]
+        speedups = [time_change.speedup for time_change in self.time_changes] or [1]
         is_quicker = min(max(speedups), math.prod(speedups)) >= 1 + WORTHWHILE_SHARE
         # To fail sooner is no gain.
         return is_quicker and all(job.mean_s for job in self.after.result.jobs if job.failed)
@@ -173,26 +175,30 @@ class Gain:
     @property
     def may_pay(self) -> bool:
         """Whether it does not surely pay, but would if its estimates were certain."""
-        ratios = [shift.before.value_s / shift.after.value_s for shift in self.shifts if shift.after.value_s] or [1]
+        ratios = [
+            time_change.before.value_s / time_change.after.value_s
+            for time_change in self.time_changes
+            if time_change.after.value_s
+        ] or [1]
         return not (self.pays or self.objection) and min(max(ratios), math.prod(ratios)) >= 1 + WORTHWHILE_SHARE
 
     @property
     def is_harmless(self) -> bool:
-        return not self.objection and (self.speedup >= 1 or self.relief > 1)
+        return not self.objection and (self.speedup >= 1 or self.worst_target_speedup > 1)
 
-    def _tipped(self, met: bool) -> list[Target]:
+    def _flipped_targets(self, met: bool) -> list[Target]:
         """The targets that become met, or missed, by a change too large to be chance."""
-        tipped = []
+        flipped = []
         for old, new in zip(self.before.result.targets, self.after.result.targets, strict=False):
             noise = max(old.uncertainty + new.uncertainty, MATERIAL_SHARE * net_of_waiting(self.before, old).actual)
             if old.met != new.met == met and (abs(new.actual - old.actual) > noise or not (old.sound and new.sound)):
-                tipped.append(new)
-        return tipped
+                flipped.append(new)
+        return flipped
 
 
 def _failed_share(case: Case) -> float:
     return sum(job.failed / job.executions for job in case.result.jobs if job.executions)
 
 
-def _shifts(before: dict[str, Time], after: dict[str, Time]) -> list[Shift]:
-    return [Shift(name, time, after[name]) for name, time in before.items() if name in after]
+def _time_changes(before: dict[str, Time], after: dict[str, Time]) -> list[TimeChange]:
+    return [TimeChange(name, time, after[name]) for name, time in before.items() if name in after]

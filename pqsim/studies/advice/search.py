@@ -7,7 +7,7 @@ from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.advice.case import Case
 from pqsim.studies.advice.change import Change, Price, merged
-from pqsim.studies.advice.change_runner import Trials
+from pqsim.studies.advice.change_runner import ChangeRunner
 from pqsim.studies.advice.dop_search import Curve, dop_curves
 from pqsim.studies.advice.generators import degree, hints, memory, placement, purchases, server_pool
 from pqsim.studies.advice.judging import Gain
@@ -53,51 +53,51 @@ class Advice:
 
 def advise(scenario: Scenario, executor: Executor) -> Advice:
     """What to change in a scenario. Its variants play no part."""
-    trials = Trials(override(scenario, {"variants": None}), CachedExecutor(executor))
-    gains, curves = each_alone(trials)
+    runner = ChangeRunner(override(scenario, {"variants": None}), CachedExecutor(executor))
+    gains, curves = each_alone(runner)
     free = _priced(gains, "free")
-    trials.allow(*_PLAN_BUDGET)
-    steps, bought = _plan(trials, free, curves)
+    runner.set_budget(*_PLAN_BUDGET)
+    steps, bought = _plan(runner, free, curves)
     return Advice(
-        base=trials.base,
+        base=runner.base,
         free=paying(free) or steps[:1],
         steps=steps,
         risks=paying(_priced(gains, "risk")),
         purchases=paying(bought),
         rejected=[gain for gain in gains + bought if not gain.pays],
         curves=curves,
-        simulations=len(trials),
-        skipped=trials.skipped,
+        simulations=len(runner),
+        skipped=runner.skipped,
     )
 
 
-def remedies(trials: Trials, is_brief: bool = False) -> list[Gain]:
+def remedies(runner: ChangeRunner, is_brief: bool = False) -> list[Gain]:
     """Only the best free changes together, if there are any, and then each purchase that pays on top of them.
 
     If it `is_brief`, the free changes are not tried again on top of each other one by one.
     """
-    free = _try_on(trials, trials.base, _free(trials.base), optional=False)
-    trials.allow(*((0, 0) if is_brief else _PLAN_BUDGET))
-    steps, bought = _plan(trials, free, [])
+    free = _try_on(runner, runner.base, _free(runner.base), optional=False)
+    runner.set_budget(*((0, 0) if is_brief else _PLAN_BUDGET))
+    steps, bought = _plan(runner, free, [])
     return steps[-1:] + paying(bought)
 
 
-def _plan(trials: Trials, free: list[Gain], curves: Sequence[Curve]) -> tuple[list[Gain], list[Gain]]:
+def _plan(runner: ChangeRunner, free: list[Gain], curves: Sequence[Curve]) -> tuple[list[Gain], list[Gain]]:
     """From the free changes alone: the steps that combine them, and the purchases tried on the result."""
-    steps = _steps(trials, free)
-    steps += _before_buying(trials, steps[-1].after if steps else trials.base, curves)
-    improved = steps[-1].after if steps else trials.base
-    bought = _try_on(trials, improved, purchases.changes(improved), optional=False)
+    steps = _steps(runner, free)
+    steps += _before_buying(runner, steps[-1].after if steps else runner.base, curves)
+    improved = steps[-1].after if steps else runner.base
+    bought = _try_on(runner, improved, purchases.changes(improved), optional=False)
     best_buy = next((gain.after for gain in paying(bought)), improved)
-    return steps, bought + _bundle(trials, improved, bought, rival=best_buy)
+    return steps, bought + _try_together(runner, improved, bought, rival=best_buy)
 
 
-def each_alone(trials: Trials) -> tuple[list[Gain], list[Curve]]:
+def each_alone(runner: ChangeRunner) -> tuple[list[Gain], list[Curve]]:
     """The best single change on each topic, whether it pays or not, and the DOPs that were tried."""
-    base = trials.base
-    singles = trials.run([change] for change in _proposals(base))
-    trials.allow(*_DOP_BUDGET)
-    curves = dop_curves(trials)
+    base = runner.base
+    singles = runner.run([change] for change in _proposals(base))
+    runner.set_budget(*_DOP_BUDGET)
+    curves = dop_curves(runner)
     # The knee goes first, so that it wins a tie.
     at_dops = [curve.cases[dop] for curve in curves for dop in sorted(curve.cases, key=lambda dop: dop != curve.knee)]
     return _best_by_topic(base, [case for case in at_dops if case.changes] + singles), curves
@@ -117,7 +117,7 @@ def _priced(gains: Iterable[Gain], price: Price) -> list[Gain]:
 
 def paying(gains: Iterable[Gain]) -> list[Gain]:
     """Those that are worth it, best first."""
-    return sorted((gain for gain in gains if gain.pays), key=lambda gain: gain.standing)
+    return sorted((gain for gain in gains if gain.pays), key=lambda gain: gain.rank)
 
 
 def _best_by_topic(before: Case, cases: Iterable[Case]) -> list[Gain]:
@@ -134,15 +134,15 @@ def _best_by_topic(before: Case, cases: Iterable[Case]) -> list[Gain]:
     return list(best.values())
 
 
-def _try_on(trials: Trials, case: Case, changes: Iterable[Change], optional: bool = True) -> list[Gain]:
-    return _best_by_topic(case, trials.run(([*case.changes, change] for change in changes), optional))
+def _try_on(runner: ChangeRunner, case: Case, changes: Iterable[Change], optional: bool = True) -> list[Gain]:
+    return _best_by_topic(case, runner.run(([*case.changes, change] for change in changes), optional))
 
 
-def _steps(trials: Trials, gains: list[Gain]) -> list[Gain]:
+def _steps(runner: ChangeRunner, gains: list[Gain]) -> list[Gain]:
     """Takes the best change, looks at the new evidence, and goes on while anything pays."""
-    case = trials.base
+    case = runner.base
     steps = list[Gain]()
-    while best := paying(gains) or _bundle(trials, case, gains, case):
+    while best := paying(gains) or _try_together(runner, case, gains, case):
         steps.append(best[0])
         case = best[0].after
         if len(steps) == _MOST_PLAN_STEPS:
@@ -150,31 +150,31 @@ def _steps(trials: Trials, gains: list[Gain]) -> list[Gain]:
         # What paid before goes first, in case the budget ends.
         speedups = {gain.changes[0].topic: gain.speedup for gain in gains if gain is not best[0]}
         changes = sorted(_free(case), key=lambda change: -speedups.get(change.topic, _UNTRIED_SPEEDUP))
-        gains = _try_on(trials, case, changes)
+        gains = _try_on(runner, case, changes)
     return steps
 
 
-def _before_buying(trials: Trials, case: Case, curves: Sequence[Curve]) -> list[Gain]:
+def _before_buying(runner: ChangeRunner, case: Case, curves: Sequence[Curve]) -> list[Gain]:
     """Further steps, whatever the budget: a purchase must not take the credit for the settings that it comes with."""
     steps: list[Gain] = []
     while len(steps) < _MOST_PLAN_STEPS:
         dops = degree.dops(case)
         knees = {c.statement: c.knee for c in curves if c.knee and c.knee > dops.get(c.statement, c.dop)}
-        changes = purchases.uses(case) + ([degree.at_dop(case, knees)] if knees else [])
-        if not (best := paying(_try_on(trials, case, changes, optional=False))):
+        changes = purchases.supporting_changes(case) + ([degree.at_dop(case, knees)] if knees else [])
+        if not (best := paying(_try_on(runner, case, changes, optional=False))):
             break
         steps.append(best[0])
         case = best[0].after
     return steps
 
 
-def _bundle(trials: Trials, case: Case, gains: Sequence[Gain], rival: Case) -> list[Gain]:
+def _try_together(runner: ChangeRunner, case: Case, gains: Sequence[Gain], rival: Case) -> list[Gain]:
     """The harmless changes at once, less those that add nothing, if that beats `rival`.
 
     This finds what no single change can: two limits so close that lifting either only meets the other.
     """
     changes: list[Change] = []
-    for gain in sorted(gains, key=lambda gain: gain.standing):
+    for gain in sorted(gains, key=lambda gain: gain.rank):
         if gain.is_harmless and not merged(changes).keys() & merged(gain.changes).keys():
             changes += gain.changes
     # Idle devices need more servers to use them, though more servers alone may do harm.
@@ -185,12 +185,12 @@ def _bundle(trials: Trials, case: Case, gains: Sequence[Gain], rival: Case) -> l
     bundles = [changes, [*others, more]] if dops and is_free else [changes]
     # The budget may cut a plan short, but must not be why nothing is advised.
     optional = is_free and bool(case.changes)
-    tried = trials.run(([*case.changes, *bundle] for bundle in bundles if len(bundle) > 1), optional)
+    tried = runner.run(([*case.changes, *bundle] for bundle in bundles if len(bundle) > 1), optional)
     if not (better := paying(Gain(rival, each) for each in tried)):
         return []
     whole = kept = better[0].after
     for change in reversed(Gain(case, whole).changes):
-        for fewer in trials.run([[each for each in kept.changes if each is not change]]):
+        for fewer in runner.run([[each for each in kept.changes if each is not change]]):
             if Gain(rival, fewer).pays and not Gain(fewer, whole).pays:
                 kept = fewer
     return [Gain(case, kept)]

@@ -13,7 +13,7 @@ _BUSY_SHARE = 0.03  # of the bytes or requests; one disk can limit with only thi
 
 
 @dataclass(frozen=True)
-class Space:
+class UsedTablespace:
     """A tablespace that the run used."""
 
     case: Case
@@ -37,8 +37,8 @@ class Space:
         return disks_of(self.case, self.name)
 
     @property
-    def is_strained(self) -> bool:
-        return self.case.strains("disk", "controller", group=self.group) or self.case.strains("writer")
+    def is_a_limit(self) -> bool:
+        return self.case.is_limited_by("disk", "controller", group=self.group) or self.case.is_limited_by("writer")
 
     def keys(self, values: Mapping[str, str]) -> dict[str, str]:
         return {f"database.tablespaces.{self.name}.{key}": value for key, value in values.items()}
@@ -69,12 +69,12 @@ class Space:
         return values | ({"striping": "os"} if self.spec.striping == "none" or is_uneven else {})
 
 
-def busy_spaces(case: Case) -> list[Space]:
+def busy_spaces(case: Case) -> list[UsedTablespace]:
     used = case.result.tablespaces
     total_bytes = sum(io.read_bytes + io.written_bytes for io in used)
     requests = sum(io.reads + io.writes for io in used)
     return [
-        Space(case, io.name, io)
+        UsedTablespace(case, io.name, io)
         for io in used
         if io.read_bytes + io.written_bytes > _BUSY_SHARE * total_bytes or io.reads + io.writes > _BUSY_SHARE * requests
     ]
@@ -85,10 +85,10 @@ def disks_of(case: Case, tablespace: str) -> set[int]:
     return set(case.scenario.database.tablespaces[tablespace].disks or range(storage.disks))
 
 
-def open_disks(case: Case, group: str, name: str, quiet: bool) -> set[int]:
-    """The group's disks that a tablespace may use: never the redo logs', and if `quiet` no other busy one's."""
+def available_disks(case: Case, group: str, name: str, idle: bool) -> set[int]:
+    """The group's disks that a tablespace may use: never the redo logs', and if `idle` no other busy one's."""
     spaces = case.scenario.database.tablespaces
-    busy = {space.name for space in busy_spaces(case)} if quiet else set()
+    busy = {space.name for space in busy_spaces(case)} if idle else set()
     is_redo = name in spaces and spaces[name].redo
     others = [other for other in spaces if other != name and (other in busy or spaces[other].redo or is_redo)]
     taken = [disks_of(case, other) for other in others if case.site.layout.group(other) == group]

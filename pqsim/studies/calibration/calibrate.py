@@ -39,7 +39,7 @@ _SIMULATIONS_A_RUN = 20  # roughly, for the progress bar
 SLOWDOWNS = "hardware.node_slowdowns"
 CONTENTION = "hardware.node_contention"
 
-_UNLIKE = 1.2
+_NOTABLY_SLOWER = 1.2
 _ALIKE_LOADS = 0.05  # loads closer than about twice this say nothing of how a node's slowness grows
 
 
@@ -65,7 +65,7 @@ class Fit:
     comparisons: list[Comparison]
     priors: dict[str, str]
     """The value before the fit of each quantity that it moved."""
-    strained: list[str]
+    implausible: list[str]
     """The keys of the machine that it moved further than is likely for a figure that was about right."""
     simulations: int
     slow_node_excess: float
@@ -94,8 +94,8 @@ def calibrate(scenario: Scenario, runs: Sequence[Run], executor: Executor, measu
     slow = nodes.settings(nodes.instances)
     scenario = timed_on(scenario, override(scenario, slow))
     runs = [replace(run, settings=nodes.settings(sorted(run.node_cpu_s)) | run.settings) for run in runs]
-    used = _spread(runs, _MOST_FITTED)
-    spare = _spread([run for run in runs if run not in used], _MOST_CHECKED)
+    used = _evenly_spaced(runs, _MOST_FITTED)
+    held_out = _evenly_spaced([run for run in runs if run not in used], _MOST_CHECKED)
 
     cached = CachedExecutor(executor, _SIMULATIONS_A_RUN * len(used))
     before = dict(zip(used, cached.run([run.scenario(scenario) for run in used]), strict=True))
@@ -108,11 +108,11 @@ def calibrate(scenario: Scenario, runs: Sequence[Run], executor: Executor, measu
     solution, surrogate = solve(problem, _starts(scenario, problem.quantities, before), required)
     fitted = override(scenario, problem.settings(solution.scores))
 
-    left_out = {} if spare else _leave_one_out(surrogate, required)
-    left_out |= dict(zip(spare, cached.run([run.scenario(fitted) for run in spare]), strict=True))
+    left_out = {} if held_out else _leave_one_out(surrogate, required)
+    left_out |= dict(zip(held_out, cached.run([run.scenario(fitted) for run in held_out]), strict=True))
     after = dict(zip(used, problem.results(solution.scores), strict=True))
     comparisons = [
-        Comparison(run, before.get(run), after.get(run), left_out.get(run)) for run in runs if run in used + spare
+        Comparison(run, before.get(run), after.get(run), left_out.get(run)) for run in runs if run in used + held_out
     ]
 
     inputs = _inputs(solution, surrogate, timed)
@@ -134,7 +134,7 @@ def calibrate(scenario: Scenario, runs: Sequence[Run], executor: Executor, measu
     )
 
 
-def _spread(runs: Sequence[Run], most: int) -> list[Run]:
+def _evenly_spaced(runs: Sequence[Run], most: int) -> list[Run]:
     """The runs at so many points of each statement, evenly from the quickest to the slowest."""
     kept = set()
     for statement in {run.statement for run in runs}:
@@ -253,22 +253,22 @@ class SlowNodes:
 
     def __init__(self, runs: Sequence[Run]) -> None:
         self.instances = sorted({instance for run in runs for instance in run.node_cpu_s})
-        seen = {instance: _sightings(instance, runs) for instance in self.instances}
+        seen = {instance: _observations(instance, runs) for instance in self.instances}
         self.worst_excess = max((excess for own in seen.values() for _, excess in own), default=0)
-        self._causes = {instance: _causes(own) for instance, own in seen.items()}
+        self._slowdown_parts = {instance: _slowdown_parts(own) for instance, own in seen.items()}
 
     def settings(self, instances: Sequence[int]) -> dict[str, str]:
         """For a machine made of these instances. There are none if the nodes are much alike."""
-        if 1 + self.worst_excess < _UNLIKE or not instances:
+        if 1 + self.worst_excess < _NOTABLY_SLOWER or not instances:
             return {}
-        always, by_load = zip(*(self._causes[instance] for instance in instances), strict=True)
+        always, by_load = zip(*(self._slowdown_parts[instance] for instance in instances), strict=True)
         return {
             SLOWDOWNS: f"[{', '.join(f'{1 + each:.2f}' for each in always)}]",
             CONTENTION: f"[{', '.join(f'{min(1, each):.1%}' for each in by_load)}]",
         }
 
 
-def _sightings(instance: int, runs: Sequence[Run]) -> list[tuple[float, float]]:
+def _observations(instance: int, runs: Sequence[Run]) -> list[tuple[float, float]]:
     """Its mean busy cores, and its excess over the quickest node, in each run that can compare it."""
     return [
         (own_s / run.elapsed_s, own_s / min(run.node_cpu_s.values()) - 1)
@@ -277,10 +277,10 @@ def _sightings(instance: int, runs: Sequence[Run]) -> list[tuple[float, float]]:
     ]
 
 
-def _causes(sightings: list[tuple[float, float]]) -> tuple[float, float]:
-    if not sightings:
+def _slowdown_parts(observations: list[tuple[float, float]]) -> tuple[float, float]:
+    if not observations:
         return 0, 0
-    loads, excesses = np.array(sightings).T
+    loads, excesses = np.array(observations).T
     terms = np.column_stack([np.ones(len(loads)), loads / loads.mean()])
     by_load = float(np.linalg.lstsq(terms, excesses, rcond=_ALIKE_LOADS)[0][1].clip(0, excesses.mean()))
     return float(excesses.mean()) - by_load, by_load / float(loads.mean())

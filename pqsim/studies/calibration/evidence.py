@@ -61,7 +61,7 @@ def gather(files: Sequence[str | Path], settings: Mapping[str, str]) -> tuple[Sc
         raise InputError("no scenario: add a YAML file or a bundled name that describes the machine")
     document = read(*parts)
     document.take(*fields(Design))
-    statements = _adopt(document, reports, evidence)
+    statements = _import_statements(document, reports, evidence)
     scenario = build(document, settings)
     for source, report in reports.items():
         evidence.runs.append(run := _as_run(source, report, statements[source], scenario.hardware))
@@ -75,7 +75,7 @@ def gather(files: Sequence[str | Path], settings: Mapping[str, str]) -> tuple[Sc
     return scenario, evidence
 
 
-def _adopt(document: Document, reports: Mapping[str, Report], evidence: Evidence) -> dict[str, str]:
+def _import_statements(document: Document, reports: Mapping[str, Report], evidence: Evidence) -> dict[str, str]:
     """Each report's statement. One that the scenario lacks is imported from the first report of its plan."""
     names: dict[str, str] = {}
     has_added = False
@@ -98,15 +98,15 @@ def _adopt(document: Document, reports: Mapping[str, Report], evidence: Evidence
         if not document.data.get("workload"):
             addition.pop("workload", None)
         # What the user wrote, a table's true size for one, is better than what a report implies.
-        document.data = _beneath(document.data, addition)
+        document.data = _filled_from(document.data, addition)
     evidence.measured = list(dict.fromkeys(evidence.measured))
     return names
 
 
-def _beneath(upper: Any, lower: Any) -> Any:
+def _filled_from(upper: Any, lower: Any) -> Any:
     """`upper`, with whatever it lacks taken from `lower`."""
     if isinstance(upper, dict) and isinstance(lower, dict):
-        return {key: _beneath(upper.get(key), lower.get(key)) for key in upper | lower}
+        return {key: _filled_from(upper.get(key), lower.get(key)) for key in upper | lower}
     return lower if upper is None else upper
 
 
@@ -124,10 +124,10 @@ def _as_run(source: str, report: Report, statement: str, hardware: Hardware) -> 
         raise InputError(f"{source}: ran on {report.nodes} nodes; set hardware.architecture to cluster")
     if hardware.architecture == "cluster" and report.processes:
         settings["hardware.nodes"] = str(report.nodes)
-    leeway = {name: 0.5 for name, value in measured.items() if name.endswith("_s") and value == round(value)}
-    leeway["elapsed_s"] = leeway.get("elapsed_s", 0) + _unmodelled_wait_s(report)
+    tolerance = {name: 0.5 for name, value in measured.items() if name.endswith("_s") and value == round(value)}
+    tolerance["elapsed_s"] = tolerance.get("elapsed_s", 0) + _unmodelled_wait_s(report)
     profiled = bool(report.processes) and report.dop != 1
-    return Run(source, settings, measured, statement, leeway, _node_cpu_s(report), profiled)
+    return Run(source, settings, measured, statement, tolerance, _node_cpu_s(report), profiled)
 
 
 def _unmodelled_wait_s(report: Report) -> float:

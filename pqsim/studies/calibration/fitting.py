@@ -18,7 +18,7 @@ import numpy as np
 from pqsim.model.result import Result
 from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.calibration.guesses import is_felt
+from pqsim.studies.calibration.guesses import could_affect
 from pqsim.studies.calibration.quantities import Quantity, value_at
 from pqsim.studies.calibration.ranges import Array
 from pqsim.studies.calibration.runs import MEASURES, SCATTER, Run
@@ -48,7 +48,7 @@ class Problem:
         self._cached = cached
         self._scenarios = {run: run.scenario(scenario) for run in runs}
         # What a run set for itself, directly or by a variant, is known for that run.
-        self._open_keys = {
+        self._movable_keys = {
             run: {each.key for each in quantities if value_at(own, each.key) == each.prior} - run.settings.keys()
             for run, own in self._scenarios.items()
         }
@@ -60,7 +60,7 @@ class Problem:
     def simulate(self, trials: Sequence[tuple[Run, Array]], rough: bool = False) -> list[Result]:
         scenarios = []
         for run, scores in trials:
-            settings = {key: text for key, text in self.settings(scores).items() if key in self._open_keys[run]}
+            settings = {key: text for key, text in self.settings(scores).items() if key in self._movable_keys[run]}
             scenarios.append(override(self._scenarios[run], settings))
         return self._cached.run(scenarios, rough=rough)
 
@@ -93,7 +93,7 @@ class Problem:
         steps = np.array([_step(each, score) for each, score in zip(self.quantities, scores.tolist(), strict=True)])
         sketches = self.results(scores, rough=True)
         trials = [
-            (run, scores + move if self._feels(run, each, sketch) else scores)
+            (run, scores + move if self._could_affect(run, each, sketch) else scores)
             for each, move in zip(self.quantities, np.diag(steps), strict=True)
             for run, sketch in zip(self.runs, sketches, strict=True)
         ]
@@ -108,8 +108,8 @@ class Problem:
         slopes = changes * ratios[:, None] / (self.demands(scores + steps) - self.demands(scores))
         return Surrogate(self, scores, ratios, slopes)
 
-    def _feels(self, run: Run, each: Quantity, result: Result) -> bool:
-        return each.key in self._open_keys[run] and is_felt(each, self._scenarios[run], result)
+    def _could_affect(self, run: Run, each: Quantity, result: Result) -> bool:
+        return each.key in self._movable_keys[run] and could_affect(each, self._scenarios[run], result)
 
 
 class Solution(NamedTuple):
@@ -140,15 +140,15 @@ class Surrogate:
 
     def select(self, required: Sequence[int], without: Collection[Run] = ()) -> Solution:
         """Forward selection: adds the quantity that helps most, while one helps enough and the runs can pin it down."""
-        heeded = np.array([run not in without for run, _ in self.problem.rows])
+        included = np.array([run not in without for run, _ in self.problem.rows])
         measurements = len({(run.point, name) for run, name in self.problem.rows if run not in without})
-        candidates = np.flatnonzero(self.slopes[heeded].any(axis=0)).tolist()
+        candidates = np.flatnonzero(self.slopes[included].any(axis=0)).tolist()
 
         def fit(free: list[int], start: Array) -> Solution:
             # What starts at zero has almost no slope there, so the search starts where its slope was taken.
             if free and self.problem.quantities[free[-1]].starts_near_zero:
                 start = start + 2 * (np.arange(len(start)) == free[-1])
-            return _least_squares(self.problem, lambda scores: self.residuals(scores)[heeded], free, start)
+            return _least_squares(self.problem, lambda scores: self.residuals(scores)[included], free, start)
 
         best = fit(list(required), self.scores)
         while len(best.free) < measurements:
@@ -242,4 +242,4 @@ def _measured(run: Run, name: str) -> float:
 
 
 def _scatter(run: Run, name: str) -> float:
-    return math.hypot(SCATTER[name], run.leeway.get(name, 0) / _measured(run, name))
+    return math.hypot(SCATTER[name], run.tolerance.get(name, 0) / _measured(run, name))

@@ -66,7 +66,7 @@ def scaled_time(result: Result, devices: Collection[str], scale: float) -> float
     return max(1 + paced * (scale - 1), *busy, _busy_share_of_processes(result) * (scale if "cpu" in devices else 1))
 
 
-def is_felt(each: Quantity, scenario: Scenario, result: Result) -> bool:
+def could_affect(each: Quantity, scenario: Scenario, result: Result) -> bool:
     """Whether a run could show a change in a quantity. One that it could not is not worth simulating."""
     match each.key.rpartition(".")[2]:
         case "row_overhead" | "hash_entry":

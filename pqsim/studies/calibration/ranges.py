@@ -14,7 +14,7 @@ from pqsim.spec.calibration import CalibratedInput, Calibration, Covered
 from pqsim.spec.errors import InputError
 from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.calibration.guesses import Guess, guesses, is_felt, scaled_time
+from pqsim.studies.calibration.guesses import Guess, could_affect, guesses, scaled_time
 from pqsim.studies.calibration.quantities import Z90, kind_of, quantity, value_at
 from pqsim.studies.measures import DONE, OVERLOADED, status
 from pqsim.studies.ranking import Objective, runs_by_the_clock
@@ -54,11 +54,11 @@ class Fitted:
     @property
     def spread(self) -> float:
         """Half the width of the 90% range that they give together, in the logarithm."""
-        return _spread(self.effects, self.correlations)
+        return _half_width(self.effects, self.correlations)
 
     @property
     def least_certain(self) -> CalibratedInput:
-        return self.inputs[_most_telling(self.effects, self.correlations)]
+        return self.inputs[_most_informative(self.effects, self.correlations)]
 
 
 @dataclass(frozen=True)
@@ -129,12 +129,12 @@ def estimate_range(
         return None
     record = scenario.calibration if scenario.calibration and scenario.calibration.runs else None
     inputs = record.inputs if record else ()
-    trials = _Trials(scenario, result, objective, executor)
-    fitted = _fitted(inputs, trials) if record else None
+    sensitivity = _Sensitivity(scenario, result, objective, executor)
+    fitted = _fitted(inputs, sensitivity) if record else None
     found = [*guesses(scenario, result, {each.key for each in inputs}), *more_guesses]
     interpolates = record is not None and _is_covered(scenario, result, record)
     error = max(record.error if record else 0, INTERPOLATION_ERROR if interpolates else MODEL_ERROR)
-    return Range(time_s, error, interpolates, _effects(found, trials), fitted)
+    return Range(time_s, error, interpolates, _effects(found, sensitivity), fitted)
 
 
 def estimate_ranges(
@@ -151,11 +151,11 @@ def estimate_ranges(
         return {}
     first, *others = ranges
     for name in others:
-        if threat := _threat(ranges[first], ranges[name]):
-            pair = [override(rivals[each][0], ends) for each, ends in zip((first, name), threat.ends, strict=True)]
+        if reversal := _rank_reversal(ranges[first], ranges[name]):
+            pair = [override(rivals[each][0], ends) for each, ends in zip((first, name), reversal.ends, strict=True)]
             leader, rival = (objective.time(result) for result in executor.run(pair))
             if leader.value_s - rival.value_s > math.hypot(leader.uncertainty_s, rival.uncertainty_s):
-                ranges[name] = replace(ranges[name], could_win_by=threat.cause)
+                ranges[name] = replace(ranges[name], could_win_by=reversal.cause)
     return ranges
 
 
@@ -175,13 +175,13 @@ def _is_covered(scenario: Scenario, result: Result, record: Calibration) -> bool
     return any(each.digest == own.digest and each.least_dop <= own.most_dop <= each.most_dop for each in record.covers)
 
 
-class _Trial(NamedTuple):
+class _Response(NamedTuple):
     scale: float
     """What a change multiplies the time by."""
     overloads: bool = False
 
 
-class _Trials:
+class _Sensitivity:
     """Sketches of a scenario with some keys changed."""
 
     def __init__(self, scenario: Scenario, result: Result, objective: Objective, executor: Executor | None) -> None:
@@ -194,7 +194,7 @@ class _Trials:
         self._executor = executor.sketching() if executor else None
         self._baseline_s = 0.0
 
-    def run(self, settings: Mapping[str, Any], is_optional: bool = False) -> _Trial | None:
+    def run(self, settings: Mapping[str, Any], is_optional: bool = False) -> _Response | None:
         """None if there is no executor, if the changed scenario cannot run, or if an optional one costs too much."""
         if not self._executor or not settings:
             return None
@@ -211,7 +211,7 @@ class _Trials:
         time_s = self._objective.time(result).value_s
         if status(result) not in (DONE, OVERLOADED) or not time_s:
             return None
-        return _Trial(time_s / (self._baseline_s or self.time_s), status(result) == OVERLOADED)
+        return _Response(time_s / (self._baseline_s or self.time_s), status(result) == OVERLOADED)
 
     def _sketch(self, scenario: Scenario) -> Result:
         assert self._executor
@@ -221,19 +221,21 @@ class _Trials:
         return result
 
 
-def _effects(found: Sequence[Guess], trials: _Trials) -> list[Effect]:
+def _effects(found: Sequence[Guess], sensitivity: _Sensitivity) -> list[Effect]:
     """By bottleneck analysis first. Then the largest are simulated, slow end first, while there are steps to spare."""
 
     def estimated(guess: Guess) -> list[float]:
-        return [scaled_time(trials.result, guess.devices, scale) if scale != 1 else 1 for scale in guess.scales]
+        return [scaled_time(sensitivity.result, guess.devices, scale) if scale != 1 else 1 for scale in guess.scales]
 
-    def simulated(guess: Guess, settings: Mapping[str, Any], scale: float) -> _Trial:
+    def simulated(guess: Guess, settings: Mapping[str, Any], scale: float) -> _Response:
         if guess.devices and abs(math.log(scale)) < _WORTH_SIMULATING:
-            return _Trial(scale)
-        trial = trials.run(settings, is_optional=bool(guess.devices))
+            return _Response(scale)
+        response = sensitivity.run(settings, is_optional=bool(guess.devices))
         # A sketch that moves the wrong way, and by much, shows only its own chance.
-        is_noise = trial and (trial.scale - 1) * (scale - 1) < 0 and abs(math.log(trial.scale)) > _WORTH_SIMULATING
-        return trial if trial and not is_noise else _Trial(scale)
+        is_noise = (
+            response and (response.scale - 1) * (scale - 1) < 0 and abs(math.log(response.scale)) > _WORTH_SIMULATING
+        )
+        return response if response and not is_noise else _Response(scale)
 
     effects = []
     for guess in sorted(found, key=lambda guess: estimated(guess)[0] / estimated(guess)[1]):
@@ -241,7 +243,7 @@ def _effects(found: Sequence[Guess], trials: _Trials) -> list[Effect]:
         fast = simulated(guess, guess.fast, estimated(guess)[0])
         scales = 1, fast.scale, slow.scale
         overloads = slow.overloads or fast.overloads
-        effects.append(Effect(guess, trials.time_s * min(scales), trials.time_s * max(scales), overloads))
+        effects.append(Effect(guess, sensitivity.time_s * min(scales), sensitivity.time_s * max(scales), overloads))
     return sorted((each for each in effects if each.overloads or each.high_s > each.low_s), key=_size, reverse=True)
 
 
@@ -249,8 +251,8 @@ def _size(effect: Effect) -> tuple[bool, float]:
     return effect.overloads, effect.high_s / effect.low_s
 
 
-def _fitted(inputs: Sequence[CalibratedInput], trials: _Trials) -> Fitted:
-    scenario = trials.scenario
+def _fitted(inputs: Sequence[CalibratedInput], sensitivity: _Sensitivity) -> Fitted:
+    scenario = sensitivity.scenario
     stale = frozenset(each.key for each in inputs if not _applies(each, scenario))
     effects = np.zeros(len(inputs))
     correlations = np.eye(len(inputs))
@@ -258,9 +260,9 @@ def _fitted(inputs: Sequence[CalibratedInput], trials: _Trials) -> Fitted:
         for earlier, correlation in enumerate(each.correlations[:number]):
             correlations[number, earlier] = correlations[earlier, number] = correlation
         if each.slow and each.key not in stale and kind_of(each.key):
-            is_wanted = is_felt(quantity(scenario, each.key), scenario, trials.result)
-            trial = trials.run({each.key: each.slow}) if is_wanted else None
-            effects[number] = math.log(trial.scale) if trial else 0
+            is_wanted = could_affect(quantity(scenario, each.key), scenario, sensitivity.result)
+            response = sensitivity.run({each.key: each.slow}) if is_wanted else None
+            effects[number] = math.log(response.scale) if response else 0
     return Fitted(inputs, stale, effects, correlations)
 
 
@@ -272,13 +274,13 @@ def _applies(recorded: CalibratedInput, scenario: Scenario) -> bool:
     return isinstance(value, int | float) and kind.write(value) == recorded.value
 
 
-class _Threat(NamedTuple):
+class _Reversal(NamedTuple):
     cause: CalibratedInput
     ends: list[dict[str, str | None]]
     """For the leader and the rival, the ends of the inputs' ranges that favour the rival most."""
 
 
-def _threat(first: Range, second: Range) -> _Threat | None:
+def _rank_reversal(first: Range, second: Range) -> _Reversal | None:
     """How the second might win, were effects linear. They are not where a limit moves, so it needs simulating.
 
     Rivals on one calibration share its errors, so only the difference that each input makes counts.
@@ -297,7 +299,7 @@ def _threat(first: Range, second: Range) -> _Threat | None:
         effects = np.concatenate([leader.effects, -rival.effects])
         apart = np.zeros((count, len(rival.inputs)))
         correlations = np.block([[leader.correlations, apart], [apart.T, rival.correlations]])
-    if (spread := _spread(effects, correlations)) <= max(0, math.log(second.time_s / first.time_s)):
+    if (spread := _half_width(effects, correlations)) <= max(0, math.log(second.time_s / first.time_s)):
         return None
     moves = (correlations @ effects / spread).tolist()  # 1 is an input's slow end
     least = max(map(abs, moves)) / 2
@@ -309,13 +311,13 @@ def _threat(first: Range, second: Range) -> _Threat | None:
         }
         for fitted, own in ((leader, moves[:count]), (rival, moves[len(moves) - len(rival.inputs) :]))
     ]
-    return _Threat(inputs[_most_telling(effects, correlations)], ends)
+    return _Reversal(inputs[_most_informative(effects, correlations)], ends)
 
 
-def _spread(effects: Array, correlations: Array) -> float:
+def _half_width(effects: Array, correlations: Array) -> float:
     return math.sqrt(max(0, float(effects @ correlations @ effects)))
 
 
-def _most_telling(effects: Array, correlations: Array) -> int:
+def _most_informative(effects: Array, correlations: Array) -> int:
     """Knowing an input removes the square of its covariance with the result."""
     return int(np.argmax(np.where(effects, abs(correlations @ effects), -1)))

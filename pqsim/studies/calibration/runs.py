@@ -36,7 +36,7 @@ class Run:
     """Some of `MEASURES`, `elapsed_s` among them."""
     statement: str | None = None
     """The one that ran, alone; None if the whole workload did."""
-    leeway: dict[str, float] = field(default_factory=dict)
+    tolerance: dict[str, float] = field(default_factory=dict)
     """How far a measure may be out for a known reason: coarse rounding, or waits that pqsim does not model."""
     node_cpu_s: dict[int, float] = field(default_factory=dict)
     """By instance: the CPU time that it took over an equal share of the work; 0 where that cannot be told."""

@@ -13,7 +13,7 @@ from pqsim.spec.workload import Job
 from pqsim.studies.capacity.demands import Busy, Demand, added, demand, least
 
 _ALLOWANCE = 0.95  # a simulation can come out a little quicker than the work allows
-_BY_CHANCE = 0.7  # and many random executions can be a good deal lighter than they should be on average
+_RANDOM_ALLOWANCE = 0.7  # and many random executions can be a good deal lighter than they should be on average
 _MANY_ARRIVALS = 200
 _MANY_ROUNDS = 20
 _MOST_TAKEN = 0.9  # of a resource, by calls: past this they may be refused or pile up instead
@@ -88,7 +88,7 @@ def _earliest_end(site: Site, name: str, demands: dict[str, Demand], ends: dict[
 def _taken_by_calls(site: Site, demands: dict[str, Demand], from_s: float, to_s: float) -> Busy:
     """The least share of each resource that goes to short calls which arrive throughout a span, whatever else runs."""
     calls = [
-        (_BY_CHANCE * job.arrivals_per_s, demands[name].busy_s)
+        (_RANDOM_ALLOWANCE * job.arrivals_per_s, demands[name].busy_s)
         for name, job in site.jobs.items()
         if job.arrivals_per_s
         and job.arrivals_per_s * (to_s - from_s) >= _MANY_ARRIVALS
@@ -111,9 +111,9 @@ def _of_responses(name: str, job: Job, each: Demand) -> Iterator[Bound]:
     (busy_s, cause) = _busiest(each.busy_s)
     round_s = job.sessions * busy_s
     is_long = not (job.repeat or job.after) and _last_start_s(job, 0) - job.earliest_s >= _MANY_ROUNDS * round_s
-    crowded_s = _BY_CHANCE * round_s - (job.think_time_s or 0) if is_long and not job.hold_cursor_s else 0
+    crowded_s = _RANDOM_ALLOWANCE * round_s - (job.think_time_s or 0) if is_long and not job.hold_cursor_s else 0
     # A short execution is the likeliest to be lucky with the cache and the disks' rotation.
-    allowance = _ALLOWANCE if each.elapsed_s > 1 else _BY_CHANCE
+    allowance = _ALLOWANCE if each.elapsed_s > 1 else _RANDOM_ALLOWANCE
     responses_s = {"mean": wanted.mean_s, "p50": wanted.p50_s, "p95": wanted.p95_s, "p99": wanted.p99_s}
     for measure, limit_s in responses_s.items():
         if limit_s and crowded_s > each.elapsed_s and measure != "p50":
@@ -128,12 +128,12 @@ def _of_rates(name: str, job: Job, each: Demand, horizon_s: float) -> Iterator[B
     if wanted.throughput_per_s and busy_s:
         sessions = math.inf if job.arrivals_per_s else job.sessions
         best, limit = min((1 / busy_s, cause), (sessions / each.elapsed_s, each.limit))
-        margin = best / (_ALLOWANCE if busy_s > 1 else _BY_CHANCE) / wanted.throughput_per_s - 1
+        margin = best / (_ALLOWANCE if busy_s > 1 else _RANDOM_ALLOWANCE) / wanted.throughput_per_s - 1
         yield Bound(name, "throughput", wanted.throughput_per_s, best, limit, margin)
     if job.arrivals_per_s and not job.after:
         arrivals = min(job.repeat or math.inf, job.arrivals_per_s * (_last_start_s(job, horizon_s) - job.earliest_s))
-        if arrivals >= _MANY_ARRIVALS and (load := job.arrivals_per_s * busy_s) * _BY_CHANCE > 1:
-            yield Bound(name, "overload", 1, load, cause, 1 - load * _BY_CHANCE)
+        if arrivals >= _MANY_ARRIVALS and (load := job.arrivals_per_s * busy_s) * _RANDOM_ALLOWANCE > 1:
+            yield Bound(name, "overload", 1, load, cause, 1 - load * _RANDOM_ALLOWANCE)
 
 
 def _of_ceilings(site: Site, demands: dict[str, Demand]) -> Iterator[Bound]:

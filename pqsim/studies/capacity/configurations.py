@@ -9,11 +9,11 @@ from pqsim.spec.errors import DoesNotFit, invalid
 from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.capacity.bounds import Bound, tightest_bound
-from pqsim.studies.capacity.dominance import Build, Strengths, build_of, strengths_of
+from pqsim.studies.capacity.dominance import CloudResources, DiskWorkload, cloud_resources_of, disk_workload_of
 from pqsim.studies.capacity.trials import Trial, require_targets
 from pqsim.studies.grid.experiment import Axis
 from pqsim.studies.grid.knife_edges import quantity
-from pqsim.studies.grid.points import RIVAL, Point, Settings, blaming, variations
+from pqsim.studies.grid.points import RIVAL, Point, Settings, naming_point, variations
 from pqsim.studies.measures import MET
 from pqsim.studies.pricing import cost, is_priced, items
 from pqsim.studies.ranking import MATERIAL_SHARE
@@ -44,15 +44,15 @@ class Option:
     @cached_property
     def screening(self) -> Bound | Trial | None:
         """What is known without simulating: its tightest bound, or the trial that finds no room."""
-        with blaming(self.settings):
+        with naming_point(self.settings):
             try:
                 return tightest_bound(self.scenario)
             except DoesNotFit as error:
                 return Trial(self.scenario, None, error.problem)
 
     @cached_property
-    def build(self) -> Build:
-        return build_of(self.scenario)
+    def disk_workload(self) -> DiskWorkload:
+        return disk_workload_of(self.scenario)
 
     @property
     def hope(self) -> float:
@@ -62,12 +62,14 @@ class Option:
         return self.screening.margin if self.screening else 1
 
     @cached_property
-    def strengths(self) -> Strengths | None:
+    def cloud_resources(self) -> CloudResources | None:
         alike = {key: value for key, value in self.settings.items() if key not in (RIVAL, VOLUMES)}
-        return strengths_of(self.scenario, str(alike))
+        return cloud_resources_of(self.scenario, str(alike))
 
     def is_no_stronger_than(self, other: "Option") -> bool:
-        return bool(self.strengths and other.strengths and self.strengths.are_within(other.strengths))
+        return bool(
+            self.cloud_resources and other.cloud_resources and self.cloud_resources.are_within(other.cloud_resources)
+        )
 
     @property
     def worst(self) -> Trial:

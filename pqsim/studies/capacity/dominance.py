@@ -19,27 +19,27 @@ _IDLE = 0.5  # the most that CPUs and controllers may have been busy
 _ALLOWANCE = 0.8  # for the rest of the time, and for streams falling into another rhythm
 
 
-class Build(NamedTuple):
+class DiskWorkload(NamedTuple):
     """A scenario, split into its cores, memory and controllers, and all else that decides what the disks are asked."""
 
     extras: tuple[int, ...]
     rest: Hashable
 
-    def only_adds_to(self, other: "Build") -> bool:
+    def only_adds_to(self, other: "DiskWorkload") -> bool:
         return self.rest == other.rest and all(a >= b for a, b in zip(self.extras, other.extras, strict=True))
 
 
-class Strengths(NamedTuple):
+class CloudResources(NamedTuple):
     """A cloud machine, split into what it has more or less of, and all else."""
 
     amounts: tuple[float, ...]
     rest: Hashable
 
-    def are_within(self, other: "Strengths") -> bool:
+    def are_within(self, other: "CloudResources") -> bool:
         return self.rest == other.rest and all(a <= b for a, b in zip(self.amounts, other.amounts, strict=True))
 
 
-def strengths_of(scenario: Scenario, settings: str) -> Strengths | None:
+def cloud_resources_of(scenario: Scenario, settings: str) -> CloudResources | None:
     """None unless it is a cloud machine with one kind of volume. Only those with the same `settings` compare."""
     hardware = scenario.hardware
     cpu = hardware.cpu
@@ -55,10 +55,10 @@ def strengths_of(scenario: Scenario, settings: str) -> Strengths | None:
         *(group.disks, group.disk.transfer_rate_bytes_per_s, group.disk.iops or math.inf),
     )
     volume = group.disk.model_dump_json(exclude={"transfer_rate_bytes_per_s", "iops"})
-    return Strengths(amounts, (settings, hardware.nodes, volume, scenario.database.model_dump_json()))
+    return CloudResources(amounts, (settings, hardware.nodes, volume, scenario.database.model_dump_json()))
 
 
-def build_of(scenario: Scenario) -> Build:
+def disk_workload_of(scenario: Scenario) -> DiskWorkload:
     hardware = scenario.hardware
     site = Site(scenario)
     # A controller with a cache or processors changes what reaches its disks.
@@ -74,7 +74,7 @@ def build_of(scenario: Scenario) -> Build:
         for c in site.all_cursors
     )
     rest = scenario.model_dump_json(exclude={"hardware": extras})
-    return Build((hardware.cpu.cores, hardware.memory_bytes, *plain.values()), (rest, plans))
+    return DiskWorkload((hardware.cpu.cores, hardware.memory_bytes, *plain.values()), (rest, plans))
 
 
 def bound_from(trial: Trial) -> Bound | None:

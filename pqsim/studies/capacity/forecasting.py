@@ -10,7 +10,7 @@ from pqsim.spec.errors import InputError
 from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.advice.change import Change, merged
-from pqsim.studies.advice.change_runner import Trials
+from pqsim.studies.advice.change_runner import ChangeRunner
 from pqsim.studies.advice.generators.placement import unlimited
 from pqsim.studies.advice.generators.purchases import more_disks
 from pqsim.studies.advice.search import remedies
@@ -86,9 +86,9 @@ def forecast(scenario: Scenario, growth: Growth, horizon_months: int, executor: 
     leading = [gauges[check] for check in by_check(today.targets) or [WORK]]
     search.find(leading, 0, last_month)
     if not today.is_costly:
-        _look_closer(search, leading, last_month)
+        _fill_in_curve(search, leading, last_month)
     if today.met:
-        search.sharpen(used, 0, last_month, _SURE_MONTHS)
+        search.refine(used, 0, last_month, _SURE_MONTHS)
     search.find(leading, 0, last_month)
     # Once every target is missed, there is nothing more to learn.
     search.find([gauges[WORK]], 0, max(search.trials))
@@ -102,10 +102,10 @@ def forecast(scenario: Scenario, growth: Growth, horizon_months: int, executor: 
     )
 
 
-def _look_closer(search: ThresholdSearch, gauges: Sequence[Gauge], last_month: int) -> None:
+def _fill_in_curve(search: ThresholdSearch, gauges: Sequence[Gauge], last_month: int) -> None:
     """Fills in the curve, and finds the very months in which spills start."""
     search.find(gauges, 0, last_month, thorough=True)
-    while months := [*_hiding_spills(search.trials), *_in_long_gaps(search.trials)]:
+    while months := [*_where_spills_start(search.trials), *_in_long_gaps(search.trials)]:
         search.visit(months)
 
 
@@ -114,10 +114,10 @@ def spills(trial: Trial) -> dict[tuple[str, str], int]:
     return {(s.statement, s.step): s.passes for s in trial.result.spills} if trial.result else {}
 
 
-def _used(check: Check, trial: Trial, doubt: int) -> float:
+def _used(check: Check, trial: Trial, error_bars: int) -> float:
     """A gauge for one check."""
     if target := by_check(trial.targets).get(check):
-        return share_used(target, doubt)
+        return share_used(target, error_bars)
     broken = {NO_ROOM: SPACE, DONE: None}.get(trial.status, WORK)
     return math.inf if check == broken else 0
 
@@ -126,7 +126,7 @@ def _in_long_gaps(months: Iterable[int]) -> Iterator[int]:
     return ((low + high) // 2 for low, high in pairwise(months) if high - low > _CLOSE_LOOK_MONTHS)
 
 
-def _hiding_spills(months: dict[int, Trial]) -> Iterator[int]:
+def _where_spills_start(months: dict[int, Trial]) -> Iterator[int]:
     """The middle of each gap in which a work area first spills, or first takes more passes."""
     most: dict[tuple[str, str], int] = {}
     for (low, below), (high, above) in pairwise(months.items()):
@@ -171,8 +171,8 @@ def first_failure(
     """The first month from `start` to `end` that misses a target. Given their `bias`, it is sought by sketches."""
     search = growth.search(scenario, end, cached.sketching() if bias else cached)
 
-    def corrected(trial: Trial, doubt: int) -> float:
-        return (bias or 1) * used(trial, doubt)
+    def corrected(trial: Trial, error_bars: int) -> float:
+        return (bias or 1) * used(trial, error_bars)
 
     search.find([corrected], start, end)
     return search.first(corrected, start)
@@ -188,11 +188,11 @@ def _remedies(
 ) -> Iterator[Sequence[Change]]:
     """The free changes together, and then each purchase on top of them."""
     if not lack_of_room(at(month)):
-        trials = Trials(at(month), cached.sketching() if rough else cached, aim="margin")
-        yield from (gain.after.changes for gain in remedies(trials, is_brief=rough))
+        runner = ChangeRunner(at(month), cached.sketching() if rough else cached, aim="margin")
+        yield from (gain.after.changes for gain in remedies(runner, is_brief=rough))
     elif month:
         # What does not fit cannot be simulated, so there is no advice for it.
-        case = Trials(at(0), cached).base
+        case = ChangeRunner(at(0), cached).base
         holding = dict.fromkeys(segment.tablespace for segment in case.segments)
         free = [change for name in holding for change in unlimited(case, name)]
         if free:

@@ -56,7 +56,7 @@ class Dimension:
 
 
 @dataclass(frozen=True)
-class Room:
+class Headroom:
     """The headroom in one dimension."""
 
     dimension: Dimension
@@ -123,13 +123,13 @@ def dimensions(scenario: Scenario, names: Sequence[str] = ()) -> list[Dimension]
     return [*own, known[DATA]] if tables else own
 
 
-def headroom(scenario: Scenario, wanted: Sequence[Dimension], executor: Executor) -> list[Room]:
+def headroom(scenario: Scenario, wanted: Sequence[Dimension], executor: Executor) -> list[Headroom]:
     require_targets(scenario)
     cached = CachedExecutor(executor, 12 * len(wanted))
     return [_room(scenario, dimension, cached) for dimension in wanted]
 
 
-def _room(scenario: Scenario, dimension: Dimension, cached: CachedExecutor) -> Room:
+def _room(scenario: Scenario, dimension: Dimension, cached: CachedExecutor) -> Headroom:
     sessions = sum(job.sessions for job in scenario.workload.values())
     grows_sessions = dimension.unit == "sessions" or dimension.name == LOAD
     amounts = dimension.amounts(dimension.today * limits.SESSIONS // sessions if grows_sessions else float("inf"))
@@ -142,9 +142,9 @@ def _room(scenario: Scenario, dimension: Dimension, cached: CachedExecutor) -> R
     end = len(amounts) - 1
     start = next((step for step in cuts if search.settle(step).met), None)
 
-    def found(most: float | None, first_miss: float | None, doubtful: list[float]) -> Room:
+    def found(most: float | None, first_miss: float | None, doubtful: list[float]) -> Headroom:
         trials = {amounts[step]: trial for step, trial in search.trials.items()}
-        return Room(dimension, trials, most, first_miss, doubtful)
+        return Headroom(dimension, trials, most, first_miss, doubtful)
 
     if start is None:
         return found(None, dimension.today, [])
@@ -157,7 +157,7 @@ def _room(scenario: Scenario, dimension: Dimension, cached: CachedExecutor) -> R
             if not any(1 / _ALIKE < amounts[step] / amount < _ALIKE for step in search.trials)
         )
         search.find([used], start, end, thorough=True)  # in case one of those has failed
-    search.sharpen(used, start, end, _SURE_STEPS, thorough=True)
+    search.refine(used, start, end, _SURE_STEPS, thorough=True)
     miss, earliest, latest = search.crossing(used, start, end)
     doubtful = [] if earliest is None else amounts[earliest:latest]
     return found(amounts[-1], None, doubtful) if miss is None else found(amounts[miss - 1], amounts[miss], doubtful)

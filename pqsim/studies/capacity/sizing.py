@@ -16,15 +16,15 @@ from pqsim.studies.capacity.bounds import Bound
 from pqsim.studies.capacity.configurations import Option, neighbours, one_a_machine, with_leaner_volumes
 from pqsim.studies.capacity.dominance import bound_from
 from pqsim.studies.capacity.trials import Trial, settled, tried, used
-from pqsim.studies.grid.knife_edges import is_drop
+from pqsim.studies.grid.knife_edges import is_much_worse
 from pqsim.studies.measures import MISSED
 from pqsim.studies.ranking import Time
 from pqsim.studies.running.executor import CachedExecutor, Executor
 
 SEEDS = 3
 _BATCH = 4  # simulated together; fixed, so that --jobs changes nothing
-_SPARE_SHARE = 0.2  # of the options: simulations that the answer does not need stop here
-_LEAST_SPARE = 24
+_BUDGET_SHARE = 0.2  # of the options: simulations that the answer does not need stop here
+_LEAST_BUDGET = 24
 _RUNNERS_UP = 2
 _FRONTIER_POINTS = 4
 _MISSES_BEFORE_STRONGEST = 3
@@ -63,7 +63,7 @@ class Sizing:
             return None
         ours = _share_used(self.best.trial)
         for option, step in neighbours(self.best, self.options).items():
-            if ours and option.trial and option.trial.result and is_drop(ours, _share_used(option.trial), step):
+            if ours and option.trial and option.trial.result and is_much_worse(ours, _share_used(option.trial), step):
                 return option
         return None
 
@@ -120,7 +120,7 @@ class _Search:
             waiting = sorted(same_cost, key=lambda option: -option.hope)
             best = None
             while waiting := [o for o in waiting if o.hope >= (best.margin if best else 0)]:
-                if best and not self._has_spare():
+                if best and not self._has_budget():
                     break
                 if not (best or go_on()):
                     return None
@@ -130,7 +130,7 @@ class _Search:
                 self._try_the_strongest()
                 best = max((o for o in [best, *batch] if o and o.met), key=lambda o: o.margin, default=None)
             if best:
-                return _most_modest(best, options)
+                return _lowest_dop(best, options)
         return None
 
     def _try_the_strongest(self) -> None:
@@ -139,7 +139,7 @@ class _Search:
             simulated = [option for option in self.options if option.trial]
             if len(simulated) < _MISSES_BEFORE_STRONGEST or any(option.met for option in simulated):
                 return
-            left = [o for o in self.options if o.strengths and not o.trial and o.hope >= 0]
+            left = [o for o in self.options if o.cloud_resources and not o.trial and o.hope >= 0]
             weaker = {option: sum(other.is_no_stronger_than(option) for other in left) for option in left}
             strongest = max(left, key=weaker.__getitem__, default=None)
             if strongest is None or weaker[strongest] < _MISSES_BEFORE_STRONGEST:
@@ -159,7 +159,7 @@ class _Search:
         """When none meets the targets, simulates those that could come nearer than any so far."""
         for option in sorted(self.options, key=lambda option: -option.hope):
             margins = [o.margin for o in self.options if o.trial]
-            is_pointless = margins and (option.hope <= max(margins) or not self._has_spare())
+            is_pointless = margins and (option.hope <= max(margins) or not self._has_budget())
             if is_pointless or isinstance(option.screening, Trial):
                 break
             if not (option.same_as or option.weaker_than):
@@ -173,7 +173,7 @@ class _Search:
         """A close call deserves an alternative even if the search has had its share of simulations."""
         most = len(self.cached) + _BATCH * SEEDS
         left = [option for option in self.options if option.cost >= best.cost and option is not best]
-        while found := self.cheapest(left, lambda: self._has_spare() or len(self.cached) < most):
+        while found := self.cheapest(left, lambda: self._has_budget() or len(self.cached) < most):
             if not found.worst.is_close:
                 self.confirm(found)
                 if found.is_confirmed:
@@ -183,25 +183,29 @@ class _Search:
 
     def explore(self, best: Option) -> None:
         """Spends spare simulations on what more money buys: a few of the most hopeful options, and the runners-up."""
-        if not self._has_spare():
+        if not self._has_budget():
             return
         self._is_deciding = False
         # More of something can be much worse, which only a simulation shows.
         self._simulate([option for option, step in neighbours(best, self.options).items() if step > 1])
         # No proof is needed here, so more cores are not tried where the disks caused a miss of any size.
-        missed = [o.build for o in self.options if o.trial and not o.met and o.worst.bottleneck == "disk"]
+        missed = [o.disk_workload for o in self.options if o.trial and not o.met and o.worst.bottleneck == "disk"]
         dearer = [o for o in self.options if o.cost > best.cost and o.hope >= 0]
-        dearer = [option for option in dearer if not any(option.build.only_adds_to(build) for build in missed)]
+        dearer = [
+            option
+            for option in dearer
+            if not any(option.disk_workload.only_adds_to(disk_workload) for disk_workload in missed)
+        ]
         for part in range(_FRONTIER_POINTS, 0, -1):
             affordable = dearer[: len(dearer) * part // _FRONTIER_POINTS]
-            if affordable and self._has_spare():
+            if affordable and self._has_budget():
                 self._simulate([max(affordable, key=lambda option: option.hope)])
         for _ in range(_RUNNERS_UP):
-            if found := self.cheapest(dearer, self._has_spare):
+            if found := self.cheapest(dearer, self._has_budget):
                 dearer = [option for option in dearer if option.cost > found.cost]
 
-    def _has_spare(self) -> bool:
-        return not self._is_costly and len(self.cached) < max(_LEAST_SPARE, _SPARE_SHARE * len(self.options))
+    def _has_budget(self) -> bool:
+        return not self._is_costly and len(self.cached) < max(_LEAST_BUDGET, _BUDGET_SHARE * len(self.options))
 
     def _tried(self, scenarios: Sequence[Scenario]) -> list[Trial]:
         """While the answer rests on them, close calls are simulated again. So is a coarse one that barely meets."""
@@ -238,7 +242,7 @@ class _Search:
 
     def _rule_out(self, missed: Option, bound: Bound) -> None:
         for option in self.options:
-            if not option.trial and option.hope >= 0 and option.build.only_adds_to(missed.build):
+            if not option.trial and option.hope >= 0 and option.disk_workload.only_adds_to(missed.disk_workload):
                 option.screening = bound
                 option.same_as = missed
 
@@ -249,7 +253,7 @@ def _share_used(trial: Trial) -> Time | None:
     return Time(share, used(trial, doubt=1) - share) if math.isfinite(share) else None
 
 
-def _most_modest(best: Option, options: Sequence[Option]) -> Option:
+def _lowest_dop(best: Option, options: Sequence[Option]) -> Option:
     """Of those as cheap and as good. Servers that gain nothing are better left to other work."""
     as_good = [option for option in options if option.cost == best.cost and option.met and not best.beats(option)]
     return min(as_good, key=lambda option: (option.worst.is_close, option.dop, -option.margin))

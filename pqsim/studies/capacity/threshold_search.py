@@ -44,10 +44,10 @@ class ThresholdSearch:
     def __init__(self, at: Callable[[int], Scenario], log_sizes: Sequence[float], cached: CachedExecutor) -> None:
         """`log_sizes` has the logarithm of each step's size, in any unit, and rises."""
         self._at = at
-        self._x = log_sizes
+        self._log_sizes = log_sizes
         self._cached = cached
         self._settled: set[int] = set()
-        self._settles = False
+        self._settles_every_step = False
         self._is_coarse = False
         self._coarse_steps: set[int] = set()
         self.trials: dict[int, Trial] = {}
@@ -61,7 +61,7 @@ class ThresholdSearch:
         if trials and not self.trials:
             self._is_coarse = _suits_coarse_steps(trials[0])
         self.trials = dict(sorted((self.trials | dict(zip(new, trials, strict=True))).items()))
-        return [self.settle(step) if self._settles else self.trials[step] for step in steps]
+        return [self.settle(step) if self._settles_every_step else self.trials[step] for step in steps]
 
     def settle(self, step: int) -> Trial:
         """Tries a step, more precisely if it is too close to call. For a coarse one, that is the usual precision."""
@@ -81,10 +81,10 @@ class ThresholdSearch:
         """
         self.visit([start])
         # The lowest first: what it shows may spare the others, and a run costs more the further it is past its limits.
-        while wanted := [step for gauge in gauges for step in self._wanted(gauge, start, end, thorough)]:
+        while wanted := [step for gauge in gauges for step in self._next_steps(gauge, start, end, thorough)]:
             self.visit([min(wanted)])
 
-    def sharpen(self, gauge: Gauge, start: int, end: int, most_steps: int, thorough: bool = False) -> None:
+    def refine(self, gauge: Gauge, start: int, end: int, most_steps: int, thorough: bool = False) -> None:
         """If more than `most_steps` are too close to call, finds the first failure again, more precisely."""
         step, earliest, latest = self.crossing(gauge, start, end)
         if earliest is None or (latest is not None and latest - earliest <= most_steps):
@@ -92,34 +92,36 @@ class ThresholdSearch:
         high = end if step is None else step
         for each in [each for each in self.trials if start <= each <= high][-2:]:
             self.settle(each)
-        self._settles = True
+        self._settles_every_step = True
         self.find([gauge], start, end, thorough)
-        self._settles = False
+        self._settles_every_step = False
 
-    def first(self, gauge: Gauge, start: int = 0, doubt: int = 0) -> int | None:
+    def first(self, gauge: Gauge, start: int = 0, error_bars: int = 0) -> int | None:
         """The first step tried at which a gauge fails."""
-        return next((step for step, trial in self.trials.items() if step >= start and gauge(trial, doubt) > 1), None)
+        return next(
+            (step for step, trial in self.trials.items() if step >= start and gauge(trial, error_bars) > 1), None
+        )
 
     def crossing(self, gauge: Gauge, start: int, end: int) -> Crossing:
         """After `find`. The ends of the range are read off the curve, and cost no simulation."""
         step = self.first(gauge, start)
-        earliest, latest = (self._interpolated(gauge, start, doubt) for doubt in (1, -1))
+        earliest, latest = (self._interpolated(gauge, start, error_bars) for error_bars in (1, -1))
         if step is not None and latest is None:
             steps = [each for each in self.trials if start <= each <= end]
             # Over a short way, a slope is mostly chance.
             clear = max((each for each in steps if gauge(self.trials[each], 1) <= 1), default=start)
-            ahead = self._past_limit(gauge, steps[-1], self._slope(gauge, clear, steps[-1]), doubt=-1)
+            ahead = self._projected_failure(gauge, steps[-1], self._slope(gauge, clear, steps[-1]), error_bars=-1)
             latest = ahead if ahead <= end else None
         return Crossing(step, earliest, latest)
 
-    def _interpolated(self, gauge: Gauge, start: int, doubt: int) -> int | None:
-        high = self.first(gauge, start, doubt)
+    def _interpolated(self, gauge: Gauge, start: int, error_bars: int) -> int | None:
+        high = self.first(gauge, start, error_bars)
         if high is None or high == start:
             return high
         low = max(step for step in self.trials if step < high)
-        return min(high, self._past_limit(gauge, low, self._slope(gauge, low, high, doubt), doubt))
+        return min(high, self._projected_failure(gauge, low, self._slope(gauge, low, high, error_bars), error_bars))
 
-    def _wanted(self, gauge: Gauge, start: int, end: int, thorough: bool) -> list[int]:
+    def _next_steps(self, gauge: Gauge, start: int, end: int, thorough: bool) -> list[int]:
         """The next step to try, if any."""
         high = self.first(gauge, start)
         passes = [step for step in self.trials if start <= step < (end + 1 if high is None else high)]
@@ -127,10 +129,10 @@ class ThresholdSearch:
             return []
         low = passes[-1]
         if high is None:
-            return [min(self._ahead(gauge, passes), end)] if low < end else []
+            return [min(self._next_stride(gauge, passes), end)] if low < end else []
         if high > low + 1:
             slope = self._slope(gauge, low, high)
-            aim = self._past_limit(gauge, low, slope) if slope else (low + high) // 2
+            aim = self._projected_failure(gauge, low, slope) if slope else (low + high) // 2
             if aim >= high and not thorough and self._is_smooth(gauge, low, high):
                 return []
             # A cliff defeats the trend, so every try must take a good part off the gap.
@@ -143,7 +145,7 @@ class ThresholdSearch:
                 return [step - 1]
         return []
 
-    def _ahead(self, gauge: Gauge, passes: Sequence[int]) -> int:
+    def _next_stride(self, gauge: Gauge, passes: Sequence[int]) -> int:
         """How far it is safe to go without looking in between.
 
         A gauge can fall, as when more data earns a higher DOP, and then rise again as it did before. So the steepest
@@ -153,8 +155,8 @@ class ThresholdSearch:
         spans = list(pairwise(passes))
         rises = [self._slope(gauge, *span) for span in spans if self._surely_rises(gauge, *span)]
         slope = max(self._slope(gauge, *spans[-1]), min(1, max(rises, default=0))) if spans else 1
-        stride = bisect_right(self._x, self._x[low] + LOG_STRIDE + _ROUNDING) - 1
-        return max(low + 1, min(stride, self._past_limit(gauge, low, slope)))
+        stride = bisect_right(self._log_sizes, self._log_sizes[low] + LOG_STRIDE + _ROUNDING) - 1
+        return max(low + 1, min(stride, self._projected_failure(gauge, low, slope)))
 
     def _surely_rises(self, gauge: Gauge, low: int, high: int) -> bool:
         return gauge(self.trials[high], -1) > gauge(self.trials[low], 1) + _LEAST_NOISE
@@ -165,16 +167,24 @@ class ThresholdSearch:
         beside = [self._slope(gauge, *span) for span in pairwise(self.trials) if span[1] == low or span[0] == high]
         return any(slope / _SMOOTH < other < slope * _SMOOTH for other in beside)
 
-    def _slope(self, gauge: Gauge, low: int, high: int, doubt: int = 0) -> float:
+    def _slope(self, gauge: Gauge, low: int, high: int, error_bars: int = 0) -> float:
         """The exponent of the power law through two trials; 0 unless the gauge rises by a measurable amount."""
-        below = gauge(self.trials[low], doubt)
-        above = gauge(self.trials[high], doubt)
-        return math.log(above / below) / (self._x[high] - self._x[low]) if 0 < below < above < math.inf else 0
+        below = gauge(self.trials[low], error_bars)
+        above = gauge(self.trials[high], error_bars)
+        return (
+            math.log(above / below) / (self._log_sizes[high] - self._log_sizes[low])
+            if 0 < below < above < math.inf
+            else 0
+        )
 
-    def _past_limit(self, gauge: Gauge, low: int, slope: float, doubt: int = 0) -> int:
+    def _projected_failure(self, gauge: Gauge, low: int, slope: float, error_bars: int = 0) -> int:
         """The first step at which the trend from a pass fails; one past the last if it never does."""
-        used = gauge(self.trials[low], doubt)
-        return bisect_right(self._x, self._x[low] - math.log(used) / slope) if slope and used > 0 else len(self._x)
+        used = gauge(self.trials[low], error_bars)
+        return (
+            bisect_right(self._log_sizes, self._log_sizes[low] - math.log(used) / slope)
+            if slope and used > 0
+            else len(self._log_sizes)
+        )
 
 
 def _suits_coarse_steps(first: Trial) -> bool:

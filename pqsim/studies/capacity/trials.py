@@ -88,10 +88,10 @@ def settled(cached: CachedExecutor, trial: Trial) -> Trial:
     )
 
 
-def tried(cached: CachedExecutor, scenarios: Sequence[Scenario], later_seed: int = 0) -> list[Trial]:
+def tried(cached: CachedExecutor, scenarios: Sequence[Scenario], seed_offset: int = 0) -> list[Trial]:
     problems = [lack_of_room(scenario) for scenario in scenarios]
     fitting = [scenario for scenario, problem in zip(scenarios, problems, strict=True) if not problem]
-    results = iter(cached.run(fitting, later_seed))
+    results = iter(cached.run(fitting, seed_offset))
     return [
         Trial(scenario, None if problem else next(results), problem)
         for scenario, problem in zip(scenarios, problems, strict=True)

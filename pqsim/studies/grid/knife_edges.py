@@ -30,15 +30,15 @@ def quantity(point: Point, key: str) -> float | None:
 
 
 def knife_edge(study: Study, point: Outcome) -> KnifeEdge | None:
-    drops = _drops(study)
-    if point not in drops:
+    worse = _worse_neighbours(study)
+    if point not in worse:
         return None
-    flat = [outcome for outcome in study.ranked if outcome not in drops]
+    flat = [outcome for outcome in study.ranked if outcome not in worse]
     as_good = {outcome for outcome in flat if study.is_as_good(outcome, flat[0])}
-    return KnifeEdge(point, drops[point], next((outcome for outcome in study.outcomes if outcome in as_good), None))
+    return KnifeEdge(point, worse[point], next((outcome for outcome in study.outcomes if outcome in as_good), None))
 
 
-def is_drop(ours: Time, theirs: Time | None, step: float) -> bool:
+def is_much_worse(ours: Time, theirs: Time | None, step: float) -> bool:
     """Whether a neighbour, with `step` times our value of some quantity, is much worse. It has no time if it failed.
 
     Half the servers may well take twice as long, and that is no edge. So a step up must lose more than in proportion
@@ -50,15 +50,15 @@ def is_drop(ours: Time, theirs: Time | None, step: float) -> bool:
     return ours.beats(theirs) and theirs.value_s > max(_MUCH_WORSE, expected) * ours.value_s
 
 
-def _drops(study: Study) -> dict[Outcome, Outcome]:
+def _worse_neighbours(study: Study) -> dict[Outcome, Outcome]:
     """Each point that has a much worse neighbour, with that neighbour."""
-    drops: dict[Outcome, Outcome] = {}
+    worse: dict[Outcome, Outcome] = {}
     for key in study.grid.others():
         for line in group(study.outcomes, study.grid.others(key)):
             values = {outcome: value for outcome in line if (value := quantity(outcome, key))}
             for lower, higher in pairwise(sorted(values, key=values.__getitem__)):
                 for point, neighbour in (lower, higher), (higher, lower):
                     theirs = study.time(neighbour) if status(neighbour.result) == DONE else None
-                    if is_drop(study.time(point), theirs, values[neighbour] / values[point]):
-                        drops.setdefault(point, neighbour)
-    return drops
+                    if is_much_worse(study.time(point), theirs, values[neighbour] / values[point]):
+                        worse.setdefault(point, neighbour)
+    return worse

@@ -99,7 +99,7 @@ def lay_out(scenarios: Scenario | Mapping[str, Scenario], axes: Iterable[Axis]) 
 
     An axis replaces an earlier one with the same key.
     """
-    values, origins = _spanned(scenarios, axes)
+    values, origins = _axis_values(scenarios, axes)
 
     def points(values: dict[str, list[Any]]) -> list[Point]:
         return [_point(scenarios, settings, origins) for settings in _combinations(values)]
@@ -122,12 +122,12 @@ def _present(scenario: Scenario, grid: Grid) -> Point | None:
 
 def variations(scenario: Scenario | Mapping[str, Scenario], axes: Iterable[Axis]) -> list[tuple[Settings, Scenario]]:
     """The same combinations, well formed but not yet surveyed, for a study that has a use for those that cannot run."""
-    values, origins = _spanned(scenario, axes)
+    values, origins = _axis_values(scenario, axes)
     return [(settings, _varied(scenario, settings, origins)) for settings in _combinations(values)]
 
 
 @contextmanager
-def blaming(settings: Settings) -> Iterator[None]:
+def naming_point(settings: Settings) -> Iterator[None]:
     """Adds to an InputError the point at which it arose."""
     try:
         yield
@@ -145,7 +145,7 @@ def group(points: Iterable[P], keys: list[str]) -> list[list[P]]:
     return list(groups.values())
 
 
-def _spanned(
+def _axis_values(
     scenarios: Scenario | Mapping[str, Scenario], axes: Iterable[Axis]
 ) -> tuple[dict[str, list[Any]], dict[str, str]]:
     """Each key's values, and where they were given."""
@@ -166,7 +166,7 @@ def _combinations(values: dict[str, list[Any]]) -> list[Settings]:
 
 def _point(scenarios: Scenario | Mapping[str, Scenario], settings: Settings, origins: Mapping[str, str]) -> Point:
     scenario = _varied(scenarios, settings, origins)
-    with blaming(settings):
+    with naming_point(settings):
         return Point(settings, scenario, survey(scenario).unused)
 
 
@@ -174,7 +174,7 @@ def _varied(scenarios: Scenario | Mapping[str, Scenario], settings: Settings, or
     changes = dict(settings)
     scenario = scenarios if isinstance(scenarios, Scenario) else scenarios[changes.pop(RIVAL)]
     name = str(changes.pop(VARIANT, BASE))
-    with blaming(settings):
+    with naming_point(settings):
         if name != BASE or name in scenario.variants:
             scenario = variant(scenario, name)
         if scenario.variants:

@@ -12,7 +12,7 @@ from pqsim.spec.loading import build, load, override
 from pqsim.spec.merging import read
 from pqsim.spec.overrides import apply
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.rules.rule import FOLDER, Rule, filled, quantities
+from pqsim.studies.rules.rule import FOLDER, Rule, evaluated, quantities
 
 Era = Literal["then", "now", "yours"]
 
@@ -69,7 +69,7 @@ def changed(scenario: Scenario, settings: dict[str, Any], origins: dict[str, str
     document = Document(scenario.as_written(), dict(scenario.provenance.origins))
     for formula, value in settings.items():
         try:
-            key, value = filled([formula, value], known)
+            key, value = evaluated([formula, value], known)
         except ValueError as error:
             raise located(origins, f"{under}.{formula}", str(error)) from None
         apply(document, {key: value}, {key: origin_of(origins, f"{under}.{formula}") or under})
@@ -77,7 +77,7 @@ def changed(scenario: Scenario, settings: dict[str, Any], origins: dict[str, str
 
 
 def _in_proportion(machine: Scenario) -> Scenario:
-    return override(machine, filled(_PROPORTIONS, quantities(machine)))
+    return override(machine, evaluated(_PROPORTIONS, quantities(machine)))
 
 
 def _named(rule: Rule, era: Literal["then", "now"]) -> Scenario:

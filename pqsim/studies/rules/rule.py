@@ -154,16 +154,16 @@ def quantities(scenario: Scenario) -> Quantities:
     return found
 
 
-def filled(value: Any, known: Quantities) -> Any:
+def evaluated(value: Any, known: Quantities) -> Any:
     """A value with each formula in it worked out. Raises ValueError for one that cannot be."""
     if isinstance(value, dict):
-        return {key: filled(item, known) for key, item in value.items()}
+        return {key: evaluated(item, known) for key, item in value.items()}
     if isinstance(value, list):
-        return [filled(item, known) for item in value]
-    return _FORMULA.sub(lambda match: str(_work_out(match, known)), value) if isinstance(value, str) else value
+        return [evaluated(item, known) for item in value]
+    return _FORMULA.sub(lambda match: str(_evaluate(match, known)), value) if isinstance(value, str) else value
 
 
-def _work_out(formula: re.Match[str], known: Quantities) -> int | str:
+def _evaluate(formula: re.Match[str], known: Quantities) -> int | str:
     """From left to right. Each step rounds up, so that half of one CPU is still one."""
     value = _look_up(formula[1], known)
     for sign, text in re.findall(_STEP, formula[2]):

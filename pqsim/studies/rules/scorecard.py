@@ -129,7 +129,7 @@ def _judged(trial: Trial, simulated: Mapping[str, Sequence[Result]]) -> Trial:
     for points in measures.values():
         _check_measures(trial.rule, points)
     checks = [check(test, case, points) for test in trial.rule.design.tests for case, points in measures.items()]
-    void = next((each for each in checks if each.is_void and trial.era == "yours"), None)
+    void = next((each for each in checks if each.has_no_value and trial.era == "yours"), None)
     reason = f"the point '{void.points[0]}' does not finish here: {void.value}" if void else ""
     return replace(trial, reason=reason, results=results, measures=measures, checks=[] if void else checks)
 

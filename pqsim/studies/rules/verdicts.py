@@ -15,7 +15,7 @@ Measures = Mapping[str, Any]
 
 SPEEDUP = "speedup"
 """The measure that needs its point simulated at DOP 1 too."""
-_LEAST_DOUBT = 0.014  # 2% on a ratio. An exact run reports none, yet it too rests on one seed's draws.
+_LEAST_UNCERTAINTY = 0.014  # 2% on a ratio. An exact run reports none, yet it too rests on one seed's draws.
 _NEAR = 0.1  # of a value: a bound this close calls for more than one seed
 
 
@@ -35,15 +35,15 @@ class Check:
     """A bound lies within the value's uncertainty."""
     margin: float = math.inf
     """How far the nearest bound is, as a share of the value."""
-    doubt: float = 0
+    uncertainty: float = 0
     """The value's uncertainty, likewise."""
 
     def needs_more_seeds(self, is_repeated: bool) -> bool:
         """One run can understate its own doubt, so it must clear the bound by more than several must."""
-        return self.doubt > 0 and self.margin < max(2 * self.doubt, 0 if is_repeated else _NEAR)
+        return self.uncertainty > 0 and self.margin < max(2 * self.uncertainty, 0 if is_repeated else _NEAR)
 
     @property
-    def is_void(self) -> bool:
+    def has_no_value(self) -> bool:
         """Whether an error or overload left nothing to compare."""
         return isinstance(self.value, str) and self.test.equals is None
 
@@ -87,11 +87,15 @@ def check(test: Test, case: str, points: Mapping[str, Measures]) -> Check:
     names = tuple(min(side, key=lambda name: points[name][test.measure]) for side in (test.of, test.over) if side)
     values = [float(points[name][test.measure]) for name in names]
     value = _ratio(*values) if test.over else values[0]
-    doubt = math.hypot(*(_doubt(points[name], test.measure) for name in names)) if len(set(names)) == len(names) else 0
+    uncertainty = (
+        math.hypot(*(_relative_uncertainty(points[name], test.measure) for name in names))
+        if len(set(names)) == len(names)
+        else 0
+    )
     low = -math.inf if test.at_least is None else test.at_least
     high = math.inf if test.at_most is None else test.at_most
     margin = min(abs(value - bound) for bound in (low, high)) / value if 0 < value < math.inf else math.inf
-    return Check(test, case, names, value, low <= value <= high, margin < doubt, margin, doubt)
+    return Check(test, case, names, value, low <= value <= high, margin < uncertainty, margin, uncertainty)
 
 
 def passed_cases(checks: Sequence[Check]) -> dict[str, bool]:
@@ -101,16 +105,16 @@ def passed_cases(checks: Sequence[Check]) -> dict[str, bool]:
 
 def verdict(checks: Sequence[Check]) -> Verdict:
     """A claim that lies on one of its bounds is at its boundary on this machine, and chance must not pick a side."""
-    return "conditional" if is_close(checks) else _at_face_value(checks)
+    return "conditional" if is_close(checks) else _verdict_by_estimates(checks)
 
 
 def is_close(checks: Sequence[Check]) -> bool:
     """Whether the results' uncertainty reaches from one verdict to another."""
     extremes = ([replace(c, passed=side) if c.close else c for c in checks] for side in (True, False))
-    return len(set(map(_at_face_value, extremes))) > 1
+    return len(set(map(_verdict_by_estimates, extremes))) > 1
 
 
-def _at_face_value(checks: Sequence[Check]) -> Verdict:
+def _verdict_by_estimates(checks: Sequence[Check]) -> Verdict:
     """A claim holds only where all its parts do."""
     passed = passed_cases(checks).values()
     return "holds" if all(passed) else "conditional" if any(passed) else "fails"
@@ -123,12 +127,12 @@ def _ratio(top: float, bottom: float) -> float:
     return math.inf if top else 1
 
 
-def _doubt(point: Measures, measure: str) -> float:
+def _relative_uncertainty(point: Measures, measure: str) -> float:
     """A measure's uncertainty as a share of it. Only times carry one."""
     measure = "elapsed_s" if measure in ("cpu_s", SPEEDUP) else measure
     if measure != "elapsed_s" and not measure.endswith(".mean_s"):
         return 0
-    return max(_LEAST_DOUBT, float(point[_uncertainty_of(measure)] / (point[measure] or 1)))
+    return max(_LEAST_UNCERTAINTY, float(point[_uncertainty_of(measure)] / (point[measure] or 1)))
 
 
 def _uncertainty_of(time: str) -> str:

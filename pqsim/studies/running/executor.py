@@ -82,7 +82,7 @@ class Executor:
         with closing(on_cluster(tasks, self.scheduler) if self.scheduler else on_cores(tasks, self.jobs)) as answers:
             self.progress(len(outcomes), len(distinct))
             for number, answer in answers:
-                outcomes[new[number]] = self._kept(new[number], answer)
+                outcomes[new[number]] = self._store_answer(new[number], answer)
                 self.progress(len(outcomes), len(distinct))
         return self._results(keys, outcomes)
 
@@ -97,7 +97,7 @@ class Executor:
         some = [new[len(new) * part // _ESTIMATED] for part in range(_ESTIMATED)] if len(new) > _ESTIMATED else new
         return len(new) * fmean(map(exact_s, some)) if new else 0
 
-    def _kept(self, key: str, answer: _Attempt | Exception) -> Result | Exception:
+    def _store_answer(self, key: str, answer: _Attempt | Exception) -> Result | Exception:
         if isinstance(answer, Exception):
             return answer
         if answer.model_version != MODEL_VERSION:
@@ -112,7 +112,7 @@ class Executor:
 
     def _decoded(self, content: bytes) -> Result:
         (result,) = _json().validate_json(content)
-        return in_brief(result) if self.brief else result
+        return without_detail(result) if self.brief else result
 
     def _results(self, keys: list[str], outcomes: Mapping[str, Result | Exception]) -> list[Result]:
         results: list[Result] = []
@@ -150,15 +150,15 @@ def _json() -> TypeAdapter[tuple[Result]]:
     return TypeAdapter(tuple[Result], config=ConfigDict(ser_json_inf_nan="constants"))
 
 
-def in_brief(result: Result) -> Result:
+def without_detail(result: Result) -> Result:
     """Leaves out the detail by process. Of many executions, those that fared alike become one, with their weight."""
     executions = result.executions
     if len(executions) > _MOST_EXECUTIONS:
-        executions = tuple(map(mean_execution, alike(executions)))
+        executions = tuple(map(mean_execution, group_alike(executions)))
     return replace(result, executions=executions, monitors=(), pq_slave=(), pool=())
 
 
-def alike(executions: Sequence[Execution]) -> list[list[Execution]]:
+def group_alike(executions: Sequence[Execution]) -> list[list[Execution]]:
     """Together, the executions of one statement in one job that got the same DOP and ended the same way."""
     sets: dict[tuple[object, ...], list[Execution]] = {}
     for execution in executions:
@@ -209,11 +209,11 @@ class CachedExecutor:
         view._executor = replace(executor, precision=COARSE_PRECISION)
         return view
 
-    def run(self, scenarios: Sequence[Scenario], later_seed: int = 0, rough: bool = False) -> list[Result]:
-        """`later_seed` is added to the executor's. If `rough`, they are only sketched."""
+    def run(self, scenarios: Sequence[Scenario], seed_offset: int = 0, rough: bool = False) -> list[Result]:
+        """`seed_offset` is added to the executor's. If `rough`, they are only sketched."""
         executor = self._executor.sketching() if rough else self._executor
-        results = self._run(scenarios, replace(executor, seed=executor.seed + later_seed))
-        return list(map(_at_face_value, results)) if self._executor.rough else results
+        results = self._run(scenarios, replace(executor, seed=executor.seed + seed_offset))
+        return list(map(_without_uncertainty, results)) if self._executor.rough else results
 
     def settle(self, scenario: Scenario, result: Result) -> Result:
         """As `Executor.settle`, for a result of the executor's own seed."""
@@ -231,5 +231,5 @@ class CachedExecutor:
         self._progress(len(self) + done, max(self._expected, len(self) + total + 1))
 
 
-def _at_face_value(result: Result) -> Result:
+def _without_uncertainty(result: Result) -> Result:
     return replace(result, targets=tuple(replace(target, uncertainty=0) for target in result.targets))

@@ -26,7 +26,7 @@ def dops(case: Case) -> dict[str, int]:
 def first_dops(case: Case, dop: int) -> list[int]:
     """Half and double, and the usual answer if that is far off."""
     usual = [] if _is_usual(case, dop) else [case.cores]
-    higher = [2 * dop] if dop < 4 * case.cores or not (case.strains("cpu") or downgraded(case.result)) else []
+    higher = [2 * dop] if dop < 4 * case.cores or not (case.is_limited_by("cpu") or downgraded(case.result)) else []
     return [each for each in (*usual, *higher, dop // 2) if each >= 1]
 
 
@@ -65,9 +65,9 @@ def at_dop(case: Case, new: Mapping[str, int]) -> Change:
         words.append(f"{name} at DOP {dop}{instead}")
     is_higher = any(dop > cursors[name].request.dop for name, dop in new.items())
     if is_higher:
-        rules = ("sort-servers-twice-cpus" if case.strains("cpu") else "scan-dop-equals-disks",)
+        rules = ("sort-servers-twice-cpus" if case.is_limited_by("cpu") else "scan-dop-equals-disks",)
     else:
-        rules = ("small-work-stays-serial" if case.strains("startup") else "default-dop-too-high",)
+        rules = ("small-work-stays-serial" if case.is_limited_by("startup") else "default-dop-too-high",)
     change = Change(f"DOP of {', '.join(new)}", f"Run {', '.join(words)}", settings, tuple(lines), rules)
     if not is_higher:
         return change
@@ -94,11 +94,11 @@ def _group_limits(case: Case, new: Mapping[str, int]) -> Iterator[Change]:
 def _pool(case: Case, new: Mapping[str, int]) -> Iterator[Change]:
     """Only if the new DOPs would bring downgrades or queues that there are not already."""
     wanted = case.servers_wanted(new)
-    values = {} if downgraded(case.result) else case.pool_of(wanted)
-    if not case.strains("queue") and case.servers_wanted() <= case.settings.servers_target:
-        values |= case.target_of(wanted)
+    values = {} if downgraded(case.result) else case.pool_parameters(wanted)
+    if not case.is_limited_by("queue") and case.servers_wanted() <= case.settings.servers_target:
+        values |= case.queuing_parameters(wanted)
     if values:
-        yield case.tune("", "with a pool to match", values, "max-servers")
+        yield case.set_parameters("", "with a pool to match", values, "max-servers")
 
 
 def _oracle7_hint(table: str, dop: int, instances: int) -> str:

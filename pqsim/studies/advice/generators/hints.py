@@ -55,12 +55,14 @@ def scanned_tables(steps: tuple[plan.Step, ...]) -> list[str]:
 def _distribution(step: _Step, join: plan.Join) -> Iterator[Change]:
     case = step.case
     now = join.distribution
-    if now == "partition_wise" or not (case.strains("cpu", "interconnect") or case.result.spills or case.pages):
+    if now == "partition_wise" or not (
+        case.is_limited_by("cpu", "interconnect") or case.result.spills or case.is_paging
+    ):
         return
     is_skewed = join.skew != plan.Skew()
     build = next(iter(scanned_tables(join.build)), "")
     name = build or "the build rows"
-    rule = "hash-skew" if is_skewed or not case.strains("interconnect") else "force-local"
+    rule = "hash-skew" if is_skewed or not case.is_limited_by("interconnect") else "force-local"
     probe = step.probe
     if now == "broadcast":
         line = step.hint(f"PQ_DISTRIBUTE({probe} HASH HASH)")
@@ -88,9 +90,9 @@ def _join_method(step: _Step, join: plan.Join) -> Iterator[Change]:
         return
     if isinstance(join, plan.HashJoin):
         if not all(cursor.settings.hash_joins for cursor in case.cursors):
-            yield case.tune("hash joins", "Enable hash joins", {"hash_join_enabled": True}, rule)
+            yield case.set_parameters("hash joins", "Enable hash joins", {"hash_join_enabled": True}, rule)
         can_filter = join.selectivity < 0.5 and not join.anti and case.site.release.has("Bloom filters")
-        if can_filter and not join.bloom_filter and (case.strains("cpu", "interconnect") or case.result.spills):
+        if can_filter and not join.bloom_filter and (case.is_limited_by("cpu", "interconnect") or case.result.spills):
             yield step.set("bloom_filter", "true", "Use a Bloom filter", step.hint(f"PX_JOIN_FILTER({table})"), rule)
         return
     key = step.key.rpartition(".")[0]
@@ -139,4 +141,6 @@ def _others(step: _Step, operation: plan.Operation) -> Iterator[Change]:
         case plan.NotIn() if any(cursor.settings.anti_join != "hash" for cursor in case.cursors):
             values = {"always_anti_join": "hash"}
             caveat = "The compared columns must be NOT NULL."
-            yield case.tune("anti-joins", "Run NOT IN as a hash anti-join", values, "hash-anti-join", caveat=caveat)
+            yield case.set_parameters(
+                "anti-joins", "Run NOT IN as a hash anti-join", values, "hash-anti-join", caveat=caveat
+            )

@@ -14,7 +14,7 @@ def changes(case: Case) -> Iterator[Change]:
         yield from generate(case)
 
 
-def uses(case: Case) -> list[Change]:
+def supporting_changes(case: Case) -> list[Change]:
     """The free changes that purchases come with, as far as the machine allows them now."""
     return [*_twice_the_dop(case), *_larger_areas(case, case.spare_bytes), *memory.larger_cache(case, case.spare_bytes)]
 
@@ -46,7 +46,7 @@ def _rate(bytes_per_s: float) -> str:
 
 def _processors(case: Case) -> Iterator[Change]:
     hardware = case.scenario.hardware
-    if case.strains("cpu"):
+    if case.is_limited_by("cpu"):
         cores = 2 * hardware.cpu.cores
         title = f"Go from {hardware.cpu.cores} to {cores} cores" + (" a node" if hardware.nodes > 1 else "")
         purchase = _bought("cores", title, {"hardware.cpu.cores": str(cores)}, "cpu-headroom")
@@ -54,7 +54,7 @@ def _processors(case: Case) -> Iterator[Change]:
         if case.servers_wanted() > 2 * cores or any(job.executions > 1 for job in case.result.jobs):
             yield purchase
         yield _at_twice_the_dop(case, purchase)
-    if hardware.architecture == "mpp" or (hardware.nodes > 1 and case.strains("cpu", "adapter")):
+    if hardware.architecture == "mpp" or (hardware.nodes > 1 and case.is_limited_by("cpu", "adapter")):
         title = f"Go from {hardware.nodes} to {2 * hardware.nodes} nodes"
         rule = "mpp-local-files" if hardware.architecture == "mpp" else "cpu-headroom"
         yield _at_twice_the_dop(case, _bought("nodes", title, {"hardware.nodes": str(2 * hardware.nodes)}, rule))
@@ -84,12 +84,14 @@ def _recabled(case: Case, group: str) -> dict[str, str]:
 def _storage(case: Case) -> Iterator[Change]:
     for group, storage in case.scenario.hardware.storage.items():
         key = f"hardware.storage.{group}"
-        if case.strains("disk", group=group) or case.lacks_space:
+        if case.is_limited_by("disk", group=group) or case.lacks_space:
             purchase = more_disks(case, group)
             yield purchase
-            if storage.disk.is_spinning or not case.shows("storage_full"):  # an arm is kept busy by a server of its own
+            if storage.disk.is_spinning or not case.has_finding(
+                "storage_full"
+            ):  # an arm is kept busy by a server of its own
                 yield _at_twice_the_dop(case, purchase)
-        if storage.controller and case.strains("controller", group=group):
+        if storage.controller and case.is_limited_by("controller", group=group):
             if storage.controllers < storage.disks:
                 count = min(storage.disks, 2 * storage.controllers)
                 title = f"Go from {storage.controllers} to {count} controllers for {group}"
@@ -106,7 +108,7 @@ def _memory(case: Case) -> Iterator[Change]:
     purchase = _bought("memory", title, {"hardware.memory": typed_size(2 * size_bytes)}, "sort-area-paging")
     if "sga_target" in case.settings.defaults:
         purchase = replace(purchase, caveat="The scenario gives no SGA, so it is taken to grow with the memory.")
-    if case.pages:
+    if case.is_paging:
         yield purchase
         return
     for larger, words in (memory.larger_cache, "for a larger cache"), (_larger_areas, "for larger work areas"):
@@ -117,10 +119,10 @@ def _memory(case: Case) -> Iterator[Change]:
 
 def _links(case: Case) -> Iterator[Change]:
     hardware = case.scenario.hardware
-    if case.strains("interconnect"):
+    if case.is_limited_by("interconnect"):
         settings = {"hardware.interconnect.bandwidth": _rate(4 * hardware.interconnect.bandwidth_bytes_per_s)}
         yield _bought("interconnect", "Get an interconnect four times as fast", settings, "force-local")
-    if hardware.adapter and case.strains("adapter"):
+    if hardware.adapter and case.is_limited_by("adapter"):
         settings = {"hardware.adapter.bandwidth": _rate(2 * hardware.adapter.bandwidth_bytes_per_s)}
         settings |= {"hardware.adapter.iops": f"{2 * hardware.adapter.iops:.0f}"} if hardware.adapter.iops else {}
         yield _bought("adapters", "Double each node's storage adapters", settings, "storage-must-keep-up")

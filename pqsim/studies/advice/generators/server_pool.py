@@ -12,14 +12,14 @@ from pqsim.studies.measures import downgraded
 
 
 def changes(case: Case) -> Iterator[Change]:
-    if downgraded(case.result) or case.failed_with("ORA-12827") or case.strains("queue"):
+    if downgraded(case.result) or case.failed_with("ORA-12827") or case.is_limited_by("queue"):
         yield from _shortage(case)
     yield from _queuing(case)
     settings = case.settings
     servers = min(case.servers_wanted(), case.settings.max_servers)
-    if case.strains("startup") and settings.min_servers < servers:
+    if case.is_limited_by("startup") and settings.min_servers < servers:
         title = f"Keep {servers} servers started"
-        yield case.tune("started servers", title, {"parallel_min_servers": servers}, "min-servers-idle-time")
+        yield case.set_parameters("started servers", title, {"parallel_min_servers": servers}, "min-servers-idle-time")
     yield from _nodes(case)
 
 
@@ -29,10 +29,10 @@ def _nodes(case: Case) -> Iterator[Change]:
     if hardware.architecture == "cluster" and hardware.nodes > 1:
         if any(cursor.settings.force_local for cursor in case.cursors):
             title = "Let statements use every node"
-            yield case.tune("locality", title, {"parallel_force_local": False}, "force-local")
-        elif case.strains("interconnect"):
+            yield case.set_parameters("locality", title, {"parallel_force_local": False}, "force-local")
+        elif case.is_limited_by("interconnect"):
             title = "Keep each statement on one node"
-            yield case.tune("locality", title, {"parallel_force_local": True}, "force-local")
+            yield case.set_parameters("locality", title, {"parallel_force_local": True}, "force-local")
     for name, job in case.scenario.workload.items():
         if job.nodes and len(job.nodes) < hardware.nodes and not job.background:
             title = f"Run {name} on all {hardware.nodes} nodes instead of {len(job.nodes)}"
@@ -54,18 +54,20 @@ def _has_few_instances(case: Case, cursor: Cursor) -> bool:
 def _shortage(case: Case) -> Iterator[Change]:
     settings = case.settings
     wanted = case.servers_wanted()
-    target = case.target_of(wanted)
-    if values := case.pool_of(wanted):
+    target = case.queuing_parameters(wanted)
+    if values := case.pool_parameters(wanted):
         title = f"Raise parallel_max_servers from {settings.max_servers} to {wanted}"
-        yield case.tune("pool", title, {**values, **target}, "max-servers", "pool-needs-cpu")
+        yield case.set_parameters("pool", title, {**values, **target}, "max-servers", "pool-needs-cpu")
     elif target:
-        yield case.tune("pool", f"Raise parallel_servers_target to {wanted}", target, "target-below-max")
+        yield case.set_parameters("pool", f"Raise parallel_servers_target to {wanted}", target, "target-below-max")
     if settings.adaptive:
         title = "Turn off adaptive multi-user"
-        yield case.tune("adaptive DOP", title, {"parallel_adaptive_multi_user": False}, "queuing-beats-downgrade")
+        yield case.set_parameters(
+            "adaptive DOP", title, {"parallel_adaptive_multi_user": False}, "queuing-beats-downgrade"
+        )
     if case.failed_with("ORA-12827"):
         title = "Accept a downgrade instead of failing"
-        yield case.tune("minimum percent", title, {"parallel_min_percent": 0}, "min-percent")
+        yield case.set_parameters("minimum percent", title, {"parallel_min_percent": 0}, "min-percent")
     for name, job in case.scenario.workload.items():
         if job.hold_cursor_s:
             title = f"Have {name} close its cursors once fetched"
@@ -80,7 +82,9 @@ def _queuing(case: Case) -> Iterator[Change]:
     most = max((c.sets * math.ceil(c.request.dop / c.request.instances) for c in parallel), default=0)
     wanted = case.servers_wanted()
     settings = case.settings
-    is_crowded = downgraded(case.result) or case.result.spills or case.shows("error", "paging", "seeks", "overload")
+    is_crowded = (
+        downgraded(case.result) or case.result.spills or case.has_finding("error", "paging", "seeks", "overload")
+    )
     if wanted <= most or not is_crowded:
         return
     if not case.site.release.has("statement queuing"):
@@ -92,7 +96,7 @@ def _queuing(case: Case) -> Iterator[Change]:
         if settings.adaptive:
             values["parallel_adaptive_multi_user"] = False
         title = f"Queue statements once {target} servers are busy"
-        change = case.tune("queuing", title, values, "queuing-beats-downgrade", "target-below-max")
+        change = case.set_parameters("queuing", title, values, "queuing-beats-downgrade", "target-below-max")
         # Hints, because the AUTO policy would also replace the tables' degrees.
         yield replace(
             change,
@@ -108,7 +112,7 @@ def _retrying(case: Case, jobs: set[str]) -> Iterator[Change]:
     pause_s = max(1, round(min((e.elapsed_s for e in case.result.executions if e.dop > 1), default=0) / 10))
     title = "Wait for servers instead of running without them"
     caveat = "The application must retry after ORA-12827."
-    change = case.tune("queuing", title, {"parallel_min_percent": 50}, "min-percent", caveat=caveat)
+    change = case.set_parameters("queuing", title, {"parallel_min_percent": 50}, "min-percent", caveat=caveat)
     retries = {f"workload.{job}.retry": f"{{after: {pause_s} s, times: 1000}}" for job in sorted(jobs)}
     if change.settings:
         yield replace(change, settings={**change.settings, **retries})
