@@ -94,9 +94,9 @@ def main() -> None:
       zsh   eval "$(_PQSIM_COMPLETE=zsh_source pqsim)"    # after compinit
       fish  _PQSIM_COMPLETE=fish_source pqsim | source
     """
-    # These three save a fifth of a short command's time.
-    gc.set_threshold(200_000)  # imports make objects that all stay, and the default would scan them over and over
-    atexit.register(gc.freeze)  # nor need they be scanned on the way out
+    # The next three lines save a fifth of a short command's time.
+    gc.set_threshold(200_000)  # or the collector would scan the imported modules over and over
+    atexit.register(gc.freeze)  # skips the last collection, at exit
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # looking for them opens every installed package
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a scheduler's stop then cleans up as Ctrl-C does
     # A stream that the caller closed is None, and what would go there is not wanted.

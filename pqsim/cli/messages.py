@@ -60,7 +60,7 @@ def progress() -> Iterator[Progress]:
 
 
 def _cumulative(show: Progress) -> Progress:
-    """A study may simulate in several batches, each of which counts from nothing. This counts on through them."""
+    """A study may simulate in several batches, each counted from zero. This adds them into one count."""
     earlier = 0
 
     def add(done: int, total: int) -> None:
@@ -73,7 +73,8 @@ def _cumulative(show: Progress) -> Progress:
 
 
 def _logger() -> Progress:
-    started_s = logged_s = time.monotonic()
+    started_s = time.monotonic()
+    logged_s = started_s
 
     def log(done: int, total: int) -> None:
         nonlocal logged_s

@@ -82,7 +82,7 @@ def _roles(site: Site) -> list[tuple[Hashable, ...]]:
 
 
 def _protection_sets(site: Site) -> Iterator[tuple[str, set[int]]]:
-    """The drives that stand in for one another, with their tablespace."""
+    """Each mirror or parity set of drives, with its tablespace."""
     for name, files in site.layout.files.items():
         for file in files:
             if file.parity:
@@ -100,7 +100,7 @@ def _signature(site: Site, drives: list[int], roles: list[tuple[Hashable, ...]])
 
 
 def _one_of_each(signatures: dict[str, Any]) -> list[str]:
-    """The first name with each likeness, apart from an empty one."""
+    """The first name with each signature. An empty signature is a part that holds nothing."""
     firsts: dict[Hashable, str] = {}
     for name, signature in signatures.items():
         if signature:

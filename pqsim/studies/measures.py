@@ -1,4 +1,4 @@
-"""A result as one flat row: the columns of results.csv."""
+"""What studies read from a result: its status, verdict and totals, and the flat row of results.csv."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -29,9 +29,14 @@ def status(result: Result) -> str:
 
 def troubles(result: Result) -> list[str]:
     """The ways in which work was left undone: each ORA- code, and then `overloaded`."""
-    statuses = [status for status in dict.fromkeys(e.status for e in result.executions) if status != DONE]
-    errors = [status for status in statuses if status.startswith("ORA-")]
-    return [*errors, OVERLOADED] if errors != statuses or any(job.overloaded for job in result.jobs) else errors
+    is_unfinished = any(each.status != DONE and not each.has_failed for each in result.executions)
+    is_overloaded = is_unfinished or any(job.overloaded for job in result.jobs)
+    return [*error_codes(result), OVERLOADED] if is_overloaded else error_codes(result)
+
+
+def error_codes(result: Result) -> list[str]:
+    """The distinct ORA- codes with which executions failed."""
+    return list(dict.fromkeys(each.status for each in result.executions if each.has_failed))
 
 
 def joint_verdict(targets: Iterable[Target]) -> str | None:

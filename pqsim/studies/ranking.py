@@ -16,7 +16,7 @@ from pqsim.studies.grid.points import Outcome
 from pqsim.studies.measures import DONE, MISSED, TOO_CLOSE, Check, active_s, by_check, count_with, status
 
 MATERIAL_SHARE = 0.02  # a smaller difference is no reason to change anything, however certain it is
-_COSTLY_STEPS = 50_000
+_COSTLY_STEPS = 50_000  # about a second of simulating
 KNEE_SHARE = 0.10  # the knee is the lowest DOP this close to the best time
 
 
@@ -128,7 +128,7 @@ class Objective:
         times = {dop: self.time(by_dop[dop].result) for dop in sorted(by_dop)}
         if not times:
             return None
-        # Servers are not saved at the risk of a target.
+        # Only the DOPs that do best on the targets may be the knee.
         risks = {dop: self._risk(outcome) for dop, outcome in by_dop.items()}
         least_risk = min(risks.values())
         safest = {dop: time for dop, time in times.items() if risks[dop] == least_risk}
@@ -162,7 +162,7 @@ def natural_objective(outcomes: Sequence[Outcome]) -> Objective:
 
 
 def _importance(objective: Objective, done: Sequence[Outcome]) -> tuple[bool, float]:
-    """A target that tells the outcomes apart goes first, and then the one of which most is used anywhere."""
+    """Prefers a target on which the outcomes differ, and then the one that comes nearest to its limit."""
     assert objective.target
     times = [objective.time(outcome.result) for outcome in done]
     used = max(1 - objective.net(by_check(outcome.result.targets)[objective.target]).margin for outcome in done)

@@ -37,6 +37,7 @@ NAPKIN = "napkin"
 
 _JUDGED = MEASURES | {"peak_memory_bytes": lambda result: total(result, "peak_memory_bytes")}
 _MOST_PREDICTED = 6  # of a series that is fitted, evenly spaced: neighbours in a long one say the same
+
 Terms = Callable[[float], list[float]]
 
 LAWS: dict[str, Terms] = {
@@ -82,7 +83,7 @@ class Point(NamedTuple):
     run: Run
     measured: float
     predictions: dict[str, float]
-    """By pqsim and by each simple rival."""
+    """By pqsim, and by each simple rival: a scaling law or a napkin estimate."""
     bounds: tuple[float, float] | None
     """Of pqsim's 90% range, which only a time has."""
     interpolates: bool

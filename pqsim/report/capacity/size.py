@@ -50,7 +50,8 @@ def size_document(
     method = (
         f"{counted(len(sizing.options), 'option')}, {counted(sizing.simulations, 'simulation')}. Options were taken "
         "cheapest first, and passed over only if the data does not fit, the work cannot be done in time even "
-        "without queueing, or they only add idle parts to one that the disks held far back."
+        "without queueing, they only add idle parts to one that the disks held far back, or they are cloud machines "
+        "with no more of anything than one that clearly missed."
     )
     failed = "cheaper options" if sizing.best else "options"
     return Document(

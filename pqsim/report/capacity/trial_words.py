@@ -37,7 +37,7 @@ def verdict(trial: Trial, target: Target | None = None) -> str:
 
 
 def cause(trial: Trial, target: Target | None = None) -> str:
-    """The same at the first step that fails. That is a close call by its nature, and comes with a range of its own."""
+    """Why the first failing step fails. That step is always near its limit, so it is not called a close call."""
     target = target or min(trial.targets, key=lambda each: (each.met, each.margin), default=None)
     return _misses(trial.result, target) if trial.result and trial.status == DONE and target else verdict(trial, target)
 

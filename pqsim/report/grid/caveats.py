@@ -10,7 +10,18 @@ from pqsim.report.grid.labels import PRESENT, StudyLabels
 from pqsim.spec.display import format_seconds
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.grid.points import RIVAL, Outcome, group
-from pqsim.studies.measures import DONE, MET, MISSED, TOO_CLOSE, Check, by_check, downgraded, joint_verdict, status
+from pqsim.studies.measures import (
+    DONE,
+    MET,
+    MISSED,
+    OVERLOADED,
+    TOO_CLOSE,
+    Check,
+    by_check,
+    downgraded,
+    joint_verdict,
+    status,
+)
 
 _MOST_ROWS = 24
 
@@ -60,7 +71,7 @@ def _counts(labels: StudyLabels) -> list[str]:
     of_all = f"of {counted(len(outcomes), 'point')}"
     failures = Counter(status(o.result) for o in outcomes if status(o.result) != DONE)
     sentences = [
-        f"{count} {of_all} {'failed with' if what.startswith('ORA-') else 'ended'} {what} and cannot win."
+        f"{count} {of_all} {'ended' if what == OVERLOADED else 'failed with'} {what} and cannot win."
         for what, count in failures.items()
     ]
     if count := sum(bool(downgraded(o.result)) for o in outcomes):

@@ -27,6 +27,7 @@ from pqsim.studies.measures import (
     count_with,
     device_groups,
     downgraded,
+    error_codes,
     first_start_s,
     status,
     wait_shares,
@@ -107,7 +108,7 @@ def _headline(result: Result) -> str:
     if status(result) != DONE:
         failed = sum(job.failed for job in result.jobs)
         executions = sum(job.executions for job in result.jobs)
-        errors = listed(dict.fromkeys(e.status for e in result.executions if e.status.startswith("ORA-")))
+        errors = listed(error_codes(result))
         return f"{failed:,.0f} of {counted(executions, 'execution')} failed with {errors}. The run ended after {time}."
     return f"Takes {time}, limited by {limit(result)}."
 

@@ -19,7 +19,7 @@ _MOST_EFFORT = 500_000  # some ten seconds of one core
 
 
 class ChangeRunner:
-    """The budget is counted in simulated work, not seconds, so that a busy machine gives the same advice."""
+    """The budget is counted in simulated steps, not seconds, so that a busy computer gives the same advice."""
 
     def __init__(self, scenario: Scenario, cached: CachedExecutor, aim: Aim = "speed") -> None:
         self._scenario = scenario
@@ -38,11 +38,11 @@ class ChangeRunner:
 
     @property
     def skipped(self) -> int:
-        """How many trials the budget has left out."""
+        """How many simulations the budget has left out."""
         return len(self._over_budget - self._results.keys())
 
     def set_budget(self, effort: float, fewest_simulations: int) -> None:
-        """Sets what optional trials may spend from now on: less once the search has cost much, but always a few."""
+        """Sets the steps that optional simulations may take from now on, within the limit for the whole search."""
         left = _MOST_EFFORT - len(self) * self._mean_effort()
         self._budget = max(min(effort, left), (fewest_simulations + 0.5) * self._mean_effort())
 
@@ -90,7 +90,7 @@ class ChangeRunner:
         return Case(changes[:-1], site, result, self._aim) if site and result else self.base
 
     def _makes_close_call(self, result: Result) -> bool:
-        """Whether a change has brought a target too close to call. One that leaves it so decides nothing."""
+        """Whether a change has moved a target until it is too close to call. One that it leaves so does not count."""
         before = by_check(self.base.result.targets)
         return any(
             new.is_close
@@ -104,7 +104,7 @@ class ChangeRunner:
 
 
 def _key(site: Site) -> str:
-    """With the defaults, so that undoing a change comes back to a trial that is known."""
+    """Includes the defaults, so that undoing a change gives the key of a scenario that was simulated already."""
     return site.scenario.model_dump_json()
 
 

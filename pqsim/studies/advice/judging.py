@@ -64,7 +64,7 @@ def _objective_of(case: Case, target: Target) -> Objective:
 
 
 class TimeChange(NamedTuple):
-    """One time, before and after a change."""
+    """An objective's time, before and after a change."""
 
     name: str
     before: Time
@@ -86,7 +86,7 @@ class Gain:
 
     @property
     def changes(self) -> tuple[Change, ...]:
-        """Those that it comes from."""
+        """The changes that lead from one case to the other."""
         return in_effect(self.after.changes[len(self.before.changes) :])
 
     @property
@@ -166,10 +166,10 @@ class Gain:
         """Work that now gets done, or a missed target that is met or much nearer, is a gain whatever else is slower."""
         if self.objection or self.cured or self.met or self.worst_target_speedup >= 1 + WORTHWHILE_SHARE:
             return not self.objection
-        # Both on some objective and on balance: small gains on several may be one gain, counted again.
+        # It must gain on one objective and also overall: small gains on several may be one gain, counted several times.
         speedups = [time_change.speedup for time_change in self.time_changes] or [1]
         is_quicker = min(max(speedups), math.prod(speedups)) >= 1 + WORTHWHILE_SHARE
-        # To fail sooner is no gain.
+        # A job whose executions all fail may end sooner, which is no gain.
         return is_quicker and all(job.mean_s for job in self.after.result.jobs if job.failed)
 
     @property

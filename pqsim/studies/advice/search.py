@@ -1,4 +1,4 @@
-"""The search: each change alone, then the free ones on top of each other, then purchases on top of those."""
+"""The greedy search behind `advise`: each change alone, then the free ones combined, then purchases on top."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from pqsim.studies.running.executor import CachedExecutor, Executor
 _GENERATORS = (memory.changes, server_pool.changes, hints.changes, placement.changes, degree.changes)
 _MOST_PLAN_STEPS = 6
 _UNTRIED_SPEEDUP = 1.05  # ranks a new topic after those that paid, and before those that did nothing
-# Budgets, in simulated steps and in the trials that they always allow. Every single change and purchase is tried.
+# Budgets: simulated steps, and the simulations that are always allowed. Every single change and purchase is tried.
 _DOP_BUDGET = 150_000, 3
 _PLAN_BUDGET = 250_000, 6
 
@@ -121,7 +121,7 @@ def paying(gains: Iterable[Gain]) -> list[Gain]:
 
 
 def _best_by_topic(before: Case, cases: Iterable[Case]) -> list[Gain]:
-    """On each topic, the first proposal that no other is worth having instead."""
+    """The best change on each topic. An earlier proposal is kept unless a later one gains enough over it."""
     best: dict[str, Gain] = {}
     for case in cases:
         gain = Gain(before, case)
@@ -155,7 +155,7 @@ def _steps(runner: ChangeRunner, gains: list[Gain]) -> list[Gain]:
 
 
 def _before_buying(runner: ChangeRunner, case: Case, curves: Sequence[Curve]) -> list[Gain]:
-    """Further steps, whatever the budget: a purchase must not take the credit for the settings that it comes with."""
+    """Tries the settings that purchases come with, whatever the budget, so that no purchase is credited with them."""
     steps: list[Gain] = []
     while len(steps) < _MOST_PLAN_STEPS:
         dops = degree.dops(case)
@@ -169,7 +169,7 @@ def _before_buying(runner: ChangeRunner, case: Case, curves: Sequence[Curve]) ->
 
 
 def _try_together(runner: ChangeRunner, case: Case, gains: Sequence[Gain], rival: Case) -> list[Gain]:
-    """The harmless changes at once, less those that add nothing, if that beats `rival`.
+    """Tries all harmless changes at once and, if that beats `rival`, drops those that add nothing.
 
     This finds what no single change can: two limits so close that lifting either only meets the other.
     """

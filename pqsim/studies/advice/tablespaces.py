@@ -86,7 +86,7 @@ def disks_of(case: Case, tablespace: str) -> set[int]:
 
 
 def available_disks(case: Case, group: str, name: str, idle: bool) -> set[int]:
-    """The group's disks that a tablespace may use: never the redo logs', and if `idle` no other busy one's."""
+    """The group's disks that a tablespace may use: never the redo logs', nor if `idle` a busy tablespace's."""
     spaces = case.scenario.database.tablespaces
     busy = {space.name for space in busy_spaces(case)} if idle else set()
     is_redo = name in spaces and spaces[name].redo

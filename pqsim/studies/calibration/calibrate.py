@@ -1,4 +1,8 @@
-"""A calibration: from a scenario and measured runs to a fitted scenario, with its errors."""
+"""A calibration: from a scenario and measured runs to a fitted scenario, with its errors.
+
+This chooses the runs and quantities to fit, calls `fitting`, and cross-validates. Nodes of unequal speed are fitted
+apart, from each node's CPU time.
+"""
 
 import math
 from collections.abc import Collection, Sequence
@@ -34,12 +38,12 @@ from pqsim.studies.running.executor import CachedExecutor, Executor
 _MOST_FITTED = 8  # different runs of a statement; more would take long and teach little
 _MOST_CHECKED = 24  # of the others, which are only predicted
 _FEWEST_TO_LEAVE_OUT = 3
-_PINNED = 0.5  # of the prior's width: a quantity that the runs narrow this much counts as fitted, moved or not
+_PINNED = 0.5  # a quantity whose posterior is narrower than this share of its prior counts as fitted
 _SIMULATIONS_A_RUN = 20  # roughly, for the progress bar
 SLOWDOWNS = "hardware.node_slowdowns"
 CONTENTION = "hardware.node_contention"
 
-_NOTABLY_SLOWER = 1.2
+_NOTABLY_SLOWER = 1.2  # times the quickest node's CPU time
 _ALIKE_LOADS = 0.05  # loads closer than about twice this say nothing of how a node's slowness grows
 
 
@@ -66,7 +70,7 @@ class Fit:
     priors: dict[str, str]
     """The value before the fit of each quantity that it moved."""
     implausible: list[str]
-    """The keys of the machine that it moved further than is likely for a figure that was about right."""
+    """The hardware keys that it moved by more than twice their 90% range, which suggests a wrong input."""
     simulations: int
     slow_node_excess: float
     """The most CPU time, as a share, that one node took over another; 0 if they are taken to be alike."""
@@ -112,7 +116,9 @@ def calibrate(scenario: Scenario, runs: Sequence[Run], executor: Executor, measu
     left_out |= dict(zip(held_out, cached.run([run.scenario(fitted) for run in held_out]), strict=True))
     after = dict(zip(used, problem.results(solution.scores), strict=True))
     comparisons = [
-        Comparison(run, before.get(run), after.get(run), left_out.get(run)) for run in runs if run in used + held_out
+        Comparison(run, before.get(run), after.get(run), left_out.get(run))
+        for run in runs
+        if run in before or run in left_out
     ]
 
     inputs = _inputs(solution, surrogate, timed)
@@ -135,7 +141,7 @@ def calibrate(scenario: Scenario, runs: Sequence[Run], executor: Executor, measu
 
 
 def _evenly_spaced(runs: Sequence[Run], most: int) -> list[Run]:
-    """The runs at so many points of each statement, evenly from the quickest to the slowest."""
+    """The runs at up to `most` points of each statement, evenly spaced from the quickest to the slowest."""
     kept = set()
     for statement in {run.statement for run in runs}:
         own = sorted((run for run in runs if run.statement == statement), key=lambda run: run.elapsed_s)
@@ -177,7 +183,7 @@ def _timed_factors(before: dict[Run, Result]) -> set[str]:
 
 
 def _starts(scenario: Scenario, quantities: Sequence[Quantity], before: dict[Run, Result]) -> list[Array]:
-    """A slope cannot show a limit that is still far off, so the disks and the CPUs each get a start of their own."""
+    """Starting points. A resource that is not yet the limit has no gradient, so disks and CPUs each get their own."""
 
     def scores(scales: dict[str, float]) -> Array:
         return np.array(
@@ -199,11 +205,11 @@ def _starts(scenario: Scenario, quantities: Sequence[Quantity], before: dict[Run
             by_elapsed_time[key] = min(room, by_elapsed_time.get(key, math.inf))
             if "cpu_s" in run.measured:
                 by_cpu_time.setdefault(key, max(1e-3, run.measured["cpu_s"] / cpu_s))
-    # CPU work that could not have been done in the time is too much, whatever else is true.
+    # The CPU work can be no more than the cores could do in the measured time.
     cpu = {key: min(1, room) for key, room in by_elapsed_time.items()} | by_cpu_time
     quicker = geometric_mean(result.elapsed_s / run.elapsed_s for run, result in before.items())
     disks = {each.key: quicker for each in quantities if each.kind is KINDS["transfer_rate"]}
-    # Only runs of a statement that differ can show a CPU limit that the simulation has not.
+    # Raising the CPU work until it is the limit needs evidence from at least two different runs.
     varied = {key: room for key, room in by_elapsed_time.items() if len(points[key]) > 1}
     return [scores(cpu), scores(cpu | disks), scores(cpu | varied | by_cpu_time)]
 
@@ -278,6 +284,7 @@ def _observations(instance: int, runs: Sequence[Run]) -> list[tuple[float, float
 
 
 def _slowdown_parts(observations: list[tuple[float, float]]) -> tuple[float, float]:
+    """The intercept and slope of a node's excess CPU time against its busy cores, by least squares."""
     if not observations:
         return 0, 0
     loads, excesses = np.array(observations).T

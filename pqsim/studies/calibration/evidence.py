@@ -104,7 +104,7 @@ def _import_statements(document: Document, reports: Mapping[str, Report], eviden
 
 
 def _filled_from(upper: Any, lower: Any) -> Any:
-    """`upper`, with whatever it lacks taken from `lower`."""
+    """`upper`, with whatever it lacks taken from `lower`, at every depth."""
     if isinstance(upper, dict) and isinstance(lower, dict):
         return {key: _filled_from(upper.get(key), lower.get(key)) for key in upper | lower}
     return lower if upper is None else upper

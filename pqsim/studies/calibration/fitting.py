@@ -1,10 +1,10 @@
-"""Least squares with priors, on no more quantities than the runs call for.
+"""Least squares with priors (a maximum a posteriori fit), which moves only the quantities that the runs need.
 
 1. A finite difference for each quantity gives a surrogate for the simulator, which costs nothing to evaluate.
 2. Forward selection on the surrogate picks the quantities to move. The rest stay at their priors.
 3. scipy's `least_squares` fits those to the simulator, with the surrogate's slopes as its Jacobian.
 
-A *score* is a quantity's value in standard deviations from its prior. A *row* is one measure of one run, and its
+A *score* is a z-score: standard deviations from the prior's centre. A *row* is one measure of one run, and its
 *residual* is the logarithm of simulated over measured, in units of the scatter that even a right model would show.
 """
 
@@ -73,11 +73,11 @@ class Problem:
         return np.array([_size(name, MEASURES[name](by_run[run])) / _measured(run, name) for run, name in self.rows])
 
     def estimate(self, scores: Array) -> Array:
-        """The ratios by sketches, less their bias."""
+        """The ratios from sketches (rough, quick simulations), corrected for their bias."""
         return self.ratios(self.results(scores, rough=True)) / self._bias
 
     def correct_bias(self, scores: Array) -> None:
-        """Learns how far sketches are from full simulations. They err alike at scores nearby."""
+        """Measures the ratio of sketches to full simulations, which holds for nearby scores too."""
         self._bias = self.ratios(self.results(scores, rough=True)) / self.ratios(self.results(scores))
 
     def residuals(self, ratios: Array) -> Array:
@@ -88,7 +88,7 @@ class Problem:
         return np.asarray(np.exp(self._widths * scores))
 
     def surrogate(self, scores: Array) -> "Surrogate":
-        """Takes a sketch for each run and each quantity that the run could feel."""
+        """Finite differences: a sketch for each run and each quantity that could affect it."""
         # Each step is large enough to show above a sketch's noise: 28%, or far out for what starts at zero.
         steps = np.array([_step(each, score) for each, score in zip(self.quantities, scores.tolist(), strict=True)])
         sketches = self.results(scores, rough=True)
@@ -102,7 +102,7 @@ class Problem:
         by_quantity = [self.ratios(stepped[at : at + count]) for at in range(0, len(stepped), count)]
         changes = np.reshape(by_quantity, (len(steps), len(self.rows))).T
         changes = changes / self.ratios(sketches)[:, None] - 1
-        # A step up is slower, so a change that says otherwise is noise too.
+        # A higher score is always slower, so a change the other way is noise too.
         changes[changes * np.sign(steps) < _NOISE] = 0
         ratios = self.estimate(scores)
         slopes = changes * ratios[:, None] / (self.demands(scores + steps) - self.demands(scores))
@@ -145,7 +145,7 @@ class Surrogate:
         candidates = np.flatnonzero(self.slopes[included].any(axis=0)).tolist()
 
         def fit(free: list[int], start: Array) -> Solution:
-            # What starts at zero has almost no slope there, so the search starts where its slope was taken.
+            # A quantity whose prior is near zero has almost no gradient there, so start at +2 standard deviations.
             if free and self.problem.quantities[free[-1]].starts_near_zero:
                 start = start + 2 * (np.arange(len(start)) == free[-1])
             return _least_squares(self.problem, lambda scores: self.residuals(scores)[included], free, start)
@@ -163,7 +163,7 @@ class Surrogate:
         """Of all the scores, moved or not, by Laplace's approximation. A poor fit widens it."""
         residuals = self.residuals(solution.scores)
         misfit = max(1.0, float(np.mean(residuals**2)))
-        # What was not moved may lie anywhere in its prior, so its slope is taken over that distance.
+        # A quantity that was not moved may lie anywhere in its prior, so its finite-difference step is a whole one.
         steps = np.where(np.isin(np.arange(len(self.scores)), solution.free), 0.1, 1)
         jacobian = self.jacobian(solution.scores, steps)
         return np.asarray(np.linalg.inv(jacobian.T @ jacobian / misfit + np.eye(len(steps))))
@@ -223,12 +223,13 @@ def _least_squares(
 
 
 def _cost(residuals: Array, scores: Array) -> float:
-    """Chi-squared, softened as `least_squares` softens it."""
+    """Chi-squared under the soft L1 loss, as `least_squares` computes it."""
     squares = (np.concatenate([residuals, scores]) / _OUTLIER) ** 2
     return float(2 * _OUTLIER**2 * np.sum(np.sqrt(1 + squares) - 1))
 
 
 def _step(each: Quantity, score: float) -> float:
+    """The finite-difference step, in scores. It is negative where a step up would pass the bound."""
     step = max(2 - score, 0.5) if each.starts_near_zero else 0.25 / abs(each.kind.width)
     return step if score + step <= each.bounds[1] else -min(step, score - each.bounds[0])
 

@@ -1,4 +1,4 @@
-"""The inputs of a scenario that no measurement stands behind, and how far each could move a result."""
+"""Guesses: the inputs of a scenario that were not measured, each with the two ends of its 90% range."""
 
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -40,7 +40,7 @@ class Guess:
 
 
 def guesses(scenario: Scenario, result: Result, known: Collection[str] = ()) -> list[Guess]:
-    """Those that a result rests on, but for the dotted keys that are `known`."""
+    """The guesses that a result depends on, except for the dotted keys that are `known`."""
     by_kind: dict[Kind, list[Quantity]] = {}
     for each in machine_quantities(scenario):
         if each.key not in known:
@@ -83,7 +83,7 @@ def _processes(result: Result) -> float:
 
 
 def _busy_share_of_processes(result: Result) -> float:
-    """On CPU. A process has only one core, however many are idle."""
+    """The share of their time that processes spend on CPU. A process has only one core, however many are idle."""
     available_s = sum(each.weight * each.elapsed_s * (each.servers or 1) for each in result.executions)
     return min(1, total(result, "cpu_s") / available_s) if available_s else 0
 
@@ -155,7 +155,7 @@ def _cpu_work(scenario: Scenario, result: Result, known: Collection[str]) -> Ite
 
 
 def _table_sizes(scenario: Scenario, result: Result) -> Iterator[Guess]:
-    """Those that an import had to estimate."""
+    """The table sizes that an import had to estimate."""
     assumed = {assumption.key for assumption in result.assumed}
     all_bytes = sum(table.size_bytes for table in scenario.database.tables.values())
     for name, record in scenario.imports.tables.items():
@@ -174,7 +174,7 @@ def _table_sizes(scenario: Scenario, result: Result) -> Iterator[Guess]:
 
 
 def _degrees(scenario: Scenario) -> Iterator[Guess]:
-    """Those that an AWR report left open. They are taken to err together, which spares a simulation for each."""
+    """The DOPs that an AWR report does not give. They are varied together, which saves a simulation for each."""
     records = {
         name: record
         for name, record in scenario.imports.statements.items()
@@ -190,7 +190,7 @@ def _degrees(scenario: Scenario) -> Iterator[Guess]:
 
 
 def _spare_bandwidth(scenario: Scenario) -> Iterator[Guess]:
-    """Of storage that is known only by an AWR report's waits. It matters once the load is more than was measured."""
+    """The bandwidth of storage that is known only by an AWR report's waits. It matters at a higher load."""
     groups = scenario.hardware.storage
     slow = {
         f"hardware.storage.{name}.disk.{key}": value
@@ -203,7 +203,7 @@ def _spare_bandwidth(scenario: Scenario) -> Iterator[Guess]:
 
 
 def _processors(scenario: Scenario, result: Result) -> Iterator[Guess]:
-    """What the scenario leaves unsaid of them."""
+    """The number of cores and their speed, where the scenario does not give them or converts from another machine."""
     assumed = {assumption.key for assumption in result.assumed}
     cpu = scenario.hardware.cpu
     is_fitted = bool(scenario.calibration and scenario.calibration.runs)

@@ -1,4 +1,7 @@
-"""The range in which a real machine's time should lie: the model's own error, and what is unknown of its inputs."""
+"""The 90% range of a real machine's time: the model's own error, combined with the uncertainty of its inputs.
+
+Each input's effect comes from one-at-a-time sensitivity analysis. Calibrated inputs keep their correlations.
+"""
 
 import hashlib
 import math
@@ -26,8 +29,8 @@ Array = NDArray[np.float64]
 MODEL_ERROR = 0.15
 INTERPOLATION_ERROR = 0.05  # between DOPs at which the very same scenario was measured
 
-_WORTH_SIMULATING = 0.1  # a guess that bottleneck analysis gives a smaller effect is left at that
-_SPARE_STEPS = 40_000  # that may go on guesses however short the run: less time than it takes to start pqsim
+_WORTH_SIMULATING = 0.1  # on the logarithm of a time: a smaller effect is estimated by bottleneck analysis alone
+_SPARE_STEPS = 40_000  # the least budget for simulating guesses; it takes less time than starting pqsim
 
 
 class Effect(NamedTuple):
@@ -42,7 +45,7 @@ class Effect(NamedTuple):
 
 @dataclass(frozen=True)
 class Fitted:
-    """What a calibration's inputs leave unknown of a time."""
+    """The uncertainty of a time that comes from calibrated inputs."""
 
     inputs: Sequence[CalibratedInput]
     stale: frozenset[str]
@@ -198,8 +201,8 @@ class _Sensitivity:
         """None if there is no executor, if the changed scenario cannot run, or if an optional one costs too much."""
         if not self._executor or not settings:
             return None
-        # Sketches err alike, so a change shows best against a sketch of the scenario as it is. An optional change is
-        # a large one, which shows well enough against the result when that would save much time.
+        # Sketches share their bias, so the baseline is a sketch too. For a slow scenario that sketch is skipped
+        # if the change is optional: such a change is large, and shows well enough against the full result.
         if not self._baseline_s and not (is_optional and self.result.steps > _SPARE_STEPS):
             self._baseline_s = self._objective.time(self._sketch(self.scenario)).value_s
         if is_optional and self._last_steps > self._spare_steps:
@@ -231,7 +234,7 @@ def _effects(found: Sequence[Guess], sensitivity: _Sensitivity) -> list[Effect]:
         if guess.devices and abs(math.log(scale)) < _WORTH_SIMULATING:
             return _Response(scale)
         response = sensitivity.run(settings, is_optional=bool(guess.devices))
-        # A sketch that moves the wrong way, and by much, shows only its own chance.
+        # A large move in the wrong direction is the sketch's noise, so the estimate stands.
         is_noise = (
             response and (response.scale - 1) * (scale - 1) < 0 and abs(math.log(response.scale)) > _WORTH_SIMULATING
         )
@@ -258,7 +261,8 @@ def _fitted(inputs: Sequence[CalibratedInput], sensitivity: _Sensitivity) -> Fit
     correlations = np.eye(len(inputs))
     for number, each in enumerate(inputs):
         for earlier, correlation in enumerate(each.correlations[:number]):
-            correlations[number, earlier] = correlations[earlier, number] = correlation
+            correlations[number, earlier] = correlation
+            correlations[earlier, number] = correlation
         if each.slow and each.key not in stale and kind_of(each.key):
             is_wanted = could_affect(quantity(scenario, each.key), scenario, sensitivity.result)
             response = sensitivity.run({each.key: each.slow}) if is_wanted else None
@@ -281,7 +285,9 @@ class _Reversal(NamedTuple):
 
 
 def _rank_reversal(first: Range, second: Range) -> _Reversal | None:
-    """How the second might win, were effects linear. They are not where a limit moves, so it needs simulating.
+    """The inputs at which the second would win, by linear propagation of errors; None if there are none in range.
+
+    Effects are not linear where the bottleneck changes, so the caller checks this by simulating.
 
     Rivals on one calibration share its errors, so only the difference that each input makes counts.
     """
@@ -319,5 +325,5 @@ def _half_width(effects: Array, correlations: Array) -> float:
 
 
 def _most_informative(effects: Array, correlations: Array) -> int:
-    """Knowing an input removes the square of its covariance with the result."""
+    """The input whose measurement would remove most variance: the square of its covariance with the result."""
     return int(np.argmax(np.where(effects, abs(correlations @ effects), -1)))

@@ -1,4 +1,7 @@
-"""The best that a scenario could possibly do on each target, given the work that must be done."""
+"""Asymptotic bounds: the best that a scenario could do on each target, given the work that must be done.
+
+Sizing uses them to rule out configurations without simulating. A bound must therefore never be too pessimistic.
+"""
 
 import math
 from collections.abc import Iterator
@@ -13,7 +16,7 @@ from pqsim.spec.workload import Job
 from pqsim.studies.capacity.demands import Busy, Demand, added, demand, least
 
 _ALLOWANCE = 0.95  # a simulation can come out a little quicker than the work allows
-_RANDOM_ALLOWANCE = 0.7  # and many random executions can be a good deal lighter than they should be on average
+_RANDOM_ALLOWANCE = 0.7  # and a sample of random executions can be much lighter than the average
 _MANY_ARRIVALS = 200
 _MANY_ROUNDS = 20
 _MOST_TAKEN = 0.9  # of a resource, by calls: past this they may be refused or pile up instead
@@ -30,7 +33,7 @@ class Bound:
     best: float
     cause: str
     margin: float
-    """The most that a simulation could find, its own error allowed for. If negative, it is ruled out."""
+    """The largest margin that a simulation could show, allowing for its error. If negative, the target is missed."""
 
 
 class _End(NamedTuple):
@@ -64,7 +67,9 @@ def bounds(scenario: Scenario) -> Iterator[Bound]:
 
 
 def _earliest_end(site: Site, name: str, demands: dict[str, Demand], ends: dict[str, _End]) -> _End:
-    """The latest of three: a session's executions end to end, the job's work, and that with all the work before it."""
+    """The latest of three bounds: one session's executions in a row; the job's work on its busiest resource; and the
+    same with the work of all the jobs that it waits for.
+    """
     job = site.jobs[name]
     start_s, cause = max([(job.earliest_s, ""), *(ends[other] for other in job.after)])
     if not _executions(job):
@@ -106,7 +111,7 @@ def _last_start_s(job: Job, horizon_s: float) -> float:
 
 
 def _of_responses(name: str, job: Job, each: Demand) -> Iterator[Bound]:
-    """An execution alone or, for sessions that go on for long, a turn for each of them less the think time."""
+    """The time of an execution alone or, for sessions that run long, the closed-system bound N x D - think time."""
     wanted = job.target
     (busy_s, cause) = _busiest(each.busy_s)
     round_s = job.sessions * busy_s
@@ -141,9 +146,8 @@ def _of_ceilings(site: Site, demands: dict[str, Demand]) -> Iterator[Bound]:
     finite = [job for job in site.jobs.values() if not job.is_open_ended]
     if not finite or not all(job.deadline_s for job in finite):
         return
-    span_s = max(job.earliest_s + (job.deadline_s or 0) for job in finite) - min(
-        job.earliest_s for job in site.jobs.values()
-    )
+    end_s = max(job.earliest_s + (job.deadline_s or 0) for job in finite)
+    span_s = end_s - min(job.earliest_s for job in site.jobs.values())
     shares = added((_executions(site.jobs[name]) / span_s, each.busy_s) for name, each in demands.items())
     for kind, ceiling in site.scenario.max_utilization:
         share, cause = _busiest({resource: share for resource, share in shares.items() if resource.kind == kind})
@@ -153,7 +157,7 @@ def _of_ceilings(site: Site, demands: dict[str, Demand]) -> Iterator[Bound]:
 
 
 def _executions(job: Job) -> int:
-    """How many there must be; none where the clock can end the job."""
+    """How many executions a job must run; 0 if the clock can end it."""
     is_timed = job.duration_s or job.window_s or job.is_open_ended or job.background
     return 0 if is_timed else job.sessions * (job.repeat or 1)
 

@@ -37,7 +37,7 @@ class Option:
     trial: Trial | None = None
     """On a normal day."""
     bad_days: dict[str, Trial] = field(default_factory=dict)
-    """As far as the first that it fails."""
+    """By name, up to the first on which it misses."""
     reruns: list[Trial] = field(default_factory=list)
     """Its tightest day, on other seeds."""
 
@@ -111,7 +111,7 @@ class Option:
 
 
 def one_a_machine(options: Iterable[Option]) -> list[Option]:
-    """The first with each set of hardware."""
+    """The first option with each distinct `hardware`."""
     firsts: dict[str, Option] = {}
     for option in options:
         firsts.setdefault(option.scenario.hardware.model_dump_json(), option)
@@ -174,7 +174,7 @@ def with_leaner_volumes(option: Option) -> list[Option]:
 
 
 def _require_prices(options: Sequence[Option]) -> None:
-    """Looks at options that differ in one setting. Nodes may be paid for through what is in them."""
+    """Raises InputError if a setting varies a part that has no price. For nodes, a price on their parts will do."""
     for key in (key for key in options[0].settings if key != RIVAL):
         line = [o for o in options if {**o.settings, key: None} == {**options[0].settings, key: None}]
         for one, other in combinations([option.scenario for option in line[:100]], 2):

@@ -28,7 +28,7 @@ class Resource(NamedTuple):
     name: str
     """In words, such as "data disks"."""
     which: object = None
-    """Tells like ones apart."""
+    """Which one, if there are several of that name."""
 
 
 CPUS = Resource("cpu", "CPUs")
@@ -39,17 +39,17 @@ Busy = dict[Resource, float]
 
 @dataclass(frozen=True)
 class Demand:
-    """Of one execution."""
+    """The service demands of one execution."""
 
     busy_s: Busy
     elapsed_s: float
     """With the machine to itself."""
     limit: str
-    """What most of that time is needed by."""
+    """The resource that takes most of that time."""
 
 
 def added(parts: Iterable[tuple[float, Busy]]) -> Busy:
-    """The sum of so many of each."""
+    """The sum of several demands, each multiplied by its count."""
     total: Busy = defaultdict(float)
     for count, busy_s in parts:
         for resource, time_s in busy_s.items():
@@ -58,7 +58,7 @@ def added(parts: Iterable[tuple[float, Busy]]) -> Busy:
 
 
 def least(demands: list[Demand]) -> Demand:
-    """No more than any one of them, in every respect."""
+    """The least of several demands, resource by resource."""
     quickest = min(demands, key=lambda demand: demand.elapsed_s)
     busy_s = {resource: min(each.busy_s.get(resource, 0) for each in demands) for resource in quickest.busy_s}
     return Demand(busy_s, quickest.elapsed_s, quickest.limit)

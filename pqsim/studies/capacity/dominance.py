@@ -1,7 +1,7 @@
-"""What one configuration's miss says of others. Bounds from data sheets know nothing of seeks or queues; these do.
+"""Dominance rules: which configurations sizing can skip once another has been simulated and has missed.
 
-If it is disk-bound, skip those that only add cores, memory or controllers. If it is a cloud machine, skip those on the
-same kind of volume that have no more of anything.
+If the one that missed is disk-bound, skip those that only add cores, memory or controllers. If it is a cloud machine,
+skip those on the same kind of volume that have no more of anything. Unlike `bounds`, these allow for seeks and queues.
 """
 
 import math
@@ -16,11 +16,11 @@ from pqsim.studies.measures import DONE, downgraded, total
 
 _DISK_SHARE = 0.9  # of the time, for which disks must have set the pace
 _IDLE = 0.5  # the most that CPUs and controllers may have been busy
-_ALLOWANCE = 0.8  # for the rest of the time, and for streams falling into another rhythm
+_ALLOWANCE = 0.8  # the bound is this share of the time: the extras may save a little, and change the seeks
 
 
 class DiskWorkload(NamedTuple):
-    """A scenario, split into its cores, memory and controllers, and all else that decides what the disks are asked."""
+    """A scenario in two parts: `extras` are its cores, memory and controllers; `rest` decides the disks' work."""
 
     extras: tuple[int, ...]
     rest: Hashable
@@ -30,7 +30,7 @@ class DiskWorkload(NamedTuple):
 
 
 class CloudResources(NamedTuple):
-    """A cloud machine, split into what it has more or less of, and all else."""
+    """A cloud machine in two parts: `amounts` are its speeds and sizes; `rest` must be equal for two to compare."""
 
     amounts: tuple[float, ...]
     rest: Hashable
@@ -78,7 +78,7 @@ def disk_workload_of(scenario: Scenario) -> DiskWorkload:
 
 
 def bound_from(trial: Trial) -> Bound | None:
-    """For whatever only adds to a trial's build: the time that it missed by far, if the disks alone were to blame."""
+    """If the disks alone made a trial miss a time by far: a bound for any configuration that only adds extras to it."""
     result = trial.result
     if result is None or trial.status != DONE or downgraded(result) or total(result, "queued_s"):
         return None

@@ -26,9 +26,9 @@ _SURE_MONTHS = 3  # that may be too close to call before the first failure is so
 _CLOSE_LOOK_MONTHS = 6  # between points of the curve, where simulations are cheap
 
 WORK = ("", "work")
-"""Stands beside the targets for getting all the work done, without an ORA- error or an overload."""
+"""The check that all the work gets done, without an ORA- error or an overload. It is treated like a target."""
 SPACE = ("", "space")
-"""And for the tables and indexes fitting."""
+"""The check that the tables and indexes fit."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Upgrade:
     changes: Sequence[Change]
     """A purchase comes after the free changes, if there are any."""
     month: int | None
-    """Of its first failure."""
+    """When a target is first missed with this upgrade; None if never, within the horizon."""
     extra_cost: float | None
     """None unless all that is bought has a price."""
 
@@ -68,7 +68,7 @@ class Forecast:
     """Longest lasting first, and then cheapest."""
     simulations: int
     sketches: int
-    """Rough simulations besides, which sifted the upgrades."""
+    """Rough simulations, which screened the upgrades. They are not counted in `simulations`."""
 
     @property
     def first(self) -> Event | None:

@@ -10,14 +10,16 @@ from typing import Any
 from pqsim.spec import limits
 from pqsim.spec.errors import InputError, quoted, unknown
 from pqsim.spec.loading import override
-from pqsim.spec.plan import Aggregate, GroupBy, IndexRangeScan, Join, Load, Scan, Step, Subquery, UnionAll
+from pqsim.spec.plan import Aggregate, GroupBy, IndexRangeScan, Load, Scan, Step, UnionAll, subplans
 from pqsim.spec.scenario import Scenario
 from pqsim.spec.work_totals import Totals
 from pqsim.spec.workload import MOST_BACKGROUND_CPU, Job
 from pqsim.studies.capacity.threshold_search import LOG_STRIDE, ThresholdSearch
 from pqsim.studies.running.executor import CachedExecutor
 
-Change = tuple[str, Any]
+Setting = tuple[str, Any]
+"""A dotted key and its new value."""
+
 _MONTHS_IN = {"week": 12 / 52, "month": 1, "quarter": 3, "year": 12}
 _RATE = re.compile(rf"([-+]?\d{{1,4}}(?:\.\d+)?) ?% ?(?:/|a |per ) ?({'|'.join(_MONTHS_IN)})", re.IGNORECASE)
 _MOST_A_MONTH = 2.0
@@ -37,11 +39,13 @@ def scaled(scenario: Scenario, tables: Mapping[str, float], jobs: Mapping[str, f
         source = statement.plan[0].operation
         if isinstance(source, Totals):
             factor = tables.get(source.scanned or source.table, 1)
-            changes.update(_totals(source, f"{key}.0.totals", factor, _is_users_call(scenario, name)))
+            changes.update(_scaled_totals(source, f"{key}.0.totals", factor, _is_users_call(scenario, name)))
         else:
-            changes.update(_plan(scenario, statement.plan, key, tables))
+            changes.update(_scaled_plan(scenario, statement.plan, key, tables))
     for name, factor in jobs.items():
-        changes.update((f"workload.{name}.{key}", value) for key, value in _load(scenario.workload[name], factor))
+        changes.update(
+            (f"workload.{name}.{key}", value) for key, value in _scaled_load(scenario.workload[name], factor)
+        )
     return override(scenario, changes)
 
 
@@ -50,7 +54,7 @@ def is_load(job: Job) -> bool:
     return bool(job.background or job.arrivals_per_s or job.think_time_s is not None or job.sessions > 1)
 
 
-def _load(job: Job, factor: float) -> Iterator[Change]:
+def _scaled_load(job: Job, factor: float) -> Iterator[Setting]:
     if load := job.background:
         yield "background.cpu", min(MOST_BACKGROUND_CPU, round(load.cpu * factor, 9))
         yield "background.iops", round(load.iops * factor, 9)
@@ -71,7 +75,7 @@ def _is_users_call(scenario: Scenario, statement: str) -> bool:
     return bool(jobs) and all(job.arrivals_per_s or job.think_time_s is not None for job in jobs)
 
 
-def _totals(totals: Totals, key: str, factor: float, is_users_call: bool) -> Iterator[Change]:
+def _scaled_totals(totals: Totals, key: str, factor: float, is_users_call: bool) -> Iterator[Setting]:
     """All of a batch statement grows. A user's call looks up and commits as much as before, and only scans more.
 
     Its CPU time and other waits are taken to grow as its number of requests does, the call itself being one.
@@ -89,9 +93,9 @@ def _totals(totals: Totals, key: str, factor: float, is_users_call: bool) -> Ite
         yield f"{key}.cpu_time", f"{totals.cpu_time_s * factor:.9g} s"
 
 
-def _plan(scenario: Scenario, plan: Sequence[Step], key: str, tables: Mapping[str, float]) -> Iterator[Change]:
+def _scaled_plan(scenario: Scenario, plan: Sequence[Step], key: str, tables: Mapping[str, float]) -> Iterator[Setting]:
     """A stated CPU time is for today's rows, so it grows with those that flow through its step."""
-    factor = _flow(scenario, plan, tables)
+    factor = _row_factor(scenario, plan, tables)
     for number, step in enumerate(plan):
         at = f"{key}.{number}.{step.name}"
         operation = step.operation
@@ -99,22 +103,17 @@ def _plan(scenario: Scenario, plan: Sequence[Step], key: str, tables: Mapping[st
             yield f"{at}.cpu_time", f"{operation.cpu_time_s * factor:.9g} s"
         if isinstance(operation, Load):
             yield f"{at}.size", max(1, round(operation.size_bytes * factor))
-        elif isinstance(operation, Join):
-            yield from _plan(scenario, operation.build, f"{at}.build", tables)
-        elif isinstance(operation, Subquery):
-            yield from _plan(scenario, operation.plan, f"{at}.plan", tables)
         elif isinstance(operation, Aggregate | GroupBy):
             factor = 1  # there are as many groups as before
-        elif isinstance(operation, UnionAll):
-            for branch, steps in enumerate(operation.branches):
-                yield from _plan(scenario, steps, f"{at}.branches.{branch}", tables)
+        for field, steps in subplans(operation).items():
+            yield from _scaled_plan(scenario, steps, f"{at}.{field}", tables)
 
 
-def _flow(scenario: Scenario, plan: Sequence[Step], tables: Mapping[str, float]) -> float:
+def _row_factor(scenario: Scenario, plan: Sequence[Step], tables: Mapping[str, float]) -> float:
     """How many times as many rows a plan's source gives. A lookup fetches a fixed number."""
     source = plan[0].operation
     if isinstance(source, UnionAll):
-        return sum(_flow(scenario, branch, tables) for branch in source.branches) / len(source.branches)
+        return sum(_row_factor(scenario, branch, tables) for branch in source.branches) / len(source.branches)
     if isinstance(source, Scan | IndexRangeScan) and source.index:
         return tables.get(scenario.database.indexes[source.index].table, 1)
     return tables.get(str(source.table), 1) if isinstance(source, Scan | Load) else 1
@@ -132,7 +131,7 @@ class Growth:
         return scaled(scenario, tables, jobs)
 
     def search(self, scenario: Scenario, horizon_months: int, cached: CachedExecutor) -> ThresholdSearch:
-        """Over the months, whose sizes are those of what changes fastest."""
+        """A search with a step for each month. A step's size is that of the table or job that changes fastest."""
         rates = [abs(math.log(factor)) for factor in (*self.tables.values(), *self.jobs.values())]
         rate = max([LOG_STRIDE / _LONGEST_STRIDE_MONTHS, *rates])
         return ThresholdSearch(partial(self.after, scenario), [rate * n for n in range(horizon_months + 1)], cached)

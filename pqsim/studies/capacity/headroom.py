@@ -22,13 +22,13 @@ _MOST_TIMES = 100  # the search goes no further from today, either way
 _SURE_STEPS = 5  # that may be too close to call before the limit is sought more precisely
 _CUTS = (1, 1.6, 2.5, 6, _MOST_TIMES)  # today's amount is divided by these, until one meets the targets
 _FOR_THE_CURVE = (0.25, 0.5, 0.75)  # times the first amount that fails
-_PAST_THE_MISS = 1.25  # the same, for sessions: their throughput levels off, where arrivals would only pile up
+_PAST_THE_MISS = 1.25  # a further point for sessions, to show throughput levelling off; arrivals would only pile up
 _ALIKE = 1.2  # amounts closer than this make one point on a chart
 
 
 @dataclass(frozen=True)
 class Dimension:
-    """Something that there could be more of."""
+    """What is increased: the data, all the load, or one job's load."""
 
     name: str
     """`data`, `load`, or a job's name."""
@@ -71,7 +71,7 @@ class Headroom:
 
     @property
     def job(self) -> str | None:
-        """The job whose throughput and response tell the story: the one that grows, or the one that gives out."""
+        """The job whose throughput and response are charted: the one that grows, or else the first to miss."""
         trial = self.trials[self.first_miss or self.dimension.today]
         names = [job.name for t in self.trials.values() if t.result for job in t.result.jobs if job.mean_s]
         preferred = [self.dimension.name, *([trial.tightest.job] if trial.tightest else []), *names]

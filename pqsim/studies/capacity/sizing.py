@@ -1,8 +1,8 @@
 """The cheapest option that meets the targets.
 
-More hardware or DOP can be worse, so no trend is assumed. Options are taken cheapest first, and one is passed over only
-if its data does not fit, its work cannot be done in time, or the miss of another rules it out. Where
-simulations are costly, each is first made coarsely, and none is spent on what the answer does not need.
+This is branch and bound. More hardware or DOP can be worse, so no trend is assumed. Options are taken cheapest first,
+and one is skipped only if its data does not fit, `bounds` shows that its work cannot be done in time, or `dominance`
+rules it out by another's miss. If simulations are slow, each is first run coarsely, and no runners-up are sought.
 """
 
 import math
@@ -23,7 +23,7 @@ from pqsim.studies.running.executor import CachedExecutor, Executor
 
 SEEDS = 3
 _BATCH = 4  # simulated together; fixed, so that --jobs changes nothing
-_BUDGET_SHARE = 0.2  # of the options: simulations that the answer does not need stop here
+_BUDGET_SHARE = 0.2  # simulations for each option, past which no more go on runners-up and the frontier
 _LEAST_BUDGET = 24
 _RUNNERS_UP = 2
 _FRONTIER_POINTS = 4
@@ -36,7 +36,7 @@ class Sizing:
     options: list[Option]
     """Cheapest first."""
     best: Option | None
-    """Of the cheapest that meet the targets, the one with most margin, or with as good a one at a lower DOP."""
+    """The cheapest that meets the targets. Ties go to the largest margin and, if that is alike, the lowest DOP."""
     safe: Option | None
     """The cheapest found that is confirmed: `best` itself, unless that is a close call."""
     simulations: int
@@ -47,7 +47,7 @@ class Sizing:
 
     @property
     def closest(self) -> Option | None:
-        """One that misses on a normal day was not tried on the bad ones, so its margin flatters it."""
+        """The simulated option with the best margin. Those that got as far as the bad days come first."""
         return max(self.simulated, key=lambda option: (bool(option.bad_days), option.margin), default=None)
 
     @property
@@ -94,14 +94,14 @@ class Sizing:
 def size(options: list[Option], executor: Executor, on_bad_days: bool = False) -> Sizing:
     """With `on_bad_days`, an option must also meet its targets with any one of its parts failing."""
     search = _Search(options, CachedExecutor(executor, len(options)), on_bad_days)
-    best = safe = search.cheapest(options)
+    best = search.cheapest(options)
+    safe = None
     if best is None:
         search.closest()
     else:
-        best = safe = search.cut_back_volumes(best)
+        best = search.cut_back_volumes(best)
         search.confirm(best)
-        if not best.is_confirmed:
-            safe = search.safe(best)
+        safe = best if best.is_confirmed else search.safe(best)
         search.explore(best)
     return Sizing(search.options, best, safe, len(search.cached))
 
@@ -115,7 +115,7 @@ class _Search:
         self._is_deciding = True
 
     def cheapest(self, options: Sequence[Option], go_on: Callable[[], bool] = lambda: True) -> Option | None:
-        """At one cost, the most hopeful go first, and the rest only while they could have more margin."""
+        """Among options of equal cost, the best bounds go first, and the rest only if they could have more margin."""
         for _, same_cost in groupby(options, key=lambda option: option.cost):
             waiting = sorted(same_cost, key=lambda option: -option.hope)
             best = None
@@ -170,7 +170,7 @@ class _Search:
             option.reruns = [tried(self.cached, [option.worst.scenario], later)[0] for later in range(1, SEEDS)]
 
     def safe(self, best: Option) -> Option | None:
-        """A close call deserves an alternative even if the search has had its share of simulations."""
+        """The cheapest confirmed alternative to a close call. This may go a little over the budget."""
         most = len(self.cached) + _BATCH * SEEDS
         left = [option for option in self.options if option.cost >= best.cost and option is not best]
         while found := self.cheapest(left, lambda: self._has_budget() or len(self.cached) < most):
@@ -182,7 +182,7 @@ class _Search:
         return None
 
     def explore(self, best: Option) -> None:
-        """Spends spare simulations on what more money buys: a few of the most hopeful options, and the runners-up."""
+        """Spends what is left of the budget on dearer options, to show what more money buys."""
         if not self._has_budget():
             return
         self._is_deciding = False
@@ -208,7 +208,7 @@ class _Search:
         return not self._is_costly and len(self.cached) < max(_LEAST_BUDGET, _BUDGET_SHARE * len(self.options))
 
     def _tried(self, scenarios: Sequence[Scenario]) -> list[Trial]:
-        """While the answer rests on them, close calls are simulated again. So is a coarse one that barely meets."""
+        """Until the choice is made, close calls are simulated again more precisely, as are narrow coarse passes."""
         if self._is_costly and self.cached.coarse() is not self.cached:
             coarse = tried(self.cached.coarse(), scenarios)
             return [
@@ -248,13 +248,13 @@ class _Search:
 
 
 def _share_used(trial: Trial) -> Time | None:
-    """Of its tightest target, which is compared as a time is. None if it left work undone."""
+    """The share of its tightest target that is used, as a `Time` so that it can be compared. None if work failed."""
     share = used(trial)
     return Time(share, used(trial, doubt=1) - share) if math.isfinite(share) else None
 
 
 def _lowest_dop(best: Option, options: Sequence[Option]) -> Option:
-    """Of those as cheap and as good. Servers that gain nothing are better left to other work."""
+    """Of the options as cheap and as good as `best`, the one with the lowest DOP, which leaves servers to others."""
     as_good = [option for option in options if option.cost == best.cost and option.met and not best.beats(option)]
     return min(as_good, key=lambda option: (option.worst.is_close, option.dop, -option.margin))
 

@@ -1,9 +1,9 @@
-"""A row of ever larger scenarios, searched for the first step at which something goes wrong.
+"""Finds the first step that misses a target, in a series of ever larger scenarios. `headroom` and `forecast` use it.
 
-It strides, but never past the step at which the trend so far would reach a limit. Between a pass and a failure it uses
-false position, safeguarded by bisection. Trends are power laws: straight lines in the logarithms of size and of gauge.
-All the steps share a seed, so chance moves them together and the curve through them is smooth. Where simulations
-are costly, those after the first are coarse, unless that leaves too many steps in doubt.
+It first brackets the failure, in strides that stop where the trend so far would reach the limit. It then narrows the
+bracket by false position, safeguarded by bisection. A trend is a power law: a straight line on log-log axes.
+All steps share a seed (common random numbers), so the curve through them is smooth. If simulations are slow, those
+after the first run at low precision, unless that leaves too many steps too close to call.
 """
 
 import math
@@ -20,13 +20,13 @@ LOG_STRIDE = math.log(1.6)
 """No step that is tried is more than 1.6 times as large as the one before, unless it is the very next."""
 _ROUNDING = 1e-9
 _SMOOTH = 1.5  # the ratio between two neighbouring slopes, past which a cliff may lie between their points
-_RECHECKED = 3  # steps just below a narrow miss, where small steps in the model can go back and forth
+_RECHECKED = 3  # steps below a narrow miss, since a result that close to its limit need not be monotonic
 _LEAST_NOISE = 0.02  # of a limit: even exact runs differ by this much
 
 Gauge = Callable[[Trial, int], float]
-"""How much of some limit a trial uses, with so many times its uncertainty added.
+"""The share of some limit that a trial uses, plus a given number of error bars (times its uncertainty).
 
-It fails above 1, and is infinite if it fails by no measurable amount.
+It fails above 1. It is infinite for a failure that has no size, such as an ORA- error.
 """
 
 
@@ -80,7 +80,7 @@ class ThresholdSearch:
         That the step before it passes may rest on interpolation, unless the search is `thorough`.
         """
         self.visit([start])
-        # The lowest first: what it shows may spare the others, and a run costs more the further it is past its limits.
+        # The lowest goes first: it may make the others needless, and an overloaded run is slow to simulate.
         while wanted := [step for gauge in gauges for step in self._next_steps(gauge, start, end, thorough)]:
             self.visit([min(wanted)])
 
@@ -108,7 +108,7 @@ class ThresholdSearch:
         earliest, latest = (self._interpolated(gauge, start, error_bars) for error_bars in (1, -1))
         if step is not None and latest is None:
             steps = [each for each in self.trials if start <= each <= end]
-            # Over a short way, a slope is mostly chance.
+            # A slope between near steps is mostly noise, so it is taken from the last step that clearly passes.
             clear = max((each for each in steps if gauge(self.trials[each], 1) <= 1), default=start)
             ahead = self._projected_failure(gauge, steps[-1], self._slope(gauge, clear, steps[-1]), error_bars=-1)
             latest = ahead if ahead <= end else None
@@ -135,7 +135,7 @@ class ThresholdSearch:
             aim = self._projected_failure(gauge, low, slope) if slope else (low + high) // 2
             if aim >= high and not thorough and self._is_smooth(gauge, low, high):
                 return []
-            # A cliff defeats the trend, so every try must take a good part off the gap.
+            # Interpolation stalls at a cliff, so each try must take at least a quarter off the bracket.
             least = (high - low) // 4 or 1
             return [min(max(aim, low + least), high - least)]
         for step in range(low, max(start, high - _RECHECKED), -1) if thorough else ():
@@ -188,5 +188,5 @@ class ThresholdSearch:
 
 
 def _suits_coarse_steps(first: Trial) -> bool:
-    """Not if its intervals are as wide as that even at the usual cost."""
+    """Whether low precision would save time. It does not if the intervals are that wide already."""
     return first.is_costly and all(target.uncertainty < COARSE_PRECISION * target.actual for target in first.targets)

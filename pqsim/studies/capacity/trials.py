@@ -1,4 +1,4 @@
-"""A scenario put to its targets. Here, data that does not fit is an answer and not an error."""
+"""A trial: one scenario, simulated and judged by its targets. Data that does not fit is a miss here, not an error."""
 
 import math
 from collections.abc import Sequence
@@ -77,18 +77,19 @@ def used(trial: Trial, doubt: int = 0) -> float:
 
 
 def share_used(target: Target, doubt: int = 0) -> float:
-    """With `doubt` times its uncertainty added."""
+    """The share of its limit that a target uses, plus `doubt` times its uncertainty. It is missed above 1."""
     return 1 - target.margin + doubt * target.uncertainty / (target.limit or 1) if target.sound else math.inf
 
 
 def settled(cached: CachedExecutor, trial: Trial) -> Trial:
     """The trial or, if it is too close to call, a more precise one."""
-    return (
-        replace(trial, result=cached.settle(trial.scenario, trial.result)) if trial.result and trial.is_close else trial
-    )
+    if trial.result and trial.is_close:
+        return replace(trial, result=cached.settle(trial.scenario, trial.result))
+    return trial
 
 
 def tried(cached: CachedExecutor, scenarios: Sequence[Scenario], seed_offset: int = 0) -> list[Trial]:
+    """A trial of each scenario. Only those whose data fits are simulated."""
     problems = [lack_of_room(scenario) for scenario in scenarios]
     fitting = [scenario for scenario, problem in zip(scenarios, problems, strict=True) if not problem]
     results = iter(cached.run(fitting, seed_offset))
@@ -99,9 +100,9 @@ def tried(cached: CachedExecutor, scenarios: Sequence[Scenario], seed_offset: in
 
 
 def sketch_bias(trial: Trial, cached: CachedExecutor) -> float | None:
-    """What corrects the sketches of scenarios like a costly one: they share its seed, and so err alike.
+    """The ratio of a full simulation to its sketch. It also corrects sketches of similar scenarios on that seed.
 
-    None if sketches are not needed, or are too far out to use.
+    None if full simulations are cheap enough, or if the sketch is too far out to use.
     """
     if not trial.is_costly:
         return None

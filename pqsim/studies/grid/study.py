@@ -90,7 +90,7 @@ class Study:
         return min(map(self.objective.time, serials), default=None)
 
     def speedup(self, outcome: Outcome) -> float | None:
-        """Over the quickest serial run. Over its own, a layout would gain by being slow when serial."""
+        """Against the quickest serial run. Against its own, a layout would look better for being slow when serial."""
         if self.serial is None or not self.objective.ranked([outcome]):
             return None
         return self.serial.value_s / self.time(outcome).value_s
@@ -182,7 +182,7 @@ def _unsure_tie(study: Study) -> tuple[list[Outcome], float]:
 
 
 def _close_calls(results: dict[Point, Result]) -> list[Point]:
-    """Those that a choice is likeliest to rest on: the one with most to spare, then the cheapest, in grid order."""
+    """The close calls that are likeliest to be chosen: the one with the best margin, then the cheapest."""
     distinct: dict[str, Point] = {}
     for point, result in results.items():
         if status(result) == DONE and joint_verdict(result.targets) == TOO_CLOSE:

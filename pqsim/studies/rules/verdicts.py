@@ -39,7 +39,7 @@ class Check:
     """The value's uncertainty, likewise."""
 
     def needs_more_seeds(self, is_repeated: bool) -> bool:
-        """One run can understate its own doubt, so it must clear the bound by more than several must."""
+        """One run can understate its uncertainty, so it must clear the bound by more than several must."""
         return self.uncertainty > 0 and self.margin < max(2 * self.uncertainty, 0 if is_repeated else _NEAR)
 
     @property

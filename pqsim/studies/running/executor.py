@@ -22,11 +22,11 @@ from pqsim.studies.running.store import Store
 from pqsim.studies.running.version import BUILD_VERSION, MODEL_VERSION
 from pqsim.studies.running.workers import on_cluster, on_cores
 
-_ESTIMATED = 5  # scenarios, from which the time for them all is judged
+_ESTIMATED = 5  # scenarios that are sampled to estimate the time for them all
 _MOST_EXECUTIONS = 200  # that are kept one by one
 _SHARED = ("job", "statement", "status", "requested_dop", "dop", "dop_reason", "servers")
 _MEANS = [each.name for each in fields(Execution) if each.type is float and each.name != "weight"]
-COARSE_PRECISION = 0.075  # the model spends no less on any that is wider
+COARSE_PRECISION = 0.075  # asking for wider intervals than this saves no more time
 
 
 class _Attempt(NamedTuple):
@@ -51,7 +51,7 @@ class Executor:
     precision: float | None = None
     """How narrow the intervals should be, as a share; None leaves it to the model."""
     rough: bool = False
-    """Whether each scenario is only sketched. `sketching` sets it."""
+    """Whether each scenario gets only a *sketch*: a rough, quick simulation. `sketching` sets it."""
     brief: bool = False
     """Whether results lose the detail that would fill memory in a large study."""
 
@@ -60,7 +60,7 @@ class Executor:
         return replace(self, rough=True, exact=False, precision=None, store=None)
 
     def key(self, scenario: Scenario) -> str:
-        """Every value counts, and so does which were given: a result lists those that were not as assumed."""
+        """The store's key. It covers which values were given, too, since a result lists the others as assumed."""
         code = MODEL_VERSION + BUILD_VERSION
         parts = code, self.seed, self.exact, self.precision, self.rough, scenario, scenario.as_written()
         return hashlib.sha256(ascii(parts).encode()).hexdigest()
@@ -132,7 +132,7 @@ class Executor:
 
 
 def _attempt(seed: int, exact: bool, precision: float | None, rough: bool, scenario: Scenario) -> _Attempt:
-    """Never raises, so that one point cannot take the others with it. A fault travels as text, which always can."""
+    """Never raises, so that one point cannot stop the others. A fault is returned as text, which can be pickled."""
     try:
         result = sketch(scenario, seed) if rough else simulate(scenario, seed, exact, precision)
         return _Attempt(_json().dump_json((result,), warnings=False, fallback=lambda n: n.item()), MODEL_VERSION)
@@ -159,7 +159,7 @@ def without_detail(result: Result) -> Result:
 
 
 def group_alike(executions: Sequence[Execution]) -> list[list[Execution]]:
-    """Together, the executions of one statement in one job that got the same DOP and ended the same way."""
+    """Groups the executions of one statement in one job that got the same DOP and ended the same way."""
     sets: dict[tuple[object, ...], list[Execution]] = {}
     for execution in executions:
         sets.setdefault(tuple(getattr(execution, name) for name in _SHARED), []).append(execution)
@@ -167,14 +167,14 @@ def group_alike(executions: Sequence[Execution]) -> list[list[Execution]]:
 
 
 def mean_execution(executions: Sequence[Execution]) -> Execution:
-    """One that stands for them all, so that every total stays as it was."""
+    """Their weighted mean, with the sum of their weights, so that every total stays as it was."""
     weights = [execution.weight for execution in executions]
     means: dict[str, Any] = {name: fmean([getattr(each, name) for each in executions], weights) for name in _MEANS}
     return replace(executions[0], **means, weight=sum(weights))
 
 
 class CachedExecutor:
-    """Simulates nothing twice, and shows one count over all the batches, of which `expected` is a guess."""
+    """Simulates nothing twice, and shows one progress count over all batches. `expected` is a guess at its total."""
 
     def __init__(self, executor: Executor, expected: int = 0) -> None:
         self._executor = replace(executor, brief=True, progress=self._advance)
@@ -192,9 +192,10 @@ class CachedExecutor:
         return len(self._sketched)
 
     def sketching(self) -> "CachedExecutor":
-        """The same cache and count, for sifting many changes cheaply.
+        """The same cache and count, for screening many changes cheaply.
 
-        Sketches err alike, so their difference is surer than either. Their targets therefore come with no uncertainty.
+        Sketches share their bias, so a difference between two is more accurate than either. Their targets are
+        therefore given no uncertainty.
         """
         view = copy(self)
         view._executor = self._executor.sketching()

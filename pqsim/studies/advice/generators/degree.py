@@ -24,7 +24,7 @@ def dops(case: Case) -> dict[str, int]:
 
 
 def first_dops(case: Case, dop: int) -> list[int]:
-    """Half and double, and the usual answer if that is far off."""
+    """The DOPs to try first: half, double, and the number of cores if that is far from the present DOP."""
     usual = [] if _is_usual(case, dop) else [case.cores]
     higher = [2 * dop] if dop < 4 * case.cores or not (case.is_limited_by("cpu") or downgraded(case.result)) else []
     return [each for each in (*usual, *higher, dop // 2) if each >= 1]
@@ -92,7 +92,7 @@ def _group_limits(case: Case, new: Mapping[str, int]) -> Iterator[Change]:
 
 
 def _pool(case: Case, new: Mapping[str, int]) -> Iterator[Change]:
-    """Only if the new DOPs would bring downgrades or queues that there are not already."""
+    """A larger pool, if the new DOPs would cause downgrades or queuing where there is none now."""
     wanted = case.servers_wanted(new)
     values = {} if downgraded(case.result) else case.pool_parameters(wanted)
     if not case.is_limited_by("queue") and case.servers_wanted() <= case.settings.servers_target:

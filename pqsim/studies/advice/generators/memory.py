@@ -90,7 +90,7 @@ def _larger_target(case: Case, settings: Settings, spare_bytes: float) -> Iterat
             title += f", and {raising}"
         caveat = "These are hidden parameters: ask Oracle Support first."
         change = case.set_parameters(_WORK_AREAS, title, values, "hash-vs-merge-join", caveat=caveat)
-        # To one who has set them already, they are nothing new.
+        # Hidden parameters are a risk, unless the scenario sets them already.
         yield change if is_capped else replace(change, topic="hidden ceilings", price="risk")
 
 

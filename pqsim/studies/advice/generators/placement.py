@@ -40,14 +40,14 @@ def _spread(space: UsedTablespace) -> Iterator[Change]:
 
 
 def _every_node(space: UsedTablespace) -> Iterator[Change]:
-    """Whether or not its disks are busy: their nodes do its scanning, or else ship it to the others."""
+    """Proposed even if its disks are idle, since only the nodes that hold a tablespace can scan it locally."""
     if space.spec.nodes and len(space.spec.nodes) < space.case.scenario.hardware.nodes:
         title = f"Spread {space.name} over every node's disks"
         yield space.rebuilt("nodes", title, {"nodes": "null"}, "mpp-local-files")
 
 
 def _move_to_other_group(space: UsedTablespace) -> Iterator[Change]:
-    """To another group. Tables go only where they would be read faster, and as many nodes could still reach them."""
+    """Tables move only to where they would be read faster, and where as many nodes could still reach them."""
     hardware = space.case.scenario.hardware
     for group, storage in hardware.storage.items():
         if group == space.group or (hardware.is_local(group) != hardware.is_local(space.group) and not space.spec.temp):
@@ -64,7 +64,7 @@ def _move_to_other_group(space: UsedTablespace) -> Iterator[Change]:
 
 
 def _separate_temp(space: UsedTablespace) -> Iterator[Change]:
-    """Onto idle disks of its own group, or else onto some that the data gives up."""
+    """Moves temp or redo onto idle disks of its own group, or else onto some that the data gives up."""
     if not (space.spec.temp or space.spec.redo):
         return
     others = [s for s in busy_spaces(space.case) if s != space and s.group == space.group and s.disks & space.disks]
