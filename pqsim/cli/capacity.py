@@ -141,10 +141,9 @@ def size(
             fields = decision_dict(decision)
             shown = (decision.choice or decision.rivals[0]).scenario
         else:
-            today = shortlist.current if shortlist else experiment.scenario
-            alone = Shortlist(today, {name: experiment.scenario}).with_targets(executor)
-            sizing = size_one(alone.machines[name], axes, growth, months or 0, executor, bad_days)
-            document = size_document(title, sizing, growth, months, alone.targets_are_todays)
+            alone = Shortlist(shortlist.current if shortlist else experiment.scenario, {name: experiment.scenario})
+            sizing, targets_are_todays = size_one(alone, axes, growth, months or 0, executor, bad_days)
+            document = size_document(title, sizing, growth, months, targets_are_todays)
             fields = {}
             shown = experiment.scenario
     invocation.report(document, {name: shown}, size_dict(sizing, document.answer) | fields, size_rows(sizing))

@@ -10,8 +10,8 @@ from pqsim.importers.draft import Note
 from pqsim.importers.files import Imported
 from pqsim.importers.monitor import Report
 from pqsim.report.common.document import Document, Section, Table
-from pqsim.report.common.load import LOAD_COLUMNS
 from pqsim.report.common.words import counted, listed, size_or_blank
+from pqsim.report.run.oracle_views import LOAD_COLUMNS
 from pqsim.spec.display import format_seconds
 
 _MOST_NOTES = 30

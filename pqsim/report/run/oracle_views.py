@@ -1,13 +1,25 @@
-"""A run as Oracle's own tools would show it: SQL Monitor, file statistics and the V$PQ_ views."""
+"""A run as Oracle's own tools would show it: SQL Monitor, AWR's load, file statistics and the V$PQ_ views."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
-from pqsim.model.result import Monitor, Result
+from pqsim.model.result import Load, Monitor, Result
 from pqsim.report.common.document import Section, Table
 from pqsim.report.common.words import percent, size_or_blank
-from pqsim.spec.display import format_count, format_seconds, format_size
+from pqsim.spec.display import format_count, format_rate, format_seconds, format_size
 
 _MOST_ROWS = 300
+
+LOAD_COLUMNS: dict[str, Callable[[Load], str]] = {
+    "Elapsed": lambda load: format_seconds(load.elapsed_s),
+    "DB time": lambda load: format_seconds(load.db_time_s),
+    "DB CPU": lambda load: format_seconds(load.cpu_s),
+    "Read": lambda load: format_rate(load.read_bytes_per_s),
+    "Reads/s": lambda load: format_count(load.reads_per_s),
+    "Written": lambda load: format_rate(load.write_bytes_per_s),
+    "Writes/s": lambda load: format_count(load.writes_per_s),
+    "Redo": lambda load: format_rate(load.redo_bytes_per_s),
+}
+"""A database's load as a table's columns, alike for an imported report and for a run."""
 
 
 def detail_sections(result: Result) -> list[Section]:

@@ -5,7 +5,6 @@ from statistics import fmean
 
 from pqsim.model.result import Device, Result
 from pqsim.report.common.document import Bullets, Document, Section, Table
-from pqsim.report.common.load import LOAD_COLUMNS
 from pqsim.report.common.money import conversion_note
 from pqsim.report.common.provenance import assumptions
 from pqsim.report.common.target_words import missed, named, simulated, targets_table
@@ -13,7 +12,7 @@ from pqsim.report.common.uncertainty import range_sections, range_sentence
 from pqsim.report.common.words import counted, estimate, limit, listed, moment, percent, times
 from pqsim.report.run import run_charts
 from pqsim.report.run.job_tables import executions_table, jobs_table
-from pqsim.report.run.oracle_views import detail_sections
+from pqsim.report.run.oracle_views import LOAD_COLUMNS, detail_sections
 from pqsim.spec.display import format_clock, format_rate, format_seconds, format_size
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.calibration.ranges import Range, headline_objective

@@ -188,7 +188,8 @@ def _try_together(runner: ChangeRunner, case: Case, gains: Sequence[Gain], rival
     tried = runner.run(([*case.changes, *bundle] for bundle in bundles if len(bundle) > 1), optional)
     if not (better := paying(Gain(rival, each) for each in tried)):
         return []
-    whole = kept = better[0].after
+    whole = better[0].after
+    kept = whole
     for change in reversed(Gain(case, whole).changes):
         for fewer in runner.run([[each for each in kept.changes if each is not change]]):
             if Gain(rival, fewer).pays and not Gain(fewer, whole).pays:

@@ -129,10 +129,16 @@ def compare_machines(
 
 
 def size_one(
-    scenario: Scenario, axes: Sequence[Axis], growth: Sequence[str], months: int, executor: Executor, bad_days: bool
-) -> Sizing:
-    """Among the configurations of one machine, for the data and load after so many months."""
-    return size(list_options(scenario, axes, partial(_grown, growth, months)), executor, bad_days)
+    shortlist: Shortlist, axes: Sequence[Axis], growth: Sequence[str], months: int, executor: Executor, bad_days: bool
+) -> tuple[Sizing, bool]:
+    """Among the configurations of a shortlist's one machine, for the data and load after so many months.
+
+    Also gives whether the targets are today's times, because none was given.
+    """
+    shortlist = shortlist.with_targets(executor)
+    (scenario,) = shortlist.machines.values()
+    options = list_options(scenario, axes, partial(_grown, growth, months))
+    return size(options, executor, bad_days), shortlist.targets_are_todays
 
 
 def size_machines(

@@ -149,7 +149,8 @@ def quantities(scenario: Scenario) -> Quantities:
     }
     for name, group, count in ("users", "$data", "$disks"), ("temp", "$scratch", "$temp_disks"):
         if space := spaces.get(name):
-            found[group] = storage = space.storage or next(iter(hardware.storage))
+            storage = space.storage or next(iter(hardware.storage))
+            found[group] = storage
             found[count] = len(space.disks or ()) or hardware.storage[storage].disks
     return found
 
