@@ -151,7 +151,7 @@ class PhaseRun:
             return list(self.queues[position - 1].inboxes)
         if stage.scan:
             return self._scanners(stage.scan, stage.nodes, processes)
-        return [OwnRows(size, self.work.own_chunks(n)) for n, size in enumerate(stage.input_bytes.tolist())]
+        return [OwnRows(size, self.work.own_chunks[n]) for n, size in enumerate(stage.input_bytes.tolist())]
 
     def _scanners(self, scan: TableScan, nodes: tuple[int, ...], processes: list[Process]) -> list[Source]:
         database = self._database

@@ -114,8 +114,12 @@ class PhaseWork:
         moved_bytes = sum(each.read_bytes + each.written_bytes for each in self.traffic.values())
         return moved_bytes + PAGE_BYTES * sum(sum(due.counts) for due in paging)
 
-    def own_chunks(self, number: int) -> int:
-        """How many chunks a process of the first stage makes of its own rows."""
+    @cached_property
+    def own_chunks(self) -> list[int]:
+        """How many chunks each process of the first stage makes of its own rows."""
+        return [self._own_chunks(number) for number in range(len(self.phase.stages[0].nodes))]
+
+    def _own_chunks(self, number: int) -> int:
         stage = self.phase.stages[0]
         chunks = 1.0
         if stage.sent_bytes is not None:
@@ -144,7 +148,7 @@ class PhaseWork:
         stage = self.phase.stages[0]
         numbers = range(len(stage.nodes))
         if not (scan := stage.scan):
-            return sum(self.own_chunks(number) for number in numbers)
+            return sum(self.own_chunks)
         chunks = max(scan.segment.size_bytes / (scan.read_bytes * scan.depth), len(scan.shares))
         slices = max(sum(self._slices(0, number) for number in numbers), self.slices_per_byte * scan.segment.size_bytes)
         return chunks * (1 - scan.wanted_share) + chunks * scan.wanted_share * math.ceil(

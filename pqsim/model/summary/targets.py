@@ -30,7 +30,7 @@ def end_s(estimates: Estimates, job: str) -> Interval:
     working = working.widened(max(map(estimates.unseen, chain)))
     spec = estimates.site.jobs[job]
     ends = estimates.over_runs(lambda run: run.jobs[job].end_s, [])
-    if spec.duration_s or spec.window_s or spec.is_open_ended:  # the clock ends it, but for the executions under way
+    if spec.ending != "count":  # the clock ends it, but for the executions under way
         return Interval(ends.value, max(ends.margin, min(working.margin, estimates.responses(job).p95_s)))
     return Interval(ends.value, working.margin)
 

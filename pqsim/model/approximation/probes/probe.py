@@ -72,6 +72,11 @@ class _FrozenCache(BufferCache):
         pass
 
 
+def _calls_for(turns: int, running: int) -> int:
+    """Hundreds of calls at once are at every point of their cycles, so one turn each is nearly enough."""
+    return min(turns * running, running + turns * TURNS**3)
+
+
 class Probe:
     """Windows of true requests, with each long phase skipped ahead between them until it has been through once."""
 
@@ -216,7 +221,7 @@ class Probe:
             if self._is_over() or (
                 self._events >= goal
                 and all(copy.first.slices_done - done >= turns * copy.first.at_work for copy, done in copies)
-                and all(each.ended - ended >= turns * each.running for each, ended in calls)
+                and all(each.ended - ended >= _calls_for(turns, each.running) for each, ended in calls)
             ):
                 return
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Hashable
 from itertools import count
 from typing import Any
 
@@ -36,6 +36,7 @@ class Calls(Member):
         self._ended: defaultdict[Cursor, list[tuple[float, float, float, bool, float]]] = defaultdict(list)
         self._examples: defaultdict[Cursor, list[tuple[Coordinator, float]]] = defaultdict(list)
         self._io_bytes: defaultdict[Cursor, dict[object, float]] = defaultdict(dict)  # by phase
+        self._works: dict[Hashable, PhaseWork] = {}
         self._untried = list(load.shares)  # so that a rare statement is seen at all
         self.ended = self.running = 0
         for number in range(sessions):
@@ -118,6 +119,8 @@ class Calls(Member):
 
     def _run_phase(self, database: Database, work: PhaseWork, home: int) -> Generator[simpy.Event, Any, PhaseOutcome]:
         """An example stands for many calls, so it is given their mean I/O."""
+        if not work.segments:  # the cache is frozen, so like phases need be worked out only once
+            work = self._works.setdefault((work.phase, *work.paged_shares.items()), work)
         outcome = yield from run_requests(database, work, home)
         if len(self._examples[work.cursor]) >= EXAMPLES and work.phase in self._io_bytes[work.cursor]:
             return outcome
