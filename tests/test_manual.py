@@ -4,11 +4,13 @@ A `yaml` block that starts with a file's name is saved, `sh` and `python` blocks
 last command's output begins.
 """
 
+import math
 import re
 from pathlib import Path
 
 import pytest
 
+from pqsim.spec import limits
 from tests.cli.running import pqsim
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -51,6 +53,27 @@ def test_a_page_works_as_written(page, tmp_path, monkeypatch):
             assert_begins_so(printed, block)
         elif language == "python":
             exec(block, names)
+
+
+def test_the_readme_quotes_the_validation_page():
+    readme = " ".join((ROOT / "README.md").read_text(encoding="utf-8").split())
+    page = (ROOT / "docs/validation.md").read_text(encoding="utf-8")
+    error, held = re.search(
+        r"on real machines alone, the median error is (\d+%) and the ranges hold (\d+%)", page
+    ).groups()
+    assert f"the median error is {error}, and the 90% ranges hold {held}" in readme
+    rows = [line.split("|") for line in page.splitlines() if re.match(r"\| `(rac|autonomous|exadata-v2)`", line)]
+    errors = [int(row[5].strip(" %")) for row in rows]
+    assert f"their errors are {min(errors)}% to {max(errors)}%" in readme
+
+
+def test_the_manual_gives_each_limit():
+    page = (ROOT / "docs/scenario.md").read_text(encoding="utf-8")
+    section = page.partition("## Limits")[2].partition("<!--")[0]
+    for name in filter(str.isupper, vars(limits)):
+        most = getattr(limits, name)
+        spellings = f"{most:,}", f"{most / 2**20:g} MiB", f"10^{math.log10(most):g}"
+        assert any(f"| {spelling} |" in section for spelling in spellings), name
 
 
 def test_the_readme_links_every_page():
