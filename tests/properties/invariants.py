@@ -168,7 +168,8 @@ def check_work(scenario, result):
             assert e.servers == sum(min(e.dop, width) for width in cursor.alone.set_widths)
         assert e.rows == pytest.approx(cursor.program(Placement(0)).rows, rel=1e-6, abs=1e-6)
         if e.dop == e.requested_dop:
-            scans = [stage.scan for phase in cursor.alone.phases for stage in phase.stages if stage.scan]
+            warm = cursor.program(cursor.alone.placement, frozenset(cursor.scanned))  # serial scans then use the cache
+            scans = [stage.scan for phase in warm.phases for stage in phase.stages if stage.scan]
             assert e.read_bytes >= 0.9999 * sum(s.segment.size_bytes for s in scans if s.through_cache == "no") - 1
 
 

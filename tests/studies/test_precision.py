@@ -4,6 +4,7 @@ import pqsim
 from pqsim.model import simulation
 from pqsim.studies.running import executor
 from pqsim.studies.running.executor import Executor
+from pqsim.studies.running.precision import narrower
 from tests.cli.running import pqsim as command
 from tests.studies.made_up import SCAN, engine, target
 
@@ -80,3 +81,8 @@ def test_a_tie_that_only_wide_intervals_make_is_simulated_again(path, monkeypatc
 
     assert printed.startswith("The winner is cores=4")  # 14 + 15% is less than 20 - 15%, as it is not at 30%
     assert calls == [None, None, 0.15, 0.15]
+
+
+@pytest.mark.parametrize("width", [0.02, 0.1, 0.7])
+def test_a_close_call_gets_more_simulation_however_wide_its_interval(width):
+    assert narrower(width, None) < min(width, simulation.DEFAULT_PRECISION)

@@ -3,6 +3,7 @@
 from pydantic import TypeAdapter, ValidationError
 
 from pqsim.model.result import Result
+from pqsim.model.simulation import DEFAULT_PRECISION
 from pqsim.spec.errors import InputError, quoted
 from pqsim.spec.units import Share
 
@@ -38,5 +39,6 @@ def tighter_precision(result: Result, asked: float | None) -> float | None:
 
 def narrower(width: float, asked: float | None) -> float | None:
     """The precision to try after an interval of this width, as a share; None if `asked` was no wider than that."""
-    share = min(max(float(f"{_NARROWER * width:.2g}"), _FINEST), _COARSEST)
+    # The precision also sets the effort, so one coarser than the default would simulate less than before.
+    share = max(float(f"{_NARROWER * (width if asked else min(width, DEFAULT_PRECISION)):.2g}"), _FINEST)
     return share if share < min(width, asked or 1) else None
