@@ -68,6 +68,8 @@ class Imports(Spec):
     """The tables that are not listed here are from the data dictionary, which no estimate replaces."""
     rough_rate: bool = False
     """Its benchmark's transfer rate is not a scan's, and does not replace one that is."""
+    warnings: tuple[str, ...] = ()
+    """Why the load may be more than was measured. A decision repeats them."""
     tables: Named[ImportedTable] = Field(default_factory=dict)
     statements: Named[ImportedStatement] = Field(default_factory=dict)
     storage: Named[ImportedDevice] = Field(default_factory=dict)

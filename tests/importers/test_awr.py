@@ -111,6 +111,7 @@ def test_instances_add_up(folder):
     alone = folder.imported(one.html())
     both = folder.imported(one.html(), replace(one, instance=2).text())
     assert "1 of the cluster's 2 instances" in " ".join(alone.advice)
+    assert "1 of the cluster's 2 instances" in alone.scenario["imports"]["warnings"][0]
     assert "instances" not in " ".join(both.advice)
     assert both.scenario["hardware"]["nodes"] == 2
     assert measured(both.intervals).cpu_s == 2 * measured(alone.intervals).cpu_s
@@ -122,6 +123,12 @@ def test_an_instance_is_added_to_its_own_day(folder):
     tuesday = replace(monday, snapshots=(33, 34))
     imported = folder.imported(monday.html(), replace(tuesday, instance=2).html(), tuesday.html())
     assert [(each.snapshots, each.instances) for each in imported.intervals] == [((9, 10), {1}), ((33, 34), {1, 2})]
+
+
+@pytest.mark.parametrize(("platform", "factor"), [("Linux x86 64-bit", 0.5), ("AIX-Based (64b) ", None)])
+def test_the_platform_gives_the_core_factor(folder, platform, factor):
+    imported = folder.imported(HOUR.html().replace("Linux x86 64-bit", platform))
+    assert imported.scenario["hardware"]["cpu"].get("core_factor") == factor
 
 
 def test_successive_intervals_follow_on_across_midnight(folder):

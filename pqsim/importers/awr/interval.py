@@ -82,6 +82,7 @@ class System:
     cluster_instances: int = 1
     is_multitenant: bool = False
     is_standard_edition: bool = False
+    is_x86: bool = False
     parameters: Mapping[str, str] = field(default_factory=dict)
     """Only those that pqsim models."""
 

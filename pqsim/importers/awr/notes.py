@@ -126,9 +126,10 @@ def _say_what_was_saturated(draft: Draft, intervals: Sequence[Interval], storage
     if storage.saturated:
         causes.append(f"requests queued for the storage, which is taken to have been {SATURATED_UTILIZATION:.0%} busy")
     if causes:
-        draft.advice.append(
+        _warn(
+            draft,
             f"The machine was saturated: {'; '.join(causes)}. So demand was held back, and a faster machine may be "
-            "asked to do more than was measured."
+            "asked to do more than was measured.",
         )
 
 
@@ -136,9 +137,10 @@ def _say_what_is_not_covered(draft: Draft, intervals: Sequence[Interval]) -> Non
     covered = min(len(each.instances) for each in intervals)
     instances = max(each.system.cluster_instances for each in intervals)
     if covered < instances:
-        draft.advice.append(
+        _warn(
+            draft,
             f"This covers {covered} of the cluster's {instances} instances, and only their nodes and their load. "
-            "Instances are seldom equally busy: import every instance's report with it, or a global one."
+            "Instances are seldom equally busy: import every instance's report with it, or a global one.",
         )
     if any(each.containers for each in intervals):
         draft.advice.append(
@@ -146,8 +148,15 @@ def _say_what_is_not_covered(draft: Draft, intervals: Sequence[Interval]) -> Non
             "The whole host is taken to be its own."
         )
     if (longest_s := max(each.elapsed_s for each in intervals)) > _LONGEST_MEAN_S:
-        draft.advice.append(
-            f"A mean over {format_seconds(longest_s)} hides the peaks: import the busiest hours' reports instead."
+        _warn(
+            draft,
+            f"A mean over {format_seconds(longest_s)} hides the peaks: import the busiest hours' reports instead.",
         )
     if not any(each.statements for each in intervals):
         draft.advice.append("No SQL is listed, so all the sessions' work is one steady load, and no batch is timed.")
+
+
+def _warn(draft: Draft, text: str) -> None:
+    """That the load may be more than was measured, which whoever signs for a machine must also be told."""
+    draft.advice.append(text)
+    draft.put(("imports", "warnings"), [*(draft.get("imports", "warnings") or ()), text])

@@ -184,6 +184,7 @@ class _Reader:
             cluster_instances=round(instances) or 1,
             is_multitenant=self._facts.get("cdb") == "YES" or "containerdbid" in self._facts,
             is_standard_edition=self._facts.get("edition", "").startswith("SE"),
+            is_x86=any("x86" in row.text for row in self._rows(_IDENTITY_TABLES)),
             parameters=parameters,
         )
 

@@ -44,6 +44,7 @@ _SHORTEST_NIGHT_S = 7000
 _LEAST_TABLE_BYTES = 2**30
 _CACHES_IN_A_DATABASE = 10  # a guess
 _LEAST_OTHER_LOAD = 0.02
+_X86_CORE_FACTOR = 0.5  # as the catalogue has it for every Xeon and EPYC
 _CAPACITY = "1 PB"
 
 
@@ -54,6 +55,8 @@ def write_host(draft: Draft, intervals: Sequence[Interval]) -> None:
     host = host_cpu(intervals[0])
     # Measured CPU time includes any wait for the memory bus.
     cpu: dict[str, Any] = {"cores": host.cores, "threads_per_core": host.threads_per_core, "memory_bus_load": 0}
+    if system.is_x86:
+        cpu["core_factor"] = _X86_CORE_FACTOR
     others = sum(each.elapsed_s * other_programs_share(each) for each in intervals) / sum(
         each.elapsed_s for each in intervals
     )
