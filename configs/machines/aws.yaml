@@ -21,7 +21,7 @@ template: |
   prices:
     cloud: aws
     hourly: $hourly
-    volumes: {gib: 0.08, iops: 0.005, included_iops: 3000, throughput: 0.04, included_rate: 125 MiB/s}
+    volumes: {gib: 0.08, iops: 0.005, included_iops: 3000, throughput: 0.04, included_rate: 125 MiB/s, most_rate: 2000 MiB/s}
     years: 3
 table:
   - [name,            cpu,                 cores, threads, ghz, gib,  mb_per_s, iops,   volume_mib_per_s, volume_iops, local,       hourly,  burst]

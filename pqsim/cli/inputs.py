@@ -9,6 +9,7 @@ from pqsim.cli.messages import note_unused, say
 from pqsim.cli.options import with_dop
 from pqsim.oracle.review.survey import survey
 from pqsim.spec.errors import DoesNotFit, InputError
+from pqsim.spec.machines import unused_keys
 from pqsim.spec.merging import read
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.decision.shortlist import Shortlist, bare_name, distinct_names, load_shortlist
@@ -39,11 +40,14 @@ def load_rivals(files: Sequence[str], base: Sequence[str], settings: Mapping[str
 
 
 def load_machines(files: Sequence[str], settings: Mapping[str, str], machines: Sequence[str]) -> Shortlist:
-    """With a note if a setting that may have been meant for today's machine changes the others."""
+    """With notes on settings that may not do what was meant."""
     shortlist = load_shortlist(files, settings, machines)
     changed = [key for key in settings if key.startswith("hardware.")]
     if changed and shortlist.current:
         say(f"Note: --set {changed[0]} changes each --machine. To describe today's, put it in a file.")
+    for machine in machines:
+        if "*" not in machine and (unused := unused_keys(machine)):
+            say(f"Note: {machine}: {', '.join(unused)} not used, as the database stays as it is. Use --set or --vary.")
     return shortlist
 
 
@@ -51,7 +55,8 @@ def check_whole(rivals: Sequence[str]) -> None:
     """Other commands merge their files, so it is natural to give `compare` the halves of one scenario."""
     for file in rivals:
         if missing := [key for key in ("hardware", "statements") if key not in read(file).data]:
-            raise InputError(f"{file}: has no {missing[0]}. Each file is a rival here; give what they share as --base")
+            how = "give what they share as --base, or name a machine with --machine"
+            raise InputError(f"{file}: has no {missing[0]}. Each file is a rival here; {how}")
 
 
 def read_axes(dop: str | None, vary: Mapping[str, str], settings: Mapping[str, str]) -> list[Axis]:

@@ -6,17 +6,18 @@ from pathlib import Path
 from typing import Any
 
 from pqsim.spec import bundled
+from pqsim.spec.base import fields
 from pqsim.spec.combined_imports import section
 from pqsim.spec.cpu_conversion import same_work
 from pqsim.spec.database import Database, Tablespace
-from pqsim.spec.errors import InputError
+from pqsim.spec.errors import InputError, located, unknown
 from pqsim.spec.hardware import Hardware
 from pqsim.spec.input_files import Document, Model, validate
 from pqsim.spec.layering import forget_fitted_hardware
 from pqsim.spec.loading import build, override
 from pqsim.spec.merging import merge, read
 from pqsim.spec.prices import Prices, UnitPrices
-from pqsim.spec.scenario import Scenario
+from pqsim.spec.scenario import Design, Scenario
 from pqsim.spec.workload import Job
 
 _PLACE = ("storage", "disks", "nodes", "width")
@@ -28,7 +29,7 @@ _FEWEST_DISKS = {"mirror": 2, "triple": 3, "raid5": 3}
 def machine_names(pattern: str) -> list[str]:
     """The bundled machines that a name with `*` stands for; any other name as it is."""
     if "*" not in pattern:
-        return [pattern]
+        return [pattern.lower() if pattern.lower() in bundled.vendor_machines() else pattern]
     if found := [name for name in bundled.machines() if fnmatchcase(name, pattern.lower())]:
         return found
     raise InputError(f"--machine {pattern}: matches none of {bundled.machines_in_brief()}")
@@ -43,10 +44,19 @@ def build_on(document: Document, machine: str | Path, overrides: Mapping[str, An
 
 def _read_machine(machine: str | Path) -> Document:
     source = read(machine)
+    known = [*fields(Scenario), *fields(Design)]
+    if strange := [key for key in source.data if key not in known]:
+        raise located(source.origins, strange[0], unknown("key", strange[0], known))
     if "hardware" not in source.data:
         raise InputError(f"{machine}: has no hardware, so it is not a machine")
     _part(Hardware, source, "hardware", source.data["hardware"])
     return source
+
+
+def unused_keys(machine: str) -> list[str]:
+    """What a machine's file says of the database, and a move leaves out. A whole scenario is expected to say more."""
+    data = read(machine).data
+    return [f"database.{key}" for key in section(data, "database") if key != "tablespaces" and "statements" not in data]
 
 
 def on_machine(scenario: Scenario, machine: str | Path) -> Scenario:

@@ -51,6 +51,8 @@ class Volumes(Spec):
     throughput: Amount = 0
     """For each MiB/s of a volume, above the rate included."""
     included_rate_bytes_per_s: Rate | None = None
+    most_rate_bytes_per_s: Rate | None = None
+    """The most that a volume can be given. With it, `size` also tries faster volumes."""
 
 
 class Prices(UnitPrices):

@@ -118,6 +118,13 @@ def _sockets(scenario: Scenario) -> int:
     return math.ceil(cpu.cores / cpu.cores_per_socket) if cpu.cores_per_socket else _MOST_STANDARD_SOCKETS
 
 
+def needs_a_term(scenario: Scenario) -> bool:
+    """Whether anything is paid over time."""
+    prices = scenario.prices
+    is_rented = any(_unit_prices(scenario, item)[1] for item in items(scenario))
+    return is_rented or bool(prices.support) or any(licence.support for licence in prices.licences.values())
+
+
 def is_priced(scenario: Scenario, item: Item) -> bool:
     return _has_own_price(scenario, item) or (item.kind == "core" and bool(scenario.prices.licences))
 

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from pqsim.model.result import Target
@@ -14,14 +15,15 @@ from pqsim.report.common.money import LICENCE_CAVEAT, bill_table, money, term
 from pqsim.report.common.provenance import assumptions
 from pqsim.report.common.target_words import targets_data, targets_table
 from pqsim.report.common.words import TimeUnit, limit, percent
-from pqsim.report.decision.sentences import answer, caveats, full_name, headline, standing
+from pqsim.report.decision.caveats import caveats
+from pqsim.report.decision.sentences import answer, full_name, headline, standing, time_label
 from pqsim.report.grid.labels import StudyLabels
 from pqsim.report.grid.sweep import comparison_document
 from pqsim.spec.cpu_conversion import conversion
 from pqsim.studies.decision.choice import Decision, Rival, among_outcomes
 from pqsim.studies.grid.points import RIVAL, VARIANT
 from pqsim.studies.grid.study import Study
-from pqsim.studies.measures import DONE, Check, by_check
+from pqsim.studies.measures import DONE, MISSED, Check, by_check
 from pqsim.studies.pricing import COST_PARTS, cost_parts, licences_needed
 
 _MOST_SHOWN = 8  # rivals, before the rest are folded away
@@ -97,6 +99,9 @@ def decision_dict(decision: Decision) -> dict[str, Any]:
         "machines": [_entry(decision, rival) for rival in decision.rivals],
         "recommended": decision.recommended and decision.recommended.name,
         "best_move": decision.best_move and decision.best_move.name,
+        "tuned": decision.saving and _entry(decision, decision.saving),
+        "nearest": decision.nearest and decision.nearest.name,
+        "second_best": decision.fallback_name,
         "targets_are_todays": decision.targets_are_todays,
         "growth": lifetime and vars(lifetime),
         "measurement": doubt
@@ -132,14 +137,18 @@ def _shown(decision: Decision) -> list[Rival]:
         option = rival.option
         is_judged = not rival.obstacle and rival.meets_targets is not None
         margin = option.margin if option.trial else option.hope if is_judged else -math.inf
-        return rival not in (decision.current, decision.choice), not option.trial, -min(0, margin)
+        return (
+            rival not in (decision.current, decision.choice, decision.fallback, decision.nearest),
+            not option.trial,
+            -min(0, margin),
+        )
 
     kept = sorted(decision.rivals, key=interest)[:_MOST_SHOWN]
     return [rival for rival in decision.rivals if rival in kept]
 
 
-def _deciding_target(decision: Decision) -> Target | None:
-    """The target on a time that is the tightest for most rivals."""
+def _telling_targets(decision: Decision) -> list[Target]:
+    """The longest deadline, which says whether the night fits, and the target on a time that most find tightest."""
     trials = [rival.option.trial for rival in [*decision.others, *decision.rivals[:1]] if rival.option.trial]
     targets: dict[Check, Target] = {}
     votes: Counter[Check] = Counter()
@@ -147,30 +156,23 @@ def _deciding_target(decision: Decision) -> Target | None:
         on_times = by_check(target for target in trial.targets if target.unit == "s" and target.limit)
         targets |= on_times
         votes.update(sorted(on_times, key=lambda check: on_times[check].margin)[:1])
-    return targets[votes.most_common(1)[0][0]] if votes else None
+    deadlines = [check for check, target in targets.items() if target.measure == "deadline"]
+    longest = sorted(deadlines, key=lambda check: -targets[check].limit)[:1]
+    return [targets[check] for check in dict.fromkeys([*longest, *(check for check, _ in votes.most_common(1))])]
 
 
-def _own(rival: Rival, target: Target | None) -> Target | None:
+def _own(rival: Rival, target: Target) -> Target | None:
     """How a rival does on a target, if it did all its work."""
     trial = rival.option.trial
-    if not (target and trial and trial.status == DONE):
+    if not (trial and trial.status == DONE):
         return None
     return by_check(trial.targets).get((target.job, target.measure))
 
 
-def _time_label(target: Target) -> str:
-    if target.measure == "deadline":
-        return f"Time to finish {target.job}"
-    return f"{target.measure.replace('mean', 'Mean')} response of {target.job}"
-
-
 def _verdicts(decision: Decision, rivals: Sequence[Rival]) -> Table:
-    target = _deciding_target(decision)
-    unit = TimeUnit.fitting(target.limit if target else 1)
-
-    def time(rival: Rival) -> str:
+    def time(rival: Rival, target: Target) -> str:
         own = _own(rival, target)
-        return unit.estimate(own.actual, own.uncertainty) if own else ""
+        return TimeUnit.fitting(target.limit).estimate(own.actual, own.uncertainty) if own else ""
 
     def limited_by(rival: Rival) -> str:
         trial = rival.option.trial
@@ -181,7 +183,7 @@ def _verdicts(decision: Decision, rivals: Sequence[Rival]) -> Table:
         f"Cost{term(decision.rivals[-1].scenario)}": lambda rival: (
             "no price" if rival.cost is None else money(rival.cost)
         ),
-        _time_label(target) if target else "Time": time,
+        **{time_label(target): partial(time, target=target) for target in _telling_targets(decision)},
         "Limited by": limited_by,
         "Verdict": lambda rival: standing(decision, rival),
     }
@@ -211,7 +213,10 @@ def _costs(rivals: Sequence[Rival]) -> Table | None:
 
 
 def _chart(decision: Decision) -> Scatter | None:
-    target = _deciding_target(decision)
+    def misses(target: Target) -> int:
+        return sum(own.verdict == MISSED for rival in decision.others if (own := _own(rival, target)))
+
+    target = max(_telling_targets(decision), key=misses, default=None)
     if target is None:
         return None
     unit = TimeUnit.fitting(target.limit)
@@ -238,7 +243,7 @@ def _chart(decision: Decision) -> Scatter | None:
         title=title,
         subtitle=f"Lower and further left is better.{left_out}",
         x_label=f"Cost{term(decision.rivals[-1].scenario)}",
-        y_label=f"{_time_label(target)} ({unit.name})",
+        y_label=f"{time_label(target)} ({unit.name})",
         dots=dots,
         y_target=target.limit / unit.seconds,
         kinds={"chosen": "The choice", "plain": "Meets the targets", "missed": "Misses a target"},

@@ -1,36 +1,42 @@
 """A decision in words: the choice, what qualifies it, and why each other rival lost."""
 
 import math
-from collections.abc import Iterator
 
+from pqsim.model.result import Target
 from pqsim.oracle.parameter_values import Settings
 from pqsim.oracle.release import Release
-from pqsim.report.capacity.size import TODAYS_TARGETS, reason
-from pqsim.report.common.money import conversion_note, money, term
+from pqsim.report.capacity.size import reason
+from pqsim.report.common.money import money, term
 from pqsim.report.common.target_words import missed_by, named, simulated
 from pqsim.report.common.words import TimeUnit, counted, digits, limit, listed, percent, short_key
-from pqsim.spec.bundled import vendor_machines
+from pqsim.report.decision.cures import cure
 from pqsim.spec.display import format_size
-from pqsim.spec.work_totals import Totals
 from pqsim.studies.calibration.ranges import estimate_range
+from pqsim.studies.capacity.configurations import VOLUMES
 from pqsim.studies.capacity.trials import lack_of_room
 from pqsim.studies.decision.choice import Decision, Rival
+from pqsim.studies.decision.tuning import ABOUT_AS_QUICK, DOPS
 from pqsim.studies.grid.points import RIVAL
-from pqsim.studies.measures import DONE, TOO_CLOSE
-from pqsim.studies.pricing import has_machine_price, lacks_volume_price
+from pqsim.studies.measures import DONE, TOO_CLOSE, by_check
+from pqsim.studies.pricing import lacks_volume_price, licences_needed
 from pqsim.studies.ranking import Objective
 
+_AS_STAYING = f"at most {percent(ABOUT_AS_QUICK - 1)} slower than staying put would be by then"
 _OWN_TARGETS = "If some jobs may be slower than today, give those that matter a `deadline` or a `target`."
 
 
 def answer(decision: Decision) -> list[str]:
     sentences = [
         *headline(decision),
+        _fallback(decision),
+        _what_it_needs(decision, decision.fallback),
         _OWN_TARGETS if decision.targets_are_todays and not any(r.meets_targets for r in decision.others) else "",
         _closeness(decision),
+        _saving(decision),
         _lifetime(decision),
         _measurement(decision),
         *_missing_prices(decision),
+        *decision.rivals[0].scenario.imports.warnings,
     ]
     return list(filter(None, sentences))
 
@@ -49,7 +55,7 @@ def headline(decision: Decision) -> list[str]:
     if move is None:
         return [*_no_move(decision), _staying(decision)]
     opening = f"The cheapest {'machine ' if current else ''}that {goal} is {_offer(decision, move)}."
-    return [opening, _margin(move), *filter(None, [_staying(decision)])]
+    return [opening, _what_it_needs(decision, move), _margin(move), _staying(decision)]
 
 
 def full_name(rival: Rival) -> str:
@@ -64,17 +70,23 @@ def standing(decision: Decision, rival: Rival) -> str:
     """Why it won or lost. A clause without a subject."""
     if rival.obstacle:
         return _obstacle(rival)
+    if rival is decision.fallback:
+        return f"{_miss(rival)}, but is the second best"
     if rival.meets_targets is False:
         return _miss(rival)
     goal = _goal(decision)
     if rival is decision.current and (decision.targets_are_todays or decision.must_move):
         return "sets the targets" if decision.targets_are_todays else goal
+    if rival is decision.saving:
+        return f"{goal} once it is tuned"
     if rival is decision.recommended:
         return f"is the cheapest that {goal}"
     if rival is decision.choice:
         return f"is the cheapest move that {goal}"
     opening = f"{goal}, but" if rival.meets_targets else "was not simulated, as it"
     choice = decision.choice
+    if choice is None and rival.meets_targets is None and any(other.meets_targets for other in decision.others):
+        return f"{opening} is no smaller than one that will do"
     if rival.cost is None:
         is_dearer = choice and rival.option.cost > choice.option.cost
         return f"{opening} {'costs more even before its own price' if is_dearer else 'has no price'}"
@@ -143,25 +155,65 @@ def _no_move(decision: Decision) -> list[str]:
         found = f"{full_name(best)} {_goal(decision)}, with {percent(best.option.margin)} to spare"
         also = f" {listed(rival.name for rival in meeting if rival is not best)} would also do."
         return [f"{found}.{also if len(meeting) > 1 else ''} Without a price, no move can be recommended."]
-    tried = [rival for rival in others if rival.option.trial]
-    closest = max(tried, key=lambda rival: rival.option.margin, default=others[-1])
+    nearest = decision.nearest
+    can_raise_dop = not decision.must_move  # sizing has tried that
+    why = cure(nearest.option.worst, can_raise_dop) if nearest else ""
     if len(others) == 1:
-        return [f"{full_name(closest)} {standing(decision, closest)}."]
-    none = f"None of the {counted(len(others), 'machine')} {_goal(decision)}."
-    found = f"{'The closest found is' if tried else 'One is'} {full_name(closest)}: it {standing(decision, closest)}."
-    return [none, found, _more_servers(closest)]
+        return [f"{full_name(others[0])} {_miss(others[0]) if nearest else standing(decision, others[0])}.", why]
+    after = " after this growth" if decision.months else ""
+    none = f"None of the {counted(len(others), 'machine')} {_goal(decision)}{after}."
+    if nearest is None:
+        return [none, f"Even {full_name(others[-1])} {standing(decision, others[-1])}."]
+    price = "" if nearest.cost is None else f", at {_cost(nearest)}"
+    return [none, f"The nearest for the money is {full_name(nearest)}{price}: it {_miss(nearest)}.", why]
 
 
-def _more_servers(rival: Rival) -> str:
-    """A hint, if the slowest parallel statement leaves cores idle: a move does not raise a DOP that was given."""
-    result = rival.option.trial.result if rival.option.trial else None
-    parallel = [each for each in result.executions if each.dop > 1] if result else []
-    slowest = max(parallel, key=lambda each: each.elapsed_s, default=None)
-    hardware = rival.scenario.hardware
-    if slowest is None or slowest.dop >= hardware.nodes * hardware.cpu.cores:
+def _fallback(decision: Decision) -> str:
+    fallback = decision.fallback
+    current = decision.current
+    if fallback is None or current is None:
         return ""
-    dops = f"{slowest.dop},{2 * slowest.dop}"
-    return f"A larger machine may need more servers: try --vary statements.{slowest.statement}.dop={dops}."
+    target = fallback.option.worst.tightest
+    assert target
+    staying = by_check(current.option.worst.targets)[target.job, target.measure]
+    times = f"{time_label(target)} would be {simulated(target)}, against {simulated(staying)}"
+    offer = full_name(fallback) if fallback.cost is None else _offer(decision, fallback)
+    return f"The second best is {offer}: the cheapest found that is {_AS_STAYING}. {times}."
+
+
+def time_label(target: Target) -> str:
+    if target.measure == "deadline":
+        return f"Time to finish {target.job}"
+    return f"{target.measure.replace('mean', 'Mean')} response of {target.job}"
+
+
+def _what_it_needs(decision: Decision, rival: Rival | None) -> str:
+    """The DOPs and volumes that sizing chose, which the machine's name does not say."""
+    if rival is None or decision.shortlist is None:
+        return ""
+    needs = []
+    if DOPS in rival.option.settings:
+        given = decision.shortlist.machines[rival.name].statements
+        raised = [
+            f"{name} from {given[name].dop} to {statement.dop}"
+            for name, statement in rival.scenario.statements.items()
+            if name in given and statement.dop != given[name].dop
+        ]
+        needs.append(f"higher DOPs ({listed(raised)})")
+    if VOLUMES in rival.option.settings:
+        for group in rival.scenario.hardware.storage.values():
+            iops = f" and {group.disk.iops:,.0f} IOPS" if group.disk.iops else ""
+            needs.append(f"{group.disks} volumes of {group.disk.transfer_rate_bytes_per_s / 2**20:,.0f} MiB/s{iops}")
+    return f"That is with {', and '.join(needs)}." if needs else ""
+
+
+def _saving(decision: Decision) -> str:
+    saving = decision.saving
+    if saving is None or decision.choice is None:
+        return ""
+    less = money(decision.choice.option.cost - saving.option.cost)
+    found = f"Tuned, {saving.name} would do for {less} less, with {percent(saving.option.margin)} to spare."
+    return f"{found} {_what_it_needs(decision, saving)}"
 
 
 def _obstacle(rival: Rival) -> str:
@@ -221,56 +273,26 @@ def _missing_prices(decision: Decision) -> list[str]:
     for rival in decision.others:
         if choice and not rival.is_priced and rival.meets_targets and rival.option.cost < choice.option.cost:
             room = money(choice.option.cost - rival.option.cost)
-            sentences.append(f"{rival.name} has no price, and would be cheaper at under {room}{term(rival.scenario)}.")
+            sentences.append(
+                f"{rival.name} has no price, and would win if that came to under {room}{term(rival.scenario)}."
+            )
     if choice and lacks_volume_price(choice.scenario):
         dearer = [
             r.cost - choice.option.cost for r in decision.others if r.cost and r.meets_targets and r is not choice
         ]
         lead = f" It leads the next by {money(min(dearer))}." if dearer else ""
         sentences.append(f"The cost of {choice.name} leaves out its volumes: give prices.volumes.gib.{lead}")
-    if choice and not choice.scenario.prices.licences:
-        example = "prices.licences.ee={price: 47500, support: 22%}"
-        sentences.append(f"No licence is priced, and licences often decide. For list prices, add --set '{example}'.")
+    if (choice or decision.fallback) and not any(rival.scenario.prices.licences for rival in decision.rivals):
+        sentences.append(f"No licence is priced, and licences often decide. {_list_prices(decision)}")
     return sentences
 
 
-def _limits_of_an_import(decision: Decision) -> Iterator[str]:
-    scenario = decision.others[0].scenario
-    offloading = [r.name for r in decision.others if any(g.offload for g in r.scenario.hardware.storage.values())]
-    if offloading and any(isinstance(each.plan[0].operation, Totals) for each in scenario.statements.values()):
-        gain = f"gains nothing here from the smart scan of {listed(offloading)}"
-        yield f"A statement known only by its totals {gain}. Import its SQL Monitor report to model that."
-    guessed = [
-        name
-        for name, record in scenario.imports.tables.items()
-        if record.basis == "guess" and (table := scenario.database.tables.get(name))
-        if table.size_bytes == record.size_bytes
-    ]
-    if guessed and any(rival.scenario.prices.volumes for rival in decision.others):
-        yield f"Volumes are billed by the size of the data, which is a guess: set the size of {listed(guessed)}."
-
-
-def caveats(decision: Decision) -> list[str]:
-    """What the figures rest on."""
-    subject = decision.choice or decision.others[0]
-    converted = conversion_note(subject.scenario)
-    found = [converted and f"On {subject.name}, {converted[0].lower()}{converted[1:]}", *_limits_of_an_import(decision)]
-    if decision.targets_are_todays:
-        found.insert(0, TODAYS_TARGETS)
-    unpriced = [rival.name for rival in decision.others if not rival.is_priced]
-    if vendors := [name for name in unpriced if name in vendor_machines()]:
-        how = f"a file with `extends: {vendors[0]}` and `prices: {{machine: AMOUNT}}`"
-        found.append(f"No source gives a price for {listed(vendors)}. For your quote, name {how}.")
-    if own := [name for name in unpriced if name not in vendor_machines()]:
-        found.append(f"No price is given for {listed(own)}: add `prices: {{machine: AMOUNT}}` to the file.")
-    elif decision.choice and not any(has_machine_price(rival.scenario) for rival in decision.others):
-        found.append("No machine has a price, so only their licences are compared.")
-    if lacking := [rival.name for rival in decision.others if rival.is_priced and lacks_volume_price(rival.scenario)]:
-        found.append(f"Volumes have no price on {listed(lacking)}, and are left out of the cost.")
-    if (current := decision.current) and current.cost is not None and not has_machine_price(current.scenario):
-        found.append("Staying put counts no upkeep of today's machine: give prices.monthly.machine.")
-    if any(rival.name in vendor_machines() for rival in decision.others):
-        found.append("Bundled prices are in US dollars, on demand, and dated: `pqsim init NAME` shows each source.")
-    if clusters := [rival.name for rival in decision.others if rival.scenario.hardware.nodes > 1]:
-        found.append(f"A cluster needs RAC too, which counts only if it is among the licences: {listed(clusters)}.")
-    return list(filter(None, found))
+def _list_prices(decision: Decision) -> str:
+    """How to price the database's edition. Without `owned`, staying put would be charged for licences anew."""
+    is_standard = decision.rivals[0].scenario.database.edition == "standard"
+    name = "se2" if is_standard else "ee"
+    price = 17_500 if is_standard else 47_500
+    current = decision.current
+    owned = f", owned: {licences_needed(current.scenario)}" if current else ""
+    setting = f"--set 'prices.licences.{name}={{price: {price}, support: 22%{owned}}}'"
+    return f"For list prices{', owning those that you need today' if current else ''}, add {setting}."

@@ -19,7 +19,7 @@ from pqsim.studies.pricing import cost, is_priced, items
 from pqsim.studies.ranking import MATERIAL_SHARE
 
 VOLUMES = "volumes"
-"""The key whose value says how far a cloud machine's volumes have been cut back."""
+"""The key whose value says how a cloud machine's volumes differ from those that it comes with."""
 _LEANER_VOLUMES = {"half speed": 0.5, "included speed": 0.0}
 
 
@@ -155,7 +155,7 @@ def _option(settings: Settings, scenario: Scenario) -> Option:
 def with_leaner_volumes(option: Option) -> list[Option]:
     """The same cloud machine with less of the IOPS and throughput that are paid for, where that costs less."""
     tariff = option.scenario.prices.volumes
-    if tariff is None or any(key.startswith("hardware.storage") for key in option.settings):
+    if tariff is None or any(key.startswith(("hardware.storage", VOLUMES)) for key in option.settings):
         return []
     by_cost: dict[float, Option] = {}
     for name, share in _LEANER_VOLUMES.items():

@@ -14,7 +14,7 @@ import numpy as np
 from pqsim.model.hardware.cpu import output
 from pqsim.model.hardware.disk import ROTATION_POWER
 from pqsim.model.hardware.machine import read_cache_hit_share
-from pqsim.oracle.program import Allocation, Io, Phase, Placement, Program, Stage
+from pqsim.oracle.program import Allocation, Hold, Io, Phase, Placement, Program, Stage
 from pqsim.oracle.site import Cursor, Site
 from pqsim.oracle.storage.layout import Datafile, Segment
 from pqsim.spec.hardware import Disk, Metered
@@ -122,6 +122,8 @@ class _PhaseWork:
                     wait_s = _service_s(disk, request) if disk.is_spinning else disk.latency_s
                     wait_s *= self._share_from_disk(request)
                     own_s = own_s + missed * counts / request.batch * wait_s
+            elif isinstance(request, Hold) and request.lock == "other":
+                own_s = own_s + counts * request.hold_s
         # Scanners take granules as they come free, which at best evens them out.
         longest_s = own_s.sum() if in_turn else own_s.mean() if scan else own_s.max()
         self.busy_s[PROCESS] = max(self.busy_s[PROCESS], float(longest_s))

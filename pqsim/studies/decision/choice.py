@@ -4,8 +4,10 @@ import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import groupby
 from typing import Literal
 
+from pqsim.model.result import Result
 from pqsim.oracle.parameter_values import Settings
 from pqsim.oracle.release import Release
 from pqsim.spec.scenario import Scenario
@@ -13,12 +15,14 @@ from pqsim.studies.capacity.configurations import Option, list_options
 from pqsim.studies.capacity.forecasting import first_failure
 from pqsim.studies.capacity.growth import is_load, read_growth
 from pqsim.studies.capacity.sizing import Sizing, size
-from pqsim.studies.capacity.trials import Trial, lack_of_room, sketch_bias, tried
+from pqsim.studies.capacity.trials import Trial, lack_of_room, sketch_bias, tried, used
 from pqsim.studies.decision.doubts import Doubt, telling_doubt
 from pqsim.studies.decision.shortlist import CURRENT, Shortlist
+from pqsim.studies.decision.tuning import ABOUT_AS_QUICK, dop_factor, second_best, size_tuned, together
 from pqsim.studies.grid.experiment import Axis
-from pqsim.studies.grid.points import RIVAL, Outcome, lay_out
+from pqsim.studies.grid.points import RIVAL, Outcome, Point, lay_out
 from pqsim.studies.grid.study import Study, conduct
+from pqsim.studies.measures import MET
 from pqsim.studies.pricing import bill, cost, is_licensable
 from pqsim.studies.running.executor import CachedExecutor, Executor
 
@@ -69,11 +73,22 @@ class Lifetime:
 class Decision:
     rivals: list[Rival]
     """Today's machine, and then the others from the cheapest."""
-    targets_are_todays: bool = False
+    shortlist: Shortlist | None = None
+    """The machines as they were given, before any growth. None where the rivals are not machines."""
     must_move: bool = False
     """Whether today's machine is there only to be compared with."""
+    months: int = 0
+    """Of growth, that the rivals have had."""
     lifetime: Lifetime | None = None
     doubt: Doubt | None = None
+    saving: Rival | None = None
+    """A move that costs less than the choice, but needs higher DOPs or faster volumes."""
+    fallback_name: str | None = None
+    """If growth puts today's times out of reach, a move that is about as quick as staying put would be."""
+
+    @property
+    def targets_are_todays(self) -> bool:
+        return bool(self.shortlist and self.shortlist.targets_are_todays)
 
     @property
     def current(self) -> Rival | None:
@@ -100,6 +115,24 @@ class Decision:
         """The one that the page is about: a move if any will do."""
         return self.best_move or self.recommended
 
+    @property
+    def subject(self) -> Rival | None:
+        """The choice or, failing one, what comes next."""
+        return self.choice or self.fallback or self.nearest
+
+    @property
+    def fallback(self) -> Rival | None:
+        return next((rival for rival in self.others if rival.name == self.fallback_name), None)
+
+    @property
+    def nearest(self) -> Rival | None:
+        """If no move will do, the cheapest of those that come about as near as any."""
+        simulated = [rival for rival in self.others if rival.option.trial]
+        if not simulated or any(rival.meets_targets for rival in simulated):
+            return None
+        least_used = min(used(rival.option.worst) for rival in simulated)
+        return next(rival for rival in simulated if used(rival.option.worst) <= ABOUT_AS_QUICK * least_used)
+
 
 def obstacle(scenario: Scenario) -> Obstacle | None:
     settings = Settings(scenario, Release(scenario))
@@ -123,9 +156,21 @@ def compare_machines(
     read_growth(next(iter(shortlist.machines.values())), growth)  # a slip is better refused before the simulations
     shortlist = shortlist.with_targets(executor)
     feasible = {name: each for name, each in shortlist.scenarios.items() if name == CURRENT or not obstacle(each)}
-    study = conduct(lay_out(feasible or shortlist.scenarios, axes), executor, by)
+    grid = lay_out(feasible or shortlist.scenarios, axes)
+    study = conduct(grid, executor, by, contenders=partial(_contenders, shortlist.unpriced))
     rivals = _rivals(shortlist, shortlist.scenarios, [_simulated(outcome) for outcome in study.outcomes])
-    return study, _examined(Decision(rivals, shortlist.targets_are_todays), growth, 0, CachedExecutor(executor))
+    return study, _examined(Decision(rivals, shortlist), growth, CachedExecutor(executor))
+
+
+def _contenders(unpriced: Collection[str], results: dict[Point, Result]) -> dict[Point, Result]:
+    """The points that cost no more than a move which surely meets the targets."""
+    costs = {point: cost(point.scenario) or 0 for point in results}
+    sure = [
+        costs[point]
+        for point, result in results.items()
+        if point.settings[RIVAL] not in (CURRENT, *unpriced) and Trial(point.scenario, result).verdict == MET
+    ]
+    return {point: result for point, result in results.items() if costs[point] <= min(sure, default=math.inf)}
 
 
 def size_one(
@@ -144,7 +189,7 @@ def size_one(
 def size_machines(
     shortlist: Shortlist, axes: Sequence[Axis], growth: Sequence[str], months: int, executor: Executor, bad_days: bool
 ) -> tuple[Sizing, Decision]:
-    """The same among several machines."""
+    """The same among several machines. One that needs tuning is the answer only if none will do as it is."""
     read_growth(next(iter(shortlist.machines.values())), growth)
     shortlist = shortlist.with_targets(executor)
     grown = {name: _grown(growth, months, each) for name, each in shortlist.scenarios.items()}
@@ -152,15 +197,47 @@ def size_machines(
     # One without a price cannot be placed in the order, unless none has one.
     unpriced = shortlist.unpriced
     candidates = {name: each for name, each in candidates.items() if name not in unpriced} or candidates
-    sizing = size(list_options(candidates, axes) if candidates else [], executor, bad_days)
+    as_given = _cheapest_or_smallest(list_options(candidates, axes) if candidates else [], executor, bad_days)
+
+    first = next(iter(shortlist.machines))
+    tuned = size_tuned(as_given, dop_factor(shortlist.machines[first], grown[first]), executor, bad_days)
+    sizing = as_given if as_given.best else together(as_given, tuned)
+    saving = Rival(tuned.best.settings[RIVAL], tuned.best) if as_given.best and tuned.best else None
+
     cached = CachedExecutor(executor)
     options = list(sizing.options)
+    fallback = None
     if CURRENT in grown:
-        (today,) = tried(cached, [grown[CURRENT]])
-        options.append(Option({RIVAL: CURRENT}, today.scenario, cost(today.scenario) or 0, trial=today))
-    rivals = _rivals(shortlist, grown, options, [sizing.best])
-    decision = Decision(rivals, shortlist.targets_are_todays, must_move=True)
-    return sizing, _examined(decision, growth, months, cached)
+        (staying,) = tried(cached, [grown[CURRENT]])
+        options.append(Option({RIVAL: CURRENT}, staying.scenario, cost(staying.scenario) or 0, trial=staying))
+        if months and shortlist.targets_are_todays and not (sizing.best or bad_days):
+            fallback = second_best(staying, sizing.options, cached)
+    rivals = _rivals(shortlist, grown, options, [sizing.best, fallback])
+    decision = Decision(
+        rivals,
+        shortlist,
+        must_move=True,
+        months=months,
+        saving=saving,
+        fallback_name=fallback.settings[RIVAL] if fallback else None,
+    )
+    return sizing, _examined(decision, growth, cached)
+
+
+def _cheapest_or_smallest(options: list[Option], executor: Executor, bad_days: bool) -> Sizing:
+    """Where nothing has a price, those with the fewest cores go first, as they would need the fewest licences."""
+
+    def cores(option: Option) -> int:
+        return option.scenario.hardware.nodes * option.scenario.hardware.cpu.cores
+
+    if any(option.cost for option in options):
+        return size(options, executor, bad_days)
+    sizing = size([], executor)
+    for _, alike in groupby(sorted(options, key=cores), key=cores):
+        sizing = together(sizing, size(list(alike), executor, bad_days))
+        if sizing.best:
+            break
+    return sizing
 
 
 def _grown(growth: Sequence[str], months: int, scenario: Scenario) -> Scenario:
@@ -200,13 +277,14 @@ def _cheapest(rivals: Iterable[Rival]) -> Rival | None:
     return min(meeting, key=lambda r: (r.option.cost, r.name != CURRENT, -r.option.margin), default=None)
 
 
-def _examined(decision: Decision, growth: Sequence[str], months: int, cached: CachedExecutor) -> Decision:
+def _examined(decision: Decision, growth: Sequence[str], cached: CachedExecutor) -> Decision:
     """With how long the choice lasts, and what could overturn it."""
     choice = decision.choice
     if choice is None or (choice.name == CURRENT and decision.targets_are_todays):
         return decision
     assert choice.option.trial
     growth = growth or _example_growth(choice.scenario)
+    months = decision.months
     horizon_months = max(HORIZON_MONTHS, months + 12)
     rates = read_growth(choice.scenario, growth)
     bias = sketch_bias(choice.option.trial, cached)

@@ -16,11 +16,12 @@ from pqsim.spec.merging import read
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.capacity.trials import has_targets
 from pqsim.studies.grid.experiment import load_experiment
-from pqsim.studies.pricing import has_machine_price
+from pqsim.studies.pricing import has_machine_price, needs_a_term
 from pqsim.studies.ranking import MATERIAL_SHARE
 from pqsim.studies.running.executor import Executor
 
 CURRENT = "current"
+_USUAL_YEARS = 3  # as the bundled machines have it
 _MINOR_SHARE = 0.05  # of the time in statements: a steady job with less does not decide a purchase
 
 
@@ -70,6 +71,8 @@ def load_shortlist(files: Sequence[str], settings: Mapping[str, str], patterns: 
     else:
         scenarios = _timed_on_the_first(scenarios)
     years = next(filter(None, (scenario.prices.years for scenario in scenarios.values())), None)
+    if years is None and any(map(needs_a_term, scenarios.values())):
+        years = _USUAL_YEARS
     for name, scenario in scenarios.items():
         if scenario.prices.years != years:
             scenarios[name] = override(scenario, {"prices.years": years})

@@ -1,6 +1,6 @@
 """A grid, simulated and judged: what `sweep` and `compare` report."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -17,6 +17,8 @@ from pqsim.studies.running.precision import narrower
 
 _MOST_SETTLED = 6  # close calls that are simulated again
 _UNSURE_TIE = 1.1  # times the best time: a tie with a point this much slower says only that the intervals are wide
+
+Contenders = Callable[[dict[Point, Result]], dict[Point, Result]]
 
 
 @dataclass(frozen=True)
@@ -116,10 +118,13 @@ class Study:
         ]
 
 
-def conduct(grid: Grid, executor: Executor, by: str | None = None, ranged: int = 0) -> Study:
+def conduct(
+    grid: Grid, executor: Executor, by: str | None = None, ranged: int = 0, contenders: Contenders | None = None
+) -> Study:
     """Simulates a grid, to be judged by the mean response of the job `by`, or else by its targets or workload.
 
-    The first `ranged` choices get a range, if they were calibrated.
+    The first `ranged` choices get a range, if they were calibrated. Where the quickest is not what wins,
+    `contenders` picks the points whose verdict matters, and only their close calls are simulated again.
     """
     for point in grid.points:
         cost(point.scenario)  # faulty prices are better refused now than after the simulations
@@ -127,7 +132,7 @@ def conduct(grid: Grid, executor: Executor, by: str | None = None, ranged: int =
         jobs = [name for name, job in workload.items() if not job.background] or point.scenario.statements
         if by is not None and by not in jobs:
             raise InputError(f"by: {unknown('job', by, jobs)}")
-    study = _simulate(grid, replace(executor, brief=True), by)
+    study = _simulate(grid, replace(executor, brief=True), by, contenders)
     return replace(study, ranges=_ranges(study, executor, ranged))
 
 
@@ -139,7 +144,7 @@ def _ranges(study: Study, executor: Executor, most: int) -> dict[Outcome, Range]
     return {distinct[name]: found for name, found in estimate_ranges(rivals, executor, study.objective).items()}
 
 
-def _simulate(grid: Grid, executor: Executor, by: str | None) -> Study:
+def _simulate(grid: Grid, executor: Executor, by: str | None, contenders: Contenders | None) -> Study:
     """Every point once, and then more precisely those whose verdict or rank is too close to call."""
     scenarios = dict(zip(grid.all_points, grid.scenarios, strict=True))
     results = dict(zip(scenarios, executor.run(list(scenarios.values())), strict=True))
@@ -147,11 +152,12 @@ def _simulate(grid: Grid, executor: Executor, by: str | None) -> Study:
     def keep(point: Point, result: Result) -> None:
         results.update({each: result for each in scenarios if each.effective == point.effective})
 
-    for point in _close_calls({point: results[point] for point in grid.points}):
+    own = {point: results[point] for point in grid.points}
+    for point in _close_calls(contenders(own) if contenders else own):
         keep(point, executor.settle(scenarios[point], results[point]))
     study = _judged(grid, results, by)
     tied, width = _unsure_tie(study)
-    if not tied or not (precision := narrower(width, executor.precision)):
+    if contenders or not tied or not (precision := narrower(width, executor.precision)):
         return study
     points = [grid.points[study.outcomes.index(outcome)] for outcome in tied]
     again = replace(executor, precision=precision).run([scenarios[point] for point in points])
