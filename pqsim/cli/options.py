@@ -79,7 +79,7 @@ growth = partial(
     multiple=True,
     help="Such as 3%/month for all the data, load=20%/year, or a table's or job's name and its rate. May be repeated.",
 )
-by = click.option("--by", metavar="JOB", help="Judge by this job's mean response instead of the elapsed time.")
+by = click.option("--by", metavar="JOB", help="Judge by this job's mean response, whatever the targets.")
 form = click.option(
     "--format",
     "form",
@@ -106,6 +106,11 @@ _store = click.option(
     help="Keep results here, to resume from; by default $PQSIM_STORE or your cache folder.",
 )
 _no_store = click.option("--no-store", is_flag=True, help="Neither use stored results nor keep any.")
+
+
+def one_scenario(command: F) -> F:
+    """The files of a scenario, and the options that change it."""
+    return files(dop(settings(machine(command))))
 
 
 def running(command: F) -> F:

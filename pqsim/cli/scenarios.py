@@ -39,10 +39,7 @@ def init(name: str, output: Path, listing: bool) -> None:
 
 
 @click.command()
-@options.files
-@options.dop
-@options.settings
-@options.machine
+@options.one_scenario
 @options.form
 @options.detail
 def check(

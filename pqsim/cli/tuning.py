@@ -10,10 +10,7 @@ from pqsim.cli.messages import exit_unless, say
 
 
 @click.command()
-@options.files
-@options.dop
-@options.settings
-@options.machine
+@options.one_scenario
 @options.output("FILE", "Write the scenario with the free changes.")
 @options.simulating
 def advise(

@@ -11,10 +11,7 @@ from pqsim.spec.errors import InputError
 
 
 @click.command()
-@options.files
-@options.dop
-@options.settings
-@options.machine
+@options.one_scenario
 @options.reporting
 def run(files: tuple[str, ...], dop: str | None, settings: dict[str, str], machine: str | None, **shared: Any) -> None:
     """One simulation, explained.
@@ -90,14 +87,12 @@ def sweep(
         raise InputError("nothing to sweep; give --dop 1..16 or --vary KEY=A,B, or use `pqsim run`")
     make_document = partial(sweep_document, experiment.design.title or f"Sweep of {scenario_name(files)}")
     scenarios = {scenario_name(files): experiment.scenario}
-    exit_unless(Invocation(**shared).study(grid, by or experiment.design.by, make_document, scenarios).meets_targets)
+    study = Invocation(**shared).study(grid, by or experiment.design.by, make_document, scenarios)
+    exit_unless(study.meets_targets)
 
 
 @click.command("bad-days")
-@options.files
-@options.dop
-@options.settings
-@options.machine
+@options.one_scenario
 @options.by
 @options.reporting
 def bad_days(

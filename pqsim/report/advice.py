@@ -99,11 +99,8 @@ def _verdict(gain: Gain) -> str:
         return f"ruled out: {gain.objection}"
     if gain.cured:
         return f"cures {listed(gain.cured)}"
-    time_changes = [time_change for time_change in gain.time_changes if time_change.speedup != 1]
-    parts = [
-        f"{time_change.name} {_ratio(time_change)}" if len(gain.time_changes) > 1 else _ratio(time_change)
-        for time_change in time_changes
-    ]
+    material = [each for each in gain.time_changes if each.speedup != 1]
+    parts = [f"{each.name} {_ratio(each)}" if len(gain.time_changes) > 1 else _ratio(each) for each in material]
     if sure := [named(target) for target in gain.met if not target.is_close]:
         parts.append(f"meets {listed(sure)}")
     if close := [named(target) for target in gain.met if target.is_close]:
@@ -116,11 +113,9 @@ def _verdict(gain: Gain) -> str:
 
 
 def _ratio(time_change: TimeChange) -> str:
-    return (
-        faster(time_change.after.value_s, time_change.before.value_s)
-        if time_change.speedup > 1
-        else longer(1 / time_change.speedup)
-    )
+    if time_change.speedup > 1:
+        return faster(time_change.after.value_s, time_change.before.value_s)
+    return longer(1 / time_change.speedup)
 
 
 def _span(time_change: TimeChange) -> str:
@@ -160,7 +155,7 @@ def _how(gain: Gain) -> Listing:
 def _cost_to_jobs(gain: Gain) -> str:
     if len(gain.after.site.jobs) < 2:
         return ""
-    slowed = [f"{_span(time_change)} ({_ratio(time_change)})" for time_change in gain.jobs if time_change.speedup < 1]
+    slowed = [f"{_span(each)} ({_ratio(each)})" for each in gain.jobs if each.speedup < 1]
     return f"It slows {listed(slowed)}." if slowed else "No job is materially slower."
 
 
@@ -289,8 +284,8 @@ def _gain_dict(gain: Gain) -> dict[str, Any]:
         "caveats": [change.caveat for change in gain.changes if change.caveat],
         "set": set_options(gain.after.changes),
         "settings": merged(gain.after.changes),
-        "judged_by": [_time_change_dict(time_change) for time_change in gain.time_changes],
-        "jobs": [_time_change_dict(time_change) for time_change in gain.jobs],
+        "judged_by": [_time_change_dict(each) for each in gain.time_changes],
+        "jobs": [_time_change_dict(each) for each in gain.jobs],
     }
 
 
@@ -308,7 +303,7 @@ def _time_change_dict(time_change: TimeChange) -> dict[str, Any]:
 def _row(gain: Gain) -> dict[str, Any]:
     nested = "settings", "judged_by", "jobs", "targets"
     piece = {key: value for key, value in _gain_dict(gain).items() if key not in nested}
-    # A cell that began with `--` would get an apostrophe, lest a spreadsheet run it.
+    # A cell that began with `--` would get an apostrophe, to keep a spreadsheet from running it.
     piece["set"] = f"pqsim run SCENARIO {piece['set']}".strip()
     cells = {key: " | ".join(value) if isinstance(value, list) else value for key, value in piece.items()}
-    return cells | {f"jobs.{time_change.name}.mean_s": time_change.after.value_s for time_change in gain.jobs}
+    return cells | {f"jobs.{each.name}.mean_s": each.after.value_s for each in gain.jobs}

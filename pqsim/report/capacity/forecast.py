@@ -27,7 +27,7 @@ from pqsim.studies.capacity.forecasting import SPACE, WORK, Event, Forecast, Upg
 from pqsim.studies.capacity.trials import Trial
 from pqsim.studies.measures import DONE, TOO_CLOSE, by_check, total
 
-_GROWTH_ERROR = 0.25  # to show how much the month hangs on the rate
+_GROWTH_ERROR = 0.25  # to show how much the month depends on the rate
 
 
 def forecast_document(title: str, forecast: Forecast) -> Document:
@@ -37,7 +37,10 @@ def forecast_document(title: str, forecast: Forecast) -> Document:
         title,
         answer,
         [
-            Section("What fails when", [_chart(forecast), _events(forecast), Bullets(list(_steps(forecast).values()))]),
+            Section(
+                "What fails when",
+                [_chart(forecast), _events(forecast), Bullets(list(_spill_months(forecast).values()))],
+            ),
             Section("What buys time", [_upgrade_bars(forecast), *_upgrades(forecast)]),
             Section("Today", [targets_table(months[0].targets)]),
             Section("The months simulated", [_months(forecast)], detail=True),
@@ -61,7 +64,7 @@ def forecast_dict(forecast: Forecast, answer: Sequence[str]) -> dict[str, Any]:
             | {"cause": _cause(forecast, event)}
             for event in forecast.events
         ],
-        "steps": [{"month": month, "text": text} for month, text in _steps(forecast).items()],
+        "steps": [{"month": month, "text": text} for month, text in _spill_months(forecast).items()],
         "upgrades": [
             {"name": _name(u), "free": u.is_free, "settings": merged(u.changes)}
             | {"first_miss_month": u.month, "extra_cost": u.extra_cost}
@@ -82,14 +85,14 @@ def _answer(forecast: Forecast) -> list[str]:
     horizon = forecast.horizon_months
     if first is None or first.month is None:
         last = forecast.months[horizon]
-        doubt = [event.earliest_month for event in forecast.events if event.earliest_month is not None]
+        close_months = [event.earliest_month for event in forecast.events if event.earliest_month is not None]
         ending = f"In month {horizon} the machine {verdict(last)}."
-        if doubt:
-            ending += f" From month {min(doubt)} it is {TOO_CLOSE}."
+        if close_months:
+            ending += f" From month {min(close_months)} it is {TOO_CLOSE}."
         if not last.targets:
             ending += " No job has a deadline or target, so only space and errors were checked."
         return [
-            f"Nothing {'is expected to fail' if doubt else 'fails'} within {counted(horizon, 'month')}.",
+            f"Nothing {'is expected to fail' if close_months else 'fails'} within {counted(horizon, 'month')}.",
             growth,
             ending,
         ]
@@ -106,7 +109,7 @@ def _answer(forecast: Forecast) -> list[str]:
         ]
         if forecast.months[0].is_close:
             sentences.insert(1, f"Already today it {verdict(forecast.months[0])}.")
-    sentences += [text for month, text in _steps(forecast).items() if month <= first.month][-1:]
+    sentences += [text for month, text in _spill_months(forecast).items() if month <= first.month][-1:]
     return sentences + _remedies(forecast)
 
 
@@ -156,7 +159,7 @@ def _range(event: Event) -> str:
     return f"months {event.earliest_month} to {event.latest_month}"
 
 
-def _steps(forecast: Forecast) -> dict[int, str]:
+def _spill_months(forecast: Forecast) -> dict[int, str]:
     """The months in which a work area starts to spill, or takes another pass."""
     steps = {}
     for (last, before), (month, after) in pairwise(forecast.months.items()):
@@ -266,7 +269,7 @@ def _chart(forecast: Forecast) -> Lines | None:
     heights = dict(zip(series[0].x, series[0].y, strict=True))
     marks = [
         Mark("triangle", "A spill starts or takes another pass", m, heights[m])
-        for m in _steps(forecast)
+        for m in _spill_months(forecast)
         if m in heights
     ]
     marks += [

@@ -29,7 +29,11 @@ _MOST_ROWS = 24
 def caveats(labels: StudyLabels) -> list[str]:
     """The paragraphs that follow the answer."""
     notes = " ".join(filter(None, [*_counts(labels), judged_by(labels)]))
-    return list(filter(None, [_present(labels), _knife_edge(labels), _passed_over(labels), _instead(labels), notes]))
+    return list(
+        filter(
+            None, [_present(labels), _knife_edge(labels), _passed_over(labels), _best_meeting_targets(labels), notes]
+        )
+    )
 
 
 def judged_by(labels: StudyLabels) -> str:
@@ -136,7 +140,7 @@ def _passed_over(labels: StudyLabels) -> str:
     return f"{labels.name(quickest)} is {pace} ({labels.estimate(quickest)}), but misses {misses}."
 
 
-def _instead(labels: StudyLabels) -> str:
+def _best_meeting_targets(labels: StudyLabels) -> str:
     """What surely meets the targets, where the point that would be chosen does not."""
     study = labels.study
     meeting = [outcome for outcome in study.ranked if joint_verdict(outcome.result.targets) == MET]

@@ -53,7 +53,7 @@ class StudyLabels:
 
     @property
     def measure(self) -> str:
-        """What the points are judged by."""
+        """What the points are judged by, as a heading. A percentile, such as p95, gets no capital."""
         return self.subject if self.subject.startswith("p") else self.subject[0].upper() + self.subject[1:]
 
     @property
@@ -110,7 +110,7 @@ class StudyLabels:
         return ", ".join(self.setting(key, outcome.settings[key]) for key in keys)
 
     def _matters(self, outcome: Outcome, key: str) -> bool:
-        """A stripe size is nothing to an unstriped layout. A key that no point uses still has to tell them apart."""
+        """Whether a key affects an outcome. A key that affects no point is kept, or they would all have one name."""
         return key not in outcome.unused or key in self._unused_throughout
 
     @cached_property

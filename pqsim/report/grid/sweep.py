@@ -45,7 +45,7 @@ def sweep_document(title: str, study: Study) -> Document:
             Section("Speed-up", [study_charts.speedup(plot)]),
             value_for_money(labels),
             Section("Why", _why(plot)),
-            Section("What each setting is worth", [study_charts.heat_map(plot), _worth(labels)]),
+            Section("What each setting is worth", [study_charts.heat_map(plot), _sensitivity(labels)]),
             assumptions(outcome.result for outcome in study.outcomes),
             Section("Every point", [labels.points(study.outcomes) if len(plot.lines) > 1 else None], detail=True),
         ],
@@ -248,7 +248,7 @@ def _cliff(plot: Plot) -> Bullets | None:
     return plot.labels.contrast(*steps[-1]) if steps else None
 
 
-def _worth(labels: StudyLabels) -> Table | None:
+def _sensitivity(labels: StudyLabels) -> Table | None:
     """For three keys or more: what a wrong choice of each costs, with the others at their best."""
     study = labels.study
     if len(study.grid.others()) < 3:

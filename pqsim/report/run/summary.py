@@ -86,15 +86,16 @@ def _answer(scenario: Scenario, result: Result, expected: Range | None) -> list[
 
 
 def _load(scenario: Scenario, result: Result) -> Table:
-    """Only for a scenario that came from such a report, to set beside it."""
+    """Only for a scenario that was imported from an AWR report, to compare with that report."""
     is_from_report = any(statement.plan[0].totals for statement in scenario.statements.values())
     return Table.of([result.load] if is_from_report else [], LOAD_COLUMNS)
 
 
 def _import_notes(scenario: Scenario, result: Result) -> Bullets:
     notes = import_notes(scenario, result)
-    more = [f"And {len(notes) - _MOST_NOTES} more, under `imports` in the scenario."] * (len(notes) > _MOST_NOTES)
-    return Bullets(notes[:_MOST_NOTES] + more)
+    if len(notes) > _MOST_NOTES:
+        notes = [*notes[:_MOST_NOTES], f"And {len(notes) - _MOST_NOTES} more, under `imports` in the scenario."]
+    return Bullets(notes)
 
 
 def _headline(result: Result) -> str:
@@ -113,7 +114,7 @@ def _headline(result: Result) -> str:
 
 
 def _clock(time_s: float) -> str:
-    """A moment as a scenario gives it: time 0 is midnight, but a short run is in no need of a clock."""
+    """A time of day, with time 0 at midnight; or, in the first hour, a length of time."""
     return format_seconds(time_s) if time_s < _HOUR_S else moment(time_s)
 
 

@@ -45,9 +45,7 @@ class Curve:
         below = max((dop for dop in self.cases if dop < knee), default=None)
         for dop in filter(None, (above, below)):
             case = self.cases[dop]
-            pairs = [
-                (time_change.before, time_change.after) for time_change in Gain(self.cases[knee], case).time_changes
-            ]
+            pairs = [(each.before, each.after) for each in Gain(self.cases[knee], case).time_changes]
             if (ours := tightest(self.cases[knee])) and (theirs := tightest(case)):
                 pairs.append((used(ours), used(theirs)))
             if any(is_much_worse(before, None if case.troubles else after, dop / knee) for before, after in pairs):

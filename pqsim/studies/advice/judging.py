@@ -114,7 +114,7 @@ class Gain:
 
     @property
     def speedup(self) -> float:
-        return geometric_mean([time_change.speedup for time_change in self.time_changes] or [1])
+        return geometric_mean([each.speedup for each in self.time_changes] or [1])
 
     @property
     def cured(self) -> list[str]:
@@ -167,7 +167,7 @@ class Gain:
         if self.objection or self.cured or self.met or self.worst_target_speedup >= 1 + WORTHWHILE_SHARE:
             return not self.objection
         # It must gain on one objective and also overall: small gains on several may be one gain, counted several times.
-        speedups = [time_change.speedup for time_change in self.time_changes] or [1]
+        speedups = [each.speedup for each in self.time_changes] or [1]
         is_quicker = min(max(speedups), math.prod(speedups)) >= 1 + WORTHWHILE_SHARE
         # A job whose executions all fail may end sooner, which is no gain.
         return is_quicker and all(job.mean_s for job in self.after.result.jobs if job.failed)
@@ -176,9 +176,9 @@ class Gain:
     def may_pay(self) -> bool:
         """Whether it does not surely pay, but would if its estimates were certain."""
         ratios = [
-            time_change.before.value_s / time_change.after.value_s
-            for time_change in self.time_changes
-            if time_change.after.value_s
+            each.before.value_s / each.after.value_s
+            for each in self.time_changes
+            if each.after.value_s
         ] or [1]
         return not (self.pays or self.objection) and min(max(ratios), math.prod(ratios)) >= 1 + WORTHWHILE_SHARE
 
