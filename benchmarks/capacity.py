@@ -126,7 +126,9 @@ def check_size(names: Sequence[str]) -> None:
             sizing = size(list_options(override(scenario, {DEADLINE: f"{deadline_s} s"}), axes), executor)
             same = sizing.best.settings in [option.settings for option in meet if option.cost == meet[0].cost]
             margins = (1 - time_s / deadline_s for time_s in times_s)
-            broken = sum(option.hope < margin for option, margin in zip(sizing.options, margins, strict=True))
+            broken = sum(
+                option.best_possible_margin < margin for option, margin in zip(sizing.options, margins, strict=True)
+            )
             shares.append(sizing.simulations / len(options))
             used = f"{sizing.simulations} ({shares[-1]:.0%})"
             print(

@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from pqsim.cli import calibration, capacity, compare, imports, scenarios, tuning, what_if
+from pqsim.cli import advice, calibration, capacity, compare, imports, scenarios, what_if
 from pqsim.cli.messages import BAD_INPUT, INTERRUPTED, PIPE_CLOSED, say
 from pqsim.cli.options import COMMAND_LINE
 from pqsim.spec.errors import InputError
@@ -64,8 +64,8 @@ def _version(context: click.Context, _: click.Parameter, is_asked: bool) -> None
         what_if.sweep,
         compare.compare,
         calibration.calibrate,
-        tuning.rules,
-        tuning.advise,
+        advice.rules,
+        advice.advise,
         capacity.headroom,
         capacity.forecast,
         capacity.size,

@@ -19,7 +19,7 @@ from pqsim.report.output.text_formats import result_json, to_csv
 from pqsim.spec.display import format_seconds
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.grid.points import Grid
-from pqsim.studies.grid.study import Study, conduct
+from pqsim.studies.grid.study import Study, run_study
 from pqsim.studies.running.executor import Executor
 from pqsim.studies.running.store import Store
 
@@ -87,7 +87,7 @@ class Invocation:
         """
         note_unused(grid.unused)
         with self.executor(grid.scenarios) as executor:
-            study = conduct(grid, executor, by, ranged)
+            study = run_study(grid, executor, by, ranged)
         document, whole = study_report(study, make_document(study))
         whole |= more_fields(study)
         self.report(document, scenarios, whole, whole["points"])

@@ -108,7 +108,7 @@ def test_idle_cores_are_not_tried_where_seeks_hold_the_run_back(scan):
     first, *rest = sized(scenario, {CORES: "2,4,8"}).options
 
     assert [(option.same_as, option.trial) for option in rest] == [(first, None)] * 2
-    assert pqsim.simulate(rest[-1].scenario).targets[0].margin <= rest[-1].hope
+    assert pqsim.simulate(rest[-1].scenario).targets[0].margin <= rest[-1].best_possible_margin
 
 
 def test_a_winner_inside_the_uncertainty_comes_with_a_safe_one(scan):

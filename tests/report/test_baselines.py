@@ -7,7 +7,7 @@ from pqsim.report.grid.labels import StudyLabels
 from pqsim.report.grid.sweep import sweep_document
 from pqsim.studies.grid.experiment import read_axis
 from pqsim.studies.grid.points import lay_out
-from pqsim.studies.grid.study import conduct
+from pqsim.studies.grid.study import run_study
 from pqsim.studies.running.executor import Executor
 from tests.studies.made_up import SCAN, engine, target
 
@@ -22,7 +22,7 @@ def sweep(tmp_path, monkeypatch):
 
     def sweep(values, **overrides):
         scenario = pqsim.load(tmp_path / "scan.yaml", overrides=overrides)
-        return conduct(lay_out(scenario, [read_axis(key, each, "") for key, each in values.items()]), Executor())
+        return run_study(lay_out(scenario, [read_axis(key, each, "") for key, each in values.items()]), Executor())
 
     engine(monkeypatch, targets)
     (tmp_path / "scan.yaml").write_text(SCAN)

@@ -14,7 +14,7 @@ from pqsim.report.grid.sweep import sweep_document
 from pqsim.report.run.run_charts import disk_load
 from pqsim.studies.grid.experiment import Axis
 from pqsim.studies.grid.points import lay_out
-from pqsim.studies.grid.study import conduct
+from pqsim.studies.grid.study import run_study
 from pqsim.studies.running.executor import Executor
 from tests.studies.made_up import SCAN, study
 
@@ -103,7 +103,7 @@ def test_a_key_that_a_layout_ignores_makes_no_rival_of_it(tmp_path, dops):
     users = "database.tablespaces.users"
     keys = {"dop": dops, f"{users}.striping": ["none", "oracle", "os"], f"{users}.stripe_size": ["1M", "8M"]}
     axes = [Axis(key, values, "") for key, values in keys.items()]
-    labels = StudyLabels(conduct(lay_out(pqsim.load(tmp_path / "scan.yaml"), axes), Executor(jobs=1)))
+    labels = StudyLabels(run_study(lay_out(pqsim.load(tmp_path / "scan.yaml"), axes), Executor(jobs=1)))
     assert len(labels.ranking()) == 4 * len(dops)  # none, oracle, and os with each size
     assert "Oracle striping, users" not in " ".join(sweep_document("", labels.study).answer)
 

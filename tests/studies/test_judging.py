@@ -10,7 +10,7 @@ from pqsim.report.grid.sweep import sweep_document
 from pqsim.report.output.text_formats import to_csv
 from pqsim.studies.grid.experiment import read_axis
 from pqsim.studies.grid.points import lay_out
-from pqsim.studies.grid.study import conduct
+from pqsim.studies.grid.study import run_study
 from pqsim.studies.running.executor import Executor
 from tests.studies.made_up import SCAN, engine, study, target
 
@@ -61,11 +61,11 @@ def test_the_wait_for_the_night_does_not_dilute_a_deadline(tmp_path):
         "last": {"statement": "total", "after": "first", "deadline": "24 h"},
     }
     grid = lay_out(pqsim.load(tmp_path / "scan.yaml", overrides={"workload": jobs}), [read_axis("dop", "1,2", "")])
-    found = conduct(grid, Executor())
+    found = run_study(grid, Executor())
 
     # Two scans of 8 s of CPU each.
     assert [found.time(outcome).value_s for outcome in found.outcomes] == pytest.approx([16, 8], rel=0.1)
-    assert conduct(grid, Executor(), by="first").objective.target is None
+    assert run_study(grid, Executor(), by="first").objective.target is None
 
 
 def test_the_targets_columns_are_not_taken_for_settings_by_calibrate():
@@ -105,6 +105,6 @@ def test_sizes_that_are_all_enough_are_named_by_the_least(tmp_path, monkeypatch)
     engine(monkeypatch, targets)
     (tmp_path / "scan.yaml").write_text(SCAN)
     axes = [read_axis("dop", "1,2,4,8", ""), read_axis("hardware.memory", "4G,64G,2G,16G", "")]
-    answer, _ = told(conduct(lay_out(pqsim.load(tmp_path / "scan.yaml"), axes), Executor()), sweep_document)
+    answer, _ = told(run_study(lay_out(pqsim.load(tmp_path / "scan.yaml"), axes), Executor()), sweep_document)
 
     assert answer.startswith("Use DOP 2 with memory=4G or more: 20.0 s")

@@ -8,7 +8,7 @@ from pqsim.spec import bundled
 from pqsim.studies.grid import points
 from pqsim.studies.grid.experiment import load_experiment, read_axis
 from pqsim.studies.grid.points import lay_out
-from pqsim.studies.grid.study import conduct
+from pqsim.studies.grid.study import run_study
 from pqsim.studies.running import executor
 from tests.studies.made_up import SCAN
 
@@ -91,7 +91,7 @@ def test_waiting_for_a_start_time_hides_no_difference(path, other):
     jobs = {"night": {"statement": "total", "start": "22:00"}, "other": other}
     step = {"scan": {"table": "sales", "cpu_time": "600 s"}}
     scenario = pqsim.load(path, overrides={"workload": jobs, "statements.total.plan.0": step, "dop": 2})
-    study = conduct(lay_out(scenario, [read_axis(CORES, "1,2", "test")]), executor.Executor())
+    study = run_study(lay_out(scenario, [read_axis(CORES, "1,2", "test")]), executor.Executor())
 
     one, two = (row["active_s"] for row in study.rows())
     assert [outcome.settings for outcome in study.leaders] == [{CORES: 2}]
@@ -101,7 +101,7 @@ def test_waiting_for_a_start_time_hides_no_difference(path, other):
 def test_a_workload_that_runs_by_the_clock_is_judged_by_response(path):
     job = "{users: {statement: total, think_time: 10 s, duration: 2 min}}"
     scenario = pqsim.load(path, overrides={"workload": job, "database.tables.sales.size": "16M"})
-    assert conduct(lay_out(scenario, []), executor.Executor()).objective.job == "users"
+    assert run_study(lay_out(scenario, []), executor.Executor()).objective.job == "users"
 
 
 def test_an_experiment_locates_its_mistakes_and_yields_to_overrides(path):

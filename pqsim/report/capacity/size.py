@@ -46,7 +46,7 @@ def size_document(
     ]
     chosen = sizing.best or sizing.closest
     simulated = sizing.simulated
-    nearest = one_a_machine(sorted(sizing.cheaper, key=lambda o: (not o.trial, -(o.margin if o.trial else o.hope))))
+    nearest = one_a_machine(sorted(sizing.cheaper, key=_nearness))
     method = (
         f"{counted(len(sizing.options), 'option')}, {counted(sizing.simulations, 'simulation')}. Options were taken "
         "cheapest first, and passed over only if the data does not fit, the work cannot be done in time even "
@@ -67,6 +67,11 @@ def size_document(
             assumptions(o.trial.result for o in ([chosen] if chosen else simulated) if o.trial and o.trial.result),
         ],
     )
+
+
+def _nearness(option: Option) -> tuple[bool, float]:
+    """Sorts the simulated options first, by their margins, and then the others by their bounds."""
+    return not option.trial, -(option.margin if option.trial else option.best_possible_margin)
 
 
 def size_dict(sizing: Sizing, answer: Sequence[str]) -> dict[str, Any]:
@@ -101,14 +106,14 @@ def size_rows(sizing: Sizing) -> list[dict[str, Any]]:
         option.settings
         | {"cost": option.cost, "best": option is sizing.best, "reason": reason(option)}
         | (trial_row(option.trial) if option.trial else {})
-        | {"met": option.met if option.trial or option.hope < 0 else None, "verdict": _verdict(option)}
+        | {"met": option.met if option.trial or option.is_ruled_out else None, "verdict": _verdict(option)}
         for option in sizing.options
     ]
 
 
 def _verdict(option: Option) -> str | None:
     """On its tightest day; None if nothing is known of it."""
-    return option.worst.verdict if option.trial else MISSED if option.hope < 0 else None
+    return option.worst.verdict if option.trial else MISSED if option.is_ruled_out else None
 
 
 def _answer(sizing: Sizing) -> list[str]:
@@ -189,7 +194,7 @@ def reason(option: Option) -> str:
         return f"only adds idle parts to {_name(option.same_as)}, which {reason(option.same_as)}"
     if isinstance(option.screening, Trial):
         return verdict(option.screening)
-    return _ruled_out(option.screening) if option.screening and option.hope < 0 else "was not needed for the answer"
+    return _ruled_out(option.screening) if option.screening and option.is_ruled_out else "was not needed for the answer"
 
 
 def _ruled_out(bound: Bound) -> str:

@@ -136,7 +136,7 @@ def _shown(decision: Decision) -> list[Rival]:
     def interest(rival: Rival) -> tuple[bool, bool, float]:
         option = rival.option
         is_judged = not rival.obstacle and rival.meets_targets is not None
-        margin = option.margin if option.trial else option.hope if is_judged else -math.inf
+        margin = option.margin if option.trial else option.best_possible_margin if is_judged else -math.inf
         return (
             rival not in (decision.current, decision.choice, decision.fallback, decision.nearest),
             not option.trial,

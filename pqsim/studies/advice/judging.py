@@ -175,11 +175,7 @@ class Gain:
     @property
     def may_pay(self) -> bool:
         """Whether it does not surely pay, but would if its estimates were certain."""
-        ratios = [
-            each.before.value_s / each.after.value_s
-            for each in self.time_changes
-            if each.after.value_s
-        ] or [1]
+        ratios = [each.before.value_s / each.after.value_s for each in self.time_changes if each.after.value_s] or [1]
         return not (self.pays or self.objection) and min(max(ratios), math.prod(ratios)) >= 1 + WORTHWHILE_SHARE
 
     @property

@@ -55,11 +55,16 @@ class Option:
         return disk_workload_of(self.scenario)
 
     @property
-    def hope(self) -> float:
+    def best_possible_margin(self) -> float:
         """The most margin that it could have."""
         if self.weaker_than:
             return self.weaker_than.margin
         return self.screening.margin if self.screening else 1
+
+    @property
+    def is_ruled_out(self) -> bool:
+        """Whether it is known to miss without being simulated."""
+        return self.best_possible_margin < 0
 
     @cached_property
     def cloud_resources(self) -> CloudResources | None:

@@ -117,9 +117,9 @@ class _Search:
     def cheapest(self, options: Sequence[Option], go_on: Callable[[], bool] = lambda: True) -> Option | None:
         """Among options of equal cost, the best bounds go first, and the rest only if they could have more margin."""
         for _, same_cost in groupby(options, key=lambda option: option.cost):
-            waiting = sorted(same_cost, key=lambda option: -option.hope)
+            waiting = sorted(same_cost, key=lambda option: -option.best_possible_margin)
             best = None
-            while waiting := [o for o in waiting if o.hope >= (best.margin if best else 0)]:
+            while waiting := [o for o in waiting if o.best_possible_margin >= (best.margin if best else 0)]:
                 if best and not self._has_budget():
                     break
                 if not (best or go_on()):
@@ -139,7 +139,7 @@ class _Search:
             simulated = [option for option in self.options if option.trial]
             if len(simulated) < _MISSES_BEFORE_STRONGEST or any(option.met for option in simulated):
                 return
-            left = [o for o in self.options if o.cloud_resources and not o.trial and o.hope >= 0]
+            left = [o for o in self.options if o.cloud_resources and not o.trial and not o.is_ruled_out]
             weaker = {option: sum(other.is_no_stronger_than(option) for other in left) for option in left}
             strongest = max(left, key=weaker.__getitem__, default=None)
             if strongest is None or weaker[strongest] < _MISSES_BEFORE_STRONGEST:
@@ -157,9 +157,9 @@ class _Search:
 
     def closest(self) -> None:
         """When none meets the targets, simulates those that could come nearer than any so far."""
-        for option in sorted(self.options, key=lambda option: -option.hope):
+        for option in sorted(self.options, key=lambda option: -option.best_possible_margin):
             margins = [o.margin for o in self.options if o.trial]
-            is_pointless = margins and (option.hope <= max(margins) or not self._has_budget())
+            is_pointless = margins and (option.best_possible_margin <= max(margins) or not self._has_budget())
             if is_pointless or isinstance(option.screening, Trial):
                 break
             if not (option.same_as or option.weaker_than):
@@ -190,7 +190,7 @@ class _Search:
         self._simulate([option for option, step in neighbours(best, self.options).items() if step > 1])
         # No proof is needed here, so more cores are not tried where the disks caused a miss of any size.
         missed = [o.disk_workload for o in self.options if o.trial and not o.met and o.worst.bottleneck == "disk"]
-        dearer = [o for o in self.options if o.cost > best.cost and o.hope >= 0]
+        dearer = [o for o in self.options if o.cost > best.cost and not o.is_ruled_out]
         dearer = [
             option
             for option in dearer
@@ -199,7 +199,7 @@ class _Search:
         for part in range(_FRONTIER_POINTS, 0, -1):
             affordable = dearer[: len(dearer) * part // _FRONTIER_POINTS]
             if affordable and self._has_budget():
-                self._simulate([max(affordable, key=lambda option: option.hope)])
+                self._simulate([max(affordable, key=lambda option: option.best_possible_margin)])
         for _ in range(_RUNNERS_UP):
             if found := self.cheapest(dearer, self._has_budget):
                 dearer = [option for option in dearer if option.cost > found.cost]
@@ -237,12 +237,16 @@ class _Search:
 
     def _rule_out_weaker(self, missed: Option) -> None:
         for option in self.options:
-            if not (option.trial or option.weaker_than) and option.is_no_stronger_than(missed) and option.hope >= 0:
+            if (
+                not (option.trial or option.weaker_than)
+                and option.is_no_stronger_than(missed)
+                and not option.is_ruled_out
+            ):
                 option.weaker_than = missed
 
     def _rule_out(self, missed: Option, bound: Bound) -> None:
         for option in self.options:
-            if not option.trial and option.hope >= 0 and option.disk_workload.only_adds_to(missed.disk_workload):
+            if not option.trial and not option.is_ruled_out and option.disk_workload.only_adds_to(missed.disk_workload):
                 option.screening = bound
                 option.same_as = missed
 

@@ -21,7 +21,7 @@ from pqsim.studies.decision.shortlist import CURRENT, Shortlist
 from pqsim.studies.decision.tuning import ABOUT_AS_QUICK, dop_factor, second_best, size_tuned, together
 from pqsim.studies.grid.experiment import Axis
 from pqsim.studies.grid.points import RIVAL, Outcome, Point, lay_out
-from pqsim.studies.grid.study import Study, conduct
+from pqsim.studies.grid.study import Study, run_study
 from pqsim.studies.measures import MET
 from pqsim.studies.pricing import bill, cost, is_licensable
 from pqsim.studies.running.executor import CachedExecutor, Executor
@@ -55,7 +55,7 @@ class Rival:
         """By the estimate, if it is close. None if the search had no need to find out."""
         if self.option.trial:
             return self.option.met
-        return False if self.obstacle or self.option.hope < 0 else None
+        return False if self.obstacle or self.option.is_ruled_out else None
 
 
 @dataclass(frozen=True)
@@ -157,7 +157,7 @@ def compare_machines(
     shortlist = shortlist.with_targets(executor)
     feasible = {name: each for name, each in shortlist.scenarios.items() if name == CURRENT or not obstacle(each)}
     grid = lay_out(feasible or shortlist.scenarios, axes)
-    study = conduct(grid, executor, by, contenders=partial(_contenders, shortlist.unpriced))
+    study = run_study(grid, executor, by, contenders=partial(_contenders, shortlist.unpriced))
     rivals = _rivals(shortlist, shortlist.scenarios, [_simulated(outcome) for outcome in study.outcomes])
     return study, _examined(Decision(rivals, shortlist), growth, CachedExecutor(executor))
 

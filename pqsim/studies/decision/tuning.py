@@ -47,7 +47,7 @@ def size_tuned(as_given: Sizing, factor: int, executor: Executor, bad_days: bool
         return search(raised.values(), as_given.best)
     faster = {option: each for option in missed if (each := _with_faster_volumes(raised.get(option, option)))}
     first = search(faster.values(), as_given.best)
-    beaten = [option for option in first.cheaper if not option.met and (option.trial or option.hope < 0)]
+    beaten = [option for option in first.cheaper if not option.met and (option.trial or option.is_ruled_out)]
     left = [each for option, each in raised.items() if faster.get(option) not in beaten]
     return together(first, search(left, first.best or as_given.best))
 

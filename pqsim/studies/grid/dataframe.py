@@ -11,7 +11,7 @@ import pandas as pd
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.grid.experiment import read_axis
 from pqsim.studies.grid.points import lay_out
-from pqsim.studies.grid.study import conduct
+from pqsim.studies.grid.study import run_study
 from pqsim.studies.running.executor import Executor
 from pqsim.studies.running.precision import read_precision
 from pqsim.studies.running.store import Store
@@ -41,4 +41,4 @@ def sweep(
     grid = lay_out(scenario, [read_axis(key, each, "sweep") for key, each in values.items()])
     grid = replace(grid, present=None)  # no row would show it
     kept = Store.default(warnings.warn) if store is True else Store(store) if store else None
-    return pd.DataFrame(conduct(grid, Executor(seed, exact, jobs, progress, kept, scheduler, share)).rows())
+    return pd.DataFrame(run_study(grid, Executor(seed, exact, jobs, progress, kept, scheduler, share)).rows())

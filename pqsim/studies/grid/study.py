@@ -118,7 +118,7 @@ class Study:
         ]
 
 
-def conduct(
+def run_study(
     grid: Grid, executor: Executor, by: str | None = None, ranged: int = 0, contenders: Contenders | None = None
 ) -> Study:
     """Simulates a grid, to be judged by the mean response of the job `by`, or else by its targets or workload.

@@ -1,4 +1,4 @@
-"""The commands that help to tune: advise and rules."""
+"""The commands that give advice: advise and rules."""
 
 from pathlib import Path
 from typing import Any
