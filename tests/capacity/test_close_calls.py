@@ -10,7 +10,7 @@ from pqsim.studies.capacity.growth import read_growth
 from pqsim.studies.capacity.headroom import dimensions, headroom
 from pqsim.studies.running.executor import Executor
 from tests.cli.running import pqsim
-from tests.studies.made_up import engine, target
+from tests.studies.made_up import HALF_THE_DEFAULT, engine, target
 
 USERS = {"workload.report": {"statement": "total", "think_time": "9 min", "duration": "1 h", "target": {"p95": "60 s"}}}
 USERS |= {"workload.report.deadline": None, "hardware.storage.flash.disk.capacity": "1 TB"}
@@ -66,7 +66,7 @@ def test_slow_growth_gets_more_precision_where_it_matters(scan, monkeypatch):
     first = forecast(scenario, read_growth(scenario, ["1%/month"]), 60, Executor()).first
 
     assert calls[0] is None
-    assert 0.04 in calls
+    assert HALF_THE_DEFAULT in calls
     assert first.earliest_month <= 41 <= first.latest_month <= first.earliest_month + 11
 
 
@@ -113,7 +113,7 @@ def test_a_close_call_is_simulated_again_before_it_is_given_up(
     line = f"{command} {file} --jobs 1 --no-store"
 
     assert COMMANDS[command](json.loads(pqsim(f"{line} --format json", status).stdout)) == verdict
-    assert {each for each in calls if each != "sketch"} == {None, 0.05}
+    assert {each for each in calls if each != "sketch"} == {None, HALF_THE_DEFAULT}
     if verdict == "too close to call":
         answer = " ".join(pqsim(line, status).stdout.split("\n\n")[0].split())
         assert "too close to call" in answer

@@ -37,6 +37,9 @@ def _simulated():
     return scenario, pqsim.simulate(scenario)
 
 
+HALF_THE_DEFAULT = 0.015  # the precision of a second try, if the first interval was wider than the default's 3%
+
+
 def target(actual, limit=60, uncertainty=0.0, job="report", measure="p95", unit="s"):
     return Target(job, measure, unit, limit, actual, uncertainty, 1 - actual / limit, actual <= limit)
 

@@ -6,7 +6,7 @@ from pqsim.studies.running import executor
 from pqsim.studies.running.executor import Executor
 from pqsim.studies.running.precision import narrower
 from tests.cli.running import pqsim as command
-from tests.studies.made_up import SCAN, engine, target
+from tests.studies.made_up import HALF_THE_DEFAULT, SCAN, engine, target
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def test_a_bad_value_is_refused_with_an_example(path, bad):
 @pytest.mark.parametrize(
     ("targets", "asked", "again"),
     [
-        ([target(50, uncertainty=12)], None, [0.12]),
+        ([target(50, uncertainty=12)], None, [HALF_THE_DEFAULT]),
         ([target(50, uncertainty=5)], None, []),
         ([target(50, uncertainty=12), target(90, job="other")], None, []),  # missed either way
         ([target(50, uncertainty=12)], 0.02, []),  # the engine has already fallen short of more
@@ -68,7 +68,7 @@ def test_a_large_grid_settles_only_a_few_close_calls(path, monkeypatch):
     frame = pqsim.sweep(pqsim.load(path), {"dop": range(1, 41)}, store=False)
 
     assert set(frame["verdict"]) == {"too close to call"}
-    assert (calls.count(None), calls.count(0.05)) == (40, 6)
+    assert (calls.count(None), calls.count(HALF_THE_DEFAULT)) == (40, 6)
 
 
 def test_a_tie_that_only_wide_intervals_make_is_simulated_again(path, monkeypatch):
@@ -79,8 +79,8 @@ def test_a_tie_that_only_wide_intervals_make_is_simulated_again(path, monkeypatc
     calls = engine(monkeypatch, targets)
     printed = command(f"compare {path} --vary hardware.cpu.cores=2,4 --jobs 1").stdout
 
-    assert printed.startswith("The winner is cores=4")  # 14 + 15% is less than 20 - 15%, as it is not at 30%
-    assert calls == [None, None, 0.15, 0.15]
+    assert printed.startswith("The winner is cores=4")  # at ± 30%, 14 and 20 overlap
+    assert calls == [None, None, HALF_THE_DEFAULT, HALF_THE_DEFAULT]
 
 
 @pytest.mark.parametrize("width", [0.02, 0.1, 0.7])
