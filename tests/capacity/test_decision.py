@@ -228,3 +228,26 @@ def test_the_page_gives_the_batchs_time_beside_a_tighter_response():
     page = Path("out/report.html").read_text()
     assert "Time to finish report" in page
     assert "Mean response of later" in page
+
+
+def test_a_deadline_that_is_a_time_of_day_is_named_as_one():
+    Path("night.yaml").write_text('workload: {report: {start: "05:59", deadline: "06:00"}}')
+    whole, _ = decided("compare scan.yaml night.yaml --machine enough.yaml")
+    assert "the 06:00 (60 s) deadline of report" in whole["answer"]
+
+
+def test_the_page_sets_what_is_to_be_typed_as_code():
+    pqsim("compare scan.yaml --machine aws-r5.2xlarge --machine unpriced.yaml --jobs 1 -o out")
+    page = Path("out/report.html").read_text()
+    assert "<code>pqsim init NAME</code>" in page
+    assert "<code>prices: {machine: AMOUNT}</code>" in page
+
+
+def test_a_saving_on_a_costly_workload_is_sketched_and_then_checked():
+    write_machine("wide", "cores: 16, clock: 2.6 GHz", "prices: {machine: 5000}")
+    Path("steady.yaml").write_text(
+        "workload: {report: {every: 100 s, repeat: 2, deadline: null, target: {mean: 40 s}}}"
+    )
+    whole, _ = decided(f"size scan.yaml steady.yaml --machine wide.yaml --machine quick.yaml {GROWN}")
+    (mean,) = whole["tuned"]["targets"]
+    assert mean["actual"] == pytest.approx(200 * 2.5 / 2.6 / 8, rel=0.05)

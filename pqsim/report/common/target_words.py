@@ -1,12 +1,14 @@
 """Targets in words."""
 
 from collections.abc import Iterable
+from datetime import time
 from typing import Any
 
 from pqsim.model.result import Result, Target
 from pqsim.report.common.document import Table, Valued
 from pqsim.report.common.words import estimate, listed, percent, plus_minus, times
 from pqsim.spec.display import format_seconds
+from pqsim.spec.scenario import Scenario
 from pqsim.studies.measures import MET, MISSED, TOO_CLOSE
 
 
@@ -30,12 +32,15 @@ def marked(target: Target) -> str:
     return simulated(target) + {MET: "", MISSED: " MISSED", TOO_CLOSE: f", {TOO_CLOSE}"}[target.verdict]
 
 
-def named(target: Target) -> str:
-    """As in "the 30 min deadline of reports"."""
+def named(target: Target, scenario: Scenario | None = None) -> str:
+    """As in "the 30 min deadline of reports". Given the scenario, a deadline that is a time of day is named as one."""
     noun = target.measure
+    limit = amount(target.limit, target.unit)
     if noun != "deadline":
         noun += " target" if target.unit in ("s", "per_s") else " ceiling"
-    return f"the {amount(target.limit, target.unit)} {noun} of {target.job}"
+    elif scenario and isinstance(due := scenario.workload[target.job].deadline, time):
+        limit = f"{due:%H:%M} ({limit})"
+    return f"the {limit} {noun} of {target.job}"
 
 
 def missed(result: Result) -> list[str]:
@@ -43,12 +48,13 @@ def missed(result: Result) -> list[str]:
     return [missed_by(target) for target in result.targets if target.verdict == MISSED]
 
 
-def missed_by(target: Target) -> str:
+def missed_by(target: Target, scenario: Scenario | None = None) -> str:
     """As in "the 30 min deadline of reports by 4 min"."""
+    name = named(target, scenario)
     if not target.sound:
-        return f"{named(target)} (executions failed or piled up)"
+        return f"{name} (executions failed or piled up)"
     gap = abs(target.actual - target.limit)
-    return f"{named(target)} by {f'{100 * gap:.2g} points' if target.unit == 'share' else amount(gap, target.unit)}"
+    return f"{name} by {f'{100 * gap:.2g} points' if target.unit == 'share' else amount(gap, target.unit)}"
 
 
 def too_close(result: Result) -> list[str]:

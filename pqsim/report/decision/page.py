@@ -79,7 +79,7 @@ def _document(title: str, decision: Decision, details: Sequence[Section] = (), n
     rest = [rival for rival in decision.rivals if rival not in shown]
     results = [rival.option.trial.result for rival in ([choice] if choice else shown) if rival.option.trial]
     sections = [
-        Section("The machines", [_chart(decision), _verdicts(decision, shown), _costs(shown)]),
+        Section("The machines", [_chart(decision, shown), _verdicts(decision, shown), _costs(shown)]),
         Section("What this rests on", [Bullets(caveats(decision))]),
         Section(f"The other {len(rest)} machines", [_verdicts(decision, rest), _costs(rest)], detail=True),
     ]
@@ -131,17 +131,18 @@ def _entry(decision: Decision, rival: Rival) -> dict[str, Any]:
 
 
 def _shown(decision: Decision) -> list[Rival]:
-    """Today's machine and the choice, then those that meet the targets, then those that came nearest."""
+    """Those that the answer names; then those that beat all cheaper ones; then those that meet or came nearest."""
+    named = decision.current, decision.choice, decision.fallback, decision.nearest
+    simulated = [rival for rival in decision.others if rival.option.trial]
 
-    def interest(rival: Rival) -> tuple[bool, bool, float]:
+    def interest(rival: Rival) -> tuple[bool, bool, bool, float]:
         option = rival.option
-        is_judged = not rival.obstacle and rival.meets_targets is not None
-        margin = option.margin if option.trial else option.best_possible_margin if is_judged else -math.inf
-        return (
-            rival not in (decision.current, decision.choice, decision.fallback, decision.nearest),
-            not option.trial,
-            -min(0, margin),
-        )
+        if not option.trial:
+            is_judged = not rival.obstacle and rival.meets_targets is not None
+            return rival not in named, True, True, -option.best_possible_margin if is_judged else math.inf
+        cheaper = simulated[: simulated.index(rival)] if rival in simulated else []
+        is_beaten = not all(option.beats(other.option) for other in cheaper)
+        return rival not in named, False, is_beaten, -min(0, option.margin)
 
     kept = sorted(decision.rivals, key=interest)[:_MOST_SHOWN]
     return [rival for rival in decision.rivals if rival in kept]
@@ -191,6 +192,7 @@ def _verdicts(decision: Decision, rivals: Sequence[Rival]) -> Table:
 
 
 def _costs(rivals: Sequence[Rival]) -> Table | None:
+    rivals = [rival for rival in rivals if rival.cost is not None or not rival.is_priced]
     parts = {rival: cost_parts(rival.scenario) for rival in rivals}
     if len({part for each in parts.values() for part, amount in each.items() if amount}) < 2:
         return None
@@ -212,7 +214,7 @@ def _costs(rivals: Sequence[Rival]) -> Table | None:
     return table.noting(LICENCE_CAVEAT) if names else table
 
 
-def _chart(decision: Decision) -> Scatter | None:
+def _chart(decision: Decision, shown: Sequence[Rival]) -> Scatter | None:
     def misses(target: Target) -> int:
         return sum(own.verdict == MISSED for rival in decision.others if (own := _own(rival, target)))
 
@@ -228,7 +230,7 @@ def _chart(decision: Decision) -> Scatter | None:
             own.actual / unit.seconds,
             "chosen" if rival is choice else "plain" if rival.meets_targets else "missed",
         )
-        for rival in decision.rivals
+        for rival in shown
         if rival.cost is not None and (own := _own(rival, target)) and own.actual <= _MOST_USED * own.limit
     ]
     if len(dots) < 2:
@@ -237,14 +239,16 @@ def _chart(decision: Decision) -> Scatter | None:
     if choice:
         title = f"{choice.name} meets the targets for {money(choice.option.cost)}"
         title += f", with {percent(choice.option.margin)} to spare"
-    left_out = " Those without a price or a time, or far too slow, are not shown." * (len(dots) < len(decision.rivals))
+    left_out = " Those without a price or a time, or far too slow, are not shown." * (len(dots) < len(shown))
+    y_target = target.limit / unit.seconds
+    below = " A cross under the line misses another target." * any(d.kind == "missed" and d.y < y_target for d in dots)
     return Scatter(
         name="cost-time",
         title=title,
-        subtitle=f"Lower and further left is better.{left_out}",
+        subtitle=f"Lower and further left is better.{below}{left_out}",
         x_label=f"Cost{term(decision.rivals[-1].scenario)}",
         y_label=f"{time_label(target)} ({unit.name})",
         dots=dots,
-        y_target=target.limit / unit.seconds,
+        y_target=y_target,
         kinds={"chosen": "The choice", "plain": "Meets the targets", "missed": "Misses a target"},
     )

@@ -8,7 +8,7 @@ from pqsim.oracle.release import Release
 from pqsim.report.capacity.size import reason
 from pqsim.report.common.money import money, term
 from pqsim.report.common.target_words import missed_by, named, simulated
-from pqsim.report.common.words import TimeUnit, counted, digits, limit, listed, percent, short_key
+from pqsim.report.common.words import TimeUnit, counted, digits, listed, percent, short_key
 from pqsim.report.decision.cures import cure
 from pqsim.spec.display import format_size
 from pqsim.studies.calibration.ranges import estimate_range
@@ -31,7 +31,6 @@ def answer(decision: Decision) -> list[str]:
         _fallback(decision),
         _what_it_needs(decision, decision.fallback),
         _OWN_TARGETS if decision.targets_are_todays and not any(r.meets_targets for r in decision.others) else "",
-        _closeness(decision),
         _saving(decision),
         _lifetime(decision),
         _measurement(decision),
@@ -50,12 +49,13 @@ def headline(decision: Decision) -> list[str]:
         meeting = "" if decision.targets_are_todays else " meets the targets and"
         staying = f"Staying put{meeting} is cheapest: {_cost(current)}."
         if move is None:
-            return [staying, *_no_move(decision)]
-        return [staying, f"If you move, the cheapest that {goal} is {_offer(decision, move)}.", _margin(move)]
+            return [staying, "" if decision.targets_are_todays else _closeness(decision), *_no_move(decision)]
+        moving = f"If you move, the cheapest that {goal} is {_offer(decision, move)}."
+        return [staying, moving, _margin(move), _closeness(decision)]
     if move is None:
         return [*_no_move(decision), _staying(decision)]
     opening = f"The cheapest {'machine ' if current else ''}that {goal} is {_offer(decision, move)}."
-    return [opening, _what_it_needs(decision, move), _margin(move), _staying(decision)]
+    return [opening, _what_it_needs(decision, move), _margin(move), _closeness(decision), _staying(decision)]
 
 
 def full_name(rival: Rival) -> str:
@@ -102,8 +102,8 @@ def _miss(rival: Rival) -> str:
     if target is None or option.worst.status != DONE or option.bad_days or not target.sound:
         return reason(option)
     if target.is_close:
-        return f"may miss {named(target)}: {TOO_CLOSE}"
-    return f"misses {missed_by(target)}"
+        return f"may miss {named(target, rival.scenario)}: {TOO_CLOSE}"
+    return f"misses {missed_by(target, rival.scenario)}"
 
 
 def _goal(decision: Decision) -> str:
@@ -128,8 +128,8 @@ def _margin(rival: Rival) -> str:
     target = trial.tightest
     assert target
     assert trial.result
-    spare = f"It has {percent(target.margin)} to spare on its tightest target, {named(target)}"
-    sentence = f"{spare} ({simulated(target)}), and is limited by {limit(trial.result)}."
+    spare = f"It has {percent(target.margin)} to spare on its tightest target, {named(target, rival.scenario)}"
+    sentence = f"{spare} ({simulated(target)})."
     objective = Objective(target=(target.job, target.measure))
     real = estimate_range(trial.scenario, trial.result, objective=objective) if target.unit == "s" else None
     if real is None:
@@ -161,11 +161,16 @@ def _no_move(decision: Decision) -> list[str]:
     if len(others) == 1:
         return [f"{full_name(others[0])} {_miss(others[0]) if nearest else standing(decision, others[0])}.", why]
     after = " after this growth" if decision.months else ""
-    none = f"None of the {counted(len(others), 'machine')} {_goal(decision)}{after}."
+    surely = "surely " if any(rival.option.trial and rival.option.worst.is_close for rival in others) else ""
+    goal = "keeps today's times" if decision.targets_are_todays else "meets the targets"
+    none = f"None of the {counted(len(others), 'machine')} {surely}{goal}{after}."
     if nearest is None:
         return [none, f"Even {full_name(others[-1])} {standing(decision, others[-1])}."]
     price = "" if nearest.cost is None else f", at {_cost(nearest)}"
-    return [none, f"The nearest for the money is {full_name(nearest)}{price}: it {_miss(nearest)}.", why]
+    targets = nearest.option.worst.targets
+    met = sum(target.met for target in targets)
+    rest = f" It meets {met} of the {len(targets)} targets." if met else ""
+    return [none, f"The nearest for the money is {full_name(nearest)}{price}: it {_miss(nearest)}.{rest}", why]
 
 
 def _fallback(decision: Decision) -> str:
@@ -212,7 +217,8 @@ def _saving(decision: Decision) -> str:
     if saving is None or decision.choice is None:
         return ""
     less = money(decision.choice.option.cost - saving.option.cost)
-    found = f"Tuned, {saving.name} would do for {less} less, with {percent(saving.option.margin)} to spare."
+    verb = "may" if saving.option.is_in_doubt else "would"
+    found = f"Tuned, {saving.name} {verb} do for {less} less, with {percent(saving.option.margin)} to spare."
     return f"{found} {_what_it_needs(decision, saving)}"
 
 
@@ -294,5 +300,5 @@ def _list_prices(decision: Decision) -> str:
     price = 17_500 if is_standard else 47_500
     current = decision.current
     owned = f", owned: {licences_needed(current.scenario)}" if current else ""
-    setting = f"--set 'prices.licences.{name}={{price: {price}, support: 22%{owned}}}'"
+    setting = f"`--set 'prices.licences.{name}={{price: {price}, support: 22%{owned}}}'`"
     return f"For list prices{', owning those that you need today' if current else ''}, add {setting}."

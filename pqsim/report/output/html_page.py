@@ -79,8 +79,9 @@ def _anchor(title: str, number: int) -> str:
 
 
 def _with_code(paragraph: str) -> Markup:
-    """A command to type stands between backticks."""
-    return Markup(re.sub("`(pqsim [^`]*)`", r"<code>\1</code>", escape(printable(paragraph))))
+    """What is to be typed stands between backticks."""
+    escaped = str(escape(printable(paragraph)))  # as `Markup`, it would escape the tags that are put into it
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escaped))
 
 
 def sort_value(cell: str) -> str | None:

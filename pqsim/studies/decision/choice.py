@@ -18,7 +18,7 @@ from pqsim.studies.capacity.sizing import Sizing, size
 from pqsim.studies.capacity.trials import Trial, lack_of_room, sketch_bias, tried, used
 from pqsim.studies.decision.doubts import Doubt, telling_doubt
 from pqsim.studies.decision.shortlist import CURRENT, Shortlist
-from pqsim.studies.decision.tuning import ABOUT_AS_QUICK, dop_factor, second_best, size_tuned, together
+from pqsim.studies.decision.tuning import ABOUT_AS_QUICK, dop_factor, second_best, size_tuned, together, tuned_saving
 from pqsim.studies.grid.experiment import Axis
 from pqsim.studies.grid.points import RIVAL, Outcome, Point, lay_out
 from pqsim.studies.grid.study import Study, run_study
@@ -157,13 +157,16 @@ def compare_machines(
     shortlist = shortlist.with_targets(executor)
     feasible = {name: each for name, each in shortlist.scenarios.items() if name == CURRENT or not obstacle(each)}
     grid = lay_out(feasible or shortlist.scenarios, axes)
-    study = run_study(grid, executor, by, contenders=partial(_contenders, shortlist.unpriced))
+    study = run_study(grid, executor, by, contenders=partial(_contenders, shortlist))
     rivals = _rivals(shortlist, shortlist.scenarios, [_simulated(outcome) for outcome in study.outcomes])
     return study, _examined(Decision(rivals, shortlist), growth, CachedExecutor(executor))
 
 
-def _contenders(unpriced: Collection[str], results: dict[Point, Result]) -> dict[Point, Result]:
-    """The points that cost no more than a move which surely meets the targets."""
+def _contenders(shortlist: Shortlist, results: dict[Point, Result]) -> dict[Point, Result]:
+    """The points that cost no more than a move which surely meets the targets. Today's times are met by today."""
+    unpriced = shortlist.unpriced
+    if shortlist.targets_are_todays:
+        results = {point: result for point, result in results.items() if point.settings[RIVAL] != CURRENT}
     costs = {point: cost(point.scenario) or 0 for point in results}
     sure = [
         costs[point]
@@ -200,9 +203,9 @@ def size_machines(
     as_given = _cheapest_or_smallest(list_options(candidates, axes) if candidates else [], executor, bad_days)
 
     first = next(iter(shortlist.machines))
-    tuned = size_tuned(as_given, dop_factor(shortlist.machines[first], grown[first]), executor, bad_days)
-    sizing = as_given if as_given.best else together(as_given, tuned)
-    saving = Rival(tuned.best.settings[RIVAL], tuned.best) if as_given.best and tuned.best else None
+    factor = dop_factor(shortlist.machines[first], grown[first])
+    sizing = as_given if as_given.best else together(as_given, size_tuned(as_given, factor, executor, bad_days))
+    saving = tuned_saving(as_given, factor, executor, bad_days)
 
     cached = CachedExecutor(executor)
     options = list(sizing.options)
@@ -218,7 +221,7 @@ def size_machines(
         shortlist,
         must_move=True,
         months=months,
-        saving=saving,
+        saving=Rival(saving.settings[RIVAL], saving) if saving else None,
         fallback_name=fallback.settings[RIVAL] if fallback else None,
     )
     return sizing, _examined(decision, growth, cached)

@@ -52,6 +52,19 @@ def size_tuned(as_given: Sizing, factor: int, executor: Executor, bad_days: bool
     return together(first, search(left, first.best or as_given.best))
 
 
+def tuned_saving(as_given: Sizing, factor: int, executor: Executor, bad_days: bool) -> Option | None:
+    """A tuned option that costs less than the best. Where simulations are costly, only the winner gets a full one."""
+    if as_given.best is None:
+        return None
+    if bad_days or not as_given.best.worst.is_costly:
+        return size_tuned(as_given, factor, executor, bad_days).best
+    sketched = size_tuned(as_given, factor, executor.sketching(), bad_days).best
+    if sketched is None:
+        return None
+    (trial,) = tried(CachedExecutor(executor), [sketched.scenario])
+    return Option(sketched.settings, sketched.scenario, sketched.cost, trial=trial) if trial.met else None
+
+
 def second_best(staying: Trial, options: Sequence[Option], cached: CachedExecutor) -> Option | None:
     """The cheapest found that is about as quick as today's machine would be after the same growth."""
     if staying.status != DONE or staying.met:
