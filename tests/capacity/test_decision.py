@@ -251,3 +251,25 @@ def test_a_saving_on_a_costly_workload_is_sketched_and_then_checked():
     whole, _ = decided(f"size scan.yaml steady.yaml --machine wide.yaml --machine quick.yaml {GROWN}")
     (mean,) = whole["tuned"]["targets"]
     assert mean["actual"] == pytest.approx(200 * 2.5 / 2.6 / 8, rel=0.05)
+
+
+def test_a_machine_that_is_held_at_its_cap_is_told_so():
+    """10 GiB at 850 MB/s take 12.6 s."""
+    quick = "--set statements.total.plan.0.scan.cpu_time=1s --set statements.total.dop=32"
+    whole, _ = decided(
+        f"compare scan.yaml --machine aws-r5.8xlarge {quick} --set workload.report.deadline=5s", status=1
+    )
+    assert "held at the cap of its adapters" in whole["answer"]
+
+
+def test_a_lead_in_cost_is_over_the_next_that_may_do_though_it_was_not_simulated():
+    steady = "--set workload.report.every=100s --set workload.report.repeat=1"
+    whole, _ = decided(f"size scan.yaml --machine azure-e16bds_v5 --machine azure-e32bds_v5 {steady}")
+    assert f"It leads the next by {3 * 8760 * (2.672 - 1.336):,.0f}." in whole["answer"]
+
+
+def test_exadata_spills_to_flash():
+    """Three copies of 10 GiB take 2.1 s at a quarter rack's 15 GB/s of flash writes, and 6 s or more on its disks."""
+    write_totals("temp_writes: {count: 10240, size: 1M, in_flight: 32}")
+    _, machines = decided("compare scan.yaml totals.yaml --machine exadata-x9m-quarter")
+    assert 2.1 < machines["exadata-x9m-quarter"]["elapsed_s"] < 4

@@ -33,7 +33,7 @@ def _limits_of_an_import(decision: Decision) -> Iterator[str]:
             gain = f"gains nothing here from the smart scan of {listed(offloading)}"
             yield f"A statement known only by its totals {gain}. Import its SQL Monitor report to model that."
         if any(rival and DOPS in rival.option.settings for rival in (decision.subject, decision.saving)):
-            yield "A statement known only by its totals is taken to share its work evenly at any DOP. Try a higher one."
+            yield "A statement known only by its totals is taken to scale evenly: test the higher DOPs before you sign."
     guessed = [
         name
         for name, record in scenario.imports.tables.items()

@@ -18,6 +18,8 @@ def cure(trial: Trial, can_raise_dop: bool) -> str:
     result = trial.result
     if not (result and target and trial.status == DONE and target.unit == "s"):
         return ""
+    if result.bottleneck in ("adapter", "controller"):
+        return f"It is held at the cap of its {result.limits[0].name}. The cure is a higher cap, or reading less."
     job = _longest_job(trial.scenario, result, target)
     executions = [execution for execution in result.executions if execution.job == job.name]
     shares = _time_shares(trial.scenario, executions)
@@ -58,5 +60,5 @@ def _time_shares(scenario: Scenario, executions: list[Execution]) -> dict[str, f
         "waiting for I/O": sum(each.weight * each.io_wait_s for each in executions),
         "in waits that no hardware cures": sum(each.weight * other_waits_s(each) for each in executions),
     }
-    total_s = max(sum(parts_s.values()), sum(each.weight * each.elapsed_s * each.dop for each in executions))
+    total_s = max(sum(parts_s.values()), sum(each.weight * each.elapsed_s * (each.servers or 1) for each in executions))
     return {cause: time_s / (total_s or 1) for cause, time_s in parts_s.items()}

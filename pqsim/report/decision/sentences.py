@@ -283,10 +283,8 @@ def _missing_prices(decision: Decision) -> list[str]:
                 f"{rival.name} has no price, and would win if that came to under {room}{term(rival.scenario)}."
             )
     if choice and lacks_volume_price(choice.scenario):
-        dearer = [
-            r.cost - choice.option.cost for r in decision.others if r.cost and r.meets_targets and r is not choice
-        ]
-        lead = f" It leads the next by {money(min(dearer))}." if dearer else ""
+        possible = [r.cost for r in decision.others if r.cost and r.meets_targets is not False and r is not choice]
+        lead = f" It leads the next by {money(min(possible) - choice.option.cost)}." if possible else ""
         sentences.append(f"The cost of {choice.name} leaves out its volumes: give prices.volumes.gib.{lead}")
     if (choice or decision.fallback) and not any(rival.scenario.prices.licences for rival in decision.rivals):
         sentences.append(f"No licence is priced, and licences often decide. {_list_prices(decision)}")
