@@ -345,15 +345,15 @@ def test_rare_lookups_slow_a_serial_scan_by_only_their_own_seeks():
 
 
 def test_rare_lookups_beside_a_serial_scan_agree_with_exact_runs():
-    checked(beside_rare_lookups("100G"))
+    checked(beside_rare_lookups("100G"), runs=4)
 
 
 def test_a_swamped_job_runs_to_its_horizon_and_refuses_the_excess():
-    """Eight disks manage under 5,000 random reads a second, and this asks for 20,000."""
+    """A read takes 0.2 ms, a seek of 0.58 and a wait of 0.64 at the least, so 8 disks do 5,600 a second of 20,000."""
     result = by_probes(on_array("3T", workload__w=job("lookup", arrivals="10000/s", window="08:00-18:00")))
     assert result.jobs[0].overloaded
     assert result.elapsed_s == approx(18 * 3600)
-    assert result.jobs[0].failed > 0.75 * result.jobs[0].executions
+    assert result.jobs[0].failed > 0.72 * result.jobs[0].executions
     assert {"done", "ORA-00020"} <= {execution.status for execution in result.executions}
 
 

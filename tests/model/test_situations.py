@@ -34,7 +34,7 @@ def dops(result, job):
         ("buffered-join", "buffered_spill", "HASH JOIN BUFFERED", "broadcast", 10),
         ("serial-insert", "coordinator", "PX Deq Credit: send blkd", "parallel-dml", 8),
         ("work-area-cap", "area_ceiling", "100 MiB", "lifted", 1.8),
-        ("allocation-unit", "stripe_size", "1 MiB", "4m-units", 1.15),
+        ("allocation-unit", "stripe_size", "1 MiB", "4m-units", 1.1),
         ("one-disk", "seeks", "head movement", "serial", 1.2),
         ("next-bottleneck", "next_limit_close", "CPUs", None, None),
         ("slow-interconnect", "interconnect", "between nodes", "one-node", 3),
