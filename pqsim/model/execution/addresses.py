@@ -1,4 +1,4 @@
-"""Where in a segment a process's next requests go, for all I/O but a table scan's."""
+"""Chooses the place of each request and issues it, for all I/O but a table scan's: lookups, spills, writes and redo."""
 
 import math
 from bisect import bisect
@@ -20,10 +20,11 @@ _GOLDEN_RATIO: Final = (1 + math.sqrt(5)) / 2
 
 
 class Pieces:
-    """The pieces of a segment that a node uses, ready to be picked from by size."""
+    """The pieces of a segment that a node uses, laid end to end. A piece is the part of it in one datafile."""
 
-    def __init__(self, segment: Segment, node: int, keeps_local: bool) -> None:
-        own = [piece for piece in segment.pieces if keeps_local and piece.file.node == node]
+    def __init__(self, segment: Segment, node: int, prefers_local: bool) -> None:
+        """If `prefers_local`, only the pieces on the node's own disks are used, provided that there are any."""
+        own = [piece for piece in segment.pieces if prefers_local and piece.file.node == node]
         self.pieces = own or list(segment.pieces)
         self._ends_bytes = list(accumulate(piece.size_bytes for piece in self.pieces))
         remote_bytes = math.fsum(piece.size_bytes for piece in self.pieces if piece.file.node not in (None, node))
@@ -47,16 +48,16 @@ class RedoLog:
         self.stream = stream
         self._writer = writer
         self._ends_s = (0.0, 0.0)  # of the last two writes
-        self._joined_bytes = 0.0
+        self._joined_bytes = 0.0  # of the commits that have joined the waiting write
 
     def write(self, now_s: float, size_bytes: float, requests: int, most_bytes: float) -> float:
-        """Returns when the redo is on disk. One write holds at most `most_bytes`."""
+        """Returns when the redo is on disk. It joins the waiting write only if all that joins is under `most_bytes`."""
         stream = self.stream
         before_last_s, last_s = self._ends_s
         if before_last_s > now_s and self._joined_bytes + requests * size_bytes < most_bytes:
             self._joined_bytes += requests * size_bytes
             return last_s
-        # The write that they joined was already timed, so this one bears the cost of their bytes.
+        # The last write was timed before any commits joined it, so their bytes are charged to this one.
         size_bytes += self._joined_bytes / requests
         self._joined_bytes = 0.0
         end_s = stream.transfer(now_s, True, size_bytes, requests)
@@ -68,7 +69,7 @@ class RedoLog:
 
 
 class Datafiles:
-    """What all the address generators of one run share."""
+    """What all the address generators and scans of one run share."""
 
     def __init__(self, site: Site, machine: Machine, random: Callable[[], float]) -> None:
         self.site = site
@@ -89,10 +90,16 @@ class Datafiles:
 
 
 class AddressGenerator:
-    """At random, or in order: filling an extent in one datafile, and then taking one in the next."""
+    """Places and issues one process's requests for one `Io`.
 
-    def __init__(self, files: Datafiles, node: int, io: Io, segment: Segment, turn: int, requests: float) -> None:
-        """It is to make about so many `requests`, and starts in the datafile whose `turn` it is."""
+    Random requests fall anywhere in the segment. The others go through it once, from start to end. If it is spread over
+    its datafiles, they fill an extent in one datafile and then take one in the next.
+    """
+
+    def __init__(
+        self, files: Datafiles, node: int, io: Io, segment: Segment, first_piece: int, requests: float
+    ) -> None:
+        """`requests` is about how many it will make in all. `first_piece` starts each server in another datafile."""
         self._files = files
         self._node = node
         self._io = io
@@ -101,9 +108,9 @@ class AddressGenerator:
         self.remote_share = self._pieces.remote_share
         self._requests = requests
         self.progress = 0.0  # the share of its requests that it has made, if they are in order
-        self._turn = float(turn)
+        self._piece_number = float(first_piece)  # its fraction is how full the current extent is
         space = files.site.scenario.database.tablespaces.get(segment.tablespace)
-        self._extent_requests = space.next_bytes / io.request_bytes if space else math.inf
+        self._requests_per_extent = space.next_bytes / io.request_bytes if space else math.inf
         is_buffered = files.site.settings.filesystem_io == "none"
         self._updates_inode = bool(io.write and space and space.files == "cooked" and is_buffered)
 
@@ -111,25 +118,29 @@ class AddressGenerator:
         if io.order == "random":
             self._stream = Stream(path, 0, None)
         else:
-            # The writer sends each block by itself, so no request of its continues the one before.
+            # The database writer sends each block by itself, so its requests are never sequential.
             run = None if io.by_writer else SequentialRun()
+            # Each process starts at a random offset, and so on a random disk of a stripe set.
             self._stream = Stream(path, io.request_bytes * io.batch * int(files.random() * 2**16), run)
         self._log: RedoLog | None = None
         if io.order == "log":
             writer = files.machine.nodes[node].log_writer
             self._log = files.logs.setdefault((segment, node), RedoLog(self._stream, writer))
-            self._stream = self._log.stream
+            self._stream = self._log.stream  # all of a node's processes share the first one's
 
     def issue(self, now_s: float, count: float) -> tuple[float, Cause]:
-        """Issues requests together; a fraction makes them smaller. Returns their end, and what they waited for last."""
+        """Issues `count` requests at once. Returns when the last ends, and what it waited for.
+
+        A fractional count is rounded up and the requests made smaller, so that the bytes stay the same.
+        """
         io = self._io
         stream = self._stream
         requests = math.ceil(count - 1e-6) or 1
         size_bytes = io.request_bytes * (count / requests if count < requests - 1e-6 else 1)
-        together = 1 if io.order == "random" else requests
+        per_place = 1 if io.order == "random" else requests  # each random request has a place of its own
         end_s = 0.0
         cause = stream.slowest.cause
-        for _ in range(requests // together):
+        for _ in range(requests // per_place):
             if io.order == "random":
                 piece, offset_bytes = self._pieces.at(self._files.random())
                 stream.offset_bytes = offset_bytes - offset_bytes % io.request_bytes
@@ -139,22 +150,23 @@ class AddressGenerator:
                 stream.path = self._files.machine.path(piece.file, self._node, io.write)
             stream.arm_bytes = piece.start_bytes + offset_bytes * piece.file.bytes_per_column
             if self._log:
-                done_s = self._log.write(now_s, size_bytes, together, io.request_bytes)
+                done_s = self._log.write(now_s, size_bytes, per_place, io.request_bytes)
             else:
-                done_s = stream.transfer(now_s, io.write, size_bytes, together)
+                done_s = stream.transfer(now_s, io.write, size_bytes, per_place)
             if self._updates_inode:
-                done_s = max(done_s, Stream(stream.path, 0, None).transfer(now_s, True, _INODE_BYTES, together))
+                done_s = max(done_s, Stream(stream.path, 0, None).transfer(now_s, True, _INODE_BYTES, per_place))
             if done_s > end_s:
                 end_s = done_s
                 cause = stream.slowest.cause
         return end_s, cause
 
     def _next_in_order(self, count: float) -> tuple[Piece, float]:
+        """The piece and offset for the next `count` requests. It then moves past them."""
         share = self.progress % 1
         self.progress += count / self._requests
         if not self._is_spread:
             return self._pieces.at(share)
         pieces = self._pieces.pieces
-        piece = pieces[int(self._turn + 1e-9) % len(pieces)]
-        self._turn += min(1, count / self._extent_requests)
+        piece = pieces[int(self._piece_number + 1e-9) % len(pieces)]
+        self._piece_number += min(1, count / self._requests_per_extent)
         return piece, share * piece.size_bytes

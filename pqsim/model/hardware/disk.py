@@ -17,15 +17,16 @@ from pqsim.spec import hardware
 _LATENCY_SPREAD: Final = 0.5  # a flash request's latency lies evenly within this share of the mean, either way; a guess
 _HIT_S: Final = 0.0002  # from command to completion of a read from the buffer; DiskSim's drives take 0.1 to 0.25 ms
 
-# With k commands to choose from, the wait for a sector and the length of a seek shrink by k to these powers. An arm
-# reaches t^2 tracks in a time t and sees t of each, so the best choice would give -1/3 for both. Real drives also let
-# no command wait too long, and so must cross the disk. The second is set from them and from DiskSim's schedulers.
+# Shortest positioning time first: with k commands to choose from, rotational delay and seek time are multiplied by k to
+# these powers. In a time t the arm can reach about t^2 tracks, and a share t of each passes the head, so the nearest of
+# k commands is k^(-1/3) away. Seeks gain less, because a real drive lets no command wait too long and so must still
+# cross the disk. Their power is set from measured drives and from DiskSim's schedulers.
 ROTATION_POWER: Final = -1 / 3
 _SEEK_POWER: Final = -1 / 7
 
 
 class SequentialRun:
-    """Requests that each continue the last one on the same disk, as a scan's do. It only tells them from others."""
+    """Requests that each continue the last one on the same disk, as a scan's do. A token, compared by identity."""
 
 
 class ReadCache:
@@ -46,12 +47,12 @@ class ReadCache:
         return _varied_s(self._latency_s, self._random())
 
 
-def _varied_s(mean_latency_s: float, chance: float) -> float:
-    return mean_latency_s * (1 + _LATENCY_SPREAD * (2 * chance - 1))
+def _varied_s(mean_latency_s: float, uniform_draw: float) -> float:
+    return mean_latency_s * (1 + _LATENCY_SPREAD * (2 * uniform_draw - 1))
 
 
 class Disk(Device, ABC):
-    """One drive. A request that is part of no run is a random one."""
+    """One drive. `Stream` applies its controller, its read cache and its write cache, so `serve` does not."""
 
     def __init__(self, name: str, group: str) -> None:
         super().__init__(name, "disk", group)
@@ -63,14 +64,18 @@ class Disk(Device, ABC):
 
     @abstractmethod
     def serve(self, now_s: float, write: bool, run: SequentialRun | None, at_bytes: float, size_bytes: float) -> float:
-        """Returns when the request ends."""
+        """Takes a request that arrives now, and returns the time at which it ends.
+
+        `run` is None for a random request. `at_bytes` is its place on this disk, for the length of a seek.
+        """
 
 
 class SpinningDisk(Disk):
     """An arm, a platter, a queue of commands, and a buffer with a segment for each of several runs.
 
-    After a read from the platter an idle arm reads on, until that run's segment is full or another command comes.
-    It starts again only when the segment is nearly empty. Left out: zones.
+    After a sequential read from the platter, an idle arm reads ahead until that run's segment is full or another
+    command comes. It starts again only when the segment is nearly empty. Read-ahead has no events: the next request
+    works out how far it got. Left out: zones.
     """
 
     def __init__(self, name: str, group: str, spec: hardware.Disk, rng: Random) -> None:
@@ -85,19 +90,19 @@ class SpinningDisk(Disk):
         self._read_s_per_byte = max(self._interface_s_per_byte, 1 / spec.transfer_rate_bytes_per_s)
         self._write_s_per_byte = max(self._interface_s_per_byte, 1 / write_bytes_per_s)
         self._capacity_bytes = float(spec.capacity_bytes)
-        self._track_s, self._stroke_s, self._power = seek_curve(spec)
+        self._least_seek_s, self._seek_range_s, self._seek_exponent = seek_curve(spec)
         self.write_cache_bytes = float(spec.write_cache_bytes)
         self.head_bytes = 0.0
-        self._run: SequentialRun | None = None  # that the arm is on
+        self._run: SequentialRun | None = None  # the run that the arm last served
 
         self._queue_depth = spec.queue_depth
-        self._seek_ends_s: deque[float] = deque()  # of the commands that move the arm and have not ended
+        self._seek_ends_s: deque[float] = deque()  # when each queued command that needs a seek will end
 
         self._segments = spec.cache_segments or 0
         self._segment_bytes = float(spec.read_ahead_bytes or 0)
-        self._buffered_bytes: dict[SequentialRun, float] = {}  # the least recently used first
-        self._ahead_bytes = 0.0  # that the arm may still read for its run
-        self._arm_stops_s = 0.0  # when the arm last moved data, for a command or for the buffer
+        self._buffered_bytes: dict[SequentialRun, float] = {}  # by run, the least recently used first
+        self._ahead_bytes = 0.0  # how much further the arm may read ahead for `_run`
+        self._arm_stops_s = 0.0  # when its last transfer ends, and so when reading ahead starts or goes on
         self._interface_free_s = 0.0
 
     def serve(self, now_s: float, write: bool, run: SequentialRun | None, at_bytes: float, size_bytes: float) -> float:
@@ -110,7 +115,8 @@ class SpinningDisk(Disk):
         if not (run and buffered_bytes):
             return self._use_arm(now_s, False, run, at_bytes, size_bytes * self._read_s_per_byte)
 
-        # Reading ahead counts as work only once it is wanted, or a disk that nobody waits for would look busy.
+        # A hit in the buffer, in whole or in part.
+        # Read-ahead counts as busy time only once it is used, or a disk that nobody waits for would look busy.
         self.busy_s += min(buffered_bytes, size_bytes) * self._read_s_per_byte
         start_s = max(now_s, self._interface_free_s, self._free_at_s if self._queue_depth == 1 else 0.0)
         delivered_s = start_s + _HIT_S + size_bytes * self._interface_s_per_byte
@@ -120,11 +126,12 @@ class SpinningDisk(Disk):
         if buffered_bytes > size_bytes:
             self._buffered_bytes[run] = buffered_bytes - size_bytes
         if run is not self._run:
-            self._ahead_bytes = 0.0
+            self._ahead_bytes = 0.0  # a command for another run stops the read-ahead
         elif self._ahead_bytes:
-            self._ahead_bytes += size_bytes
-        elif buffered_bytes < 2 * size_bytes:  # the next would miss, so it reads on when that sector comes round
-            self._arm_stops_s = now_s + self._missed_turn_s(now_s, False)
+            self._ahead_bytes += size_bytes  # still reading ahead, and this much of the segment is free again
+        elif buffered_bytes < 2 * size_bytes:
+            # The next request would miss, so read-ahead starts again when its sector comes round.
+            self._arm_stops_s = now_s + self._rotational_delay_s(now_s, False)
             self._ahead_bytes = self._segment_bytes - (buffered_bytes - size_bytes)
         self._interface_free_s = delivered_s
         self.requests += 1
@@ -145,48 +152,53 @@ class SpinningDisk(Disk):
     def _use_arm(
         self, now_s: float, write: bool, run: SequentialRun | None, at_bytes: float, transfer_s: float
     ) -> float:
-        moves = run is None or run is not self._run
-        positioning_s = self._seek_s(now_s, at_bytes) if moves else self._missed_turn_s(now_s, write)
+        """Queues a request that needs the platter, and returns when it ends."""
+        needs_seek = run is None or run is not self._run
+        positioning_s = self._seek_s(now_s, at_bytes) if needs_seek else self._rotational_delay_s(now_s, write)
         self.seek_s += positioning_s
         self.head_bytes = at_bytes
         self._run = run
         self._ahead_bytes = self._segment_bytes if run and not write else 0.0
         self._arm_stops_s = end_s = self.occupy(now_s, positioning_s + transfer_s)
-        if moves and self._queue_depth > 1:
+        if needs_seek and self._queue_depth > 1:
             self._seek_ends_s.append(end_s)
         return end_s
 
     def _seek_s(self, now_s: float, at_bytes: float) -> float:
-        """Command, seek and rotation. The drive chooses among as many commands as a new one finds before it."""
+        """Overhead, seek and rotational delay. The last two shrink with the number of commands already queued."""
         distance = abs(at_bytes - self.head_bytes) / self._capacity_bytes
         ends_s = self._seek_ends_s
         while ends_s and (ends_s[0] <= now_s or len(ends_s) >= self._queue_depth):
             ends_s.popleft()
-        seek_s = self._stroke_s * math.pow(distance, self._power)
+        seek_s = self._seek_range_s * math.pow(distance, self._seek_exponent)
         rotation_s = self._revolution_s * self._random()
         if len(ends_s) > 1:
             seek_s *= math.pow(len(ends_s), _SEEK_POWER)
             rotation_s *= math.pow(len(ends_s), ROTATION_POWER)
-        return self._overhead_s + self._track_s + seek_s + rotation_s
+        return self._overhead_s + self._least_seek_s + seek_s + rotation_s
 
-    def _missed_turn_s(self, now_s: float, write: bool) -> float:
-        """A run's next sector passes the head unless its command is in the drive by then, or the head reads on."""
-        late_s = now_s - self._arm_stops_s
+    def _rotational_delay_s(self, now_s: float, write: bool) -> float:
+        """The rotational delay of a request that continues the arm's run, and so needs no seek."""
+        late_s = now_s - self._arm_stops_s  # since its first sector passed the head; negative if that is yet to come
         if write and self.write_cache_bytes:
-            return 0.0
+            return 0.0  # the cache keeps the platter fed
         if late_s > self._revolution_s:
             # Were the angle kept exactly, a scan would lock on to the spindles' rhythm, as no real one does for long.
             return self._revolution_s * self._random()
         if late_s > 1e-9:
             return self._revolution_s - late_s
         if self._arm_stops_s > self._free_at_s and late_s < 0:
-            return -late_s
-        has_command = self._queue_depth > 1 or (not write and self._segment_bytes > 0)
-        return 0.0 if has_command else self._revolution_s
+            return -late_s  # read-ahead is about to start again, and is already waiting for this sector
+        # It follows the last request at once. A drive with no command queue and no read-ahead still loses a turn.
+        keeps_streaming = self._queue_depth > 1 or (not write and self._segment_bytes > 0)
+        return 0.0 if keeps_streaming else self._revolution_s
 
 
 def seek_curve(spec: hardware.Disk) -> tuple[float, float, float]:
-    """a, b and p of a + b d^p, the seek over a share d of the stroke, that give the three times of a data sheet."""
+    """Fits a + b d^p, the time to seek over a share d of the disk, to a data sheet's three seek times.
+
+    Returns a, b and p. Unless the three times rise strictly, every seek takes the average.
+    """
     spec = spec.with_defaults()
     track_s, average_s, full_s = spec.track_seek_s, spec.average_seek_s, spec.full_seek_s
     assert track_s is not None and average_s is not None and full_s is not None
@@ -197,7 +209,7 @@ def seek_curve(spec: hardware.Disk) -> tuple[float, float, float]:
 
 
 class Flash(Disk):
-    """Bandwidth and IOPS are used up one request at a time, while any number wait out their latency together.
+    """Requests queue for the drive's bandwidth and IOPS. Each then takes its latency, which holds up no other.
 
     A drive works on latency x IOPS requests at once, each on a die of its own. A new one may find its die busy, so
     latency rises with the depth, up to twice that of an idle drive, before the IOPS run out.
@@ -220,12 +232,13 @@ class Flash(Disk):
         busy_s = size_bytes * (self._write_s_per_byte if write else self._read_s_per_byte)
         least_s = self._least_write_s if write else self._least_read_s
         if busy_s < least_s:
+            # The IOPS limit sets the busy time. The extra comes out of the latency, so an idle drive is no slower.
             latency_s = max(0.0, latency_s + busy_s - least_s)
             busy_s = least_s
         ends_s = self._ends_s
         while ends_s and ends_s[0] <= now_s:
             ends_s.popleft()
-        # The wait for a die and the wait for the drive's bandwidth pass together.
+        # The wait for a die overlaps the wait for the drive's bandwidth, so only its excess is added.
         die_wait_s = min(latency_s, len(ends_s) * busy_s) - max(0.0, self._free_at_s - now_s)
         end_s = self._serve(now_s, size_bytes, busy_s, latency_s)
         if die_wait_s > 0:

@@ -1,4 +1,11 @@
-"""A short request-level run of one mix on a scratch machine."""
+"""A probe: a short request-level run of one mix, on a `Database` of its own.
+
+After a warm-up it simulates a *window* of requests, *skips* each long phase ahead at the rates that the window showed,
+and repeats until every phase has ended once. Only phases are skipped; calls and other traffic simply go on.
+
+Its budget is in SimPy *events*. A *slice* is one pass of a server's loop: a burst of CPU, and the I/O that then falls
+due. A *round* is a slice for each working server of a phase's first stage, or a call for each one that is running.
+"""
 
 import math
 from collections.abc import Sequence
@@ -21,7 +28,7 @@ from pqsim.model.approximation.loads import (
 from pqsim.model.approximation.probes.counters import Pools, Row, Table, buckets
 from pqsim.model.approximation.probes.dirty_room import DirtyRoom
 from pqsim.model.approximation.probes.measurement import Measurement, Member
-from pqsim.model.approximation.probes.probed_phases import WINDOWS, Phases, with_few_granules
+from pqsim.model.approximation.probes.probed_phases import WINDOWS, Phases, Skip, with_few_granules
 from pqsim.model.approximation.probes.probed_traffic import Calls, Copying, Reads, Writing
 from pqsim.model.execution.buffer_cache import BufferCache
 from pqsim.model.execution.database import Database
@@ -31,31 +38,44 @@ from pqsim.oracle.site import Site
 from pqsim.oracle.storage.dictionary import Stored
 from pqsim.oracle.storage.layout import Segment
 
-TURNS = 4
-"""The fewest slices of work that each server does in a window. A table queue holds three batches for each consumer and
-one is in hand, so it takes this many for back-pressure to be felt. A probe warms up for twice as many, and settles for
-as many after a skip that moved a server to another disk. Hundreds of servers are at every point of their cycles at
-once, and need only half as many."""
+_ROUNDS = 4
+"""The fewest rounds in a window, and the number run to settle after a skip has moved a server to another disk.
+A table queue holds three batches for each consumer and one is in hand, so back-pressure takes this many to be felt."""
+
+_MANY_SERVERS = 256
+"""So many are at every point of their cycles at once, and need only half as many rounds."""
+
+_MANY_CALLS = 64
+"""Likewise for calls: once each has run, this many more count as a round."""
+
+_BUDGET_PER_WARM_UP = 8  # the warm-up takes at least an eighth of the budget
+_FEW_SERVERS = 64  # up to this many can afford the most windows, whatever the budget
+_LEAST_WINDOW_SIZE = 1 / 32  # of a full window
+_EVENTS_PER_RUN = 32  # of the budget, for each run that a short phase must make
+_LEAST_EVENTS_PER_CHECK = 4
+_USUAL_EVENTS_PER_CHECK = 32
 
 
 class Arrangement(NamedTuple):
     """How a load is to run in a probe."""
 
-    sessions: int  # none if its units arrive by themselves
-    think_s: float  # or the time between two arrivals
-    running: int  # at the start, so that its queue need not build up
+    sessions: int  # 0 for an open load, whose calls arrive at a set rate
+    think_s: float  # for an open load, the mean time between arrivals
+    running: int  # calls under way at the start, so that queues need not build up
 
 
 class Probed(NamedTuple):
+    """What a probe measured, and what it cost."""
+
     mix: Mix
-    measurements: dict[Load, Measurement]  # of the loads that were seen
-    counters: Table  # over `elapsed_s`
-    asked_bytes: float
+    measurements: dict[Load, Measurement]  # of the loads that completed at least one unit
+    counters: Table  # the devices' totals over `elapsed_s`
+    asked_bytes: float  # read or written in that time, before any mirroring or parity
     elapsed_s: float  # with the skips, if a phase is alone
-    wanted_events: float
+    wanted_events: float  # its budget
     events: int
-    simulated_s: float
-    steps: float
+    simulated_s: float  # without the skips
+    steps: float  # its cost, as `Database.steps` counts it
 
 
 class _FrozenCache(BufferCache):
@@ -72,9 +92,9 @@ class _FrozenCache(BufferCache):
         pass
 
 
-def _calls_for(turns: int, running: int) -> int:
-    """Hundreds of calls at once are at every point of their cycles, so one turn each is nearly enough."""
-    return min(turns * running, running + turns * TURNS**3)
+def _calls_in(rounds: int, running: int) -> int:
+    """How many calls must end to make so many rounds."""
+    return min(rounds * running, running + rounds * _MANY_CALLS)
 
 
 class Probe:
@@ -83,7 +103,10 @@ class Probe:
     def __init__(
         self, site: Site, seed: str, pools: Pools, mix: Mix, arrangements: Sequence[Arrangement] | None, events: float
     ) -> None:
-        """It aims to simulate so many `events`. With no arrangements, it runs its one load a unit at a time."""
+        """`events` is its budget, which it exceeds if a phase needs more.
+
+        `arrangements` has one for each member of the mix. None measures a load alone, one unit at a time.
+        """
         calls = [load for load, _ in mix.members if isinstance(load, CallLoad)]
         cache = _FrozenCache({key: share for load in calls for key, share in load.miss_shares.items()})
         self._database = database = Database(site if arrangements is None else with_few_granules(site), seed, cache)
@@ -96,6 +119,7 @@ class Probe:
         self._warm_events = math.inf  # until it has warmed up
         for node in database.machine.nodes:
             node.cpu.add_background(site.scenario.hardware.cpu.other_load)
+        # The timeline counts burst credits. Here a token bucket either has none or never runs out.
         for number, (_, _, bucket) in enumerate(buckets(database)):
             bucket.credits = bucket.most = math.inf if bucket.most and number not in mix.spent else 0
         for load in calls:
@@ -108,14 +132,14 @@ class Probe:
             for (load, count), arrangement in zip(mix.members, arrangements or [Arrangement(1, 0, 1)], strict=True)
         }
         self._copies = [copy for each in self._members.values() if isinstance(each, Phases) for copy in each.copies]
-        servers = max((len(copy.first.run.work.phase.stages[0].nodes) for copy in self._copies), default=0)
-        self._turns = TURNS if servers < TURNS**4 else TURNS // 2
+        servers = max((len(copy.first_run.run.work.phase.stages[0].nodes) for copy in self._copies), default=0)
+        self._rounds = _ROUNDS if servers < _MANY_SERVERS else _ROUNDS // 2
         self._calls = [each for each in self._members.values() if isinstance(each, Calls)]
         # What the skips would have added:
         self._skipped_counters = np.zeros((len(Row), len(pools.sizes)))
         self._skipped_bytes = 0.0
-        self._closed_s: list[float] = [0]  # when each window did
-        self._stands_for: list[float] = []  # the true seconds of the longest phase, for each second up to then
+        self._window_ends_s: list[float] = [0]
+        self._time_weights: list[float] = []  # between those ends: the true seconds that a simulated one stands for
 
     def run(self) -> Probed:
         self._warm_up()
@@ -126,8 +150,8 @@ class Probe:
         return self._probed()
 
     def _warm_up(self) -> None:
-        """Lets queues fill. One load alone has none, so all that it does counts."""
-        self._advance(self._wanted_events / (2 * TURNS), TURNS + self._turns)
+        """Lets queues fill, and drops the calls made meanwhile. A load that is alone keeps them, as it has no queue."""
+        self._advance(self._wanted_events / _BUDGET_PER_WARM_UP, _ROUNDS + self._rounds)
         self._warm_events = 0
         if not self._is_alone:
             self._warm_events = self._events
@@ -135,26 +159,33 @@ class Probe:
                 member.warmed_up()
         for load, member in self._members.items():
             if isinstance(load, CallLoad) and isinstance(member, Calls):
-                self._room.keep(2 * TURNS * member.ended / load.calls)
+                # The probe makes only this share of the job's calls, so it may dirty only that share of the cache.
+                self._room.keep(_BUDGET_PER_WARM_UP * member.ended / load.calls)
 
     def _plan(self) -> tuple[int, float]:
-        """How many windows the events allow, and the events in each, going by what the warm-up cost."""
-        slices_per_event = {copy: copy.first.slices_done / self._events for copy in self._copies}
-        turn_events = max((copy.first.at_work / rate for copy, rate in slices_per_event.items() if rate), default=0)
-        least_events = self._turns * turn_events or 1
+        """Returns how many windows the budget allows and the events in a full one, going by what the warm-up cost.
+
+        It also tells each phase how much to expect of a window, and staggers the I/O of those that will be skipped.
+        """
+        slices_per_event = {copy: copy.first_run.slices_done / self._events for copy in self._copies}
+        round_events = max(
+            (copy.first_run.at_work / rate for copy, rate in slices_per_event.items() if rate), default=0
+        )
+        least_events = self._rounds * round_events or 1
         most_windows = max((copy.most_windows for copy in self._copies), default=WINDOWS)
         windows = min(most_windows, max(3, int(self._wanted_events / least_events)))
-        if not self._is_alone and sum(copy.first.at_work for copy in self._copies) <= 2 * WINDOWS:
-            windows = max(windows, most_windows * (most_windows > WINDOWS))  # who meets whom on a datafile
+        servers = sum(copy.first_run.at_work for copy in self._copies)
+        if not self._is_alone and servers <= _FEW_SERVERS and most_windows > WINDOWS:
+            windows = most_windows  # which scans share a datafile changes with each granule, and needs many samples
         full_events = max(self._wanted_events / windows, least_events)
         for copy, rate in slices_per_event.items():
             copy.slices_per_window = rate * full_events
             if not copy.outcomes and copy.times_to_skip(windows) >= 1:
-                copy.first.stagger()
+                copy.first_run.stagger()
         return windows, full_events
 
     def _place_arms(self) -> None:
-        """Among the data in use. With thousands of disks, the first seek of each would be much of a probe."""
+        """Starts each arm among the data in use. With thousands of disks, long first seeks would distort a probe."""
         segments: dict[Segment, None] = {}
         for load, _ in self._mix.members:
             segments |= dict.fromkeys(load.segments)
@@ -178,11 +209,14 @@ class Probe:
         return Copying(self._database, load)
 
     def _window(self, windows: int, size: float, full_events: float) -> float:
-        """Returns the size for the next: a skip that was cut short, as in a phase's tail, needed less of a window."""
+        """Simulates one window, of `size` times `full_events`, and skips ahead. Returns the size for the next.
+
+        If every skip was cut short, as in a phase's tail, the next window is smaller in proportion.
+        """
         unfinished = [copy for copy in self._copies if not copy.outcomes]
-        if any(copy.first.has_moved for copy in unfinished):
-            self._advance(0, self._turns)
-        elif any(copy.first.has_stopped for copy in unfinished):
+        if any(copy.first_run.has_moved for copy in unfinished):
+            self._advance(0, self._rounds)
+        elif any(copy.first_run.has_stopped for copy in unfinished):
             self._advance(0, 1)
         for copy in unfinished:
             copy.open_window()
@@ -191,37 +225,41 @@ class Probe:
         events = self._events
         opened_s = self._env.now
         self._room.open_window()
-        self._advance(size * full_events, self._turns)
+        self._advance(size * full_events, self._rounds)
         skips = [copy.close_window(windows, (self._events - events) / full_events) for copy in unfinished]
-        _, made = max(skips, default=(0, 0))
-        self._room.skip(made)
-        if counters is not None and made:
-            self._skipped_counters += made * (self._pools.read(self._database) - counters)
-            self._skipped_bytes += made * (self._asked_bytes() - asked_bytes)
-        if self._env.now > self._closed_s[-1]:
-            self._stands_for.append(1 + made * (self._env.now - opened_s) / (self._env.now - self._closed_s[-1]))
-            self._closed_s.append(self._env.now)
-        reached = max((made / planned for planned, made in skips if planned >= 1), default=1)
-        return min(1, 2 * size) if reached > 1 / 2 else max(size * reached, 1 / WINDOWS)
+        skipped = max(skips, default=Skip(0, 0)).made  # by the longest phase, which planned the longest skip
+        self._room.skip(skipped)
+        if counters is not None and skipped:
+            self._skipped_counters += skipped * (self._pools.read(self._database) - counters)
+            self._skipped_bytes += skipped * (self._asked_bytes() - asked_bytes)
+        now_s = self._env.now
+        if now_s > self._window_ends_s[-1]:
+            self._time_weights.append(1 + skipped * (now_s - opened_s) / (now_s - self._window_ends_s[-1]))
+            self._window_ends_s.append(now_s)
+        reached = max((skip.made / skip.planned for skip in skips if skip.planned >= 1), default=1)
+        return min(1, 2 * size) if reached > 1 / 2 else max(size * reached, _LEAST_WINDOW_SIZE)
 
-    def _advance(self, events: float, turns: int) -> None:
-        """By so many events, and until each server of a phase and each running call has had so many turns."""
+    def _advance(self, events: float, rounds: int) -> None:
+        """Simulates at least so many events, and so many rounds of each unfinished phase.
+
+        Until the first window has ended, it also waits for so many rounds of each load of calls.
+        """
         env = self._env
-        copies = [(copy, copy.first.slices_done) for copy in self._copies if not copy.outcomes]
-        calls = [(each, each.ended) for each in self._calls if not self._closed_s[-1]]
+        copies = [(copy, copy.first_run.slices_done) for copy in self._copies if not copy.outcomes]
+        calls = [(each, each.ended) for each in self._calls if not self._window_ends_s[-1]]
         goal = self._events + events
         while True:
-            # A look at the servers costs about as much as an event of each.
-            servers = len(self._copies) + sum(copy.first.at_work for copy, _ in copies)
-            block = max(TURNS, min(int(goal - self._events), WINDOWS), servers)
+            # The check below costs about an event for each server, so it is made only after a block of events.
+            servers = len(self._copies) + sum(copy.first_run.at_work for copy, _ in copies)
+            block = max(_LEAST_EVENTS_PER_CHECK, min(int(goal - self._events), _USUAL_EVENTS_PER_CHECK), servers)
             with suppress(EmptySchedule):
                 for _ in range(block):
                     env.step()
             self._events += block
             if self._is_over() or (
                 self._events >= goal
-                and all(copy.first.slices_done - done >= turns * copy.first.at_work for copy, done in copies)
-                and all(each.ended - ended >= _calls_for(turns, each.running) for each, ended in calls)
+                and all(copy.first_run.slices_done - done >= rounds * copy.first_run.at_work for copy, done in copies)
+                and all(each.ended - ended >= _calls_in(rounds, each.running) for each, ended in calls)
             ):
                 return
 
@@ -233,7 +271,7 @@ class Probe:
             return True
         if not all(copy.outcomes for copy in self._copies):
             return False
-        if any(copy.first.skips_s for copy in self._copies):
+        if any(copy.first_run.skips_s for copy in self._copies):
             return True
         if self._events - self._warm_events >= self._wanted_events:
             if self._is_alone:
@@ -241,21 +279,22 @@ class Probe:
             # Many long calls at once may use all the events before any of them has ended.
             return all(each.units >= each.running for each in self._calls)
         # A short phase need not use all the events to be measured well.
-        runs = self._wanted_events / WINDOWS
+        runs = self._wanted_events / _EVENTS_PER_RUN
         return not self._calls and bool(self._copies) and all(copy.has_run_enough(runs) for copy in self._copies)
 
     def _asked_bytes(self) -> float:
-        """With those that still wait for a writer."""
+        """Bytes read and written so far, with the dirty blocks that still wait for a database writer."""
         database = self._database
         return database.machine.asked.moved_bytes + self._room.simulated_blocks * database.site.settings.block_bytes
 
     def _weigh(self, moments_s: Column) -> Column:
-        stands_for = np.array([*self._stands_for, 1.0])
-        return stands_for[np.searchsorted(self._closed_s[1:], moments_s)]
+        """The weight of a call that ended at each of these times: more, if a long skip followed."""
+        weights = np.array([*self._time_weights, 1.0])
+        return weights[np.searchsorted(self._window_ends_s[1:], moments_s)]
 
     def _probed(self) -> Probed:
         measurements = {load: each.measurement(self._weigh) for load, each in self._members.items() if each.units}
-        skipped_s = sum(self._copies[0].first.skips_s) if self._is_alone and self._copies else 0
+        skipped_s = sum(self._copies[0].first_run.skips_s) if self._is_alone and self._copies else 0
         return Probed(
             self._mix,
             measurements,

@@ -1,4 +1,8 @@
-"""Phases in a probe: each runs over and over, and a long one is skipped through the first time."""
+"""Phases in a probe, and the error of their measured time. `probe.py` defines window, skip and slice.
+
+Each phase runs over and over, to keep up its load on the others. A short one is measured by its many runs, and their
+scatter gives the error. A long one is measured by its first run, with skips, and its windows give the error.
+"""
 
 import math
 from collections.abc import Callable
@@ -25,21 +29,29 @@ from pqsim.oracle.site import Site
 from pqsim.oracle.storage.layout import Segment
 
 WINDOWS = 32
-"""The most that a phase is cut into. A server has 13 granules or more, so a skip then passes less than half of one.
-A scan of several datafiles meets other company with each granule, and has up to four times as many."""
+"""The most windows that are planned for a phase. A server has 13 granules or more, so a skip passes under half of one.
+A scan of several datafiles has up to four times as many, since each granule puts it beside other scans."""
+
+
+class Skip(NamedTuple):
+    """In multiples of the length of the window before it."""
+
+    planned: float
+    made: float
 
 
 class _Window(NamedTuple):
     length_s: float
     slices: int
-    servers: int
-    skipped_s: float
+    servers: int  # still at work when it ended
+    skipped_s: float  # after it
 
 
 class PhaseCopy:
-    """One execution's phase, over and over. Only the first time is it skipped through.
+    """One of the concurrent executions of a phase, run over and over. Only its first run has skips.
 
-    A long one is not begun again if the others are ending too, or each would lose in its tail and none would gain.
+    A long one is not restarted if all the others are in their tails too. They would really end together, and the last
+    would have the machine to themselves.
     """
 
     def __init__(self, database: Database, load: PhaseLoad, room: DirtyRoom, is_ending: Callable[[], bool]) -> None:
@@ -50,11 +62,11 @@ class PhaseCopy:
         self._is_ending = is_ending
         self.outcomes: list[PhaseOutcome] = []
         self.windows: list[_Window] = []
-        self.first = FastForward(PhaseRun(database, self._work, load.home), database.files.random)
-        self.dirty_blocks = 0.0
+        self.first_run = FastForward(PhaseRun(database, self._work, load.home), database.files.random)
+        self.dirty_blocks = 0.0  # that its first run left for the database writers
         self._opened_at_s = 0.0
         self._opened_slices = 0
-        self.slices_per_window = 0.0  # of late, in a window of full size
+        self.slices_per_window = 0.0  # a moving average, for a window of full size
         database.env.process(self._repeat())
 
     @property
@@ -63,60 +75,62 @@ class PhaseCopy:
         return 4 * WINDOWS if scan and len(scan.segment.pieces) > 1 else WINDOWS
 
     def has_run_enough(self, runs: float) -> bool:
-        """So many `runs` are needed only to see rare reads. A second run would find the writers busy."""
-        return bool(self.dirty_blocks) or len(self.outcomes) >= (
-            runs if self._work.has_chance_reads else runs / WINDOWS
-        )
+        """All the `runs` are needed only if some reads happen by chance, and may be rare."""
+        if self.dirty_blocks:
+            return True  # later runs would be slowed by the writers' backlog, and are not counted
+        return len(self.outcomes) >= (runs if self._work.has_chance_reads else runs / WINDOWS)
 
     @property
     def is_in_tail(self) -> bool:
-        return bool(self.outcomes) or self.first.has_reached_tail
+        return bool(self.outcomes) or self.first_run.has_reached_tail
 
     def open_window(self) -> None:
-        self.first.open_window()
+        self.first_run.open_window()
         self._opened_at_s = self._database.env.now
-        self._opened_slices = self.first.slices_done
+        self._opened_slices = self.first_run.slices_done
 
     def times_to_skip(self, windows: int) -> float:
-        """So that it is through in so many windows. This rests on earlier windows alone, or luck would bias it."""
+        """How many window lengths to skip after each window, for the phase to take so many windows in all.
+
+        Only earlier windows count. If a quick window shortened its own skip, slow ones would get too much weight.
+        """
         return max(0, self._work.slices / (windows * self.slices_per_window or 1) - 1)
 
-    def close_window(self, windows: int, size: float) -> tuple[float, float]:
-        """`size` is the window's share of a full one. Returns the times that it was to be skipped, and was."""
+    def close_window(self, windows: int, size: float) -> Skip:
+        """Records the window and skips ahead. `size` is the window's share of a full one."""
         now_s = self._database.env.now
         length_s = now_s - self._opened_at_s
-        slices = self.first.slices_done - self._opened_slices
+        slices = self.first_run.slices_done - self._opened_slices
         if self.outcomes or not (length_s and slices):
-            return 0, 0
-        servers = self.first.at_work
+            return Skip(0, 0)
+        servers = self.first_run.at_work
         times = self.times_to_skip(windows)
-        skipped_s = self.first.skip(now_s, length_s, times) if times >= 1 else 0
+        skipped_s = self.first_run.skip(now_s, length_s, times) if times >= 1 else 0
         self.windows.append(_Window(length_s, slices, servers, skipped_s))
         self.slices_per_window += (slices / size - self.slices_per_window) / 2
-        return times, skipped_s / length_s
+        return Skip(times, skipped_s / length_s)
 
     def variance_s2(self, has_company: bool) -> tuple[float, float]:
-        """Of its first run's time: as measured here, and were it run whole.
+        """Two variances of the first run's time: of this estimate, skips included, and of a run with no skips.
 
-        Neighbouring batches are compared, so that drift is not taken for chance.
+        By batch means of the windows. Neighbouring batches are compared, so that a trend is not taken for noise.
         """
         windows = self.windows
-        # Luck that lasts shows only in long batches. So does drift, which is no error where nothing is skipped.
-        brief, *lasting = (
-            _variance_per_slice(windows, batches) for batches in (len(windows) or 1, BATCHES, BATCHES // 3)
-        )
-        per_slice = max(fmean(lasting), self._least_variance_per_slice())
-        whole = max(math.sqrt(brief * lasting[0]) / self._work.slices, self.granule_variance(has_company))
-        whole *= self.outcomes[0].duration_s ** 2
-        skipped = per_slice * sum(w.skipped_s * (w.length_s + w.skipped_s) / w.slices for w in windows)
-        return whole + skipped + self._convoy_variance() * sum(
-            self.first.skips_s
-        ) ** 2 + self._straggling_s() ** 2, whole
+        by_window = _variance_per_slice(windows, len(windows) or 1)
+        by_batch = _variance_per_slice(windows, BATCHES)
+        by_long_batch = _variance_per_slice(windows, BATCHES // 3)
+        # Autocorrelation shows only in long batches. So does a trend, which is an error only where it is skipped over.
+        per_slice = max(fmean([by_batch, by_long_batch]), self._least_variance_per_slice())
+        unskipped_s2 = max(math.sqrt(by_window * by_batch) / self._work.slices, self.granule_variance(has_company))
+        unskipped_s2 *= self.outcomes[0].duration_s ** 2
+        skips_s2 = per_slice * sum(w.skipped_s * (w.length_s + w.skipped_s) / w.slices for w in windows)
+        convoys_s2 = self._convoy_variance() * sum(self.first_run.skips_s) ** 2
+        return unskipped_s2 + skips_s2 + convoys_s2 + self._straggling_s() ** 2, unskipped_s2
 
     def _least_variance_per_slice(self) -> float:
-        """Which scans share a disk changes only from one stripe unit to the next, and a short probe may see no change.
+        """A floor for a striped scan, which counts all the slices on one stripe unit as one observation.
 
-        So a stay on a unit counts as one observation.
+        Which scans share a disk changes only from one stripe unit to the next, and a short probe may see no change.
         """
         scan = self._work.phase.stages[0].scan
         if not scan or len((file := scan.segment.pieces[0].file).columns) == 1:
@@ -124,12 +138,13 @@ class PhaseCopy:
         return file.unit_bytes / scan.segment.size_bytes * self._work.slices * self._variance_of_sharing("disk")
 
     def _straggling_s(self) -> float:
-        """The tail of a scan beyond two of a server's 13 granules, as far as short windows may have caused it.
+        """The part of a scan's tail that may be an artefact of short windows.
 
-        A server that waits out a whole window behind one long request is left behind for a whole skip.
+        A server that spends a whole window behind one long request makes no progress in the skip either, and ends late.
+        A tail of two of a server's 13 granules is normal. The rest is suspect if a window had few slices a server.
         """
         scan = self._work.phase.stages[0].scan
-        if not (scan and self.first.skips_s) or scan.shares or scan.wanted_share < 1:
+        if not (scan and self.first_run.skips_s) or scan.shares or scan.wanted_share < 1:
             return 0
         first = self.windows[0]
         outcome = self.outcomes[0]
@@ -137,43 +152,55 @@ class PhaseCopy:
         return max(0, tail_s - 2 / 13 * outcome.duration_s) * min(1, (8 * first.servers / first.slices) ** 2)
 
     def _convoy_variance(self) -> float:
-        """Scans of a volume take a round or two of its disks to form convoys, which a shorter probe cannot show."""
+        """The relative variance of skipped time, for convoys that the probe was too short to show.
+
+        Scans of a striped volume take a pass or two over its disks to bunch up. Under ASM they never do.
+        """
         scan = self._work.phase.stages[0].scan
         if not scan or self._database.site.layout.tablespaces[scan.segment.tablespace].striping == "asm":
             return 0
         file = scan.segment.pieces[0].file
-        simulated_bytes = sum(server.done_bytes for server in self.first.run.servers[0]) / len(scan.cycles)
+        simulated_bytes = sum(server.done_bytes for server in self.first_run.run.servers[0]) / len(scan.cycles)
         unseen = max(0, 1 - simulated_bytes / (2 * file.unit_bytes * len(file.columns))) * (len(file.columns) > 1)
         return self._variance_of_sharing("disk") * (unseen / 3) ** 2
 
     def granule_variance(self, has_company: bool) -> float:
-        """Likewise, who shares a controller, a link or a disk changes only with the datafile."""
-        source = self.first.run.servers[0][0].source
+        """The relative variance of a parallel scan of several datafiles, with each granule as one observation.
+
+        Which scans share a controller, a link or a disk changes only when one of them takes another granule.
+        """
+        source = self.first_run.run.servers[0][0].source
         scan = self._work.phase.stages[0].scan
-        if not (isinstance(source, Scanner) and scan and len(scan.segment.pieces) > 1 < len(scan.cycles)):
+        if not (isinstance(source, Scanner) and scan and len(scan.segment.pieces) > 1 and len(scan.cycles) > 1):
             return 0
-        return (
-            self._variance_of_sharing("controller", "interconnect", *["disk"] * has_company) / source.scheduler.granules
-        )
+        shared = ["controller", "interconnect"]
+        if has_company:
+            shared.append("disk")
+        return self._variance_of_sharing(*shared) / source.scheduler.granules
 
     def _variance_of_sharing(self, *kinds: str) -> float:
-        """A wait that is twice as long half of the time varies by a third."""
+        """The relative variance of one observation, if waits for these kinds of device are doubled half of the time.
+
+        The standard deviation of such a wait is a third of its mean.
+        """
         causes_s = self.outcomes[0].time.causes_s
         waits_s = sum(time_s for cause, time_s in causes_s.items() if cause.kind in kinds)
         return (waits_s / (sum(causes_s.values()) or 1) / 3) ** 2
 
     def _repeat(self) -> Steps:
         database = self._database
-        yield from self.first.run.run()
-        self.outcomes.append(self.first.outcome(database.env.now))
+        yield from self.first_run.run.run()
+        self.outcomes.append(self.first_run.outcome(database.env.now))
         self.dirty_blocks = self._room.backlog_blocks
-        if self.first.skips_s and self._is_ending():
+        if self.first_run.skips_s and self._is_ending():
             return
         while self.outcomes[-1].duration_s:
             self.outcomes.append((yield from run_requests(database, self._work, self._home)))
 
 
 class Phases(Member):
+    """All the concurrent copies of one phase. `has_company` is false when it is probed alone."""
+
     def __init__(
         self,
         database: Database,
@@ -193,30 +220,32 @@ class Phases(Member):
         return min(len(copy.outcomes) for copy in self.copies)
 
     def measurement(self, weigh: Callable[[Column], Column]) -> Measurement:
-        # A later run that ended within the probe would be one of the quicker, unless all are short.
-        runs = [copy.outcomes[: 1 if copy.first.skips_s or copy.dirty_blocks else None] for copy in self.copies]
+        # Of a long phase only the first run counts: later ones that ended within the probe would be the quicker ones.
+        runs = [copy.outcomes[: 1 if copy.first_run.skips_s or copy.dirty_blocks else None] for copy in self.copies]
         outcomes = [outcome for each in runs for outcome in each]
         durations_s = np.array([outcome.duration_s for outcome in outcomes])
         mean_s = float(durations_s.mean())
         variety = durations_s[:EXAMPLES] / (durations_s[:EXAMPLES].mean() or 1)
         if len(outcomes) > 2 * len(self.copies) and mean_s:
             spread_s = float(durations_s.std(ddof=1))
-            likeness = (
-                max(0, float(np.corrcoef(durations_s[1:], durations_s[:-1])[0, 1]))
-                if spread_s > 1e-6 * mean_s and len(outcomes) > BATCHES
-                else 0
-            )
-            error_s = spread_s * math.sqrt((1 + likeness) / max(1 - likeness, 1 / len(outcomes)) / len(outcomes))
+            autocorrelation = 0.0  # at lag 1
+            if spread_s > 1e-6 * mean_s and len(outcomes) > BATCHES:
+                autocorrelation = max(0, float(np.corrcoef(durations_s[1:], durations_s[:-1])[0, 1]))
+            # The standard error of the mean of an AR(1) series.
+            inflation = (1 + autocorrelation) / max(1 - autocorrelation, 1 / len(outcomes))
+            error_s = spread_s * math.sqrt(inflation / len(outcomes))
             job = self._work.cursor.job
             if job.arrivals_per_s or job.think_time_s:
-                # Runs that follow each other are most frequent in quick spells. Those that come at random are not.
-                mean_s += likeness * spread_s**2 / mean_s
+                # Back-to-back runs oversample quick spells. This job's come at random times, so correct for that.
+                mean_s += autocorrelation * spread_s**2 / mean_s
         else:
-            measured, whole = np.mean([copy.variance_s2(self._has_company) for copy in self.copies], axis=0).tolist()
-            spread_s = math.sqrt(whole)
-            error_s = math.sqrt(measured / len(outcomes))
+            variances_s2 = [copy.variance_s2(self._has_company) for copy in self.copies]
+            estimate_s2, unskipped_s2 = np.mean(variances_s2, axis=0).tolist()
+            spread_s = math.sqrt(unskipped_s2)
+            error_s = math.sqrt(estimate_s2 / len(outcomes))
             if not self._work.cursor.job.is_steady:
-                # Identical flows end together, so take a time between the mean and the slowest, and widen the error.
+                # A batch job ends with its slowest copy, but in the timeline all copies end together.
+                # So take a time between the mean and the slowest, and widen the error.
                 gap_s = min(spread_s, (float(durations_s.max()) - mean_s) / 2)
                 mean_s += gap_s / 2
                 error_s = math.hypot(error_s, gap_s / 2)
@@ -225,7 +254,7 @@ class Phases(Member):
             time.add(outcome.time, 1 / len(outcomes))
         starts = sum(map(len, outcomes[0].processes))
         spread = spread_s / (mean_s or 1)
-        first = self.copies[0]
+        example = self.copies[0]
         return Measurement(
             time_s=mean_s,
             error=error_s / (mean_s or 1),
@@ -233,18 +262,19 @@ class Phases(Member):
             io_bytes=self._work.io_bytes,
             time=time,
             starts=starts,
-            dirty_blocks=first.dirty_blocks,
+            dirty_blocks=example.dirty_blocks,
             variety=variety,
             outcomes=outcomes[:1],
-            spread_in_company=max(spread, math.sqrt(first.granule_variance(has_company=True))),
-            has_fine_skips=len(first.first.skips_s) >= 2 * WINDOWS,
+            spread_in_company=max(spread, math.sqrt(example.granule_variance(has_company=True))),
+            has_fine_skips=len(example.first_run.skips_s) >= 2 * WINDOWS,
         )
 
 
 def with_few_granules(site: Site) -> Site:
-    """Scans of several datafiles get larger granules, but for their last, so that a granule lasts for many windows.
+    """A copy of the site in which scans of several datafiles have larger granules, each lasting for many windows.
 
-    Scans that meet on a disk stay there longer. Skips of a whole granule would scatter them, and hide most meetings.
+    Scans that meet on a disk slow each other, and so stay there longer. Skips of a whole granule would scatter them and
+    hide most of that. The last granules of each datafile stay small, so that the tail is as before.
     """
 
     def granule_ends(segment: Segment, dop: int, read_bytes: int) -> list[list[float]]:
@@ -260,7 +290,7 @@ def with_few_granules(site: Site) -> Site:
 
 
 def _with_own_space(database: Database, work: PhaseWork) -> PhaseWork:
-    """Executions spill to different places, and the arms must travel between them."""
+    """The same work with temp space of its own. Executions spill to different places, which costs seeks."""
     nodes = {node for stage in work.phase.stages for node in stage.nodes}
     own = copy(work)
     own.segments = {
@@ -271,13 +301,25 @@ def _with_own_space(database: Database, work: PhaseWork) -> PhaseWork:
 
 
 def _variance_per_slice(windows: list[_Window], batches: int) -> float:
-    """Of the time that a slice takes, as a share, were slices independent."""
+    """The relative variance of one slice's time that would explain the scatter of so many batches of windows.
+
+    It comes from the mean absolute difference between successive batches, in the logarithm of their time per slice.
+    """
     size = max(1, len(windows) // batches)
-    groups = [windows[first : first + size] for first in range(0, len(windows), size)]
-    paces = [(sum(w.length_s for w in each), sum(w.slices for w in each), each[-1].servers) for each in groups]
-    steps = [
-        abs(math.log(a_s / a * b / b_s)) / math.sqrt(1 / a + 1 / b)
-        for (a_s, a, a_servers), (b_s, b, b_servers) in pairwise(paces)
-        if a_servers == b_servers
+    totals = [_total(windows[first : first + size]) for first in range(0, len(windows), size)]
+    differences = [
+        abs(math.log(a.length_s / a.slices * b.slices / b.length_s)) / math.sqrt(1 / a.slices + 1 / b.slices)
+        for a, b in pairwise(totals)
+        if a.servers == b.servers
     ]
-    return math.pi / 2 * fmean(steps) ** 2 if steps else 0.01
+    # A normal variable's variance is pi / 2 times the square of its mean absolute deviation. The default is a guess.
+    return math.pi / 2 * fmean(differences) ** 2 if differences else 0.01
+
+
+def _total(windows: list[_Window]) -> _Window:
+    return _Window(
+        length_s=sum(window.length_s for window in windows),
+        slices=sum(window.slices for window in windows),
+        servers=windows[-1].servers,
+        skipped_s=sum(window.skipped_s for window in windows),
+    )

@@ -1,4 +1,12 @@
-"""How fast each member of any mix advances, from the probes made so far."""
+"""How fast each member of any mix advances, from the probes made so far.
+
+1. Each load is probed alone, which gives its `Profile`.
+2. Mean value analysis combines the profiles into a `Prediction` for a mix.
+3. The mixes that were probed show how far predictions are out. Regression on those residuals gives the `MixRates`.
+
+A *unit* is what a load advances in: a phase, a call or a request. A *pool* is a set of like devices, not of servers.
+`spent` is the set of token buckets that have no burst credits left. `refinement.py` chooses which mixes to probe.
+"""
 
 import math
 from collections import Counter
@@ -22,47 +30,53 @@ from pqsim.model.workload.times import Column
 from pqsim.oracle.site import Site
 
 FIRST_EVENTS = 3072
-"""In a load's first probe, which takes about 15 ms and measures a plain scan to within 1%."""
+"""The budget of a load's first probe, which takes about 15 ms and measures a plain scan to within 1%."""
 
-UNFELT_LOAD = 0.005
-"""Calls that take less than this share of every device hardly wait for each other, however rare they are."""
+NEGLIGIBLE_UTILIZATION = 0.005
+"""Calls that take less than this share of every device hardly wait for each other, and may be made that often."""
 
 
 @dataclass(eq=False)
 class Prediction:
-    """Of one mix, by mean value analysis."""
+    """What mean value analysis says of one mix. Each array has an entry for each member."""
 
     mix: Mix
     population: mva.Population
-    times_s: Column
-    points: Points
-    io_bytes: Column
+    times_s: Column  # of one unit
+    points: Points  # the inputs of the regression
+    io_bytes: Column  # of one unit
 
 
 class MixRates:
-    """Of one mix, corrected by the probes."""
+    """The prediction for one mix, corrected by the probes and held within the devices' capacity."""
 
     def __init__(self, prediction: Prediction, residuals: Column | float, pools: Pools, nearest: Probed | None) -> None:
         self.mix = prediction.mix
         self.prediction = prediction
         self._pools = pools
         self._nearest = nearest
-        found = prediction.population
-        self.times_s = mva.within_capacity(found, prediction.times_s * np.exp(residuals), found.least_demands(pools))
+        population = prediction.population
+        self.times_s = mva.within_capacity(
+            population, prediction.times_s * np.exp(residuals), population.least_demands(pools)
+        )
         most_per_s = [load.arrivals_per_s or math.inf for load, _ in self.mix.members]
-        self.per_s = np.minimum(found.per_s(self.times_s), most_per_s)  # units, of all its phases or sessions
+        # Units a second: of each member in all, and then of one of its phases or sessions.
+        self.per_s = np.minimum(population.per_s(self.times_s), most_per_s)
         self.each_per_s = {
             load: per_s / count for (load, count), per_s in zip(self.mix.members, self.per_s.tolist(), strict=True)
         }
 
     def is_overloaded(self, number: int) -> bool:
-        return bool(
-            self.mix.members[number][0].arrivals_per_s and not self.prediction.population.arrivals_per_s[number]
-        )
+        """Whether a member's units arrive faster than they can be served. `mva` then treats it as a closed load."""
+        load, _ = self.mix.members[number]
+        return bool(load.arrivals_per_s and not self.prediction.population.arrivals_per_s[number])
 
     @cached_property
     def counters_per_s(self) -> Table:
-        """What the members would count if alone, but with the seeks and waits of the nearest mix that was probed."""
+        """The devices' counters for one second of this mix.
+
+        They are summed from the profiles, but with the seek and wait per request of the nearest mix that was probed.
+        """
         counters = np.tensordot(self.per_s, self.prediction.population.counters, 1)
         if probed := self._nearest:
             seen = (probed.counters[Row.REQUESTS] > 0) & (counters[Row.REQUESTS] > 0)
@@ -72,13 +86,12 @@ class MixRates:
             transfer_s = counters[Row.BUSY] - counters[Row.SEEK]
             counters[Row.SEEK] = np.minimum(seek_s, np.maximum(0, self._pools.capacities - transfer_s))
             counters[Row.BUSY] = transfer_s + counters[Row.SEEK]
-        return np.asarray(
-            counters / np.maximum(1, counters[Row.BUSY] / self._pools.capacities)
-        )  # of a link that is asked less
+        # The rates are not held to a link's capacity, since a mix changes which node reads what. Show it at most full.
+        return np.asarray(counters / np.maximum(1, counters[Row.BUSY] / self._pools.capacities))
 
     @property
     def bytes_per_s(self) -> float:
-        """That its members ask for."""
+        """The I/O that its members ask for."""
         return float(self.per_s @ self.prediction.io_bytes)
 
     @cached_property
@@ -88,30 +101,33 @@ class MixRates:
 
 
 class Rates:
+    """Makes and keeps the probes of one scenario. `of` gives the rates of any mix."""
+
     def __init__(self, site: Site, seed: str) -> None:
         self._site = site
         self._seed = seed
         self._other_load = site.scenario.hardware.cpu.other_load
         self._reuse = Reuse(site)
         self._pools: Pools | None = None
-        self.loads: dict[object, Load] = {}  # by what tells them apart
+        self.loads: dict[object, Load] = {}  # by a signature, so that like work in any timeline is one load
         self._profiles: dict[tuple[Load, frozenset[int]], Profile] = {}
         self.probes: dict[Mix, list[Probed]] = {}
-        self.probed: dict[Mix, Probed] = {}  # each mix's probes together
-        self._attempts: Counter[Mix] = Counter()
+        self.probed: dict[Mix, Probed] = {}  # each mix's last probe, with the measurements of all pooled
+        self._attempts: Counter[Mix] = Counter()  # so that each probe of a mix has a new seed
         self._predictions: dict[Mix, Prediction] = {}
         self._rates: dict[Mix, MixRates] = {}
-        self._families: dict[str, int] = {}
+        self._families: dict[str, int] = {}  # a number for each name of a load
         self._member_numbers = count()
-        self._seen: list[tuple[Probed, Load]] = []
+        self._seen: list[tuple[Probed, Load]] = []  # the observations of the regression; `correction` sets both
         self._seen_points: Points | None = None
         self._correction: Correction | None = None
         self.measurement_numbers: dict[Measurement, int] = {}
+        # The cost of all its probes:
         self.events = 0
         self.steps = 0.0
 
     def use(self, database: Database) -> Pools:
-        """Any database of the site shows its devices."""
+        """Finds the pools from the first database that it is given. All those of a site have the same devices."""
         self._pools = self._pools or Pools(database)
         return self._pools
 
@@ -121,11 +137,12 @@ class Rates:
         return self._pools
 
     def profile(self, load: Load, spent: frozenset[int]) -> Profile:
+        """Probes the load alone, if that has not been done."""
         return self._profiles.get((load, spent)) or self.probe_alone(load, spent, FIRST_EVENTS)
 
     def probe_alone(self, load: Load, spent: frozenset[int], events: float) -> Profile:
         mix = Mix(((load, 1),), spent)
-        if isinstance(load, BackgroundReads) and not load.arrivals_per_s:  # it takes only its share of the CPUs
+        if isinstance(load, BackgroundReads) and not load.arrivals_per_s:  # only CPU load, so nothing to probe
             nothing = np.zeros((len(Row), len(self.pools.sizes)))
             probed = Probed(mix, {load: Measurement(1, 0)}, nothing, 0, 1, 0, 0, 1, 0)
         else:
@@ -133,33 +150,32 @@ class Rates:
         earlier = self._profiles[load, spent].probes if (load, spent) in self._profiles else []
         if earlier:
             self._predictions = {mix: each for mix, each in self._predictions.items() if load not in dict(mix.members)}
-            self._forget()
-        self._profiles[load, spent] = profile(_with(earlier, probed), self.pools)
+            self._drop_corrected_rates()
+        self._profiles[load, spent] = profile(_with_probe(earlier, probed), self.pools)
         return self._profiles[load, spent]
 
     def probe(self, mix: Mix, events: float) -> None:
         rates = self.of(mix)
         probed = self._probe(mix, _arrangements(rates, {}), events)
-        # Rare calls are seen too seldom, and are measured again at a higher rate. The others keep their first figures.
+        # Rare calls are seen too seldom, so a second probe makes them more often. Only their figures come from it.
         if boosts := _boosts(rates):
             again = self._probe(mix, _arrangements(rates, boosts), events).measurements
             probed.measurements.update({load: again[load] for load in boosts if load in again})
-        probes = self.probes[mix] = _with(self.probes.get(mix, []), probed)
+        probes = self.probes[mix] = _with_probe(self.probes.get(mix, []), probed)
         seen = {
             load: [each.measurements[load] for each in probes if load in each.measurements] for load, _ in mix.members
         }
         self.probed[mix] = probes[-1]._replace(measurements={load: pooled(each) for load, each in seen.items() if each})
-        self._forget()
+        self._drop_corrected_rates()
 
     def least_events(self, mix: Mix) -> float:
-        """About what a probe would cost. All members go on until the one with the slowest turns has had enough."""
+        """About the least that a probe of the mix costs. All members run until the slowest phase has its windows."""
         rates = self.of(mix)
         events_per_s = length_s = 0.0
         for (load, _), per_s, time_s in zip(mix.members, rates.per_s.tolist(), rates.times_s.tolist(), strict=True):
             alone = self.profile(load, mix.spent)
-            events_per_s += (
-                per_s * alone.measurement.time_s * alone.probes[0].events / (alone.probes[0].simulated_s or 1)
-            )
+            first = alone.probes[0]
+            events_per_s += per_s * alone.measurement.time_s * first.events / (first.simulated_s or 1)
             if isinstance(load, PhaseLoad):
                 servers = len(load.work.phase.stages[0].nodes)
                 length_s = max(length_s, time_s * min(1, 2 * WINDOWS * servers / load.work.slices))
@@ -179,18 +195,19 @@ class Rates:
     def prediction(self, mix: Mix) -> Prediction:
         if not (prediction := self._predictions.get(mix)):
             profiles = [self.profile(load, mix.spent) for load, _ in mix.members]
-            found = mva.population(mix, profiles, self.pools, self._other_load)
+            population = mva.population(mix, profiles, self.pools, self._other_load)
             is_alone = len(profiles) == 1 and mix.members[0][1] == 1 and isinstance(mix.members[0][0], PhaseLoad)
-            slowdowns = np.ones(1) if is_alone else mva.slowdowns(found, profiles, self.pools, self._other_load)
-            times_s = mva.within_capacity(found, found.alone_s * slowdowns, found.demands)
-            points = self._points(mix, found, times_s, is_alone)
+            slowdowns = np.ones(1) if is_alone else mva.slowdowns(population, profiles, self.pools, self._other_load)
+            times_s = mva.within_capacity(population, population.alone_s * slowdowns, population.demands)
+            points = self._points(mix, population, times_s, is_alone)
             self._predictions[mix] = prediction = Prediction(
-                mix, found, times_s, points, np.array([each.measurement.io_bytes for each in profiles])
+                mix, population, times_s, points, np.array([each.measurement.io_bytes for each in profiles])
             )
         return prediction
 
     @property
     def correction(self) -> Correction:
+        """The regression, fitted again if there has been a probe since."""
         if self._correction is None:
             self._seen = [(probed, load) for probed in self.probed.values() for load in probed.measurements]
             parts = []
@@ -199,22 +216,24 @@ class Rates:
                 prediction = self.prediction(probed.mix)
                 number = [each for each, _ in probed.mix.members].index(load)
                 parts.append(prediction.points.rows([number]))
-                residuals.append(
-                    math.log((probed.measurements[load].time_s + 1e-30) / (prediction.times_s[number] + 1e-30))
-                )
-            none = next(iter(self._predictions.values())).points.rows([])
+                measured_s = probed.measurements[load].time_s
+                residuals.append(math.log((measured_s + 1e-30) / (prediction.times_s[number] + 1e-30)))
+            no_points = next(iter(self._predictions.values())).points.rows([])  # gives the shape if none was probed
             errors = np.array([probed.measurements[load].error for probed, load in self._seen])
-            self._seen_points = joined([none, *parts])
+            self._seen_points = joined([no_points, *parts])
             self._correction = Correction(self._seen_points, np.array(residuals), errors)
         return self._correction
 
     def measurements(self, load: Load, spent: frozenset[int]) -> list[Measurement]:
-        """All that there are of a load; first, of it alone."""
+        """Every measurement of a load: alone, and then in each mix that was probed."""
         beside_others = [probed.measurements[load] for probed in self.probed.values() if load in probed.measurements]
         return [self.profile(load, spent).measurement, *beside_others]
 
     def nearest_calls(self, rates: MixRates, number: int, same_load: bool) -> Measurement:
-        """The calls that were seen in the mix most like this one. Unless of the `same_load`, their reads may differ."""
+        """The measurement of a member's calls in the probed mix that is most like this one, or else alone.
+
+        Unless `same_load`, it may be of another load of the same name: the same calls, with other cache misses.
+        """
         load = rates.mix.members[number][0]
         best = self.profile(load, rates.mix.spent).measurement
         if self.probed and self.correction:
@@ -233,12 +252,12 @@ class Rates:
         assert self._seen_points
         return distances(points, self._seen_points)
 
-    def _forget(self) -> None:
+    def _drop_corrected_rates(self) -> None:
         self._rates.clear()
         self._correction = None
 
     def _probe(self, mix: Mix, arrangements: list[Arrangement] | None, events: float) -> Probed:
-        """Its seed comes from names alone, so like jobs and the points of a study share their luck and probes."""
+        """Its seed comes from names alone, so the points of a study have common random numbers, and can share it."""
         name = " ".join(sorted(f"{load.name} {count}" for load, count in mix.members))
         seed = f"{self._seed} {name} {self._attempts[mix]}"
         how = seed, tuple(arrangements or ()), events
@@ -250,51 +269,59 @@ class Rates:
         self.steps += probed.steps
         return probed
 
-    def _points(self, mix: Mix, found: mva.Population, times_s: Column, is_alone: bool) -> Points:
-        """For the regression. A member's features are the load offered to each kind of device, and its slowdown.
+    def _points(self, mix: Mix, population: mva.Population, times_s: Column, is_alone: bool) -> Points:
+        """The regression's inputs, a row for each member.
 
-        Its exposure grows with what the others offer to the devices that it uses, and scales its prior error.
+        Its features are the utilization offered to each group of devices, whether burst credits are spent, and its
+        predicted slowdown. Its exposure, which scales its prior error, grows with the others' load on its devices.
         """
         pools = self.pools
+        # By member and group of devices: the utilization if nothing were slowed.
         offered = (
-            found.per_s(found.alone_s)[:, None]
-            * found.counters[:, Row.BUSY]
+            population.per_s(population.alone_s)[:, None]
+            * population.counters[:, Row.BUSY]
             @ pools.by_cause
-            / (found.room @ pools.by_cause)
+            / (population.room @ pools.by_cause)
         )
         total = offered.sum(axis=0)
-        slowed = np.log((times_s + 1e-30) / (found.alone_s + 1e-30))
+        log_slowdowns = np.log((times_s + 1e-30) / (population.alone_s + 1e-30))
         common = np.append(np.log1p(2 * total), len(mix.spent) > 0)
-        features = np.column_stack([np.tile(common, (len(times_s), 1)), slowed])
-        own = np.where(found.arrivals_per_s > 0, 0, 1 / found.sessions)[:, None]
+        features = np.column_stack([np.tile(common, (len(times_s), 1)), log_slowdowns])
+        # The share of a member's load that is one unit's own, which that unit does not queue behind.
+        own = np.where(population.arrivals_per_s > 0, 0, 1 / population.sessions)[:, None]
         others = ((total - own * offered) * (offered > 0)).max(axis=1)
-        exposure = np.clip(np.maximum(np.sqrt(np.maximum(0, others)), slowed), 0.1, 1) * (not is_alone)
+        exposure = np.clip(np.maximum(np.sqrt(np.maximum(0, others)), log_slowdowns), 0.1, 1) * (not is_alone)
         family = [self._families.setdefault(load.name, len(self._families)) for load, _ in mix.members]
         return Points(features, exposure, np.array(family), np.array([next(self._member_numbers) for _ in family]))
 
 
 def _boosts(rates: MixRates) -> dict[Load, float]:
-    """How many times as often rare calls can be made while they stay few at once, and a small load."""
+    """The factor by which a probe may raise the rate of each load of rare calls, where that is worth a second probe.
+
+    Their utilization must stay negligible, and on average at most half a call may be under way.
+    """
     demands = rates.prediction.population.demands
-    boosts = {
-        load: min(UNFELT_LOAD / (per_s * demands[number].max() or 1), 1 / (2 * per_s * rates.times_s[number] or 1))
-        for number, ((load, _), per_s) in enumerate(zip(rates.mix.members, rates.per_s.tolist(), strict=True))
-        if isinstance(load, CallLoad)
-    }
-    return {load: float(boost) for load, boost in boosts.items() if boost > 3}
+    boosts: dict[Load, float] = {}
+    for number, ((load, _), per_s) in enumerate(zip(rates.mix.members, rates.per_s.tolist(), strict=True)):
+        if isinstance(load, CallLoad):
+            utilization = per_s * demands[number].max()
+            boost = min(NEGLIGIBLE_UTILIZATION / (utilization or 1), 1 / (2 * per_s * rates.times_s[number] or 1))
+            if boost > 3:
+                boosts[load] = float(boost)
+    return boosts
 
 
 def _arrangements(rates: MixRates, boosts: dict[Load, float]) -> list[Arrangement]:
-    found = rates.prediction.population
+    population = rates.prediction.population
     arrangements = []
     for number, (load, _) in enumerate(rates.mix.members):
-        running = round(rates.per_s[number] * rates.times_s[number])
-        is_open = bool(found.arrivals_per_s[number])
+        running = round(rates.per_s[number] * rates.times_s[number])  # Little's law
+        is_open = bool(population.arrivals_per_s[number])
         pause_s = (1 / load.arrivals_per_s if is_open else load.think_s) / boosts.get(load, 1)
-        arrangements.append(Arrangement(0 if is_open else int(found.sessions[number]), pause_s, running))
+        arrangements.append(Arrangement(0 if is_open else int(population.sessions[number]), pause_s, running))
     return arrangements
 
 
-def _with(earlier: list[Probed], probed: Probed) -> list[Probed]:
-    """A longer probe takes the place of shorter ones, which are more swayed by how they started."""
+def _with_probe(earlier: list[Probed], probed: Probed) -> list[Probed]:
+    """Adds a probe, and drops those with half its budget or less, which are more biased by how they started."""
     return [*(each for each in earlier if 2 * each.wanted_events > probed.wanted_events), probed]
