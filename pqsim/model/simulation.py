@@ -32,10 +32,8 @@ def simulate(scenario: Scenario, seed: int = 0, exact: bool = False, precision: 
     width = precision or DEFAULT_PRECISION
     # An interval narrows with the root of the effort.
     steps = min(_MOST_STEPS, _USUAL_STEPS * max(0.4, DEFAULT_PRECISION / width) ** 2)
-    is_small = (
-        exact_steps < max(_FEW_STEPS, 2 * (model.rates.steps + model.pilot.effort)) and width >= DEFAULT_PRECISION
-    )
-    if exact or is_small:
+    is_small = exact_steps < max(_FEW_STEPS, 2 * (model.rates.steps + model.pilot.effort))
+    if exact or (is_small and model.has_met_every_statement and width >= DEFAULT_PRECISION):
         luck = model.luck()
         estimates = _replicate(lambda n: _exact_run(site, f"{seed} {n}"), lambda _: luck, precision, steps)
         return assemble(estimates, Method(seed, True, 1, round(sum(run.effort for run in estimates.runs))))

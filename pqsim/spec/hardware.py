@@ -123,6 +123,7 @@ class Disk(Metered):
         average_s = self.average_seek_s
         if average_s is None:
             average_s = min(max(revolution_s, 2 * (self.track_seek_s or 0)), (self.full_seek_s or math.inf) / 1.9)
+            average_s = max(average_s, self.track_seek_s or 0)
         guesses = {
             "average_seek_s": average_s,
             "track_seek_s": average_s / 6,

@@ -382,3 +382,8 @@ def test_the_time_foreseen_for_an_exact_run_follows_its_requests():
 def test_a_year_that_is_too_much_to_simulate_is_refused_before_it_starts(statement, rate, exact, message):
     with pytest.raises(InputError, match=message):
         simulate(on_array("3T", workload__w=job(statement, arrivals=rate, duration="365 d")), exact=exact)
+
+
+def test_a_large_statement_that_the_pilot_never_drew_is_not_run_request_by_request():
+    rare = {"mix": {"lookup": 999, "scan": 1}, "repeat": 2}
+    assert not simulate(on_array("100T", workload__w=rare)).exact

@@ -156,3 +156,17 @@ def test_a_commit_waits_for_its_redo():
     slow = "{disk: {latency: 100 ms, transfer_rate: 1 GB/s}}"
     plan = "[{index_lookup: {table: u}}, {update: {table: u}}]"
     assert only(run(storage__log=slow, tablespaces__redo="{storage: log, redo: true}", plan=plan)).elapsed_s > 0.05
+
+
+def test_the_commits_of_a_statement_known_by_its_totals_share_writes_too():
+    """At one write each, 50 sessions would queue for 50 ms."""
+    result = run(
+        storage__data="{disks: 1, disk: {transfer_rate: 200 MB/s, latency: 1 ms, iops: 1000}}",
+        plan="[{totals: {table: t, cpu_time: 0.1 ms, commits: {count: 1, size: 2k}}}]",
+        workload="{q: {statement: q, sessions: 50, duration: 1 s}}",
+    )
+    assert result.jobs[0].mean_s < 0.005
+
+
+def test_a_guessed_average_seek_is_no_shorter_than_the_shortest():
+    assert Disk.model_validate(DRIVE | {"average_seek": None}).with_defaults().average_seek_s == approx(0.005)

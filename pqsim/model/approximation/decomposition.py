@@ -27,6 +27,15 @@ class Decomposition:
             self._plans = {job: plan for job, plan in self._plans.items() if job not in piling}
             self.pilot = self._timeline(0)
 
+    @property
+    def has_met_every_statement(self) -> bool:
+        """If chance kept one out of the pilot, nothing says how long other runs would take request by request."""
+        calls = {cursor for plan in self._plans.values() for cursor in plan.shares}
+        met = self.pilot.recorder.longest
+        return not self.pilot.is_random or all(
+            cursor in calls or (cursor.job_name, cursor.name) in met for cursor in self._site.all_cursors
+        )
+
     def run(self, replication: int) -> Timeline:
         return self.pilot if self._is_fresh and not replication else self._timeline(replication)
 

@@ -44,17 +44,18 @@ class RedoLog:
     Left out: more than one member in a group, log switches and the archiver.
     """
 
-    def __init__(self, stream: Stream, writer: Channel) -> None:
+    def __init__(self, stream: Stream, writer: Channel, most_bytes: float) -> None:
         self.stream = stream
         self._writer = writer
+        self._most_bytes = most_bytes  # in one request
         self._ends_s = (0.0, 0.0)  # of the last two writes
         self._joined_bytes = 0.0  # of the commits that have joined the waiting write
 
-    def write(self, now_s: float, size_bytes: float, requests: int, most_bytes: float) -> float:
-        """Returns when the redo is on disk. It joins the waiting write only if all that joins is under `most_bytes`."""
+    def write(self, now_s: float, size_bytes: float, requests: int) -> float:
+        """Returns when the redo is on disk. It joins the waiting write only if all that joins fits one request."""
         stream = self.stream
         before_last_s, last_s = self._ends_s
-        if before_last_s > now_s and self._joined_bytes + requests * size_bytes < most_bytes:
+        if before_last_s > now_s and self._joined_bytes + requests * size_bytes < self._most_bytes:
             self._joined_bytes += requests * size_bytes
             return last_s
         # The last write was timed before any commits joined it, so their bytes are charged to this one.
@@ -125,7 +126,8 @@ class AddressGenerator:
         self._log: RedoLog | None = None
         if io.order == "log":
             writer = files.machine.nodes[node].log_writer
-            self._log = files.logs.setdefault((segment, node), RedoLog(self._stream, writer))
+            log = RedoLog(self._stream, writer, files.site.settings.read_bytes)
+            self._log = files.logs.setdefault((segment, node), log)
             self._stream = self._log.stream  # all of a node's processes share the first one's
 
     def issue(self, now_s: float, count: float) -> tuple[float, Cause]:
@@ -150,7 +152,7 @@ class AddressGenerator:
                 stream.path = self._files.machine.path(piece.file, self._node, io.write)
             stream.arm_bytes = piece.start_bytes + offset_bytes * piece.file.bytes_per_column
             if self._log:
-                done_s = self._log.write(now_s, size_bytes, per_place, io.request_bytes)
+                done_s = self._log.write(now_s, size_bytes, per_place)
             else:
                 done_s = stream.transfer(now_s, io.write, size_bytes, per_place)
             if self._updates_inode:
