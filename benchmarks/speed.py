@@ -26,6 +26,7 @@ FEATURES = pqsim.load(SCENARIOS / "features.yaml")
 LARGE = {
     "busy-day": "A day of 5,000 parallel statements and OLTP: one mix, on flash",
     "warehouse-day": "The same: twelve jobs, on a cluster with spinning disks",
+    "cached-query": "24 sessions at DOP 12 on a 0.2 s cached query, for a minute, with its range",
     "petabyte-sort": "64 nodes, 2,000 disks, DOP 1,024, a petabyte sorted: shared disks",
     "petabyte-mpp": "The same: shared nothing, mirrored, a datafile on each disk",
 }
@@ -86,12 +87,16 @@ def with_more_data(scenario, factor):
 
 def the_scan(scan, textbook_s, peers_s):
     first_s, later_s = first_call(scan, 5)[0], warm_s(scan, 15)
-    for (name, time_s), bar in zip(peers_s.items(), ("20x", "3x"), strict=True):
+    for (name, time_s), bar in zip(peers_s.items(), ("50x, toward 100x", ""), strict=True):
         measured = f"{time_s / first_s:.1f}x as fast; {time_s / later_s:.1f}x on later calls"
         yield f"The scan, on a process's first call, against {name}", measured, bar
     started_s = time.perf_counter()
     exact = pqsim.simulate(scan, exact=True)
-    yield "The scan with `--exact`", f"{(time.perf_counter() - started_s) / textbook_s:.2f} textbook runs", ""
+    yield (
+        "The scan with `--exact`",
+        f"{textbook_s / (time.perf_counter() - started_s):.1f}x a textbook run's speed",
+        "6x",
+    )
     errors = [abs(pqsim.simulate(scan, seed).elapsed_s / exact.elapsed_s - 1) for seed in range(15)]
     yield (
         "The scan's error against `--exact`, over 15 seeds",
@@ -105,13 +110,13 @@ def the_sweep(path, textbook_s):
     with tempfile.TemporaryDirectory() as folder:
         grid = "--dop", "1..50", "--vary", layouts
         _, time_s, _ = python("-m", "pqsim", "sweep", path, *grid, "--jobs", 2, "--no-store", "-o", folder)
-    yield "A 200-point sweep with charts and report, on two cores", f"{time_s / textbook_s:.2f} textbook runs", "1"
+    yield "A 200-point sweep with charts and report, on two cores", f"{time_s / textbook_s:.2f} textbook runs", "0.35"
 
 
 def large_runs(textbook_s):
     for name, what in LARGE.items():
         _, time_s, peak_mib = python("-m", "pqsim", "run", "--no-store", SCENARIOS / f"{name}.yaml")
-        bar = "1, in 1 GB" if "petabyte" in name else "1"
+        bar = "1, in 1 GB" if "petabyte" in name else "0.2" if name == "cached-query" else "1"
         yield what, f"{time_s / textbook_s:.2f} textbook runs, in {peak_mib:.0f} MiB", bar
 
 
@@ -144,7 +149,7 @@ def ten_times():
             times.append(f"{large[0] / small[0]:.0f}x")
             memories.append(large[1] / small[1])
         measured = f"{', '.join(times)} the time; at most {max(memories):.1f}x the memory"
-        yield f"Ten times the {grown.__name__}: a scan, a sort, a skewed join", measured, "15x"
+        yield f"Ten times the {grown.__name__}: a scan, a sort, a skewed join", measured, "12x"
 
 
 def features(textbook_s, others):
