@@ -117,6 +117,7 @@ class Disk(Metered):
         """With a spinning disk's figures that were left out guessed from those that were given."""
         if not self.rpm:
             return self
+        given = {name for name in self.model_fields_set if getattr(self, name) is not None}
         revolution_s = self.revolution_s
         two_turns_bytes = round(2 * revolution_s * self.transfer_rate_bytes_per_s)
         is_old = self.transfer_rate_bytes_per_s <= _FASTEST_1990S_BYTES_PER_S
@@ -134,8 +135,8 @@ class Disk(Metered):
             "queue_depth": 1 if is_old else 32,
             "interface_rate_bytes_per_s": 3 * max(self.transfer_rate_bytes_per_s, self.write_rate_bytes_per_s or 0),
         }
-        given = {name for name in self.model_fields_set if getattr(self, name) is not None}
-        return self.model_copy(update={name: value for name, value in guesses.items() if name not in given})
+        missing = {name: value for name, value in guesses.items() if name not in given}
+        return self.model_copy(update=missing) if missing else self
 
     @property
     def own_keys(self) -> tuple[str, ...]:

@@ -79,8 +79,9 @@ class Machine:
         self._read_caches = dict(_read_caches(site, rng))
         self.asked = Device("all datafiles", "file", "datafiles")
         self.disks: list[Disk] = []
+        group_disks = {name: group.disk.with_defaults() for name, group in spec.storage.items()}
         for number, drive in enumerate(layout.drives):
-            disk = spec.storage[drive.group].disk
+            disk = group_disks[drive.group]
             if number in site.outage.slow:
                 disk = slowed(disk, scenario.failures.slowdown)
             made = make_disk(drive.name, f"{drive.group} disks", disk, rng(drive.name))
