@@ -64,9 +64,12 @@ def kinds(annotation):
 
 
 @pytest.mark.parametrize("path", sorted(CASES.glob("*.yaml")), ids=lambda path: path.stem)
-def test_a_case_that_once_failed(path, request):
+def test_a_case_that_once_failed(path):
     """Each is named for what it found, and for the seed that it ran with."""
-    if path.name.startswith("dirty-blocks"):
-        reason = "a phase and the writers' backlog are probed apart, so their disk bytes add up only to within 0.2%"
-        request.applymarker(pytest.mark.xfail(strict=True, reason=reason))
+    trial(int(path.suffixes[0][1:]), load(path))
+
+
+@pytest.mark.xfail(raises=AssertionError, reason="not yet cured")
+@pytest.mark.parametrize("path", sorted(CASES.glob("open/*.yaml")), ids=lambda path: path.stem)
+def test_a_case_that_still_fails(path):
     trial(int(path.suffixes[0][1:]), load(path))
