@@ -58,9 +58,12 @@ def reconcile(parts: Sequence[Data]) -> None:
         if not _is_placeholder(tables.get(owner))
     }
     for part, own, tables in zip(parts, owners, known, strict=True):
-        for name, written in section(part, "imports", "statements").items():
-            record = valid_or_none(ImportedStatement, written) or ImportedStatement()
-            for keys, step in _reading_steps(section(part, "statements", name)):
+        records = section(part, "imports", "statements")
+        for name, statement in section(part, "statements").items():
+            if name not in records and section(statement).get("imported") != "true":
+                continue
+            record = valid_or_none(ImportedStatement, records.get(name, {})) or ImportedStatement()
+            for keys, step in _reading_steps(section(statement)):
                 table = own.get(step.index, "") if step.index else str(keys.get("table"))
                 new = best.get(real_owners.get(step.index or "", table))
                 if new and table in tables and new != tables[table]:
@@ -69,6 +72,31 @@ def reconcile(parts: Sequence[Data]) -> None:
             if real_owners.get(index, owner) != owner and _is_placeholder(tables.get(owner)):
                 _indexes(part)[index]["table"] = real_owners[index]
                 _drop(part, owner)
+
+
+def record_old_estimates(earlier: Data, later: Data) -> None:
+    """Marks as estimates the sizes of the tables that imported plans of both files scan, where nothing is recorded.
+
+    pqsim 0.1.0 noted the basis of a size only in a comment. Without a record, the later size would simply win.
+    """
+    for name in sorted(_scanned_by_imports(earlier) & _scanned_by_imports(later)):
+        for part in earlier, later:
+            imports = section(part, "imports")
+            is_recorded = name in section(imports, "tables") or section(imports, "statements") or "collected" in imports
+            if is_recorded or "size" not in section(_tables(part), name):
+                continue
+            imports = part.setdefault("imports", {})
+            imports.setdefault("tables", {})[name] = {"basis": "rows", "size": _tables(part)[name]["size"]}
+
+
+def _scanned_by_imports(part: Data) -> set[str]:
+    return {
+        step.table
+        for statement in section(part, "statements").values()
+        if section(statement).get("imported") == "true"
+        for _, step in _reading_steps(statement)
+        if isinstance(step, Scan) and step.table
+    }
 
 
 def new_name(name: str, taken: Data) -> str:

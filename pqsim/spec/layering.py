@@ -1,6 +1,6 @@
 """Where a later file must not simply be merged key by key: a second machine, and a second import."""
 
-from pqsim.spec.combined_imports import Data, new_name, reconcile, section
+from pqsim.spec.combined_imports import Data, new_name, reconcile, record_old_estimates, section
 from pqsim.spec.errors import located, origin_of
 from pqsim.spec.hardware import Hardware
 from pqsim.spec.import_evidence import MEASURED_DISK, MEASURED_RATE, MEASURED_STORAGE
@@ -70,6 +70,10 @@ def _left_over(old: Data, new: Data, key: str) -> str | None:
 
 def make_way_for_import(merged: Document, layer: Document, earlier_jobs: list[str]) -> None:
     """Lays an import beside those before it, whose jobs are in `earlier_jobs`, and adds its own to that list."""
+    # A calibrated or advised scenario has its machine. It is a new version of whatever reads the same tables.
+    is_fresh = not is_machine(layer.data)
+    if is_fresh:
+        record_old_estimates(merged.data, layer.data)
     if section(layer.data, "imports") and section(merged.data, "database", "tables"):
         reconcile([merged.data, layer.data])
     is_rate_measured = any(key == MEASURED_RATE for _, key in walk(section(merged.data, "calibration").get("measured")))
@@ -80,8 +84,6 @@ def make_way_for_import(merged: Document, layer: Document, earlier_jobs: list[st
         section(merged.data, "statements"),
         [name for name in statements if "imported" in section(statements, name)],
     )
-    # A calibrated or advised scenario has its machine. It is a new version of whatever reads the same tables.
-    is_fresh = not is_machine(layer.data)
     renamed: dict[str, str] = {}
     for name in (name for name in names if name in taken and "plan" in statements[name]):
         if (is_fresh and name in earlier_jobs and name in jobs) or _segments(statements[name]) != _segments(

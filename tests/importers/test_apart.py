@@ -92,3 +92,17 @@ def test_imports_that_each_extend_the_machine(folder):
         folder.saved(f"extends: {FAULTS / 'machine.yaml'}\n{folder.imported(each).text}", ".yaml") for each in sources
     ]
     assert pqsim.load(*files) == folder.scenario(sources)
+
+
+@pytest.mark.parametrize("order", list(permutations(["all", "few"])))
+def test_imports_that_the_first_release_wrote_each_keep_their_rows(tmp_path, order):
+    """They say nothing of where a size came from, so the larger holds and the other scan is a filter of it."""
+    for name, size, rows in ("all", 200 * 10**9, "2G"), ("few", 2 * 10**9, "20M"):
+        (tmp_path / f"{name}.yaml").write_text(
+            f"database: {{tables: {{SALES: {{size: {size}, rows: {rows}}}}}}}\n"
+            f"statements: {{{name}: {{imported: true, plan: [{{scan: {{table: SALES}}}}]}}}}\n"
+            f"workload: {{{name}: {{statement: {name}}}}}\n"
+        )
+    scenario = pqsim.load(FAULTS / "machine.yaml", *(tmp_path / f"{name}.yaml" for name in order))
+    expected = {"all": [2e11, 2e9], "few": [2e11, 2e7]}
+    assert work(scenario) == approx([figure for name in order for figure in expected[name]], rel=0.01)
