@@ -22,6 +22,7 @@ class Device:
         self.capacity = 1.0  # seconds of work that it can do in a second
         self.requests = 0.0
         self.moved_bytes = 0.0
+        self.written_bytes = 0.0  # those of them that were moved for a write, with its copies and parity
         self.busy_s = 0.0  # with the work that it has accepted, done or not
         self.latency_s = 0.0  # service beyond the time that it is kept busy
         self.seek_s = 0.0

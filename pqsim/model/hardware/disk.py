@@ -104,6 +104,10 @@ class SpinningDisk(Disk):
         self._ahead_bytes = 0.0  # how much further the arm may read ahead for `_run`
         self._arm_stops_s = 0.0  # when its last transfer ends, and so when reading ahead starts or goes on
         self._interface_free_s = 0.0
+        self._counted_to_s = 0.0  # when its work would end, had each read-ahead been done only once it was used
+
+    def used_s(self, now_s: float) -> float:
+        return self.busy_s - max(0.0, self._counted_to_s - now_s)
 
     def serve(self, now_s: float, write: bool, run: SequentialRun | None, at_bytes: float, size_bytes: float) -> float:
         self.moved_bytes += size_bytes
@@ -117,7 +121,9 @@ class SpinningDisk(Disk):
 
         # A hit in the buffer, in whole or in part.
         # Read-ahead counts as busy time only once it is used, or a disk that nobody waits for would look busy.
-        self.busy_s += min(buffered_bytes, size_bytes) * self._read_s_per_byte
+        read_ahead_s = min(buffered_bytes, size_bytes) * self._read_s_per_byte
+        self.busy_s += read_ahead_s
+        self._counted_to_s = max(self._counted_to_s, now_s) + read_ahead_s
         start_s = max(now_s, self._interface_free_s, self._free_at_s if self._queue_depth == 1 else 0.0)
         delivered_s = start_s + _HIT_S + size_bytes * self._interface_s_per_byte
         if buffered_bytes < size_bytes:
@@ -160,6 +166,7 @@ class SpinningDisk(Disk):
         self._run = run
         self._ahead_bytes = self._segment_bytes if run and not write else 0.0
         self._arm_stops_s = end_s = self.occupy(now_s, positioning_s + transfer_s)
+        self._counted_to_s = max(self._counted_to_s, now_s) + positioning_s + transfer_s
         if needs_seek and self._queue_depth > 1:
             self._seek_ends_s.append(end_s)
         return end_s

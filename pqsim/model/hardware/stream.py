@@ -33,7 +33,6 @@ class Path:
         self.channels = channels  # beyond the controllers
         self.latency_s = latency_s
         self.is_remote = is_remote
-        self.is_redundant = file.parity or len(file.columns[0]) > 1
         self.asked = asked  # counts the bytes that processes ask for, before any mirroring or parity
 
 
@@ -56,6 +55,10 @@ class Stream:
         """Issues like requests together, and returns when the last ends. `slowest` is then the device it waited for."""
         path = self.path
         path.asked.moved_bytes += requests * size_bytes
+        if write:
+            path.asked.written_bytes += requests * size_bytes
+            for channel in path.channels:
+                channel.written_bytes += requests * size_bytes
         end_s = now_s
         for _ in range(requests):
             offset_bytes = self.offset_bytes
@@ -77,9 +80,9 @@ class Stream:
         self, now_s: float, end_s: float, write: bool, column: int, part_bytes: float, size_bytes: float
     ) -> float:
         """The part of a request that lies in one column. Returns the later of its end and `end_s`."""
-        if write and self.path.is_redundant:
-            return self._write_redundantly(now_s, end_s, column, part_bytes, size_bytes)
-        return self._visit(now_s, end_s, self.path.columns[column][0], write, self.run, part_bytes)
+        if write:
+            return self._write(now_s, end_s, column, part_bytes, size_bytes)
+        return self._visit(now_s, end_s, self.path.columns[column][0], False, self.run, part_bytes)
 
     def _split(self, offset_bytes: float, size_bytes: float) -> list[tuple[int, float]]:
         """A request that spans stripe units becomes one for each disk that it touches."""
@@ -126,9 +129,7 @@ class Stream:
                 self.slowest = disk.storage_cpu
         return end_s
 
-    def _write_redundantly(
-        self, now_s: float, end_s: float, column: int, part_bytes: float, size_bytes: float
-    ) -> float:
+    def _write(self, now_s: float, end_s: float, column: int, part_bytes: float, size_bytes: float) -> float:
         """Every mirror is written. Parity costs little for a whole stripe, and otherwise two reads and two writes."""
         file = self.path.file
         columns = self.path.columns
@@ -140,7 +141,17 @@ class Stream:
             for disk in disks[0], parity[0]:
                 for write in False, True:
                     end_s = self._visit(now_s, end_s, disk, write, None, part_bytes)
+                _count_write(disk, 2 * part_bytes)
             return end_s
+        if file.parity:
+            part_bytes = part_bytes * width / (width - 1)
         for disk in disks:
-            end_s = self._visit(now_s, end_s, disk, True, self.run, part_bytes * width / (width - file.parity))
+            end_s = self._visit(now_s, end_s, disk, True, self.run, part_bytes)
+            _count_write(disk, part_bytes)
         return end_s
+
+
+def _count_write(disk: Disk, size_bytes: float) -> None:
+    disk.written_bytes += size_bytes
+    if disk.controller:
+        disk.controller.written_bytes += size_bytes

@@ -24,7 +24,8 @@ class Row(IntEnum):
     LATENCY = 3
     SEEK = 4
     WAIT = 5
-    METERED_IOS = 6
+    WRITTEN_BYTES = 6
+    METERED_IOS = 7
 
 
 def buckets(database: Database) -> Iterator[tuple[int, Row, TokenBucket]]:
@@ -59,7 +60,10 @@ class Pools:
 
     def read(self, database: Database) -> Table:
         """The totals of each pool."""
-        rows = [(d.requests, d.moved_bytes, d.busy_s, d.latency_s, d.seek_s, d.wait_s, 0.0) for d in database.devices]
+        rows = [
+            (d.requests, d.moved_bytes, d.busy_s, d.latency_s, d.seek_s, d.wait_s, d.written_bytes, 0.0)
+            for d in database.devices
+        ]
         table = np.array(rows)
         for number, row, bucket in buckets(database) if self._metered else ():
             table[number, row] = bucket.spent
@@ -71,9 +75,8 @@ class Pools:
         """Shares out the totals of each pool among its devices."""
         table = (totals / self.sizes)[:, self.of_device].T.tolist()
         for device, column in zip(database.devices, table, strict=True):
-            device.requests, device.moved_bytes, device.busy_s, device.latency_s, device.seek_s, device.wait_s, _ = (
-                column
-            )
+            device.requests, device.moved_bytes, device.busy_s, device.latency_s = column[: Row.SEEK]
+            device.seek_s, device.wait_s, device.written_bytes = column[Row.SEEK : Row.METERED_IOS]
         for number, row, bucket in buckets(database):
             bucket.spent = table[number][row]
 

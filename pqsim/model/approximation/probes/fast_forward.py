@@ -31,6 +31,7 @@ class FastForward:
         self._skipped_bytes: defaultdict[Server, float] = defaultdict(float)
         self._skipped_work_s: defaultdict[Server, float] = defaultdict(float)
         self._first_counts: dict[Process, list[dict[Hashable, float]]] = {}
+        self._skips_made: defaultdict[Server, int] = defaultdict(int)  # up to the last that moved it
         self.skips_at_s: list[float] = []
         self.skips_s: list[float] = []
         self._has_passed_servers = False
@@ -105,9 +106,10 @@ class FastForward:
             for server in servers:
                 self._add_skipped_work(server)
                 process = server.process
-                start_s, end_s = (
-                    t + skipped_s[bisect_left(self.skips_at_s, t)] for t in (process.start_s, process.end_s)
-                )
+                start_s = process.start_s + skipped_s[bisect_left(self.skips_at_s, process.start_s)]
+                # A skip may take all that a server has left, so that it ends at that very moment.
+                skips = max(bisect_left(self.skips_at_s, process.end_s), self._skips_made[server])
+                end_s = process.end_s + skipped_s[skips]
                 self._stretch(process, end_s - process.end_s)
                 process.start_s = start_s
                 process.end_s = end_s
@@ -209,6 +211,7 @@ class FastForward:
         wanted_bytes = 0.0
         for skipper in skippers:
             server = skipper.server
+            self._skips_made[server] = len(self.skips_s) + 1
             own_bytes = skipper.skipped_bytes * server.richness
             self._skipped_bytes[server] += own_bytes
             self._skipped_work_s[server] += skipper.skipped_bytes * server.source.cpu_s_per_byte

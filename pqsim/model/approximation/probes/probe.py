@@ -70,7 +70,7 @@ class Probed(NamedTuple):
     mix: Mix
     measurements: dict[Load, Measurement]  # of the loads that completed at least one unit
     counters: Table  # the devices' totals over `elapsed_s`
-    asked_bytes: float  # read or written in that time, before any mirroring or parity
+    asked_bytes: Column  # in that time, before any mirroring or parity: read, written, and left in dirty blocks
     elapsed_s: float  # with the skips, if a phase is alone
     wanted_events: float  # its budget
     events: int
@@ -137,7 +137,7 @@ class Probe:
         self._calls = [each for each in self._members.values() if isinstance(each, Calls)]
         # What the skips would have added:
         self._skipped_counters = np.zeros((len(Row), len(pools.sizes)))
-        self._skipped_bytes = 0.0
+        self._skipped_bytes = np.zeros(3)
         self._window_ends_s: list[float] = [0]
         self._time_weights: list[float] = []  # between those ends: the true seconds that a simulated one stands for
 
@@ -282,10 +282,11 @@ class Probe:
         runs = self._wanted_events / _EVENTS_PER_RUN
         return not self._calls and bool(self._copies) and all(copy.has_run_enough(runs) for copy in self._copies)
 
-    def _asked_bytes(self) -> float:
-        """Bytes read and written so far, with the dirty blocks that still wait for a database writer."""
-        database = self._database
-        return database.machine.asked.moved_bytes + self._room.simulated_blocks * database.site.settings.block_bytes
+    def _asked_bytes(self) -> Column:
+        """Bytes so far: read, written, and in dirty blocks that still wait for a database writer."""
+        asked = self._database.machine.asked
+        dirty_bytes = self._room.simulated_blocks * self._database.site.settings.block_bytes
+        return np.array([asked.moved_bytes - asked.written_bytes, asked.written_bytes, dirty_bytes])
 
     def _weigh(self, moments_s: Column) -> Column:
         """The weight of a call that ended at each of these times: more, if a long skip followed."""

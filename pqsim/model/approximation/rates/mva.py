@@ -75,8 +75,10 @@ def population(mix: Mix, profiles: Sequence[Profile], pools: Pools, other_load: 
 
 def slowdowns(found: Population, profiles: Sequence[Profile], pools: Pools, other_load: float) -> Column:
     """How many times as long as alone each member's unit takes."""
-    requests, _, busy_s, latency_s, _, wait_s, _ = found.counters.transpose(1, 0, 2)
-    requests = requests + _TINY
+    requests = found.counters[:, Row.REQUESTS] + _TINY
+    busy_s = found.counters[:, Row.BUSY]
+    latency_s = found.counters[:, Row.LATENCY]
+    wait_s = found.counters[:, Row.WAIT]
     cpus = int(pools.is_cpu.sum())
     present_s = busy_s + wait_s + latency_s * pools.is_cpu
     response_s = (busy_s + wait_s + latency_s) / requests + _TINY

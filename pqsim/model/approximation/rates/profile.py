@@ -19,6 +19,7 @@ class Profile:
     probes: list[Probed]
     measurement: Measurement
     counters: Table
+    asked_bytes: Column  # read and written, that those counters answer to
     critical: Column  # the share of its time for which each pool sets its pace
     hidden: Column  # by cause: the share of its time that would be left if that alone set the pace
     io_utilization: float  # of the busiest pool that carries its bytes
@@ -29,30 +30,36 @@ def profile(probes: list[Probed], pools: Pools) -> Profile:
     measurements = [probed.measurements[load] for probed in probes]
     measurement = pooled(measurements)
     each = [_per_unit(probed, probed.measurements[load], pools) for probed in probes]
-    counters = np.mean(each, axis=0)
+    counters = np.mean([table for table, _ in each], axis=0)
     busiest_s = (counters[Row.BUSY] / pools.capacities)[np.isin(pools.kinds, _IO_KINDS)].max()
     return Profile(
         probes,
         measurement,
         counters,
+        np.mean([asked_bytes for _, asked_bytes in each], axis=0),
         _critical(measurement, counters, pools),
         _hidden(load, measurement, counters, pools),
         min(1, float(busiest_s) / (measurement.time_s or 1)),
     )
 
 
-def _per_unit(probed: Probed, measurement: Measurement, pools: Pools) -> Table:
-    """A unit's bytes and CPU time are known, so the counters are scaled to them and only their make-up is measured."""
-    counters = probed.counters * measurement.time_s / (probed.elapsed_s or 1)
-    if probed.asked_bytes and measurement.io_bytes:
+def _per_unit(probed: Probed, measurement: Measurement, pools: Pools) -> tuple[Table, Column]:
+    """The counters, and the bytes read and written.
+
+    A unit's bytes and CPU time are known, so the counters are scaled to them and only their make-up is measured.
+    """
+    io_scale = scale = measurement.time_s / (probed.elapsed_s or 1)
+    counters = probed.counters * scale
+    read_bytes, written_bytes, dirty_bytes = np.maximum(0, probed.asked_bytes).tolist()
+    if measurement.io_bytes and probed.asked_bytes.max() > 0:
+        io_scale = measurement.io_bytes / (read_bytes + written_bytes + dirty_bytes)
         is_io = np.isin(pools.kinds, _IO_KINDS)
-        counters[:, is_io] = probed.counters[:, is_io] * measurement.io_bytes / probed.asked_bytes
-    elif measurement.io_bytes:  # its reads are so rare that the probe saw none
-        disks = pools.sizes * (pools.kinds == "disk")
-        counters[Row.BYTES] += measurement.io_bytes * disks / disks.sum()
+        counters[:, is_io] = probed.counters[:, is_io] * io_scale
+    if not measurement.dirty_blocks:  # or else the writers' backlog answers for them
+        written_bytes += dirty_bytes
     if cpu_s := counters[[Row.BUSY, Row.LATENCY]][:, pools.is_cpu].sum():
         counters[:, pools.is_cpu] *= measurement.time.cpu_s / cpu_s
-    return counters
+    return counters, io_scale * np.array([read_bytes, written_bytes])
 
 
 def _critical(measurement: Measurement, counters: Table, pools: Pools) -> Column:

@@ -44,7 +44,7 @@ class Prediction:
     population: mva.Population
     times_s: Column  # of one unit
     points: Points  # the inputs of the regression
-    io_bytes: Column  # of one unit
+    asked_bytes: Table  # read and written by one unit
 
 
 class MixRates:
@@ -90,9 +90,9 @@ class MixRates:
         return np.asarray(counters / np.maximum(1, counters[Row.BUSY] / self._pools.capacities))
 
     @property
-    def bytes_per_s(self) -> float:
-        """The I/O that its members ask for."""
-        return float(self.per_s @ self.prediction.io_bytes)
+    def asked_bytes_per_s(self) -> Column:
+        """What its members read, and what they write."""
+        return self.per_s @ self.prediction.asked_bytes
 
     @cached_property
     def utilizations(self) -> Column:
@@ -144,7 +144,7 @@ class Rates:
         mix = Mix(((load, 1),), spent)
         if isinstance(load, BackgroundReads) and not load.arrivals_per_s:  # only CPU load, so nothing to probe
             nothing = np.zeros((len(Row), len(self.pools.sizes)))
-            probed = Probed(mix, {load: Measurement(1, 0)}, nothing, 0, 1, 0, 0, 1, 0)
+            probed = Probed(mix, {load: Measurement(1, 0)}, nothing, np.zeros(3), 1, 0, 0, 1, 0)
         else:
             probed = self._probe(mix, None, events)
         earlier = self._profiles[load, spent].probes if (load, spent) in self._profiles else []
@@ -201,7 +201,7 @@ class Rates:
             times_s = mva.within_capacity(population, population.alone_s * slowdowns, population.demands)
             points = self._points(mix, population, times_s, is_alone)
             self._predictions[mix] = prediction = Prediction(
-                mix, population, times_s, points, np.array([each.measurement.io_bytes for each in profiles])
+                mix, population, times_s, points, np.array([each.asked_bytes for each in profiles])
             )
         return prediction
 

@@ -50,11 +50,10 @@ class CallLog:
         self._numbers = numbers
         self._history = [(start_s, time_s, each) for start_s, time_s, each in flows.history if each in numbers]
         self.units = sum(time_s * float(each.per_s[numbers[each]]) for _, time_s, each in self._history)
-        self.io_bytes = self.starts = 0.0
+        self.starts = 0.0
         for _, time_s, each in self._history:
             alone = rates.profile(each.mix.members[numbers[each]][0], each.mix.spent).measurement
             calls = time_s * float(each.per_s[numbers[each]]) * self._calls.made / self.units
-            self.io_bytes += calls * alone.io_bytes
             self.starts += calls * alone.starts
         self._excess = sum(
             time_s * (each.mix.members[numbers[each]][0].arrivals_per_s - float(each.per_s[numbers[each]]))

@@ -39,10 +39,8 @@ class PhaseFlows:
         self._rng = database.rng("phase times")
         self._known: dict[Hashable, _Known] = {}
         self._lanes: dict[Load, Lane] = {}
-        self._backlog = WriterBacklog(database, rates, flows)
-        # Had every request been simulated:
-        self.starts = 0.0
-        self.io_bytes = 0.0
+        self.backlog = WriterBacklog(database, rates, flows)
+        self.starts = 0.0  # had every request been simulated
 
     def run(self, database: Database, work: PhaseWork, home: int) -> Generator[simpy.Event, Any, PhaseOutcome]:
         key = work.phase, work.scan_miss_share, *work.miss_shares.values(), *work.paged_shares.items()
@@ -51,7 +49,6 @@ class PhaseFlows:
         profile = self._rates.profile(known.lane.load, self._flows.credits.spent)
         alone = profile.measurement
         self.starts += alone.starts
-        self.io_bytes += known.io_bytes
         start_s = database.env.now
         traffic = known.work.traffic
         if alone.time_s:
@@ -63,21 +60,13 @@ class PhaseFlows:
                 variety = min(known.measurements, key=lambda each: abs(each.time_s - lately_s)).variety
                 luck = variety.item(int(self._rng.random() * len(variety)))
                 units *= luck
-                traffic = self._with_luck(known.work, luck)
+                traffic = _with_luck(known.work, luck)
             yield self._flows.start(known.lane, units)
         if alone.dirty_blocks:
-            yield from self._backlog.leave(work, alone.dirty_blocks)
+            yield from self.backlog.leave(work, alone.dirty_blocks)
         taken_s = database.env.now - start_s
         like = min(known.measurements, key=lambda each: abs(each.time_s - taken_s)).outcomes[0]
         return like._replace(time=stretched(like.time, taken_s / (like.duration_s or 1)), traffic=traffic)
-
-    def _with_luck(self, work: PhaseWork, times: float) -> dict[Use, Traffic]:
-        """A run that takes longer has missed the cache more often."""
-        traffic = work.traffic | {use: Traffic() for use in work.cached_uses}
-        for use in work.cached_uses:
-            traffic[use].add(work.traffic[use], times)
-            self.io_bytes += (times - 1) * work.traffic[use].read_bytes
-        return traffic
 
     def _meet(self, work: PhaseWork, home: int) -> _Known:
         signature = _signature(work)
@@ -92,6 +81,14 @@ class PhaseFlows:
             )
         measurements = self._rates.measurements(load, self._flows.credits.spent)
         return _Known(self._lanes.setdefault(load, Lane(load)), measurements, work, work.io_bytes)
+
+
+def _with_luck(work: PhaseWork, times: float) -> dict[Use, Traffic]:
+    """A run that takes longer has missed the cache more often."""
+    traffic = work.traffic | {use: Traffic() for use in work.cached_uses}
+    for use in work.cached_uses:
+        traffic[use].add(work.traffic[use], times)
+    return traffic
 
 
 def stretched(time: TimeSheet, times: float) -> TimeSheet:

@@ -29,6 +29,7 @@ class Timeline(Run):
         self._rebuilding: dict[int, Lane] = {}
         self._logs: dict[str, CallLog] = {}
         self._executions_effort = 0.0
+        self._asked_bytes = np.zeros(2)  # read and written, by the flows
 
     @property
     def effort(self) -> float:
@@ -47,6 +48,8 @@ class Timeline(Run):
     def complete(self) -> None:
         for log in self._logs.values():
             log.record(self.database, self.recorder, self.gauge)
+        if not any(job.live for job in self.jobs.values()):
+            self._match_bytes()
 
     def _job(self, name: str) -> JobRun:
         plan = self._plans.get(name)
@@ -74,25 +77,39 @@ class Timeline(Run):
         database = self.database
         pools = self._rates.pools
         counters = np.zeros((len(Row), len(pools.sizes)))
-        asked_bytes = 0.0
         for rates, time_s in self.flows.mix_times_s().items():
             counters += time_s * rates.counters_per_s
-            asked_bytes += time_s * rates.bytes_per_s
-        planned_bytes = self._phases.io_bytes + sum(
-            job.background.moved_bytes for job in self.jobs.values() if job.background
-        )
+            self._asked_bytes += time_s * rates.asked_bytes_per_s
+        self._asked_bytes[1] += self._phases.backlog.unwritten_bytes
         self._executions_effort = database.steps + self.flows.effort
         database.starts += self._phases.starts
         for name, job in self.jobs.items():
             if isinstance(job, FlowJob) and job.calls:
                 self._logs[name] = log = CallLog(job, self._rates, self.flows)
                 job.is_overloaded |= log.is_overloaded
-                planned_bytes += log.io_bytes
                 database.starts += log.starts
-        # Chance makes a flow take more or less time, but it moves the same bytes.
-        if asked_bytes and not any(job.live for job in self.jobs.values()):
-            counters[Row.BYTES, pools.kinds != "interconnect"] *= planned_bytes / asked_bytes
         pools.write(database, counters)
         for drive, lane in self._rebuilding.items():
             database.machine.rebuilds[drive].requests = lane.units
             database.machine.rebuilds[drive].spent_s = self.active_s
+
+    def _match_bytes(self) -> None:
+        """Scales the devices' bytes to the executions'. Chance makes a flow take more or less time, but not more bytes.
+
+        Reads and writes are scaled apart, since a write may cost several times its size.
+        """
+        traffic = self.recorder.traffic.values()
+        planned = np.array([sum(each.read_bytes for each in traffic), sum(each.written_bytes for each in traffic)])
+        if "page fault" in self.recorder.time.waits_s:  # which is in no tablespace
+            planned = np.maximum(planned, self._asked_bytes)
+        is_seen = self._asked_bytes > 0
+        read_scale, write_scale = np.divide(planned, self._asked_bytes, out=np.ones(2), where=is_seen).tolist()
+        unseen_bytes = float(planned @ ~is_seen)  # so rare that no probe saw any
+        machine = self.database.machine
+        for device in machine.devices:
+            if device.cause.kind in ("disk", "controller", "adapter"):
+                read_bytes = max(0.0, device.moved_bytes - device.written_bytes)
+                device.written_bytes *= write_scale
+                device.moved_bytes = read_scale * read_bytes + device.written_bytes
+        for disk in machine.disks:
+            disk.moved_bytes += unseen_bytes / len(machine.disks)

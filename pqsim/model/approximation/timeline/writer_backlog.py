@@ -30,6 +30,14 @@ class WriterBacklog:
         if (excess := earlier + blocks - self._most_blocks) > 0:
             yield self._env.timeout(excess * self._rates.profile(load, self._flows.credits.spent).measurement.time_s)
 
+    @property
+    def unwritten_bytes(self) -> float:
+        lane = self._lane
+        if not (lane and isinstance(lane.load, DirtyBlocks)):
+            return 0
+        blocks = sum(goal - lane.progress for goal, _, _ in lane.goals)
+        return blocks * len(lane.load.nodes) * lane.load.io.request_bytes
+
     def _load(self, work: PhaseWork) -> DirtyBlocks:
         writes = [
             (sum(due.counts), stage.nodes, io)
