@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from datetime import time
 from decimal import Decimal
 from functools import lru_cache
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from pydantic import BeforeValidator, Field, GetCoreSchemaHandler
+from pydantic.fields import FieldInfo
 from pydantic_core import CoreSchema, core_schema
 
 from pqsim.spec import limits
@@ -309,6 +310,13 @@ class _TextForm:
 
     def __get_pydantic_json_schema__(self, schema: CoreSchema, handler: object) -> dict[str, Any]:
         return {"title": self.title, "type": list(self.json_types)}
+
+
+def written(field: FieldInfo, value: object) -> str:
+    """One field's value as a user would write it. `model_dump` does the same, but takes milliseconds to start."""
+    of_members = [note for member in get_args(field.annotation) for note in get_args(member)]
+    forms = (note for note in (*field.metadata, *of_members) if isinstance(note, _TextForm))
+    return str(next((form.write(value) for form in forms), value))
 
 
 Size = Annotated[int, _TextForm("size", _SIZE.read, _SIZE.write)]

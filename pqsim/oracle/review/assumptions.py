@@ -7,11 +7,12 @@ from pqsim.oracle.program import Hold, Io, Program
 from pqsim.oracle.review.relevance import Activity, relevance
 from pqsim.oracle.site import Cursor, Site
 from pqsim.spec import checks, plan
-from pqsim.spec.base import Spec
+from pqsim.spec.base import Spec, fields
 from pqsim.spec.database import IoCalibration
 from pqsim.spec.display import format_count, format_rate, format_seconds, format_size
 from pqsim.spec.import_evidence import BASIS_IN_WORDS
 from pqsim.spec.parameters import Parameters
+from pqsim.spec.units import written
 
 Candidate = tuple[bool, str, Spec, str]
 """Whether a key matters, the dotted key, the part that has it, and its value."""
@@ -140,7 +141,10 @@ def _hardware(site: Site, programs: list[Program]) -> Assumed:
     for name in dict.fromkeys(map(site.layout.group, site.layout.tablespaces)):
         group = hardware.storage[name]
         disk = group.disk
-        values = {"iops": "no limit"} | disk.with_defaults().model_dump(mode="json", by_alias=True, exclude_none=True)
+        by_key = zip(fields(type(disk)).items(), vars(disk.with_defaults()).values(), strict=True)
+        values = {"iops": "no limit"} | {
+            key: written(field, value) for (key, field), value in by_key if value is not None
+        }
         used = (*disk.own_keys, "capacity") if disk.is_spinning or takes_space else disk.own_keys
         keys = [key for key in used if key in values]
         candidates.append((True, f"storage.{name}.controller", group, "no limit"))
