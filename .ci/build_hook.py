@@ -10,9 +10,9 @@ import tempfile
 from pathlib import Path
 
 COMPILED = {
-    "hardware": "cpu degraded device disk metered stream striping",
-    "execution": "accounts addresses granules io_streams phase_run process server sources table_queue writer",
-    "approximation/probes": "fast_forward skipping",
+    "hardware": "cpu degraded device disk environment machine metered stream striping",
+    "execution": "accounts addresses database granules io_streams phase_run process server sources table_queue writer",
+    "approximation/probes": "counters fast_forward skipping",
 }
 
 

@@ -3,10 +3,10 @@
 from random import Random
 
 import pytest
-import simpy
 from pytest import approx
 
 from pqsim.model.hardware.cpu import Cpu
+from pqsim.model.hardware.environment import Environment
 from tests.model.cases import case
 
 
@@ -14,22 +14,27 @@ class Node:
     """Processors of 1 GHz, with no contention for memory."""
 
     def __init__(self, switch_cycles=0, **spec):
-        self.env = simpy.Environment()
+        self.env = Environment()
         self.cpu = Cpu(self.env, "cpu", case(cpu={"cores": 1} | spec).hardware, 0, switch_cycles)
 
     def start(self, *bursts):
         """Each burst is its start and its work. Its process returns its end and its time on CPU."""
-        return [self.env.process(self._burst(*burst)) for burst in bursts]
+        return [self.env.process(self._process(*burst)) for burst in bursts]
 
     def ends_s(self, *bursts):
         processes = self.start(*bursts)
         self.env.run()
         return [process.value[0] for process in processes]
 
-    def _burst(self, start_s, work_s):
+    def _process(self, start_s, work_s):
+        on_cpu_s = []
+
+        def burst():
+            on_cpu_s.append((yield from self.cpu.run(work_s, self.env.now)))
+
         yield self.env.timeout(start_s)
-        on_cpu_s = yield from self.cpu.run(work_s, self.env.now)
-        return self.env.now, on_cpu_s
+        yield from self.env.perform(burst())
+        return self.env.now, on_cpu_s[0]
 
 
 def random_bursts(count):

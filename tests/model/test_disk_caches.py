@@ -16,7 +16,7 @@ DRIVE |= dict.fromkeys(("track_seek", "average_seek", "full_seek"), "5 ms")
 
 
 def drive(figures=DRIVE, **more):
-    return make_disk("d", "g", Disk.model_validate(figures | more), Random(0))
+    return make_disk("d", "g", Disk.model_validate(figures | more).with_defaults(), Random(0))
 
 
 def read_s(disk, now_s, run, size_bytes=100_000):

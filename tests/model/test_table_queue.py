@@ -4,11 +4,11 @@ from random import Random
 
 import numpy as np
 import pytest
-import simpy
 from pytest import approx
 
 from pqsim.model.execution.process import Process
 from pqsim.model.execution.table_queue import BLOCKED, TableQueue
+from pqsim.model.hardware.environment import Environment
 from pqsim.model.hardware.machine import Machine
 from pqsim.oracle.program import Stage
 from pqsim.oracle.site import Site
@@ -24,7 +24,7 @@ class Exchange:
     """Sizes are in messages. Each producer reads twice what it sends."""
 
     def __init__(self, sent, received, consumer_nodes=None, in_turn=False):
-        self.env = simpy.Environment()
+        self.env = Environment()
         self.machine = Machine(self.env, SITE, Random)
         sent_bytes, received_bytes = (MESSAGE_BYTES * np.array(each, dtype=float) for each in (sent, received))
         sending = Stage(None, (0,) * len(sent), 2 * sent_bytes, sent_bytes, "send", sent_bytes=sent_bytes)
@@ -40,30 +40,37 @@ class Exchange:
     def run(self, taking_s=None, closing_s=None, at_once=1):
         """Returns when each producer and each consumer ended. A consumer takes so long over each batch."""
         producers = [
-            self.env.process(self._produce(outlet, self._sent[n], at_once, closing_s[n] if closing_s else 0))
+            self._start(self._produce(outlet, self._sent[n], at_once, closing_s[n] if closing_s else 0))
             for n, outlet in enumerate(self.queue.outlets)
         ]
         consumers = [
-            self.env.process(self._consume(inbox, self.taken[n], taking_s[n] if taking_s else 0))
+            self._start(self._consume(inbox, self.taken[n], taking_s[n] if taking_s else 0))
             for n, inbox in enumerate(self.queue.inboxes)
         ]
         self.env.run()
         return [each.value for each in producers], [each.value for each in consumers]
 
+    def _start(self, work):
+        """A process that does the work, and returns when it ended."""
+
+        def timed():
+            yield from self.env.perform(work)
+            return self.env.now
+
+        return self.env.process(timed())
+
     def _produce(self, outlet, left, at_once, closing_s):
         while left > 0:
             yield from outlet.send(2 * MESSAGE_BYTES * min(left, at_once))
             left -= at_once
-        yield self.env.timeout(closing_s)
+        yield closing_s
         outlet.close()
-        return self.env.now
 
     def _consume(self, inbox, taken, taking_s):
         while batch := (yield from inbox.fetch()):
             taken.append((self.env.now, batch[0] / MESSAGE_BYTES))
-            yield self.env.timeout(taking_s)
+            yield taking_s
             inbox.process.computed(taking_s)
-        return self.env.now
 
 
 @pytest.mark.parametrize("at_once", [0.3, 1, 7, 1000])

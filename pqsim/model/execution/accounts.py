@@ -71,14 +71,14 @@ class TimeSheet:
 
     def add_process(self, process: Process) -> None:
         self.cpu_s += process.cpu_s
-        for event, time_s in process.waits_s.items():
+        for event, time_s in process.waits_s.as_dict().items():
             self.waits_s[event] += time_s
             if event.startswith(_USER_IO):
                 # Oracle ends a wait only once the process runs again.
-                self.io_wait_s += time_s + max(0, process.woken_s[event])
+                self.io_wait_s += time_s + max(0.0, process.woken_s[event])
             elif event.startswith(IDLE_WAITS):
-                self.idle_queue_s += max(0, process.woken_s[event])
-        queued_s = max(0, process.waits_s[ON_CPU] - process.cpu_s)
+                self.idle_queue_s += max(0.0, process.woken_s[event])
+        queued_s = max(0.0, process.waits_s[ON_CPU] - process.cpu_s)
         self.waits_s[ON_CPU] -= queued_s
         self.waits_s[CPU_QUEUE] += queued_s
 
@@ -100,7 +100,7 @@ class TimeSheet:
         leaders = max(teams, key=_working_s)
         if led_s := _working_s(leaders):
             for process in leaders:
-                add_times(self.causes_s, process.causes_s, duration_s / led_s)
+                add_times(self.causes_s, process.causes_s.as_dict(), duration_s / led_s)
 
 
 def add_times(totals_s: defaultdict[_Key, float], times_s: Mapping[_Key, float], times: float = 1) -> None:
@@ -109,4 +109,4 @@ def add_times(totals_s: defaultdict[_Key, float], times_s: Mapping[_Key, float],
 
 
 def _working_s(team: list[Process]) -> float:
-    return math.fsum(math.fsum(process.causes_s.values()) for process in team)
+    return math.fsum(process.causes_s.total_s for process in team)

@@ -103,7 +103,9 @@ class AddressGenerator:
         """`requests` is about how many it will make in all. `first_piece` starts each server in another datafile."""
         self._files = files
         self._node = node
-        self._io = io
+        self._write = io.write
+        self._request_bytes = float(io.request_bytes)
+        self._is_random = io.order == "random"
         self._is_spread = segment.spread
         self._pieces = files.pieces(segment, node, isinstance(io.target, Allocation) or io.order == "log")
         self.remote_share = self._pieces.remote_share
@@ -116,7 +118,7 @@ class AddressGenerator:
         self._updates_inode = bool(io.write and space and space.files == "cooked" and is_buffered)
 
         path = files.machine.path(self._pieces.pieces[0].file, node, io.write)
-        if io.order == "random":
+        if self._is_random:
             self._stream = Stream(path, 0, None)
         else:
             # The database writer sends each block by itself, so its requests are never sequential.
@@ -135,26 +137,25 @@ class AddressGenerator:
 
         A fractional count is rounded up and the requests made smaller, so that the bytes stay the same.
         """
-        io = self._io
         stream = self._stream
         requests = math.ceil(count - 1e-6) or 1
-        size_bytes = io.request_bytes * (count / requests if count < requests - 1e-6 else 1)
-        per_place = 1 if io.order == "random" else requests  # each random request has a place of its own
+        size_bytes = self._request_bytes * (count / requests if count < requests - 1e-6 else 1.0)
+        per_place = 1 if self._is_random else requests  # each random request has a place of its own
         end_s = 0.0
         cause = stream.slowest.cause
         for _ in range(requests // per_place):
-            if io.order == "random":
+            if self._is_random:
                 piece, offset_bytes = self._pieces.at(self._files.random())
-                stream.offset_bytes = offset_bytes - offset_bytes % io.request_bytes
+                stream.offset_bytes = offset_bytes - offset_bytes % self._request_bytes
             else:
                 piece, offset_bytes = self._next_in_order(count)
             if piece.file is not stream.path.file:
-                stream.path = self._files.machine.path(piece.file, self._node, io.write)
+                stream.path = self._files.machine.path(piece.file, self._node, self._write)
             stream.arm_bytes = piece.start_bytes + offset_bytes * piece.file.bytes_per_column
             if self._log:
                 done_s = self._log.write(now_s, size_bytes, per_place)
             else:
-                done_s = stream.transfer(now_s, io.write, size_bytes, per_place)
+                done_s = stream.transfer(now_s, self._write, size_bytes, per_place)
             if self._updates_inode:
                 done_s = max(done_s, Stream(stream.path, 0, None).transfer(now_s, True, _INODE_BYTES, per_place))
             if done_s > end_s:
@@ -170,5 +171,5 @@ class AddressGenerator:
             return self._pieces.at(share)
         pieces = self._pieces.pieces
         piece = pieces[int(self._piece_number + 1e-9) % len(pieces)]
-        self._piece_number += min(1, count / self._requests_per_extent)
+        self._piece_number += min(1.0, count / self._requests_per_extent)
         return piece, share * piece.size_bytes

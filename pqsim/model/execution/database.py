@@ -3,13 +3,12 @@
 from dataclasses import dataclass, field
 from random import Random
 
-import simpy
-
 from pqsim.model.execution.addresses import Datafiles
 from pqsim.model.execution.buffer_cache import BufferCache, starting_cache
 from pqsim.model.execution.pool import Pool
 from pqsim.model.execution.writer import Writer
 from pqsim.model.hardware.device import Device
+from pqsim.model.hardware.environment import Environment
 from pqsim.model.hardware.machine import Machine
 from pqsim.oracle.site import Site
 from pqsim.oracle.storage.layout import Segment
@@ -39,7 +38,7 @@ class Database:
         self.site = site
         self.scenario = scenario = site.scenario
         self._seed = seed
-        self.env = simpy.Environment()
+        self.env = Environment()
         self.clock_hz = scenario.hardware.cpu.cycles_per_s
         self.burst_random = self.rng("bursts").random
         self.machine = Machine(self.env, site, self.rng)

@@ -41,7 +41,7 @@ class GranuleScheduler(ABC):
 
     def richness(self, piece: Piece, start_bytes: float, end_bytes: float) -> float:
         """How many times richer than average a range is in the rows that the scan keeps."""
-        inside_bytes = max(0, end_bytes - max(start_bytes, self.wanted_from_bytes[piece]))
+        inside_bytes = max(0.0, end_bytes - max(start_bytes, self.wanted_from_bytes[piece]))
         return inside_bytes / (end_bytes - start_bytes) / self._wanted_share
 
     def _home(self, piece: Piece) -> int | None:

@@ -3,25 +3,27 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Final, NamedTuple
+from typing import Final
 
 from pqsim.model.execution.addresses import AddressGenerator
-from pqsim.model.execution.process import Process, Steps
+from pqsim.model.execution.process import Process
 from pqsim.model.execution.writer import Writer
 from pqsim.model.hardware.device import Cause, Device
+from pqsim.model.hardware.environment import Work
 from pqsim.oracle.program import Io
 
 PAGING: Final = Cause("memory", "paging")
 OTHER_WAITS: Final = Cause("wait", "waits that no hardware cures")
 
 
-class InFlight(NamedTuple):
+class InFlight:
     """A batch that has been issued."""
 
-    end_s: float
-    wait_event: str
-    cause: Cause
-    issued_s: float
+    def __init__(self, end_s: float, wait_event: str, cause: Cause, issued_s: float) -> None:
+        self.end_s = end_s
+        self.wait_event = wait_event
+        self.cause = cause
+        self.issued_s = issued_s
 
 
 class IoStream(ABC):
@@ -37,7 +39,7 @@ class IoStream(ABC):
         self._overlaps = overlaps
         self.due = 0.0
         self.issued = 0.0
-        self._in_flight = InFlight(0, "", PAGING, 0)
+        self._in_flight = InFlight(0.0, "", PAGING, 0.0)
 
     def accrue(self, input_bytes: float) -> float:
         """The size of the batch that is now due, if any."""
@@ -49,19 +51,19 @@ class IoStream(ABC):
         self.issued += count
         return count
 
-    def run(self, count: float) -> Steps:
+    def run(self, count: float) -> Work:
         """That batch, and any more that are due."""
         process = self._process
         while count:
             batch = self._in_flight if self._overlaps else self._issue(count)
             if (delay_s := batch.end_s - process.end_s) > 0:
-                yield process.env.timeout(delay_s)
+                yield delay_s
                 process.waited(batch.wait_event, batch.cause, batch.issued_s)
             if self._overlaps:
                 self._in_flight = self._issue(count)
             count = self.accrue(0)
 
-    def finish(self) -> Steps:
+    def finish(self) -> Work:
         """Runs what is left of a batch, and waits for the last."""
         count = self.due
         self.due = 0.0
@@ -70,7 +72,7 @@ class IoStream(ABC):
             yield from self.run(count)
         batch = self._in_flight
         if (delay_s := batch.end_s - self._process.end_s) > 0:
-            yield self._process.env.timeout(delay_s)
+            yield delay_s
             self._process.waited(batch.wait_event, batch.cause, batch.issued_s)
 
     @abstractmethod
@@ -86,11 +88,12 @@ class Transfer(IoStream):
         super().__init__(process, count, input_bytes, batch, io.asynchronous)
         self.io = io
         self.addresses = addresses
+        self._wait_event = io.wait_event
+        self._is_paging = io.wait_event == "page fault"
 
     def _issue(self, count: float) -> InFlight:
         end_s, cause = self.addresses.issue(self._process.end_s, count)
-        event = self.io.wait_event
-        return InFlight(end_s, event, PAGING if event == "page fault" else cause, self._process.end_s)
+        return InFlight(end_s, self._wait_event, PAGING if self._is_paging else cause, self._process.end_s)
 
 
 class Dirtying(Transfer):
@@ -98,7 +101,7 @@ class Dirtying(Transfer):
 
     writer: Writer
 
-    def run(self, count: float) -> Steps:
+    def run(self, count: float) -> Work:
         while count:
             yield from self.writer.dirty(self._process, self.addresses, count)
             count = self.accrue(0)

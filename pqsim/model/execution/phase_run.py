@@ -18,6 +18,7 @@ from pqsim.model.execution.server import Effort, Server
 from pqsim.model.execution.sources import OwnRows, Scanner, Source
 from pqsim.model.execution.table_queue import BLOCKED, TableQueue
 from pqsim.model.hardware.device import Cause
+from pqsim.model.hardware.environment import Work
 from pqsim.oracle.program import Allocation, Hold, Stage, TableScan
 
 START_UP = Cause("startup", "start-up")
@@ -44,7 +45,7 @@ class PhaseRun:
         self._database = database
         self.work = work
         self._home = home
-        self._start_s = float(database.env.now)
+        self._start_s = database.env.now_s
         self._enlisting: Process | None = None
         self.servers: list[list[Server]] = []  # of each stage
         self.queues: list[TableQueue] = []
@@ -54,20 +55,16 @@ class PhaseRun:
         database = self._database
         env = database.env
         if self.work.enlists and self.work.servers:
-            self._enlisting = process = self._process(self._home)
-            work_s = self.work.servers * database.scenario.costs.enlist_server_cycles / database.clock_hz
-            process.computed((yield from process.cpu.run(work_s, process.end_s)))
-            process.finish()
+            yield from env.perform(self._enlist())
         self._wire()
         variation = database.scenario.costs.burst_variation
         loops = [[server.run(database.burst_random, variation) for server in servers] for servers in self.servers]
         if len(loops) == len(loops[0]) == 1:
-            yield from loops[0][0]
+            yield from env.perform(loops[0][0])
         else:
             if self.work.phase.in_turn:
                 loops[0] = [self._in_turn(loops[0])]
-            running: list[simpy.Event] = [env.process(loop) for stage_loops in loops for loop in stage_loops]
-            yield env.all_of(running)
+            yield env.all_of([env.start(loop) for stage_loops in loops for loop in stage_loops])
 
     def outcome(self, end_s: float) -> PhaseOutcome:
         """Call it once the phase has ended."""
@@ -99,6 +96,13 @@ class PhaseRun:
         self._database.starts += 1
         return Process(self._database.env, self._database.machine.nodes[node].cpu, node, leads_servers)
 
+    def _enlist(self) -> Work:
+        database = self._database
+        self._enlisting = process = self._process(self._home)
+        work_s = self.work.servers * database.scenario.costs.enlist_server_cycles / database.clock_hz
+        process.computed((yield from process.cpu.run(work_s, process.end_s)))
+        process.finish()
+
     def _wire(self) -> None:
         work = self.work
         stages = work.phase.stages
@@ -117,7 +121,7 @@ class PhaseRun:
         ]
         self.servers = [self._servers(position, processes[position]) for position in range(len(stages))]
 
-    def _in_turn(self, loops: list[Steps]) -> Steps:
+    def _in_turn(self, loops: list[Work]) -> Work:
         for server, loop in zip(self.servers[0], loops, strict=True):
             server.process.waited(BLOCKED)
             server.process.start_s = server.process.end_s

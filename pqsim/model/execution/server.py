@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from pqsim.model.execution.io_streams import IoStream
-from pqsim.model.execution.process import Process, Steps
+from pqsim.model.execution.process import Process
 from pqsim.model.execution.sources import Source
 from pqsim.model.execution.table_queue import Outlet
+from pqsim.model.hardware.environment import Work
 
 
 class Effort(NamedTuple):
@@ -43,7 +44,7 @@ class Server:
     def slices(self, size_bytes: float, richness: float) -> int:
         return math.ceil(size_bytes * richness * self._slices_per_byte - 1e-6) or 1
 
-    def run(self, random: Callable[[], float], burst_variation: float) -> Steps:
+    def run(self, random: Callable[[], float], burst_variation: float) -> Work:
         process = self.process
         source = self.source
         most_put_off = 2 * burst_variation / (1 + burst_variation)

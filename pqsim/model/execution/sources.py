@@ -2,9 +2,6 @@
 
 import math
 from collections.abc import Generator
-from typing import Any
-
-import simpy
 
 from pqsim.model.execution.granules import GranuleScheduler
 from pqsim.model.execution.process import Process
@@ -19,7 +16,7 @@ from pqsim.oracle.storage.layout import Piece
 Chunk = tuple[float, float]
 """Input that is handled at one go: its bytes, and how many times richer than average it is in wanted rows."""
 
-Fetch = Generator[simpy.Event, Any, Chunk | None]
+Fetch = Generator[float, None, Chunk | None]
 
 
 class Source:
@@ -95,7 +92,7 @@ class Scanner(Source):
         chunk, ready_s, cause = issued
         delay_s = ready_s - process.end_s
         if delay_s > 0:
-            yield process.env.timeout(delay_s)
+            yield delay_s
             process.waited(self._event, cause, self._issued_s)
         if self._reads_ahead:
             self._ahead = self._issue()
@@ -117,7 +114,10 @@ class Scanner(Source):
         return granule
 
     def open_stream(self, piece: Piece) -> None:
-        path = self._machine.path(piece.file, self._process.node, False)
+        if self.stream and self.stream.path.file is piece.file:
+            path = self.stream.path
+        else:
+            path = self._machine.path(piece.file, self._process.node, False)
         offset_bytes = self.scheduler.offset_bytes(piece, self.at_bytes // self.chunk_bytes * self.chunk_bytes)
         self.stream = Stream(path, offset_bytes, SequentialRun())
         self.stream.offload_s_per_byte = self._offload_s_per_byte

@@ -9,11 +9,10 @@ from collections import deque
 from heapq import heapreplace
 from typing import Final
 
-import simpy
-
-from pqsim.model.execution.process import Process, Steps
+from pqsim.model.execution.process import Process
 from pqsim.model.execution.sources import Fetch, Source
 from pqsim.model.hardware.device import Cause
+from pqsim.model.hardware.environment import UNTIL_WOKEN, Task, Work
 from pqsim.model.hardware.machine import Machine
 from pqsim.oracle.compile.flow import remote_shares
 from pqsim.oracle.program import Stage
@@ -35,34 +34,34 @@ class Inbox(Source):
         self.promised_bytes = self.received_bytes = 0.0
         self.waits = 0.0
         self.batches: deque[tuple[float, float, float, Cause]] = deque()  # size, when sent, when here, and by what
-        self.blocked: deque[simpy.Event] = deque()
+        self.blocked: deque[Task] = deque()
         self.is_open = True
-        self._arrival: simpy.Event | None = None
+        self._waiting: Task | None = None  # for a batch
 
     def fetch(self) -> Fetch:
         process = self.process
         while not self.batches:
             if not self.is_open:
                 return None
-            self._arrival = process.env.event()
-            yield self._arrival
+            self._waiting = process.env.task
+            yield UNTIL_WOKEN
             process.waited("PX Deq: Table Q Normal")
             self.waits += 1
         size_bytes, sent_s, ready_s, cause = self.batches.popleft()
         if ready_s > process.end_s:
-            yield process.env.timeout(ready_s - process.end_s)
+            yield ready_s - process.end_s
             process.waited("PX Deq: Table Q Normal", cause, sent_s)
         if self.blocked:
-            self.blocked.popleft().succeed()
+            self.blocked.popleft().wake()
         else:
             self.credits += 1
         self.received_bytes += size_bytes
         return size_bytes, 1.0
 
     def wake(self) -> None:
-        if self._arrival:
-            self._arrival.succeed()
-            self._arrival = None
+        if self._waiting:
+            self._waiting.wake()
+            self._waiting = None
 
 
 class Outlet:
@@ -75,7 +74,7 @@ class Outlet:
         self.remote_share = remote_share
         self.sent_bytes = self.waits = 0.0
 
-    def send(self, input_bytes: float) -> Steps:
+    def send(self, input_bytes: float) -> Work:
         process = self.process
         left_bytes = input_bytes * self.output_per_byte
         self.sent_bytes += left_bytes
@@ -85,8 +84,8 @@ class Outlet:
             if inbox.credits:
                 inbox.credits -= 1
             else:
-                inbox.blocked.append(credit := process.env.event())
-                yield credit
+                inbox.blocked.append(process.env.task)
+                yield UNTIL_WOKEN
                 process.waited(BLOCKED)
                 self.waits += 1
             ready_s, cause = self._queue.cross(self, inbox, batch_bytes)
@@ -156,7 +155,7 @@ class TableQueue:
         sent_s = outbound.carry(now_s, self.message_bytes, messages * outlet.remote_share)
         received_s = inbound.carry(now_s, self.message_bytes, messages * inbox.remote_share)
         # A batch of more than a message from each producer would really have taken several trips.
-        trips = max(1, messages / self._senders)
+        trips = max(1.0, messages / self._senders)
         return max(sent_s, received_s) + trips * self._machine.latency_s, self._cause
 
     def close_outlet(self) -> None:

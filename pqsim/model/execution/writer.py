@@ -3,11 +3,10 @@
 import math
 from collections import deque
 
-import simpy
-
 from pqsim.model.execution.addresses import AddressGenerator
-from pqsim.model.execution.process import Process, Steps
+from pqsim.model.execution.process import Process
 from pqsim.model.hardware.device import Cause
+from pqsim.model.hardware.environment import UNTIL_WOKEN, Environment, Task, Work
 from pqsim.oracle.parameter_values import Settings
 
 WRITER = Cause("writer", "the database writer")
@@ -21,40 +20,40 @@ def most_dirty_blocks(settings: Settings) -> float:
 class Writer:
     """An instance's DBWR processes. Each writes a batch of single blocks and waits for it."""
 
-    def __init__(self, env: simpy.Environment, settings: Settings, batch: int) -> None:
+    def __init__(self, env: Environment, settings: Settings, batch: int) -> None:
         self._env = env
         self._batch = batch
         self._writers = self._idle = settings.writers
         self.most_dirty_blocks = most_dirty_blocks(settings)
         self.dirty_blocks = 0.0
         self._dirty: deque[tuple[AddressGenerator, float]] = deque()
-        self._blocked: deque[simpy.Event] = deque()
+        self._blocked: deque[Task] = deque()
 
-    def dirty(self, process: Process, addresses: AddressGenerator, blocks: float) -> Steps:
+    def dirty(self, process: Process, addresses: AddressGenerator, blocks: float) -> Work:
         """Leaves blocks to be written, and waits if too many are."""
         self._dirty.append((addresses, blocks))
         self.dirty_blocks += blocks
         if self._idle:
             self._idle -= 1
-            self._env.process(self._write())
+            self._env.start(self._write())
         if self.dirty_blocks > self.most_dirty_blocks and len(self._dirty) > self._writers:
-            self._blocked.append(free_buffer := self._env.event())
-            yield free_buffer
+            self._blocked.append(self._env.task)
+            yield UNTIL_WOKEN
             process.waited("free buffer waits", WRITER, process.start_s)
 
-    def _write(self) -> Steps:
+    def _write(self) -> Work:
         env = self._env
         while self._dirty:
-            end_s = env.now
+            end_s = env.now_s
             taken: list[float] = []
             requests = 0.0
             while self._dirty and requests < self._batch * (1 - 1e-6):
                 addresses, blocks = self._dirty.popleft()
-                end_s = max(end_s, addresses.issue(env.now, blocks)[0])
-                requests += max(1, blocks)  # part of a block takes a whole request
+                end_s = max(end_s, addresses.issue(env.now_s, blocks)[0])
+                requests += max(1.0, blocks)  # part of a block takes a whole request
                 taken.append(blocks)
-            yield env.timeout(end_s - env.now)
+            yield end_s - env.now_s
             self.dirty_blocks -= math.fsum(taken)
             for _ in range(min(len(taken), len(self._blocked)) if self._dirty else len(self._blocked)):
-                self._blocked.popleft().succeed()
+                self._blocked.popleft().wake()
         self._idle += 1

@@ -4,9 +4,8 @@ import math
 from collections.abc import Generator
 from heapq import heappop, heappush
 
-import simpy
-
 from pqsim.model.hardware.device import Device
+from pqsim.model.hardware.environment import UNTIL_WOKEN, Alarm, Environment, Task
 from pqsim.spec import hardware, processor
 from pqsim.spec.workload import MOST_BACKGROUND_CPU
 
@@ -19,7 +18,7 @@ class Cpu(Device):
     """
 
     def __init__(
-        self, env: simpy.Environment, name: str, machine: hardware.Hardware, node: int, switch_cycles: float
+        self, env: Environment, name: str, machine: hardware.Hardware, node: int, switch_cycles: float
     ) -> None:
         super().__init__(name, "cpu", "CPUs")
         spec = machine.cpu
@@ -32,9 +31,9 @@ class Cpu(Device):
         self._slowdowns = _slowdowns(machine, node)
         self._progress_s = self._since_s = 0.0
         self._goals_s: list[float] = []
-        self._waiters: list[tuple[float, int, simpy.Event]] = []
+        self._waiters: list[tuple[float, int, Task]] = []
         self._bursts = 0  # so that those which end together do so in order of arrival
-        self._timer: simpy.Event | None = None
+        self._timer: _Timer | None = None
         self._timer_at_s = math.inf
         self._crowded_at_s = -1.0
         self._background = 0.0
@@ -43,15 +42,15 @@ class Cpu(Device):
 
     def add_background(self, share: float) -> None:
         """Open-loop work takes its share of a processor-sharing server, however many others compete."""
-        self._advance(self._env.now)
-        used_s = self.background_s(self._env.now)
+        self._advance(self._env.now_s)
+        used_s = self.background_s(self._env.now_s)
         self._background += share
-        self._background_at_zero_s = used_s - min(MOST_BACKGROUND_CPU, self._background) * self._env.now
+        self._background_at_zero_s = used_s - min(MOST_BACKGROUND_CPU, self._background) * self._env.now_s
         left = 1 - min(MOST_BACKGROUND_CPU, self._background)
         self._speeds = [min(output, left * self.capacity) / n if n else 1.0 for n, output in enumerate(self._outputs)]
         self._sliced_speed = left * self._time_sliced  # of all bursts together, once they outnumber the threads
         self._uncrowded = sum(speed == 1 for speed in self._speeds) - 1
-        self._crowded_at_s = self._env.now if share else self._crowded_at_s
+        self._crowded_at_s = self._env.now_s if share else self._crowded_at_s
         self._set_timer()
 
     def used_s(self, now_s: float) -> float:
@@ -65,7 +64,7 @@ class Cpu(Device):
         """How long the whole of it would have been busy with the open-loop work so far."""
         return self._background_at_zero_s + min(MOST_BACKGROUND_CPU, self._background) * now_s
 
-    def run(self, work_s: float, start_s: float) -> Generator[simpy.Event, None, float]:
+    def run(self, work_s: float, start_s: float) -> Generator[float, None, float]:
         """Does work that would take one idle core `work_s`, from `start_s`, which is now.
 
         Returns the time on CPU, as the system would report it.
@@ -84,18 +83,17 @@ class Cpu(Device):
             self._crowded_at_s = start_s
         else:
             # Usually nobody gets in the way, and one event is enough.
-            yield env.timeout(work_s)
+            yield work_s
             if self._crowded_at_s < start_s:
                 return work_s
             self._advance(start_s + work_s)
         if goal_s > self._progress_s:
-            done = env.event()
             self._bursts += 1
-            heappush(self._waiters, (goal_s, self._bursts, done))
+            heappush(self._waiters, (goal_s, self._bursts, env.task))
             if self._timer_at_s > start_s:
                 self._set_timer()
-            yield done
-        elapsed_s = float(env.now) - start_s
+            yield UNTIL_WOKEN
+        elapsed_s = env.now_s - start_s
         # The threads that slowed it at first may have ended since.
         on_cpu_s = min(elapsed_s, work_s * threads / self._outputs[threads])
         self.latency_s += on_cpu_s - work_s
@@ -118,28 +116,35 @@ class Cpu(Device):
         self._since_s = now_s
 
     def _set_timer(self) -> None:
-        """SimPy cannot cancel a timer, so one that would ring too early is left to ring."""
+        """A timer cannot be cancelled, so one that would ring too early is left to ring."""
         if self._waiters:
-            at_s = now_s = float(self._env.now)
+            at_s = now_s = self._env.now_s
             if self._waiters[0][0] > self._progress_s:
                 at_s = self._since_s + (self._goals_s[0] - self._progress_s) / self._speed(len(self._goals_s))
             if at_s < self._timer_at_s:
                 self._timer_at_s = at_s
-                self._timer = self._env.timeout(at_s - now_s if at_s > now_s else 0)
-                self._timer.callbacks.append(self._ring)
+                self._timer = _Timer(self)
+                self._env.set_alarm(self._timer, at_s - now_s if at_s > now_s else 0.0)
 
-    def _ring(self, timer: simpy.Event) -> None:
+    def end_bursts(self, timer: "_Timer") -> None:
         """Resumes the processes whose bursts are done from this one event, and only then sets the next timer."""
         if timer is not self._timer:
             return
         waiters = self._waiters
         self._timer_at_s = -math.inf
-        self._advance(self._env.now)
+        self._advance(self._env.now_s)
         while waiters and waiters[0][0] <= self._progress_s:
-            for resume in heappop(waiters)[2].callbacks:
-                resume(timer)
+            heappop(waiters)[2].ring()
         self._timer_at_s = math.inf
         self._set_timer()
+
+
+class _Timer(Alarm):
+    def __init__(self, cpu: Cpu) -> None:
+        self._cpu = cpu
+
+    def ring(self) -> None:
+        self._cpu.end_bursts(self)
 
 
 def output(spec: processor.Cpu, threads: int) -> float:

@@ -80,7 +80,6 @@ class SpinningDisk(Disk):
 
     def __init__(self, name: str, group: str, spec: hardware.Disk, rng: Random) -> None:
         super().__init__(name, group)
-        spec = spec.with_defaults()
         assert spec.queue_depth and spec.interface_rate_bytes_per_s
         self._random = rng.random
         self._revolution_s = spec.revolution_s
@@ -206,7 +205,6 @@ def seek_curve(spec: hardware.Disk) -> tuple[float, float, float]:
 
     Returns a, b and p. Unless the three times rise strictly, every seek takes the average.
     """
-    spec = spec.with_defaults()
     track_s, average_s, full_s = spec.track_seek_s, spec.average_seek_s, spec.full_seek_s
     assert track_s is not None and average_s is not None and full_s is not None
     if not track_s < average_s < full_s:
@@ -277,6 +275,7 @@ class Volume(Flash):
 
 
 def make_disk(name: str, group: str, spec: hardware.Disk, rng: Random) -> Disk:
+    """`spec` must be one `with_defaults`, which is too slow to work out again for each disk of a group."""
     if spec.is_spinning:
         return SpinningDisk(name, group, spec, rng)
     return Volume(name, group, spec, rng) if spec.is_metered else Flash(name, group, spec, rng)

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from functools import cache
 from random import Random
 
-import simpy
-
 from pqsim.model.hardware.cpu import Cpu, output
 from pqsim.model.hardware.degraded import Mirrors, Parity, Rebuild, slowed
 from pqsim.model.hardware.device import Channel, Device
 from pqsim.model.hardware.disk import Disk, ReadCache, make_disk
+from pqsim.model.hardware.environment import Environment
 from pqsim.model.hardware.metered import MeteredChannel
 from pqsim.model.hardware.stream import Path
 from pqsim.model.hardware.striping import Striping, draw_rounds
@@ -66,7 +65,7 @@ def _read_caches(site: Site, rng: Callable[[str], Random]) -> Iterator[tuple[str
 
 
 class Machine:
-    def __init__(self, env: simpy.Environment, site: Site, rng: Callable[[str], Random]) -> None:
+    def __init__(self, env: Environment, site: Site, rng: Callable[[str], Random]) -> None:
         scenario = site.scenario
         layout = site.layout
         self._outage = site.outage
@@ -151,7 +150,7 @@ class Machine:
             return MeteredChannel(name, kind, group, spec)
         return Channel(name, kind, group, spec.bandwidth_bytes_per_s, spec.iops)
 
-    def _node(self, env: simpy.Environment, number: int, switch_cycles: float) -> Node:
+    def _node(self, env: Environment, number: int, switch_cycles: float) -> Node:
         spec = self._spec
         name = f"node{number}"
         adapter = self._channel(f"{name}.adapter", "adapter", "adapters", spec.adapter) if spec.adapter else None

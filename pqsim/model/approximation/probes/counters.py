@@ -57,19 +57,18 @@ class Pools:
         self.is_cpu = self.kinds == "cpu"  # these come first, in the order of their nodes
         self.seeks = np.array([isinstance(device, SpinningDisk) for device in examples])
         self._metered = any(buckets(database))
+        # For each counter of each device, its place among the pools' counters when those are laid end to end.
+        self._places = (self.of_device[:, np.newaxis] * len(Row) + np.arange(len(Row))).ravel()
 
     def read(self, database: Database) -> Table:
         """The totals of each pool."""
-        rows = [
-            (d.requests, d.moved_bytes, d.busy_s, d.latency_s, d.seek_s, d.wait_s, d.written_bytes, 0.0)
-            for d in database.devices
-        ]
-        table = np.array(rows)
+        counts: list[float] = []
+        for d in database.devices:
+            counts += [d.requests, d.moved_bytes, d.busy_s, d.latency_s, d.seek_s, d.wait_s, d.written_bytes, 0.0]
         for number, row, bucket in buckets(database) if self._metered else ():
-            table[number, row] = bucket.spent
-        totals = np.zeros((len(self.sizes), len(Row)))
-        np.add.at(totals, self.of_device, table)
-        return totals.T
+            counts[number * len(Row) + row] = bucket.spent
+        totals = np.bincount(self._places, np.fromiter(counts, float, len(counts)))
+        return np.asarray(totals, dtype=float).reshape(len(self.sizes), -1).T
 
     def write(self, database: Database, totals: Table) -> None:
         """Shares out the totals of each pool among its devices."""

@@ -10,10 +10,11 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable
 from itertools import accumulate
 from statistics import fmean
+from typing import Any
 
 from pqsim.model.approximation.probes.skipping import Skipper, take_turns
 from pqsim.model.execution.phase_run import PhaseOutcome, PhaseRun
-from pqsim.model.execution.process import Process
+from pqsim.model.execution.process import Process, Tally
 from pqsim.model.execution.server import Server
 from pqsim.model.execution.sources import OwnRows, Scanner
 from pqsim.model.execution.table_queue import Inbox
@@ -44,14 +45,14 @@ class FastForward:
 
     @property
     def slices_done(self) -> int:
-        return sum([server.slices_done for server in self._servers])
+        return sum(server.slices_done for server in self._servers)
 
     @property
     def at_work(self) -> int:
         """Servers of the first stage."""
         if not self.run.servers:
             return 1  # the coordinator is still enlisting them
-        unfinished = sum([not server.is_finished for server in self._servers])
+        unfinished = sum(not server.is_finished for server in self._servers)
         return min(1, unfinished) if self.run.work.phase.in_turn else unfinished
 
     @property
@@ -83,7 +84,9 @@ class FastForward:
             return 0
         if not self._first_counts:
             self._first_counts = {
-                s.process: [*map(dict, _counts(s.process))] for each in self.run.servers for s in each
+                server.process: [counts.as_dict() for counts in _counts(server.process)]
+                for servers in self.run.servers
+                for server in servers
             }
         skip_s, going_on = take_turns(skippers, times * window_s)
         for skipper in going_on:
@@ -186,15 +189,13 @@ class FastForward:
                     kind = round(math.log(server.slice_bytes), 1), round(math.log(server.effort.cpu_s_per_byte or 1), 1)
                 alike[server.process.node, kind][server] = server.done_bytes - mark_bytes
         steady: dict[Server, float] = {}
+        root = math.sqrt(max(1.0, times))
         for done in alike.values():
             mean_bytes = math.fsum(done.values()) / len(done)
-            steady |= {
-                server: mean_bytes + (own - mean_bytes) / math.sqrt(max(1, times)) for server, own in done.items()
-            }
+            for server, own_bytes in done.items():
+                steady[server] = mean_bytes + (own_bytes - mean_bytes) / root
         if len(nodes := {server.process.node for server in steady}) > 1 and (mean_bytes := fmean(steady.values())):
-            luck = {
-                node: self._node_luck(node, steady, mean_bytes) ** (1 - 1 / math.sqrt(max(1, times))) for node in nodes
-            }
+            luck = {node: self._node_luck(node, steady, mean_bytes) ** (1 - 1 / root) for node in nodes}
             steady = {server: size_bytes / luck[server.process.node] for server, size_bytes in steady.items()}
         return steady
 
@@ -237,11 +238,11 @@ class FastForward:
     def _stretch(self, process: Process, skipped_s: float) -> None:
         """Takes the skipped time to have gone as the time after the first skip did."""
         firsts = self._first_counts[process]
-        later_s = math.fsum(process.waits_s.values()) - math.fsum(firsts[0].values())
+        later_s = process.waits_s.total_s - math.fsum(firsts[0].values())
         for counts, first in zip(_counts(process), firsts, strict=True):
-            for key, time_s in counts.items():
-                counts[key] += skipped_s * (time_s - first.get(key, 0)) / (later_s or 1)
+            for key, time_s in counts.as_dict().items():
+                counts.add(key, skipped_s * (time_s - first.get(key, 0.0)) / (later_s or 1))
 
 
-def _counts(process: Process) -> list[dict[Hashable, float]]:
-    return [process.waits_s, process.causes_s, process.woken_s]  # type: ignore[list-item]
+def _counts(process: Process) -> list[Tally[Any]]:
+    return [process.waits_s, process.causes_s, process.woken_s]

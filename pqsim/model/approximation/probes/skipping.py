@@ -1,10 +1,8 @@
 """Moves the servers of a phase's first stage ahead through their input, at given rates and from outside."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Hashable
+from collections import defaultdict
 from heapq import heapify, heappop, heapreplace
-from statistics import fmean
 from typing import Final
 
 from pqsim.model.execution.server import Server
@@ -47,7 +45,7 @@ class Skipper:
     def turn(self) -> bool:
         """Goes to that end. Returns whether there is more of the same to go on with."""
         self._since_s = self.next_turn_s
-        self._take(self._ahead_bytes, 0)
+        self._take(self._ahead_bytes, 0.0)
         source = self._source
         if isinstance(source, Scanner) and source.granule and source.at_bytes >= source.granule.end_bytes:
             source.take_granule()
@@ -60,7 +58,7 @@ class Skipper:
         size_bytes = slice_bytes * math.floor((at_s - self._since_s) * self.bytes_per_s / slice_bytes + chance)
         chunks = max(0, math.ceil((size_bytes - self._in_hand_bytes) / chunk_bytes - 1e-9))
         taken_bytes = min(chunks * chunk_bytes, self._ahead_bytes)
-        self._take(taken_bytes, max(0, self._in_hand_bytes + taken_bytes - size_bytes))
+        self._take(taken_bytes, max(0.0, self._in_hand_bytes + taken_bytes - size_bytes))
 
     def keep_stream(self) -> bool:
         """Lets a scan go on where it was on the disks, so that the skip costs it no seek. Returns whether it could."""
@@ -114,14 +112,30 @@ class Skipper:
             source.at_bytes = source.granule.end_bytes if is_at_end else source.at_bytes + size_bytes
 
 
+class _Crowd:
+    """The servers that scan one datafile."""
+
+    def __init__(self) -> None:
+        self.measured = 0  # in the window
+        self.present = 0
+        self.rates: dict[int, list[float]] = {}  # of those that were measured, by their node
+
+    def add_measured(self, node: int, bytes_per_s: float) -> None:
+        self.measured += 1
+        self.present += 1
+        self.rates.setdefault(node, []).append(bytes_per_s)
+
+    @property
+    def has_grown(self) -> bool:
+        return self.present > self.measured > 0
+
+
 def take_turns(skippers: list[Skipper], most_s: float) -> tuple[float, list[Skipper]]:
     """Moves servers from granule to granule, in order of time. Returns when the skip ends, and who still works."""
-    measured = Counter(skipper.file for skipper in skippers)
     homes = {(file and file.node, skipper.server.process.node) for skipper in skippers for file in [skipper.file]}
-    rates: defaultdict[Hashable, list[float]] = defaultdict(list)
+    crowds: defaultdict[Datafile | None, _Crowd] = defaultdict(_Crowd)
     for skipper in skippers:
-        rates[skipper.file, skipper.server.process.node].append(skipper.bytes_per_s)
-    scanning = measured.copy()
+        crowds[skipper.file].add_measured(skipper.server.process.node, skipper.bytes_per_s)
     turns = [(skipper.next_turn_s, number) for number, skipper in enumerate(skippers)]
     heapify(turns)
     crowding = 0  # servers that are where none was measured: beside more others, or on another node's disks
@@ -130,15 +144,16 @@ def take_turns(skippers: list[Skipper], most_s: float) -> tuple[float, list[Skip
         at_s, number = turns[0]
         skipper = skippers[number]
         node = skipper.server.process.node
-        left = skipper.file
-        crowding -= scanning[left] > measured[left] > 0
-        scanning[left] -= 1
+        left = crowds[skipper.file]
+        crowding -= left.has_grown
+        left.present -= 1
         if skipper.turn():
             file = skipper.file
-            scanning[file] += 1
-            known = rates[file, node]
-            there_per_s = fmean(known) if known and file is not left else skipper.bytes_per_s
-            is_crowding = scanning[file] > measured[file] > 0 or (file and file.node, node) not in homes
+            joined = crowds[file]
+            joined.present += 1
+            known = None if joined is left else joined.rates.get(node)
+            there_per_s = math.fsum(known) / len(known) if known else skipper.bytes_per_s
+            is_crowding = joined.has_grown or (file and file.node, node) not in homes
             crowding += is_crowding
             # One more on a file will not be as quick as those there were, but is as slow if they were plainly slower.
             if not is_crowding or there_per_s < (1 - 2 * MOST_CHANGED) * skipper.bytes_per_s:

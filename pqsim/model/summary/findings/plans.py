@@ -211,9 +211,9 @@ def _long_phases(execution: Coordinator) -> list[EndedPhase]:
 
 def _work(phase: EndedPhase, stage: int) -> list[float]:
     """Each process's share of the phase, less its waits for other processes."""
-    return [phase.share(sum(process.causes_s.values())) for process in phase.outcome.processes[stage]]
+    return [phase.share(process.causes_s.total_s) for process in phase.outcome.processes[stage]]
 
 
 def _blocked_share(phase: EndedPhase) -> float:
     """Of the time of the servers that send to the last stage."""
-    return phase.share(fmean(process.waits_s.get(BLOCKED, 0) for process in phase.outcome.processes[-2]))
+    return phase.share(fmean(process.waits_s[BLOCKED] for process in phase.outcome.processes[-2]))
