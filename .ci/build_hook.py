@@ -33,6 +33,8 @@ def compile_into(folder):
     if sys.platform != "win32":
         for module in modules:
             module.extra_compile_args.append("-ffp-contract=off")  # round as Python does, for the same results
+            if sys.platform == "linux":
+                module.extra_compile_args.append("-fno-semantic-interposition")  # or no function could be inlined
     arguments = ["--quiet", "build_ext", f"--build-lib={folder}/lib", f"--build-temp={folder}/objects"]
     setup(name="pqsim", packages=[], ext_modules=modules, script_args=arguments)
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from random import Random
+from typing import Final
 
 from pqsim.model.execution.addresses import Datafiles
 from pqsim.model.execution.buffer_cache import BufferCache, starting_cache
@@ -14,8 +15,8 @@ from pqsim.oracle.site import Site
 from pqsim.oracle.storage.layout import Segment
 
 # What simulating a process's start and a disk's request cost, in bursts of CPU. Both are measured.
-_STEPS_PER_START = 8
-_STEPS_PER_REQUEST = 1 / 3
+_STEPS_PER_START: Final = 8
+_STEPS_PER_REQUEST: Final = 1 / 3
 
 
 @dataclass(eq=False)

@@ -3,15 +3,23 @@
 import math
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from heapq import heappop, heappush
 from itertools import accumulate
 
 from pqsim.oracle.program import TableScan
 from pqsim.oracle.release import Release
 from pqsim.oracle.site import Site
-from pqsim.oracle.storage.granule_sizes import Granule, whole_granules
-from pqsim.oracle.storage.layout import Piece
+from pqsim.oracle.storage.layout import Piece, Segment
+
+
+class Granule:
+    """A range of bytes within one piece of a segment."""
+
+    def __init__(self, piece: Piece, start_bytes: float, end_bytes: float) -> None:
+        self.piece = piece
+        self.start_bytes = start_bytes
+        self.end_bytes = end_bytes
 
 
 class GranuleScheduler(ABC):
@@ -79,17 +87,18 @@ class BlockScheduler(GranuleScheduler):
         ends = site.granule_ends(scan.segment, len(nodes), least_bytes)
         self.granules = sum(map(len, ends))
         self._servers: Counter[int | None] = Counter(nodes)
-        self._left: defaultdict[int | None, int] = defaultdict(int)
+        self._left: dict[int | None, int] = {}
         self._heaps: defaultdict[int | None, list[tuple[int, float, int, int]]] = defaultdict(list)
         self._files = [_File(n, piece, ends[n], self._home(piece)) for n, piece in enumerate(scan.segment.pieces)]
         self._scanning: dict[object, _File] = {}
         for file in self._files:
-            self._left[file.home] += len(file.ends_bytes)
+            self._left[file.home] = self._left.get(file.home, 0) + len(file.ends_bytes)
             self._offer(file)
 
     def take(self, server: object, node: int) -> Granule | None:
         left = self._left
-        if last := self._scanning.pop(server, None):
+        has_choice = len(self._files) > 1
+        if has_choice and (last := self._scanning.pop(server, None)):
             last.scanners -= 1
             self._offer(last)
         home = node if left.get(node) else None
@@ -97,7 +106,6 @@ class BlockScheduler(GranuleScheduler):
             home = max(left, key=lambda other: left[other] - self._servers[other])
             if left[home] <= self._servers[home]:
                 return None
-        has_choice = len(self._files) > 1
         file = self._best(home) if has_choice else self._files[0]
         granule = Granule(file.piece, file.taken_bytes, file.ends_bytes[file.taken])
         left[home] -= 1
@@ -131,7 +139,7 @@ class PartitionScheduler(GranuleScheduler):
 
     def __init__(self, scan: TableScan, release: Release, first_share: float, random: Callable[[], float]) -> None:
         super().__init__(scan, release, first_share)
-        bundles = whole_granules(scan.segment, scan.shares)
+        bundles = _whole_granules(scan.segment, scan.shares)
         self.granules = len(bundles)
         # Equal ones go in no particular order, or servers would take turns at a disk as an elevator does.
         bundles.sort(key=lambda _: random())
@@ -148,3 +156,24 @@ class PartitionScheduler(GranuleScheduler):
                 return None
             self._scanning[server] = deque(bundles.popleft())
         return self._scanning[server].popleft()
+
+
+def _whole_granules(segment: Segment, shares: Iterable[float]) -> list[list[Granule]]:
+    """A segment cut in address order into partitions or fixed ranges, each of which one server reads whole."""
+    bundles = []
+    pieces = iter(segment.pieces)
+    piece = next(pieces, None)
+    start_bytes = 0.0
+    for share in shares:
+        bundle = []
+        left_bytes = share * segment.size_bytes
+        while piece and left_bytes > 1e-9 * segment.size_bytes:
+            end_bytes = min(piece.size_bytes, start_bytes + left_bytes)
+            bundle.append(Granule(piece, start_bytes, end_bytes))
+            left_bytes -= end_bytes - start_bytes
+            start_bytes = end_bytes
+            if end_bytes >= piece.size_bytes * (1 - 1e-12):
+                piece = next(pieces, None)
+                start_bytes = 0.0
+        bundles.append(bundle)
+    return [bundle for bundle in bundles if bundle]

@@ -35,7 +35,7 @@ class IoStream(ABC):
         self.count = count
         self.per_byte = count / input_bytes
         self.batches_per_byte = self.per_byte / batch
-        self.batch = batch if batch < math.inf else 0  # or else whatever is due
+        self.batch = batch if batch < math.inf else 0.0  # or else whatever is due
         self._overlaps = overlaps
         self.due = 0.0
         self.issued = 0.0

@@ -3,14 +3,13 @@
 import math
 from collections.abc import Generator
 
-from pqsim.model.execution.granules import GranuleScheduler
+from pqsim.model.execution.granules import Granule, GranuleScheduler
 from pqsim.model.execution.process import Process
 from pqsim.model.hardware.device import Cause
 from pqsim.model.hardware.disk import SequentialRun
 from pqsim.model.hardware.machine import Machine
 from pqsim.model.hardware.stream import Stream
 from pqsim.oracle.program import TableScan
-from pqsim.oracle.storage.granule_sizes import Granule
 from pqsim.oracle.storage.layout import Piece
 
 Chunk = tuple[float, float]

@@ -141,6 +141,7 @@ class Cpu(Device):
 
 class _Timer(Alarm):
     def __init__(self, cpu: Cpu) -> None:
+        super().__init__()
         self._cpu = cpu
 
     def ring(self) -> None:

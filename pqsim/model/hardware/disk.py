@@ -95,7 +95,7 @@ class SpinningDisk(Disk):
         self._run: SequentialRun | None = None  # the run that the arm last served
 
         self._queue_depth = spec.queue_depth
-        self._seek_ends_s: deque[float] = deque()  # when each queued command that needs a seek will end
+        self._seek_ends_s: list[float] = []  # when each queued command that needs a seek will end
 
         self._segments = spec.cache_segments or 0
         self._segment_bytes = float(spec.read_ahead_bytes or 0)
@@ -123,7 +123,9 @@ class SpinningDisk(Disk):
         read_ahead_s = min(buffered_bytes, size_bytes) * self._read_s_per_byte
         self.busy_s += read_ahead_s
         self._counted_to_s = max(self._counted_to_s, now_s) + read_ahead_s
-        start_s = max(now_s, self._interface_free_s, self._free_at_s if self._queue_depth == 1 else 0.0)
+        start_s = max(now_s, self._interface_free_s)
+        if self._queue_depth == 1:
+            start_s = max(start_s, self._free_at_s)
         delivered_s = start_s + _HIT_S + size_bytes * self._interface_s_per_byte
         if buffered_bytes < size_bytes:
             transfer_s = (size_bytes - buffered_bytes) * self._read_s_per_byte
@@ -175,12 +177,12 @@ class SpinningDisk(Disk):
         distance = abs(at_bytes - self.head_bytes) / self._capacity_bytes
         ends_s = self._seek_ends_s
         while ends_s and (ends_s[0] <= now_s or len(ends_s) >= self._queue_depth):
-            ends_s.popleft()
+            del ends_s[0]
         seek_s = self._seek_range_s * math.pow(distance, self._seek_exponent)
         rotation_s = self._revolution_s * self._random()
-        if len(ends_s) > 1:
-            seek_s *= math.pow(len(ends_s), _SEEK_POWER)
-            rotation_s *= math.pow(len(ends_s), ROTATION_POWER)
+        if (queued := float(len(ends_s))) > 1:
+            seek_s *= math.pow(queued, _SEEK_POWER)
+            rotation_s *= math.pow(queued, ROTATION_POWER)
         return self._overhead_s + self._least_seek_s + seek_s + rotation_s
 
     def _rotational_delay_s(self, now_s: float, write: bool) -> float:

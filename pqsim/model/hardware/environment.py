@@ -22,7 +22,19 @@ UNTIL_WOKEN: Final = math.inf
 
 
 class Alarm:
-    """Anything that can be put in the schedule."""
+    """Anything that can be put in the schedule, where it may be only once at a time."""
+
+    def __init__(self) -> None:
+        self.at_s = 0.0
+        self.priority = 0
+        self.arrival = 0
+
+    def __lt__(self, other: "Alarm") -> bool:
+        if self.at_s != other.at_s:
+            return self.at_s < other.at_s
+        if self.priority != other.priority:
+            return self.priority < other.priority
+        return self.arrival < other.arrival
 
     def ring(self) -> None:
         raise NotImplementedError
@@ -34,7 +46,7 @@ class Environment(simpy.Environment):
     def __init__(self) -> None:
         super().__init__()
         self.now_s = 0.0
-        self._alarms: list[Any] = []  # a heap of: time, priority, order of arrival, alarm
+        self._alarms: list[Alarm] = []  # a heap
         self._arrivals = 0
         self._task: Task | None = None
         self._success = self.event().succeed()  # what `perform` resumes a process with
@@ -48,7 +60,7 @@ class Environment(simpy.Environment):
         self.set_alarm(_Callbacks(event), float(delay), priority)
 
     def peek(self) -> float:
-        return float(self._alarms[0][0]) if self._alarms else math.inf
+        return self._alarms[0].at_s if self._alarms else math.inf
 
     def step(self) -> None:
         if not self._alarms:
@@ -60,13 +72,16 @@ class Environment(simpy.Environment):
         for _ in range(steps):
             if not self._alarms:
                 return
-            first: tuple[float, object, object, Alarm] = heappop(self._alarms)
-            self.now_s = first[0]
-            first[3].ring()
+            alarm = heappop(self._alarms)
+            self.now_s = alarm.at_s
+            alarm.ring()
 
     def set_alarm(self, alarm: Alarm, delay_s: float, priority: int = NORMAL) -> None:
         self._arrivals += 1
-        heappush(self._alarms, (self.now_s + delay_s, priority, self._arrivals, alarm))
+        alarm.at_s = self.now_s + delay_s
+        alarm.priority = priority
+        alarm.arrival = self._arrivals
+        heappush(self._alarms, alarm)
 
     @property
     def task(self) -> "Task":
@@ -98,6 +113,7 @@ class Task(Alarm):
     """Unlike a SimPy process, it cannot be interrupted, and an exception in it ends the simulation at once."""
 
     def __init__(self, env: Environment, work: Work, on_end: Callable[[], object]) -> None:
+        super().__init__()
         self._env = env
         self._work = work
         self._on_end = on_end
@@ -124,6 +140,7 @@ class _Callbacks(Alarm):
     """Those of a SimPy event."""
 
     def __init__(self, event: simpy.Event) -> None:
+        super().__init__()
         self._event = event
 
     def ring(self) -> None:

@@ -9,13 +9,17 @@ from functools import cache
 from random import Random
 from typing import Final
 
+import numpy as np
+
 _EXTENT_BYTES: Final = 64 * 2**20  # the largest that Oracle allocates by itself
 _DISTINCT_ROUNDS: Final = 1021  # a prime, so that no round number of bytes comes back to the same order
 
 
 def draw_rounds(rng: Random) -> list[int]:
-    """A random number for each round, which fixes its order."""
-    return [rng.getrandbits(30) for _ in range(_DISTINCT_ROUNDS)]
+    """A random number of 30 bits for each round, which fixes its order."""
+    words = np.frombuffer(rng.randbytes(4 * _DISTINCT_ROUNDS), "<u4")
+    draws: list[int] = (words >> 2).tolist()
+    return draws
 
 
 class Striping:

@@ -26,6 +26,8 @@ class FastForward:
     def __init__(self, run: PhaseRun, random: Callable[[], float]) -> None:
         self.run = run
         self._random = random
+        self._in_turn = run.work.phase.in_turn
+        self._input_bytes = float(run.work.phase.stages[0].input_bytes.sum())
         self._marks_bytes: list[float] = []
         self._queue_marks_bytes: list[tuple[float, float]] = []
         self._node_paces: defaultdict[int, list[float]] = defaultdict(list)  # in each window, against all nodes'
@@ -53,12 +55,12 @@ class FastForward:
         if not self.run.servers:
             return 1  # the coordinator is still enlisting them
         unfinished = sum(not server.is_finished for server in self._servers)
-        return min(1, unfinished) if self.run.work.phase.in_turn else unfinished
+        return min(1, unfinished) if self._in_turn else unfinished
 
     @property
     def has_reached_tail(self) -> bool:
         """Whether any server has run out of work that is not another's to do in its turn."""
-        servers = self._servers[-1:] if self.run.work.phase.in_turn else self._servers
+        servers = self._servers[-1:] if self._in_turn else self._servers
         return any(not server.source.has_more for server in servers)
 
     def stagger(self) -> None:
@@ -91,7 +93,7 @@ class FastForward:
         skip_s, going_on = take_turns(skippers, times * window_s)
         for skipper in going_on:
             skipper.stop(skip_s, self._random())
-        if self.run.work.phase.in_turn and not going_on:
+        if self._in_turn and not going_on:
             skip_s += self._pass_servers(skippers[0], times * window_s - skip_s)
         self.has_moved = sum(skipper.keep_stream() for skipper in skippers) < len(skippers) or self._has_passed_servers
         self.has_stopped = len(going_on) < len(skippers)
@@ -169,7 +171,7 @@ class FastForward:
         at_s = processes[0].start_s
         length_s = processes[-1].end_s - at_s
         cpu_s = math.fsum(process.cpu_s for process in processes)
-        for process, share in zip(processes, (input_bytes / input_bytes.sum()).tolist(), strict=True):
+        for process, share in zip(processes, (input_bytes / self._input_bytes).tolist(), strict=True):
             process.start_s = at_s
             process.end_s = at_s = at_s + share * length_s
             process.cpu_s = share * cpu_s
@@ -217,7 +219,7 @@ class FastForward:
             self._skipped_bytes[server] += own_bytes
             self._skipped_work_s[server] += skipper.skipped_bytes * server.source.cpu_s_per_byte
             wanted_bytes += own_bytes
-        share = wanted_bytes / float(self.run.work.phase.stages[0].input_bytes.sum())
+        share = wanted_bytes / self._input_bytes
         for _, transfer in self.run.transfers:
             transfer.addresses.progress += share
 
