@@ -39,9 +39,7 @@ class Cursor:
         self._programs: dict[Conditions, Program] = {}
         self._rules = DopRules(site.scenario, site.dictionary, settings, self.job, statement)
         self._asked = self._rules.request()
-        self.asks_for_servers = self._asked.dop > 1
         self.uses_auto_dop = self._rules.degree.rule == "auto"
-        self.uses_default_dop = self._rules.degree.rule == "default"
         self.queues = settings.has_auto_policy if statement.queuing is None else statement.queuing
         scans = (step for step in operations(statement.plan) if isinstance(step, Scan))
         self.scanned = {site.dictionary.scanned_by(scan) for scan in scans}
@@ -106,10 +104,11 @@ class Cursor:
         trees = [(step, program.sets[server_set.identity][1]) for step, server_set in compiler.server_sets]
         if step_dops := self._rules.step_dops(trees):
             program, compiler = self._compile(conditions, step_dops)
-        held_bytes = (float(area.held_bytes.max()) for area in program.fullest_process)
-        bound_bytes = memory_bound_bytes(held_bytes, self.settings.process_ceiling_bytes)
-        if self.settings.auto_work_areas and bound_bytes < conditions.bound_bytes:
-            return self._compile(conditions._replace(bound_bytes=bound_bytes), step_dops)
+        if program.areas and self.settings.auto_work_areas:
+            held_bytes = (float(area.held_bytes.max()) for area in program.fullest_process)
+            bound_bytes = memory_bound_bytes(held_bytes, self.settings.process_ceiling_bytes)
+            if bound_bytes < conditions.bound_bytes:
+                return self._compile(conditions._replace(bound_bytes=bound_bytes), step_dops)
         return program, compiler
 
     def _compile(self, conditions: "Conditions", step_dops: Mapping[int, int]) -> tuple["Program", "Compiler"]:

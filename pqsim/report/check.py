@@ -14,7 +14,7 @@ from pqsim.spec.scenario import Scenario
 def values(scenario: Scenario, survey: Survey) -> list[Resolved]:
     """Every key's value and origin, with what follows from the release or from other keys filled in."""
     by_key = {each.key: each for each in resolved(scenario)}
-    for key, (value, basis) in survey.defaults.items():
+    for key, (value, basis, _) in survey.defaults.items():
         if key not in by_key or by_key[key].origin == DEFAULT:
             by_key[key] = Resolved(key, value, basis)
     return list(by_key.values())

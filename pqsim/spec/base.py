@@ -1,10 +1,10 @@
 """What every part of a scenario has in common."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from functools import cache
 from types import NoneType, UnionType
-from typing import Annotated, Any, ClassVar, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar, Union, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, GetPydanticSchema, model_validator
 from pydantic.fields import FieldInfo
@@ -12,11 +12,16 @@ from pydantic.fields import FieldInfo
 from pqsim.spec.errors import KeyProblem, unknown
 
 _UNIT_SUFFIX = re.compile(r"_(bytes_per_s|per_s|bytes|cycles|hz|s)$")
+_PLAIN_VALUES = NoneType, int, float, str
 
 Entry = TypeVar("Entry")
 # Before 2.14, pydantic's own `fail_fast` refuses a mapping, though its core takes one.
 Named = Annotated[dict[str, Entry], GetPydanticSchema(lambda kind, build: {**build(kind), "fail_fast": True})]
 """Parts by name. Checking stops at the first fault, since the advice for each takes a search."""
+
+_GUESSED = "guessed"
+Guessed = Annotated[Entry, _GUESSED]
+"""A key whose default is only a guess at the user's system. A result that used the default lists it as assumed."""
 
 
 class Spec(BaseModel):
@@ -39,6 +44,11 @@ class Spec(BaseModel):
 
     outdates: ClassVar[Mapping[str, str]] = {}
     """For a key, another that no longer holds once a later file or a setting gives the first."""
+
+    @classmethod
+    def unset(cls) -> Self:
+        """With every key at its default. A call of the class would build its validator, which slows start-up."""
+        return cls.model_construct()
 
     @classmethod
     def long_form(cls, value: Any) -> Any:
@@ -68,7 +78,7 @@ class Spec(BaseModel):
 
     def given(self, *keys: str) -> list[str]:
         """Those of some YAML keys that were given a value and not left to their default."""
-        key_of = _keys_by_name(type(self))
+        key_of = keys_by_name(type(self))
         written = {key_of[name] for name in self.model_fields_set if getattr(self, name) is not None}
         return [key for key in keys if key in written]
 
@@ -81,6 +91,30 @@ class Spec(BaseModel):
 def fields(model: type[BaseModel]) -> dict[str, FieldInfo]:
     """A model's fields by their YAML keys."""
     return {field.alias or name: field for name, field in model.model_fields.items()}
+
+
+@cache
+def guessed_fields(model: type[BaseModel]) -> dict[str, FieldInfo]:
+    """Those that are marked `Guessed`, by their Python names."""
+    return {name: field for name, field in model.model_fields.items() if _GUESSED in field.metadata}
+
+
+def parts(value: object, key: str, without: Container[str] = ()) -> Iterator[tuple[str, Spec]]:
+    """Every model in a value, itself included, by dotted key. The keys `without` are left out with all under them."""
+    if key in without:
+        return
+    inside: Iterable[tuple[object, object]] = ()
+    if isinstance(value, dict):
+        inside = value.items()
+    elif isinstance(value, tuple):
+        inside = enumerate(value)
+    elif isinstance(value, Spec):
+        yield key, value
+        key_of = keys_by_name(type(value))
+        inside = ((key_of[name], item) for name, item in vars(value).items())
+    for name, item in inside:
+        if not isinstance(item, _PLAIN_VALUES):
+            yield from parts(item, f"{key}.{name}" if key else str(name), without)
 
 
 @cache
@@ -126,7 +160,8 @@ def kind_under(kind: Any, key: str) -> Any:
 
 
 @cache
-def _keys_by_name(model: type[BaseModel]) -> dict[str, str]:
+def keys_by_name(model: type[BaseModel]) -> dict[str, str]:
+    """A model's YAML keys, by the Python names of its fields."""
     return dict(zip(model.model_fields, fields(model), strict=True))
 
 

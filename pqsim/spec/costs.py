@@ -1,8 +1,10 @@
 """The constants behind every estimate, in one overridable table."""
 
+from typing import Any
+
 from pydantic import Field
 
-from pqsim.spec.base import Spec
+from pqsim.spec.base import Guessed, Spec
 from pqsim.spec.units import Count, Number, Seconds, Share, Size
 
 FIRST_TABLE = {
@@ -82,11 +84,11 @@ class Costs(Spec):
     burst_variation: Share = Field(default=0.3, lt=1)
     """How far a burst of CPU work strays from its mean, either way. A guess."""
 
-    server_start_s: Seconds = 0.05
+    server_start_s: Guessed[Seconds] = 0.05
     """Starting a server process that the pool does not have yet. A guess."""
-    extent_s: Seconds = 0.03
+    extent_s: Guessed[Seconds] = 0.03
     """How long allocating and freeing an extent in the dictionary holds the ST lock. A guess."""
-    read_depth: Count = Field(default=2, gt=0, le=64)
+    read_depth: Guessed[Count] = Field(default=2, gt=0, le=64)
     """Asynchronous reads that a process issues together, while it works on the last ones. A guess."""
     temp_read_ahead: bool | None = None
     """Whether a spill is read back like that too. By default only a sort's is: measured hash joins did wait."""
@@ -106,3 +108,14 @@ class Costs(Spec):
     """What a sort adds in memory, but not in temp. Published tests of releases 8 to 10 show 16 to 21 in all."""
     change_overhead_bytes: Size = 200
     """Redo for a row changed through the cache, beyond its data; undo takes half as much. A guess."""
+
+
+class CostsRead:
+    """Stands in for `Costs`, and keeps each one that is read as an attribute of its own."""
+
+    def __init__(self, costs: Costs) -> None:
+        self._costs = costs
+
+    def __getattr__(self, name: str) -> Any:
+        vars(self)[name] = getattr(self._costs, name)
+        return vars(self)[name]

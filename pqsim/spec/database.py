@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field, field_validator
 
 from pqsim.spec import limits
-from pqsim.spec.base import Named, Spec
+from pqsim.spec.base import Guessed, Named, Spec
 from pqsim.spec.parameters import Parameters
 from pqsim.spec.units import Count, Indices, Number, Rate, Seconds, Share, Size, Version
 
@@ -49,7 +49,7 @@ class Tablespace(Spec):
     """Who manages extents: the dictionary under the ST lock, a TEMPORARY tablespace's sort segment, or bitmaps."""
     initial_bytes: Size | None = Field(default=None, gt=0)
     """The first extent of a new segment; by default `next`."""
-    next_bytes: Size = Field(default=2**20, ge=512)
+    next_bytes: Guessed[Size] = Field(default=2**20, ge=512)
     """Its second extent."""
     pctincrease: Count = 0
     """How many percent each later extent grows."""
@@ -57,6 +57,11 @@ class Tablespace(Spec):
     @property
     def is_for_tables(self) -> bool:
         return not (self.temp or self.redo or self.undo)
+
+    @property
+    def is_in_stripes(self) -> bool:
+        """Whether each datafile is spread over its disks in units of `stripe_size`."""
+        return self.striping in ("os", "both", "asm")
 
 
 class Table(Spec):
@@ -93,11 +98,11 @@ class Index(Spec):
 
     table: str
     """What it indexes."""
-    key_size_bytes: Size = Field(default=10, gt=0)
+    key_size_bytes: Guessed[Size] = Field(default=10, gt=0)
     """Its columns together."""
     tablespace: str | None = None
     """By default its table's."""
-    clustering: Share = 0
+    clustering: Guessed[Share] = 0
     """How often the next key's row is in the same table block."""
     kind: Literal["btree", "bitmap"] = "btree"
     """A bitmap index stores a bit a row for each distinct key, compressed."""
@@ -129,7 +134,7 @@ class IoCalibration(Spec):
 
     max_mbps_bytes_per_s: Rate | None = None
     """The whole system's rate; by default the data sheets'."""
-    max_pmbps_bytes_per_s: Rate = 200 * 2**20
+    max_pmbps_bytes_per_s: Guessed[Rate] = 200 * 2**20
     """One process's rate; the default is the one that 12c assumes."""
 
 
@@ -142,9 +147,9 @@ class Database(Spec):
     """Standard Edition runs every statement serially."""
     multitenant: bool = False
     """It is a container database, or in one. Its default `parallel_servers_target` is the whole pool."""
-    parameters: Parameters = Parameters()
+    parameters: Parameters = Parameters.unset()
     """init.ora, per instance."""
-    tablespaces: Named[Tablespace] = Field(default={"users": Tablespace()}, min_length=1)
+    tablespaces: Named[Tablespace] = Field(default={"users": Tablespace.unset()}, min_length=1)
     """Unless one is for tables, there is also `users`, striped over the first storage group."""
     tables: Named[Table] = Field(default_factory=dict)
     indexes: Named[Index] = Field(default_factory=dict)
@@ -156,4 +161,4 @@ class Database(Spec):
     @classmethod
     def _with_one_for_tables(cls, spaces: dict[str, Tablespace]) -> dict[str, Tablespace]:
         is_needed = not any(space.is_for_tables for space in spaces.values())
-        return {"users": Tablespace()} | spaces if is_needed else spaces
+        return {"users": Tablespace.unset()} | spaces if is_needed else spaces

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from pqsim.spec.base import Spec
+from pqsim.spec.base import Guessed, Spec
 from pqsim.spec.units import Indices, Names, Number, Rate
 
 
@@ -17,7 +17,7 @@ class Failures(Spec):
     """The most that a rebuild copies; by default a quarter of the disk's transfer rate, a guess."""
     slow_disks: Names = ()
     """They still answer, so nothing avoids them."""
-    slowdown: Number = Field(default=3, ge=1, le=1000)
+    slowdown: Guessed[Number] = Field(default=3, ge=1, le=1000)
     """How many times longer a slow disk takes over everything. The default is a guess."""
     lost_controllers: Names = ()
     """Their disks are lost too, unless the storage group is `multipath`."""

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from pqsim.spec import limits
-from pqsim.spec.base import Named, Spec
+from pqsim.spec.base import Guessed, Named, Spec
 from pqsim.spec.catalogue import Part
 from pqsim.spec.errors import KeyProblem, unknown
 from pqsim.spec.processor import Cpu
@@ -66,7 +66,7 @@ class Metered(Part):
 class Disk(Metered):
     """A spinning disk if it has `rpm`, otherwise flash."""
 
-    capacity_bytes: Capacity = 10**12
+    capacity_bytes: Guessed[Capacity] = 10**12
     """Decimal, as on the data sheet."""
     transfer_rate_bytes_per_s: Rate
     """Sustained reads."""
@@ -74,29 +74,29 @@ class Disk(Metered):
     """Sustained writes; by default the same."""
     rpm: Count | None = Field(default=None, ge=100)
     """Spindle speed."""
-    average_seek_s: Seconds | None = None
+    average_seek_s: Guessed[Seconds | None] = None
     """Mean seek between random places; by default one revolution, a guess."""
-    track_seek_s: Seconds | None = None
+    track_seek_s: Guessed[Seconds | None] = None
     """Shortest seek; by default a sixth of the average, a guess."""
-    full_seek_s: Seconds | None = None
+    full_seek_s: Guessed[Seconds | None] = None
     """Longest seek; by default 1.9 times the average, a guess."""
-    overhead_s: Seconds = 0.0005
+    overhead_s: Guessed[Seconds] = 0.0005
     """The command time of a request that moves the arm. A guess, and 0.2 ms for a drive faster than 20 MB/s."""
-    read_ahead_bytes: Size | None = None
+    read_ahead_bytes: Guessed[Size | None] = None
     """How far an idle arm reads on for a stream; by default two revolutions' worth, from 140k to 600k. A guess."""
-    cache_segments: Count | None = Field(default=None, gt=0, le=4096)
+    cache_segments: Guessed[Count | None] = Field(default=None, gt=0, le=4096)
     """Streams that it holds read-ahead for at once; by default 3 up to 20 MB/s and 16 above, a guess."""
-    queue_depth: Count | None = Field(default=None, gt=0, le=65536)
+    queue_depth: Guessed[Count | None] = Field(default=None, gt=0, le=65536)
     """Commands that it may reorder; 1 is arrival order. By default 1 up to 20 MB/s and 32 above, a guess."""
-    write_cache_bytes: Size = 0
+    write_cache_bytes: Guessed[Size] = 0
     """The drive's own. It is off by default, as a database needs it to be unless it has a battery."""
-    interface_rate_bytes_per_s: Rate | None = None
+    interface_rate_bytes_per_s: Guessed[Rate | None] = None
     """The rate at which it delivers from its buffer; by default three times `transfer_rate`, a guess."""
-    latency_s: Seconds = 0.0001
+    latency_s: Guessed[Seconds] = 0.0001
     """Flash: time to the first byte. The default is a guess."""
     write_latency_s: Seconds | None = None
     """Flash: the same for writes; by default `latency`."""
-    iops: Amount | None = Field(default=None, gt=0)
+    iops: Guessed[Amount | None] = Field(default=None, gt=0)
     """Flash: most reads a second; by default no limit."""
     write_iops: Amount | None = Field(default=None, gt=0)
     """Flash: most writes a second; by default `iops`."""
@@ -187,16 +187,16 @@ class Controller(Adapter):
     """Writes are acknowledged from this cache while it has room."""
     read_cache_bytes: Size = 0
     """Its memory or flash cache. The share of the group's tables and indexes that fits is read without a disk."""
-    cache_latency_s: Seconds = 0.0002
+    cache_latency_s: Guessed[Seconds] = 0.0002
     """The time to the first byte of such a read. A guess."""
 
 
 class Interconnect(Part):
     """A node's link to the other nodes."""
 
-    bandwidth_bytes_per_s: Rate = 1.25e9
+    bandwidth_bytes_per_s: Guessed[Rate] = 1.25e9
     """Per node, each way."""
-    latency_s: Seconds = 0.00005
+    latency_s: Guessed[Seconds] = 0.00005
     """One way."""
 
 
@@ -209,7 +209,7 @@ class Storage(Spec):
     """What each is."""
     controllers: Count = Field(default=1, gt=0)
     """How many."""
-    controller: Controller | None = None
+    controller: Guessed[Controller | None] = None
     """What each is; by default controllers set no limit."""
     attach: Literal["round_robin", "blocks"] | tuple[int, ...] = "round_robin"
     """Disk i is on controller i mod n, or neighbours share one, or a list gives each disk's controller."""
@@ -237,23 +237,23 @@ class Hardware(Spec):
     """One node, nodes that share the disks, or nodes that each have their own."""
     nodes: Count = Field(default=1, gt=0, le=limits.NODES)
     """Each runs one instance."""
-    cpu: Cpu = Cpu()
+    cpu: Cpu = Cpu.unset()
     """Per node."""
     node_slowdowns: tuple[Annotated[Number, Field(ge=1, le=1000)], ...] = ()
     """From node 0 on: how many times the CPU time each takes for the same work. Nodes not listed take 1."""
     node_contention: tuple[Share, ...] = ()
     """From node 0 on: what each other busy core adds to that, as with slow or ill-placed memory."""
-    memory_bytes: Size = Field(default=16 * 2**30, ge=2**20)
+    memory_bytes: Guessed[Size] = Field(default=16 * 2**30, ge=2**20)
     """Per node. If it is not given, the default only sizes the SGA and PGA that are not, and nothing is paged."""
-    interconnect: Interconnect = Interconnect()
+    interconnect: Interconnect = Interconnect.unset()
     """Per node."""
-    adapter: Adapter | None = None
+    adapter: Guessed[Adapter | None] = None
     """Per node; by default it sets no limit."""
     storage: Named[Storage] = Field(min_length=1)
     """Named groups of disks."""
-    os_read_ahead_bytes: Size = Field(default=128 * 2**10, le=2**30)
+    os_read_ahead_bytes: Guessed[Size] = Field(default=128 * 2**10, le=2**30)
     """How far the operating system reads ahead of a scan of cooked files, unless I/O is direct. Linux's default."""
-    log_writer_rate_bytes_per_s: Rate = 1e9
+    log_writer_rate_bytes_per_s: Guessed[Rate] = 1e9
     """The most redo that an instance's log writer passes on, whatever the disks could take. A guess."""
     swap: str | None = None
     """The storage group whose first disk takes paging; by default the first group."""

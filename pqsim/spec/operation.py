@@ -63,7 +63,7 @@ class RangeSort(Holding):
 
     sample_rows: Degree | None = None
     """Keys sampled to choose the ranges; by default they come out even."""
-    skew: Skew = Skew()
+    skew: Skew = Skew.unset()
     """Of the sort keys."""
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import ConfigDict, Field, SerializerFunctionWrapHandler, model_serializer
 
 from pqsim.spec import limits
-from pqsim.spec.base import Spec, fields
+from pqsim.spec.base import Spec, fields, keys_by_name
 from pqsim.spec.errors import KeyProblem, unknown
 from pqsim.spec.units import Integer, Kilobytes, Size, Version
 from pqsim.spec.unmodelled_parameters import NAMES, is_unmodelled
@@ -149,3 +149,8 @@ class Parameters(SessionParameters):
 
 MODELLED = fields(Parameters).keys() - {"unmodelled"}
 """The names of those parameters."""
+
+
+def init_ora_name(name: str) -> str:
+    """A field of `Parameters` as Oracle spells it. A hidden one starts with an underscore, which a field cannot."""
+    return keys_by_name(Parameters)[name]

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
-from pqsim.spec.base import Spec, fields
+from pqsim.spec.base import Guessed, Spec, fields
 from pqsim.spec.database import Degree, Dop, NodeCount, Weight
 from pqsim.spec.errors import KeyProblem, unknown
 from pqsim.spec.operation import Change as Change
@@ -94,13 +94,13 @@ class Aggregate(Operation):
 class GroupBy(Projection, Holding):
     """GROUP BY or DISTINCT."""
 
-    groups: Degree = 1000
+    groups: Guessed[Degree] = 1000
     """Rows that come out."""
     pushdown: bool | None = None
     """Servers group their own rows before sending them; by default where that at least halves them."""
     local: bool = False
     """Each server has whole groups already, so no rows are sent."""
-    skew: Skew = Skew()
+    skew: Skew = Skew.unset()
     """Of the rows sent."""
 
 
@@ -114,7 +114,7 @@ class Sort(RangeSort):
 class Window(Projection, Holding):
     """An analytic function. Each window partition goes whole to one server, which sorts it and computes each row."""
 
-    skew: Skew = Skew()
+    skew: Skew = Skew.unset()
     """Of the PARTITION BY keys. With no such clause, `distinct_keys` is 1."""
     local: bool = False
     """Each server has whole window partitions already, so no rows are sent."""
@@ -129,7 +129,7 @@ class Join(Projection, Holding):
     """The other plan, which runs first."""
     distribution: Literal["hash", "broadcast", "partition_wise", "hybrid", "replicate", "broadcast_probe"] = "hash"
     """How matching rows reach the same server. Under `replicate` each server goes through the whole build itself."""
-    skew: Skew = Skew()
+    skew: Skew = Skew.unset()
     """Of the probe rows."""
     selectivity: Share = 1
     """Probe rows that are kept."""
@@ -172,7 +172,7 @@ class NotIn(Operation):
 
     table: str
     """The subquery's table."""
-    selectivity: Share = 0.5
+    selectivity: Guessed[Share] = 0.5
     """Rows kept: those with no match."""
 
 
@@ -204,7 +204,7 @@ class Redistribute(Starting):
 
     distribution: Literal["round_robin", "hash", "range"] = "round_robin"
     """Round-robin ignores the keys."""
-    skew: Skew = Skew()
+    skew: Skew = Skew.unset()
     """Of the keys."""
 
 

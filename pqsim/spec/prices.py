@@ -64,7 +64,7 @@ class Prices(UnitPrices):
     """Where the machine is, which decides how licences are counted; by default on premises."""
     support: Share = 0
     """The share of the hardware's price that is paid each year."""
-    monthly: UnitPrices = UnitPrices()
+    monthly: UnitPrices = UnitPrices.unset()
     """Rent, as in a cloud."""
     hourly: Amount | None = None
     """The rent of a node for an hour. It is taken to run all year."""

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import Field
 
 from pqsim.spec import limits
-from pqsim.spec.base import Spec
+from pqsim.spec.base import Guessed, Spec
 from pqsim.spec.catalogue import Listed
 from pqsim.spec.units import Count, Hertz, Number, Seconds, Share
 
@@ -22,17 +22,17 @@ class Cpu(Listed):
 
     if_unlisted = " (or give its `rating`: a system's SPECrate2017_int_base over its cores)"
 
-    cores: Count = Field(default=4, gt=0, le=limits.CORES)
+    cores: Guessed[Count] = Field(default=4, gt=0, le=limits.CORES)
     """Physical cores; with a `part`, by default one socket's."""
     threads_per_core: Count = Field(default=1, gt=0, le=limits.THREADS_PER_CORE)
     """Hardware threads."""
-    clock_hz: Hertz = 2.5e9
+    clock_hz: Guessed[Hertz] = 2.5e9
     """Turns the cycles of `costs` into time, unless there is a `rating`."""
     rating: Number | None = Field(default=None, gt=0, le=_MOST_RATING)
     """SPECrate2017_int_base for each core. It sets the speed in place of the clock."""
-    thread_yield: Share = 0.25
+    thread_yield: Guessed[Share] = 0.25
     """Extra work that a core does with all its threads busy. A guess."""
-    memory_bus_load: Number = 0.5
+    memory_bus_load: Guessed[Number] = 0.5
     """Demand on the memory bus with every core at full speed, as a multiple of what it can carry. A guess."""
     turbo: Share = 0
     """How much quicker one busy core works than each of all, as turbo clocks fall and caches are shared."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from pqsim.spec.base import Spec
+from pqsim.spec.base import parts
 from pqsim.spec.errors import origin_of
 from pqsim.spec.hardware import Disk
 from pqsim.spec.keys import child, walk
@@ -32,7 +32,7 @@ def resolved(scenario: Scenario) -> list[Resolved]:
     """Every dotted key with its value, written as a user would write it, and its origin or `DEFAULT`."""
     given = origins(scenario)
     everything = scenario.model_dump(mode="json", by_alias=True)
-    inapplicable = set(_inapplicable_keys(scenario, ""))
+    inapplicable = set(_inapplicable_keys(scenario))
     return [
         Resolved(key, as_yaml(value), given.get(key, DEFAULT))
         for key, value in _leaves(everything)
@@ -53,15 +53,13 @@ def _leaves(data: dict[str, Any]) -> Iterator[tuple[str, Any]]:
         yield key, value
 
 
-def _inapplicable_keys(value: object, key: str) -> Iterator[str]:
+def _inapplicable_keys(scenario: Scenario) -> Iterator[str]:
     """Keys that mean nothing where they stand: the operations that a step is not, a spinning disk's flash keys."""
-    if isinstance(value, Step):
-        yield from (child(key, name) for name, operation in value if operation is None)
-    if isinstance(value, Disk):
-        yield from (child(key, name) for name in value.foreign_keys)
-    if isinstance(value, Spec | dict | tuple):
-        for name, item in enumerate(value) if isinstance(value, tuple) else dict(value).items():
-            yield from _inapplicable_keys(item, child(key, name))
+    for key, part in parts(scenario, ""):
+        if isinstance(part, Step):
+            yield from (child(key, name) for name, operation in part if operation is None)
+        if isinstance(part, Disk):
+            yield from (child(key, name) for name in part.foreign_keys)
 
 
 def as_yaml(value: object) -> str:

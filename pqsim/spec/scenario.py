@@ -37,19 +37,19 @@ class Scenario(Spec):
     description: str | None = None
     """What it is, in a line."""
     hardware: Hardware
-    database: Database = Database()
+    database: Database = Database.unset()
     statements: Named[Statement] = Field(min_length=1)
     workload: Named[Job] = Field(default_factory=dict)
     """Absent, each statement runs once, one after another."""
-    max_utilization: Ceilings = Ceilings()
-    failures: Failures = Failures()
-    costs: Costs = Costs()
+    max_utilization: Ceilings = Ceilings.unset()
+    failures: Failures = Failures.unset()
+    costs: Costs = Costs.unset()
     variants: dict[str, Settings] = Field(default_factory=dict, max_length=limits.VARIANTS)
     """Named alternatives, each a set of dotted keys and their values."""
-    prices: Prices = Prices()
+    prices: Prices = Prices.unset()
     calibration: Calibration | None = None
     """Which inputs were measured or fitted, and their ranges."""
-    imports: Imports = Imports()
+    imports: Imports = Imports.unset()
 
     _provenance: Provenance = PrivateAttr(default_factory=Provenance)
 

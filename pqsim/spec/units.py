@@ -14,6 +14,7 @@ from pydantic.fields import FieldInfo
 from pydantic_core import CoreSchema, core_schema
 
 from pqsim.spec import limits
+from pqsim.spec.display import format_count, format_rate, format_seconds, format_size
 from pqsim.spec.errors import quoted
 
 DAY_S = 86400
@@ -303,6 +304,7 @@ class _TextForm:
     read: Callable[[object], object]
     write: Callable[[Any], object]
     json_types: tuple[str, ...] = ("string", "number")
+    show: Callable[[Any], str] | None = None  # for reports, which may round; by default `write`
 
     def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
         writer = core_schema.plain_serializer_function_ser_schema(self.write, when_used="json")
@@ -312,35 +314,35 @@ class _TextForm:
         return {"title": self.title, "type": list(self.json_types)}
 
 
-def written(field: FieldInfo, value: object) -> str:
-    """One field's value as a user would write it. `model_dump` does the same, but takes milliseconds to start."""
+def shown(field: FieldInfo, value: object) -> str:
+    """One field's value, rounded for people to read."""
     of_members = [note for member in get_args(field.annotation) for note in get_args(member)]
-    forms = (note for note in (*field.metadata, *of_members) if isinstance(note, _TextForm))
-    return str(next((form.write(value) for form in forms), value))
+    form = next((note for note in (*field.metadata, *of_members) if isinstance(note, _TextForm)), None)
+    return str((form.show or form.write)(value) if form else value)
 
 
-Size = Annotated[int, _TextForm("size", _SIZE.read, _SIZE.write)]
+Size = Annotated[int, _TextForm("size", _SIZE.read, _SIZE.write, show=format_size)]
 """Bytes, binary however spelt."""
 Capacity = Annotated[int, Field(gt=0), _TextForm("capacity", _CAPACITY.read, _CAPACITY.write)]
 """Bytes, as data sheets mean them."""
-Rate = Annotated[float, Field(gt=0), _TextForm("rate", _RATE.read, _RATE.write, ("string",))]
+Rate = Annotated[float, Field(gt=0), _TextForm("rate", _RATE.read, _RATE.write, ("string",), format_rate)]
 """Bytes a second."""
-Seconds = Annotated[float, _TextForm("time", _read_seconds, _SECONDS.write)]
+Seconds = Annotated[float, _TextForm("time", _read_seconds, _SECONDS.write, show=format_seconds)]
 Moment = Annotated[float | time, _TextForm("time or time of day", _read_moment, _write_moment)]
 """Seconds from the start of the simulation, which is midnight, or a time of day: `10 s` or `22:00`."""
 Deadline = Annotated[float | time, _TextForm("time or time of day", _read_deadline, _write_moment)]
 Window = Annotated[tuple[float, float], _TextForm("window", _read_window, _write_window, ("string",))]
 """Two moments; the second falls on the next day if need be."""
 Hertz = Annotated[float, Field(gt=0), _TextForm("clock rate", _HERTZ.read, _HERTZ.write, ("string",))]
-Count = Annotated[int, _TextForm("count", _COUNT.read, _COUNT.write)]
+Count = Annotated[int, _TextForm("count", _COUNT.read, _COUNT.write, show=format_count)]
 Integer = Annotated[int, _TextForm("count", _INTEGER.read, _INTEGER.write)]
 """For parameters, where `64K` is 65,536 as in init.ora."""
 Kilobytes = Annotated[int, _TextForm("count", _KILOBYTES.read, _KILOBYTES.write)]
 """For parameters that Oracle counts in KB, where `100M` would be misread a thousandfold."""
-Number = Annotated[float, _TextForm("number", _NUMBER.read, _NUMBER.write)]
+Number = Annotated[float, _TextForm("number", _NUMBER.read, _NUMBER.write, show="{:g}".format)]
 Amount = Annotated[float, _TextForm("number", _AMOUNT.read, _AMOUNT.write)]
 """A number that is often in the thousands, such as a price."""
-Share = Annotated[float, _TextForm("share", _read_share, _SHARE.write)]
+Share = Annotated[float, _TextForm("share", _read_share, _SHARE.write, show="{:.0%}".format)]
 Frequency = Annotated[float, Field(gt=0), _TextForm("frequency", _FREQUENCY.read, _FREQUENCY.write, ("string",))]
 """Events a second."""
 Version = Annotated[str, _TextForm("version", _read_version, lambda text: text)]

@@ -143,10 +143,10 @@ class Job(Spec):
     deadline: Deadline | None = None
     """For its last end: the time allowed from its start, or the next `06:00` or the like after its start.
     With `after` and no start of its own, that is the start of its chain."""
-    target: Target = Target()
+    target: Target = Target.unset()
     nodes: Indices | None = None
     """The nodes of its service; by default all."""
-    parameters: SessionParameters = Field(default_factory=SessionParameters)
+    parameters: SessionParameters = SessionParameters.unset()
     """ALTER SESSION."""
     force_parallel: Dop | Literal["default"] | None = None
     """ALTER SESSION FORCE PARALLEL."""

@@ -2,10 +2,11 @@
 
 import pytest
 
-from pqsim.oracle.review.assumptions import assumptions
+from pqsim.model.simulation import sketch
 from pqsim.oracle.review.survey import survey
-from pqsim.spec.loading import load
-from tests.model.cases import case, exact_run, run
+from pqsim.spec.loading import load, override
+from tests.model.cases import case, run
+from tests.properties.generator import random_scenario
 
 JOIN = "[{scan: t}, {hash_join: {build: [{scan: u}], distribution: broadcast, skew: {zipf: 1}}}]"
 
@@ -15,6 +16,11 @@ JOIN = "[{scan: t}, {hash_join: {build: [{scan: u}], distribution: broadcast, sk
     [
         ("hardware.interconnect", {"hardware__interconnect": "1gbe"}),
         ("hardware.cpu.thread_yield", {"cpu__thread_yield": "10%"}),
+        ("hardware.cpu.clock", {"cpu__rating": 5}),
+        (
+            "hardware.storage.data.controller.cache_latency",
+            {"storage__data__controller": "{bandwidth: 1 GB/s, cache_latency: 1 ms}"},
+        ),
         ("hardware.storage.spare", {"storage__spare": "{disk: pm893}"}),
         ("hardware.storage.data.controllers", {"storage__data__controllers": 2}),
         ("database.tablespaces.users.stripe_size", {"tablespaces__users": "{striping: oracle, stripe_size: 1M}"}),
@@ -61,8 +67,8 @@ def test_the_bundled_machines_give_nothing_idle(name):
         ("database.parameters.pga_aggregate_target", {"plan": "[{scan: t}, sort]"}),
         ("database.parameters.hash_area_size", {"plan": JOIN, "release": "7.3", "tables__t": "{size: 1M, rows: 100}"}),
         ("database.parameters.parallel_adaptive_multi_user", {"release": "11.2", "dop": 2}),
-        ("database.parameters.parallel_threads_per_cpu", {"dop": "default"}),
-        ("database.parameters.db_cache_size", {"plan": "[{index_lookup: {table: t}}]"}),
+        ("database.parameters.parallel_degree_limit", {"dop": "auto", "parameters__parallel_min_time_threshold": 0}),
+        ("database.parameters.db_block_lru_latches", {"plan": "[{index_lookup: {table: t}}]"}),
         ("database.io_calibration.max_pmbps", {"dop": "auto"}),
         ("database.tablespaces.users.redo", {"plan": "[{scan: t}, create_table]"}),
         ("database.indexes.i.clustering", {"indexes__i": "{table: u}", "plan": "[{index_range_scan: i}]"}),
@@ -73,6 +79,24 @@ def test_the_bundled_machines_give_nothing_idle(name):
 def test_a_default_that_is_felt_is_listed(key, settings):
     assert key in {assumption.key for assumption in run(**settings).assumed}
     assert key not in {assumption.key for assumption in run().assumed}
+
+
+def test_the_guesses_of_disks_that_got_no_request_are_not_listed():
+    def listed(**settings):
+        settings["storage__scratch"] = "{disk: {transfer_rate: 1 GB/s}}"
+        result = run(tablespaces__temp="{storage: scratch, temp: true}", **settings)
+        return "hardware.storage.scratch.disk.latency" in {each.key for each in result.assumed}
+
+    assert not listed()
+    assert listed(plan="[{scan: t}, sort]", parameters__workarea_size_policy="manual")
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_result_is_the_same_without_the_settings_that_are_called_unused(seed):
+    scenario = random_scenario(seed)
+    # On one node `local` changes only the disks' names, but those seed their random streams.
+    keys = [key for key in survey(scenario).unused if not key.endswith(".local")]
+    assert sketch(override(scenario, dict.fromkeys(keys))).jobs == sketch(scenario).jobs
 
 
 OTHER_VALUES = {
@@ -100,13 +124,14 @@ SMALL_JOIN = "[{scan: t}, {hash_join: {build: [{scan: u}]}}, sort]"
 )
 def test_a_parameter_that_moves_a_result_is_listed_as_assumed_and_never_as_unused(settings):
     settings = settings | {"tables__t": "{size: 1M, rows: 5k}", "tables__u": "{size: 200k, rows: 1k}"}
-    plain = exact_run(case(**settings))
-    assumed = assumptions(plain.site, [execution.program for execution in plain.longest])
+    plain = sketch(case(**settings))
+    assumed = {assumption.key for assumption in plain.assumed}
+    defaults = survey(case(**settings)).defaults
     moved = []
     for name, value in OTHER_VALUES.items():
-        if name in plain.site.settings.defaults:
+        if f"database.parameters.{name}" in defaults:
             changed = case(**settings, **{f"parameters__{name}": value})
-            if exact_run(changed).elapsed_s != plain.elapsed_s:
+            if sketch(changed).elapsed_s != plain.elapsed_s:
                 moved.append(f"database.parameters.{name}")
                 assert moved[-1] not in survey(changed).unused
     assert moved

@@ -168,7 +168,7 @@ class Coordinator:
     def _start_servers(self) -> Steps:
         """Those that the pool lacks are started one after another on each node."""
         if self.grant.started:
-            starting_s = self.grant.started * self._database.scenario.costs.server_start_s
+            starting_s = self.grant.started * self.cursor.settings.costs.server_start_s
             yield self._database.env.timeout(starting_s)
             self.time.waits_s["os thread startup"] += starting_s
             self.time.causes_s[START_UP] += starting_s

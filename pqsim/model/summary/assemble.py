@@ -10,7 +10,7 @@ from pqsim.model.summary.findings import findings
 from pqsim.model.summary.load import load
 from pqsim.model.summary.targets import end_s, targets
 from pqsim.model.workload.run import Run
-from pqsim.oracle.review.assumptions import assumptions, oracle_default_keys
+from pqsim.oracle.review.assumptions import assumptions
 
 _MOST_POOL_SAMPLES = 100_000  # two or three for each parallel execution; past this, only every so many are kept
 
@@ -34,7 +34,7 @@ def assemble(estimates: Estimates, method: Method) -> Result:
     samples = database.pool.samples
     last = max(run.jobs.values(), key=lambda job: (not job.spec.is_open_ended, job.end_s))
     end = end_s(estimates, last.name)
-    oracle_defaults = oracle_default_keys(database.site.settings)
+    assumed = assumptions(database.site, programs, {each.name: each.kind for each in devices if each.requests})
     result = Result(
         elapsed_s=run.elapsed_s,
         uncertainty_s=end.margin + abs(end.value - last.end_s),
@@ -60,10 +60,7 @@ def assemble(estimates: Estimates, method: Method) -> Result:
         pq_sysstat=views.pq_sysstat(database.pool),
         pq_slave=views.pq_slave(database.pool),
         pool=tuple(samples[: -1 : len(samples) // _MOST_POOL_SAMPLES + 1] + samples[-1:]),
-        assumed=tuple(
-            Assumption(key, value, basis, key in oracle_defaults)
-            for key, (value, basis) in assumptions(database.site, programs).items()
-        ),
+        assumed=tuple(Assumption(key, *each) for key, each in assumed.items()),
     )
     return replace(result, findings=findings(run, result))
 

@@ -49,7 +49,7 @@ class Compiler:
         self.placement = conditions.placement
         self.bound_bytes = conditions.bound_bytes
         self.mostly_cached = conditions.mostly_cached
-        self.costs = scenario.costs
+        self.costs = settings.costs
         self.release = settings.release
         self.dop = self.placement.dop  # of the current step
         self._step_dops = step_dops

@@ -1,201 +1,173 @@
-"""The inputs that a scenario left to defaults, and that its result rests on."""
+"""The inputs that a scenario left to defaults, and that its result rests on.
 
-from collections.abc import Iterable, Iterator
+Parameters and costs are listed if the engine read them. Any other key is listed if it is marked `Guessed`, unless
+it can have no effect or the run never touched its part. Last come the defaults that follow from other keys.
+"""
 
-from pqsim.oracle.parameter_values import Settings, is_size
-from pqsim.oracle.program import Hold, Io, Program
-from pqsim.oracle.review.relevance import Activity, relevance
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from pqsim.oracle.parameter_values import Default, is_size
+from pqsim.oracle.review.unused import unused_keys
 from pqsim.oracle.site import Cursor, Site
 from pqsim.spec import checks, plan
-from pqsim.spec.base import Spec, fields
+from pqsim.spec.base import Spec, guessed_fields, parts
 from pqsim.spec.database import IoCalibration
-from pqsim.spec.display import format_count, format_rate, format_seconds, format_size
+from pqsim.spec.display import format_count, format_rate, format_size
+from pqsim.spec.hardware import Disk
 from pqsim.spec.import_evidence import BASIS_IN_WORDS
-from pqsim.spec.parameters import Parameters
-from pqsim.spec.units import written
+from pqsim.spec.parameters import init_ora_name
+from pqsim.spec.units import shown
 
-Candidate = tuple[bool, str, Spec, str]
-"""Whether a key matters, the dotted key, the part that has it, and its value."""
+if TYPE_CHECKING:  # programs need NumPy, which `pqsim check` has no time to import
+    from pqsim.oracle.program import Io, Program
 
 _LEAST_SHARE = 0.02  # of the bytes that a statement scans, for a table's size to matter. A guess.
 
-Assumed = dict[str, tuple[str, str]]
-"""By dotted key: the value taken, and on what basis."""
 
-GUESS = "a guess"
+class Taken(NamedTuple):
+    """The value taken for a key that was not given, and on what basis."""
 
-
-def assumptions(site: Site, programs: Iterable[Program]) -> Assumed:
-    """Only those that could have changed the result of the programs that ran."""
-    programs = list(programs)
-    areas = [area for program in programs for area in program.areas]
-    used = set(_used_parameters(site, programs))
-    parameters = {
-        key: assumed for key, assumed in parameter_defaults(site.settings).items() if key.rpartition(".")[2] in used
-    }
-    return (
-        _hardware(site, programs)
-        | _failures(site)
-        | database_defaults(site)
-        | parameters
-        | _other_inputs(site, programs)
-        | _estimated_sizes(site, programs)
-        | _measured_settings(site)
-        | _statement_defaults(site, any(area.passes for area in areas))
-    )
+    value: str
+    basis: str = "a guess"
+    is_oracle_default: bool = False
 
 
-def _used_parameters(site: Site, programs: list[Program]) -> Iterator[str]:
-    areas = [area for program in programs for area in program.areas]
-    requests = _requests(programs)
-    activity = Activity(
-        sorts=any(area.kind == "sort" for area in areas),
-        hashes=any(area.kind == "hash" for area in areas),
-        spills=any(area.passes for area in areas),
-        uses_cache=any(isinstance(request, Hold) and request.lock == "cache latch" for request in requests),
-        dirties_blocks=any(isinstance(request, Io) and request.by_writer for request in requests),
-    )
-    for each in relevance(site, site.all_cursors, activity):
-        yield from each.names.split() if each.matters else ()
+Assumed = dict[str, Taken]
+"""By dotted key."""
 
 
-def _requests(programs: list[Program]) -> list[Io | Hold]:
-    stages = (stage for program in programs for phase in program.phases for stage in phase.stages)
-    return [demand.request for stage in stages for demand in stage.demands]
+def assumptions(site: Site, programs: Sequence["Program"], busy_devices: Mapping[str, str]) -> Assumed:
+    """For a run that has just ended. `busy_devices` has the kind, by name, of each device that got a request."""
+    # This comes first, since what follows reads settings too.
+    found = _read_by_engine(site)
+    left_out = {each.key for each in unused_keys(site)} | set(_untouched(site, programs, busy_devices))
+    found = _guessed_keys(site, left_out) | database_defaults(site) | found
+    found |= _rebuild_rate(site) | _tablespace_roles(site, programs) | _estimated_sizes(site, programs)
+    found |= _statement_defaults(site)
+    return {key: taken for key, taken in found.items() if key not in left_out}
 
 
-def _statements_run(site: Site) -> list[str]:
-    return list(dict.fromkeys(cursor.name for cursor in site.all_cursors))
-
-
-def _steps(site: Site) -> Iterator[tuple[str, plan.Operation]]:
-    """Of the statements that run, by dotted key."""
-    for name in _statements_run(site):
-        yield from checks.keyed_operations(site.scenario.statements[name].plan, f"statements.{name}.plan")
-
-
-def _other_inputs(site: Site, programs: list[Program]) -> Assumed:
-    database = site.scenario.database
+def _read_by_engine(site: Site) -> Assumed:
+    sessions = [*(cursor.settings for cursor in site.all_cursors), site.settings]
+    defaults = {name: default for each in sessions for name, default in each.defaults_used.items()}
     costs = site.scenario.costs
-    requests = _requests(programs)
-    starts_servers = any(cursor.servers > site.settings.min_servers for cursor in site.all_cursors)
-    takes_extents = any(isinstance(request, Hold) and request.lock == "space transaction" for request in requests)
-    is_auto = any(cursor.uses_auto_dop for cursor in site.all_cursors)
-    calibration = database.io_calibration or IoCalibration()
-    rate = format_rate(calibration.max_pmbps_bytes_per_s)
-    candidates: list[Candidate] = [
-        (starts_servers, "costs.server_start", costs, format_seconds(costs.server_start_s)),
-        (takes_extents, "costs.extent", costs, format_seconds(costs.extent_s)),
-        (site.release.has("asynchronous read-ahead"), "costs.read_depth", costs, str(costs.read_depth)),
-        (is_auto, "database.io_calibration.max_pmbps", calibration, rate),
-    ]
+    read = [name for name in guessed_fields(type(costs)) if any(each.has_read(name) for each in sessions)]
+    return parameter_defaults(dict(sorted(defaults.items()))) | _not_given("costs", costs, read)
+
+
+def _untouched(site: Site, programs: Sequence["Program"], busy_devices: Mapping[str, str]) -> Iterator[str]:
+    """The keys of what the run did not use, such as a device that got no request or a tablespace that did not grow."""
+    database = site.scenario.database
+    groups = {drive.group for drive in site.layout.drives if busy_devices.keys() & {drive.name, drive.controller}}
+    yield from (f"hardware.storage.{name}" for name in site.scenario.hardware.storage if name not in groups)
+    for kind, key in ("interconnect", "hardware.interconnect"), ("log_writer", "hardware.log_writer_rate"):
+        if kind not in busy_devices.values():
+            yield key
+    if not site.outage.slow:
+        yield "failures.slowdown"
+    if not any(program.areas for program in programs):
+        yield "database.parameters.pga_aggregate_limit"
     grown = {each.tablespace for program in programs for phase in program.phases for each in phase.allocations}
-    for name, space in database.tablespaces.items():
-        candidates.append((name in grown, f"database.tablespaces.{name}.next", space, format_size(space.next_bytes)))
-    touched = {line.name for program in programs for line in program.lines}
-    touched |= {request.cached.name for request in requests if isinstance(request, Io) and request.cached}
-    for name, index in database.indexes.items():
-        key = f"database.indexes.{name}"
-        candidates.append((name in touched, f"{key}.key_size", index, format_size(index.key_size_bytes)))
-        candidates.append((name in touched, f"{key}.clustering", index, f"{index.clustering:.0%}"))
-    for key, step in _steps(site):
-        if isinstance(step, plan.GroupBy):
-            candidates.append((True, f"{key}.groups", step, format_count(step.groups)))
-        elif isinstance(step, plan.NotIn):
-            candidates.append((True, f"{key}.selectivity", step, f"{step.selectivity:.0%}"))
-    found = _guesses(candidates)
-    for role, segment in ("redo", site.dictionary.redo), ("undo", site.dictionary.undo):
-        is_written = any(isinstance(request, Io) and request.target is segment for request in requests)
-        if is_written and not getattr(database.tablespaces[segment.tablespace], role):
-            found[f"database.tablespaces.{segment.tablespace}.{role}"] = "true", f"no tablespace is marked {role}"
-    return found
+    yield from (f"database.tablespaces.{name}" for name in database.tablespaces if name not in grown)
+    used = {line.name for program in programs for line in program.lines}
+    used |= {io.cached.name for io in _ios(programs) if io.cached}
+    yield from (f"database.indexes.{name}" for name in database.indexes if name not in used)
 
 
-def _guesses(candidates: list[Candidate]) -> Assumed:
-    return {
-        key: (value, GUESS)
-        for matters, key, part, value in candidates
-        if matters and not part.given(key.rpartition(".")[2])
+def _ios(programs: Sequence["Program"]) -> list["Io"]:
+    from pqsim.oracle.program import Io
+
+    stages = (stage for program in programs for phase in program.phases for stage in phase.stages)
+    return [demand.request for stage in stages for demand in stage.demands if isinstance(demand.request, Io)]
+
+
+def _guessed_keys(site: Site, left_out: Collection[str]) -> Assumed:
+    scenario = site.scenario
+    sections = {
+        "hardware": scenario.hardware,
+        "failures": scenario.failures,
+        "database": scenario.database,
+        "database.io_calibration": scenario.database.io_calibration or IoCalibration.unset(),
+        "statements": scenario.statements,
     }
-
-
-def _hardware(site: Site, programs: list[Program]) -> Assumed:
-    uses_memory = any(program.areas for program in programs)
-    takes_space = any(phase.allocations for program in programs for phase in program.phases)
-    makes_redo = any(isinstance(request, Io) and request.order == "log" for request in _requests(programs))
-    hardware = site.scenario.hardware
-    cpu = hardware.cpu
-    link = hardware.interconnect
-    candidates: list[Candidate] = [
-        (True, "cpu.cores", cpu, str(cpu.cores)),
-        (cpu.rating is None, "cpu.clock", cpu, f"{cpu.clock_hz / 1e9:g} GHz"),
-        (cpu.threads_per_core > 1, "cpu.thread_yield", cpu, f"{cpu.thread_yield:.0%}"),
-        (cpu.cores > 1, "cpu.memory_bus_load", cpu, f"{cpu.memory_bus_load:g}"),
-        (uses_memory, "memory", hardware, format_size(hardware.memory_bytes)),
-        (True, "adapter", hardware, "no limit"),
-        (makes_redo, "log_writer_rate", hardware, format_rate(hardware.log_writer_rate_bytes_per_s)),
-        (site.layout.has_cooked_files, "os_read_ahead", hardware, format_size(hardware.os_read_ahead_bytes)),
-        (hardware.nodes > 1, "interconnect.bandwidth", link, format_rate(link.bandwidth_bytes_per_s)),
-        (hardware.nodes > 1, "interconnect.latency", link, format_seconds(link.latency_s)),
-    ]
-    for name in dict.fromkeys(map(site.layout.group, site.layout.tablespaces)):
-        group = hardware.storage[name]
-        disk = group.disk
-        by_key = zip(fields(type(disk)).items(), vars(disk.with_defaults()).values(), strict=True)
-        values = {"iops": "no limit"} | {
-            key: written(field, value) for (key, field), value in by_key if value is not None
-        }
-        used = (*disk.own_keys, "capacity") if disk.is_spinning or takes_space else disk.own_keys
-        keys = [key for key in used if key in values]
-        candidates.append((True, f"storage.{name}.controller", group, "no limit"))
-        if (controller := group.controller) and controller.read_cache_bytes:
-            latency = format_seconds(controller.cache_latency_s)
-            candidates.append((True, f"storage.{name}.controller.cache_latency", controller, latency))
-        candidates += [(True, f"storage.{name}.disk.{key}", disk, values[key]) for key in keys]
-    return {f"hardware.{key}": assumed for key, assumed in _guesses(candidates).items()}
-
-
-def _failures(site: Site) -> Assumed:
-    failures = site.scenario.failures
-    found = {}
-    if failures.slow_disks and not failures.given("slowdown"):
-        found["failures.slowdown"] = f"{failures.slowdown:g}", GUESS
-    if site.outage.rebuilding and not failures.given("rebuild_rate"):
-        found["failures.rebuild_rate"] = format_rate(site.outage.rebuild_bytes_per_s(site.outage.rebuilding[0])), GUESS
+    found: Assumed = {}
+    for key, part in parts(sections, "", left_out):
+        if names := guessed_fields(type(part)):
+            found |= _not_given(key, part, names)
     return found
 
 
-def serial_dml(site: Site, cursor: Cursor) -> list[str]:
-    """The keys that would enable parallel DML, where the coordinator changes a parallel query's rows by default."""
-    statement = site.scenario.statements[cursor.name]
-    if cursor.request.dop == 1 or statement.imported or not site.release.has("parallel DML"):
-        return []
-    steps = checks.keyed_operations(statement.plan, f"statements.{cursor.name}.plan")
-    return [f"{key}.parallel" for key, step in steps if isinstance(step, plan.Dml) and step.parallel is None]
-
-
-def _statement_defaults(site: Site, spilled: bool) -> Assumed:
+def _not_given(key: str, part: Spec, names: Collection[str]) -> Assumed:
+    """Those of a part's guessed fields that were left to their defaults."""
+    fields = guessed_fields(type(part))
+    filled = part.with_defaults() if isinstance(part, Disk) else part
+    foreign_keys = part.foreign_keys if isinstance(part, Disk) else ()
     found = {}
-    for name in _statements_run(site):
-        operations = list(plan.operations(site.scenario.statements[name].plan))
-        steps = [step for step in operations if not isinstance(step, plan.Aggregate | plan.UnionAll)]
-        if any(step.cpu_time_s is None for step in steps) and not site.scenario.statements[name].given("cpu_factor"):
-            found[f"statements.{name}.plan"] = (
-                "CPU from the cycles in costs",
-                "estimates; give a step's cpu_time to replace them",
-            )
-    for cursor in site.all_cursors:
-        for key in serial_dml(site, cursor):
-            found[key] = "false", "Oracle's default, until ALTER SESSION ENABLE PARALLEL DML"
-    if spilled and not site.scenario.database.tablespaces[site.dictionary.temp_tablespace].temp:
-        found["database.tablespaces"] = (
-            f"spills go to {site.dictionary.temp_tablespace}",
-            "no tablespace is marked temp",
-        )
+    for name in names:
+        field = fields[name]
+        is_given = name in part.model_fields_set and getattr(part, name) is not None
+        if not is_given and field.alias not in foreign_keys:
+            value = getattr(filled, name)
+            found[f"{key}.{field.alias}"] = Taken("no limit" if value is None else shown(field, value))
     return found
 
 
-def _estimated_sizes(site: Site, programs: Iterable[Program]) -> Assumed:
+def parameter_defaults(defaults: Mapping[str, Default]) -> Assumed:
+    found = {}
+    for field_name, (value, basis, is_oracles) in defaults.items():
+        name = init_ora_name(field_name)
+        text = format_size(value) if is_size(name) else str(value).lower()
+        found[f"database.parameters.{name}"] = Taken(text, basis, is_oracles)
+    return found
+
+
+def database_defaults(site: Site) -> Assumed:
+    database = site.scenario.database
+    found = {}
+    if site.release.is_nearest or "release" not in database.model_fields_set:
+        basis = f"the nearest modelled to {database.release}" if site.release.is_nearest else "the default"
+        found["database.release"] = Taken(str(site.release), basis)
+    for name, space in database.tablespaces.items():
+        key = f"database.tablespaces.{name}"
+        if "striping" not in space.model_fields_set:
+            found[f"{key}.striping"] = Taken(space.striping, "the default")
+        if space.stripe_size_bytes is None and space.is_in_stripes:
+            found[f"{key}.stripe_size"] = Taken(format_size(site.layout.default_unit_bytes), "the default")
+        if space.width is None and space.striping == "both":
+            width = len(site.layout.files[name][0].columns)
+            found[f"{key}.width"] = Taken(str(width), "the narrowest that divides its disks")
+    for name, table in database.tables.items():
+        if table.rows is None and table.row_size_bytes is None:
+            found[f"database.tables.{name}.rows"] = Taken(format_count(site.dictionary.tables[name].rows))
+    return found
+
+
+def _rebuild_rate(site: Site) -> Assumed:
+    outage = site.outage
+    if not outage.rebuilding or site.scenario.failures.given("rebuild_rate"):
+        return {}
+    return {"failures.rebuild_rate": Taken(format_rate(outage.rebuild_bytes_per_s(outage.rebuilding[0])))}
+
+
+def _tablespace_roles(site: Site, programs: Sequence["Program"]) -> Assumed:
+    """Where redo, undo and spills went, if no tablespace is marked for them."""
+    dictionary = site.dictionary
+    spaces = site.scenario.database.tablespaces
+    ios = _ios(programs)
+    found = {}
+    for role, segment in ("redo", dictionary.redo), ("undo", dictionary.undo):
+        if any(io.target is segment for io in ios) and not getattr(spaces[segment.tablespace], role):
+            key = f"database.tablespaces.{segment.tablespace}.{role}"
+            found[key] = Taken("true", f"no tablespace is marked {role}")
+    has_spilled = any(area.passes for program in programs for area in program.areas)
+    temp = dictionary.temp_tablespace
+    if has_spilled and not spaces[temp].temp:
+        found["database.tablespaces"] = Taken(f"spills go to {temp}", "no tablespace is marked temp")
+    return found
+
+
+def _estimated_sizes(site: Site, programs: Sequence["Program"]) -> Assumed:
     """Of the scanned tables that no run or dictionary measured, and that the user has not since corrected."""
     records = site.scenario.imports.tables
     found = {}
@@ -206,60 +178,32 @@ def _estimated_sizes(site: Site, programs: Iterable[Program]) -> Assumed:
             record = records.get(stored.name)
             if record and record.basis != "read" and record.size_bytes == stored.size_bytes:
                 basis = f"imported: {BASIS_IN_WORDS[record.basis]}"
-                found[f"database.tables.{stored.name}.size"] = format_size(stored.size_bytes), basis
+                found[f"database.tables.{stored.name}.size"] = Taken(format_size(stored.size_bytes), basis)
     return found
 
 
-def _measured_settings(site: Site) -> Assumed:
-    """What is taken from an imported run because the scenario does not say."""
+def _statement_defaults(site: Site) -> Assumed:
     found = {}
     for cursor in site.all_cursors:
+        key = f"statements.{cursor.name}"
+        statement = site.scenario.statements[cursor.name]
+        operations = plan.operations(statement.plan)
+        steps = [each for each in operations if not isinstance(each, plan.Aggregate | plan.UnionAll)]
+        if any(step.cpu_time_s is None for step in steps) and not statement.given("cpu_factor"):
+            basis = "estimates; give a step's cpu_time to replace them"
+            found[f"{key}.plan"] = Taken("CPU from the cycles in costs", basis)
         if cursor.settings.are_areas_measured:
-            statement = site.scenario.statements[cursor.name]
             size = format_size(statement.work_area_bytes or statement.least_work_area_bytes or 0)
-            found[f"statements.{cursor.name}.work_area"] = (
-                size,
-                "from the imported run, until a parameter sizes the PGA",
-            )
+            found[f"{key}.work_area"] = Taken(size, "from the imported run, until a parameter sizes the PGA")
+        for dml_key in serial_dml(site, cursor):
+            found[dml_key] = Taken("false", "Oracle's default, until ALTER SESSION ENABLE PARALLEL DML")
     return found
 
 
-def parameter_defaults(settings: Settings) -> Assumed:
-    found = {}
-    for name, (value, basis) in settings.defaults.items():
-        text = format_size(value) if is_size(_init_ora_name(name)) else str(value).lower()
-        found[_key(name)] = text, basis or f"the default in {settings.release}"
-    return found
-
-
-def oracle_default_keys(settings: Settings) -> set[str]:
-    """Those of `parameter_defaults` that are the release's own, and no guess of pqsim's."""
-    return {_key(name) for name, (_, basis) in settings.defaults.items() if not basis}
-
-
-def _key(name: str) -> str:
-    return f"database.parameters.{_init_ora_name(name)}"
-
-
-def _init_ora_name(name: str) -> str:
-    return Parameters.model_fields[name].alias or name
-
-
-def database_defaults(site: Site) -> Assumed:
-    database = site.scenario.database
-    found = {}
-    if site.release.is_nearest or "release" not in database.model_fields_set:
-        basis = f"the nearest modelled to {database.release}" if site.release.is_nearest else "the default"
-        found["database.release"] = str(site.release), basis
-    for name, space in database.tablespaces.items():
-        key = f"database.tablespaces.{name}"
-        if "striping" not in space.model_fields_set:
-            found[f"{key}.striping"] = space.striping, "the default"
-        if space.stripe_size_bytes is None and space.striping in ("os", "both", "asm"):
-            found[f"{key}.stripe_size"] = format_size(site.layout.default_unit_bytes), "the default"
-        if space.width is None and space.striping == "both":
-            found[f"{key}.width"] = str(len(site.layout.files[name][0].columns)), "the narrowest that divides its disks"
-    for name, table in database.tables.items():
-        if table.rows is None and table.row_size_bytes is None:
-            found[f"database.tables.{name}.rows"] = format_count(site.dictionary.tables[name].rows), GUESS
-    return found
+def serial_dml(site: Site, cursor: Cursor) -> list[str]:
+    """The keys that would enable parallel DML, where the coordinator changes a parallel query's rows by default."""
+    statement = site.scenario.statements[cursor.name]
+    if cursor.request.dop == 1 or statement.imported or not site.release.has("parallel DML"):
+        return []
+    steps = checks.keyed_operations(statement.plan, f"statements.{cursor.name}.plan")
+    return [f"{key}.parallel" for key, step in steps if isinstance(step, plan.Dml) and step.parallel is None]

@@ -48,4 +48,4 @@ def survey(scenario: Scenario) -> Survey:
         )
         for number, drive in enumerate(site.layout.drives)
     ]
-    return Survey(database_defaults(site) | parameter_defaults(site.settings), unused(site), disks)
+    return Survey(database_defaults(site) | parameter_defaults(site.settings.defaults), unused(site), disks)

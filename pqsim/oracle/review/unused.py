@@ -1,58 +1,89 @@
-"""The settings that a scenario gives and that can have no effect, each with the reason."""
+"""The keys that can have no effect in a scenario, each with the reason.
+
+A user who gave one is told so. One that was not given is left out of a result's assumptions and of its range.
+"""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from pqsim.oracle.parameter_values import applies
-from pqsim.oracle.review.relevance import NO_AUTO_DOP, NO_QUEUING, Activity, relevance
 from pqsim.oracle.site import Cursor, Site
 from pqsim.spec import checks, plan
 from pqsim.spec.base import Spec
-from pqsim.spec.parameters import SessionParameters
-
-Unused = Iterator[tuple[str, str]]
-"""Dotted keys and reasons."""
+from pqsim.spec.parameters import SessionParameters, init_ora_name
+from pqsim.spec.processor import Cpu
+from pqsim.spec.scenario import Scenario
 
 _ONE_NODE = "there is one node"
+_NO_COOKED_FILES = "no tablespace is on cooked files"
+_NO_AUTO_DOP = "no statement uses Auto DOP"
+_NO_QUEUING = "no statement queues for servers"
+
+
+class UnusedKey(NamedTuple):
+    key: str
+    reason: str
+    owner: Spec | None = None  # the model that has the key; None if the key is there only because it was given
+
+    @property
+    def is_given(self) -> bool:
+        return self.owner is None or bool(self.owner.given(self.key.rpartition(".")[2]))
+
+
+Unused = Iterator[UnusedKey]
+
+
+def unused_keys(site: Site) -> Unused:
+    """Given or not. What is under such a key is unused too."""
+    yield from unused_hardware(site.scenario)
+    for section in _tablespaces, _segments, _resource_manager, _statements, _jobs:
+        yield from section(site)
+    yield from _parameters(site, "database.parameters", site.scenario.database.parameters, site.all_cursors)
 
 
 def unused(site: Site) -> dict[str, str]:
-    parts = _hardware, _tablespaces, _segments, _resource_manager, _statements, _jobs
-    found = {key: reason for part in parts for key, reason in part(site)}
-    return found | dict(_parameters(site, "database.parameters", site.scenario.database.parameters, site.all_cursors))
+    """The reasons, by dotted key, for those that were given."""
+    return {each.key: each.reason for each in unused_keys(site) if each.is_given}
 
 
-def _unused_if(condition: object, key: str, part: Spec, names: str, reason: str) -> Unused:
-    """If the condition holds, those of a part's keys that were given. `names` are separated by spaces."""
-    return ((f"{key}.{name}", reason) for name in part.given(*names.split()) if condition)
+def _unused_if(condition: object, key: str, part: Spec, names: str, reason: str) -> list[UnusedKey]:
+    """Some keys of a part, if the condition holds. `names` are separated by spaces."""
+    return [UnusedKey(f"{key}.{name}", reason, part) for name in names.split()] if condition else []
 
 
-def _hardware(site: Site) -> Unused:
-    hardware = site.scenario.hardware
+def unused_hardware(scenario: Scenario) -> Unused:
+    hardware = scenario.hardware
     yield from _unused_if(hardware.nodes == 1, "hardware", hardware, "interconnect", _ONE_NODE)
-    yield from _unused_if(
-        hardware.cpu.threads_per_core == 1, "hardware.cpu", hardware.cpu, "thread_yield", "a core has one thread"
-    )
-    yield from _unused_if(hardware.cpu.cores == 1, "hardware.cpu", hardware.cpu, "turbo", "there is one core")
-    cpu = hardware.cpu
-    yield from _unused_if(cpu.rating and cpu.source is None, "hardware.cpu", cpu, "clock", "the rating sets the speed")
-    is_raw = not site.layout.has_cooked_files
-    yield from _unused_if(is_raw, "hardware", hardware, "os_read_ahead", "no tablespace is on cooked files")
-    used = site.scenario.used_storage
+    yield from _processor("hardware.cpu", hardware.cpu)
+    used = scenario.used_storage
     for name, group in hardware.storage.items():
         key = f"hardware.storage.{name}"
         if name not in used:
-            yield key, "no tablespace is on it"
+            yield UnusedKey(key, "no tablespace is on it")
         has_limit = group.controller or group.offload
         yield from _unused_if(not has_limit, key, group, "controllers attach", "no controller is described")
         yield from _unused_if(hardware.architecture != "cluster", key, group, "local", "this is not a cluster")
-        if group.offload:
+        if controller := group.controller:
+            has_none = not controller.read_cache_bytes
+            yield from _unused_if(has_none, f"{key}.controller", controller, "cache_latency", "it has no read_cache")
+        if offload := group.offload:
+            yield from _processor(f"{key}.offload", offload)
+            names = "memory_bus_load turbo time_slice other_load"
             reason = "storage processors are modelled by their speed alone"
-            yield from _unused_if(
-                True, f"{key}.offload", group.offload, "memory_bus_load turbo time_slice other_load", reason
-            )
+            yield from _unused_if(True, f"{key}.offload", offload, names, reason)
+
+
+def _processor(key: str, cpu: Cpu) -> Unused:
+    yield from _unused_if(cpu.threads_per_core == 1, key, cpu, "thread_yield", "a core has one thread")
+    yield from _unused_if(cpu.cores == 1, key, cpu, "turbo", "there is one core")
+    yield from _unused_if(cpu.cores * cpu.threads_per_core == 1, key, cpu, "memory_bus_load", "there is one thread")
+    is_from_catalogue = cpu.source and cpu.given("clock")  # which gives both
+    yield from _unused_if(cpu.rating and not is_from_catalogue, key, cpu, "clock", "the rating sets the speed")
 
 
 def _tablespaces(site: Site) -> Unused:
+    is_raw = not site.layout.has_cooked_files
+    yield from _unused_if(is_raw, "hardware", site.scenario.hardware, "os_read_ahead", _NO_COOKED_FILES)
     dictionary = site.dictionary
     in_role: dict[str, set[str | None]] = {
         "temp": {dictionary.temp_tablespace, *(job.temp_tablespace for job in site.jobs.values())},
@@ -62,7 +93,7 @@ def _tablespaces(site: Site) -> Unused:
     for name, space in site.layout.tablespaces.items():
         key = f"database.tablespaces.{name}"
         layout = f"striping is {space.striping}"
-        yield from _unused_if(space.striping in ("none", "oracle"), key, space, "stripe_size", layout)
+        yield from _unused_if(not space.is_in_stripes, key, space, "stripe_size", layout)
         yield from _unused_if(space.striping != "both", key, space, "width", layout)
         is_shared = not site.scenario.hardware.is_local(site.layout.group(name))
         yield from _unused_if(is_shared, key, space, "nodes", "every node shares its disks")
@@ -84,17 +115,17 @@ def _resource_manager(site: Site) -> Unused:
     database = site.scenario.database
     cursors = site.all_cursors
     no_auto_dop = not any(cursor.uses_auto_dop for cursor in cursors)
-    yield from _unused_if(no_auto_dop, "database", database, "io_calibration", NO_AUTO_DOP)
+    yield from _unused_if(no_auto_dop, "database", database, "io_calibration", _NO_AUTO_DOP)
     for name, group in database.consumer_groups.items():
         key = f"database.consumer_groups.{name}"
         if members := [cursor for cursor in cursors if cursor.job.consumer_group == name]:
             directives = "shares server_limit queue_timeout timeout_action bypass_queue"
-            yield from _unused_if(not any(cursor.queues for cursor in members), key, group, directives, NO_QUEUING)
+            yield from _unused_if(not any(cursor.queues for cursor in members), key, group, directives, _NO_QUEUING)
             yield from _unused_if(
                 group.queue_timeout_s is None, key, group, "timeout_action", "there is no queue_timeout"
             )
         else:
-            yield key, "no job is in it"
+            yield UnusedKey(key, "no job is in it")
 
 
 def _statements(site: Site) -> Unused:
@@ -105,7 +136,7 @@ def _statements(site: Site) -> Unused:
     for name, statement in site.scenario.statements.items():
         key = f"statements.{name}"
         if name not in cursors:
-            yield key, "no job runs it"
+            yield UnusedKey(key, "no job runs it")
             continue
         yield from _unused_if(site.scenario.hardware.nodes == 1, key, statement, "instances", _ONE_NODE)
         is_pooled = site.scenario.database.parameters.given("parallel_max_servers")
@@ -119,8 +150,8 @@ def _statements(site: Site) -> Unused:
             is_serial and statement.dop != 1, key, statement, "dop", "Standard Edition runs it serially"
         )
         for step_key, step in checks.keyed_operations(statement.plan, f"{key}.plan"):
-            if isinstance(step, plan.Starting):
-                is_above = all((step.tree_dop or 0) > cursor.request.dop for cursor in cursors[name])
+            if isinstance(step, plan.Starting) and step.tree_dop:
+                is_above = all(step.tree_dop > cursor.request.dop for cursor in cursors[name])
                 yield from _unused_if(is_above, step_key, step, "tree_dop", "the statement's own DOP is lower")
             yield from _step(site, step_key, step, statement.imported)
 
@@ -161,26 +192,53 @@ def _jobs(site: Site) -> Unused:
 
 
 def _parameters(site: Site, key: str, given: SessionParameters, cursors: list[Cursor]) -> Unused:
-    """`cursors` are those that the parameters apply to."""
-    for each in relevance(site, cursors, Activity()):
-        yield from _unused_if(each.why_not and not each.matters, key, given, each.names, each.why_not)
-    overridden: list[tuple[object, str, str]] = [
+    """`cursors` are those that the parameters apply to, whose jobs may each have changed the policies.
+
+    Every parameter file has sizes for sorts and servers, so none is called unused only because no plan needs it.
+    """
+    settings = site.settings
+    sessions = [cursor.settings for cursor in cursors] or [settings]
+    min_servers = site.scenario.database.parameters.parallel_min_servers
+    rules: list[tuple[object, str, str]] = [
+        (not site.layout.has_cooked_files, "filesystemio_options", _NO_COOKED_FILES),
         (
-            isinstance(given.parallel_min_degree, int) and given.parallel_min_degree > site.settings.cpu_count,
+            not any(each.auto_work_areas for each in sessions),
+            "_smm_max_size _smm_px_max_size _pga_max_size",
+            "workarea_size_policy is manual",
+        ),
+        (
+            all(each.auto_work_areas for each in sessions),
+            "sort_area_size hash_area_size sort_area_retained_size",
+            "workarea_size_policy is auto",
+        ),
+        (
+            not any(each.direct_spills for each in sessions),
+            "sort_write_buffers sort_write_buffer_size",
+            "sorts do not write direct",
+        ),
+        (
+            not any(cursor.uses_auto_dop for cursor in cursors),
+            "parallel_degree_limit parallel_min_degree parallel_min_time_threshold",
+            _NO_AUTO_DOP,
+        ),
+        (not any(cursor.queues for cursor in cursors), "parallel_servers_target", _NO_QUEUING),
+        (all(len(cursor.nodes) == 1 for cursor in cursors), "parallel_force_local", "no job has a second node"),
+        (
+            isinstance(given.parallel_min_degree, int) and given.parallel_min_degree > settings.cpu_count,
             "parallel_min_degree",
             "a value above cpu_count is ignored",
         ),
         (
-            (site.scenario.database.parameters.parallel_min_servers or 0) < site.settings.least_min_servers,
+            min_servers is not None and min_servers < settings.least_min_servers,
             "parallel_min_servers",
-            f"from 12.1 a value below the default of {site.settings.least_min_servers} is ignored",
+            f"from 12.1 a value below the default of {settings.least_min_servers} is ignored",
         ),
         (given.given("db_block_buffers"), "db_cache_size", "db_block_buffers is set"),
         (not site.release.is_oracle7, "recovery_parallelism", "later releases recover at the CPU count"),
     ]
-    for condition, names, reason in overridden:
+    for condition, names, reason in rules:
         yield from _unused_if(condition, key, given, names, reason)
-    for name, field in type(given).model_fields.items():
-        reason = f"no effect in release {site.release}"
-        yield from _unused_if(not applies(name, site.release), key, given, field.alias or name, reason)
-    yield from ((f"{key}.{name}", "not modelled") for name in given.unmodelled)
+    for name, value in vars(given).items():
+        if value is not None and not applies(name, site.release):
+            yield UnusedKey(f"{key}.{init_ora_name(name)}", f"no effect in release {site.release}")
+    yield from (UnusedKey(f"{key}.{name}", "not modelled") for name in given.unmodelled)

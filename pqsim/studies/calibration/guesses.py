@@ -18,6 +18,7 @@ _SIZE_FACTORS: dict[Basis, float] = {"guess": 10, "rows": 2, "cost": 1.5, "part_
 _CORES_FACTOR = 4
 _CLOCK_FACTOR = 1.4
 
+_LEAST_SLOWDOWN = 1.02  # of a run whose devices are made half as quick, for a change to them to show above the noise
 _EVERY_DEVICE = (*CPU, "disk", "controller", "adapter", "interconnect", "log_writer")
 
 
@@ -68,14 +69,9 @@ def scaled_time(result: Result, devices: Collection[str], scale: float) -> float
 
 def could_affect(each: Quantity, scenario: Scenario, result: Result) -> bool:
     """Whether a run could show a change in a quantity. One that it could not is not worth simulating."""
-    match each.key.rpartition(".")[2]:
-        case "row_overhead" | "hash_entry":
-            return total(result, "peak_memory_bytes") > 0
-        case "turbo" | "memory_bus_load" | "hot_key_share":
-            return _processes(result) > 1
-        case "thread_yield":
-            return _part_of_time(each, scenario, result) > 0
-    return each.kind.devices == CPU or scaled_time(result, each.kind.devices, 2) > 1.02
+    if each.kind.devices == CPU:
+        return _part_of_time(each, scenario, result) > 0
+    return scaled_time(result, each.kind.devices, 2) > _LEAST_SLOWDOWN
 
 
 def _processes(result: Result) -> float:

@@ -9,8 +9,10 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from pqsim.oracle.review.unused import unused_hardware
 from pqsim.spec import plan
-from pqsim.spec.base import Spec
+from pqsim.spec.base import Spec, fields, parts
+from pqsim.spec.catalogue import Part
 from pqsim.spec.display import format_rate
 from pqsim.spec.hardware import Disk, Metered
 from pqsim.spec.scenario import Scenario
@@ -21,6 +23,7 @@ Z90 = 1.645
 CPU = ("cpu", "coordinator", "storage_cpu")
 """The kinds of device, and of limit, that do CPU work."""
 
+_THREAD_YIELD = "hardware.cpu.thread_yield"
 _FURTHEST = 10.0  # standard deviations, past which no fit may go
 
 
@@ -49,12 +52,16 @@ class Kind:
     measurement: str
     """What would pin one down."""
     width: float
-    """One standard deviation of the logarithm. Negative for a speed, so that a step up is always slower."""
+    """One standard deviation of the logarithm. Negative for a rate, so that a step up is always slower."""
     devices: tuple[str, ...] = CPU
     """The kinds of device whose time it changes."""
     shift: float = 0
     """For what is often zero, which a plain log-normal could never leave."""
     most: float = math.inf
+
+    @property
+    def is_rate(self) -> bool:
+        return self.width < 0
 
 
 _DISKS = ("disk",)
@@ -72,9 +79,9 @@ KINDS = {
     "row_overhead": Kind("work-area bytes a row", _whole, "the temp written by a run that spills", 0.5, shift=4),
     "hash_entry": Kind("hash table bytes a row", _whole, "the temp written at two sizes of work area", 0.4, shift=4),
     "transfer_rate": Kind("disk rate", format_rate, "a scan that the disks limit, or CALIBRATE_IO", -0.2, _DISKS),
-    "average_seek": Kind("seek time", _time, _RANDOM_READS, 0.3, _DISKS),
     "overhead": Kind("disk overhead", _time, _RANDOM_READS, 0.5, _DISKS, shift=0.0005),
     "latency": Kind("disk latency", _time, _RANDOM_READS, 0.7, _DISKS),
+    "average_seek": Kind("seek time", _time, _RANDOM_READS, 0.3, _DISKS),
     "bandwidth": Kind("link bandwidth", format_rate, "a run that fills that link", -0.15, _LINKS),
 }
 
@@ -123,28 +130,28 @@ def quantity(scenario: Scenario, key: str, most: float | None = None) -> Quantit
 
 def machine_quantities(scenario: Scenario) -> list[Quantity]:
     """The speeds of the parts that are used, but for any that the user lists as measured."""
-    hardware = scenario.hardware
-    found = [quantity(scenario, "hardware.cpu.thread_yield")] if hardware.cpu.threads_per_core > 1 else []
-
-    def rate(key: str, part: Metered) -> Quantity:
-        """A baseline rate may not pass its burst rate."""
-        return quantity(scenario, key, part.burst.rate_bytes_per_s if part.burst else None)
-
-    for name, group in hardware.storage.items():
-        if name not in scenario.used_storage:
-            continue
-        key = f"hardware.storage.{name}"
-        found.append(rate(f"{key}.disk.transfer_rate", group.disk))
-        found.append(quantity(scenario, f"{key}.disk.{'overhead' if group.disk.is_spinning else 'latency'}"))
-        if group.disk.is_spinning and not group.disk.given("track_seek", "full_seek"):  # which then follow it
-            found.append(quantity(scenario, f"{key}.disk.average_seek"))
-        if group.controller:
-            found.append(rate(f"{key}.controller.bandwidth", group.controller))
-    if hardware.adapter:
-        found.append(rate("hardware.adapter.bandwidth", hardware.adapter))
-    if hardware.architecture != "smp":
-        found.append(quantity(scenario, "hardware.interconnect.bandwidth"))
+    unused = {each.key for each in unused_hardware(scenario)}
+    found = [] if _THREAD_YIELD in unused else [quantity(scenario, _THREAD_YIELD)]
+    for key, part in parts(scenario.hardware, "hardware", unused):
+        if isinstance(part, Part):
+            found += _speeds(scenario, key, part)
     return movable(scenario, found)
+
+
+def _speeds(scenario: Scenario, key: str, part: Part) -> Iterator[Quantity]:
+    """Each of a part's keys that `KINDS` has for its kind of device."""
+    device = key.rpartition(".")[2]
+    names = set(fields(type(part)))
+    if isinstance(part, Disk):
+        names -= part.foreign_keys.keys()
+        if part.given("track_seek", "full_seek"):  # they would not follow it
+            names.discard("average_seek")
+    burst = part.burst if isinstance(part, Metered) else None
+    for name, kind in KINDS.items():
+        if name in names and device in kind.devices:
+            # A baseline rate may not pass its burst rate.
+            most = burst.rate_bytes_per_s if burst and kind.is_rate else None
+            yield quantity(scenario, f"{key}.{name}", most)
 
 
 def movable(scenario: Scenario, quantities: Iterable[Quantity]) -> list[Quantity]:
