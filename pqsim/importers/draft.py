@@ -11,7 +11,7 @@ from pqsim.importers.awr.interval import Interval
 from pqsim.importers.monitor import Report
 from pqsim.importers.plans.printed_plan import Plan
 from pqsim.spec.combined_imports import section
-from pqsim.spec.display import format_rate, format_seconds, format_size
+from pqsim.spec.display import format_rate, format_seconds, format_size, inline_yaml
 
 Key = tuple[str | int, ...]
 
@@ -145,12 +145,12 @@ def _entry(head: str, value: Any, key: Key, comments: Mapping[Key, str]) -> Iter
         head = f"- {name}:"
         key = (*key, name)
     if _fits_a_line(value, key):
-        yield f"{head} {_inline(value)}{comment}"
+        yield f"{head} {inline_yaml(value, _scalar)}{comment}"
         return
     yield head + comment
     indent = "    " if head.startswith("- ") else "  "
     for name, item in value.items() if isinstance(value, dict) else enumerate(value):
-        inner_head = f"{_inline(name)}:" if isinstance(value, dict) else "-"
+        inner_head = f"{_scalar(name)}:" if isinstance(value, dict) else "-"
         yield from (indent + line for line in _entry(inner_head, item, (*key, name), comments))
 
 
@@ -165,11 +165,8 @@ def _fits_a_line(value: Any, key: Key) -> bool:
     )
 
 
-def _inline(value: Any) -> str:
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{_inline(name)}: {_inline(item)}" for name, item in value.items()) + "}"
-    if isinstance(value, list):
-        return f"[{', '.join(map(_inline, value))}]"
+def _scalar(value: object) -> str:
+    """Quoted wherever YAML could read it as something else."""
     if isinstance(value, float):
         return f"{value:.9f}".rstrip("0").rstrip(".")
     if isinstance(value, str) and _PLAIN.fullmatch(value) and not _OTHER_MEANINGS.fullmatch(value):

@@ -1,6 +1,6 @@
-"""Quantities rounded for people to read. A scenario accepts each as it is written here."""
+"""Values rounded for people to read. A scenario accepts each as it is written here."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 _SIZES = {f" {unit}": 1024**power for power, unit in enumerate(("B", "KiB", "MiB", "GiB", "TiB", "PiB"))}
 _RATES = {f" {unit}/s": 1000**power for power, unit in enumerate(("B", "kB", "MB", "GB", "TB", "PB"))}
@@ -52,3 +52,16 @@ def typed_size(size_bytes: int) -> str:
         if size_bytes % unit_bytes == 0:
             return f"{size_bytes // unit_bytes}{unit}"
     return str(size_bytes)
+
+
+def _unquoted(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def inline_yaml(value: object, scalar: Callable[[object], str] = _unquoted) -> str:
+    """A value on one line, as in `{disks: [0, 2]}`. `scalar` writes each key and single value."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{scalar(key)}: {inline_yaml(item, scalar)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(inline_yaml(item, scalar) for item in value) + "]"
+    return scalar(value)

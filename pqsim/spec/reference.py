@@ -13,9 +13,9 @@ from pydantic import TypeAdapter
 
 from pqsim.spec.base import Spec, choices, fields, is_model, kind_under, members
 from pqsim.spec.catalogue import Listed, catalogue
+from pqsim.spec.display import inline_yaml
 from pqsim.spec.keys import child
 from pqsim.spec.plan import Step
-from pqsim.spec.resolving import as_yaml
 from pqsim.spec.scenario import Design, Scenario
 from pqsim.spec.schema import defaults, descriptions
 
@@ -60,7 +60,7 @@ class _Keys:
         field = dict(zip(fields(model), model.model_fields.values(), strict=True))[key]
         kind, path = kind_under(model, key), child(parent, key)
         written = defaults(model).get(key)
-        default = "required" if field.is_required() else "" if written is None else f"`{as_yaml(written)}`"
+        default = "required" if field.is_required() else "" if written is None else f"`{inline_yaml(written)}`"
         meaning = descriptions(model).get(key, "")
         if not (inner := _model_in(kind)):
             yield f"`{path}`", _describe(field.rebuild_annotation()), default, meaning
@@ -129,7 +129,7 @@ def _parts() -> Iterator[str]:
     for kind, parts in catalogue().items():
         rows = []
         for name, part in parts.items():
-            figures = ", ".join(f"{key} {as_yaml(value)}" for key, value in part.items() if key != "source")
+            figures = ", ".join(f"{key} {inline_yaml(value)}" for key, value in part.items() if key != "source")
             if kind != "adapter" or name not in catalogue()["controller"]:
                 rows.append((f"`{name}`", figures, part["source"]))
         note = "Every controller's name serves too.\n\n" if kind == "adapter" else ""

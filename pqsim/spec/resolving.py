@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from pqsim.spec.base import parts
+from pqsim.spec.display import inline_yaml
 from pqsim.spec.errors import origin_of
 from pqsim.spec.hardware import Disk
 from pqsim.spec.keys import child, walk
@@ -34,7 +35,7 @@ def resolved(scenario: Scenario) -> list[Resolved]:
     everything = scenario.model_dump(mode="json", by_alias=True)
     inapplicable = set(_inapplicable_keys(scenario))
     return [
-        Resolved(key, as_yaml(value), given.get(key, DEFAULT))
+        Resolved(key, UNSET if value is None else inline_yaml(value), given.get(key, DEFAULT))
         for key, value in _leaves(everything)
         if key not in inapplicable and value != {}
     ]
@@ -60,14 +61,3 @@ def _inapplicable_keys(scenario: Scenario) -> Iterator[str]:
             yield from (child(key, name) for name, operation in part if operation is None)
         if isinstance(part, Disk):
             yield from (child(key, name) for name in part.foreign_keys)
-
-
-def as_yaml(value: object) -> str:
-    """A value on one line, for people to read."""
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{key}: {as_yaml(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, list):
-        return f"[{', '.join(map(as_yaml, value))}]"
-    if isinstance(value, bool):
-        return str(value).lower()
-    return UNSET if value is None else str(value)

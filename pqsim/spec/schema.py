@@ -5,6 +5,7 @@ It is looser than loading: a file may be one of several, so nothing is required,
 
 import ast
 import inspect
+import sys
 from functools import cache
 from itertools import pairwise
 from typing import Any
@@ -44,12 +45,18 @@ def descriptions(model: type[Spec]) -> dict[str, str]:
     """The docstring under each key. pydantic can read these, but would then parse the source at every start."""
     found = {}
     for owner in reversed(model.__mro__[: model.__mro__.index(Spec)]):
-        [definition] = ast.parse(inspect.getsource(owner)).body
+        definition = _classes(owner.__module__)[owner.__name__]
         for statements in pairwise(ast.iter_child_nodes(definition)):
             match statements:
                 case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(value=ast.Constant(value=str(text))):
                     found[name] = " ".join(text.split())
     return {field.alias or name: found[name] for name, field in model.model_fields.items() if name in found}
+
+
+@cache
+def _classes(module: str) -> dict[str, ast.ClassDef]:
+    tree = ast.parse(inspect.getsource(sys.modules[module]))
+    return {node.name: node for node in tree.body if isinstance(node, ast.ClassDef)}
 
 
 class _AsWritten(GenerateJsonSchema):
