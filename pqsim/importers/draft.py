@@ -87,7 +87,7 @@ class Draft:
 
 
 def completed(scenario: Mapping[str, Any]) -> dict[str, Any]:
-    """With the least of storage and of statements where it has none, so that it can be checked."""
+    """With placeholder storage and a placeholder statement where it has none, so that it can be validated."""
     storage = {"any": {"disks": 3, "disk": {"transfer_rate": "1 GB/s"}}}
     statements = {"any": {"plan": [{"recover": {"redo": 1}}]}}
     return {"statements": statements, **scenario, "hardware": {"storage": storage} | section(scenario, "hardware")}

@@ -12,11 +12,11 @@ from pqsim.importers.awr.interval import Interval, check_compatible, timeline
 from pqsim.importers.awr.reading import read_intervals
 from pqsim.importers.awr.to_scenario import write_host, write_workload
 from pqsim.importers.draft import Draft, Note, completed, to_yaml
-from pqsim.importers.plans.barred_listings import read_tables
 from pqsim.importers.plans.indented_listings import read_listings
 from pqsim.importers.plans.printed_plan import Plan, check_length
 from pqsim.importers.plans.round_trip import Figure
 from pqsim.importers.plans.statements import write_statements
+from pqsim.importers.plans.table_listings import read_tables
 from pqsim.importers.plans.tree import build_tree
 from pqsim.importers.printed_text import IF_BINARY, Unreadable, lines_of, read
 from pqsim.importers.storage_benchmarks import calibrate_io, fio, measured_array, orion
@@ -197,7 +197,8 @@ def _finish(draft: Draft, kinds: dict[str, list[str]]) -> Imported:
                 draft.omit("a report's Duration", f"{format_seconds(idle_s)} of it was spent {where}, and is not work")
     measured_array.place_tables(draft)
     draft.scenario = {name: draft.scenario[name] for name in _ORDER if name in draft.scenario}
-    draft.assumed, draft.unmodelled = (list(dict.fromkeys(notes)) for notes in (draft.assumed, draft.unmodelled))
+    draft.assumed = list(dict.fromkeys(draft.assumed))
+    draft.unmodelled = list(dict.fromkeys(draft.unmodelled))
     return Imported(
         draft.scenario,
         to_yaml(draft),
@@ -212,7 +213,7 @@ def _finish(draft: Draft, kinds: dict[str, list[str]]) -> Imported:
 
 
 def _check(text: str, label: str) -> None:
-    """Loads the scenario beside the least of machines, so that a figure beyond pqsim's limits is refused now."""
+    """Loads the scenario on a minimal machine, so that a figure beyond pqsim's limits is refused now."""
     try:
         build(Document(completed(parse_yaml(text, "the scenario")[0])))
     except InputError as error:

@@ -163,17 +163,12 @@ def _check_job_order(scenario: "Scenario") -> None:
     last_to_start: dict[str, str] = {}  # of each job and all that it waits for
     for name in order:
         job = jobs[name]
-        last = last_to_start[name] = max(
-            [name, *(last_to_start[each] for each in job.after)], key=lambda each: jobs[each].earliest_s
-        )
+        last = max([name, *(last_to_start[each] for each in job.after)], key=lambda each: jobs[each].earliest_s)
+        last_to_start[name] = last
         if job.deadline_s and job.earliest_s + job.deadline_s <= jobs[last].earliest_s:
             start = "this job's own start" if scenario.workload[name].given("start", "window") else "its chain's start"
             problem = f"counts from {start}, and would be over before {last!r} starts"
             raise KeyProblem(f"workload.{name}.deadline", f"{problem}; allow longer, or give this job that start")
-
-
-if TYPE_CHECKING:
-    from pqsim.spec.scenario import Scenario
 
 
 def _check_limits(scenario: "Scenario") -> None:
@@ -193,7 +188,7 @@ def _check_limits(scenario: "Scenario") -> None:
     for name, statement in scenario.statements.items():
         _check_plan(statement, f"statements.{name}.plan")
     if scenario.variants:
-        parts = _parts(scenario)
+        parts = _part_count(scenario)
         noun = "tablespaces, tables, indexes, steps, jobs and tens of disks, counted in each variant"
         _add_up(((f"variants.{name}", parts) for name in scenario.variants), limits.VARIED_PARTS, noun)
 
@@ -221,7 +216,7 @@ def _placements(scenario: "Scenario") -> Iterator[tuple[str, int]]:
         yield f"database.indexes.{name}", disks[index.tablespace or database.tables[index.table].tablespace]
 
 
-def _parts(scenario: "Scenario") -> int:
+def _part_count(scenario: "Scenario") -> int:
     """What it costs to check a scenario, which each of its variants costs again."""
     hardware = scenario.hardware
     database = scenario.database

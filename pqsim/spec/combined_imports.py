@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from typing import Any, get_args
 
 from pqsim.spec.database import DEFAULT_ROW_BYTES, Table
-from pqsim.spec.import_evidence import Basis, ImportedStatement, ImportedTable
-from pqsim.spec.input_files import valid_or_none
+from pqsim.spec.import_evidence import MEASURED_DISK, MEASURED_RATE, Basis, ImportedStatement, ImportedTable
+from pqsim.spec.input_files import Document, valid_or_none
 from pqsim.spec.keys import walk
 from pqsim.spec.plan import IndexRangeScan, Scan
 
@@ -44,6 +44,78 @@ def section(data: Any, *key: str) -> Data:
     return data if isinstance(data, dict) else {}
 
 
+def make_way_for_import(merged: Document, layer: Document, earlier_jobs: list[str], is_new_version: bool) -> None:
+    """Lays an import beside those before it, whose jobs are in `earlier_jobs`, and adds its own to that list."""
+    if not is_new_version:
+        _record_old_estimates(merged.data, layer.data)
+    if section(layer.data, "imports") and _tables(merged.data):
+        reconcile([merged.data, layer.data])
+    is_rate_measured = any(key == MEASURED_RATE for _, key in walk(section(merged.data, "calibration").get("measured")))
+    if is_rate_measured and section(layer.data, "imports").get("rough_rate") == "true":
+        section(layer.data, *MEASURED_DISK).pop("transfer_rate", None)
+    statements = section(layer.data, "statements")
+    imported = [name for name in statements if "imported" in section(statements, name)]
+    new_names = _names_for_clashes(merged.data, layer.data, imported, [] if is_new_version else earlier_jobs)
+    _rename(layer, new_names)
+    jobs = [new_names.get(name, name) for name in imported]
+    jobs = [name for name in jobs if name in section(layer.data, "workload")]
+    if jobs and not is_new_version:
+        _run_in_turn(merged.data, earlier_jobs, section(layer.data, "workload", jobs[0]))
+        earlier_jobs += jobs
+
+
+def _names_for_clashes(earlier: Data, later: Data, imported: list[str], earlier_jobs: list[str]) -> dict[str, str]:
+    """A new name for each imported statement whose name is taken by another job's, or by one on other tables."""
+    taken = section(earlier, "statements")
+    statements = section(later, "statements")
+    new_names: dict[str, str] = {}
+    for name in imported:
+        if name not in taken or "plan" not in statements[name]:
+            continue
+        is_another_job = name in earlier_jobs and name in section(later, "workload")
+        if is_another_job or _segments(statements[name]) != _segments(taken[name]):
+            in_use = taken | dict.fromkeys(new_names.values())
+            while (candidate := new_name(name, in_use)) in statements:
+                in_use[candidate] = None
+            new_names[name] = candidate
+    return new_names
+
+
+def _run_in_turn(earlier: Data, earlier_jobs: list[str], first_job: Data) -> None:
+    """Makes an import's first job wait for the last before it, as in one import, unless the user has placed them."""
+    before = [name for name in earlier_jobs if section(earlier, "workload", name).keys() <= {"statement", "after"}]
+    if before and first_job.keys() == {"statement"} and section(earlier, "workload", before[-1]):
+        first_job["after"] = before[-1:]
+
+
+def _segments(statement: object) -> set[str]:
+    return {str(value) for key, value in walk(section(statement).get("plan")) if key.endswith((".table", ".index"))}
+
+
+def _rename(layer: Document, names: dict[str, str]) -> None:
+    """Statements, and the jobs of the same names."""
+    if not names:
+        return
+    for key in ("statements",), ("workload",), ("imports", "statements"):
+        entries = section(layer.data, *key)
+        for name in list(entries):
+            entries[names.get(name, name)] = entries.pop(name)
+        for old, new in ((".".join((*key, old, "")), ".".join((*key, new))) for old, new in names.items()):
+            for dotted in [dotted for dotted in layer.origins if f"{dotted}.".startswith(old)]:
+                layer.origins[new + dotted[len(old) - 1 :]] = layer.origins.pop(dotted)
+    for job in map(section, section(layer.data, "workload").values()):
+        for reference in job.keys() & {"statement", "after", "mix"}:
+            job[reference] = _renamed(job[reference], names)
+
+
+def _renamed(value: object, names: dict[str, str]) -> object:
+    if isinstance(value, dict):
+        return {names.get(name, name): item for name, item in value.items()}
+    if isinstance(value, list):
+        return [_renamed(item, names) for item in value]
+    return names.get(value, value) if isinstance(value, str) else value
+
+
 def reconcile(parts: Sequence[Data]) -> None:
     """Changes some scenarios so that they agree on their tables and indexes, and can be merged in order."""
     known = [{name: each for name in _tables(part) if (each := _figures(part, name))} for part in parts]
@@ -74,7 +146,7 @@ def reconcile(parts: Sequence[Data]) -> None:
                 _drop(part, owner)
 
 
-def record_old_estimates(earlier: Data, later: Data) -> None:
+def _record_old_estimates(earlier: Data, later: Data) -> None:
     """Marks as estimates the sizes of the tables that imported plans of both files scan, where nothing is recorded.
 
     pqsim 0.1.0 noted the basis of a size only in a comment. Without a record, the later size would simply win.
@@ -168,9 +240,11 @@ def _rescale_step(
     keys: Data, step: Scan | IndexRangeScan, old: _Figures, new: _Figures, record: ImportedStatement
 ) -> None:
     """Makes a step that was written for one size of its table do the same work on another."""
-    old_share = new_share = 1.0
+    old_share = 1.0
+    new_share = 1.0
     if isinstance(step, Scan):
-        old_pruned = new_pruned = (step.partitions or old.partitions) / old.partitions
+        old_pruned = (step.partitions or old.partitions) / old.partitions
+        new_pruned = old_pruned
         basis = record.scans.get(step.table or "")
         if partitions := step.partitions or (None if new.record else record.partitions.get(step.table or "")):
             new_pruned = min(1, partitions / new.partitions)

@@ -13,9 +13,8 @@ from pqsim.spec.database import Database, Tablespace
 from pqsim.spec.errors import InputError, located, unknown
 from pqsim.spec.hardware import Hardware
 from pqsim.spec.input_files import Document, Model, validate
-from pqsim.spec.layering import forget_fitted_hardware
 from pqsim.spec.loading import build, override
-from pqsim.spec.merging import merge, read
+from pqsim.spec.merging import forget_fitted_hardware, merge, read
 from pqsim.spec.prices import Prices, UnitPrices
 from pqsim.spec.scenario import Design, Scenario
 from pqsim.spec.workload import Job

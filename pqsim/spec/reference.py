@@ -58,7 +58,8 @@ class _Keys:
         """A key's row, and those of the keys under it."""
         model.model_rebuild()  # to resolve forward references; it replaces the fields, so `fields` may be stale
         field = dict(zip(fields(model), model.model_fields.values(), strict=True))[key]
-        kind, path = kind_under(model, key), child(parent, key)
+        kind = kind_under(model, key)
+        path = child(parent, key)
         written = defaults(model).get(key)
         default = "required" if field.is_required() else "" if written is None else f"`{inline_yaml(written)}`"
         meaning = descriptions(model).get(key, "")

@@ -86,7 +86,8 @@ class _AsWritten(GenerateJsonSchema):
         model: type[Spec] = schema["cls"]
         result = super().model_schema(schema)
         result.pop("required", None)
-        keys = result["properties"] = {key: _or_null(value) for key, value in result["properties"].items()}
+        keys = {key: _or_null(value) for key, value in result["properties"].items()}
+        result["properties"] = keys
         for key, default in defaults(model).items():
             keys[key]["default"] = default
         for key, text in descriptions(model).items():

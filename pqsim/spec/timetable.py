@@ -73,7 +73,8 @@ def _placed(jobs: Mapping[str, Job], order: list[str], by_the_clock: set[str], f
         job = jobs[name]
         start_s = jobs[name].earliest_s
         if job.after:
-            chain_s = chains_s[name] = min(chains_s.get(each, placed[each].earliest_s) for each in job.after)
+            chain_s = min(chains_s.get(each, placed[each].earliest_s) for each in job.after)
+            chains_s[name] = chain_s
             if not job.given("start", "window") or (_starts_by_the_clock(job) and start_s == chain_s % DAY_S):
                 start_s = chain_s
             elif _starts_by_the_clock(job):

@@ -9,8 +9,8 @@ from itertools import pairwise
 from pydantic import TypeAdapter, ValidationError
 
 from pqsim.importers.monitor.monitor_report import Process, Report, Usage, completed
-from pqsim.importers.plans.barred_listings import Row, cells, column_names, read_tables
 from pqsim.importers.plans.printed_plan import samples
+from pqsim.importers.plans.table_listings import Row, cells, column_names, read_tables
 from pqsim.importers.printed_text import BLOCK_BYTES, Unreadable, is_rule, lines_of, number, size, whole
 from pqsim.spec.errors import quoted
 from pqsim.spec.units import Seconds

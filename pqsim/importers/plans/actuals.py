@@ -88,7 +88,7 @@ def reads(root: Node, costed_bytes: Mapping[Node, float]) -> dict[Node, float]:
     nodes = list(root.walk())
     total_bytes = root.plan.scanned_bytes or 0
     if own := {node: node.read_bytes for node in nodes if node.read_bytes}:
-        # Functions and recursive SQL read on no line's account.
+        # Reads by functions and recursive SQL are in the total, but in no line.
         if (rest_bytes := total_bytes - sum(own.values())) > _ROUNDING * total_bytes:
             own[root] = own.get(root, 0) + rest_bytes
         return own

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pqsim.importers.draft import size_text
-from pqsim.importers.plans.measured import WorkAreaUse
+from pqsim.importers.plans.lookups_and_spills import WorkAreaUse
 from pqsim.importers.plans.steps import Chain, Step
 from pqsim.importers.plans.tree import Node
 from pqsim.oracle.program import Area, Conditions, Io, Placement, Program
@@ -28,12 +28,11 @@ from pqsim.spec.scenario import Scenario
 _DISK = {"capacity": limits.MAGNITUDE, "transfer_rate": "1 GB/s"}
 _MACHINE = {"memory": "1T", "storage": {"any": {"disk": _DISK}}}
 _SIGNIFICANT_AREA_BYTES = 16 * 2**20  # a smaller work area is mostly overhead, and says little of its rows. A guess.
-# Guesses, for a spill whose memory is not given.
-_RUNS = 4
-_LARGEST_AREA_BYTES = 2**30
-_WIDEST_FACTOR = 1e4
-_ROUNDS = 16
-_NEAR = 0.03
+_SPILL_OVER_AREA = 4  # for a spill whose work area is not given. A guess.
+_LARGEST_AREA_BYTES = 2**30  # and the most that such an area is taken to be
+_WIDEST_FACTOR = 1e4  # the bound on `area_factor`, either way
+_ROUNDS = 16  # of fitting, at most
+_TOLERANCE = 0.03  # of a fit, as a share
 _FIGURES = {
     "read_bytes": (0.1, "bytes read", format_size),
     "temp_bytes": (0.3, "temp", format_size),
@@ -80,12 +79,12 @@ def _compiled(scenario: Mapping[str, Any], name: str, dop: int) -> _Compiled | N
 
 
 def fit_work_areas(
-    scenario: dict[str, Any], name: str, chain: Chain, held: Mapping[Step, WorkAreaUse], dop: int, nodes: int
+    scenario: dict[str, Any], name: str, chain: Chain, uses: Mapping[Step, WorkAreaUse], dop: int, nodes: int
 ) -> None:
     """Sets the statement's work area, and each step's `area_factor`, so that it holds and spills what the run did."""
     statement = scenario["statements"][name]
-    spilled = [each for each in held.values() if each.temp_bytes]
-    largest_bytes = max((each.area_bytes for each in held.values()), default=0)
+    spilled = [each for each in uses.values() if each.temp_bytes]
+    largest_bytes = max((each.area_bytes for each in uses.values()), default=0)
     if not spilled and largest_bytes < _SIGNIFICANT_AREA_BYTES:
         return
     area_bytes = max((each.area_bytes or _guessed_area_bytes(each) for each in spilled), default=0)
@@ -93,7 +92,7 @@ def fit_work_areas(
     # A coordinator that spilled was held by the ceiling on one work area, and shared nothing.
     if (processes := min(each.processes for each in spilled) if spilled else dop) > 1:
         statement |= {"work_area_dop": processes} | ({"work_area_nodes": nodes} if nodes > 1 else {})
-    _fit_factors(scenario, name, chain, held, dop)
+    _fit_factors(scenario, name, chain, uses, dop)
     if not spilled:
         final = _recompiled(scenario, name, chain, dop)
         needed_bytes = max((area.needed_bytes.max() for area in final.program.areas), default=0) if final else 0
@@ -101,22 +100,26 @@ def fit_work_areas(
         statement["least_work_area"] = size_text(max(largest_bytes, 1.01 * needed_bytes))  # it is rounded
 
 
-def _fit_factors(scenario: dict[str, Any], name: str, chain: Chain, held: Mapping[Step, WorkAreaUse], dop: int) -> None:
+def _fit_factors(scenario: dict[str, Any], name: str, chain: Chain, uses: Mapping[Step, WorkAreaUse], dop: int) -> None:
     """Proportional steps, with bisection where they leave the bracket. Steps hardly interact, so all move at once."""
     steps = list(chain.every_step())
-    brackets = {step: [1 / _WIDEST_FACTOR, _WIDEST_FACTOR] for step in steps}
-    best = dict.fromkeys(steps, (math.inf, 1.0))
+    brackets = dict.fromkeys(steps, (1 / _WIDEST_FACTOR, _WIDEST_FACTOR))
+    best = dict.fromkeys(steps, (math.inf, 1.0))  # the least error so far, and its factor
     for _ in range(_ROUNDS):
         now = _recompiled(scenario, name, chain, dop)
         is_settled = True
         for step, areas in zip(steps, now.areas if now else (), strict=False):
-            ratio = _ratio(held.get(step, WorkAreaUse()), areas)
+            ratio = _ratio(uses.get(step, WorkAreaUse()), areas)
             factor = step.keys.get("area_factor", 1)
             best[step] = min(best[step], (abs(ratio - 1), factor), key=lambda each: each[0])
-            if abs(ratio - 1) > _NEAR:
+            if abs(ratio - 1) > _TOLERANCE:
                 is_settled = False
-                brackets[step][ratio > 1] = factor
                 low, high = brackets[step]
+                if ratio > 1:
+                    high = factor
+                else:
+                    low = factor
+                brackets[step] = low, high
                 aim = factor / ratio if ratio else math.inf
                 step.keys["area_factor"] = float(f"{aim if low < aim < high else math.sqrt(low * high):.3g}")
         if is_settled:
@@ -126,8 +129,8 @@ def _fit_factors(scenario: dict[str, Any], name: str, chain: Chain, held: Mappin
         step.keys |= {} if factor == 1 else {"area_factor": factor}
 
 
-def _guessed_area_bytes(held: WorkAreaUse) -> float:
-    return min(_LARGEST_AREA_BYTES, held.temp_bytes / held.processes / _RUNS)
+def _guessed_area_bytes(use: WorkAreaUse) -> float:
+    return min(_LARGEST_AREA_BYTES, use.temp_bytes / use.processes / _SPILL_OVER_AREA)
 
 
 def _recompiled(scenario: dict[str, Any], name: str, chain: Chain, dop: int) -> _Compiled | None:
@@ -135,22 +138,22 @@ def _recompiled(scenario: dict[str, Any], name: str, chain: Chain, dop: int) -> 
     return _compiled(scenario, name, dop)
 
 
-def _ratio(held: WorkAreaUse, areas: list[Area]) -> float:
+def _ratio(use: WorkAreaUse, areas: list[Area]) -> float:
     """What a step holds in pqsim over what it did in Oracle."""
     if not areas:
         return 1
-    if held.temp_bytes:
-        return sum(area.temp.size_bytes for area in areas) / held.temp_bytes
+    if use.temp_bytes:
+        return sum(area.temp.size_bytes for area in areas) / use.temp_bytes
     # It must not spill, so it is kept a little short of the limit.
-    fullness = max(float(area.needed_bytes.max()) / area.limit_bytes for area in areas) / (1 - 2 * _NEAR)
-    if held.area_bytes < _SIGNIFICANT_AREA_BYTES:
+    fullness = max(float(area.needed_bytes.max()) / area.limit_bytes for area in areas) / (1 - 2 * _TOLERANCE)
+    if use.area_bytes < _SIGNIFICANT_AREA_BYTES:
         return max(1, fullness)
-    return max(fullness, sum(float(area.needed_bytes.sum()) for area in areas) / held.memory_bytes)
+    return max(fullness, sum(float(area.needed_bytes.sum()) for area in areas) / use.memory_bytes)
 
 
 def fit_cpu(scenario: dict[str, Any], name: str, cpu_s: float, dop: int) -> None:
     """The measured CPU includes that of messages and spills, which the simulation adds to the steps' own."""
-    if (now := _compiled(scenario, name, dop)) and now.cpu_s > (1 + _NEAR) * cpu_s:
+    if (now := _compiled(scenario, name, dop)) and now.cpu_s > (1 + _TOLERANCE) * cpu_s:
         scenario["statements"][name]["cpu_factor"] = float(f"{cpu_s / now.cpu_s:.3g}")
 
 

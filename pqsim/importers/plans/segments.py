@@ -95,7 +95,7 @@ class Segments:
         visited = times * (own.size_bytes / size_bytes if own.basis == "read" else 1)
         read_bytes = self.reads.get(scan, 0)
         all_bytes = sum(self.reads.values())
-        # A run that read nothing at all shows only that the cache was warm, which the next may not find it.
+        # A run that read nothing at all had a warm cache. The next may not, so the table is not marked as cached.
         is_known = read_bytes or (visited * size_bytes > _LEAST_CACHED_SHARE * all_bytes > 0 and scan.actual_rows)
         read = read_bytes / size_bytes if is_known and not scan.plan.is_partial else visited
         return extent_keys(visited, read, (scan.rows or 0) / table.rows)
@@ -160,7 +160,8 @@ class Segments:
     def _scanned(self, node: Node, costed_bytes: float) -> None:
         line = node.line
         kept = node.rows
-        size, _ = self._scans[node] = _evidence(node, costed_bytes, self.reads.get(node, 0))
+        size, passes = _evidence(node, costed_bytes, self.reads.get(node, 0))
+        self._scans[node] = size, passes
         is_all = kept and (not line.may_filter or size.size_bytes / kept <= _WIDEST_ROW_BYTES)
         rows = max(kept or 1, 0 if is_all else size.size_bytes / DEFAULT_ROW_BYTES)
         table = self._table(self.table_of(node))

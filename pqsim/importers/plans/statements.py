@@ -11,7 +11,7 @@ from itertools import pairwise
 from pqsim.importers.draft import Draft, TableQueue, time_text
 from pqsim.importers.plans import actuals, round_trip
 from pqsim.importers.plans.actuals import ASSUMED_DOP, FEWEST_SAMPLES
-from pqsim.importers.plans.measured import place_reads, place_work_areas
+from pqsim.importers.plans.lookups_and_spills import place_reads, place_work_areas
 from pqsim.importers.plans.printed_plan import CPU, NARROWED
 from pqsim.importers.plans.rules import PROJECTED_ROW_BYTES, Translation
 from pqsim.importers.plans.segments import Segments
@@ -80,7 +80,7 @@ def _import(draft: Draft, name: str, root: Node) -> _Imported:
     chain = translation.chain(root)
     chain.close()
     place_reads(translation, root, chain)
-    held = place_work_areas(translation, root, chain, run_dop)
+    uses = place_work_areas(translation, root, chain, run_dop)
     segments.write(name)
     if plan.cpu_s:
         _share_out_cpu(draft, name, chain, plan.cpu_s)
@@ -88,7 +88,7 @@ def _import(draft: Draft, name: str, root: Node) -> _Imported:
     if granted != asked:
         draft.put((*key, "granted_dop"), granted, "it was downgraded; --dop shows it with servers enough")
     draft.put((*key, "imported"), True)
-    round_trip.fit_work_areas(draft.scenario, name, chain, held, run_dop, min(limits.NODES, plan.nodes))
+    round_trip.fit_work_areas(draft.scenario, name, chain, uses, run_dop, min(limits.NODES, plan.nodes))
     draft.put((*key, "plan"), chain.written((*key, "plan"), draft.comments), "comments name Oracle's lines")
     if plan.cpu_s:
         round_trip.fit_cpu(draft.scenario, name, plan.cpu_s, run_dop)

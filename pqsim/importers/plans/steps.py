@@ -43,9 +43,8 @@ class Chain:
     def add(self, name: str, keys: dict[str, Any], *lines: PlanLine) -> Step:
         """Keys whose value is None are left out."""
         given = {key: value for key, value in keys.items() if value is not None}
-        self.steps.append(
-            step := Step(name, given, list(lines), self.rows, self.row_bytes, from_servers=self.in_servers)
-        )
+        step = Step(name, given, list(lines), self.rows, self.row_bytes, from_servers=self.in_servers)
+        self.steps.append(step)
         self.nesting = max([self.nesting, *(chain.nesting + 1 for chain in _chains_in(step))])
         return step
 
@@ -84,7 +83,7 @@ class Chain:
             self.in_servers = True
 
     def close(self) -> None:
-        """Ends a whole plan. Its rows go to the coordinator unasked, unless servers write them first."""
+        """Ends a whole plan. Its last send is implied, so it is dropped, unless the coordinator then writes."""
         if self.last("serial") and (self.change is None or self.change.from_servers):
             lines = self.pop_step().lines
             self.steps[-1].lines += lines

@@ -174,7 +174,8 @@ def _text_outputs(text: str) -> list[Output]:
             figures = {}
             is_open = True
         elif is_open and (direction := _DIRECTION.match(line)):
-            figures = found[-1]["jobs"][-1][direction[1]] = _rates(line, at)
+            figures = _rates(line, at)
+            found[-1]["jobs"][-1][direction[1]] = figures
         elif times := _LATENCY.match(line):
             least, mean = (latency_s(digits, times[1], at) or 0 for digits in (times[2] + times[3].upper(), times[4]))
             figures["clat_ns"] = {"min": round(least * 1e9), "mean": round(mean * 1e9)}

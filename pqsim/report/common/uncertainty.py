@@ -1,4 +1,4 @@
-"""A time's range, the input that could move it most, and the standing of each input, added to any report."""
+"""A time's range, the input that could move it most, and how well each input is known, added to any report."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace

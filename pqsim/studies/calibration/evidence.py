@@ -64,7 +64,8 @@ def gather(files: Sequence[str | Path], settings: Mapping[str, str]) -> tuple[Sc
     statements = _import_statements(document, reports, evidence)
     scenario = build(document, settings)
     for source, report in reports.items():
-        evidence.runs.append(run := _as_run(source, report, statements[source], scenario.hardware))
+        run = _as_run(source, report, statements[source], scenario.hardware)
+        evidence.runs.append(run)
         if report.plan.is_narrowed:
             evidence.notes.append(f"{source}: {NARROWED}")
         if (wait_s := _unmodelled_wait_s(report)) > _NOTABLE * run.elapsed_s:

@@ -1,4 +1,4 @@
-"""Gives each line's measured reads and work area to a step, adding one where the translation left none."""
+"""Assigns each plan line's measured lookups and work area to a step, and adds a step if the line has none."""
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
@@ -42,7 +42,7 @@ def place_reads(translation: Translation, root: Node, chain: Chain) -> None:
             table = f"{translation.statement.upper()}_OTHER_BLOCKS"
             translation.segments.add_looked_up(table, read_bytes)
             translation.assume(node, "what it read is of no table that the plan names, and is read a block at a time")
-            added = _insert(own, 1 if node is root else _place(own, step, node), "nested_loops", node)
+            added = _insert(own, 1 if node is root else _position(own, step, node), "nested_loops", node)
             added.keys = {"table": table, "row_size": max(1, round(added.row_bytes))}
             by_step[added] += read_bytes
     for step, read_bytes in by_step.items():
@@ -51,7 +51,7 @@ def place_reads(translation: Translation, root: Node, chain: Chain) -> None:
 
 def place_work_areas(translation: Translation, root: Node, chain: Chain, dop: int) -> dict[Step, WorkAreaUse]:
     steps_by_line = _steps_by_line(chain)
-    held: dict[Step, WorkAreaUse] = defaultdict(WorkAreaUse)
+    uses: dict[Step, WorkAreaUse] = defaultdict(WorkAreaUse)
     for node in root.walk():
         if id(node.line) not in steps_by_line or not (node.temp_bytes or node.area_bytes(dop)):
             continue
@@ -64,14 +64,14 @@ def place_work_areas(translation: Translation, root: Node, chain: Chain, dop: in
             if not node.temp_bytes:
                 continue
             translation.assume(node, "it spilled, and so is given a sort that spills as much")
-            step = _insert(own, _place(own, step, node), "sort", node)
+            step = _insert(own, _position(own, step, node), "sort", node)
             step.keys = {"local": True} if node.in_servers else {}
-        each = held[step]
+        each = uses[step]
         each.temp_bytes += node.temp_bytes
         each.memory_bytes += node.area_bytes(dop) * node.processes(dop)
         each.area_bytes = max(each.area_bytes, node.area_bytes(dop))
         each.processes = max(each.processes, node.processes(dop))
-    return held
+    return uses
 
 
 def _steps_by_line(chain: Chain) -> dict[int, tuple[Chain, Step]]:
@@ -79,8 +79,8 @@ def _steps_by_line(chain: Chain) -> dict[int, tuple[Chain, Step]]:
     return {id(line): (own, step) for own in chain.every_chain() for step in own.steps for line in step.lines}
 
 
-def _place(chain: Chain, step: Step, node: Node) -> int:
-    """A step's first line is its own work, on the rows that come in. Its others come after that."""
+def _position(chain: Chain, step: Step, node: Node) -> int:
+    """Where a line's new step goes: after `step`, unless the line is its first or nothing may follow it."""
     at = chain.steps.index(step)
     return max(1, at if step.name in _LAST or step.lines[:1] == [node.line] else at + 1)
 
