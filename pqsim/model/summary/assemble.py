@@ -34,7 +34,7 @@ def assemble(estimates: Estimates, method: Method) -> Result:
     samples = database.pool.samples
     last = max(run.jobs.values(), key=lambda job: (not job.spec.is_open_ended, job.end_s))
     end = end_s(estimates, last.name)
-    assumed = assumptions(database.site, programs, {each.name: each.kind for each in devices if each.requests})
+    assumed = assumptions(database.site, programs, {each.name: each.kind for each in devices if each.utilization})
     result = Result(
         elapsed_s=run.elapsed_s,
         uncertainty_s=end.margin + abs(end.value - last.end_s),

@@ -38,7 +38,7 @@ Assumed = dict[str, Taken]
 
 
 def assumptions(site: Site, programs: Sequence["Program"], busy_devices: Mapping[str, str]) -> Assumed:
-    """For a run that has just ended. `busy_devices` has the kind, by name, of each device that got a request."""
+    """For a run that has just ended. `busy_devices` has the kind, by name, of each device that did any work."""
     # This comes first, since what follows reads settings too.
     found = _read_by_engine(site)
     left_out = {each.key for each in unused_keys(site)} | set(_untouched(site, programs, busy_devices))
@@ -61,9 +61,10 @@ def _untouched(site: Site, programs: Sequence["Program"], busy_devices: Mapping[
     database = site.scenario.database
     groups = {drive.group for drive in site.layout.drives if busy_devices.keys() & {drive.name, drive.controller}}
     yield from (f"hardware.storage.{name}" for name in site.scenario.hardware.storage if name not in groups)
-    for kind, key in ("interconnect", "hardware.interconnect"), ("log_writer", "hardware.log_writer_rate"):
-        if kind not in busy_devices.values():
-            yield key
+    if "interconnect" not in busy_devices.values():
+        yield "hardware.interconnect.bandwidth"  # its latency also delays messages that are too small to count
+    if "log_writer" not in busy_devices.values():
+        yield "hardware.log_writer_rate"
     if not site.outage.slow:
         yield "failures.slowdown"
     if not any(program.areas for program in programs):
