@@ -7,17 +7,14 @@ from collections.abc import Mapping
 from importlib import resources
 from string import ascii_uppercase
 from textwrap import dedent
-from typing import TYPE_CHECKING
 
 import jinja2
 from markupsafe import Markup, escape
 
 from pqsim.report.common.document import Chart, Column, Document, Table, Valued, printable
+from pqsim.report.output.drawing import Picture
 from pqsim.spec.display import SCALES
 from pqsim.studies.running.workers import map_on_cores
-
-if TYPE_CHECKING:
-    from pqsim.report.output.drawing.pictures import Picture
 
 _CLOCK = re.compile(r"(\d\d?):(\d\d)\b")
 _QUANTITY = re.compile(r"([-+]?\d[\d,]*(?:\.\d+)?(?:e[-+]?\d+)?)(?: ± [\d,.]+)?(%| ?[A-Za-z/]*)")
@@ -43,13 +40,13 @@ def page_files(document: Document, jobs: int | None = 1) -> dict[str, bytes]:
     )
 
 
-def _draw(chart: Chart) -> "Picture":
+def _draw(chart: Chart) -> Picture:
     from pqsim.report.output.drawing.pictures import draw
 
     return draw(chart)
 
 
-def _html(document: Document, pictures: Mapping[str, "Picture"]) -> str:
+def _html(document: Document, pictures: Mapping[str, Picture]) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("pqsim.report.output"),
         autoescape=True,

@@ -7,13 +7,14 @@ import io
 import math
 import re
 import warnings
-from typing import Any, NamedTuple
+from typing import Any
 
 from matplotlib import style
 from matplotlib.figure import Figure
 
 from pqsim.report.common.charts import Scatter
 from pqsim.report.common.document import Chart
+from pqsim.report.output.drawing import Picture
 from pqsim.report.output.drawing.axes import (
     INK,
     MUTED,
@@ -48,13 +49,6 @@ _STYLE: dict[Any, Any] = {
     "legend.frameon": False,
     "legend.handlelength": 2.6,  # long enough to show a line's dashes
 }
-
-
-class Picture(NamedTuple):
-    png: bytes
-    svg: str
-    """An element to put inside HTML, or to stand as a file."""
-    phone_svg: str
 
 
 def draw(chart: Chart) -> Picture:
