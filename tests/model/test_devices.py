@@ -34,7 +34,7 @@ def test_a_random_read_of_a_full_disk_takes_a_seek_and_half_a_turn():
 @pytest.mark.parametrize(("lookups", "reads", "share"), [(1, 1, 1), (5, 1, 1), (1, 5, 0.2), (0, 1, 0)])
 def test_a_scan_finds_the_arm_moved_no_more_often_than_lookups_moved_it(lookups, reads, share):
     """So many lookups take turns with so many of the scan's reads."""
-    disk = SpinningDisk("d", "g", Disk.model_validate("rz26").with_defaults(), Random(0))
+    disk = SpinningDisk("d", "g", Disk.model_validate("rz26").with_defaults(), lambda _: Random(0))
     scan = SequentialRun()
     disk.serve(0, False, scan, 0, MB)
     moved = 0

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 from pytest import approx
 
-from pqsim.model.hardware.disk import SequentialRun, make_disk
+from pqsim.model.hardware.disk import SequentialRun, disk_class
 from pqsim.spec.hardware import Disk
 from tests.model.cases import GB, KB, MB, SPINDLE, case, causes, devices, only, run
 
@@ -16,7 +16,8 @@ DRIVE |= dict.fromkeys(("track_seek", "average_seek", "full_seek"), "5 ms")
 
 
 def drive(figures=DRIVE, **more):
-    return make_disk("d", "g", Disk.model_validate(figures | more).with_defaults(), Random(0))
+    spec = Disk.model_validate(figures | more).with_defaults()
+    return disk_class(spec)("d", "g", spec, lambda _: Random(0))
 
 
 def read_s(disk, now_s, run, size_bytes=100_000):

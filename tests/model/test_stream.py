@@ -30,7 +30,7 @@ def rounds(width, count, **keys):
 def stream(width=4, offset_bytes=0, copies=1, parity=False, channels=(), latency_s=0, run=None):
     """Over units of 1 MiB. Each column has disks of its own."""
     drives = tuple(tuple(range(column * copies, (column + 1) * copies)) for column in range(width))
-    columns = tuple(tuple(Flash(f"disk{n}", "disks", A_UNIT_A_SECOND, Random(0)) for n in each) for each in drives)
+    columns = tuple(tuple(Flash(f"disk{n}", "disks", A_UNIT_A_SECOND, Random) for n in each) for each in drives)
     file = Datafile(drives, MB, None, parity)
     asked = Device("file", "file", "files")
     path = Path(file, columns, striping(width), channels, latency_s, False, asked)

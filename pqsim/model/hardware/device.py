@@ -3,6 +3,7 @@
 A device that serves in arrival order knows each finish time on arrival, so it needs no event of its own.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -13,12 +14,15 @@ class Cause(NamedTuple):
     name: str
 
 
+_shared_cause = lru_cache(maxsize=1024)(Cause)  # one object for all of a group's devices, which is quicker to look up
+
+
 class Device:
     """A name and counters. Counting never changes the outcome."""
 
     def __init__(self, name: str, kind: str, group: str) -> None:
         self.name = name
-        self.cause = Cause(kind, group)
+        self.cause = _shared_cause(kind, group)
         self.capacity = 1.0  # seconds of work that it can do in a second
         self.requests = 0.0
         self.moved_bytes = 0.0

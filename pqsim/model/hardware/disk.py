@@ -7,6 +7,7 @@ still ends them in arrival order here, but positions its head as quickly as reor
 import math
 from abc import ABC, abstractmethod
 from collections import deque
+from collections.abc import Callable
 from random import Random
 from typing import Final
 
@@ -51,6 +52,20 @@ def _varied_s(mean_latency_s: float, uniform_draw: float) -> float:
     return mean_latency_s * (1 + _LATENCY_SPREAD * (2 * uniform_draw - 1))
 
 
+class _Draws:
+    """A disk's own random numbers. They are seeded on first use, as a probe may reach few of a thousand disks."""
+
+    def __init__(self, name: str, rng: Callable[[str], Random]) -> None:
+        self._name = name
+        self._rng = rng
+        self._random: Callable[[], float] | None = None
+
+    def uniform(self) -> float:
+        if self._random is None:
+            self._random = self._rng(self._name).random
+        return self._random()
+
+
 class Disk(Device, ABC):
     """One drive. `Stream` applies its controller, its read cache and its write cache, so `serve` does not."""
 
@@ -78,10 +93,10 @@ class SpinningDisk(Disk):
     works out how far it got. Left out: zones.
     """
 
-    def __init__(self, name: str, group: str, spec: hardware.Disk, rng: Random) -> None:
+    def __init__(self, name: str, group: str, spec: hardware.Disk, rng: Callable[[str], Random]) -> None:
         super().__init__(name, group)
         assert spec.queue_depth and spec.interface_rate_bytes_per_s
-        self._random = rng.random
+        self._draws = _Draws(name, rng)
         self._revolution_s = spec.revolution_s
         self._overhead_s = spec.overhead_s
         self._interface_s_per_byte = 1 / spec.interface_rate_bytes_per_s
@@ -179,7 +194,7 @@ class SpinningDisk(Disk):
         while ends_s and (ends_s[0] <= now_s or len(ends_s) >= self._queue_depth):
             del ends_s[0]
         seek_s = self._seek_range_s * math.pow(distance, self._seek_exponent)
-        rotation_s = self._revolution_s * self._random()
+        rotation_s = self._revolution_s * self._draws.uniform()
         if (queued := float(len(ends_s))) > 1:
             seek_s *= math.pow(queued, _SEEK_POWER)
             rotation_s *= math.pow(queued, ROTATION_POWER)
@@ -192,7 +207,7 @@ class SpinningDisk(Disk):
             return 0.0  # the cache keeps the platter fed
         if late_s > self._revolution_s:
             # Were the angle kept exactly, a scan would lock on to the spindles' rhythm, as no real one does for long.
-            return self._revolution_s * self._random()
+            return self._revolution_s * self._draws.uniform()
         if late_s > 1e-9:
             return self._revolution_s - late_s
         if self._arm_stops_s > self._free_at_s and late_s < 0:
@@ -222,9 +237,9 @@ class Flash(Disk):
     latency rises with the depth, up to twice that of an idle drive, before the IOPS run out.
     """
 
-    def __init__(self, name: str, group: str, spec: hardware.Disk, rng: Random) -> None:
+    def __init__(self, name: str, group: str, spec: hardware.Disk, rng: Callable[[str], Random]) -> None:
         super().__init__(name, group)
-        self._random = rng.random
+        self._draws = _Draws(name, rng)
         write_iops = spec.write_iops or spec.iops
         self._read_latency_s = float(spec.latency_s)
         self._write_latency_s = float(spec.latency_s if spec.write_latency_s is None else spec.write_latency_s)
@@ -255,7 +270,7 @@ class Flash(Disk):
         return end_s
 
     def _serve(self, now_s: float, size_bytes: float, busy_s: float, mean_latency_s: float) -> float:
-        latency_s = _varied_s(mean_latency_s, self._random())
+        latency_s = _varied_s(mean_latency_s, self._draws.uniform())
         self.moved_bytes += size_bytes
         self.latency_s += latency_s
         return self.occupy(now_s, busy_s) + latency_s
@@ -267,7 +282,7 @@ class Volume(Flash):
     Left out: the provider's merging of small requests.
     """
 
-    def __init__(self, name: str, group: str, spec: hardware.Disk, rng: Random) -> None:
+    def __init__(self, name: str, group: str, spec: hardware.Disk, rng: Callable[[str], Random]) -> None:
         super().__init__(name, group, spec, rng)
         self.meter = Meter(spec, spec.transfer_rate_bytes_per_s, spec.iops)
 
@@ -276,8 +291,8 @@ class Volume(Flash):
         return self._serve(now_s, size_bytes, self.meter.charge(now_s, size_bytes), latency_s)
 
 
-def make_disk(name: str, group: str, spec: hardware.Disk, rng: Random) -> Disk:
-    """`spec` must be one `with_defaults`, which is too slow to work out again for each disk of a group."""
+def disk_class(spec: hardware.Disk) -> Callable[[str, str, hardware.Disk, Callable[[str], Random]], Disk]:
+    """The class to make such a disk with. Give that a spec `with_defaults`, which are worked out once for a group."""
     if spec.is_spinning:
-        return SpinningDisk(name, group, spec, rng)
-    return Volume(name, group, spec, rng) if spec.is_metered else Flash(name, group, spec, rng)
+        return SpinningDisk
+    return Volume if spec.is_metered else Flash

@@ -8,7 +8,7 @@ from random import Random
 from pqsim.model.hardware.cpu import Cpu, output
 from pqsim.model.hardware.degraded import Mirrors, Parity, Rebuild, slowed
 from pqsim.model.hardware.device import Channel, Device
-from pqsim.model.hardware.disk import Disk, ReadCache, make_disk
+from pqsim.model.hardware.disk import Disk, ReadCache, disk_class
 from pqsim.model.hardware.environment import Environment
 from pqsim.model.hardware.metered import MeteredChannel
 from pqsim.model.hardware.stream import Path
@@ -79,11 +79,12 @@ class Machine:
         self.asked = Device("all datafiles", "file", "datafiles")
         self.disks: list[Disk] = []
         group_disks = {name: group.disk.with_defaults() for name, group in spec.storage.items()}
+        classes = {name: disk_class(disk) for name, disk in group_disks.items()}
         for number, drive in enumerate(layout.drives):
             disk = group_disks[drive.group]
             if number in site.outage.slow:
                 disk = slowed(disk, scenario.failures.slowdown)
-            made = make_disk(drive.name, f"{drive.group} disks", disk, rng(drive.name))
+            made = classes[drive.group](drive.name, f"{drive.group} disks", disk, rng)
             self.disks.append(self._attach(made, drive.group, site.outage.controllers[number]))
         self.rebuilds = dict(self._rebuilds(layout))
         self._round_draws = draw_rounds(rng("striping"))
