@@ -3,6 +3,8 @@
 Each may be at most twelve times as much. Loading, simulating and summing up all count.
 """
 
+import gc
+import multiprocessing
 import sys
 import time
 import tracemalloc
@@ -37,6 +39,12 @@ def union(count):
     return scenario(statements={"q": {"dop": 8, "plan": [{"union_all": {"branches": [branch] * count}}, "aggregate"]}})
 
 
+def cluster(count):
+    data = scenario(statements={"q": SCAN | {"dop": 2 * count}})
+    data["hardware"] |= {"architecture": "cluster", "nodes": count}
+    return data
+
+
 def steps(count):
     return scenario(statements={"q": {"dop": 2, "plan": [{"scan": "t"}, *["group_by"] * count]}})
 
@@ -56,28 +64,44 @@ CASES = {
     ),
     "sessions": (10, lambda count: scenario(workload={"w": {"statement": "q", "sessions": count}})),
     "disks": (50, lambda count: scenario(disks=count)),
+    "many disks": (500, lambda count: scenario(disks=count)),
+    "nodes": (6, cluster),
     "branches": (20, union),
     "steps": (9, steps),
 }
 
 
-def cost(data):
-    """CPU seconds, and then peak bytes in a second run, since tracing them takes time."""
+def cpu_s(data):
     start_s = time.process_time()
     simulate(Scenario.model_validate(data))
-    cpu_s = time.process_time() - start_s
+    return time.process_time() - start_s
+
+
+def peak_mib(data):
+    """Of what the run itself allocates. Tracing takes time, so this is a run of its own."""
     tracemalloc.start()
     simulate(Scenario.model_validate(data))
-    peak_bytes = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return cpu_s, peak_bytes
+    return tracemalloc.get_traced_memory()[1] / 2**20
+
+
+def warm_up():
+    simulate(Scenario.model_validate(scenario()))  # so that no case pays for first use
+    gc.freeze()  # nor for a search of the imported modules for cycles
+
+
+def alone(measure, data):
+    """In a process of its own, so that it neither reuses another run's probes nor collects its garbage."""
+    with multiprocessing.Pool(1, warm_up) as pool:
+        return pool.apply(measure, [data])
 
 
 if __name__ == "__main__":
-    simulate(Scenario.model_validate(scenario()))  # so that no case pays for the imports
+    print("| Of what | From | CPU time | Ratio | Peak memory | Ratio |\n|---|--:|--:|--:|--:|--:|")
     for name in sys.argv[1:] or CASES:
         count, make = CASES[name]
-        small_s, small_bytes = cost(make(count))
-        large_s, large_bytes = cost(make(10 * count))
-        ratios = f"time {large_s / small_s:4.1f}x, memory {large_bytes / small_bytes:4.1f}x"
-        print(f"{name:20} {count:5} in {small_s:5.2f} s, {10 * count:6} in {large_s:5.2f} s: {ratios}", flush=True)
+        cells = [name, f"{count:,}"]
+        for measure, unit in (cpu_s, "s"), (peak_mib, "MiB"):
+            small = alone(measure, make(count))
+            large = alone(measure, make(10 * count))
+            cells += [f"{small:.2f} to {large:.2f} {unit}", f"{large / small:.1f}x"]
+        print(f"| {' | '.join(cells)} |", flush=True)
