@@ -1,27 +1,38 @@
 PYTHON ?= python3
 BIN := .venv/bin
-WHEEL_TESTS ?= tests/model tests/properties tests/released tests/test_manual.py
+PYTEST_OPTIONS ?= -q -n auto --dist worksteal
+TESTS ?= tests
+OLDEST_TESTS ?= tests/model tests/released tests/report/test_output.py tests/studies/test_sweeps.py
+WHEEL := $(CURDIR)/build/wheel
+ON_WHEEL := PYTHONSAFEPATH=1 PYTHONPATH="$(WHEEL)"
 
-.PHONY: demo test test-wheel
+.PHONY: demo lint test wheel test-wheel test-oldest
 
 demo: .venv/installed
 	$(BIN)/pqsim sweep smp-1996 --dop 1..16 --vary database.tablespaces.users.striping=none,oracle,os -o out
 
-test: .venv/installed-dev
+lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -q -n auto
 
-# Tests again, on a compiled wheel and the oldest release of each dependency that pyproject.toml allows.
-# They run from a copy, where the source cannot hide the wheel.
-test-wheel: .venv-oldest/installed
-	.venv-oldest/bin/pip install -q --no-deps --force-reinstall .
-	.venv-oldest/bin/pqsim --version | grep compiled
-	rm -rf build/tests && mkdir -p build/tests
-	cp -r tests docs configs experiments README.md pyproject.toml build/tests
-	cd build/tests && ../../.venv-oldest/bin/pytest -q -n auto $(WHEEL_TESTS)
+# On the source as it is, interpreted, so that an edit needs no rebuild.
+test: lint
+	$(BIN)/pytest $(PYTEST_OPTIONS) $(TESTS)
+
+# What `pip install .` installs. Only a machine with no C compiler may leave it interpreted.
+wheel: .venv/installed-dev
+	rm -rf "$(WHEEL)"
+	$(BIN)/pip install -q --no-deps --target "$(WHEEL)" .
+	! command -v cc > /dev/null || $(ON_WHEEL) $(BIN)/pqsim --version | grep compiled
+
+test-wheel: wheel
+	$(ON_WHEEL) $(BIN)/pytest $(PYTEST_OPTIONS) -o pythonpath="build/wheel ." $(TESTS)
+
+# Interpreted, on the oldest release of each dependency that pyproject.toml allows.
+test-oldest: .venv-oldest/installed
+	.venv-oldest/bin/pytest $(PYTEST_OPTIONS) $(OLDEST_TESTS)
 
 .venv-oldest/installed: pyproject.toml
 	$(PYTHON) -m venv --clear .venv-oldest

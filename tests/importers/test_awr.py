@@ -36,7 +36,7 @@ def assert_comes_back(load, imported):
 
 
 def test_the_sample_is_the_made_up_night():
-    assert (Path(pqsim.__file__).parents[1] / "configs/samples/night-awr.html").read_text() == NIGHT.html()
+    assert (Path(__file__).parents[2] / "configs/samples/night-awr.html").read_text() == NIGHT.html()
 
 
 def test_measured_has_the_reports_own_figures(folder):

@@ -51,5 +51,5 @@ def test_the_engine_names_no_rule():
 
 
 def test_the_docs_give_every_verdict():
-    page = (PACKAGE.parent / "docs" / "rules.md").read_text()
+    page = (Path(__file__).parents[2] / "docs" / "rules.md").read_text()
     assert [name for name in bundled_rules() if f"\n| {name} |" not in page] == []
