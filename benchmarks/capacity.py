@@ -180,7 +180,7 @@ def check_growth(names: Sequence[str]) -> None:
             )
 
 
-def count_cost(_: Sequence[str]) -> None:
+def count_cost(names: Sequence[str]) -> None:
     path = Path(__file__).with_name("scenarios") / "report-beside-oltp.yaml"
     scenario = load(path)
     growth = read_growth(scenario, ["3%/month", "load=3%/month"])
@@ -198,9 +198,11 @@ def count_cost(_: Sequence[str]) -> None:
     }
     print("study | simulations | CPU s")
     for name, study in studies.items():
+        if names and not name.startswith(tuple(names)):
+            continue
         done, started_s = [0], time.process_time()
         study(Executor(progress=lambda count, _, done=done: done.append(count)))
-        print(name, max(done), f"{time.process_time() - started_s:.0f}", sep=" | ", flush=True)
+        print(name, max(done), f"{time.process_time() - started_s:.1f}", sep=" | ", flush=True)
 
 
 if __name__ == "__main__":
