@@ -135,6 +135,11 @@ class Device:
     seek_share: float  # of a spinning disk's busy time, spent positioning
 
 
+def storage_devices(storage_group: str, kind: str) -> str:
+    """The `group` of a storage group's disks or controllers, as limits, findings and bills name it."""
+    return f"{storage_group} {kind}s"
+
+
 @dataclass(frozen=True, slots=True)
 class Limit:
     """Something that set the pace for a share of the statements' elapsed time."""

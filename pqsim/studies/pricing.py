@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from pqsim.model.result import storage_devices
 from pqsim.oracle.site import Site
 from pqsim.spec.catalogue import Part
 from pqsim.spec.errors import DoesNotFit, invalid
@@ -26,6 +27,8 @@ class Item:
     count: float
     what: object = None
     """What each is, if they come in kinds."""
+    storage_group: str = ""
+    """Of disks and controllers."""
 
 
 @dataclass(frozen=True)
@@ -157,9 +160,10 @@ def items(scenario: Scenario) -> Iterator[Item]:
         if name not in scenario.used_storage:
             continue
         copies = nodes if hardware.is_local(name) else 1
-        yield Item(f"{name} disks", "disk", copies * group.disks, group.disk)
+        yield Item(storage_devices(name, "disk"), "disk", copies * group.disks, group.disk, name)
         if group.given("controller", "controllers"):
-            yield Item(f"{name} controllers", "controller", copies * group.controllers, group.controller)
+            count = copies * group.controllers
+            yield Item(storage_devices(name, "controller"), "controller", count, group.controller, name)
 
 
 def _has_own_price(scenario: Scenario, item: Item) -> bool:
@@ -183,7 +187,7 @@ def _volume_rent(scenario: Scenario, tariff: Volumes, item: Item) -> float:
     """For a month of one volume, which holds its share of its group's data."""
     disk = item.what
     assert isinstance(disk, Disk)
-    held_bytes = _stored_bytes(scenario, item.name.removesuffix(" disks"))
+    held_bytes = _stored_bytes(scenario, item.storage_group)
     size_bytes = max(tariff.least_size_bytes, held_bytes * (1 + tariff.spare) / item.count)
     extra_iops = max(0, (disk.iops or 0) - tariff.included_iops)
     extra_bytes_per_s = max(0, disk.transfer_rate_bytes_per_s - (tariff.included_rate_bytes_per_s or 0))

@@ -8,7 +8,7 @@ from functools import cached_property
 from statistics import fmean
 from typing import Literal
 
-from pqsim.model.result import Job, Result
+from pqsim.model.result import Job, Result, storage_devices
 from pqsim.oracle.parameter_values import Settings, applies, is_size
 from pqsim.oracle.site import Cursor, Site
 from pqsim.oracle.storage.layout import Segment
@@ -100,7 +100,7 @@ class Case:
         """Whether resources of these kinds set the pace for a notable time, or nearly did."""
 
         def counts(kind: str, name: str) -> bool:
-            return kind in kinds and (group is None or name == f"{group} {kind}s")
+            return kind in kinds and (group is None or name == storage_devices(group, kind))
 
         share = sum(limit.share for limit in self.result.limits if counts(limit.kind, limit.name))
         busy = any(each.working_utilization > _BUSY for each in self.result.devices if counts(each.kind, each.group))

@@ -13,7 +13,7 @@ from pqsim.model.workload.jobs import DEFAULT_HORIZON_S
 from pqsim.oracle.site import Site
 from pqsim.spec.scenario import Scenario
 from pqsim.spec.workload import Job
-from pqsim.studies.capacity.demands import Busy, Demand, added, demand, least
+from pqsim.studies.capacity.demands import Busy, Demand, added, least_demands
 
 _ALLOWANCE = 0.95  # a simulation can come out a little quicker than the work allows
 _RANDOM_ALLOWANCE = 0.7  # and a sample of random executions can be much lighter than the average
@@ -48,8 +48,7 @@ def tightest_bound(scenario: Scenario) -> Bound | None:
 
 def bounds(scenario: Scenario) -> Iterator[Bound]:
     site = Site(scenario)
-    # Whichever statement of a mix is drawn, it is no lighter than this.
-    demands = {job: least([demand(site, c) for c in each.values()]) for job, each in site.cursors.items() if each}
+    demands = least_demands(site)
     ends: dict[str, _End] = {}
     for name in TopologicalSorter({name: job.after for name, job in site.jobs.items()}).static_order():
         job = site.jobs[name]

@@ -12,7 +12,7 @@ from pqsim.oracle.site import Site
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.capacity.bounds import Bound
 from pqsim.studies.capacity.trials import Trial
-from pqsim.studies.measures import DONE, downgraded, total
+from pqsim.studies.measures import DONE, OVERLOADED, downgraded, total
 
 _DISK_SHARE = 0.9  # of the time, for which disks must have set the pace
 _IDLE = 0.5  # the most that CPUs and controllers may have been busy
@@ -80,7 +80,7 @@ def disk_workload_of(scenario: Scenario) -> DiskWorkload:
 def bound_from(trial: Trial) -> Bound | None:
     """If the disks alone made a trial miss a time by far: a bound for any configuration that only adds extras to it."""
     result = trial.result
-    if result is None or trial.status != DONE or downgraded(result) or total(result, "queued_s"):
+    if result is None or trial.status not in (DONE, OVERLOADED) or downgraded(result) or total(result, "queued_s"):
         return None
     disks = [limit for limit in result.limits if limit.kind == "disk"]
     if (

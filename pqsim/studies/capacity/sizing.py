@@ -15,7 +15,7 @@ from pqsim.studies.bad_days import bad_days
 from pqsim.studies.capacity.bounds import Bound
 from pqsim.studies.capacity.configurations import Option, neighbours, one_a_machine, with_leaner_volumes
 from pqsim.studies.capacity.dominance import bound_from
-from pqsim.studies.capacity.trials import Trial, settled, tried, used
+from pqsim.studies.capacity.trials import Trial, has_steady_jobs, settled, tried, used
 from pqsim.studies.grid.knife_edges import is_much_worse
 from pqsim.studies.measures import MISSED
 from pqsim.studies.ranking import Time
@@ -111,7 +111,7 @@ class _Search:
         self.options = options
         self.cached = cached
         self._on_bad_days = on_bad_days
-        self._is_costly = any(job.is_steady for option in options[:1] for job in option.scenario.workload.values())
+        self._is_costly = any(has_steady_jobs(option.scenario) for option in options[:1])
         self._is_deciding = True
 
     def cheapest(self, options: Sequence[Option], go_on: Callable[[], bool] = lambda: True) -> Option | None:

@@ -68,7 +68,7 @@ class Trial:
     @property
     def is_costly(self) -> bool:
         """Whether simulations like this one are too slow to spend on what the answer does not need."""
-        return is_costly(self.scenario, self.result)
+        return has_steady_jobs(self.scenario) or is_costly(self.scenario, self.result)
 
 
 def used(trial: Trial, doubt: int = 0) -> float:
@@ -111,6 +111,11 @@ def sketch_bias(trial: Trial, cached: CachedExecutor) -> float | None:
         return None
     bias = used(trial) / used(sketch) if 0 < used(sketch) < math.inf and used(trial) < math.inf else 1
     return bias if 1 / _MOST_BIAS <= bias <= _MOST_BIAS else None
+
+
+def has_steady_jobs(scenario: Scenario) -> bool:
+    """Their work overlaps in many ways, each of which needs its own probes, so any full simulation is costly."""
+    return any(job.is_steady for job in scenario.workload.values())
 
 
 def has_targets(scenario: Scenario) -> bool:
