@@ -104,6 +104,15 @@ class Target:
     met: bool
     sound: bool = True  # false if executions failed or piled up, which misses it whatever the margin
 
+    @classmethod
+    def judged(
+        cls, job: str, measure: str, unit: str, limit: float, actual: float, uncertainty: float, sound: bool
+    ) -> "Target":
+        """With the margin and the verdict that follow from its figures."""
+        spare = actual - limit if measure == "throughput" else limit - actual
+        margin = spare / (limit or actual or 1)
+        return cls(job, measure, unit, limit, actual, uncertainty, margin, sound and spare >= 0, sound)
+
     @property
     def is_close(self) -> bool:
         """Whether the uncertainty reaches the other side of the limit."""

@@ -5,7 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from pqsim.studies.capacity import threshold_search
+from pqsim.studies.capacity import steps
+from pqsim.studies.capacity.steps import Steps
 from pqsim.studies.capacity.threshold_search import ThresholdSearch
 
 END = 230
@@ -28,11 +29,11 @@ def gauge(trial, doubt):
 @pytest.fixture
 def searched(monkeypatch):
     def search(shape, uncertainty=0.01, thorough=False):
-        def tried(cached, steps):
-            return [SimpleNamespace(is_costly=False, share=shape(step), uncertainty=uncertainty) for step in steps]
+        def tried(cached, numbers):
+            return [SimpleNamespace(is_costly=False, share=shape(step), uncertainty=uncertainty) for step in numbers]
 
-        monkeypatch.setattr(threshold_search, "tried", tried)
-        found = ThresholdSearch(lambda step: step, [step * math.log(1.02) for step in range(END + 1)], None)
+        monkeypatch.setattr(steps, "tried", tried)
+        found = ThresholdSearch(Steps(lambda step: step, [step * math.log(1.02) for step in range(END + 1)], None))
         found.find([gauge], 0, END, thorough)
         return found
 

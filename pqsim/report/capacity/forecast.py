@@ -23,8 +23,8 @@ from pqsim.report.common.target_words import targets_table
 from pqsim.report.common.words import counted, listed, size_or_blank
 from pqsim.spec.display import format_size
 from pqsim.studies.advice.change import in_effect, merged
-from pqsim.studies.capacity.forecasting import SPACE, WORK, Event, Forecast, Upgrade, spills
-from pqsim.studies.capacity.trials import Trial
+from pqsim.studies.capacity.forecasting import SPACE, WORK, Event, Forecast, Upgrade
+from pqsim.studies.capacity.trials import Trial, spills
 from pqsim.studies.measures import DONE, TOO_CLOSE, by_check, total
 
 _GROWTH_ERROR = 0.25  # to show how much the month depends on the rate

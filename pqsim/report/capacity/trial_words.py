@@ -93,5 +93,5 @@ def status_cell(trial: Trial) -> str:
 def trial_row(trial: Trial) -> dict[str, Any]:
     """Its columns in a CSV."""
     row = {"met": trial.met, "status": trial.status} | (measures(trial.result) if trial.result else {})
-    row["verdict"] = trial.verdict
+    row |= {"verdict": trial.verdict, "projected": trial.is_projected}
     return row | {f"margins.{target.job}.{target.measure}": target.margin for target in trial.targets}

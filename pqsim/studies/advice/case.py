@@ -20,6 +20,7 @@ from pqsim.studies.measures import troubles
 
 NOTABLE_SHARE = 0.08  # of the time; curing less could not give a gain worth advising
 _BUSY = 0.7  # a device this busy limits as soon as anything else is cured
+_FULL = 0.9
 _USABLE_MEMORY = 0.8  # Oracle's tuning guide leaves the rest to the operating system
 
 Value = int | str | bool
@@ -85,6 +86,11 @@ class Case:
     @property
     def lacks_space(self) -> bool:
         return self.failed_with("ORA-01652") or self.failed_with("ORA-01653")
+
+    @property
+    def has_full_cpus(self) -> bool:
+        """Whether every node's were, while statements ran."""
+        return all(each.working_utilization > _FULL for each in self.result.devices if each.kind == "cpu")
 
     def mean_s(self, statement: str) -> float:
         runs = [execution for execution in self.result.executions if execution.statement == statement]

@@ -24,6 +24,8 @@ class Change:
     caveat: str = ""
     """What the simulation cannot judge."""
     price: Price = "free"
+    adds_servers: bool = False
+    """Whether all that it does is to set more parallel servers to work."""
 
     def along_with(self, needed: "Change") -> "Change":
         """With another that it needs to be of use, whose title goes on from this one's."""

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.advice.case import Case
+from pqsim.studies.advice.case import NOTABLE_SHARE, Case
 from pqsim.studies.advice.change import Change, Price, merged
 from pqsim.studies.advice.change_runner import ChangeRunner
 from pqsim.studies.advice.dop_search import Curve, dop_curves
 from pqsim.studies.advice.generators import degree, hints, memory, placement, purchases, server_pool
-from pqsim.studies.advice.judging import Gain
+from pqsim.studies.advice.judging import WORTHWHILE_SHARE, Gain
 from pqsim.studies.running.executor import CachedExecutor, Executor
 
 _GENERATORS = (memory.changes, server_pool.changes, hints.changes, placement.changes, degree.changes)
@@ -74,18 +74,39 @@ def advise(scenario: Scenario, executor: Executor) -> Advice:
 def remedies(runner: ChangeRunner, is_brief: bool = False) -> list[Gain]:
     """Only the best free changes together, if there are any, and then each purchase that pays on top of them.
 
-    If it `is_brief`, the free changes are not tried again on top of each other one by one.
+    If it `is_brief`, only the free changes that could do much are tried, and not again on top of each other one by one.
     """
-    free = _try_on(runner, runner.base, _free(runner.base), optional=False)
+    changes = _free(runner.base)
+    free = _try_on(runner, runner.base, _promising(runner.base, changes) if is_brief else changes, optional=False)
+    if is_brief:
+        # The base only just misses, so the luck of a sketch could be enough for a change to meet the target.
+        free = [gain for gain in free if gain.cured or gain.speedup >= 1 + WORTHWHILE_SHARE]
     runner.set_budget(*((0, 0) if is_brief else _PLAN_BUDGET))
-    steps, bought = _plan(runner, free, [])
+    steps, bought = _plan(runner, free, [], is_brief)
     return steps[-1:] + paying(bought)
 
 
-def _plan(runner: ChangeRunner, free: list[Gain], curves: Sequence[Curve]) -> tuple[list[Gain], list[Gain]]:
+def _promising(case: Case, changes: list[Change]) -> list[Change]:
+    """Without more servers for CPUs that are full, nor another DOP for a statement that takes little of the time."""
+    if case.troubles:
+        return changes
+    judged_jobs = {target.job for target in case.result.targets}
+    aimed_at = {cursor.name for cursor in case.cursors if cursor.job_name in judged_jobs}
+    minor = [name for name, share in case.statement_shares.items() if share < NOTABLE_SHARE and name not in aimed_at]
+    idle_topics = {degree.topic([name]) for name in minor}
+    return [
+        change
+        for change in changes
+        if change.topic not in idle_topics and not (change.adds_servers and case.has_full_cpus)
+    ]
+
+
+def _plan(
+    runner: ChangeRunner, free: list[Gain], curves: Sequence[Curve], is_brief: bool = False
+) -> tuple[list[Gain], list[Gain]]:
     """From the free changes alone: the steps that combine them, and the purchases tried on the result."""
     steps = _steps(runner, free)
-    steps += _before_buying(runner, steps[-1].after if steps else runner.base, curves)
+    steps += _before_buying(runner, steps[-1].after if steps else runner.base, curves, is_brief)
     improved = steps[-1].after if steps else runner.base
     bought = _try_on(runner, improved, purchases.changes(improved), optional=False)
     best_buy = next((gain.after for gain in paying(bought)), improved)
@@ -154,13 +175,14 @@ def _steps(runner: ChangeRunner, gains: list[Gain]) -> list[Gain]:
     return steps
 
 
-def _before_buying(runner: ChangeRunner, case: Case, curves: Sequence[Curve]) -> list[Gain]:
+def _before_buying(runner: ChangeRunner, case: Case, curves: Sequence[Curve], is_brief: bool) -> list[Gain]:
     """Tries the settings that purchases come with, whatever the budget, so that no purchase is credited with them."""
     steps: list[Gain] = []
     while len(steps) < _MOST_PLAN_STEPS:
         dops = degree.dops(case)
         knees = {c.statement: c.knee for c in curves if c.knee and c.knee > dops.get(c.statement, c.dop)}
         changes = purchases.supporting_changes(case) + ([degree.at_dop(case, knees)] if knees else [])
+        changes = _promising(case, changes) if is_brief else changes
         if not (best := paying(_try_on(runner, case, changes, optional=False))):
             break
         steps.append(best[0])

@@ -16,7 +16,7 @@ from pqsim.studies.advice.generators.purchases import more_disks
 from pqsim.studies.advice.search import remedies
 from pqsim.studies.capacity.growth import Growth
 from pqsim.studies.capacity.threshold_search import Gauge, ThresholdSearch
-from pqsim.studies.capacity.trials import NO_ROOM, Trial, lack_of_room, share_used, sketch_bias, used
+from pqsim.studies.capacity.trials import NO_ROOM, Trial, lack_of_room, share_used, sketch_bias, spills, used
 from pqsim.studies.measures import DONE, Check, by_check
 from pqsim.studies.pricing import cost, extra_cost
 from pqsim.studies.running.executor import CachedExecutor, Executor
@@ -109,11 +109,6 @@ def _fill_in_curve(search: ThresholdSearch, gauges: Sequence[Gauge], last_month:
         search.visit(months)
 
 
-def spills(trial: Trial) -> dict[tuple[str, str], int]:
-    """The passes of each statement's step that spills."""
-    return {(s.statement, s.step): s.passes for s in trial.result.spills} if trial.result else {}
-
-
 def _used(check: Check, trial: Trial, error_bars: int) -> float:
     """A gauge for one check."""
     if target := by_check(trial.targets).get(check):
@@ -174,6 +169,8 @@ def first_failure(
     def corrected(trial: Trial, error_bars: int) -> float:
         return (bias or 1) * used(trial, error_bars)
 
+    if bias:
+        return search.estimate(corrected, start, end)
     search.find([corrected], start, end)
     return search.first(corrected, start)
 

@@ -14,6 +14,7 @@ from pqsim.spec.plan import Aggregate, GroupBy, IndexRangeScan, Load, Scan, Step
 from pqsim.spec.scenario import Scenario
 from pqsim.spec.work_totals import Totals
 from pqsim.spec.workload import MOST_BACKGROUND_CPU, Job
+from pqsim.studies.capacity.steps import Steps
 from pqsim.studies.capacity.threshold_search import LOG_STRIDE, ThresholdSearch
 from pqsim.studies.running.executor import CachedExecutor
 
@@ -134,7 +135,8 @@ class Growth:
         """A search with a step for each month. A step's size is that of the table or job that changes fastest."""
         rates = [abs(math.log(factor)) for factor in (*self.tables.values(), *self.jobs.values())]
         rate = max([LOG_STRIDE / _LONGEST_STRIDE_MONTHS, *rates])
-        return ThresholdSearch(partial(self.after, scenario), [rate * n for n in range(horizon_months + 1)], cached)
+        log_sizes = [rate * month for month in range(horizon_months + 1)]
+        return ThresholdSearch(Steps(partial(self.after, scenario), log_sizes, cached))
 
 
 def read_growth(scenario: Scenario, texts: Sequence[str]) -> Growth:

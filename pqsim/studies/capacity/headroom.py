@@ -9,6 +9,7 @@ from pqsim.spec import limits
 from pqsim.spec.errors import InputError, unknown
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.capacity.growth import is_load, scaled
+from pqsim.studies.capacity.steps import Steps
 from pqsim.studies.capacity.threshold_search import ThresholdSearch
 from pqsim.studies.capacity.trials import Trial, require_targets, used
 from pqsim.studies.measures import DONE
@@ -137,7 +138,8 @@ def _room(scenario: Scenario, dimension: Dimension, cached: CachedExecutor) -> H
     def nearest(amount: float) -> int:
         return min(range(len(amounts)), key=lambda step: abs(amounts[step] - amount))
 
-    search = ThresholdSearch(lambda step: dimension.at(scenario, amounts[step]), list(map(math.log, amounts)), cached)
+    log_sizes = [math.log(amount) for amount in amounts]
+    search = ThresholdSearch(Steps(lambda step: dimension.at(scenario, amounts[step]), log_sizes, cached))
     cuts = (nearest(dimension.today / cut) for cut in _CUTS)
     end = len(amounts) - 1
     start = next((step for step in cuts if search.settle(step).met), None)
@@ -148,7 +150,8 @@ def _room(scenario: Scenario, dimension: Dimension, cached: CachedExecutor) -> H
 
     if start is None:
         return found(None, dimension.today, [])
-    search.find([used], start, end, thorough=True)
+    thorough = not search.trials[start].is_costly
+    search.find([used], start, end, thorough)
     if (miss := search.first(used, start)) is not None:
         shares = (*_FOR_THE_CURVE, _PAST_THE_MISS) if dimension.unit == "sessions" else _FOR_THE_CURVE
         search.visit(
@@ -156,8 +159,8 @@ def _room(scenario: Scenario, dimension: Dimension, cached: CachedExecutor) -> H
             for amount in (share * amounts[miss] for share in shares)
             if not any(1 / _ALIKE < amounts[step] / amount < _ALIKE for step in search.trials)
         )
-        search.find([used], start, end, thorough=True)  # in case one of those has failed
-    search.refine(used, start, end, _SURE_STEPS, thorough=True)
+        search.find([used], start, end, thorough)  # in case one of those has failed
+    search.refine(used, start, end, _SURE_STEPS, thorough)
     miss, earliest, latest = search.crossing(used, start, end)
     doubtful = [] if earliest is None else amounts[earliest:latest]
     return found(amounts[-1], None, doubtful) if miss is None else found(amounts[miss - 1], amounts[miss], doubtful)

@@ -2,25 +2,24 @@
 
 It first brackets the failure, in strides that stop where the trend so far would reach the limit. It then narrows the
 bracket by false position, safeguarded by bisection. A trend is a power law: a straight line on log-log axes.
-All steps share a seed (common random numbers), so the curve through them is smooth. If simulations are slow, those
-after the first run at low precision, unless that leaves too many steps too close to call.
+`steps.py` decides how precisely each step is simulated.
 """
 
 import math
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from pqsim.spec.scenario import Scenario
-from pqsim.studies.capacity.trials import Trial, settled, tried
-from pqsim.studies.running.executor import COARSE_PRECISION, CachedExecutor
+from pqsim.studies.capacity.steps import Steps
+from pqsim.studies.capacity.trials import Trial
 
 LOG_STRIDE = math.log(1.6)
 """No step that is tried is more than 1.6 times as large as the one before, unless it is the very next."""
 _ROUNDING = 1e-9
 _SMOOTH = 1.5  # the ratio between two neighbouring slopes, past which a cliff may lie between their points
 _RECHECKED = 3  # steps below a narrow miss, since a result that close to its limit need not be monotonic
+_NEAR = 1.4  # the ratio between a miss and a pass, within which `estimate` interpolates
 _LEAST_NOISE = 0.02  # of a limit: even exact runs differ by this much
 
 Gauge = Callable[[Trial, int], float]
@@ -41,38 +40,16 @@ class Crossing(NamedTuple):
 
 
 class ThresholdSearch:
-    def __init__(self, at: Callable[[int], Scenario], log_sizes: Sequence[float], cached: CachedExecutor) -> None:
-        """`log_sizes` has the logarithm of each step's size, in any unit, and rises."""
-        self._at = at
-        self._log_sizes = log_sizes
-        self._cached = cached
-        self._settled: set[int] = set()
-        self._settles_every_step = False
-        self._is_coarse = False
-        self._coarse_steps: set[int] = set()
-        self.trials: dict[int, Trial] = {}
+    def __init__(self, steps: Steps) -> None:
+        self._steps = steps
+        self._log_sizes = steps.log_sizes
+        self.visit = steps.visit
+        self.settle = steps.settle
+
+    @property
+    def trials(self) -> dict[int, Trial]:
         """The steps that were tried, in order."""
-
-    def visit(self, steps: Iterable[int]) -> list[Trial]:
-        steps = list(steps)
-        new = [step for step in dict.fromkeys(steps) if step not in self.trials]
-        trials = tried(self._cached.coarse() if self._is_coarse else self._cached, [self._at(step) for step in new])
-        self._coarse_steps.update(new if self._is_coarse else ())
-        if trials and not self.trials:
-            self._is_coarse = _suits_coarse_steps(trials[0])
-        self.trials = dict(sorted((self.trials | dict(zip(new, trials, strict=True))).items()))
-        return [self.settle(step) if self._settles_every_step else self.trials[step] for step in steps]
-
-    def settle(self, step: int) -> Trial:
-        """Tries a step, more precisely if it is too close to call. For a coarse one, that is the usual precision."""
-        if step not in self._settled:
-            self._settled.add(step)
-            (trial,) = self.visit([step])
-            if step in self._coarse_steps and trial.is_close:
-                (self.trials[step],) = tried(self._cached, [trial.scenario])
-            else:
-                self.trials[step] = settled(self._cached, trial)
-        return self.trials[step]
+        return self._steps.trials
 
     def find(self, gauges: Sequence[Gauge], start: int, end: int, thorough: bool = False) -> None:
         """Tries steps until each gauge's first failure, from `start` to `end` inclusive, is among them.
@@ -84,17 +61,32 @@ class ThresholdSearch:
         while wanted := [step for gauge in gauges for step in self._next_steps(gauge, start, end, thorough)]:
             self.visit([min(wanted)])
 
+    def estimate(self, gauge: Gauge, start: int, end: int) -> int | None:
+        """The first failure, in fewer tries than `find` takes: it is read off the curve, once that is near it."""
+        self.visit([start])
+        while wanted := self._next_steps(gauge, start, end, thorough=False):
+            high = self.first(gauge, start)
+            low = max(step for step in self.trials if high is None or step < high)
+            below = gauge(self.trials[low], 0)
+            if high is not None and gauge(self.trials[high], 0) <= _NEAR * below:
+                return self._interpolated(gauge, start, error_bars=0)
+            if high is None and below * math.sqrt(_NEAR) >= 1 and gauge(self.trials[start], 0) * _NEAR <= below:
+                ahead = self._projected_failure(gauge, low, self._slope(gauge, start, low))
+                return ahead if ahead <= end else None
+            self.visit(wanted)
+        return self.first(gauge, start)
+
     def refine(self, gauge: Gauge, start: int, end: int, most_steps: int, thorough: bool = False) -> None:
         """If more than `most_steps` are too close to call, finds the first failure again, more precisely."""
         step, earliest, latest = self.crossing(gauge, start, end)
-        if earliest is None or (latest is not None and latest - earliest <= most_steps):
+        is_sure = earliest is None or (latest is not None and latest - earliest <= most_steps)
+        if is_sure or self._steps.method == "noisy":  # whose close calls have had their precision already
             return
         high = end if step is None else step
         for each in [each for each in self.trials if start <= each <= high][-2:]:
             self.settle(each)
-        self._settles_every_step = True
-        self.find([gauge], start, end, thorough)
-        self._settles_every_step = False
+        while wanted := self._next_steps(gauge, start, end, thorough):
+            self.settle(*wanted)
 
     def first(self, gauge: Gauge, start: int = 0, error_bars: int = 0) -> int | None:
         """The first step tried at which a gauge fails."""
@@ -155,7 +147,9 @@ class ThresholdSearch:
         spans = list(pairwise(passes))
         rises = [self._slope(gauge, *span) for span in spans if self._surely_rises(gauge, *span)]
         slope = max(self._slope(gauge, *spans[-1]), min(1, max(rises, default=0))) if spans else 1
-        stride = bisect_right(self._log_sizes, self._log_sizes[low] + LOG_STRIDE + _ROUNDING) - 1
+        # A short first stride gives a noisy curve its trend, by which its one precise simulation is aimed.
+        log_stride = LOG_STRIDE / 2 if self._steps.method == "noisy" and not spans else LOG_STRIDE
+        stride = bisect_right(self._log_sizes, self._log_sizes[low] + log_stride + _ROUNDING) - 1
         return max(low + 1, min(stride, self._projected_failure(gauge, low, slope)))
 
     def _surely_rises(self, gauge: Gauge, low: int, high: int) -> bool:
@@ -185,8 +179,3 @@ class ThresholdSearch:
             if slope and used > 0
             else len(self._log_sizes)
         )
-
-
-def _suits_coarse_steps(first: Trial) -> bool:
-    """Whether low precision would save time. It does not if the intervals are that wide already."""
-    return first.is_costly and all(target.uncertainty < COARSE_PRECISION * target.actual for target in first.targets)

@@ -23,6 +23,8 @@ class Trial:
     """None if the data does not fit."""
     no_room: str = ""
     """What does not fit where."""
+    is_projected: bool = False
+    """Whether its figures were read off the curve through two simulations, and it had none of its own."""
 
     @property
     def status(self) -> str:
@@ -79,6 +81,11 @@ def used(trial: Trial, doubt: int = 0) -> float:
 def share_used(target: Target, doubt: int = 0) -> float:
     """The share of its limit that a target uses, plus `doubt` times its uncertainty. It is missed above 1."""
     return 1 - target.margin + doubt * target.uncertainty / (target.limit or 1) if target.sound else math.inf
+
+
+def spills(trial: Trial) -> dict[tuple[str, str], int]:
+    """The passes of each statement's step that spills."""
+    return {(s.statement, s.step): s.passes for s in trial.result.spills} if trial.result else {}
 
 
 def settled(cached: CachedExecutor, trial: Trial) -> Trial:

@@ -57,9 +57,11 @@ def _shortage(case: Case) -> Iterator[Change]:
     target = case.queuing_parameters(wanted)
     if values := case.pool_parameters(wanted):
         title = f"Raise parallel_max_servers from {settings.max_servers} to {wanted}"
-        yield case.set_parameters("pool", title, {**values, **target}, "max-servers", "pool-needs-cpu")
+        larger = case.set_parameters("pool", title, {**values, **target}, "max-servers", "pool-needs-cpu")
+        yield replace(larger, adds_servers=True)
     elif target:
-        yield case.set_parameters("pool", f"Raise parallel_servers_target to {wanted}", target, "target-below-max")
+        larger = case.set_parameters("pool", f"Raise parallel_servers_target to {wanted}", target, "target-below-max")
+        yield replace(larger, adds_servers=True)
     if settings.adaptive:
         title = "Turn off adaptive multi-user"
         yield case.set_parameters(

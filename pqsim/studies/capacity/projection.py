@@ -1,0 +1,51 @@
+"""A trial that is read off the curve through two others, and not simulated.
+
+Where chance leaves wide intervals, two steps a few percent apart differ more by luck than by size. One precise
+simulation near a limit then says more of its neighbours than their own simulations would.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from pqsim.model.result import Job, Responses, Result, Target
+from pqsim.spec.scenario import Scenario
+from pqsim.studies.capacity.trials import Trial
+
+_RESPONSES = {
+    "mean_s": "uncertainty_s",
+    "p50_s": "p50_uncertainty_s",
+    "p95_s": "p95_uncertainty_s",
+    "p99_s": "p99_uncertainty_s",
+    "throughput_per_s": "throughput_uncertainty_per_s",
+}
+"""Each figure, and the field that has its uncertainty."""
+
+_Record = TypeVar("_Record", Job, Responses, Target)
+
+
+def projected(scenario: Scenario, near: Result, far: Result, way: float) -> Trial:
+    """By a power law through both results. `way` is 0 at `near`, 1 at `far`, and negative on the other side of `near`.
+
+    The targets and the jobs' responses move. All else stays as `near` has it.
+    """
+    targets = []
+    for pair in zip(near.targets, far.targets, strict=True):
+        new = _moved(*pair, way, {"actual": "uncertainty"})
+        targets.append(Target.judged(new.job, new.measure, new.unit, new.limit, new.actual, new.uncertainty, new.sound))
+    jobs = []
+    for ours, theirs in zip(near.jobs, far.jobs, strict=True):
+        statements = [_moved(*pair, way, _RESPONSES) for pair in zip(ours.statements, theirs.statements, strict=True)]
+        jobs.append(replace(_moved(ours, theirs, way, _RESPONSES), statements=tuple(statements)))
+    return Trial(scenario, replace(near, targets=tuple(targets), jobs=tuple(jobs)), is_projected=True)
+
+
+def _moved(near: _Record, far: _Record, way: float, figures: Mapping[str, str]) -> _Record:
+    changes: dict[str, Any] = {}
+    for figure, uncertainty in figures.items():
+        ours = getattr(near, figure)
+        theirs = getattr(far, figure)
+        factor = (theirs / ours) ** way if ours and theirs else 1
+        changes[figure] = factor * ours
+        changes[uncertainty] = factor * getattr(near, uncertainty)
+    return replace(near, **changes)

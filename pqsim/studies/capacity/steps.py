@@ -1,0 +1,123 @@
+"""The steps of a search for a limit, each simulated no more precisely than the answer needs.
+
+All share a seed (common random numbers), so the curve through them is smooth. The first shows which method suits:
+
+- `usual`: simulations are cheap, or the user has set the precision.
+- `coarse`: they are costly and their intervals narrow, so the rest run at low precision.
+- `noisy`: they are costly, and chance leaves wide intervals. A step at a limit gets a precise simulation, from which its
+  neighbours are projected.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Literal
+
+from pqsim.spec.scenario import Scenario
+from pqsim.studies.capacity.projection import projected
+from pqsim.studies.capacity.trials import Trial, lack_of_room, settled, spills, tried
+from pqsim.studies.measures import DONE
+from pqsim.studies.running.executor import COARSE_PRECISION, CachedExecutor
+
+_LOG_NEAR = math.log(1.25)  # how far in size a step may be from the one that it is projected from
+_MOST_MOVED = 0.2  # of its limit, that a target may move in a projection
+_LOG_APART = math.log(1.1)  # the least difference in size between two steps that give a trend
+
+
+class Steps:
+    def __init__(self, at: Callable[[int], Scenario], log_sizes: Sequence[float], cached: CachedExecutor) -> None:
+        """`log_sizes` has the logarithm of each step's size, in any unit, and rises."""
+        self._at = at
+        self.log_sizes = log_sizes
+        self._cached = cached
+        self.method: Literal["usual", "coarse", "noisy"] = "usual"
+        self._first: int | None = None
+        self._settled: set[int] = set()
+        self.trials: dict[int, Trial] = {}
+        """The steps that were tried, in order."""
+
+    def visit(self, steps: Iterable[int]) -> None:
+        new = [step for step in dict.fromkeys(steps) if step not in self.trials]
+        if self.method == "noisy":
+            for step in new:
+                self._visit_noisy(step)
+        elif new:
+            cached = self._cached.coarse() if self.method == "coarse" else self._cached
+            for step, trial in zip(new, tried(cached, [self._at(step) for step in new]), strict=True):
+                self._keep(step, trial)
+            if self._first is None:
+                self._first = new[0]
+                self._choose_method(self.trials[new[0]])
+
+    def settle(self, step: int) -> Trial:
+        """Tries a step, more precisely if it is too close to call. For a coarse one, that is the usual precision."""
+        self.visit([step])
+        trial = self.trials[step]
+        if trial.is_close and not (step in self._settled or trial.is_projected):
+            self._settled.add(step)
+            if self.method == "coarse" and step != self._first:
+                (self.trials[step],) = tried(self._cached, [trial.scenario])
+            else:
+                self.trials[step] = settled(self._cached, trial)
+        return self.trials[step]
+
+    def _choose_method(self, first: Trial) -> None:
+        if first.is_costly and self._cached.coarse() is not self._cached:
+            is_narrow = all(target.uncertainty < COARSE_PRECISION * target.actual for target in first.targets)
+            self.method = "coarse" if is_narrow else "noisy"
+
+    def _keep(self, step: int, trial: Trial) -> None:
+        self.trials = dict(sorted((self.trials | {step: trial}).items()))
+
+    def _visit_noisy(self, step: int) -> None:
+        scenario = self._at(step)
+        near = min(self._whole_trials(), key=lambda other: self._distance(other, step), default=None)
+        expected = None if near is None or lack_of_room(scenario) else self._projected(near, step)
+        if expected and near is not None and self._vouches_for(near, step, expected):
+            self._keep(step, expected)
+            return
+        # One that is expected to be a close call goes straight to the finer precision.
+        trial = settled(self._cached, expected) if expected and self._needs_precision(step, expected) else None
+        if trial and expected and trial.result is not expected.result:
+            self._keep(step, replace(trial, is_projected=False))
+            self._settled.add(step)
+            return
+        self._keep(step, *tried(self._cached, [scenario]))
+        if self._needs_precision(step, self.trials[step]):
+            self.settle(step)
+
+    def _whole_trials(self) -> list[int]:
+        """The steps that were simulated, and did all their work."""
+        return [step for step, trial in self.trials.items() if trial.status == DONE and not trial.is_projected]
+
+    def _distance(self, one: int, other: int) -> float:
+        return abs(self.log_sizes[one] - self.log_sizes[other])
+
+    def _projected(self, near: int, step: int) -> Trial | None:
+        """From `near`, by its trend with the next simulated step. None if there is no such step, or a spill between."""
+        others = [other for other in self._whole_trials() if self._distance(other, near) >= _LOG_APART]
+        far = min(others, key=lambda other: self._distance(other, step), default=None)
+        if far is None or spills(self.trials[far]) != spills(self.trials[near]):
+            return None
+        ours = self.trials[near].result
+        theirs = self.trials[far].result
+        assert ours and theirs
+        sizes = self.log_sizes
+        return projected(self._at(step), ours, theirs, (sizes[step] - sizes[near]) / (sizes[far] - sizes[near]))
+
+    def _vouches_for(self, near: int, step: int, expected: Trial) -> bool:
+        """Whether a step is so like one that had a precise simulation that its own would add only noise."""
+        pairs = zip(self.trials[near].targets, expected.targets, strict=True)
+        is_alike = all(abs(ours.margin - theirs.margin) <= _MOST_MOVED for ours, theirs in pairs)
+        return near in self._settled and self._distance(near, step) <= _LOG_NEAR and is_alike
+
+    def _needs_precision(self, step: int, trial: Trial) -> bool:
+        """Whether it is too close to call, by more than the difference that one step makes."""
+        near = min(self._whole_trials(), key=lambda other: self._distance(other, step), default=None)
+        before = self._projected(near, step - 1) if near is not None and step and trial.is_close else None
+        if before is None:
+            return trial.is_close
+        return any(
+            now.is_close and abs(now.actual - earlier.actual) < now.uncertainty
+            for now, earlier in zip(trial.targets, before.targets, strict=True)
+        )
