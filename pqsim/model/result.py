@@ -1,7 +1,7 @@
 """What a simulation found. Plain frozen records, in seconds and bytes."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 FORMAT_VERSION = 1
@@ -104,14 +104,10 @@ class Target:
     met: bool
     sound: bool = True  # false if executions failed or piled up, which misses it whatever the margin
 
-    @classmethod
-    def judged(
-        cls, job: str, measure: str, unit: str, limit: float, actual: float, uncertainty: float, sound: bool
-    ) -> "Target":
-        """With the margin and the verdict that follow from its figures."""
-        spare = actual - limit if measure == "throughput" else limit - actual
-        margin = spare / (limit or actual or 1)
-        return cls(job, measure, unit, limit, actual, uncertainty, margin, sound and spare >= 0, sound)
+    def judged(self) -> "Target":
+        """With the `margin` and `met` that follow from its figures."""
+        spare = self.actual - self.limit if self.measure == "throughput" else self.limit - self.actual
+        return replace(self, margin=spare / (self.limit or self.actual or 1), met=self.sound and spare >= 0)
 
     @property
     def is_close(self) -> bool:

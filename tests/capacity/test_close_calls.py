@@ -42,8 +42,35 @@ def test_a_forecast_of_a_queue_needs_few_simulations_and_any_seed_will_do(scan, 
 
         assert found.first.earliest_month <= 18 <= found.first.latest_month
         assert (found.simulations, found.sketches) == (len(calls) - calls.count("sketch"), calls.count("sketch"))
-        assert found.simulations <= 8
+        assert found.simulations <= 4
+        assert calls.count(HALF_THE_DEFAULT) == 1
     assert max(months) - min(months) <= 2
+
+
+def test_the_steps_beside_a_precise_one_are_read_off_the_curve(scan, monkeypatch):
+    # 30 g^2 is 60 s at g = 1.414, which lies between the steps 1.02^17 and 1.02^18. No precision gets within 8%.
+    def targets(scenario, seed, precision):
+        return [target(30 * grown(scenario) ** 2, uncertainty=2.4 * grown(scenario) ** 2)]
+
+    calls = engine(monkeypatch, targets)
+    scenario = scan(USERS)
+    (room,) = headroom(scenario, dimensions(scenario, ["data"]), Executor())
+
+    assert room.first_miss == pytest.approx(1.02**18 * room.dimension.today)
+    assert room.trials[room.most].is_projected
+    assert room.trials[room.most].targets[0].actual == pytest.approx(30 * 1.02**34)
+    assert calls.count(HALF_THE_DEFAULT) == 1
+    assert len(calls) == sum(not trial.is_projected for trial in room.trials.values())
+
+
+def test_a_cliff_in_a_noisy_curve_is_simulated_on_both_sides(scan, monkeypatch):
+    # 1.03^m passes 1.5 at m = 13.7.
+    engine(monkeypatch, noisy(lambda each: (20 if grown(each) < 1.5 else 90) * grown(each), 0.1))
+    scenario = scan(USERS)
+    found = forecast(scenario, read_growth(scenario, ["3%/month"]), 60, Executor())
+
+    assert found.first.month == 14
+    assert not (found.months[13].is_projected or found.months[14].is_projected)
 
 
 def test_an_upgrade_is_sketched_and_then_corrected_by_the_sketches_bias(scan, monkeypatch):

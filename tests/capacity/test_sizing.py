@@ -1,11 +1,16 @@
+from contextlib import suppress
+
 import pytest
 
 import pqsim
-from pqsim.studies.capacity.bounds import tightest_bound
+from pqsim.spec.loading import override
+from pqsim.studies.capacity.bounds import bounds, tightest_bound
 from pqsim.studies.capacity.configurations import list_options
 from pqsim.studies.capacity.sizing import size
 from pqsim.studies.grid.experiment import read_axis
+from pqsim.studies.measures import by_check
 from pqsim.studies.running.executor import Executor
+from tests.properties.generator import random_scenario
 
 CORES, DISKS, DEADLINE = "hardware.cpu.cores", "hardware.storage.flash.disks", "workload.report.deadline"
 SPINNING = {"hardware.storage.flash.disk": {"rpm": 7200, "transfer_rate": "100 MB/s"}}
@@ -69,6 +74,47 @@ def test_sessions_wait_for_each_other_whatever_they_think(scan):
 def test_a_volume_is_not_ruled_out_by_its_baseline_while_it_can_burst(scan):
     disk = {"transfer_rate": "10 MB/s", "burst": {"rate": "1 GB/s", "duration": "30 min"}}
     assert tightest_bound(scan({"hardware.storage.flash.disk": disk})).margin > 0
+
+
+@pytest.mark.parametrize(
+    ("changes", "best_s"),
+    [
+        ({"hardware.storage.flash.disk.iops": 500}, 10_240 / 500),
+        ({"hardware.storage.flash.disk.io_size": "256k", "hardware.storage.flash.disk.iops": 500}, 4 * 10_240 / 500),
+        ({"hardware.storage.flash.controller": {"bandwidth": "10 GB/s", "read_cache": "5G"}}, 10.74 / 2),
+    ],
+)
+def test_a_request_costs_what_the_engines_devices_take(scan, changes, best_s):
+    # The table is 10,240 reads of 1 MiB. Where chance has a part, the bound errs low.
+    bound = tightest_bound(scan({"dop": 32, CORES: 32} | changes))
+
+    assert bound.cause == "flash disks"
+    assert 0.6 * best_s < bound.best < 1.001 * best_s
+
+
+def test_commits_that_share_a_write_are_not_bounded_as_a_write_each(scan):
+    # The disk makes 100 writes a second, and group commit lets 400 commits a second share them.
+    commit = {"plan": [{"totals": {"table": "sales", "cpu_time": "1 ms", "commits": {"count": 1}}}]}
+    calls = {"statement": "commit", "arrivals": "400/s", "duration": "10 s", "target": {"mean": "1 s"}}
+    changes = {"statements.commit": commit, "workload.report": None, "workload.oltp": calls}
+    scenario = scan(changes | {"hardware.storage.flash.disk.iops": 100})
+
+    assert pqsim.simulate(scenario).targets[0].met
+    assert tightest_bound(scenario).margin > 0
+
+
+def test_no_random_scenario_beats_its_bounds():
+    checked = 0
+    for scenario in map(random_scenario, range(12)):
+        times = {f"workload.{name}.target.mean": "1 s" for name, job in scenario.workload.items() if not job.background}
+        with suppress(pqsim.InputError):
+            scenario = override(scenario, times)
+            targets = by_check(target for target in pqsim.simulate(scenario).targets if target.sound)
+            for bound in (bound for bound in bounds(scenario) if (bound.job, bound.measure) in targets):
+                assert targets[bound.job, bound.measure].margin <= bound.margin
+                checked += 1
+
+    assert checked >= 5
 
 
 def test_the_cheapest_is_found_without_simulating_what_cannot_work(scan):

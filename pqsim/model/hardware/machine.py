@@ -13,6 +13,7 @@ from pqsim.model.hardware.environment import Environment
 from pqsim.model.hardware.metered import MeteredChannel
 from pqsim.model.hardware.stream import Path
 from pqsim.model.hardware.striping import Striping, draw_rounds
+from pqsim.model.result import storage_devices
 from pqsim.oracle.site import Site
 from pqsim.oracle.storage.layout import Datafile, Layout
 from pqsim.spec import hardware
@@ -84,7 +85,7 @@ class Machine:
             disk = group_disks[drive.group]
             if number in site.outage.slow:
                 disk = slowed(disk, scenario.failures.slowdown)
-            made = classes[drive.group](drive.name, f"{drive.group} disks", disk, rng)
+            made = classes[drive.group](drive.name, storage_devices(drive.group, "disk"), disk, rng)
             self.disks.append(self._attach(made, drive.group, site.outage.controllers[number]))
         self.rebuilds = dict(self._rebuilds(layout))
         self._round_draws = draw_rounds(rng("striping"))
@@ -167,7 +168,7 @@ class Machine:
         storage = self._spec.storage[group]
         if spec := storage.controller:
             if name not in self._controllers:
-                self._controllers[name] = self._channel(name, "controller", f"{group} controllers", spec)
+                self._controllers[name] = self._channel(name, "controller", storage_devices(group, "controller"), spec)
             disk.controller = self._controllers[name]
             disk.read_cache = self._read_caches.get(group)
             disk.write_cache_bytes += spec.write_cache_bytes * storage.controllers / storage.disks

@@ -64,5 +64,4 @@ def _of_job(estimates: Estimates, job: Job, is_swamped: bool) -> Iterator[Target
 
 
 def _target(job: str, measure: str, unit: str, limit: float, actual: Interval, sound: bool) -> Target:
-    spare = actual.value - limit if measure == "throughput" else limit - actual.value
-    return Target(job, measure, unit, limit, *actual, spare / (limit or actual.value or 1), sound and spare >= 0, sound)
+    return Target(job, measure, unit, limit, *actual, margin=0, met=False, sound=sound).judged()

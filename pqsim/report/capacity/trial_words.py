@@ -87,7 +87,7 @@ def limit_cell(trial: Trial) -> str:
 
 
 def status_cell(trial: Trial) -> str:
-    return "" if trial.status == DONE else trial.status
+    return "read off the curve" if trial.is_projected else "" if trial.status == DONE else trial.status
 
 
 def trial_row(trial: Trial) -> dict[str, Any]:

@@ -150,8 +150,7 @@ def _room(scenario: Scenario, dimension: Dimension, cached: CachedExecutor) -> H
 
     if start is None:
         return found(None, dimension.today, [])
-    thorough = not search.trials[start].is_costly
-    search.find([used], start, end, thorough)
+    search.find([used], start, end, thorough=True)
     if (miss := search.first(used, start)) is not None:
         shares = (*_FOR_THE_CURVE, _PAST_THE_MISS) if dimension.unit == "sessions" else _FOR_THE_CURVE
         search.visit(
@@ -159,8 +158,8 @@ def _room(scenario: Scenario, dimension: Dimension, cached: CachedExecutor) -> H
             for amount in (share * amounts[miss] for share in shares)
             if not any(1 / _ALIKE < amounts[step] / amount < _ALIKE for step in search.trials)
         )
-        search.find([used], start, end, thorough)  # in case one of those has failed
-    search.refine(used, start, end, _SURE_STEPS, thorough)
+        search.find([used], start, end, thorough=True)  # in case one of those has failed
+    search.refine(used, start, end, _SURE_STEPS, thorough=True)
     miss, earliest, latest = search.crossing(used, start, end)
     doubtful = [] if earliest is None else amounts[earliest:latest]
     return found(amounts[-1], None, doubtful) if miss is None else found(amounts[miss - 1], amounts[miss], doubtful)

@@ -4,6 +4,7 @@ Where chance leaves wide intervals, two steps a few percent apart differ more by
 simulation near a limit then says more of its neighbours than their own simulations would.
 """
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -12,6 +13,9 @@ from pqsim.model.result import Job, Responses, Result, Target
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.capacity.trials import Trial
 
+_TREND_ERROR = 0.5  # of a move, since a queue steepens faster than any power law; a guess
+# Each figure that moves, and the field that has its uncertainty.
+_TARGET = {"actual": "uncertainty"}
 _RESPONSES = {
     "mean_s": "uncertainty_s",
     "p50_s": "p50_uncertainty_s",
@@ -19,7 +23,6 @@ _RESPONSES = {
     "p99_s": "p99_uncertainty_s",
     "throughput_per_s": "throughput_uncertainty_per_s",
 }
-"""Each figure, and the field that has its uncertainty."""
 
 _Record = TypeVar("_Record", Job, Responses, Target)
 
@@ -29,10 +32,7 @@ def projected(scenario: Scenario, near: Result, far: Result, way: float) -> Tria
 
     The targets and the jobs' responses move. All else stays as `near` has it.
     """
-    targets = []
-    for pair in zip(near.targets, far.targets, strict=True):
-        new = _moved(*pair, way, {"actual": "uncertainty"})
-        targets.append(Target.judged(new.job, new.measure, new.unit, new.limit, new.actual, new.uncertainty, new.sound))
+    targets = [_moved(*pair, way, _TARGET).judged() for pair in zip(near.targets, far.targets, strict=True)]
     jobs = []
     for ours, theirs in zip(near.jobs, far.jobs, strict=True):
         statements = [_moved(*pair, way, _RESPONSES) for pair in zip(ours.statements, theirs.statements, strict=True)]
@@ -47,5 +47,5 @@ def _moved(near: _Record, far: _Record, way: float, figures: Mapping[str, str]) 
         theirs = getattr(far, figure)
         factor = (theirs / ours) ** way if ours and theirs else 1
         changes[figure] = factor * ours
-        changes[uncertainty] = factor * getattr(near, uncertainty)
+        changes[uncertainty] = math.hypot(factor * getattr(near, uncertainty), _TREND_ERROR * (factor - 1) * ours)
     return replace(near, **changes)

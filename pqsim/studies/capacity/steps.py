@@ -4,13 +4,12 @@ All share a seed (common random numbers), so the curve through them is smooth. T
 
 - `usual`: simulations are cheap, or the user has set the precision.
 - `coarse`: they are costly and their intervals narrow, so the rest run at low precision.
-- `noisy`: they are costly, and chance leaves wide intervals. A step at a limit gets a precise simulation, from which its
-  neighbours are projected.
+- `noisy`: they are costly, and chance leaves wide intervals. A step at a limit gets a precise simulation, from which
+  its neighbours are projected.
 """
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from typing import Literal
 
 from pqsim.spec.scenario import Scenario
@@ -70,51 +69,53 @@ class Steps:
         self.trials = dict(sorted((self.trials | {step: trial}).items()))
 
     def _visit_noisy(self, step: int) -> None:
-        scenario = self._at(step)
-        near = min(self._whole_trials(), key=lambda other: self._distance(other, step), default=None)
-        expected = None if near is None or lack_of_room(scenario) else self._projected(near, step)
-        if expected and near is not None and self._vouches_for(near, step, expected):
+        expected = None if lack_of_room(self._at(step)) else self._expected(step)
+        if expected and self._follows_from_a_precise_step(step, expected):
             self._keep(step, expected)
             return
-        # One that is expected to be a close call goes straight to the finer precision.
-        trial = settled(self._cached, expected) if expected and self._needs_precision(step, expected) else None
-        if trial and expected and trial.result is not expected.result:
-            self._keep(step, replace(trial, is_projected=False))
-            self._settled.add(step)
-            return
-        self._keep(step, *tried(self._cached, [scenario]))
+        if expected and self._needs_precision(step, expected):
+            # A simulation at the usual precision would only be made again.
+            precise = settled(self._cached, expected)
+            if precise.result is not expected.result:
+                self._keep(step, Trial(precise.scenario, precise.result))
+                self._settled.add(step)
+                return
+        self._keep(step, *tried(self._cached, [self._at(step)]))
         if self._needs_precision(step, self.trials[step]):
             self.settle(step)
 
-    def _whole_trials(self) -> list[int]:
-        """The steps that were simulated, and did all their work."""
-        return [step for step, trial in self.trials.items() if trial.status == DONE and not trial.is_projected]
+    def _nearest_simulated(self, step: int) -> list[int]:
+        """The steps that had a simulation and did all their work, the nearest to this one first."""
+        whole = [other for other, trial in self.trials.items() if trial.status == DONE and not trial.is_projected]
+        return sorted(whole, key=lambda other: self._distance(other, step))
 
     def _distance(self, one: int, other: int) -> float:
         return abs(self.log_sizes[one] - self.log_sizes[other])
 
-    def _projected(self, near: int, step: int) -> Trial | None:
-        """From `near`, by its trend with the next simulated step. None if there is no such step, or a spill between."""
-        others = [other for other in self._whole_trials() if self._distance(other, near) >= _LOG_APART]
-        far = min(others, key=lambda other: self._distance(other, step), default=None)
-        if far is None or spills(self.trials[far]) != spills(self.trials[near]):
+    def _expected(self, step: int) -> Trial | None:
+        """Projected from the two nearest simulations that give a trend. None if a spill starts between those."""
+        nearest = self._nearest_simulated(step)
+        far = next((other for other in nearest if self._distance(other, nearest[0]) >= _LOG_APART), None)
+        if far is None:
             return None
-        ours = self.trials[near].result
-        theirs = self.trials[far].result
-        assert ours and theirs
-        sizes = self.log_sizes
-        return projected(self._at(step), ours, theirs, (sizes[step] - sizes[near]) / (sizes[far] - sizes[near]))
+        near = nearest[0]
+        ours = self.trials[near]
+        theirs = self.trials[far]
+        if not (ours.result and theirs.result) or spills(ours) != spills(theirs):
+            return None
+        way = (self.log_sizes[step] - self.log_sizes[near]) / (self.log_sizes[far] - self.log_sizes[near])
+        return projected(self._at(step), ours.result, theirs.result, way)
 
-    def _vouches_for(self, near: int, step: int, expected: Trial) -> bool:
-        """Whether a step is so like one that had a precise simulation that its own would add only noise."""
+    def _follows_from_a_precise_step(self, step: int, expected: Trial) -> bool:
+        """Whether it is so like one that its own simulation would add only noise."""
+        near = self._nearest_simulated(step)[0]
         pairs = zip(self.trials[near].targets, expected.targets, strict=True)
         is_alike = all(abs(ours.margin - theirs.margin) <= _MOST_MOVED for ours, theirs in pairs)
         return near in self._settled and self._distance(near, step) <= _LOG_NEAR and is_alike
 
     def _needs_precision(self, step: int, trial: Trial) -> bool:
-        """Whether it is too close to call, by more than the difference that one step makes."""
-        near = min(self._whole_trials(), key=lambda other: self._distance(other, step), default=None)
-        before = self._projected(near, step - 1) if near is not None and step and trial.is_close else None
+        """Whether it is too close to call, and the uncertainty is more than the difference that one step makes."""
+        before = self._expected(step - 1) if step and trial.is_close else None
         if before is None:
             return trial.is_close
         return any(

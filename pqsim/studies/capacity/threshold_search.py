@@ -130,7 +130,8 @@ class ThresholdSearch:
             # Interpolation stalls at a cliff, so each try must take at least a quarter off the bracket.
             least = (high - low) // 4 or 1
             return [min(max(aim, low + least), high - least)]
-        for step in range(low, max(start, high - _RECHECKED), -1) if thorough else ():
+        rechecks = thorough and self._steps.method == "usual"
+        for step in range(low, max(start, high - _RECHECKED), -1) if rechecks else ():
             if max(gauge(self.trials[step], 0) + _LEAST_NOISE, gauge(self.trials[step], 2)) <= 1:
                 break
             if step - 1 not in self.trials:
