@@ -115,7 +115,7 @@ def _machines(
     with invocation.executor(list(shortlist.scenarios.values())) as executor:
         study, decision = compare_machines(shortlist, axes, growth, executor, by)
     note_unused(study.grid.unused)
-    document = comparison_of_machines(f"Where to run {scenario_name(files)}", decision, study)
+    document = comparison_of_machines(f"Choice of machine: {scenario_name(files)}", decision, study)
     whole = comparison_dict(decision, study, document.answer)
     invocation.report(document, {rival.name: rival.scenario for rival in decision.rivals}, whole, whole["points"])
     return study
