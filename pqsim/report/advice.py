@@ -17,6 +17,7 @@ from pqsim.studies.advice.dop_search import Curve
 from pqsim.studies.advice.judging import WORTHWHILE_SHARE, Gain, TimeChange, objectives
 from pqsim.studies.advice.search import Advice
 from pqsim.studies.measures import TOO_CLOSE, joint_verdict, status
+from pqsim.studies.pricing import bill
 from pqsim.studies.ranking import KNEE_SHARE
 
 
@@ -55,19 +56,21 @@ def _answer(advice: Advice) -> list[str]:
         lines.append(f"With the free changes together: {_state(advice.improved)}.")
     for gain in advice.purchases[:1]:
         short = f" Even then {shortfall(gain.after.result)}." if shortfall(gain.after.result) else ""
-        lines.append(f"The purchase that gains most: {_title(gain)} ({_verdict(gain)}).{short}")
+        is_needless = base.result.targets and not (shortfall(advice.improved.result) or advice.improved.troubles)
+        opening = "The targets need no purchase. The one" if is_needless else "The purchase"
+        lines.append(f"{opening} that gains most: {_title(gain)} ({_verdict(gain)}).{short}")
     priced = sorted((g for g in advice.purchases if g.cost_per_percent), key=lambda g: g.cost_per_percent or 0)
     if priced and priced[0] is not advice.purchases[0]:
         lines.append(f"The most gain for the money: {_title(priced[0])} ({_verdict(priced[0])}).")
     best = "the best balance of the jobs' times" if len(objectives(base)) > 1 else "the best time"
-    knees = [
-        f"{curve.knee} for {curve.statement} (now {curve.dop})"
-        for curve in advice.curves
-        if curve.knee and len(curve.cases) > 1
-    ]
-    if knees:
+    searched = [curve for curve in advice.curves if curve.knee and len(curve.cases) > 1]
+    if knees := [
+        f"{curve.knee} for {curve.statement} (now {curve.dop})" for curve in searched if curve.knee != curve.dop
+    ]:
         lowest = f"the lowest DOP tried that comes within {percent(KNEE_SHARE)} of {best}"
         lines.append(f"With nothing else changed, {lowest} is {listed(knees)}.")
+    if kept := [f"{curve.dop} for {curve.statement}" for curve in searched if curve.knee == curve.dop]:
+        lines.append(f"With nothing else changed, keep DOP {listed(kept)}.")
     for curve in advice.curves:
         if curve.knee and (edge := curve.knife_edge):
             drop = _verdict(Gain(curve.cases[curve.knee], curve.cases[edge]))
@@ -87,7 +90,8 @@ def _state(case: Case) -> str:
 def titled(changes: Sequence[Change]) -> str:
     """Several changes in one sentence."""
     first, *rest = (change.title for change in changes)
-    return "; and ".join([first, *(title[0].lower() + title[1:] for title in rest)])
+    rest = [title[0].lower() + title[1:] for title in rest]
+    return "; ".join([first, *rest[:-1], *(f"and {title}" for title in rest[-1:])])
 
 
 def _title(gain: Gain) -> str:
@@ -160,6 +164,8 @@ def _cost_to_jobs(gain: Gain) -> str:
 
 
 def _money(gain: Gain) -> str:
+    if gain.cost is None and not bill(gain.before.scenario):
+        return "Add `prices` to the scenario to see what it costs."
     if gain.cost is None:
         return "The scenario has no price for some of what is bought."
     if not gain.cost:

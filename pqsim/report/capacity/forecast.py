@@ -140,8 +140,9 @@ def _name(upgrade: Upgrade) -> str:
 def _rates(factors: Mapping[str, float], noun: str) -> Iterator[str]:
     for factor in dict.fromkeys(factors.values()):
         names = listed((name for name in factors if factors[name] == factor), 3)
-        monthly, yearly = (f"{float(f'{100 * (factor**months - 1):.3g}'):,.10g}" for months in (1, 12))
-        yield f"the {noun} {'in' if noun == 'data' else 'of'} {names} growing {monthly}% a month ({yearly}% a year)"
+        monthly, yearly = (f"{float(f'{100 * abs(factor**months - 1):.3g}'):,.10g}" for months in (1, 12))
+        verb = "shrinking" if factor < 1 else "growing"
+        yield f"the {noun} {'in' if noun == 'data' else 'of'} {names} {verb} {monthly}% a month ({yearly}% a year)"
 
 
 def _cause(forecast: Forecast, event: Event) -> str:
@@ -198,7 +199,8 @@ def _events(forecast: Forecast) -> Table:
 def _lasts(forecast: Forecast, upgrade: Upgrade) -> str:
     if upgrade.month is None:
         return f"it lasts beyond month {forecast.horizon_months}"
-    return f"it first fails in month {upgrade.month}" if _gain_months(forecast, upgrade) else "it buys no time"
+    about = "about " if upgrade.is_rough else ""
+    return f"it first fails in {about}month {upgrade.month}" if _gain_months(forecast, upgrade) else "it buys no time"
 
 
 def _gain_months(forecast: Forecast, upgrade: Upgrade) -> int:

@@ -18,7 +18,7 @@ from pqsim.report.common.charts import Lines, Mark, Panel, Series
 from pqsim.report.common.document import Document, Section, Table
 from pqsim.report.common.provenance import assumptions
 from pqsim.report.common.target_words import amount, targets_table
-from pqsim.report.common.words import TimeUnit, counted, digits, ends, limit, percent, times
+from pqsim.report.common.words import TimeUnit, counted, digits, ends, percent, times
 from pqsim.spec.display import format_size
 from pqsim.studies.capacity.headroom import DATA, LOAD, Headroom
 from pqsim.studies.measures import DONE, MET, TOO_CLOSE
@@ -115,7 +115,8 @@ def _sentences(room: Headroom) -> list[str]:
         more = f"{room.most - today:,.0f}" if room.dimension.unit == "sessions" else _amount(room, room.most - today)
         room_for = f"room for {more} more ({percent(ratio - 1)}), up to {most}"
     else:
-        room_for = f"no room beyond today's {most}" if ratio == 1 else f"the targets hold only up to {most}"
+        less = f"the targets hold only up to {most}, against today's {_amount(room, today)}"
+        room_for = f"no room beyond today's {most}" if ratio == 1 else less
     miss = f"At {_amount(room, room.first_miss)} the machine {cause(room.trials[room.first_miss])}."
     return [f"{opening} {room_for}.", miss, *doubts]
 
@@ -128,10 +129,10 @@ def _next_step(tightest: Headroom) -> str:
     buy = "`pqsim size` finds the cheapest machine that meets the targets"
     if miss.result is None:
         return f"Next: add disk space. With --growth, {buy} as the data grows."
-    relieve = f"relieve {limit(miss.result)}: `pqsim advise` tries free changes first, and {buy}"
+    cure = f"`pqsim advise` tries free changes first, and {buy}"
     if today.verdict != MET:
-        return f"Next, {relieve}."
-    return f"Next, `pqsim forecast --growth RATE` says in which month the room runs out. To get more, {relieve}."
+        return f"Next: {cure}."
+    return f"Next: `pqsim forecast --growth RATE` says in which month the room runs out. To get more, {cure}."
 
 
 def _steps(room: Headroom) -> Table:

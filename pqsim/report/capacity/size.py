@@ -25,6 +25,7 @@ _UNUSED_DISKS = (
     "Some options add disks that no tablespace lies on, and gain nothing by them. Leave out a tablespace's `disks` to "
     "spread it over its whole group, or write each layout as a variant."
 )
+_ONE_OPTION = "There was nothing to choose among: offer some options with --vary KEY=A,B, --dop or --machine."
 TODAYS_TARGETS = (
     "No target was given, so each is today's simulated time, eased by 2% and its uncertainty. Steady jobs with under "
     "5% of the time spent in statements need only keep up."
@@ -41,17 +42,19 @@ def size_document(
 ) -> Document:
     notes = [
         _UNUSED_DISKS if sizing.adds_unused_disks else "",
+        _ONE_OPTION if len(sizing.options) == 1 else "",
         sized_for(growth, months),
         TODAYS_TARGETS if targets_are_todays else "",
     ]
     chosen = sizing.best or sizing.closest
     simulated = sizing.simulated
+    frontier = [] if sizing.frontier == [chosen] else sizing.frontier
+    runners_up = [option for option in sizing.runners_up if option not in frontier]
     nearest = one_a_machine(sorted(sizing.cheaper, key=_nearness))
     method = (
         f"{counted(len(sizing.options), 'option')}, {counted(sizing.simulations, 'simulation')}. Options were taken "
-        "cheapest first, and passed over only if the data does not fit, the work cannot be done in time even "
-        "without queueing, they only add idle parts to one that the disks held far back, or they are cloud machines "
-        "with no more of anything than one that clearly missed."
+        "cheapest first. One was skipped only if its data does not fit, if its work could not be done in time even "
+        "without queueing, or if it has no more of what another lacked when that one clearly missed."
     )
     failed = "cheaper options" if sizing.best else "options"
     return Document(
@@ -59,8 +62,8 @@ def size_document(
         [*_answer(sizing), *filter(None, notes)],
         [
             *(_details("The choice" if sizing.best else "The closest", chosen) if chosen else []),
-            Section("What money buys", [_chart(sizing), _table(sizing.frontier, "Frontier of the options simulated")]),
-            Section("Runners-up", [_table(sizing.runners_up[:_NEAREST])]),
+            Section("What money buys", [_chart(sizing), _table(frontier, "The best simulated at each cost")]),
+            Section("Runners-up", [_table(runners_up[:_NEAREST])]),
             Section(f"The {failed} that came nearest", [_table(nearest[:_NEAREST])]),
             Section("The search", [method]),
             Section(f"Why each of the {failed} failed", [_table(sizing.cheaper)], detail=True),
@@ -119,7 +122,7 @@ def _verdict(option: Option) -> str | None:
 def _answer(sizing: Sizing) -> list[str]:
     if (best := sizing.best) is None:
         surely = "surely " if _near_misses(sizing) else ""
-        headline = f"None of the {counted(len(sizing.options), 'option')} {surely}meets the targets."
+        headline = f"{_none_of(len(sizing.options))} {surely}meets the targets."
         if (closest := sizing.closest) is None:
             return [headline, f"Even the dearest {reason(sizing.options[-1])}."]
         is_dop_open = closest.worst.status in (DONE, OVERLOADED) and not any(map(is_dop, closest.settings))
@@ -144,10 +147,14 @@ def _answer(sizing: Sizing) -> list[str]:
     return sentences + _near_misses(sizing)
 
 
+def _none_of(options: int) -> str:
+    return {1: "No option", 2: "Neither option"}.get(options, f"None of the {options:,} options")
+
+
 def _confirmation(option: Option) -> str:
     met = 1 + sum(trial.met for trial in option.reruns)
     if not option.reruns:
-        return "That is far beyond the simulation's uncertainty."
+        return "That margin is at least twice the ±."
     if option.is_confirmed:
         return f"That held on all {SEEDS} seeds tried."
     return f"The estimate met the targets on {met} of the {SEEDS} seeds tried."

@@ -51,6 +51,8 @@ class Upgrade:
     """When a target is first missed with this upgrade; None if never, within the horizon."""
     extra_cost: float | None
     """None unless all that is bought has a price."""
+    is_rough: bool
+    """Whether its month comes from sketches."""
 
     @property
     def is_free(self) -> bool:
@@ -154,7 +156,7 @@ def upgrades(
         except InputError:
             continue  # it would pass a limit of what a scenario can describe
         if lasts_to != month or not bias:  # sketches are too rough to show a gain of less than a month
-            found.append(Upgrade(changes, lasts_to, extra_cost(scenario, upgraded)))
+            found.append(Upgrade(changes, lasts_to, extra_cost(scenario, upgraded), is_rough=bool(bias)))
         if found and found[-1].is_free and found[-1].month is None:
             break  # nothing need be bought
     return sorted(found, key=_rank)

@@ -125,4 +125,5 @@ def _links(case: Case) -> Iterator[Change]:
     if hardware.adapter and case.is_limited_by("adapter"):
         settings = {"hardware.adapter.bandwidth": _rate(2 * hardware.adapter.bandwidth_bytes_per_s)}
         settings |= {"hardware.adapter.iops": f"{2 * hardware.adapter.iops:.0f}"} if hardware.adapter.iops else {}
-        yield _bought("adapters", "Double each node's storage adapters", settings, "storage-must-keep-up")
+        title = "Double the storage adapters" + (" of each node" if hardware.nodes > 1 else "")
+        yield _bought("adapters", title, settings, "storage-must-keep-up")
