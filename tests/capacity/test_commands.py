@@ -32,7 +32,7 @@ def test_a_hopeless_case_is_an_answer(file, arguments, setting):
     found = json.loads(command(*arguments, file, "--set", setting, "--format=json", status=1))
 
     assert found.get("best") is None
-    assert found["answer"].startswith(("None of the 2 options", "Already today"))
+    assert found["answer"].startswith(("Neither option", "Already today"))
 
 
 def test_headroom_says_how_many_more(file):
