@@ -103,6 +103,7 @@ class Target:
     margin: float  # the share of the limit that is to spare; negative past it
     met: bool
     sound: bool = True  # false if executions failed or piled up, which misses it whatever the margin
+    time_of_day: str = ""  # such as "06:00", if the deadline was given as one
 
     def judged(self) -> "Target":
         """With the `margin` and `met` that follow from its figures."""

@@ -1,6 +1,8 @@
 """What the scenario asks for, set against what the runs gave."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from datetime import time
 
 import numpy as np
 
@@ -50,7 +52,8 @@ def _of_job(estimates: Estimates, job: Job, is_swamped: bool) -> Iterator[Target
     if spec.deadline_s is not None:
         end = end_s(estimates, job.name)
         taken = Interval(max(0.0, end.value - estimates.typical.jobs[job.name].due_from_s), end.margin)
-        yield _target(job.name, "deadline", "s", spec.deadline_s, taken, sound)
+        deadline = _target(job.name, "deadline", "s", spec.deadline_s, taken, sound)
+        yield replace(deadline, time_of_day=f"{spec.deadline:%H:%M}") if isinstance(spec.deadline, time) else deadline
     measures = {
         "mean": ("s", wanted.mean_s, job.mean_s, job.uncertainty_s),
         "p50": ("s", wanted.p50_s, job.p50_s, job.p50_uncertainty_s),

@@ -1,14 +1,12 @@
 """Targets in words."""
 
 from collections.abc import Iterable
-from datetime import time
 from typing import Any
 
 from pqsim.model.result import Result, Target
 from pqsim.report.common.document import Table, Valued
 from pqsim.report.common.words import estimate, listed, percent, plus_minus, times
 from pqsim.spec.display import format_seconds
-from pqsim.spec.scenario import Scenario
 from pqsim.studies.measures import MET, MISSED, TOO_CLOSE
 
 
@@ -32,15 +30,18 @@ def marked(target: Target) -> str:
     return simulated(target) + {MET: "", MISSED: " MISSED", TOO_CLOSE: f", {TOO_CLOSE}"}[target.verdict]
 
 
-def named(target: Target, scenario: Scenario | None = None) -> str:
-    """As in "the 30 min deadline of reports". Given the scenario, a deadline that is a time of day is named as one."""
-    noun = target.measure
+def limit_text(target: Target) -> str:
+    """A deadline that was given as a time of day is shown as one, with the time that it allows."""
     limit = amount(target.limit, target.unit)
+    return Valued.of(f"{target.time_of_day} ({limit})", target.limit) if target.time_of_day else limit
+
+
+def named(target: Target) -> str:
+    """As in "the 30 min deadline of reports"."""
+    noun = target.measure
     if noun != "deadline":
         noun += " target" if target.unit in ("s", "per_s") else " ceiling"
-    elif scenario and isinstance(due := scenario.workload[target.job].deadline, time):
-        limit = f"{due:%H:%M} ({limit})"
-    return f"the {limit} {noun} of {target.job}"
+    return f"the {limit_text(target)} {noun} of {target.job}"
 
 
 def missed(result: Result) -> list[str]:
@@ -48,9 +49,9 @@ def missed(result: Result) -> list[str]:
     return [missed_by(target) for target in result.targets if target.verdict == MISSED]
 
 
-def missed_by(target: Target, scenario: Scenario | None = None) -> str:
+def missed_by(target: Target) -> str:
     """As in "the 30 min deadline of reports by 4 min"."""
-    name = named(target, scenario)
+    name = named(target)
     if not target.sound:
         return f"{name} (executions failed or piled up)"
     gap = abs(target.actual - target.limit)
@@ -98,7 +99,7 @@ def targets_table(targets: Iterable[Target], caption: str = "") -> Table:
         {
             "Job": lambda t: t.job,
             "Measure": lambda t: t.measure,
-            "Target": lambda t: amount(t.limit, t.unit),
+            "Target": limit_text,
             "Simulated": simulated,
             "Margin": margin,
             "Verdict": verdict,
