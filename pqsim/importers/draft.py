@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from pqsim.importers.awr.interval import Interval
 from pqsim.importers.monitor import Report
 from pqsim.importers.plans.printed_plan import Plan
-from pqsim.spec.combined_imports import section
 from pqsim.spec.display import format_rate, format_seconds, format_size, inline_yaml
+from pqsim.spec.keys import section
 
 Key = tuple[str | int, ...]
 

@@ -15,9 +15,9 @@ from pqsim.importers.printed_text import Unreadable, is_rule, lines_of, query_ro
 from pqsim.oracle.parameter_values import Settings
 from pqsim.oracle.release import PARAMETER_RELEASES, Release
 from pqsim.spec.base import fields
-from pqsim.spec.combined_imports import section
 from pqsim.spec.errors import InputError, nearest
 from pqsim.spec.input_files import valid_or_none
+from pqsim.spec.keys import section
 from pqsim.spec.parameters import MODELLED, Parameters
 from pqsim.spec.scenario import Scenario
 from pqsim.spec.unmodelled_parameters import NAMES, is_unmodelled

@@ -11,7 +11,7 @@ from typing import Any, get_args
 from pqsim.spec.database import DEFAULT_ROW_BYTES, Table
 from pqsim.spec.import_evidence import MEASURED_DISK, MEASURED_RATE, Basis, ImportedStatement, ImportedTable
 from pqsim.spec.input_files import Document, valid_or_none
-from pqsim.spec.keys import walk
+from pqsim.spec.keys import section, walk
 from pqsim.spec.plan import IndexRangeScan, Scan
 
 Data = dict[str, Any]
@@ -35,13 +35,6 @@ class _Figures:
     @property
     def strength(self) -> int:
         return _STRENGTHS[self.record.basis] if self.record else len(_STRENGTHS)
-
-
-def section(data: Any, *key: str) -> Data:
-    """The mapping under a key; an empty one if there is none."""
-    for name in key:
-        data = data.get(name) if isinstance(data, dict) else None
-    return data if isinstance(data, dict) else {}
 
 
 def make_way_for_import(merged: Document, layer: Document, earlier_jobs: list[str], is_new_version: bool) -> None:

@@ -39,3 +39,10 @@ def forget(value: Any, key: str, origins: dict[str, str]) -> None:
     """Drops the origins of a value and of all inside it."""
     for inner_key, _ in walk(value, key):
         origins.pop(inner_key, None)
+
+
+def section(data: Any, *key: str) -> dict[str, Any]:
+    """The mapping under a key; an empty one if there is none."""
+    for name in key:
+        data = data.get(name) if isinstance(data, dict) else None
+    return data if isinstance(data, dict) else {}

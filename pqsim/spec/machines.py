@@ -7,12 +7,12 @@ from typing import Any
 
 from pqsim.spec import bundled
 from pqsim.spec.base import fields
-from pqsim.spec.combined_imports import section
 from pqsim.spec.cpu_conversion import same_work
 from pqsim.spec.database import Database, Tablespace
 from pqsim.spec.errors import InputError, located, unknown
 from pqsim.spec.hardware import Hardware
 from pqsim.spec.input_files import Document, Model, validate
+from pqsim.spec.keys import section
 from pqsim.spec.loading import build, override
 from pqsim.spec.merging import forget_fitted_hardware, merge, read
 from pqsim.spec.prices import Prices, UnitPrices

@@ -11,12 +11,12 @@ from typing import Any
 from pqsim.spec import bundled, limits
 from pqsim.spec.base import is_model, kind_under
 from pqsim.spec.catalogue import Listed
-from pqsim.spec.combined_imports import Data, make_way_for_import, section
+from pqsim.spec.combined_imports import Data, make_way_for_import
 from pqsim.spec.errors import InputError, located, origin_of
 from pqsim.spec.hardware import Hardware
 from pqsim.spec.import_evidence import MEASURED_STORAGE
 from pqsim.spec.input_files import Document, read_yaml, valid_or_none
-from pqsim.spec.keys import child, forget
+from pqsim.spec.keys import child, forget, section
 from pqsim.spec.parsing import ValueBudget
 from pqsim.spec.scenario import Scenario
 

@@ -218,3 +218,9 @@ def test_striping_beats_one_disk():
     key = "database.tablespaces.users.striping"
     line = f"compare {shlex.quote(str(SHARED / 'smp-sort.yaml'))} --vary {key}=none,os --format json"
     assert json.loads(pqsim(line).stdout)["winner"] == {key: "os"}
+
+
+@pytest.mark.parametrize("command", ["run", "sweep --dop 1,2"])
+def test_a_deadline_that_is_a_time_of_day_is_shown_as_one(command):
+    night = shlex.quote("workload.night={statement: total, start: '22:00', deadline: '06:00'}")
+    assert "8 h, to 06:00" in pqsim(f"{command} scan.yaml --set {night}").stdout

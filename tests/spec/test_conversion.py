@@ -5,7 +5,7 @@ import statistics
 import pytest
 
 import pqsim
-from pqsim.report.common.money import conversion_note
+from pqsim.report.common.uncertainty import conversion_note
 from pqsim.spec.cpu_conversion import conversion, with_cpu_speed
 from pqsim.spec.loading import dump, override
 from pqsim.spec.machines import on_machine

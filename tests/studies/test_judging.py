@@ -44,7 +44,7 @@ def test_a_quicker_point_that_misses_a_target_does_not_win():
     answer, whole = told(study("variant", {"a": 50, "b": 100}, targets={"a": [ceiling(0.9)], "b": [ceiling(0.5)]}))
 
     assert (whole["winner"], whole["judged_by"]) == ({"variant": "b"}, "elapsed_s")
-    assert "a is quicker (50.0 s), but misses the 70% cpu utilization ceiling of the machine by 20 points." in answer
+    assert "a is quicker (50.0 s), but misses the 70% ceiling on CPU utilization by 20 points." in answer
 
 
 @pytest.mark.parametrize("near_s", [52, 49.9])

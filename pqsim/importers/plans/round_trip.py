@@ -17,11 +17,10 @@ from pqsim.oracle.program import Area, Conditions, Io, Placement, Program
 from pqsim.oracle.site import Site
 from pqsim.oracle.storage.layout import Segment
 from pqsim.spec import limits
-from pqsim.spec.combined_imports import section
 from pqsim.spec.display import format_count, format_seconds, format_size
 from pqsim.spec.errors import InputError
 from pqsim.spec.input_files import valid_or_none
-from pqsim.spec.keys import walk
+from pqsim.spec.keys import section, walk
 from pqsim.spec.plan import operations
 from pqsim.spec.scenario import Scenario
 

@@ -18,9 +18,10 @@ from pqsim.importers.plans.segments import Segments
 from pqsim.importers.plans.steps import Chain
 from pqsim.importers.plans.tree import FULL_SCAN, Node, build_tree
 from pqsim.spec import limits
-from pqsim.spec.combined_imports import new_name, reconcile, section
+from pqsim.spec.combined_imports import new_name, reconcile
 from pqsim.spec.display import format_count
 from pqsim.spec.import_evidence import BASIS_IN_WORDS
+from pqsim.spec.keys import section
 
 _LEAST_HOT_SHARE = 0.01
 _SECTIONS = ("database.tables", "database.indexes", "statements", "imports.tables", "imports.statements")

@@ -9,7 +9,6 @@ from pqsim.report.common.charts import MAX_SERIES, Series
 from pqsim.report.common.target_words import amount, marked, missed_by, named, simulated
 from pqsim.report.common.words import counted, limit, listed, percent
 from pqsim.spec.display import format_seconds
-from pqsim.spec.scenario import Scenario
 from pqsim.studies.capacity.trials import Trial
 from pqsim.studies.measures import DONE, MISSED, OVERLOADED, active_s, measures
 
@@ -31,21 +30,21 @@ def verdict(trial: Trial, target: Target | None = None) -> str:
     if target is None:
         return f"does all the work in {format_seconds(active_s(result))}"
     if target.is_close:
-        return f"may miss {named(target, trial.scenario)} ({marked(target)})"
+        return f"may miss {named(target)} ({marked(target)})"
     if target.met:
-        return f"meets {named(target, trial.scenario)} ({simulated(target)}, {percent(target.margin)} to spare)"
-    return _misses(trial.scenario, result, target)
+        return f"meets {named(target)} ({simulated(target)}, {percent(target.margin)} to spare)"
+    return _misses(result, target)
 
 
 def cause(trial: Trial, target: Target | None = None) -> str:
     """Why the first failing step fails. That step is always near its limit, so it is not called a close call."""
     target = target or min(trial.targets, key=lambda each: (each.met, each.margin), default=None)
     if trial.result and trial.status == DONE and target:
-        return _misses(trial.scenario, trial.result, target)
+        return _misses(trial.result, target)
     return verdict(trial, target)
 
 
-def _misses(scenario: Scenario, result: Result, target: Target) -> str:
+def _misses(result: Result, target: Target) -> str:
     actual = simulated(target)
     facts = ["only just" if actual == amount(target.limit, target.unit) else actual]
     for job in (job for job in result.jobs if job.name == target.job):  # a ceiling is no job's
@@ -54,7 +53,7 @@ def _misses(scenario: Scenario, result: Result, target: Target) -> str:
             facts.append(f"with {job.downgraded:,.0f} of {counted(job.executions, 'execution')} downgraded")
     is_measurable = target.sound and target.verdict == MISSED
     words = missed_by if is_measurable else named
-    return f"misses {words(target, scenario)} ({', '.join(facts)})"
+    return f"misses {words(target)} ({', '.join(facts)})"
 
 
 def used(target: Target) -> float:

@@ -31,17 +31,20 @@ def marked(target: Target) -> str:
 
 
 def limit_text(target: Target) -> str:
-    """A deadline that was given as a time of day is shown as one, with the time that it allows."""
+    """For a table: "30 min" or, for a deadline that is a time of day, "8 h, to 06:00"."""
     limit = amount(target.limit, target.unit)
-    return Valued.of(f"{target.time_of_day} ({limit})", target.limit) if target.time_of_day else limit
+    return Valued.of(f"{limit}, to {target.time_of_day}", target.limit) if target.time_of_day else limit
 
 
 def named(target: Target) -> str:
     """As in "the 30 min deadline of reports"."""
-    noun = target.measure
-    if noun != "deadline":
-        noun += " target" if target.unit in ("s", "per_s") else " ceiling"
-    return f"the {limit_text(target)} {noun} of {target.job}"
+    limit = amount(target.limit, target.unit)
+    if target.unit == "share":
+        return f"the {limit} ceiling on {target.measure.replace('cpu', 'CPU')}"
+    if target.time_of_day:
+        limit = f"{target.time_of_day} ({limit})"
+    noun = "deadline" if target.measure == "deadline" else f"{target.measure} target"
+    return f"the {limit} {noun} of {target.job}"
 
 
 def missed(result: Result) -> list[str]:

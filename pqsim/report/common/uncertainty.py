@@ -7,6 +7,8 @@ from typing import Any
 from pqsim.report.common.document import Document, Section, Table
 from pqsim.report.common.words import TimeUnit, digits, percent
 from pqsim.spec.calibration import CalibratedInput
+from pqsim.spec.cpu_conversion import conversion
+from pqsim.spec.scenario import Scenario
 from pqsim.studies.calibration.quantities import kind_of
 from pqsim.studies.calibration.ranges import Effect, Range
 
@@ -51,6 +53,22 @@ def range_sentence(found: Range, whose: str = "") -> str:
         f"{expected} {cause} is {widest.guess.noun}, which alone could make it {_span(widest, unit)}{overload}; "
         f"to settle that, measure {_measurement(found)}."
     )
+
+
+def conversion_note(scenario: Scenario) -> str:
+    """That measured CPU time came from another processor, and how sure that is; empty if none did."""
+    if (found := conversion(scenario)) is None:
+        return ""
+    ratios = found.speed_ratio, found.speed_ratio / found.range_factor, found.speed_ratio * found.range_factor
+    likely, least, most = (digits(ratio, 2) for ratio in ratios)
+    speed = f"a core here is taken to be {likely} times as fast ({least} to {most})"
+    if found.by_ratings:
+        return (
+            f"Measured CPU time was converted by SPEC ratings, {found.from_rating:g} to {found.to_rating:g}: {speed}."
+        )
+    unrated = "this processor" if found.from_rating else "the old processor" if found.to_rating else "each processor"
+    advice = "Naming it in its file, as hardware.cpu.part, narrows that."
+    return f"Measured CPU time was converted, judging {unrated} by its clock alone: {speed}. {advice}"
 
 
 def range_dict(found: Range) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from pqsim.report.capacity.size import TODAYS_TARGETS
-from pqsim.report.common.money import conversion_note
+from pqsim.report.common.uncertainty import conversion_note
 from pqsim.report.common.words import listed
 from pqsim.spec.bundled import vendor_machines
 from pqsim.spec.work_totals import Totals

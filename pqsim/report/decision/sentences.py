@@ -102,8 +102,8 @@ def _miss(rival: Rival) -> str:
     if target is None or option.worst.status != DONE or option.bad_days or not target.sound:
         return reason(option)
     if target.is_close:
-        return f"may miss {named(target, rival.scenario)}: {TOO_CLOSE}"
-    return f"misses {missed_by(target, rival.scenario)}"
+        return f"may miss {named(target)}: {TOO_CLOSE}"
+    return f"misses {missed_by(target)}"
 
 
 def _goal(decision: Decision) -> str:
@@ -128,7 +128,7 @@ def _margin(rival: Rival) -> str:
     target = trial.tightest
     assert target
     assert trial.result
-    spare = f"It has {percent(target.margin)} to spare on its tightest target, {named(target, rival.scenario)}"
+    spare = f"It has {percent(target.margin)} to spare on its tightest target, {named(target)}"
     sentence = f"{spare} ({simulated(target)})."
     objective = Objective(target=(target.job, target.measure))
     real = estimate_range(trial.scenario, trial.result, objective=objective) if target.unit == "s" else None

@@ -4,7 +4,7 @@ from collections import Counter
 from functools import partial
 
 from pqsim.report.common.document import Section, Table
-from pqsim.report.common.target_words import amount, marked, missed, named
+from pqsim.report.common.target_words import limit_text, marked, missed, named
 from pqsim.report.common.words import counted, ends, listed, longer
 from pqsim.report.grid.labels import PRESENT, StudyLabels
 from pqsim.spec.display import format_seconds
@@ -55,7 +55,7 @@ def targets_section(labels: StudyLabels) -> Section:
     limits: dict[Check, set[str]] = {}
     for targets in found.values():
         for check, target in targets.items():
-            limits.setdefault(check, set()).add(amount(target.limit, target.unit))
+            limits.setdefault(check, set()).add(limit_text(target))
 
     def header(check: Check) -> str:
         return ": ".join(check) + (f" ({min(limits[check])})" if len(limits[check]) == 1 else "")
@@ -63,7 +63,7 @@ def targets_section(labels: StudyLabels) -> Section:
     def figure(check: Check, outcome: Outcome) -> str:
         if (target := found[outcome].get(check)) is None:
             return ""
-        return marked(target) + (f" ({amount(target.limit, target.unit)})" if len(limits[check]) > 1 else "")
+        return marked(target) + (f" ({limit_text(target)})" if len(limits[check]) > 1 else "")
 
     cells = {header(check): partial(figure, check) for check in limits}
     table = Table.of(points, {"Point": labels.name, **cells}, most=_MOST_ROWS)

@@ -5,10 +5,9 @@ from statistics import fmean
 
 from pqsim.model.result import Device, Result
 from pqsim.report.common.document import Bullets, Document, Section, Table
-from pqsim.report.common.money import conversion_note
 from pqsim.report.common.provenance import assumptions
 from pqsim.report.common.target_words import missed, named, simulated, targets_table
-from pqsim.report.common.uncertainty import range_sections, range_sentence
+from pqsim.report.common.uncertainty import conversion_note, range_sections, range_sentence
 from pqsim.report.common.words import counted, estimate, limit, listed, moment, percent, times
 from pqsim.report.run import run_charts
 from pqsim.report.run.job_tables import executions_table, jobs_table

@@ -14,11 +14,10 @@ from pqsim.importers.monitor import Report
 from pqsim.importers.plans.printed_plan import NARROWED
 from pqsim.spec import bundled
 from pqsim.spec.base import fields
-from pqsim.spec.combined_imports import section
 from pqsim.spec.errors import InputError
 from pqsim.spec.hardware import Hardware
 from pqsim.spec.input_files import Document
-from pqsim.spec.keys import as_text
+from pqsim.spec.keys import as_text, section
 from pqsim.spec.loading import build
 from pqsim.spec.merging import read
 from pqsim.spec.scenario import Design, Scenario

@@ -7,9 +7,9 @@ from typing import Any, Self
 
 from pqsim.model.result import Result
 from pqsim.spec import bundled
-from pqsim.spec.combined_imports import section
 from pqsim.spec.cpu_conversion import timed_on
 from pqsim.spec.errors import invalid
+from pqsim.spec.keys import section
 from pqsim.spec.loading import override
 from pqsim.spec.machines import machine_names
 from pqsim.spec.merging import read
