@@ -37,8 +37,8 @@ class Default(NamedTuple):
 class Settings:
     """Parameters in bytes and seconds, and the table of costs.
 
-    Each is worked out when the engine first asks for it. So after a run, `defaults_used` and `has_read` tell which
-    inputs the result rests on.
+    Those that every run needs are resolved at once, and the rest when the engine first asks for them. So after a run,
+    `defaults_used` and `has_read` tell which inputs the result rests on.
     """
 
     def __init__(self, scenario: Scenario, release: Release, job: str | None = None) -> None:
@@ -53,7 +53,6 @@ class Settings:
         self.costs = cast(Costs, CostsRead(scenario.costs))
         cpu = scenario.hardware.cpu
         self.cpu_count = self._get("cpu_count", cpu.cores * cpu.threads_per_core, "cores x threads")
-        # Every run needs these.
         self._resolve_io()
         self._resolve_sga()
         self.has_parallel_query = scenario.database.edition == "enterprise"
@@ -353,9 +352,7 @@ class Settings:
     @cached_property
     def min_degree(self) -> int:
         degree: str | int = self._get("parallel_min_degree", 1)
-        if isinstance(degree, str):
-            return self.cpu_count
-        return degree if degree <= self.cpu_count else 1
+        return self.cpu_count if isinstance(degree, str) else degree if degree <= self.cpu_count else 1
 
     @cached_property
     def threshold_s(self) -> int:
