@@ -49,7 +49,7 @@ def get_build_hook():
                 return
             command = [sys.executable, __file__, self.folder.name]
             if subprocess.run(command, cwd=self.root, check=False).returncode:
-                self.app.display_warning("pqsim could not be compiled. It will run interpreted, at half the speed.")
+                self.app.display_warning("pqsim could not be compiled. It will run interpreted, and more slowly.")
                 return
             built = Path(self.folder.name, "lib")
             files = [path for path in built.rglob("*") if path.is_file()]

@@ -25,7 +25,7 @@ class _Total:
 
 
 class Tally(Generic[_Key]):
-    """Times by key. When compiled, adding to one takes a third of the time that a `defaultdict` of floats does."""
+    """Times by key. When compiled, adding to one takes a single look-up and allocates nothing."""
 
     def __init__(self) -> None:
         self._totals: dict[_Key, _Total] = {}
