@@ -10,9 +10,11 @@ import tempfile
 from pathlib import Path
 
 COMPILED = {
-    "hardware": "cpu degraded device disk environment machine metered stream striping",
-    "execution": "accounts addresses database granules io_streams phase_run process server sources table_queue writer",
-    "approximation/probes": "counters fast_forward skipping",
+    "model/hardware": "cpu degraded device disk environment machine metered stream striping",
+    "model/execution": "accounts addresses database granules io_streams phase_run pool process server sources "
+    "table_queue writer",
+    "model/approximation/probes": "counters fast_forward skipping",
+    "oracle": "admission",
 }
 
 
@@ -20,7 +22,7 @@ def compile_into(folder):
     from mypyc.build import mypycify
     from setuptools import setup
 
-    sources = [f"pqsim/model/{package}/{name}.py" for package, names in COMPILED.items() for name in names.split()]
+    sources = [f"pqsim/{package}/{name}.py" for package, names in COMPILED.items() for name in names.split()]
     options = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent"]
     options += [f"--cache-dir={folder}/cache"]
     modules = mypycify(

@@ -5,10 +5,10 @@ from random import Random
 from typing import NamedTuple
 
 import pytest
-import simpy
 from pytest import approx
 
 from pqsim.model.execution.pool import Grant, Pool
+from pqsim.model.hardware.environment import Environment
 from pqsim.model.hardware.machine import Memory
 from pqsim.oracle.site import Site
 from tests.model.cases import GB, case
@@ -45,7 +45,7 @@ def play(*asks, nodes=1, groups=None, **parameters):
             workload={f"s{n}": {"statement": f"s{n}", "consumer_group": a.group} for n, a in enumerate(asks)},
         )
     )
-    env = simpy.Environment()
+    env = Environment()
     memories = [Memory(GB) for _ in range(nodes)]
     pool = Pool(env, site, memories, Random(0))
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import simpy
 
+from pqsim.model.hardware.environment import Environment
 from pqsim.model.hardware.machine import Memory
 from pqsim.model.result import PoolSample
 from pqsim.oracle import admission
@@ -26,13 +27,13 @@ class Slave:
     number: int
     is_alive: bool = False
     is_busy: bool = False
-    since_s: float = 0
-    sessions: float = 0
-    busy_s: float = 0
-    idle_s: float = 0
-    cpu_s: float = 0
-    msgs_sent: float = 0
-    msgs_rcvd: float = 0
+    since_s: float = 0.0
+    sessions: float = 0.0
+    busy_s: float = 0.0
+    idle_s: float = 0.0
+    cpu_s: float = 0.0
+    msgs_sent: float = 0.0
+    msgs_rcvd: float = 0.0
 
     @property
     def name(self) -> str:
@@ -52,7 +53,7 @@ class Grant:
 
     @property
     def servers(self) -> int:
-        return sum(map(len, self.sets))
+        return sum(len(servers) for servers in self.sets)
 
 
 @dataclass(eq=False)
@@ -65,7 +66,7 @@ class _Ticket:
 class Pool:
     """All of a statement's DFO trees get their servers at its start, and hold them to its end."""
 
-    def __init__(self, env: simpy.Environment, site: Site, memories: list[Memory], rng: Random) -> None:
+    def __init__(self, env: Environment, site: Site, memories: list[Memory], rng: Random) -> None:
         self._env = env
         self._settings = site.settings
         self._groups = site.scenario.database.consumer_groups
@@ -206,7 +207,7 @@ class Pool:
         """The lowest-numbered free servers, and how many of them had to be started."""
         free = [slave for slave in self.slaves[node] if not slave.is_busy]
         taken = [slave for slave in free if slave.is_alive][:count]
-        now_s = self._env.now
+        now_s = self._env.now_s
         for slave in taken:
             slave.idle_s += now_s - slave.since_s
         started = count - len(taken)
@@ -226,7 +227,7 @@ class Pool:
 
     def _retire(self, node: int) -> None:
         idle_s = self._settings.idle_s
-        now_s = self._env.now
+        now_s = self._env.now_s
         for slave in self.slaves[node][self._settings.min_servers :]:
             if slave.is_alive and not slave.is_busy and now_s - slave.since_s >= idle_s:
                 slave.idle_s += idle_s
@@ -243,11 +244,11 @@ class Pool:
 
     def _elapse(self, slave: Slave) -> float:
         since_s = slave.since_s
-        slave.since_s = self._env.now
+        slave.since_s = self._env.now_s
         return slave.since_s - since_s
 
     def _sample(self) -> None:
-        sample = PoolSample(self._env.now, sum(self._busy), sum(map(len, self._queues.values())))
+        sample = PoolSample(self._env.now_s, sum(self._busy), sum(map(len, self._queues.values())))
         if self.samples[-1].time_s == sample.time_s:
             self.samples.pop()
         self.samples.append(sample)
