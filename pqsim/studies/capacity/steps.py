@@ -19,7 +19,7 @@ from pqsim.studies.measures import DONE
 from pqsim.studies.running.executor import COARSE_PRECISION, CachedExecutor
 
 _LOG_NEAR = math.log(1.25)  # how far in size a step may be from the one that it is projected from
-_MOST_MOVED = 0.2  # of its limit, that a target may move in a projection
+_MOST_MOVED = 0.4  # of its limit, that a target may move in a projection
 _LOG_APART = math.log(1.1)  # the least difference in size between two steps that give a trend
 
 
