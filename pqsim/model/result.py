@@ -59,6 +59,15 @@ class Responses:
 
 
 @dataclass(frozen=True, slots=True)
+class Limit:
+    """Something that set the pace for a share of the statements' elapsed time."""
+
+    kind: str  # a device kind, or coordinator, memory, writer, startup, queue or wait
+    name: str  # in words, such as "scratch disks"
+    share: float
+
+
+@dataclass(frozen=True, slots=True)
 class Job:
     """A job's executions together. Times are of those that did not fail, after any warm-up.
 
@@ -88,6 +97,7 @@ class Job:
     p95_uncertainty_s: float = 0
     p99_uncertainty_s: float = 0
     statements: tuple[Responses, ...] = ()  # of a mix; empty if the job has one statement
+    limits: tuple[Limit, ...] = ()  # of its own executions, largest first
 
 
 @dataclass(frozen=True, slots=True)
@@ -144,15 +154,6 @@ class Device:
 def storage_devices(storage_group: str, kind: str) -> str:
     """The `group` of a storage group's disks or controllers, as limits, findings and bills name it."""
     return f"{storage_group} {kind}s"
-
-
-@dataclass(frozen=True, slots=True)
-class Limit:
-    """Something that set the pace for a share of the statements' elapsed time."""
-
-    kind: str  # a device kind, or coordinator, memory, writer, startup, queue or wait
-    name: str  # in words, such as "scratch disks"
-    share: float
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
+from pqsim.report.capacity.trial_words import job_limit
 from pqsim.report.common.document import Block, Bullets, Document, Listing, Section, Table
 from pqsim.report.common.money import money, term
 from pqsim.report.common.provenance import assumptions
@@ -81,10 +82,21 @@ def _answer(advice: Advice) -> list[str]:
 
 def _state(case: Case) -> str:
     times = [f"{name} {estimate(*time)}" for name, time in objectives(case).items()]
-    state = ", ".join(filter(None, [*times, trouble(case.result), f"limited by {limit(case.result)}"]))
+    state = ", ".join(filter(None, [*times, trouble(case.result), f"limited by {_limits(case)}"]))
     if not case.result.targets:
         return state
     return f"{state}; {shortfall(case.result) or 'every target is met'}"
+
+
+def _limits(case: Case) -> str:
+    """The run's limit or, if jobs with targets have different ones, each with its jobs."""
+    result = case.result
+    jobs: dict[str, list[str]] = {}
+    for job in case.judged_jobs:
+        jobs.setdefault(job_limit(result, job), []).append(job.name)
+    if jobs.keys() <= {limit(result)}:
+        return limit(result)
+    return listed(f"{name} ({listed(names, 2)})" for name, names in jobs.items())
 
 
 def titled(changes: Sequence[Change]) -> str:
@@ -141,7 +153,7 @@ def _recommendation(title: str, gain: Gain) -> list[Block]:
     changes = gain.changes
     spans = _spans(gain)
     facts = [
-        f"Simulated: {spans}; then limited by {limit(gain.after.result)}." if spans else "",
+        f"Simulated: {spans}; then limited by {_limits(gain.after)}." if spans else "",
         "These gain this much only together." if len(changes) > 1 else "",
         _cost_to_jobs(gain),
         _money(gain),
@@ -211,7 +223,7 @@ def _curve(curve: Curve) -> list[Block]:
         "DOP": str,
         **times,
         "The statement": own_time,
-        "Limited by": lambda dop: limit(curve.cases[dop].result),
+        "Limited by": lambda dop: _limits(curve.cases[dop]),
         "Note": note,
     }
     table = Table.of(curve.cases, cells, curve.statement)

@@ -5,8 +5,10 @@ from click.testing import CliRunner
 
 import pqsim
 from pqsim.cli import main
+from pqsim.report.capacity.trial_words import verdict
 from pqsim.spec.bundled import ROOT
 from pqsim.studies.capacity.growth import read_growth
+from pqsim.studies.capacity.trials import Trial
 
 SITUATIONS = ROOT / "configs" / "situations"
 
@@ -62,3 +64,14 @@ def test_growth_takes_the_night_past_its_deadline_and_the_chain_is_named():
 
     assert (before.targets[0].met, after.targets[0].met, after.bottleneck) == (True, False, "controller")
     assert any("stock" in finding.text for finding in after.findings if finding.cause == "deadline")
+
+
+def test_a_miss_is_put_down_to_what_limits_its_own_job(scan):
+    # Calls of 200 ms on the CPU take most of the run's time. The scan's 10.7 s on the disk is what misses.
+    call = {"plan": [{"index_lookup": {"table": "sales", "rows": 1, "cpu_time": "200 ms"}}]}
+    changes = {"statements.total.plan.0.scan.cpu_time": "1 s", "workload.report.deadline": "8 s"}
+    scenario = scan(changes | {"statements.call": call, "workload.oltp": {"statement": "call", "arrivals": "10/s"}})
+    result = pqsim.simulate(scenario)
+
+    assert result.bottleneck == "cpu"
+    assert "limited by flash disks" in verdict(Trial(scenario, result))

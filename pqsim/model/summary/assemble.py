@@ -28,7 +28,7 @@ def assemble(estimates: Estimates, method: Method) -> Result:
     run = estimates.typical
     database = run.database
     devices = resources.devices(run)
-    limits = resources.limits(run)
+    limits = resources.limits(run.recorder.time.causes_s)
     programs = [execution.program for execution in run.longest if execution.program]
     executions = [execution for each in run.recorder.executions.values() for execution in each]
     samples = database.pool.samples
@@ -46,7 +46,7 @@ def assemble(estimates: Estimates, method: Method) -> Result:
         peak_temp_bytes=round(database.peak_temp_bytes),
         peak_memory_bytes=round(max(node.memory.peak_bytes for node in database.machine.nodes)),
         load=load(run, estimates.jobs),
-        jobs=estimates.jobs,
+        jobs=tuple(replace(job, limits=resources.limits(run.recorder.causes_s[job.name])) for job in estimates.jobs),
         targets=targets(estimates),
         executions=tuple(sorted(executions, key=lambda execution: execution.start_s)),
         devices=devices,

@@ -1,9 +1,11 @@
 """How busy each device was, which of them set the pace, and what did not fit in memory."""
 
+from collections.abc import Mapping
+
 from pqsim.model import result
 from pqsim.model.execution.accounts import Use
 from pqsim.model.execution.coordinator import Coordinator
-from pqsim.model.hardware.device import Device
+from pqsim.model.hardware.device import Cause, Device
 from pqsim.model.workload.run import Run
 from pqsim.oracle import workareas
 from pqsim.oracle.program import Area
@@ -43,8 +45,7 @@ def _share(utilization: float) -> float:
     return min(1.0, max(0.0, utilization))
 
 
-def limits(run: Run) -> tuple[result.Limit, ...]:
-    causes_s = run.recorder.time.causes_s
+def limits(causes_s: Mapping[Cause, float]) -> tuple[result.Limit, ...]:
     total_s = sum(causes_s.values())
     found = [result.Limit(*cause, time_s / total_s) for cause, time_s in causes_s.items() if time_s > 1e-4 * total_s]
     return tuple(sorted(found, key=lambda limit: -limit.share))

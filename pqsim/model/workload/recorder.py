@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 
-from pqsim.model.execution.accounts import TimeSheet, Traffic
+from pqsim.model.execution.accounts import TimeSheet, Traffic, add_times
 from pqsim.model.execution.coordinator import Coordinator
 from pqsim.model.execution.database import Database
+from pqsim.model.hardware.device import Cause
 from pqsim.model.result import Execution
 from pqsim.model.workload.background import BackgroundLoad
 from pqsim.model.workload.gauge import Gauge
@@ -17,6 +18,7 @@ class Recorder:
         self.executions: dict[str, list[Execution]] = {name: [] for name in database.site.jobs}
         self.longest: dict[tuple[str, str], tuple[Execution, Coordinator]] = {}
         self.time = TimeSheet()
+        self.causes_s: dict[str, defaultdict[Cause, float]] = {name: defaultdict(float) for name in database.site.jobs}
         self.traffic: defaultdict[str, Traffic] = defaultdict(Traffic)  # by tablespace
         self.redo_bytes = 0.0
         # Where only examples of short calls are recorded: what all of them took beyond what those stand for.
@@ -40,6 +42,7 @@ class Recorder:
             (temp if use.is_temp else data).add(traffic)
             self.traffic[use.tablespace].add(traffic, weight)
         self.time.add(execution.time, weight)
+        add_times(self.causes_s[cursor.job_name], execution.time.causes_s, weight)
         self.redo_bytes += weight * sum(each.phase.redo_bytes for each in execution.phases)
         if execution.grant.sets:
             self._count_servers(execution, weight)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from pqsim.model.result import Result, Target
+from pqsim.model.result import Job, Result, Target
 from pqsim.report.common.charts import MAX_SERIES, Series
 from pqsim.report.common.target_words import amount, marked, missed_by, named, simulated
 from pqsim.report.common.words import counted, limit, listed, percent
@@ -13,6 +13,7 @@ from pqsim.studies.capacity.trials import Trial
 from pqsim.studies.measures import DONE, MISSED, OVERLOADED, active_s, measures
 
 OF_TARGET = "Share of the target used (%)"
+_IDLE = 0.5  # CPUs that are less busy than this are not what is short
 
 
 def verdict(trial: Trial, target: Target | None = None) -> str:
@@ -33,27 +34,35 @@ def verdict(trial: Trial, target: Target | None = None) -> str:
         return f"may miss {named(target)} ({marked(target)})"
     if target.met:
         return f"meets {named(target)} ({simulated(target)}, {percent(target.margin)} to spare)"
-    return _misses(result, target)
+    return _misses(trial, result, target)
 
 
 def cause(trial: Trial, target: Target | None = None) -> str:
     """Why the first failing step fails. That step is always near its limit, so it is not called a close call."""
     target = target or min(trial.targets, key=lambda each: (each.met, each.margin), default=None)
     if trial.result and trial.status == DONE and target:
-        return _misses(trial.result, target)
+        return _misses(trial, trial.result, target)
     return verdict(trial, target)
 
 
-def _misses(result: Result, target: Target) -> str:
+def _misses(trial: Trial, result: Result, target: Target) -> str:
     actual = simulated(target)
     facts = ["only just" if actual == amount(target.limit, target.unit) else actual]
     for job in (job for job in result.jobs if job.name == target.job):  # a ceiling is no job's
-        facts.append(f"limited by {limit(result)}")
+        facts.append(f"limited by {job_limit(result, trial.deciding_job(target))}")
         if job.downgraded:
             facts.append(f"with {job.downgraded:,.0f} of {counted(job.executions, 'execution')} downgraded")
     is_measurable = target.sound and target.verdict == MISSED
     words = missed_by if is_measurable else named
     return f"misses {words(target)} ({', '.join(facts)})"
+
+
+def job_limit(result: Result, job: Job | None) -> str:
+    """What set one job's pace for longest, in words. Other jobs may have made something else the run's limit."""
+    if job is None or not job.limits or job.limits[0].name == result.limits[0].name:
+        return limit(result)
+    cpus_busy = max(device.working_utilization for device in result.devices if device.kind == "cpu")
+    return "the speed of one core" if job.limits[0].kind == "cpu" and cpus_busy < _IDLE else job.limits[0].name
 
 
 def used(target: Target) -> float:
@@ -82,7 +91,10 @@ def targets_cell(trial: Trial) -> str:
 
 
 def limit_cell(trial: Trial) -> str:
-    return limit(trial.result) if trial.result else ""
+    """What holds back the job that decides its tightest target."""
+    if trial.result is None:
+        return ""
+    return job_limit(trial.result, trial.deciding_job(trial.tightest) if trial.tightest else None)
 
 
 def status_cell(trial: Trial) -> str:

@@ -1,7 +1,6 @@
 """Where the time goes when a machine misses a target, and what would cure that."""
 
-from pqsim.model.result import Execution, Job, Result, Target
-from pqsim.oracle.site import Site
+from pqsim.model.result import Execution
 from pqsim.report.common.words import listed, percent
 from pqsim.spec.display import format_seconds
 from pqsim.spec.scenario import Scenario
@@ -18,9 +17,10 @@ def cure(trial: Trial, can_raise_dop: bool) -> str:
     result = trial.result
     if not (result and target and trial.status == DONE and target.unit == "s"):
         return ""
-    if result.bottleneck in ("adapter", "controller"):
-        return f"It is held at the cap of its {result.limits[0].name}. The cure is a higher cap, or reading less."
-    job = _longest_job(trial.scenario, result, target)
+    job = trial.deciding_job(target)
+    assert job
+    if job.limits and job.limits[0].kind in ("adapter", "controller"):
+        return f"It is held at the cap of its {job.limits[0].name}. The cure is a higher cap, or reading less."
     executions = [execution for execution in result.executions if execution.job == job.name]
     shares = _time_shares(trial.scenario, executions)
     cause = max(shares, key=shares.__getitem__)
@@ -41,11 +41,6 @@ def cure(trial: Trial, can_raise_dop: bool) -> str:
     if job.name != target.job:
         subject = f"The longest job up to it, {job.name} ({format_seconds(job.end_s - job.start_s)}),"
     return f"{subject} spends {percent(shares[cause])} of its time {cause}. The cure is {listed(cures, joint='or')}."
-
-
-def _longest_job(scenario: Scenario, result: Result, target: Target) -> Job:
-    names = Site(scenario).leading_to(target.job) if target.measure == "deadline" else {target.job}
-    return max((job for job in result.jobs if job.name in names), key=lambda job: job.end_s - job.start_s)
 
 
 def _time_shares(scenario: Scenario, executions: list[Execution]) -> dict[str, float]:

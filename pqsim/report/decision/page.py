@@ -9,12 +9,13 @@ from typing import Any
 
 from pqsim.model.result import Target
 from pqsim.report.capacity.size import sized_for
+from pqsim.report.capacity.trial_words import limit_cell
 from pqsim.report.common.charts import Dot, Scatter
 from pqsim.report.common.document import Bullets, Document, Section, Table
 from pqsim.report.common.money import LICENCE_CAVEAT, bill_table, money, term
 from pqsim.report.common.provenance import assumptions
 from pqsim.report.common.target_words import targets_data, targets_table
-from pqsim.report.common.words import TimeUnit, limit, percent
+from pqsim.report.common.words import TimeUnit, percent
 from pqsim.report.decision.caveats import caveats
 from pqsim.report.decision.sentences import answer, full_name, headline, standing, time_label
 from pqsim.report.grid.labels import StudyLabels
@@ -177,7 +178,7 @@ def _verdicts(decision: Decision, rivals: Sequence[Rival]) -> Table:
 
     def limited_by(rival: Rival) -> str:
         trial = rival.option.trial
-        return limit(trial.result) if trial and trial.result else ""
+        return limit_cell(trial) if trial else ""
 
     cells: dict[str, Callable[[Rival], str]] = {
         "Machine": full_name,

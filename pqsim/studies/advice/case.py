@@ -62,6 +62,13 @@ class Case:
             times_s[execution.statement] += math.ceil(1000 * execution.weight * execution.elapsed_s) or 1
         return {name: time / times_s.total() for name, time in times_s.most_common()}
 
+    @cached_property
+    def judged_jobs(self) -> list[Job]:
+        """Those that have a target, or that one with a target waits for."""
+        with_targets = {target.job for target in self.result.targets} & self.site.jobs.keys()
+        names = {name for job in with_targets for name in self.site.leading_to(job)}
+        return [job for job in self.result.jobs if job.name in names]
+
     @property
     def cores(self) -> int:
         return self.scenario.hardware.nodes * self.scenario.hardware.cpu.cores
@@ -103,12 +110,18 @@ class Case:
         return code in self.troubles
 
     def is_limited_by(self, *kinds: str, group: str | None = None) -> bool:
-        """Whether resources of these kinds set the pace for a notable time, or nearly did."""
+        """Whether resources of these kinds set the pace for a notable time, or nearly did.
+
+        That may be of the whole run, or of a job that a target depends on.
+        """
 
         def counts(kind: str, name: str) -> bool:
             return kind in kinds and (group is None or name == storage_devices(group, kind))
 
-        share = sum(limit.share for limit in self.result.limits if counts(limit.kind, limit.name))
+        share = max(
+            sum(limit.share for limit in limits if counts(limit.kind, limit.name))
+            for limits in (self.result.limits, *(job.limits for job in self.judged_jobs))
+        )
         busy = any(each.working_utilization > _BUSY for each in self.result.devices if counts(each.kind, each.group))
         return busy or share > NOTABLE_SHARE
 

@@ -90,7 +90,7 @@ def _promising(case: Case, changes: list[Change]) -> list[Change]:
     """Without more servers for CPUs that are full, nor another DOP for a statement that takes little of the time."""
     if case.troubles:
         return changes
-    judged_jobs = {target.job for target in case.result.targets}
+    judged_jobs = {job.name for job in case.judged_jobs}
     aimed_at = {cursor.name for cursor in case.cursors if cursor.job_name in judged_jobs}
     minor = [name for name, share in case.statement_shares.items() if share < NOTABLE_SHARE and name not in aimed_at]
     idle_topics = {degree.topic([name]) for name in minor}

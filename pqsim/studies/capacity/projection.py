@@ -47,5 +47,6 @@ def _moved(near: _Record, far: _Record, way: float, figures: Mapping[str, str]) 
         theirs = getattr(far, figure)
         factor = (theirs / ours) ** way if ours and theirs else 1
         changes[figure] = factor * ours
-        changes[uncertainty] = math.hypot(factor * getattr(near, uncertainty), _TREND_ERROR * (factor - 1) * ours)
+        trend_error = _TREND_ERROR * (1 - way) * (factor - 1) * ours  # none at either result
+        changes[uncertainty] = math.hypot(factor * getattr(near, uncertainty), trend_error)
     return replace(near, **changes)

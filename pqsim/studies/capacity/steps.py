@@ -20,6 +20,8 @@ from pqsim.studies.running.executor import COARSE_PRECISION, CachedExecutor
 
 _LOG_NEAR = math.log(1.25)  # how far in size a step may be from the one that it is projected from
 _MOST_MOVED = 0.4  # of its limit, that a target may move in a projection
+_AT_THE_LIMIT = 0.2  # the margin within which a step is expected to be the one that the answer hangs on
+_STEEPEST = 4  # a target that moves faster than this power of the size is taken to have a cliff; a guess
 _LOG_APART = math.log(1.1)  # the least difference in size between two steps that give a trend
 
 
@@ -73,7 +75,7 @@ class Steps:
         if expected and self._follows_from_a_precise_step(step, expected):
             self._keep(step, expected)
             return
-        if expected and self._needs_precision(step, expected):
+        if expected and abs(expected.margin) <= _AT_THE_LIMIT and self._needs_precision(step, expected):
             # A simulation at the usual precision would only be made again.
             precise = settled(self._cached, expected)
             if precise.result is not expected.result:
@@ -93,7 +95,7 @@ class Steps:
         return abs(self.log_sizes[one] - self.log_sizes[other])
 
     def _expected(self, step: int) -> Trial | None:
-        """Projected from the two nearest simulations that give a trend. None if a spill starts between those."""
+        """Projected from the two nearest simulations that give a trend. None if a cliff may lie between those."""
         nearest = self._nearest_simulated(step)
         far = next((other for other in nearest if self._distance(other, nearest[0]) >= _LOG_APART), None)
         if far is None:
@@ -101,8 +103,11 @@ class Steps:
         near = nearest[0]
         ours = self.trials[near]
         theirs = self.trials[far]
-        if not (ours.result and theirs.result) or spills(ours) != spills(theirs):
+        most_ratio = math.exp(_STEEPEST * self._distance(near, far))
+        pairs = [sorted((a.actual, b.actual)) for a, b in zip(ours.targets, theirs.targets, strict=True)]
+        if spills(ours) != spills(theirs) or any(high > most_ratio * low for low, high in pairs):
             return None
+        assert ours.result and theirs.result
         way = (self.log_sizes[step] - self.log_sizes[near]) / (self.log_sizes[far] - self.log_sizes[near])
         return projected(self._at(step), ours.result, theirs.result, way)
 

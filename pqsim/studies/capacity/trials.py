@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from pqsim.model.result import Result, Target
+from pqsim.model.result import Job, Result, Target
 from pqsim.oracle.site import Site
 from pqsim.spec.errors import DoesNotFit, invalid
 from pqsim.spec.scenario import Scenario
@@ -46,6 +46,13 @@ class Trial:
     @property
     def tightest(self) -> Target | None:
         return min(self.targets, key=lambda t: (t.verdict != MISSED, not t.is_close, t.margin), default=None)
+
+    def deciding_job(self, target: Target) -> Job | None:
+        """The target's own or, for a deadline, the longest of those that it waits for. A ceiling has none."""
+        is_chain = target.measure == "deadline" and self.scenario.workload[target.job].after
+        names = Site(self.scenario).leading_to(target.job) if is_chain else {target.job}
+        jobs = [job for job in self.result.jobs if job.name in names] if self.result else []
+        return max(jobs, key=lambda job: job.end_s - job.start_s, default=None)
 
     @property
     def margin(self) -> float:
