@@ -28,6 +28,10 @@ from pqsim.studies.capacity.trials import Trial, spills
 from pqsim.studies.measures import DONE, TOO_CLOSE, by_check, total
 
 _GROWTH_ERROR = 0.25  # to show how much the month depends on the rate
+_SKETCHED = (
+    "Changes were screened by rough simulations, and only the most promising were tried. To check one, add its --set "
+    "to this command. `pqsim advise` tries more."
+)
 
 
 def forecast_document(title: str, forecast: Forecast) -> Document:
@@ -41,7 +45,10 @@ def forecast_document(title: str, forecast: Forecast) -> Document:
                 "What fails when",
                 [_chart(forecast), _events(forecast), Bullets(list(_spill_months(forecast).values()))],
             ),
-            Section("What buys time", [_upgrade_bars(forecast), *_upgrades(forecast)]),
+            Section(
+                "What buys time",
+                [_upgrade_bars(forecast), *_upgrades(forecast), _SKETCHED if forecast.sketches else ""],
+            ),
             Section("Today", [targets_table(months[0].targets)]),
             Section("The months simulated", [_months(forecast)], detail=True),
             assumptions(trial.result for trial in months.values() if trial.result),

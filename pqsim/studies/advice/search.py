@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
-from pqsim.studies.advice.case import NOTABLE_SHARE, Case
+from pqsim.studies.advice.case import Case
 from pqsim.studies.advice.change import Change, Price, merged
 from pqsim.studies.advice.change_runner import ChangeRunner
 from pqsim.studies.advice.dop_search import Curve, dop_curves
@@ -16,9 +16,10 @@ from pqsim.studies.running.executor import CachedExecutor, Executor
 _GENERATORS = (memory.changes, server_pool.changes, hints.changes, placement.changes, degree.changes)
 _MOST_PLAN_STEPS = 6
 _UNTRIED_SPEEDUP = 1.05  # ranks a new topic after those that paid, and before those that did nothing
-# Budgets: simulated steps, and the simulations that are always allowed. Every single change and purchase is tried.
+# Budgets: simulated steps, and the simulations that are always allowed. `advise` tries every single change.
 _DOP_BUDGET = 150_000, 3
 _PLAN_BUDGET = 250_000, 6
+_BRIEF_BUDGET = 250_000, 3
 
 
 @dataclass(frozen=True)
@@ -74,10 +75,11 @@ def advise(scenario: Scenario, executor: Executor) -> Advice:
 def remedies(runner: ChangeRunner, is_brief: bool = False) -> list[Gain]:
     """Only the best free changes together, if there are any, and then each purchase that pays on top of them.
 
-    If it `is_brief`, only the free changes that could do much are tried, and not again on top of each other one by one.
+    If it `is_brief`, the free changes are tried within a budget, and not again on top of each other one by one.
     """
-    changes = _free(runner.base)
-    free = _try_on(runner, runner.base, _promising(runner.base, changes) if is_brief else changes, optional=False)
+    base = runner.base
+    runner.set_budget(*_BRIEF_BUDGET)
+    free = _try_on(runner, base, _most_promising(base) if is_brief else _free(base), optional=is_brief)
     if is_brief:
         # The base only just misses, so the luck of a sketch could be enough for a change to meet the target.
         free = [gain for gain in free if gain.cured or gain.speedup >= 1 + WORTHWHILE_SHARE]
@@ -86,19 +88,21 @@ def remedies(runner: ChangeRunner, is_brief: bool = False) -> list[Gain]:
     return steps[-1:] + paying(bought)
 
 
-def _promising(case: Case, changes: list[Change]) -> list[Change]:
-    """Without more servers for CPUs that are full, nor another DOP for a statement that takes little of the time."""
-    if case.troubles:
-        return changes
-    judged_jobs = {job.name for job in case.judged_jobs}
-    aimed_at = {cursor.name for cursor in case.cursors if cursor.job_name in judged_jobs}
-    minor = [name for name, share in case.statement_shares.items() if share < NOTABLE_SHARE and name not in aimed_at]
-    idle_topics = {degree.topic([name]) for name in minor}
-    return [
-        change
-        for change in changes
-        if change.topic not in idle_topics and not (change.adds_servers and case.has_full_cpus)
+def _most_promising(case: Case) -> list[Change]:
+    """The first free change of each generator, then the second of each, and so on."""
+    ranked = [
+        (rank, change)
+        for generate in _GENERATORS
+        for rank, change in enumerate(_adding_capacity(case, generate(case)))
+        if change.settings and change.price == "free"
     ]
+    return [change for _, change in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def _adding_capacity(case: Case, changes: Iterable[Change]) -> list[Change]:
+    """Without those that would only set more servers to share CPUs that are full."""
+    is_full = case.has_full_cpus and not case.troubles
+    return [change for change in changes if not (is_full and change.adds_servers)]
 
 
 def _plan(
@@ -182,7 +186,7 @@ def _before_buying(runner: ChangeRunner, case: Case, curves: Sequence[Curve], is
         dops = degree.dops(case)
         knees = {c.statement: c.knee for c in curves if c.knee and c.knee > dops.get(c.statement, c.dop)}
         changes = purchases.supporting_changes(case) + ([degree.at_dop(case, knees)] if knees else [])
-        changes = _promising(case, changes) if is_brief else changes
+        changes = _adding_capacity(case, changes) if is_brief else changes
         if not (best := paying(_try_on(runner, case, changes, optional=False))):
             break
         steps.append(best[0])

@@ -1,7 +1,7 @@
 """Changes of DOP."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from pqsim.spec import plan
@@ -41,10 +41,6 @@ def changes(case: Case) -> Iterator[Change]:
         yield at_dop(case, together)
 
 
-def topic(statements: Iterable[str]) -> str:
-    return f"DOP of {', '.join(statements)}"
-
-
 def at_dop(case: Case, new: Mapping[str, int]) -> Change:
     """Hints for some statements, with whatever else would keep them from the new DOPs."""
     cursors = {cursor.name: cursor for cursor in case.cursors}
@@ -73,7 +69,7 @@ def at_dop(case: Case, new: Mapping[str, int]) -> Change:
         rules = ("sort-servers-twice-cpus" if case.is_limited_by("cpu") else "scan-dop-equals-disks",)
     else:
         rules = ("small-work-stays-serial" if case.is_limited_by("startup") else "default-dop-too-high",)
-    change = Change(topic(new), f"Run {', '.join(words)}", settings, tuple(lines), rules)
+    change = Change(f"DOP of {', '.join(new)}", f"Run {', '.join(words)}", settings, tuple(lines), rules)
     if not is_higher:
         return change
     for needed in (*_group_limits(case, new), *_pool(case, new)):
