@@ -19,6 +19,7 @@ from pqsim.model.summary.estimates import Estimates
 from pqsim.model.summary.targets import targets
 from pqsim.model.workload.run import Run
 from pqsim.oracle.site import Site
+from pqsim.spec.errors import DoesNotFit
 
 KINDS = {
     "statements": (random_scenarios.statement_scenario, ["elapsed"]),
@@ -56,7 +57,10 @@ def exact(kind, number, runs):
 
 
 def measure(kind, number, options):
-    truth, exact_cpu_s = joblib.Memory(options.cache, verbose=0).cache(exact)(kind, number, options.runs)
+    try:
+        truth, exact_cpu_s = joblib.Memory(options.cache, verbose=0).cache(exact)(kind, number, options.runs)
+    except DoesNotFit:  # the tables that were drawn are too large for the disks
+        return []
     rows = []
     for seed in range(options.seeds):
         started_s = time.process_time()

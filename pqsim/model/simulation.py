@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pqsim.model.approximation.decomposition import Decomposition
 from pqsim.model.result import Result
 from pqsim.model.summary.assemble import Method, assemble
-from pqsim.model.summary.estimates import Estimates, probe_error
+from pqsim.model.summary.estimates import FEWEST_RUNS, Estimates, probe_error
 from pqsim.model.workload.run import Run
 from pqsim.oracle.site import Site
 from pqsim.spec.errors import InputError
@@ -19,6 +19,7 @@ DEFAULT_PRECISION = 0.03
 _USUAL_STEPS = 250_000  # the most for probes, and again for replications, at the default precision
 _MOST_STEPS = 10**8  # at any precision
 _FEW_STEPS = 5_000  # a run that has no more is no quicker by probes
+_RESCUE = 3  # times the usual steps may go on exact runs, where probes leave a figure far too unsure
 
 
 def simulate(scenario: Scenario, seed: int = 0, exact: bool = False, precision: float | None = None) -> Result:
@@ -26,21 +27,26 @@ def simulate(scenario: Scenario, seed: int = 0, exact: bool = False, precision: 
 
     `precision` is how narrow the intervals on the targets, or else on the times, should be, as a share either way.
     """
-    site = Site(scenario)
-    model = Decomposition(site, seed)
-    exact_steps = _exact_steps(model) if exact else model.pilot.database.steps
+    model = Decomposition(Site(scenario), seed)
     width = precision or DEFAULT_PRECISION
     # An interval narrows with the root of the effort.
     steps = min(_MOST_STEPS, _USUAL_STEPS * max(0.4, DEFAULT_PRECISION / width) ** 2)
-    is_small = exact_steps < max(_FEW_STEPS, 2 * (model.rates.steps + model.pilot.effort))
-    if exact or (is_small and model.has_met_every_statement and width >= DEFAULT_PRECISION):
-        luck = model.luck()
-        estimates = _replicate(lambda n: _exact_run(site, f"{seed} {n}"), lambda _: luck, precision, steps)
-        return assemble(estimates, Method(seed, True, 1, round(sum(run.effort for run in estimates.runs))))
+    exact_steps = _exact_steps(model) if exact else model.exact_steps
+    if exact or exact_steps < max(_FEW_STEPS, 2 * (model.rates.steps + model.pilot.effort)):
+        return _exactly(model, seed, precision, steps)
+
     # Stop probing once the probes' error is below half of what chance will leave after all the runs.
-    chance = Estimates([model.pilot], {}).least_chance() / math.sqrt(_most_runs(model.pilot, steps))
-    model.refine(max(probe_error(width, model.pilot.is_random), chance / 2), steps)
-    estimates = _replicate(model.run, lambda runs: model.shares(runs).errors(), precision, steps)
+    chances = Estimates([model.pilot], {}).chances()
+    runs = _most_runs(model.pilot, steps)
+    least_chance = min(chances.values(), default=0) / math.sqrt(runs)
+    wanted_error = max(probe_error(width, model.pilot.is_random), least_chance / 2)
+    # Where one run is enough, probes are not worth more than an exact one.
+    model.refine(wanted_error, steps if model.pilot.is_random else min(steps, exact_steps))
+    exact_runs = min(FEWEST_RUNS, _RESCUE * steps // exact_steps)
+    if exact_runs and _exact_is_better(model, 1.5 * wanted_error, chances, runs, exact_runs):
+        # A true run may have more steps than the pilot thought.
+        return _exactly(model, seed, precision, max(steps, (exact_runs + 1 / 2) * (exact_steps + _FEW_STEPS)))
+    estimates = _replicate(model.run, lambda runs: model.shares(runs).errors(), precision, steps, has_luck=False)
     return _approximate(estimates, model, seed)
 
 
@@ -65,22 +71,54 @@ def _exact_steps(model: Decomposition) -> float:
     return steps
 
 
-def _exact_run(site: Site, seed: str) -> Run:
-    run = Run(site, seed)
-    run.run()
-    return run
+def _exact_is_better(
+    model: Decomposition, most_error: float, chances: dict[str, float], runs: int, exact_runs: float
+) -> bool:
+    """Whether the probes leave a job more than `most_error`, and so many exact runs would beat so many timelines."""
+    errors = {job: error for job, error in model.shares([model.pilot]).errors().items() if error > most_error}
+    # Several runs measure their own luck, which the probes can only guess.
+    luck = model.luck() if errors and exact_runs < FEWEST_RUNS else {}
+    return any(
+        error**2 + chances.get(job, 0) ** 2 / runs > (luck.get(job, 0) ** 2 + chances.get(job, 0) ** 2) / exact_runs
+        for job, error in errors.items()
+    )
+
+
+def _exactly(model: Decomposition, seed: int, precision: float | None, steps: float) -> Result:
+    luck = model.luck()
+
+    def make(number: int) -> Run:
+        run = Run(model.pilot.site, f"{seed} {number}")
+        run.run()
+        return run
+
+    def errors(runs: list[Run]) -> dict[str, float]:
+        return {job: each / math.sqrt(len(runs)) for job, each in luck.items() if len(runs) < FEWEST_RUNS}
+
+    has_luck = max(luck.values(), default=0) > probe_error(precision or DEFAULT_PRECISION, is_random=False)
+    estimates = _replicate(make, errors, precision, steps, has_luck)
+    return assemble(estimates, Method(seed, True, 1, round(sum(run.effort for run in estimates.runs))))
 
 
 def _most_runs(run: Run, steps: float) -> int:
-    return max(1, int(steps / (run.effort + _FEW_STEPS))) if run.is_random else 1
+    return max(1, int(steps / (run.effort + _FEW_STEPS)))
 
 
 def _replicate(
-    make: Callable[[int], Run], errors: Callable[[list[Run]], dict[str, float]], precision: float | None, steps: float
+    make: Callable[[int], Run],
+    errors: Callable[[list[Run]], dict[str, float]],
+    precision: float | None,
+    steps: float,
+    has_luck: bool,
 ) -> Estimates:
-    """`errors` gives each job's standard error that replications do not show, as a share."""
+    """Repeats a run whose workload is random, or that `has_luck` enough in its requests to matter.
+
+    `errors` gives each job's standard error that the replications do not show, as a share.
+    """
     runs = [make(0)]
-    most = _most_runs(runs[0], steps)
+    most = _most_runs(runs[0], steps) if runs[0].is_random or has_luck else 1
+    if has_luck:
+        runs += [make(number) for number in range(1, min(most, FEWEST_RUNS))]
     while len(runs) < most:
         width = Estimates(runs, {}).excess_width(precision, DEFAULT_PRECISION)
         if width <= 1 or all(any(job.is_overloaded for job in run.jobs.values()) for run in runs):

@@ -4,12 +4,14 @@ import builtins
 import math
 from functools import cache
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 from pytest import approx
 
+from pqsim.model import simulation
 from pqsim.model.simulation import exact_s, simulate, sketch
 from pqsim.model.summary.intervals import across
 from pqsim.spec.errors import InputError
@@ -39,7 +41,8 @@ def on_array(size="30G", **settings):
 
 
 def by_probes(scenario, seed=0, precision=None):
-    result = simulate(scenario, seed, precision=precision)
+    with patch.object(simulation, "_RESCUE", 0):  # or the hardest cases would be run exactly
+        result = simulate(scenario, seed, precision=precision)
     assert not result.exact, "too small to say anything of the default mode"
     return result
 
@@ -185,7 +188,7 @@ def test_every_execution_of_a_day_is_listed_and_holds_its_servers():
 
 
 def mix(duration):
-    """Statements of 1 s and 4 s of CPU, three to one, that keep a core a quarter busy."""
+    """Statements of 1 s and 4 s of CPU, and more for their reads, three to one. They keep a core a quarter busy."""
     return case(
         cpu__cores=1,
         tables__t="{size: 200M, rows: 1}",
@@ -200,9 +203,11 @@ def test_each_statement_of_a_mix_has_its_own_figures_and_intervals():
     """Under processor sharing, each takes its own work over the share of the core that is idle."""
     (both,) = by_probes(mix("3 h")).jobs
     assert [each.statement for each in both.statements] == ["q", "r"]
-    for each, share, work_s in zip(both.statements, (0.75, 0.25), (1, 4), strict=True):
+    works_s = [only(simulate(case(mix("3 h"), workload__w=None, workload__v=job(name)))).cpu_s for name in "qr"]
+    idle = 1 - 0.25 / 1.75 * np.dot(works_s, (0.75, 0.25))
+    for each, share, work_s in zip(both.statements, (0.75, 0.25), works_s, strict=True):
         assert each.uncertainty_s < 0.15 * each.mean_s
-        assert each.mean_s == approx(work_s / 0.75, abs=2 * each.uncertainty_s)
+        assert each.mean_s == approx(work_s / idle, abs=2 * each.uncertainty_s)
         assert each.throughput_uncertainty_per_s < 0.1 * each.throughput_per_s
         assert each.throughput_per_s == approx(share * 0.25 / 1.75, abs=2 * each.throughput_uncertainty_per_s)
         assert 0.99 * work_s < each.p50_s < each.p95_s < each.p99_s
@@ -247,6 +252,32 @@ def test_the_writers_backlog_slows_the_job_that_comes_next():
 
 def test_the_writers_backlog_costs_what_it_does_in_exact_runs():
     checked(SCAN_AFTER_UPDATE, widest=0.15)
+
+
+def test_a_second_update_finds_the_cache_still_full_of_dirty_blocks():
+    """The one writer is the limit, so the second run must wait for what the first left as well as for its own."""
+    update = {"dop": 4, "plan": [{"scan": "large"}, {"update": "large"}]}
+    scenario = on_array("600M", parameters__db_cache_size="1G", statements__update=update)
+    scenario = case(scenario, workload__w=job("update", repeat=2))
+    first, second = (each.elapsed_s for each in sketch(scenario).executions)
+    assert second > 1.1 * first
+    assert [first, second] == approx(times_s(exact_run(scenario), "w"), rel=0.1)
+
+
+def test_serial_scans_that_start_apart_do_not_follow_each_other_from_disk_to_disk():
+    jobs = {"first": job("scan"), "second": job("scan", start="100 s")}
+    disks = {"storage__array__disks": 48, "tablespaces__users__striping": "oracle"}
+    scenario = on_array("60G", statements__scan__dop=1, workload=jobs, **disks)
+    times = [by_probes(scenario, seed).elapsed_s for seed in range(3)]
+    assert median(times) == approx(exact_run(scenario).elapsed_s, rel=0.03)
+
+
+def test_a_scan_empties_the_credits_of_the_volume_that_it_is_on():
+    """Four servers ask less than twelve volumes earn, but each stays on one for longer than its credits last."""
+    volume = "{transfer_rate: 60 MB/s, latency: 1 ms, burst: {rate: 250 MB/s, duration: 2 s}}"
+    layout = {"storage__data__disks": 12, "storage__data__disk": volume, "tablespaces__users__striping": "oracle"}
+    result, _ = checked(case(tables__t__size="40G", dop=4, **layout), runs=4, widest=0.25)
+    assert result.elapsed_s > 1.1 * 40 * GB / (4 * 250e6)
 
 
 def test_volumes_run_out_of_credits_in_the_second_of_two_scans():
@@ -362,6 +393,22 @@ def test_a_scenario_too_small_for_probes_gets_the_exact_answer():
     result = simulate(scenario, seed=3)
     assert (result.exact, result.sampled_share) == (True, 1)
     assert result == simulate(scenario, seed=3, exact=True)
+
+
+def test_a_scenario_that_probes_cannot_settle_is_run_exactly_if_that_is_affordable():
+    """Which of these scans meet on a datafile is a matter of luck, so the exact run is repeated."""
+    jobs = {"wide": job("scan", sessions=2), "narrow": job("narrow", start="5 s")}
+    narrow = {"dop": 1, "plan": [{"scan": "large"}]}
+    layout = {"tablespaces__users__striping": "oracle", "statements__narrow": narrow, "statements__scan__dop": 2}
+    small, large = (simulate(on_array(size, workload=jobs, **layout)) for size in ("30G", "3T"))
+    assert small.exact
+    assert not large.exact
+    assert_agrees(
+        small.elapsed_s,
+        small.uncertainty_s,
+        [exact_run(on_array("30G", workload=jobs, **layout), seed).elapsed_s for seed in range(3)],
+        0.2,
+    )
 
 
 @pytest.mark.parametrize("statement", ["scan", "join"])

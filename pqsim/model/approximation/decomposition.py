@@ -28,13 +28,12 @@ class Decomposition:
             self.pilot = self._timeline(0)
 
     @property
-    def has_met_every_statement(self) -> bool:
-        """If chance kept one out of the pilot, nothing says how long other runs would take request by request."""
+    def exact_steps(self) -> float:
+        """What a run would cost request by request. If chance kept a statement out of the pilot, there is no saying."""
         calls = {cursor for plan in self._plans.values() for cursor in plan.shares}
         met = self.pilot.recorder.longest
-        return not self.pilot.is_random or all(
-            cursor in calls or (cursor.job_name, cursor.name) in met for cursor in self._site.all_cursors
-        )
+        has_met_all = all(cursor in calls or (cursor.job_name, cursor.name) in met for cursor in self._site.all_cursors)
+        return self.pilot.database.steps if has_met_all or not self.pilot.is_random else math.inf
 
     def run(self, replication: int) -> Timeline:
         return self.pilot if self._is_fresh and not replication else self._timeline(replication)
@@ -48,14 +47,15 @@ class Decomposition:
             while self.pilot.is_random and sum(each.effort + FIRST_EVENTS for each in pilots) < steps / 8:
                 pilots.append(self._timeline(len(pilots)))
             shares = self.shares(pilots)
-            has_changed = shares.refine_profiles(error, (rates.events + most_events) / 2)
+            left_events = most_events - rates.events
+            has_changed = shares.refine_profiles(error, rates.events + shares.profiles_share() * left_events)
             has_changed |= shares.refine_mixes(error, most_events)
             if not has_changed:
-                return
+                break
             # New rates bring new mixes. In a long random run those are much like the old ones.
             self._is_fresh = not self.pilot.is_random
             if not self._is_fresh:
-                return
+                break
             self.pilot = self._timeline(0)
 
     def luck(self) -> dict[str, float]:

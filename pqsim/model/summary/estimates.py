@@ -14,6 +14,7 @@ from pqsim.model.workload.run import Run
 from pqsim.model.workload.times import BATCHES, ITSELF, Times
 
 LEAST_MARGIN = 0.01  # for what neither probes nor runs show, such as luck in a phase's last granules; a guess
+FEWEST_RUNS = 3  # whose scatter gives an interval
 _PERCENTILE_WIDTH = 8 / 3  # times a mean's, by default: a 95th percentile takes that much more to pin down
 _WARM_UP_SHARE = 0.05  # of a steady job's executions
 _FEWEST_FOR_WARM_UP = 30
@@ -51,7 +52,7 @@ class Estimates:
     def over_runs(self, figure: Callable[[Run], float], jobs: list[str]) -> Interval:
         """A figure that each run has one of. From too few runs, it is taken to be as unsure as these jobs' work."""
         interval = across([figure(run) for run in self.runs])
-        if len(self.runs) > 2:
+        if len(self.runs) >= FEWEST_RUNS:
             return interval
         return Interval(interval.value, 0).widened(max((self._chance(job) for job in jobs), default=0))
 
@@ -78,10 +79,10 @@ class Estimates:
     def jobs(self) -> tuple[Job, ...]:
         return tuple(self._job(job) for job in self.typical.jobs.values())
 
-    def least_chance(self) -> float:
-        """The standard error of the mean time that chance moves least, as a share."""
-        means_s = [batches.mean_s() for batches in self._batches.values() if batches.shows_chance]
-        return min((margin / value / 2 for value, margin in means_s if value), default=0)
+    def chances(self) -> dict[str, float]:
+        """The standard error that chance leaves in each job's mean time, as a share, where the runs can say."""
+        means_s = {name: batches.mean_s() for name, batches in self._batches.items() if batches.shows_chance}
+        return {name: margin / value / 2 for name, (value, margin) in means_s.items() if value}
 
     def excess_width(self, precision: float | None, default: float) -> float:
         """How many times too wide the widest interval is, for the part of it that more runs would narrow."""
@@ -108,7 +109,7 @@ class Estimates:
 
     def _batches_of(self, job: str, times: list[Times]) -> Batches:
         spans_s = [(run.jobs[job].start_s, run.jobs[job].end_s) for run in self.runs]
-        return Batches(times, spans_s, bool(self._random_jobs))
+        return Batches(times, spans_s, bool(self._random_jobs) or len(self.runs) >= FEWEST_RUNS)
 
     @cached_property
     def _random_jobs(self) -> list[str]:

@@ -8,12 +8,10 @@ due. A *round* is a slice for each working server of a phase's first stage, or a
 """
 
 import math
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from simpy.core import EmptySchedule
 
 from pqsim.model.approximation.loads import (
     BackgroundReads,
@@ -25,7 +23,8 @@ from pqsim.model.approximation.loads import (
     PhaseLoad,
     Rebuilding,
 )
-from pqsim.model.approximation.probes.counters import Pools, Row, Table, buckets
+from pqsim.model.approximation.probes.burst_credits import BurstCredits
+from pqsim.model.approximation.probes.counters import Pools, Row, Table
 from pqsim.model.approximation.probes.dirty_room import DirtyRoom
 from pqsim.model.approximation.probes.measurement import Measurement, Member
 from pqsim.model.approximation.probes.probed_phases import WINDOWS, Phases, Skip, with_few_granules
@@ -119,14 +118,13 @@ class Probe:
         self._warm_events = math.inf  # until it has warmed up
         for node in database.machine.nodes:
             node.cpu.add_background(site.scenario.hardware.cpu.other_load)
-        # The timeline counts burst credits. Here a token bucket either has none or never runs out.
-        for number, (_, _, bucket) in enumerate(buckets(database)):
-            bucket.credits = bucket.most = math.inf if bucket.most and number not in mix.spent else 0
+        segments = dict.fromkeys(segment for load, _ in mix.members for segment in load.segments)
+        self._credits = BurstCredits(database, segments, mix.spent)
         for load in calls:
             for node, used_bytes in zip(database.machine.nodes, load.memory_bytes, strict=True):
                 node.memory.take(max(0, used_bytes - node.memory.used_bytes))
         self._room = DirtyRoom(database)
-        self._place_arms()
+        self._place_arms(segments)
         self._members = {
             load: self._member(load, count, arrangement)
             for (load, count), arrangement in zip(mix.members, arrangements or [Arrangement(1, 0, 1)], strict=True)
@@ -184,11 +182,8 @@ class Probe:
                 copy.first_run.stagger()
         return windows, full_events
 
-    def _place_arms(self) -> None:
+    def _place_arms(self, segments: Iterable[Segment]) -> None:
         """Starts each arm among the data in use. With thousands of disks, long first seeks would distort a probe."""
-        segments: dict[Segment, None] = {}
-        for load, _ in self._mix.members:
-            segments |= dict.fromkeys(load.segments)
         disks = self._database.machine.disks
         random = self._database.files.random
         for piece in (piece for segment in segments for piece in segment.pieces):
@@ -225,10 +220,13 @@ class Probe:
         events = self._events
         opened_s = self._env.now
         self._room.open_window()
+        self._credits.open_window()
         self._advance(size * full_events, self._rounds)
         skips = [copy.close_window(windows, (self._events - events) / full_events) for copy in unfinished]
         skipped = max(skips, default=Skip(0, 0)).made  # by the longest phase, which planned the longest skip
-        self._room.skip(skipped)
+        dirtying = [skip.made for skip, copy in zip(skips, unfinished, strict=True) if copy.dirties_blocks]
+        self._room.skip(max(dirtying, default=skipped))
+        self._credits.skip(self._env.now - opened_s, skipped)
         if counters is not None and skipped:
             self._skipped_counters += skipped * (self._pools.read(self._database) - counters)
             self._skipped_bytes += skipped * (self._asked_bytes() - asked_bytes)
@@ -252,9 +250,7 @@ class Probe:
             # The check below costs about an event for each server, so it is made only after a block of events.
             servers = len(self._copies) + sum(copy.first_run.at_work for copy, _ in copies)
             block = max(_LEAST_EVENTS_PER_CHECK, min(int(goal - self._events), _USUAL_EVENTS_PER_CHECK), servers)
-            with suppress(EmptySchedule):
-                for _ in range(block):
-                    env.step()
+            env.advance(block)
             self._events += block
             if self._is_over() or (
                 self._events >= goal
@@ -295,6 +291,17 @@ class Probe:
 
     def _probed(self) -> Probed:
         measurements = {load: each.measurement(self._weigh) for load, each in self._members.items() if each.units}
+        servers = sum(len(copy.first_run.run.servers[0]) for copy in self._copies)
+        # Whatever luck lasts through a phase also falls on the calls that wait behind it.
+        luck = max((each.spread for load, each in measurements.items() if isinstance(load, PhaseLoad)), default=0)
+        for load, measurement in measurements.items():
+            if isinstance(load, CallLoad) and any(copy.first_run.skips_s for copy in self._copies):
+                measurement.error = math.hypot(measurement.error, luck)
+            if isinstance(load, PhaseLoad) and measurement.time_s:
+                # A skip goes on at the burst rate after a volume has run out. Shorter skips cure that.
+                measurement.error = math.hypot(
+                    measurement.error, self._credits.overdrawn_s / servers / measurement.time_s
+                )
         skipped_s = sum(self._copies[0].first_run.skips_s) if self._is_alone and self._copies else 0
         return Probed(
             self._mix,

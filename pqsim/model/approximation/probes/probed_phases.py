@@ -7,9 +7,10 @@ scatter gives the error. A long one is measured by its first run, with skips, an
 import math
 from collections.abc import Callable
 from copy import copy
+from dataclasses import replace
 from functools import cache
 from itertools import pairwise
-from statistics import fmean
+from statistics import fmean, median
 from typing import NamedTuple
 
 import numpy as np
@@ -46,6 +47,10 @@ class _Window(NamedTuple):
     servers: int  # still at work when it ended
     skipped_s: float  # after it
 
+    @property
+    def server_s_per_slice(self) -> float:
+        return self.length_s * max(1, self.servers) / self.slices
+
 
 class PhaseCopy:
     """One of the concurrent executions of a phase, run over and over. Only its first run has skips.
@@ -54,9 +59,13 @@ class PhaseCopy:
     would have the machine to themselves.
     """
 
-    def __init__(self, database: Database, load: PhaseLoad, room: DirtyRoom, is_ending: Callable[[], bool]) -> None:
+    def __init__(
+        self, database: Database, load: PhaseLoad, has_company: bool, room: DirtyRoom, is_ending: Callable[[], bool]
+    ) -> None:
         self._database = database
         self._work = _with_own_space(database, load.work)
+        if has_company:
+            _start_elsewhere(database, self._work)
         self._home = load.home
         self._room = room
         self._is_ending = is_ending
@@ -73,6 +82,10 @@ class PhaseCopy:
     def most_windows(self) -> int:
         scan = self._work.phase.stages[0].scan
         return 4 * WINDOWS if scan and len(scan.segment.pieces) > 1 else WINDOWS
+
+    @property
+    def dirties_blocks(self) -> bool:
+        return any(io.by_writer for io in self._work.miss_shares)
 
     def has_run_enough(self, runs: float) -> bool:
         """All the `runs` are needed only if some reads happen by chance, and may be rare."""
@@ -116,14 +129,17 @@ class PhaseCopy:
         By batch means of the windows. Neighbouring batches are compared, so that a trend is not taken for noise.
         """
         windows = self.windows
-        by_window = _variance_per_slice(windows, len(windows) or 1)
-        by_batch = _variance_per_slice(windows, BATCHES)
-        by_long_batch = _variance_per_slice(windows, BATCHES // 3)
+        changes = _lasting_changes([window for window in windows if window.slices >= 2 * window.servers > 0])
+        by_window = _variance_per_slice(windows, len(windows) or 1, changes)
+        by_batch = _variance_per_slice(windows, BATCHES, changes)
+        by_long_batch = _variance_per_slice(windows, BATCHES // 3, changes)
         # Autocorrelation shows only in long batches. So does a trend, which is an error only where it is skipped over.
         per_slice = max(fmean([by_batch, by_long_batch]), self._least_variance_per_slice())
         unskipped_s2 = max(math.sqrt(by_window * by_batch) / self._work.slices, self.granule_variance(has_company))
         unskipped_s2 *= self.outcomes[0].duration_s ** 2
         skips_s2 = per_slice * sum(w.skipped_s * (w.length_s + w.skipped_s) / w.slices for w in windows)
+        # The skip before a lasting change may have gone past it, by an even chance of any share of its length.
+        skips_s2 += sum((a.skipped_s * (b.server_s_per_slice / a.server_s_per_slice - 1)) ** 2 / 3 for a, b in changes)
         convoys_s2 = self._convoy_variance() * sum(self.first_run.skips_s) ** 2
         return unskipped_s2 + skips_s2 + convoys_s2 + self._straggling_s() ** 2, unskipped_s2
 
@@ -149,6 +165,9 @@ class PhaseCopy:
         first = self.windows[0]
         outcome = self.outcomes[0]
         tail_s = outcome.end_s - min(process.end_s for process in outcome.processes[0])
+        # A tail whose servers went more slowly than before, as on a slow disk, is long for that reason.
+        if in_tail := [window.server_s_per_slice for window in self.windows if window.servers < first.servers]:
+            tail_s *= min(1, first.server_s_per_slice / median(in_tail))
         return max(0, tail_s - 2 / 13 * outcome.duration_s) * min(1, (8 * first.servers / first.slices) ** 2)
 
     def _convoy_variance(self) -> float:
@@ -176,7 +195,7 @@ class PhaseCopy:
         shared = ["controller", "interconnect"]
         if has_company:
             shared.append("disk")
-        return self._variance_of_sharing(*shared) / source.scheduler.granules
+        return self._variance_of_sharing(*shared) / max(source.scheduler.granules, len(scan.segment.pieces))
 
     def _variance_of_sharing(self, *kinds: str) -> float:
         """The relative variance of one observation, if waits for these kinds of device are doubled half of the time.
@@ -213,7 +232,7 @@ class Phases(Member):
         super().__init__(database)
         self._work = load.work
         self._has_company = has_company
-        self.copies = [PhaseCopy(database, load, room, is_ending) for _ in range(copies)]
+        self.copies = [PhaseCopy(database, load, has_company, room, is_ending) for _ in range(copies)]
 
     @property
     def units(self) -> int:
@@ -275,7 +294,11 @@ def with_few_granules(site: Site) -> Site:
 
     Scans that meet on a disk slow each other, and so stay there longer. Skips of a whole granule would scatter them and
     hide most of that. The last granules of each datafile stay small, so that the tail is as before.
+
+    Not where volumes have burst credits, which a larger granule would use up.
     """
+    if any(group.disk.burst for group in site.scenario.hardware.storage.values()):
+        return site
 
     def granule_ends(segment: Segment, dop: int, read_bytes: int) -> list[list[float]]:
         ends = site.granule_ends(segment, dop, read_bytes)
@@ -300,16 +323,47 @@ def _with_own_space(database: Database, work: PhaseWork) -> PhaseWork:
     return own
 
 
-def _variance_per_slice(windows: list[_Window], batches: int) -> float:
+def _start_elsewhere(database: Database, work: PhaseWork) -> None:
+    """Starts a serial scan in a datafile of its own, unless its job starts with another's.
+
+    All the members of a probe begin at once, and would otherwise follow each other from disk to disk.
+    """
+    first, *later = work.phase.stages
+    if not (first.scan and len(first.scan.shares) == 1 and len(pieces := first.scan.segment.pieces) > 1):
+        return
+    job = work.cursor.job
+    random = database.files.random if job.is_steady else database.rng(f"start {job.after} {job.earliest_s}").random
+    number = int(random() * len(pieces))
+    scan = replace(first.scan, segment=replace(first.scan.segment, pieces=pieces[number:] + pieces[:number]))
+    work.phase = replace(work.phase, stages=[replace(first, scan=scan), *later])
+
+
+def _lasting_changes(windows: list[_Window]) -> list[tuple[_Window, _Window]]:
+    """The windows between which the servers' pace halves or doubles, if it never changes back. That is not luck.
+
+    The cache's room for dirty blocks may have filled, or only a slow disk be left to scan.
+    """
+    paces = [window.server_s_per_slice for window in windows]
+    paces[1:-1] = map(median, zip(paces, paces[1:], paces[2:], strict=False))  # one odd window is no change
+    pairs = list(zip(pairwise(windows), pairwise(paces), strict=True))
+    slower = [pair for pair, (before, after) in pairs if after > 2 * before]
+    faster = [pair for pair, (before, after) in pairs if before > 2 * after]
+    return [] if slower and faster else slower + faster
+
+
+def _variance_per_slice(windows: list[_Window], batches: int, changes: list[tuple[_Window, _Window]]) -> float:
     """The relative variance of one slice's time that would explain the scatter of so many batches of windows.
 
     It comes from the mean absolute difference between successive batches, in the logarithm of their time per slice.
     """
     size = max(1, len(windows) // batches)
-    totals = [_total(windows[first : first + size]) for first in range(0, len(windows), size)]
+    ends = [0, *(windows.index(after) for _, after in changes), len(windows)]
+    spells = [windows[start:end] for start, end in pairwise(ends)]
+    totals = [[_total(spell[first : first + size]) for first in range(0, len(spell), size)] for spell in spells]
     differences = [
         abs(math.log(a.length_s / a.slices * b.slices / b.length_s)) / math.sqrt(1 / a.slices + 1 / b.slices)
-        for a, b in pairwise(totals)
+        for of_spell in totals
+        for a, b in pairwise(of_spell)
         if a.servers == b.servers
     ]
     # A normal variable's variance is pi / 2 times the square of its mean absolute deviation. The default is a guess.

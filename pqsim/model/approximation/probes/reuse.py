@@ -81,4 +81,5 @@ def _key(load: PhaseLoad) -> Hashable:
     ]
     places = [(piece.start_bytes, piece.size_bytes) for segment in load.segments for piece in segment.pieces]
     session = repr(job.parameters), job.temp_tablespace, job.is_steady, bool(job.arrivals_per_s or job.think_time_s)
-    return load.name, load.home, work.servers, work.enlists, work.scan_miss_share, *session, *stages, *places
+    start = *job.after, job.earliest_s
+    return load.name, load.home, work.servers, work.enlists, work.scan_miss_share, start, *session, *stages, *places

@@ -86,6 +86,7 @@ def slowdowns(found: Population, profiles: Sequence[Profile], pools: Pools, othe
     work_s = busy_s / requests / pools.sizes  # that one request puts before a newcomer to the pool
     critical = np.array([profile.critical for profile in profiles])
     hidden = np.array([profile.hidden for profile in profiles])
+    processes = np.array([profile.processes for profile in profiles])
     cause_s = present_s @ pools.by_cause + _TINY
     own = np.where(found.arrivals_per_s > 0, 0, 1 / found.sessions)[:, None]  # a unit does not meet itself
     own_cpu = present_s[:, :cpus] / (found.alone_s[:, None] + _TINY)
@@ -99,7 +100,10 @@ def slowdowns(found: Population, profiles: Sequence[Profile], pools: Pools, othe
         ahead_s = (queued - per_s * busy_s / 2) * work_s  # a request that is being served is half done
         crowding = stretch / slowdown[:, None]  # of a unit's own requests, against when it is alone
         stretch = 1 + own_wait * (crowding - 1) + (ahead_s.sum(axis=0) - own * ahead_s) / response_s
-        rivals = queued[:, :cpus].sum(axis=0) - own * queued[:, :cpus] + np.maximum(0, own_cpu * crowding[:, :cpus] - 1)
+        on_cpu = np.minimum(queued[:, :cpus], processes * found.sessions[:, None])
+        rivals = (
+            on_cpu.sum(axis=0) - own * on_cpu + np.maximum(0, np.minimum(own_cpu * crowding[:, :cpus], processes) - 1)
+        )
         stretch[:, :cpus] = _sharing(rivals, found.room[:cpus]) / cpu_alone
         stretch = np.where(present_s > 0, np.minimum(stretch, 1e9), 1)
         exposed = (hidden * ((present_s * stretch) @ pools.by_cause) / cause_s).max(axis=1)

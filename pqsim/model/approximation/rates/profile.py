@@ -22,6 +22,7 @@ class Profile:
     asked_bytes: Column  # read and written, that those counters answer to
     critical: Column  # the share of its time for which each pool sets its pace
     hidden: Column  # by cause: the share of its time that would be left if that alone set the pace
+    processes: Column  # on each node
     io_utilization: float  # of the busiest pool that carries its bytes
 
 
@@ -39,6 +40,7 @@ def profile(probes: list[Probed], pools: Pools) -> Profile:
         np.mean([asked_bytes for _, asked_bytes in each], axis=0),
         _critical(measurement, counters, pools),
         _hidden(load, measurement, counters, pools),
+        _processes(load, int(pools.is_cpu.sum())),
         min(1, float(busiest_s) / (measurement.time_s or 1)),
     )
 
@@ -93,6 +95,14 @@ def _hidden(load: Load, measurement: Measurement, counters: Table, pools: Pools)
             share = by_cause[Row.REQUESTS, number] / (by_cause[Row.REQUESTS, kinds == kind].sum() or 1)
             hidden_s[number] = _batches_in_a_row(load) * share * response_s[number]
     return np.minimum(1, hidden_s / (measurement.time_s or 1))
+
+
+def _processes(load: Load, nodes: int) -> Column:
+    """A phase's servers stay on their nodes. Of other loads, any node may have any number."""
+    if not isinstance(load, PhaseLoad):
+        return np.full(nodes, np.inf)
+    homes = [node for stage in load.work.phase.stages for node in stage.nodes]
+    return np.bincount(homes, minlength=nodes).astype(float)
 
 
 def _batches_in_a_row(load: PhaseLoad) -> float:

@@ -158,7 +158,7 @@ class Rates:
         rates = self.of(mix)
         probed = self._probe(mix, _arrangements(rates, {}), events)
         # Rare calls are seen too seldom, so a second probe makes them more often. Only their figures come from it.
-        if boosts := _boosts(rates):
+        if boosts := _boosts(rates, self._events_per_s(rates)):
             again = self._probe(mix, _arrangements(rates, boosts), events).measurements
             probed.measurements.update({load: again[load] for load in boosts if load in again})
         probes = self.probes[mix] = _with_probe(self.probes.get(mix, []), probed)
@@ -171,15 +171,12 @@ class Rates:
     def least_events(self, mix: Mix) -> float:
         """About the least that a probe of the mix costs. All members run until the slowest phase has its windows."""
         rates = self.of(mix)
-        events_per_s = length_s = 0.0
-        for (load, _), per_s, time_s in zip(mix.members, rates.per_s.tolist(), rates.times_s.tolist(), strict=True):
-            alone = self.profile(load, mix.spent)
-            first = alone.probes[0]
-            events_per_s += per_s * alone.measurement.time_s * first.events / (first.simulated_s or 1)
+        length_s = 0.0
+        for (load, _), time_s in zip(mix.members, rates.times_s.tolist(), strict=True):
             if isinstance(load, PhaseLoad):
                 servers = len(load.work.phase.stages[0].nodes)
                 length_s = max(length_s, time_s * min(1, 2 * WINDOWS * servers / load.work.slices))
-        return events_per_s * length_s
+        return float(self._events_per_s(rates).sum()) * length_s
 
     def of(self, mix: Mix) -> MixRates:
         if not (rates := self._rates.get(mix)):
@@ -248,6 +245,14 @@ class Rates:
                         best = seen
         return best
 
+    def _events_per_s(self, rates: MixRates) -> Column:
+        """What each member would cost a probe of the mix."""
+        profiles = [self.profile(load, rates.mix.spent) for load, _ in rates.mix.members]
+        each = [
+            alone.measurement.time_s * alone.probes[0].events / (alone.probes[0].simulated_s or 1) for alone in profiles
+        ]
+        return np.asarray(rates.per_s * each)
+
     def _distances(self, points: Points) -> Table:
         assert self._seen_points
         return distances(points, self._seen_points)
@@ -295,10 +300,11 @@ class Rates:
         return Points(features, exposure, np.array(family), np.array([next(self._member_numbers) for _ in family]))
 
 
-def _boosts(rates: MixRates) -> dict[Load, float]:
+def _boosts(rates: MixRates, events_per_s: Column) -> dict[Load, float]:
     """The factor by which a probe may raise the rate of each load of rare calls, where that is worth a second probe.
 
-    Their utilization must stay negligible, and on average at most half a call may be under way.
+    Their utilization must stay negligible, on average at most half a call may be under way, and they may no more than
+    double the probe's events.
     """
     demands = rates.prediction.population.demands
     boosts: dict[Load, float] = {}
@@ -306,6 +312,7 @@ def _boosts(rates: MixRates) -> dict[Load, float]:
         if isinstance(load, CallLoad):
             utilization = per_s * demands[number].max()
             boost = min(NEGLIGIBLE_UTILIZATION / (utilization or 1), 1 / (2 * per_s * rates.times_s[number] or 1))
+            boost = min(boost, events_per_s.sum() / (events_per_s[number] or 1))
             if boost > 3:
                 boosts[load] = float(boost)
     return boosts

@@ -43,16 +43,29 @@ class Shares:
 
     def errors(self) -> dict[str, float]:
         """The standard error of each job's time that the probes leave, as a share."""
-        variances = {job: sum(each.values()) for job, each in self._profile_variances().items()}
-        if sample := self._sample():
-            covariance = self._rates.correction.covariance(sample.points)
-            for job, weights in zip(self._of_jobs, sample.weights, strict=True):
-                variances[job] += max(0, weights @ covariance @ weights)
+        of_mixes = self._mix_variances()
+        variances = {job: sum(each.values()) + of_mixes[job] for job, each in self._profile_variances().items()}
         # No error is taken to be more than the prior's twice over, which makes an interval as wide as its figure.
         return {
             job: min(2 * PRIOR_ERROR, math.sqrt(variance) * self._feedback(job) + self._overload_error(job))
             for job, variance in variances.items()
         }
+
+    def profiles_share(self) -> float:
+        """Of a budget, for probes of loads alone: in proportion to the error that they leave (Neyman allocation).
+
+        It is at most half, so that what they show can change where the rest goes.
+        """
+        alone = math.sqrt(max((sum(each.values()) for each in self._profile_variances().values()), default=0))
+        together = math.sqrt(max(self._mix_variances().values(), default=0))
+        return min(1 / 2, alone / (alone + together or 1))
+
+    def _mix_variances(self) -> dict[str, float]:
+        if not (sample := self._sample()):
+            return dict.fromkeys(self._of_jobs, 0)
+        covariance = self._rates.correction.covariance(sample.points)
+        variances = np.maximum(0, (sample.weights @ covariance * sample.weights).sum(axis=1))
+        return dict(zip(self._of_jobs, variances.tolist(), strict=True))
 
     def _overload_error(self, job: str) -> float:
         """The backlog of overloaded calls is taken to be steady, where in truth it builds and drains."""
@@ -127,9 +140,11 @@ class Shares:
                 for each, gain in zip(sample.mixes, narrowing.tolist(), strict=True):
                     gains[each] += gain / max(self._events(each), least_events[each])
                 mix = max(gains, key=gains.__getitem__)
-            if rates.probed and rates.events + max(self._events(mix), least_events.get(mix, 0)) / 2 > most_events:
+            left_events = most_events - rates.events
+            last_events = rates.probes[mix][-1].wanted_events if mix in rates.probes else self._events(mix)
+            if rates.probed and max(last_events, least_events.get(mix, 0)) / 2 > left_events:
                 break
-            rates.probe(mix, self._events(mix))
+            rates.probe(mix, min(self._events(mix), max(left_events, last_events)))
         return rates.events > events
 
     def _events(self, mix: Mix) -> float:

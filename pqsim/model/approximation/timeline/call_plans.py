@@ -63,7 +63,8 @@ def _is_call(cursor: Cursor, count: float, bursts: float) -> bool:
         return bursts < FIRST_EVENTS
     is_steady_at_once = job.think_time_s and not job.repeat  # sessions that start by thinking, and never leave
     fewest = max(FEW * (1 if is_steady_at_once else job.sessions), 0 if job.is_steady else FEW**2)
-    return cursor.request.dop == 1 and bursts < FEW**2 and count > fewest
+    # The more bursts it has, the fewer of it a probe would see, and the better a flow stands for it.
+    return cursor.request.dop == 1 and bursts < FEW**2 and count > max(fewest, FEW * bursts)
 
 
 def _each_alone(site: Site, rates: Rates) -> dict[Cursor, _Alone]:

@@ -30,6 +30,10 @@ class Lane:
         self.units = 0.0  # of all together
         self.goals: list[tuple[float, int, simpy.Event]] = []
 
+    @property
+    def units_left(self) -> float:
+        return sum(goal - self.progress for goal, _, _ in self.goals)
+
 
 class Flows:
     def __init__(self, database: Database, rates: Rates) -> None:

@@ -51,6 +51,7 @@ class PhaseFlows:
         self.starts += alone.starts
         start_s = database.env.now
         traffic = known.work.traffic
+        found_blocks = self.backlog.enter() if alone.dirty_blocks else 0
         if alone.time_s:
             # Any bytes that it has beyond those of the phase that was probed take their time on the busiest device.
             units = 1 + profile.io_utilization * (known.io_bytes / alone.io_bytes - 1) if alone.io_bytes else 1
@@ -63,7 +64,7 @@ class PhaseFlows:
                 traffic = _with_luck(known.work, luck)
             yield self._flows.start(known.lane, units)
         if alone.dirty_blocks:
-            yield from self.backlog.leave(work, alone.dirty_blocks)
+            yield from self.backlog.leave(work, alone.dirty_blocks, found_blocks)
         taken_s = database.env.now - start_s
         like = min(known.measurements, key=lambda each: abs(each.time_s - taken_s)).outcomes[0]
         return like._replace(time=stretched(like.time, taken_s / (like.duration_s or 1)), traffic=traffic)

@@ -11,34 +11,55 @@ from pqsim.oracle.program import Allocation, Io
 
 
 class WriterBacklog:
-    """One for all the instances, whose writers are taken to be equally far behind."""
+    """One for all the instances, whose writers are taken to be equally far behind.
+
+    A phase that outruns the writers keeps them busy, so the backlog stands still for as long as any such phase runs.
+    """
 
     def __init__(self, database: Database, rates: Rates, flows: Flows) -> None:
         self._env = database.env
         self._most_blocks = most_dirty_blocks(database.site.settings)
         self._rates = rates
         self._flows = flows
-        self._lane: Lane | None = None
-
-    def leave(self, work: PhaseWork, blocks: float) -> Steps:
-        """A phase is measured with all the room for dirty blocks to itself. It waits here for any that it lacked."""
-        load = self._load(work)
-        lane = self._lane = self._lane or Lane(load)
-        earlier = self._flows.stop(lane)
-        lane.load = load
-        self._flows.start(lane, earlier + blocks)
-        if (excess := earlier + blocks - self._most_blocks) > 0:
-            yield self._env.timeout(excess * self._rates.profile(load, self._flows.credits.spent).measurement.time_s)
+        self._load: DirtyBlocks | None = None
+        self._lane: Lane | None = None  # while it is being written
+        self._standing_blocks = 0.0  # on each node
+        self._phases = 0  # that are outrunning the writers
 
     @property
     def unwritten_bytes(self) -> float:
-        lane = self._lane
-        if not (lane and isinstance(lane.load, DirtyBlocks)):
+        if not self._load:
             return 0
-        blocks = sum(goal - lane.progress for goal, _, _ in lane.goals)
-        return blocks * len(lane.load.nodes) * lane.load.io.request_bytes
+        blocks = self._standing_blocks + (self._lane.units_left if self._lane else 0)
+        return blocks * len(self._load.nodes) * self._load.io.request_bytes
 
-    def _load(self, work: PhaseWork) -> DirtyBlocks:
+    def enter(self) -> float:
+        """A phase begins that will outrun the writers. Returns the blocks that it finds waiting."""
+        self._phases += 1
+        if self._lane:
+            self._standing_blocks = self._flows.stop(self._lane)
+            self._lane = None
+        return self._standing_blocks
+
+    def leave(self, work: PhaseWork, blocks: float, found_blocks: float) -> Steps:
+        """The phase waits here for the room that it lacked, since its probes began with no dirty blocks.
+
+        They did have those of the phases beside it, so it has already waited for them.
+        """
+        self._load = load = self._load_of(work)
+        excess = max(0, found_blocks + blocks - self._most_blocks)
+        self._standing_blocks = min(self._standing_blocks + blocks, self._most_blocks + excess)
+        self._phases -= 1
+        if self._phases:
+            self._standing_blocks = max(0, self._standing_blocks - excess)
+        else:
+            self._lane = Lane(load)
+            self._flows.start(self._lane, self._standing_blocks)
+            self._standing_blocks = 0
+        if excess:
+            yield self._env.timeout(excess * self._rates.profile(load, self._flows.credits.spent).measurement.time_s)
+
+    def _load_of(self, work: PhaseWork) -> DirtyBlocks:
         writes = [
             (sum(due.counts), stage.nodes, io)
             for stage, demands in zip(work.phase.stages, work.demands, strict=True)
