@@ -19,7 +19,7 @@ DEFAULT_PRECISION = 0.03
 _USUAL_STEPS = 250_000  # the most for probes, and again for replications, at the default precision
 _MOST_STEPS = 10**8  # at any precision
 _FEW_STEPS = 5_000  # a run that has no more is no quicker by probes
-_RESCUE = 3  # times the usual steps may go on exact runs, where probes leave a figure far too unsure
+_RESCUE = 3  # times the usual steps may go on exact runs, where probes leave a figure too unsure
 
 
 def simulate(scenario: Scenario, seed: int = 0, exact: bool = False, precision: float | None = None) -> Result:
@@ -43,7 +43,8 @@ def simulate(scenario: Scenario, seed: int = 0, exact: bool = False, precision: 
     # Where one run is enough, probes are not worth more than an exact one.
     model.refine(wanted_error, steps if model.pilot.is_random else min(steps, exact_steps))
     exact_runs = min(FEWEST_RUNS, _RESCUE * steps // exact_steps)
-    if exact_runs and _exact_is_better(model, 1.5 * wanted_error, chances, runs, exact_runs):
+    most_error = max(wanted_error, probe_error(width, is_random=False))  # more would by itself pass the width
+    if exact_runs and _exact_is_better(model, most_error, chances, runs, exact_runs):
         # A true run may have more steps than the pilot thought.
         return _exactly(model, seed, precision, max(steps, (exact_runs + 1 / 2) * (exact_steps + _FEW_STEPS)))
     estimates = _replicate(model.run, lambda runs: model.shares(runs).errors(), precision, steps, has_luck=False)

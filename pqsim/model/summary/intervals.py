@@ -61,6 +61,11 @@ class Batches:
         """Whether there are batches enough to tell how far chance moves a figure."""
         return not self._is_random or self._count > 2
 
+    @property
+    def has_own_executions(self) -> bool:
+        """Whether any were timed in the runs themselves, and not measured apart as short calls are."""
+        return bool((self._times.measurement == ITSELF).any())
+
     def throughput_per_s(self) -> Interval:
         span_s = float(self._spans_s.sum())
         if not span_s:

@@ -18,6 +18,8 @@ from pqsim.oracle.site import Site
 class Run:
     """A database, its jobs, and what is counted as they run."""
 
+    tail_margin = 0.0  # the least on an upper percentile of its executions' times, as a share
+
     def __init__(self, site: Site, seed: str) -> None:
         self.site = site
         self.database = database = Database(site, seed)

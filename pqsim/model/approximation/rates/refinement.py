@@ -212,4 +212,5 @@ def _next_events(probes: list[Probed], excess: float) -> float:
 
 
 def _names(mix: Mix) -> frozenset[tuple[str, int]]:
-    return frozenset((load.name, count) for load, count in mix.members)
+    """The same for mixes that differ only by a few sessions out of many."""
+    return frozenset((load.name, round(2 * math.log2(count))) for load, count in mix.members)

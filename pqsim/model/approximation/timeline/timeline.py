@@ -20,6 +20,10 @@ from pqsim.oracle.site import Site
 
 
 class Timeline(Run):
+    # A flow is slowed by the mean of what its company does, where a real execution now and then collides with it far
+    # worse. A guess, from how far flows' 95th percentiles fall short of those of exact runs.
+    tail_margin = 0.04
+
     def __init__(self, site: Site, seed: str, rates: Rates, plans: dict[str, CallPlan]) -> None:
         super().__init__(site, seed)
         self._rates = rates
