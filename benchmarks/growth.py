@@ -54,6 +54,16 @@ CASES = {
     "partition granules": (2000, by_partition),
     "jobs in turn": (20, lambda count: scenario(workload=chain(count))),
     "jobs at once": (6, lambda count: scenario(workload={f"j{n}": {"statement": "q"} for n in range(count)})),
+    "jobs that overlap": (
+        6,
+        lambda count: scenario(workload={f"j{n}": {"statement": "q", "start": f"{3 * n} s"} for n in range(count)}),
+    ),
+    "jobs that arrive": (
+        6,
+        lambda count: scenario(
+            workload={f"j{n}": {"statement": "q", "arrivals": "5/h", "duration": "2 h"} for n in range(count)}
+        ),
+    ),
     "statements": (20, lambda count: scenario(statements={f"q{n}": SCAN for n in range(count)})),
     "statements of a mix": (
         10,

@@ -4,6 +4,7 @@ python benchmarks/steadiness.py --first 5000 --count 100
 """
 
 import argparse
+import math
 
 import joblib
 import numpy as np
@@ -26,8 +27,16 @@ def changes(number):
     }
     # Stripe sets of several disks each are other sets altogether with one more.
     if scenario.database.tablespaces["users"].striping != "both":
-        found["one more disk"] = max(0, simulate(Scenario.model_validate(wider)).elapsed_s / base_s - 1)
+        wider = Scenario.model_validate(wider)
+        found["one more disk"] = max(0, simulate(wider).elapsed_s / max(base_s, fullest_controller_s(wider)) - 1)
     return found
+
+
+def fullest_controller_s(scenario):
+    """One more disk can truly cost time, since the controller that gets it must carry more of the table."""
+    group = scenario.hardware.storage["data"]
+    share = math.ceil(group.disks / group.controllers) / group.disks
+    return share * scenario.database.tables["facts"].size_bytes / group.controller.bandwidth_bytes_per_s
 
 
 def main():

@@ -76,9 +76,12 @@ def _exact_is_better(
     model: Decomposition, most_error: float, chances: dict[str, float], runs: int, exact_runs: float
 ) -> bool:
     """Whether the probes leave a job more than `most_error`, and so many exact runs would beat so many timelines."""
-    errors = {job: error for job, error in model.shares([model.pilot]).errors().items() if error > most_error}
-    # Several runs measure their own luck, which the probes can only guess.
-    luck = model.luck() if errors and exact_runs < FEWEST_RUNS else {}
+    # Several runs measure their own luck. That of one or two can only be guessed, so the gain must be plain.
+    is_few = exact_runs < FEWEST_RUNS
+    errors = {
+        job: each for job, each in model.shares([model.pilot]).errors().items() if each > most_error * (1 + is_few)
+    }
+    luck = model.luck() if errors and is_few else {}
     return any(
         error**2 + chances.get(job, 0) ** 2 / runs > (luck.get(job, 0) ** 2 + chances.get(job, 0) ** 2) / exact_runs
         for job, error in errors.items()

@@ -75,7 +75,9 @@ class Estimates:
         mean_s, p50_s, *upper_s = (each.widened(unseen) for each in (mean_s, *percentiles_s))
         if self._random_jobs and batches.has_own_executions:
             share = self.runs[0].tail_margin
-            upper_s = [Interval(value, max(margin, min(share * value, value - p50_s.value))) for value, margin in upper_s]
+            upper_s = [
+                Interval(value, max(margin, min(share * value, value - p50_s.value))) for value, margin in upper_s
+            ]
         times_s = [part for each in (mean_s, p50_s, *upper_s) for part in each]
         return Responses(statement, round(batches.executions), *throughput, *times_s)
 

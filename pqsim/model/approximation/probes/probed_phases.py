@@ -323,16 +323,24 @@ def _with_own_space(database: Database, work: PhaseWork) -> PhaseWork:
     return own
 
 
+def start_of_serial_scan(work: PhaseWork) -> str:
+    """When its job starts, if one process scans several datafiles in order. Otherwise that makes no difference."""
+    scan = work.phase.stages[0].scan
+    job = work.cursor.job
+    is_serial = scan and len(scan.shares) == 1 and len(scan.segment.pieces) > 1
+    return f"start {job.after} {job.earliest_s}" if is_serial else ""
+
+
 def _start_elsewhere(database: Database, work: PhaseWork) -> None:
     """Starts a serial scan in a datafile of its own, unless its job starts with another's.
 
     All the members of a probe begin at once, and would otherwise follow each other from disk to disk.
     """
     first, *later = work.phase.stages
-    if not (first.scan and len(first.scan.shares) == 1 and len(pieces := first.scan.segment.pieces) > 1):
+    if not (first.scan and (start := start_of_serial_scan(work))):
         return
-    job = work.cursor.job
-    random = database.files.random if job.is_steady else database.rng(f"start {job.after} {job.earliest_s}").random
+    random = database.files.random if work.cursor.job.is_steady else database.rng(start).random
+    pieces = first.scan.segment.pieces
     number = int(random() * len(pieces))
     scan = replace(first.scan, segment=replace(first.scan.segment, pieces=pieces[number:] + pieces[:number]))
     work.phase = replace(work.phase, stages=[replace(first, scan=scan), *later])

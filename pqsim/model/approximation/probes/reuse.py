@@ -9,6 +9,7 @@ from collections.abc import Callable, Hashable
 from pqsim.model.approximation.loads import Load, Mix, PhaseLoad
 from pqsim.model.approximation.probes.measurement import Measurement
 from pqsim.model.approximation.probes.probe import Probed
+from pqsim.model.approximation.probes.probed_phases import start_of_serial_scan
 from pqsim.oracle.site import Site
 
 _MOST_STEPS = 1_000_000  # of all the probes that are kept, which holds their memory to some tens of megabytes
@@ -81,5 +82,5 @@ def _key(load: PhaseLoad) -> Hashable:
     ]
     places = [(piece.start_bytes, piece.size_bytes) for segment in load.segments for piece in segment.pieces]
     session = repr(job.parameters), job.temp_tablespace, job.is_steady, bool(job.arrivals_per_s or job.think_time_s)
-    start = *job.after, job.earliest_s
+    start = start_of_serial_scan(work)
     return load.name, load.home, work.servers, work.enlists, work.scan_miss_share, start, *session, *stages, *places
