@@ -1,7 +1,8 @@
 """Sets `size`, `forecast` and `headroom` against brute force: every option, month or step simulated.
 
     python benchmarks/capacity.py [size|growth] [GRID...]
-    python benchmarks/capacity.py cost          # only counts simulations, on a workload with OLTP
+    python benchmarks/capacity.py cost [STUDY...]    # times the studies, on a workload with OLTP
+    python benchmarks/capacity.py seeds [SEED...]    # times a forecast of many users, and shows its month on each seed
 
 Each grid is simulated once, and then sized for several deadlines, from one that few options meet to one that most do.
 """
@@ -205,7 +206,22 @@ def count_cost(names: Sequence[str]) -> None:
         print(name, max(done), f"{time.process_time() - started_s:.1f}", sep=" | ", flush=True)
 
 
+def compare_seeds(seeds: Sequence[str]) -> None:
+    scenario = load(Path(__file__).with_name("scenarios") / "bi-hour.yaml")
+    growth = read_growth(scenario, ["3%/month"])
+    print("seed | month | range | simulations | sketches | CPU s | the target's figure by month")
+    for seed in map(int, seeds or range(5)):
+        started_s = time.process_time()
+        found = forecast(scenario, growth, 60, Executor(seed))
+        first = found.events[0]
+        curve = ", ".join(f"{month}: {trial.targets[0].actual:.0f}" for month, trial in found.months.items())
+        counts = found.simulations, found.sketches, f"{time.process_time() - started_s:.1f}"
+        print(
+            seed, first.month, f"{first.earliest_month} to {first.latest_month}", *counts, curve, sep=" | ", flush=True
+        )
+
+
 if __name__ == "__main__":
     for check in sys.argv[1:2] or ["size", "growth"]:
-        {"size": check_size, "growth": check_growth, "cost": count_cost}[check](sys.argv[2:])
+        {"size": check_size, "growth": check_growth, "cost": count_cost, "seeds": compare_seeds}[check](sys.argv[2:])
     print(f"{time.process_time():.0f} s of CPU")

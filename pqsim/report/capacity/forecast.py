@@ -288,10 +288,12 @@ def _chart(forecast: Forecast) -> Lines | None:
     ]
     broken = {trial.status: month for month, trial in reversed(months.items()) if trial.status != DONE}
     marks += [Mark("cross", f"From month {month}: {status}", month) for status, month in broken.items()]
+    projected = [str(month) for month, trial in months.items() if trial.is_projected]
+    read_off = f" Not simulated, but read off the curve: month {listed(projected)}." if projected else ""
     return Lines(
         name="forecast",
         title=f"The first failure comes in month {first.month}" if first else "Every target holds to the horizon",
-        subtitle="Above the dashed line a target is missed. Shading is the simulation's uncertainty.",
+        subtitle=f"Above the dashed line a target is missed. Shading is the simulation's uncertainty.{read_off}",
         panels=[Panel(series, marks)],
         x_label="Months from today",
         y_label=OF_TARGET,

@@ -18,8 +18,8 @@ from pqsim.studies.capacity.trials import Trial, lack_of_room, settled, spills, 
 from pqsim.studies.measures import DONE
 from pqsim.studies.running.executor import COARSE_PRECISION, CachedExecutor
 
-_LOG_NEAR = math.log(1.25)  # how far in size a step may be from the one that it is projected from
-_MOST_MOVED = 0.4  # of its limit, that a target may move in a projection
+_LOG_NEAR = math.log(1.3)  # how far in size a step may be from the one that it is projected from
+_MOST_MOVED = 0.5  # of its limit, that a target may move in a projection
 _AT_THE_LIMIT = 0.2  # the margin within which a step is expected to be the one that the answer hangs on
 _STEEPEST = 4  # a target that moves faster than this power of the size is taken to have a cliff; a guess
 _LOG_APART = math.log(1.1)  # the least difference in size between two steps that give a trend
