@@ -11,9 +11,11 @@ from pathlib import Path
 
 COMPILED = {
     "model/hardware": "cpu degraded device disk environment machine metered stream striping",
-    "model/execution": "accounts addresses database granules io_streams phase_run pool process server sources "
-    "table_queue writer",
+    "model/execution": "accounts addresses coordinator database granules io_streams phase_run pool process server "
+    "sources table_queue writer",
+    "model/workload": "gauge recorder",
     "model/approximation/probes": "counters fast_forward skipping",
+    "model/approximation/timeline": "flows phase_flows",
     "oracle": "admission",
 }
 

@@ -56,7 +56,7 @@ class Coordinator:
         self.conditions = Conditions(self.grant.placement)
         self.program: Program | None = None
         self.phases: list[EndedPhase] = []
-        self.start_s = float(database.env.now)
+        self.start_s = database.env.now_s
         self.is_queued = True
         self.queued_s = 0.0
         self.retries = 0
@@ -66,6 +66,10 @@ class Coordinator:
         self.time = TimeSheet()
         self.traffic: defaultdict[Use, Traffic] = defaultdict(Traffic)
         self._segments: dict[Allocation, Segment] = {}
+
+    def __getnewargs__(self) -> tuple[Database, Cursor, int, PhaseRunner]:
+        """For `copy`, which cannot make a compiled object without calling `__init__`."""
+        return self._database, self.cursor, self._home, self._run_phase
 
     def run(self) -> Steps:
         database = self._database
@@ -122,7 +126,7 @@ class Coordinator:
                 break
             self.retries += 1
             yield self._database.env.timeout(retry.after_s)
-        self.queued_s = self._database.env.now - self.start_s
+        self.queued_s = self._database.env.now_s - self.start_s
         self.is_queued = False
         if self.queued_s:
             self.time.waits_s["retrying" if self.retries else "resmgr:pq queued"] = self.queued_s
@@ -181,13 +185,13 @@ class Coordinator:
                     return allocation.error
             if database.site.outage.lost_files and (error := self._io_error(phase)):
                 return error
-            start_s = database.env.now
+            start_s = database.env.now_s
             work = PhaseWork(database, self.cursor, phase, dict(self._segments), self.grant.servers, not number)
             outcome = yield from self._run_phase(database, work, self._home)
             work.fill_cache()
-            self._count(EndedPhase(phase, start_s, database.env.now, outcome))
+            self._count(EndedPhase(phase, start_s, database.env.now_s, outcome))
+            later = program.phases[number + 1 :]
             for allocation in phase.allocations:
-                later = program.phases[number + 1 :]
                 if allocation.is_temp and not any(allocation in each.allocations for each in later):
                     self._free(allocation)
         return None

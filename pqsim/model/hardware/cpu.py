@@ -5,7 +5,7 @@ from collections.abc import Generator
 from heapq import heappop, heappush
 
 from pqsim.model.hardware.device import Device
-from pqsim.model.hardware.environment import UNTIL_WOKEN, Alarm, Environment, Task
+from pqsim.model.hardware.environment import UNTIL_WOKEN, Environment, Task, Timer
 from pqsim.spec import hardware, processor
 from pqsim.spec.workload import MOST_BACKGROUND_CPU
 
@@ -33,7 +33,7 @@ class Cpu(Device):
         self._goals_s: list[float] = []
         self._waiters: list[tuple[float, int, Task]] = []
         self._bursts = 0  # so that those which end together do so in order of arrival
-        self._timer: _Timer | None = None
+        self._timer: Timer | None = None
         self._timer_at_s = math.inf
         self._crowded_at_s = -1.0
         self._background = 0.0
@@ -116,20 +116,19 @@ class Cpu(Device):
         self._since_s = now_s
 
     def _set_timer(self) -> None:
-        """A timer cannot be cancelled, so one that would ring too early is left to ring."""
+        """A timer that would ring too early is left to ring."""
         if self._waiters:
             at_s = now_s = self._env.now_s
             if self._waiters[0][0] > self._progress_s:
                 at_s = self._since_s + (self._goals_s[0] - self._progress_s) / self._speed(len(self._goals_s))
             if at_s < self._timer_at_s:
                 self._timer_at_s = at_s
-                self._timer = _Timer(self)
-                self._env.set_alarm(self._timer, at_s - now_s if at_s > now_s else 0.0)
+                if self._timer:
+                    self._timer.cancel()
+                self._timer = Timer(self._env, max(0.0, at_s - now_s), self._end_bursts)
 
-    def end_bursts(self, timer: "_Timer") -> None:
+    def _end_bursts(self) -> None:
         """Resumes the processes whose bursts are done from this one event, and only then sets the next timer."""
-        if timer is not self._timer:
-            return
         waiters = self._waiters
         self._timer_at_s = -math.inf
         self._advance(self._env.now_s)
@@ -137,15 +136,6 @@ class Cpu(Device):
             heappop(waiters)[2].ring()
         self._timer_at_s = math.inf
         self._set_timer()
-
-
-class _Timer(Alarm):
-    def __init__(self, cpu: Cpu) -> None:
-        super().__init__()
-        self._cpu = cpu
-
-    def ring(self) -> None:
-        self._cpu.end_bursts(self)
 
 
 def output(spec: processor.Cpu, threads: int) -> float:

@@ -247,7 +247,7 @@ class Flash(Disk):
         self._write_s_per_byte = 1 / (spec.write_rate_bytes_per_s or spec.transfer_rate_bytes_per_s)
         self._least_read_s = 1 / spec.iops if spec.iops else 0.0
         self._least_write_s = 1 / write_iops if write_iops else 0.0
-        self._ends_s: deque[float] = deque()  # of the requests under way, nearly in order
+        self._ends_s: deque[float] | None = None  # of the requests under way, nearly in order
 
     def serve(self, now_s: float, write: bool, run: SequentialRun | None, at_bytes: float, size_bytes: float) -> float:
         latency_s = self._write_latency_s if write else self._read_latency_s
@@ -257,6 +257,8 @@ class Flash(Disk):
             # The IOPS limit sets the busy time. The extra comes out of the latency, so an idle drive is no slower.
             latency_s = max(0.0, latency_s + busy_s - least_s)
             busy_s = least_s
+        if self._ends_s is None:  # an empty deque takes more memory than all the rest of an unused drive
+            self._ends_s = deque()
         ends_s = self._ends_s
         while ends_s and ends_s[0] <= now_s:
             ends_s.popleft()

@@ -136,6 +136,22 @@ class Task(Alarm):
         self._env.set_alarm(self, 0.0)
 
 
+class Timer(Alarm):
+    """Calls a function after a delay. One that is cancelled stays in the schedule, and does nothing when it rings."""
+
+    def __init__(self, env: Environment, delay_s: float, action: Callable[[], None]) -> None:
+        super().__init__()
+        self._action: Callable[[], None] | None = action
+        env.set_alarm(self, delay_s)
+
+    def cancel(self) -> None:
+        self._action = None
+
+    def ring(self) -> None:
+        if self._action is not None:
+            self._action()
+
+
 class _Callbacks(Alarm):
     """Those of a SimPy event."""
 

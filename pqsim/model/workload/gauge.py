@@ -4,8 +4,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-import simpy
 from numpy.typing import NDArray
+
+from pqsim.model.hardware.environment import Environment
 
 _BUSY_PERIOD_S = 3600.0  # capacity is planned for the busy hour, and not for a moment's burst
 
@@ -20,10 +21,10 @@ class Reading(NamedTuple):
 class Gauge:
     """Reads how long each device has been in use, as executions and jobs come and go."""
 
-    def __init__(self, env: simpy.Environment, devices: int, used_s: Callable[[], PerDevice]) -> None:
+    def __init__(self, env: Environment, devices: int, used_s: Callable[[], PerDevice]) -> None:
         self._env = env
         self._used_s = used_s
-        self._last = Reading(0, np.zeros(devices))
+        self._last = Reading(0.0, np.zeros(devices))
         self._running = 0.0
         self._statements_s = 0.0
         self._met_s = np.zeros(devices)  # use, counted once for each execution that was under way
@@ -31,12 +32,11 @@ class Gauge:
 
     def read(self) -> Reading:
         last = self._last
-        if self._env.now > last.at_s:
-            self._last = Reading(self._env.now, self._used_s())
+        now_s = self._env.now_s
+        if now_s > last.at_s:
+            self._last = Reading(now_s, self._used_s())
             if self._running:
-                self.count_work(
-                    self._running * (self._env.now - last.at_s), self._running * (self._last.used_s - last.used_s)
-                )
+                self.count_work(self._running * (now_s - last.at_s), self._running * (self._last.used_s - last.used_s))
         return self._last
 
     def count_executions(self, change: int) -> None:

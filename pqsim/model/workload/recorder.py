@@ -1,5 +1,6 @@
 """Turns each execution into a flat record as it ends, so that little of it need be kept."""
 
+import math
 from collections import defaultdict
 
 from pqsim.model.execution.accounts import TimeSheet, Traffic, add_times
@@ -30,7 +31,7 @@ class Recorder:
 
     def ended(self, execution: Coordinator) -> None:
         self._gauge.count_executions(-1)
-        self.record(execution, execution.start_s, self._database.env.now - execution.start_s, 1)
+        self.record(execution, execution.start_s, self._database.env.now_s - execution.start_s, 1)
 
     def record(self, execution: Coordinator, start_s: float, elapsed_s: float, weight: float) -> None:
         """Takes in so many executions like this one."""
@@ -43,7 +44,7 @@ class Recorder:
             self.traffic[use.tablespace].add(traffic, weight)
         self.time.add(execution.time, weight)
         add_times(self.causes_s[cursor.job_name], execution.time.causes_s, weight)
-        self.redo_bytes += weight * sum(each.phase.redo_bytes for each in execution.phases)
+        self.redo_bytes += weight * math.fsum(each.phase.redo_bytes for each in execution.phases)
         if execution.grant.sets:
             self._count_servers(execution, weight)
         record = Execution(
@@ -89,14 +90,14 @@ class Recorder:
         for phase, _, _, outcome in execution.phases:
             slaves = [execution.slaves(stage) for stage in phase.stages]
             for servers, processes in zip(slaves, outcome.processes, strict=True):
-                for slave, process in zip(servers, processes, strict=False):
-                    slave.cpu_s += weight * process.cpu_s
+                for number, slave in enumerate(servers):
+                    slave.cpu_s += weight * processes[number].cpu_s
             for position, queue in enumerate(outcome.queues):
                 per_byte = weight / queue.message_bytes
-                for slave, outlet in zip(slaves[position], queue.outlets, strict=False):
-                    slave.msgs_sent += per_byte * outlet.sent_bytes
-                for slave, inbox in zip(slaves[position + 1], queue.inboxes, strict=False):
-                    slave.msgs_rcvd += per_byte * inbox.received_bytes
+                for number, slave in enumerate(slaves[position]):
+                    slave.msgs_sent += per_byte * queue.outlets[number].sent_bytes
+                for number, slave in enumerate(slaves[position + 1]):
+                    slave.msgs_rcvd += per_byte * queue.inboxes[number].received_bytes
         for name, messages in message_counts(execution).items():
             statistics[name] += weight * messages
 
@@ -104,8 +105,8 @@ class Recorder:
 def message_counts(execution: Coordinator) -> dict[str, float]:
     """Under the names that V$PQ_SYSSTAT and V$PQ_SESSTAT share. Every message that is sent is received."""
     queues = [queue for phase in execution.phases for queue in phase.outcome.queues]
-    remote = sum(queue.remote_bytes / queue.message_bytes for queue in queues)
-    local = max(0.0, sum(queue.size_bytes / queue.message_bytes for queue in queues) - remote)
+    remote = math.fsum(queue.remote_bytes / queue.message_bytes for queue in queues)
+    local = max(0.0, math.fsum(queue.size_bytes / queue.message_bytes for queue in queues) - remote)
     return {
         "Local Msgs Sent": local,
         "Distr Msgs Sent": remote,

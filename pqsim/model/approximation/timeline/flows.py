@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from heapq import heappop, heappush
 from itertools import count
+from typing import Final
 
 import numpy as np
 import simpy
@@ -13,15 +14,14 @@ from pqsim.model.approximation.rates.rates import MixRates, Rates
 from pqsim.model.approximation.timeline.credits import Credits
 from pqsim.model.execution.database import Database
 from pqsim.model.execution.process import Steps
+from pqsim.model.hardware.environment import Timer
 from pqsim.model.workload.gauge import PerDevice
 
-_STEPS_PER_FLOW = 12  # what one costs to simulate; measured
+_STEPS_PER_FLOW: Final = 12  # what one costs to simulate; measured
 
 
 class Lane:
     """The flows of one load. All advance alike, so one counter serves for them all, as in `Cpu`."""
-
-    __slots__ = ("goals", "load", "per_s", "progress", "units")
 
     def __init__(self, load: Load) -> None:
         self.load = load
@@ -32,7 +32,7 @@ class Lane:
 
     @property
     def units_left(self) -> float:
-        return sum(goal - self.progress for goal, _, _ in self.goals)
+        return math.fsum(goal - self.progress for goal, _, _ in self.goals)
 
 
 class Flows:
@@ -45,7 +45,7 @@ class Flows:
         self._order = count()
         self.current: MixRates | None = None
         self._since_s = 0.0
-        self._timer: simpy.Event | None = None
+        self._timer: Timer | None = None
         self._is_changing = False
         self.effort = 0  # in steps
         self.history: list[tuple[float, float, MixRates]] = []  # when each began, and for how long
@@ -56,7 +56,7 @@ class Flows:
         """The event's value is the units that were left, which is none unless the lane is stopped."""
         self.change()
         self.effort += _STEPS_PER_FLOW
-        done = self._env.event()
+        done = simpy.Event(self._env)
         heappush(lane.goals, (lane.progress + units, next(self._order), done))
         self._lanes[lane] = None
         return done
@@ -76,8 +76,9 @@ class Flows:
         if not self._is_changing:
             self.advance()
             self._is_changing = True
-            self._timer = None
-            self._env.timeout(0).callbacks.append(self._set_rates)
+            if self._timer:
+                self._timer.cancel()
+            Timer(self._env, 0.0, self._set_rates)
 
     def settled(self) -> Steps:
         """Waits until the rates are set for what has changed at this moment."""
@@ -86,7 +87,7 @@ class Flows:
             yield self._env.timeout(0)
 
     def advance(self) -> None:
-        elapsed_s = self._env.now - self._since_s
+        elapsed_s = self._env.now_s - self._since_s
         if elapsed_s:
             if self.current:
                 self.history.append((self._since_s, elapsed_s, self.current))
@@ -94,15 +95,15 @@ class Flows:
                     lane.progress += lane.per_s * elapsed_s
                     lane.units += lane.per_s * elapsed_s * len(lane.goals)
             self.credits.advance(self.current, self._since_s, elapsed_s)
-            self._since_s = self._env.now
+            self._since_s = self._env.now_s
 
     def used_s(self) -> PerDevice:
         for _, elapsed_s, rates in self.history[self._used_to :]:
             self._used_s += elapsed_s * rates.utilizations
         self._used_to = len(self.history)
         used_s = self._used_s
-        if self.current and self._env.now > self._since_s:
-            used_s = used_s + (self._env.now - self._since_s) * self.current.utilizations
+        if self.current and self._env.now_s > self._since_s:
+            used_s = used_s + (self._env.now_s - self._since_s) * self.current.utilizations
         return np.asarray(used_s[self._pools.of_device])
 
     def mix_times_s(self) -> dict[MixRates, float]:
@@ -111,34 +112,30 @@ class Flows:
             times_s[rates] += elapsed_s
         return times_s
 
-    def _set_rates(self, _: simpy.Event) -> None:
+    def _set_rates(self) -> None:
         self._is_changing = False
         lanes = sorted(self._lanes, key=lambda lane: lane.load.number)
         members = tuple([(lane.load, _rounded(len(lane.goals))) for lane in lanes])
         self.current = rates = self._rates.of(Mix(members, self.credits.spent)) if lanes else None
         if rates:
-            wait_s = (
-                self.credits.next_change_s(rates, self._env.now) + 1e-12 * self._env.now
-            )  # or the clock might not move
+            now_s = self._env.now_s
+            wait_s = self.credits.next_change_s(rates, now_s) + 1e-12 * now_s  # or the clock might not move
             for lane in lanes:
                 lane.per_s = per_s = rates.each_per_s[lane.load]
                 wait_s = min(wait_s, (lane.goals[0][0] - lane.progress) / per_s)
             if wait_s < math.inf:
-                self._timer = self._env.timeout(max(0, wait_s))
-                self._timer.callbacks.append(self._ring)
+                self._timer = Timer(self._env, max(0.0, wait_s), self._end_flows)
 
-    def _ring(self, timer: simpy.Event) -> None:
-        if timer is not self._timer:
-            return
+    def _end_flows(self) -> None:
         self.advance()
         for lane in list(self._lanes):
             # The clock and the progress both have their rounding.
-            reached = lane.progress * (1 + 1e-13) + lane.per_s * self._env.now * 1e-15
+            reached = lane.progress * (1 + 1e-13) + lane.per_s * self._env.now_s * 1e-15
             while lane.goals and lane.goals[0][0] <= reached:
                 heappop(lane.goals)[2].succeed(0)
             if not lane.goals:
                 del self._lanes[lane]
-                lane.progress = 0
+                lane.progress = 0.0
         self.change()
 
 

@@ -49,24 +49,24 @@ class PhaseFlows:
         profile = self._rates.profile(known.lane.load, self._flows.credits.spent)
         alone = profile.measurement
         self.starts += alone.starts
-        start_s = database.env.now
+        start_s = database.env.now_s
         traffic = known.work.traffic
-        found_blocks = self.backlog.enter() if alone.dirty_blocks else 0
+        found_blocks = self.backlog.enter() if alone.dirty_blocks else 0.0
         if alone.time_s:
             # Any bytes that it has beyond those of the phase that was probed take their time on the busiest device.
-            units = 1 + profile.io_utilization * (known.io_bytes / alone.io_bytes - 1) if alone.io_bytes else 1
+            units = 1 + profile.io_utilization * (known.io_bytes / alone.io_bytes - 1) if alone.io_bytes else 1.0
             # A statement that runs again and again is as varied as the probe found it. One that runs once is typical.
             if work.cursor.job.is_steady or (work.cursor.job.repeat or 1) > 1:
                 lately_s = 1 / known.lane.per_s if known.lane.per_s else alone.time_s
-                variety = min(known.measurements, key=lambda each: abs(each.time_s - lately_s)).variety
+                variety = _nearest(known.measurements, lately_s).variety
                 luck = variety.item(int(self._rng.random() * len(variety)))
                 units *= luck
                 traffic = _with_luck(known.work, luck)
             yield self._flows.start(known.lane, units)
         if alone.dirty_blocks:
             yield from self.backlog.leave(work, alone.dirty_blocks, found_blocks)
-        taken_s = database.env.now - start_s
-        like = min(known.measurements, key=lambda each: abs(each.time_s - taken_s)).outcomes[0]
+        taken_s = database.env.now_s - start_s
+        like = _nearest(known.measurements, taken_s).outcomes[0]
         return like._replace(time=stretched(like.time, taken_s / (like.duration_s or 1)), traffic=traffic)
 
     def _meet(self, work: PhaseWork, home: int) -> _Known:
@@ -82,6 +82,15 @@ class PhaseFlows:
             )
         measurements = self._rates.measurements(load, self._flows.credits.spent)
         return _Known(self._lanes.setdefault(load, Lane(load)), measurements, work, work.io_bytes)
+
+
+def _nearest(measurements: list[Measurement], time_s: float) -> Measurement:
+    """The first of those whose time is nearest to this."""
+    nearest = measurements[0]
+    for each in measurements:
+        if abs(each.time_s - time_s) < abs(nearest.time_s - time_s):
+            nearest = each
+    return nearest
 
 
 def _with_luck(work: PhaseWork, times: float) -> dict[Use, Traffic]:
@@ -100,7 +109,7 @@ def stretched(time: TimeSheet, times: float) -> TimeSheet:
         more_s = (times - 1) * time.waits_s[ON_CPU]
         found.cpu_s = time.cpu_s
         found.leading_cpu_s = time.leading_cpu_s
-        found.waits_s[ON_CPU] = 0
+        found.waits_s[ON_CPU] = 0.0
         if waited_s := sum(found.waits_s.values()):
             found.io_wait_s *= 1 + more_s / waited_s
             add_times(found.waits_s, dict(found.waits_s), more_s / waited_s)
