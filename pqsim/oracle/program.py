@@ -210,6 +210,19 @@ class Phase:
     in_turn: bool = False  # the first stage's servers run one at a time, to keep their rows in order
 
     @cached_property
+    def buffered_requests(self) -> list[tuple[Io, float]]:
+        """Its I/O that goes through the buffer cache, each with its count over all processes."""
+        demands = (demand for stage in self.stages for demand in stage.demands)
+        return [
+            (io, float(counts.sum())) for io, counts, _ in demands if isinstance(io, Io) and (io.cached or io.by_writer)
+        ]
+
+    @cached_property
+    def pageable_nodes(self) -> list[int]:
+        """Those on which it touches memory that could be paged out."""
+        return sorted({node for stage in self.stages if stage.page_touches for node in stage.nodes})
+
+    @cached_property
     def redo_bytes(self) -> float:
         demands = (demand for stage in self.stages for demand in stage.demands)
         return sum(

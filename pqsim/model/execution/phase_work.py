@@ -58,15 +58,9 @@ class PhaseWork:
         self.enlists = enlists
         self._kept: list[tuple[Stored | None, float]] = []
         self.scan_miss_share = self._scan_miss_share()
-        self.miss_shares = {
-            demand.request: self._miss_share(demand.request, float(demand.counts.sum()))
-            for stage in phase.stages
-            for demand in stage.demands
-            if isinstance(demand.request, Io) and (demand.request.cached or demand.request.by_writer)
-        }
+        self.miss_shares = {io: self._miss_share(io, count) for io, count in phase.buffered_requests}
         nodes = database.machine.nodes
-        touching = {node for stage in phase.stages if stage.page_touches for node in stage.nodes}
-        self.paged_shares = {node: share for node in sorted(touching) if (share := nodes[node].memory.paged_share)}
+        self.paged_shares = {node: share for node in phase.pageable_nodes if (share := nodes[node].memory.paged_share)}
 
     def fill_cache(self) -> None:
         """Leaves in the cache what the phase has read in order, and what it has dirtied."""
