@@ -8,7 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from pqsim.model.result import Job, Responses
-from pqsim.model.summary.intervals import Batches, Interval, across, slices_for, student
+from pqsim.model.summary.controls import controls
+from pqsim.model.summary.intervals import PARTS, Batches, Interval, across, slices_for, student
 from pqsim.model.workload.jobs import JobRun
 from pqsim.model.workload.run import Run
 from pqsim.model.workload.times import BATCHES, ITSELF, Times
@@ -31,7 +32,12 @@ class Estimates:
         self.runs = runs
         self._errors = errors
         self.site = runs[0].site
-        self._times = {name: [_measured(run, name, slices_for(len(runs))) for run in runs] for name in self.site.jobs}
+        slices = slices_for(len(runs))
+        self._times = {name: [_measured(run, name, slices) for run in runs] for name in self.site.jobs}
+        self._controls = {
+            name: controls([run.jobs[name] for run in runs], times, PARTS * slices)
+            for name, times in self._times.items()
+        }
         self._batches = {name: self._batches_of(name, times) for name, times in self._times.items()}
 
     @cached_property
@@ -115,7 +121,7 @@ class Estimates:
 
     def _batches_of(self, job: str, times: list[Times]) -> Batches:
         spans_s = [(run.jobs[job].start_s, run.jobs[job].end_s) for run in self.runs]
-        return Batches(times, spans_s, bool(self._random_jobs) or len(self.runs) >= FEWEST_RUNS)
+        return Batches(times, spans_s, bool(self._random_jobs) or len(self.runs) >= FEWEST_RUNS, self._controls[job])
 
     @cached_property
     def _random_jobs(self) -> list[str]:
@@ -176,7 +182,7 @@ def _measured(run: Run, name: str, slices: int) -> Times:
     Arrivals, schedules and sessions that think first have no such wave. What a passing job does to them is real.
     """
     job = run.jobs[name]
-    times = run.times(name, slices)
+    times = run.times(name, PARTS * slices if job.is_random else slices)
     starts_s = times.start_s[times.measurement == ITSELF]
     spec = job.spec
     starts_together = spec.is_steady and not (spec.arrivals_per_s or spec.every_s or spec.think_time_s)

@@ -2,6 +2,7 @@
 
 The times are cut into batches: each run is one, or several if the runs are few. A figure's variance is that of the
 batches' influences on it. Each batch is compared with the next, so that a change of load is not taken for chance.
+First, regression on a job's control variates takes out the luck that they explain.
 """
 
 import math
@@ -10,7 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pqsim.model.summary.controls import Controls, part_numbers
 from pqsim.model.workload.times import BATCHES, ITSELF, Column, Times, joined
+
+PARTS = 4  # of a batch, for the regression, which needs more points than there are batches
 
 
 class Interval(NamedTuple):
@@ -41,18 +45,26 @@ def slices_for(runs: int) -> int:
 class Batches:
     """One job's times, or one statement's, over all runs."""
 
-    def __init__(self, runs: Sequence[Times], spans_s: Sequence[tuple[float, float]], is_random: bool) -> None:
-        """`spans_s` has the job's start and end in each run."""
+    def __init__(
+        self,
+        runs: Sequence[Times],
+        spans_s: Sequence[tuple[float, float]],
+        is_random: bool,
+        controls: Controls | None = None,
+    ) -> None:
+        """`spans_s` has the job's start and end in each run. `controls` has a row for each part of each batch."""
         self._times = times = joined(runs)
         self._is_random = is_random
-        self._slices = slices = slices_for(len(runs)) if min(len(each.weight) for each in runs) >= BATCHES else 1
+        self._controls = controls
+        has_enough = controls is not None or min(len(each.weight) for each in runs) >= BATCHES
+        self._slices = slices = slices_for(len(runs)) if has_enough else 1
         self._count = slices * len(runs)
         self._spans_s = np.array([end_s - start_s for start_s, end_s in spans_s])
         # Like parts of different runs are neighbours.
-        self._batch = np.concatenate([
-            np.clip(slices * (each.start_s - start_s) // (end_s - start_s or 1), 0, slices - 1) * len(runs) + number
-            for number, (each, (start_s, end_s)) in enumerate(zip(runs, spans_s, strict=True))
-        ]).astype(int)  # fmt: skip
+        self._part = np.concatenate([
+            part_numbers(each, span_s, PARTS * slices) * len(runs) + number
+            for number, (each, span_s) in enumerate(zip(runs, spans_s, strict=True))
+        ])  # fmt: skip
         self.executions = float(times.weight.sum()) / len(runs)
         self._shares = times.weight * times.is_warm / (times.weight @ times.is_warm or 1)
 
@@ -70,16 +82,17 @@ class Batches:
         span_s = float(self._spans_s.sum())
         if not span_s:
             return Interval(0, 0)
-        done = self._by_batch(self._times.weight * self._times.is_done)
+        done = self._by_part(self._times.weight * self._times.is_done)
         per_s = float(done.sum()) / span_s
-        return Interval(
-            per_s, self._margin((done - per_s * np.tile(self._spans_s, self._slices) / self._slices) / span_s)
-        )
+        parts = PARTS * self._slices
+        luck = self._luck((done - per_s * np.tile(self._spans_s, parts) / parts) / span_s)
+        return Interval(max(0, per_s - luck.value), luck.margin)
 
     def mean_s(self, column: Column | None = None) -> Interval:
         times_s = self._times.elapsed_s if column is None else column
         mean_s = float(self._shares @ times_s)
-        return Interval(mean_s, self._margin(self._by_batch(self._shares * (times_s - mean_s))))
+        luck = self._luck(self._by_part(self._shares * (times_s - mean_s)))
+        return Interval(max(mean_s / 2, mean_s - luck.value), luck.margin)
 
     def queued_s(self) -> tuple[float, list[float]]:
         """The mean and the percentiles."""
@@ -100,24 +113,36 @@ class Batches:
             return float(times_s[order[min(len(order) - 1, int(np.searchsorted(below, share - 1e-9)))]])
 
         found = []
+        least = 0.0
         for share in 0.5, 0.95, 0.99:
-            value_s = quantile(share)
-            is_below = times_s <= value_s
+            is_below = times_s <= quantile(share)
             influences = self._shares * (is_below - self._shares @ is_below)
-            margin = math.hypot(self._margin(self._by_batch(influences)), self._probes_margin(influences))
+            luck = self._luck(self._by_part(influences))
+            margin = math.hypot(luck.margin, self._probes_margin(influences))
             margin = math.hypot(margin, unseen * (1 - share))  # the slow spells may be that much longer
             if self._is_random:  # the longest of a few times says little of how long others might be
                 margin = max(margin, float(self._shares[order[-1]]))
-            found.append(Interval(value_s, max(quantile(share + margin) - value_s, value_s - quantile(share - margin))))
+            least = max(least, share + luck.value)
+            value_s = quantile(least)
+            found.append(Interval(value_s, max(quantile(least + margin) - value_s, value_s - quantile(least - margin))))
         return found
 
-    def _by_batch(self, values: Column) -> Column:
-        return np.bincount(self._batch, values, self._count).astype(float)
+    def _by_part(self, values: Column) -> Column:
+        return np.bincount(self._part, values, PARTS * self._count).astype(float)
 
-    def _margin(self, influences: Column) -> float:
+    def _luck(self, influences: Column) -> Interval:
+        """How much of a figure the controls put down to chance, and the margin for the rest of its chance."""
         if not self._is_random or self._count < 3:
-            return 0
-        return student(self._count) * math.sqrt(self._count * np.mean(np.diff(influences) ** 2) / 2)
+            return Interval(0, 0)
+        explained = np.zeros(len(influences))
+        inflation = 1.0
+        if self._controls is not None:
+            slopes = np.linalg.lstsq(np.diff(self._controls, axis=0), np.diff(influences), rcond=None)[0]
+            explained = self._controls @ slopes
+            inflation = len(influences) / (len(influences) - 2 * len(slopes))  # for fitting the slopes, and using them
+        by_batch = (influences - explained).reshape(self._slices, PARTS, -1).sum(axis=1).ravel()
+        variance = inflation * self._count * np.mean(np.diff(by_batch) ** 2) / 2
+        return Interval(float(explained.sum()), student(self._count) * math.sqrt(variance))
 
     def _probes_margin(self, influences: Column) -> float:
         """Calls that were measured apart are the same in every run, so only their own batches show their luck."""

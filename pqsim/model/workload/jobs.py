@@ -69,6 +69,8 @@ class JobRun:
         self.chain_start_s = self.start_s  # of the jobs that led up to it without a break
         self.background = BackgroundLoad(database, name) if spec.background else None
         self.is_overloaded = False
+        self.has_had_failures = False
+        self.stopped_s = math.inf  # after which it started no executions
         self.live: dict[Coordinator, None] = {}  # an ordered set
         self._backlog = Backlog()
         self._has_started_all = False
@@ -85,6 +87,7 @@ class JobRun:
     def stop(self, _: object = None) -> None:
         """Starts no more executions."""
         if not self._stop.triggered:
+            self.stopped_s = self._env.now
             self._stop.succeed()
 
     def wait(self, before: list["JobRun"]) -> Steps:
@@ -213,6 +216,7 @@ class JobRun:
 
     def _finish(self, execution: Coordinator) -> None:
         del self.live[execution]
+        self.has_had_failures |= execution.status != "done"
         if self.ended.triggered:
             execution.status = "unfinished"  # when its overloaded job ended, so it adds nothing to the throughput
         self._listener.ended(execution)
