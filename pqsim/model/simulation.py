@@ -13,7 +13,6 @@ from pqsim.spec.errors import InputError
 from pqsim.spec.scenario import Scenario
 
 MOST_EXACT_STEPS = 2 * 10**9
-_STEPS_PER_S = 140_000  # as measured on one core
 
 DEFAULT_PRECISION = 0.03
 _USUAL_STEPS = 250_000  # the most for probes, and again for replications, at the default precision
@@ -57,9 +56,9 @@ def sketch(scenario: Scenario, seed: int = 0) -> Result:
     return _approximate(Estimates([model.pilot], {}), model, seed)
 
 
-def exact_s(scenario: Scenario) -> float:
-    """Roughly how long an exact run would take. Refuses one that is past the limit."""
-    return _exact_steps(Decomposition(Site(scenario), 0)) / _STEPS_PER_S
+def steps_if_exact(scenario: Scenario) -> float:
+    """Roughly what an exact run would cost. Refuses one that is past the limit."""
+    return _exact_steps(Decomposition(Site(scenario), 0))
 
 
 def _exact_steps(model: Decomposition) -> float:

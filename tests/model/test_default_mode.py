@@ -12,7 +12,7 @@ import pytest
 from pytest import approx
 
 from pqsim.model import simulation
-from pqsim.model.simulation import exact_s, simulate, sketch
+from pqsim.model.simulation import simulate, sketch, steps_if_exact
 from pqsim.model.summary.intervals import across
 from pqsim.spec.errors import InputError
 from pqsim.spec.loading import load
@@ -418,7 +418,7 @@ def test_effort_does_not_grow_with_the_data(statement):
 
 
 def test_the_time_foreseen_for_an_exact_run_follows_its_requests():
-    small, large = (exact_s(on_array(size, statement="scan")) for size in ("100G", "10000G"))
+    small, large = (steps_if_exact(on_array(size, statement="scan")) for size in ("100G", "10000G"))
     assert large == approx(100 * small, rel=0.05)
 
 

@@ -1,11 +1,18 @@
 """Whole simulations against queueing formulas. Each result's own interval gives the tolerance."""
 
+import math
+from statistics import fmean
+
+import numpy as np
 import pytest
 
 from pqsim.model.simulation import simulate
+from pqsim.model.summary.estimates import Estimates
+from pqsim.model.workload.run import Run
+from pqsim.oracle.site import Site
 from tests.model.cases import case
 
-FREE = dict.fromkeys(("block", "block_byte", "row", "call", "latch"), 0)
+FREE = dict.fromkeys(("block", "block_byte", "row", "call", "latch", "copy_byte"), 0)
 # One block of 8,192 bytes takes 10 ms, and the table is too large for the cache to hold any of it.
 DISK = {
     "storage__data": "{disks: 1, disk: {latency: 0, transfer_rate: 819.2 kB/s}}",
@@ -15,8 +22,8 @@ DISK = {
 }
 
 
-def assert_agrees(scenario, exact, expected):
-    result = simulate(scenario, exact=exact)
+def assert_agrees(scenario, exact, expected, precision=None):
+    result = simulate(scenario, exact=exact, precision=precision)
     job = result.jobs[0]
     margin_s = 2 * job.uncertainty_s  # about four standard errors
     assert result.exact == exact
@@ -44,7 +51,7 @@ def on_one_core(job):
 
 def test_a_core_is_shared_equally():
     """First come, first served would give 0.15 s."""
-    assert_agrees(on_one_core({"arrivals": "5/s", "repeat": 10**6}), False, 0.1 / (1 - 0.5))
+    assert_agrees(on_one_core({"arrivals": "5/s", "repeat": 10**6}), False, 0.1 / (1 - 0.5), precision=0.02)
 
 
 def test_background_load_takes_its_share_of_a_core():
@@ -60,3 +67,35 @@ def test_a_closed_network_matches_mean_value_analysis(sessions, duration, exact)
         response_s = 0.1 * (1 + queued)
         queued = present / (1 + response_s) * response_s
     assert_agrees(on_one_core({"sessions": sessions, "think_time": "1 s", "duration": duration}), exact, response_s)
+
+
+def sharing_a_core(**job):
+    """Statements of 0.1 s and 0.4 s of CPU, three to one. Their mean is 0.175 s."""
+    lookups = {
+        name: {"plan": [{"index_lookup": {"table": "t", "cpu_time": f"{cpu_s} s"}}]}
+        for name, cpu_s in (("q", 0.1), ("r", 0.4))
+    }
+    scenario = case(on_one_core({}), statements=lookups, workload__w=None, workload__v={"mix": {"q": 3, "r": 1}, **job})
+    return Site(scenario)
+
+
+@pytest.mark.parametrize(
+    ("job", "mean_s", "per_s"),
+    [
+        ({"arrivals": "2/s"}, 0.175 / (1 - 0.35), 2),
+        # Mean value analysis: the second session finds the first at the core for 0.175 s in every 1.175.
+        ({"sessions": 2, "think_time": "1 s"}, two_s := 0.175 * (1 + 0.175 / 1.175), 2 / (1 + two_s)),
+    ],
+)
+def test_control_variates_take_luck_out_of_a_run_and_add_no_bias(job, mean_s, per_s):
+    site = sharing_a_core(duration="400 s", **job)
+    runs = [Run(site, str(seed)) for seed in range(24)]
+    for run in runs:
+        run.run()
+    jobs = [Estimates([run], {}).jobs[0] for run in runs]
+    plain_errors_s = [fmean(each.elapsed_s for each in run.recorder.executions["v"]) - mean_s for run in runs]
+    errors_s = [each.mean_s - mean_s for each in jobs]
+    assert np.linalg.norm(errors_s) < 0.9 * np.linalg.norm(plain_errors_s)
+    assert fmean(errors_s) == pytest.approx(0, abs=4 * np.std(errors_s) / math.sqrt(len(runs)))
+    assert fmean(abs(each.mean_s - mean_s) <= each.uncertainty_s for each in jobs) > 0.8
+    assert fmean(each.throughput_per_s for each in jobs) == pytest.approx(per_s, rel=0.01)

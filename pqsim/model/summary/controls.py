@@ -39,7 +39,24 @@ def controls(jobs: Sequence[JobRun], runs: Sequence[Times], parts: int) -> Contr
     ]
     found = np.stack(by_run, axis=1).reshape(parts * len(runs), -1)
     is_usable = abs(found.sum(axis=0)) < _MOST_DEVIATIONS * found.std(axis=0) * np.sqrt(len(found))
-    return found[:, is_usable] if is_usable.any() else None
+    return found[:, is_usable] / found[:, is_usable].std(axis=0) if is_usable.any() else None
+
+
+def explained(influences: Column, found: Controls, batches: NDArray[np.int64]) -> Column:
+    """What the controls explain of each part's influence on a figure. `batches` has the batch of each part.
+
+    Each part is compared with the next, so that a change of load is not taken for chance. The slopes for a batch are
+    fitted without it, or they would explain its own noise and bias the figure.
+    """
+    steps = np.diff(np.column_stack([found, influences]), axis=0)
+    products = steps[:, :-1, None] * steps[:, None, :]  # each step's share of the normal equations
+    own = np.zeros((batches.max() + 1, *products.shape[1:]))
+    np.add.at(own, batches[:-1], products)
+    is_between = batches[1:] != batches[:-1]
+    np.add.at(own, batches[1:][is_between], products[is_between])
+    others = products.sum(axis=0) - own
+    slopes = np.linalg.pinv(others[:, :, :-1]) @ others[:, :, -1:]
+    return np.asarray((found * slopes[batches, :, 0]).sum(axis=1))
 
 
 def _sizes_s(times: Times, mix: list[float]) -> Column:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pqsim.model.summary.controls import Controls, part_numbers
+from pqsim.model.summary.controls import Controls, explained, part_numbers
 from pqsim.model.workload.times import BATCHES, ITSELF, Column, Times, joined
 
 PARTS = 4  # of a batch, for the regression, which needs more points than there are batches
@@ -134,15 +134,12 @@ class Batches:
         """How much of a figure the controls put down to chance, and the margin for the rest of its chance."""
         if not self._is_random or self._count < 3:
             return Interval(0, 0)
-        explained = np.zeros(len(influences))
-        inflation = 1.0
-        if self._controls is not None:
-            slopes = np.linalg.lstsq(np.diff(self._controls, axis=0), np.diff(influences), rcond=None)[0]
-            explained = self._controls @ slopes
-            inflation = len(influences) / (len(influences) - 2 * len(slopes))  # for fitting the slopes, and using them
-        by_batch = (influences - explained).reshape(self._slices, PARTS, -1).sum(axis=1).ravel()
-        variance = inflation * self._count * np.mean(np.diff(by_batch) ** 2) / 2
-        return Interval(float(explained.sum()), student(self._count) * math.sqrt(variance))
+        runs = len(self._spans_s)
+        parts = np.arange(len(influences))
+        batches = parts // (PARTS * runs) * runs + parts % runs
+        lucky = 0 * influences if self._controls is None else explained(influences, self._controls, batches)
+        variance = self._count * np.mean(np.diff(np.bincount(batches, influences - lucky)) ** 2) / 2
+        return Interval(float(lucky.sum()), student(self._count) * math.sqrt(variance))
 
     def _probes_margin(self, influences: Column) -> float:
         """Calls that were measured apart are the same in every run, so only their own batches show their luck."""

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from pydantic import ConfigDict, TypeAdapter
 
 from pqsim.model.result import Execution, Result
-from pqsim.model.simulation import exact_s, simulate, sketch
+from pqsim.model.simulation import simulate, sketch, steps_if_exact
 from pqsim.spec.errors import InputError
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.running.precision import tighter_precision
@@ -22,6 +22,7 @@ from pqsim.studies.running.store import Store
 from pqsim.studies.running.version import BUILD_VERSION, MODEL_VERSION
 from pqsim.studies.running.workers import on_cluster, on_cores
 
+_STEPS_PER_S = 600_000 if BUILD_VERSION else 140_000  # as measured on one core, over statements of all kinds
 _ESTIMATED = 5  # scenarios that are sampled to estimate the time for them all
 _MOST_EXECUTIONS = 200  # that are kept one by one
 _SHARED = ("job", "statement", "status", "requested_dop", "dop", "dop_reason", "servers")
@@ -95,7 +96,7 @@ class Executor:
         """Roughly how long one core would take over those not yet stored. Zero unless they are exact."""
         new = [each for each in scenarios if self.exact and not (self.store and self.store.get(self.key(each)))]
         some = [new[len(new) * part // _ESTIMATED] for part in range(_ESTIMATED)] if len(new) > _ESTIMATED else new
-        return len(new) * fmean(map(exact_s, some)) if new else 0
+        return len(new) * fmean(map(steps_if_exact, some)) / _STEPS_PER_S if new else 0
 
     def _store_answer(self, key: str, answer: _Attempt | Exception) -> Result | Exception:
         if isinstance(answer, Exception):

@@ -56,7 +56,25 @@ def pooled(measurements: Sequence[Measurement]) -> Measurement:
     time_s = fmean(each.time_s for each in measurements)
     claimed = fmean(each.error**2 for each in measurements)
     scatter = sum((each.time_s / time_s - 1) ** 2 for each in measurements) if time_s else 0
-    return replace(measurements[-1], time_s=time_s, error=math.sqrt((scatter + 2 * claimed) / (count + 1) / count))
+    error = math.sqrt((scatter + 2 * claimed) / (count + 1) / count)
+    cursors = dict.fromkeys(cursor for each in measurements for cursor in each.calls)
+    calls = {
+        cursor: _together([each.calls[cursor] for each in measurements if cursor in each.calls]) for cursor in cursors
+    }
+    return replace(measurements[-1], time_s=time_s, error=error, calls=calls)
+
+
+def _together(parts: Sequence[CallTimes]) -> CallTimes:
+    """Each probe's calls count alike."""
+    return CallTimes(
+        elapsed_s=np.concatenate([part.elapsed_s for part in parts]),
+        queued_s=np.concatenate([part.queued_s for part in parts]),
+        is_done=np.concatenate([part.is_done for part in parts]),
+        weight=np.concatenate([part.weight for part in parts]) / len(parts),
+        batch=np.concatenate([part.batch for part in parts]),
+        examples=parts[-1].examples,
+        mean_cpu_s=fmean(part.mean_cpu_s for part in parts),
+    )
 
 
 class Member(ABC):
