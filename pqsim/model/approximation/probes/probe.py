@@ -48,6 +48,7 @@ _MANY_CALLS = 64
 """Likewise for calls: once each has run, this many more count as a round."""
 
 _BUDGET_PER_WARM_UP = 8  # the warm-up takes at least an eighth of the budget
+_MOST_OVERRUN = 32  # times its budget, while it waits for a crowd of long calls
 _FEW_SERVERS = 64  # up to this many can afford the most windows, whatever the budget
 _LEAST_WINDOW_SIZE = 1 / 32  # of a full window
 _EVENTS_PER_RUN = 32  # of the budget, for each run that a short phase must make
@@ -255,9 +256,16 @@ class Probe:
             if self._is_over() or (
                 self._events >= goal
                 and all(copy.first_run.slices_done - done >= rounds * copy.first_run.at_work for copy, done in copies)
-                and all(each.ended - ended >= _calls_in(rounds, each.running) for each, ended in calls)
+                and (
+                    self._has_overrun or all(each.ended - was >= _calls_in(rounds, each.running) for each, was in calls)
+                )
             ):
                 return
+
+    @property
+    def _has_overrun(self) -> bool:
+        """Whether it has waited long enough for calls to end. Those that it has not measured are left to prediction."""
+        return self._events > _MOST_OVERRUN * self._wanted_events
 
     def _is_ending(self) -> bool:
         return all(copy.is_in_tail for copy in self._copies)
@@ -273,7 +281,7 @@ class Probe:
             if self._is_alone:
                 return all(member.units for member in self._members.values())
             # Many long calls at once may use all the events before any of them has ended.
-            return all(each.units >= each.running for each in self._calls)
+            return self._has_overrun or all(each.units >= each.running for each in self._calls)
         # A short phase need not use all the events to be measured well.
         runs = self._wanted_events / _EVENTS_PER_RUN
         return not self._calls and bool(self._copies) and all(copy.has_run_enough(runs) for copy in self._copies)
