@@ -67,9 +67,3 @@ def kinds(annotation):
 def test_a_case_that_once_failed(path):
     """Each is named for what it found, and for the seed that it ran with."""
     trial(int(path.suffixes[0][1:]), load(path))
-
-
-@pytest.mark.xfail(raises=AssertionError, reason="not yet cured")
-@pytest.mark.parametrize("path", sorted(CASES.glob("open/*.yaml")), ids=lambda path: path.stem)
-def test_a_case_that_still_fails(path):
-    trial(int(path.suffixes[0][1:]), load(path))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Generator, Hashable
+from copy import copy
 from typing import Any, NamedTuple
 
 import simpy
@@ -43,6 +44,10 @@ class PhaseFlows:
         self.starts = 0.0  # had every request been simulated
 
     def run(self, database: Database, work: PhaseWork, home: int) -> Generator[simpy.Event, Any, PhaseOutcome]:
+        # A statement that runs again and again is as varied as the probe found it. One that runs once is typical.
+        varies = work.cursor.job.is_steady or (work.cursor.job.repeat or 1) > 1
+        if varies and work.miss_shares:
+            work = self._with_or_without_a_miss(work)
         key = work.phase, work.scan_miss_share, *work.miss_shares.values(), *work.paged_shares.items()
         if not (known := self._known.get(key)):
             known = self._known[key] = self._meet(work, home)
@@ -55,8 +60,7 @@ class PhaseFlows:
         if alone.time_s:
             # Any bytes that it has beyond those of the phase that was probed take their time on the busiest device.
             units = 1 + profile.io_utilization * (known.io_bytes / alone.io_bytes - 1) if alone.io_bytes else 1.0
-            # A statement that runs again and again is as varied as the probe found it. One that runs once is typical.
-            if work.cursor.job.is_steady or (work.cursor.job.repeat or 1) > 1:
+            if varies:
                 lately_s = 1 / known.lane.per_s if known.lane.per_s else alone.time_s
                 variety = _nearest(known.measurements, lately_s).variety
                 luck = variety.item(int(self._rng.random() * len(variety)))
@@ -68,6 +72,19 @@ class PhaseFlows:
         taken_s = database.env.now_s - start_s
         like = _nearest(known.measurements, taken_s).outcomes[0]
         return like._replace(time=stretched(like.time, taken_s / (like.duration_s or 1)), traffic=traffic)
+
+    def _with_or_without_a_miss(self, work: PhaseWork) -> PhaseWork:
+        """If it misses the cache less than once on average, draws whether it does this time.
+
+        The two are unlike loads. One that does not miss needs only a CPU, where their mean would mostly wait for disks.
+        """
+        misses = math.fsum([count * work.miss_shares[io] for io, count in work.phase.buffered_requests if io.cached])
+        if not 0 < misses < 1:
+            return work
+        times = 1 / misses if self._rng.random() < misses else 0.0
+        drawn = copy(work)
+        drawn.miss_shares = {io: share * times if io.cached else share for io, share in work.miss_shares.items()}
+        return drawn
 
     def _meet(self, work: PhaseWork, home: int) -> _Known:
         signature = _signature(work)
