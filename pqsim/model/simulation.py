@@ -1,4 +1,8 @@
-"""A scenario in, a result out: runs are repeated until the intervals are narrow enough."""
+"""A scenario in, a result out: runs are repeated until the intervals are narrow enough.
+
+Effort is counted in *steps*: bursts of CPU simulated request by request, or what costs as much. The default mode runs
+every request after all where that is cheaper than its probes, or where they cannot settle a figure and it is affordable.
+"""
 
 import math
 from collections.abc import Callable
@@ -18,7 +22,7 @@ DEFAULT_PRECISION = 0.03
 _USUAL_STEPS = 250_000  # the most for probes, and again for replications, at the default precision
 _MOST_STEPS = 10**8  # at any precision
 _FEW_STEPS = 5_000  # a run that has no more is no quicker by probes
-_RESCUE = 3  # times the usual steps may go on exact runs, where probes leave a figure too unsure
+_EXACT_BUDGETS = 3  # times the probes' most may go on exact runs, where probes leave a figure too unsure
 
 
 def simulate(scenario: Scenario, seed: int = 0, exact: bool = False, precision: float | None = None) -> Result:
@@ -34,17 +38,18 @@ def simulate(scenario: Scenario, seed: int = 0, exact: bool = False, precision: 
     if exact or exact_steps < max(_FEW_STEPS, 2 * (model.rates.steps + model.pilot.effort)):
         return _exactly(model, seed, precision, steps)
 
-    # Stop probing once the probes' error is below half of what chance will leave after all the runs.
     chances = Estimates([model.pilot], {}).chances()
-    runs = _most_runs(model.pilot, steps)
-    least_chance = min(chances.values(), default=0) / math.sqrt(runs)
+    timelines = _most_runs(model.pilot, steps)
+    # Stop probing once the probes' error is below half of what chance will leave after all the timelines.
+    least_chance = min(chances.values(), default=0) / math.sqrt(timelines)
     wanted_error = max(probe_error(width, model.pilot.is_random), least_chance / 2)
-    # Where one run is enough, probes are not worth more than an exact one.
+    # Where one run would be enough, probes are not worth more than an exact one.
     model.refine(wanted_error, steps if model.pilot.is_random else min(steps, exact_steps))
-    exact_runs = min(FEWEST_RUNS, _RESCUE * steps // exact_steps)
+
+    exact_runs = min(FEWEST_RUNS, _EXACT_BUDGETS * steps // exact_steps)
     most_error = max(wanted_error, probe_error(width, is_random=False))  # more would by itself pass the width
-    if exact_runs and _exact_is_better(model, most_error, chances, runs, exact_runs):
-        # A true run may have more steps than the pilot thought.
+    if exact_runs and _exact_is_better(model, most_error, chances, timelines, exact_runs):
+        # Half a run to spare, as each may have more steps than the pilot thought.
         return _exactly(model, seed, precision, max(steps, (exact_runs + 1 / 2) * (exact_steps + _FEW_STEPS)))
     estimates = _replicate(model.run, lambda runs: model.shares(runs).errors(), precision, steps, has_luck=False)
     return _approximate(estimates, model, seed)
@@ -72,19 +77,22 @@ def _exact_steps(model: Decomposition) -> float:
 
 
 def _exact_is_better(
-    model: Decomposition, most_error: float, chances: dict[str, float], runs: int, exact_runs: float
+    model: Decomposition, most_error: float, chances: dict[str, float], timelines: int, exact_runs: float
 ) -> bool:
-    """Whether the probes leave a job more than `most_error`, and so many exact runs would beat so many timelines."""
-    # Several runs measure their own luck. That of one or two can only be guessed, so the gain must be plain.
-    is_few = exact_runs < FEWEST_RUNS
-    errors = {
-        job: each for job, each in model.shares([model.pilot]).errors().items() if each > most_error * (1 + is_few)
-    }
-    luck = model.luck() if errors and is_few else {}
-    return any(
-        error**2 + chances.get(job, 0) ** 2 / runs > (luck.get(job, 0) ** 2 + chances.get(job, 0) ** 2) / exact_runs
-        for job, error in errors.items()
-    )
+    """Whether the probes leave some job more than `most_error`, and the exact runs would leave it less in all.
+
+    `chances` has what a random workload adds to the standard error of one run, in either mode.
+    """
+    luck: dict[str, float] = {}  # in an exact run's requests. Several runs average it out, and show what is left
+    if exact_runs < FEWEST_RUNS:
+        luck = model.luck()
+        most_error *= 2  # that luck is only a guess, so the gain must be plain
+    for job, error in model.shares([model.pilot]).errors().items():
+        chance = chances.get(job, 0)
+        exact_error = math.hypot(luck.get(job, 0), chance) / math.sqrt(exact_runs)
+        if error > most_error and exact_error < math.hypot(error, chance / math.sqrt(timelines)):
+            return True
+    return False
 
 
 def _exactly(model: Decomposition, seed: int, precision: float | None, steps: float) -> Result:

@@ -1,7 +1,7 @@
-"""Phases in a probe, and the error of their measured time. `probe.py` defines window, skip and slice.
+"""Phases in a probe. `probe.py` defines window, skip and slice.
 
 Each phase runs over and over, to keep up its load on the others. A short one is measured by its many runs, and their
-scatter gives the error. A long one is measured by its first run, with skips, and its windows give the error.
+scatter gives the error. A long one is measured by its first run, with skips, and `phase_error.py` gives the error.
 """
 
 import math
@@ -9,8 +9,6 @@ from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
 from functools import cache
-from itertools import pairwise
-from statistics import fmean, median
 from typing import NamedTuple
 
 import numpy as np
@@ -19,12 +17,12 @@ from pqsim.model.approximation.loads import PhaseLoad
 from pqsim.model.approximation.probes.dirty_room import DirtyRoom
 from pqsim.model.approximation.probes.fast_forward import FastForward
 from pqsim.model.approximation.probes.measurement import EXAMPLES, Measurement, Member
+from pqsim.model.approximation.probes.phase_error import PhaseError, Window
 from pqsim.model.execution.accounts import TimeSheet
 from pqsim.model.execution.database import Database
 from pqsim.model.execution.phase_run import PhaseOutcome, PhaseRun, run_requests
 from pqsim.model.execution.phase_work import PhaseWork
 from pqsim.model.execution.process import Steps
-from pqsim.model.execution.sources import Scanner
 from pqsim.model.workload.times import BATCHES, Column
 from pqsim.oracle.site import Site
 from pqsim.oracle.storage.layout import Segment
@@ -39,17 +37,6 @@ class Skip(NamedTuple):
 
     planned: float
     made: float
-
-
-class _Window(NamedTuple):
-    length_s: float
-    slices: int
-    servers: int  # still at work when it ended
-    skipped_s: float  # after it
-
-    @property
-    def server_s_per_slice(self) -> float:
-        return self.length_s * max(1, self.servers) / self.slices
 
 
 class PhaseCopy:
@@ -70,7 +57,7 @@ class PhaseCopy:
         self._room = room
         self._is_ending = is_ending
         self.outcomes: list[PhaseOutcome] = []
-        self.windows: list[_Window] = []
+        self.windows: list[Window] = []
         self.first_run = FastForward(PhaseRun(database, self._work, load.home), database.files.random)
         self.dirty_blocks = 0.0  # that its first run left for the database writers
         self._opened_at_s = 0.0
@@ -119,92 +106,14 @@ class PhaseCopy:
         servers = self.first_run.at_work
         times = self.times_to_skip(windows)
         skipped_s = self.first_run.skip(now_s, length_s, times) if times >= 1 else 0
-        self.windows.append(_Window(length_s, slices, servers, skipped_s))
+        self.windows.append(Window(length_s, slices, servers, skipped_s))
         self.slices_per_window += (slices / size - self.slices_per_window) / 2
         return Skip(times, skipped_s / length_s)
 
-    def variance_s2(self, has_company: bool) -> tuple[float, float]:
-        """Two variances of the first run's time: of this estimate, skips included, and of a run with no skips.
-
-        By batch means of the windows. Neighbouring batches are compared, so that a trend is not taken for noise.
-        """
-        windows = self.windows
-        changes = _lasting_changes([window for window in windows if window.slices >= 2 * window.servers > 0])
-        by_window = _variance_per_slice(windows, len(windows) or 1, changes)
-        by_batch = _variance_per_slice(windows, BATCHES, changes)
-        by_long_batch = _variance_per_slice(windows, BATCHES // 3, changes)
-        # Autocorrelation shows only in long batches. So does a trend, which is an error only where it is skipped over.
-        per_slice = max(fmean([by_batch, by_long_batch]), self._least_variance_per_slice())
-        unskipped_s2 = max(math.sqrt(by_window * by_batch) / self._work.slices, self.granule_variance(has_company))
-        unskipped_s2 *= self.outcomes[0].duration_s ** 2
-        skips_s2 = per_slice * sum(w.skipped_s * (w.length_s + w.skipped_s) / w.slices for w in windows)
-        # The skip before a lasting change may have gone past it, by an even chance of any share of its length.
-        skips_s2 += sum((a.skipped_s * (b.server_s_per_slice / a.server_s_per_slice - 1)) ** 2 / 3 for a, b in changes)
-        convoys_s2 = self._convoy_variance() * sum(self.first_run.skips_s) ** 2
-        return unskipped_s2 + skips_s2 + convoys_s2 + self._straggling_s() ** 2, unskipped_s2
-
-    def _least_variance_per_slice(self) -> float:
-        """A floor for a striped scan, which counts all the slices on one stripe unit as one observation.
-
-        Which scans share a disk changes only from one stripe unit to the next, and a short probe may see no change.
-        """
-        scan = self._work.phase.stages[0].scan
-        if not scan or len((file := scan.segment.pieces[0].file).columns) == 1:
-            return 0
-        return file.unit_bytes / scan.segment.size_bytes * self._work.slices * self._variance_of_sharing("disk")
-
-    def _straggling_s(self) -> float:
-        """The part of a scan's tail that may be an artefact of short windows.
-
-        A server that spends a whole window behind one long request makes no progress in the skip either, and ends late.
-        A tail of two of a server's 13 granules is normal. The rest is suspect if a window had few slices a server.
-        """
-        scan = self._work.phase.stages[0].scan
-        if not (scan and self.first_run.skips_s) or scan.shares or scan.wanted_share < 1:
-            return 0
-        first = self.windows[0]
-        outcome = self.outcomes[0]
-        tail_s = outcome.end_s - min(process.end_s for process in outcome.processes[0])
-        # A tail whose servers went more slowly than before, as on a slow disk, is long for that reason.
-        if in_tail := [window.server_s_per_slice for window in self.windows if window.servers < first.servers]:
-            tail_s *= min(1, first.server_s_per_slice / median(in_tail))
-        return max(0, tail_s - 2 / 13 * outcome.duration_s) * min(1, (8 * first.servers / first.slices) ** 2)
-
-    def _convoy_variance(self) -> float:
-        """The relative variance of skipped time, for convoys that the probe was too short to show.
-
-        Scans of a striped volume take a pass or two over its disks to bunch up. Under ASM they never do.
-        """
-        scan = self._work.phase.stages[0].scan
-        if not scan or self._database.site.layout.tablespaces[scan.segment.tablespace].striping == "asm":
-            return 0
-        file = scan.segment.pieces[0].file
-        simulated_bytes = sum(server.done_bytes for server in self.first_run.run.servers[0]) / len(scan.cycles)
-        unseen = max(0, 1 - simulated_bytes / (2 * file.unit_bytes * len(file.columns))) * (len(file.columns) > 1)
-        return self._variance_of_sharing("disk") * (unseen / 3) ** 2
-
-    def granule_variance(self, has_company: bool) -> float:
-        """The relative variance of a parallel scan of several datafiles, with each granule as one observation.
-
-        Which scans share a controller, a link or a disk changes only when one of them takes another granule.
-        """
-        source = self.first_run.run.servers[0][0].source
-        scan = self._work.phase.stages[0].scan
-        if not (isinstance(source, Scanner) and scan and len(scan.segment.pieces) > 1 and len(scan.cycles) > 1):
-            return 0
-        shared = ["controller", "interconnect"]
-        if has_company:
-            shared.append("disk")
-        return self._variance_of_sharing(*shared) / max(source.scheduler.granules, len(scan.segment.pieces))
-
-    def _variance_of_sharing(self, *kinds: str) -> float:
-        """The relative variance of one observation, if waits for these kinds of device are doubled half of the time.
-
-        The standard deviation of such a wait is a third of its mean.
-        """
-        causes_s = self.outcomes[0].time.causes_s
-        waits_s = sum(time_s for cause, time_s in causes_s.items() if cause.kind in kinds)
-        return (waits_s / (sum(causes_s.values()) or 1) / 3) ** 2
+    @property
+    def error(self) -> PhaseError:
+        """Of its first run, once that has ended."""
+        return PhaseError(self._database.site, self.first_run, self.windows, self.outcomes[0])
 
     def _repeat(self) -> Steps:
         database = self._database
@@ -258,7 +167,7 @@ class Phases(Member):
                 # Back-to-back runs oversample quick spells. This job's come at random times, so correct for that.
                 mean_s += autocorrelation * spread_s**2 / mean_s
         else:
-            variances_s2 = [copy.variance_s2(self._has_company) for copy in self.copies]
+            variances_s2 = [copy.error.variance_s2(self._has_company) for copy in self.copies]
             estimate_s2, unskipped_s2 = np.mean(variances_s2, axis=0).tolist()
             spread_s = math.sqrt(unskipped_s2)
             error_s = math.sqrt(estimate_s2 / len(outcomes))
@@ -284,7 +193,7 @@ class Phases(Member):
             dirty_blocks=example.dirty_blocks,
             variety=variety,
             outcomes=outcomes[:1],
-            spread_in_company=max(spread, math.sqrt(example.granule_variance(has_company=True))),
+            spread_in_company=max(spread, math.sqrt(example.error.granule_variance(has_company=True))),
             has_fine_skips=len(example.first_run.skips_s) >= 2 * WINDOWS,
         )
 
@@ -344,44 +253,3 @@ def _start_elsewhere(database: Database, work: PhaseWork) -> None:
     number = int(random() * len(pieces))
     scan = replace(first.scan, segment=replace(first.scan.segment, pieces=pieces[number:] + pieces[:number]))
     work.phase = replace(work.phase, stages=[replace(first, scan=scan), *later])
-
-
-def _lasting_changes(windows: list[_Window]) -> list[tuple[_Window, _Window]]:
-    """The windows between which the servers' pace halves or doubles, if it never changes back. That is not luck.
-
-    The cache's room for dirty blocks may have filled, or only a slow disk be left to scan.
-    """
-    paces = [window.server_s_per_slice for window in windows]
-    paces[1:-1] = map(median, zip(paces, paces[1:], paces[2:], strict=False))  # one odd window is no change
-    pairs = list(zip(pairwise(windows), pairwise(paces), strict=True))
-    slower = [pair for pair, (before, after) in pairs if after > 2 * before]
-    faster = [pair for pair, (before, after) in pairs if before > 2 * after]
-    return [] if slower and faster else slower + faster
-
-
-def _variance_per_slice(windows: list[_Window], batches: int, changes: list[tuple[_Window, _Window]]) -> float:
-    """The relative variance of one slice's time that would explain the scatter of so many batches of windows.
-
-    It comes from the mean absolute difference between successive batches, in the logarithm of their time per slice.
-    """
-    size = max(1, len(windows) // batches)
-    ends = [0, *(windows.index(after) for _, after in changes), len(windows)]
-    spells = [windows[start:end] for start, end in pairwise(ends)]
-    totals = [[_total(spell[first : first + size]) for first in range(0, len(spell), size)] for spell in spells]
-    differences = [
-        abs(math.log(a.length_s / a.slices * b.slices / b.length_s)) / math.sqrt(1 / a.slices + 1 / b.slices)
-        for of_spell in totals
-        for a, b in pairwise(of_spell)
-        if a.servers == b.servers
-    ]
-    # A normal variable's variance is pi / 2 times the square of its mean absolute deviation. The default is a guess.
-    return math.pi / 2 * fmean(differences) ** 2 if differences else 0.01
-
-
-def _total(windows: list[_Window]) -> _Window:
-    return _Window(
-        length_s=sum(window.length_s for window in windows),
-        slices=sum(window.slices for window in windows),
-        servers=windows[-1].servers,
-        skipped_s=sum(window.skipped_s for window in windows),
-    )
