@@ -1,7 +1,7 @@
 """A scenario in, a result out: runs are repeated until the intervals are narrow enough.
 
 Effort is counted in *steps*: bursts of CPU simulated request by request, or what costs as much. The default mode runs
-every request after all where that is cheaper than its probes, or where they cannot settle a figure and it is affordable.
+every request after all where that is cheaper than its probes, or affordable and they cannot settle a figure.
 """
 
 import math
