@@ -1,7 +1,10 @@
 """A scenario in, a result out: runs are repeated until the intervals are narrow enough.
 
-Effort is counted in *steps*: bursts of CPU simulated request by request, or what costs as much. The default mode runs
-every request after all where that is cheaper than its probes, or affordable and they cannot settle a figure.
+The default mode runs every request after all where that is cheaper than its probes, or where it is affordable and they
+cannot settle a figure.
+
+Effort is counted in *steps*: bursts of CPU simulated request by request, or what costs as much. *Chance* is in a
+workload's arrivals, pauses and choices of statement. *Luck* is in the places and times of its requests.
 """
 
 import math
@@ -36,7 +39,8 @@ def simulate(scenario: Scenario, seed: int = 0, exact: bool = False, precision: 
     steps = min(_MOST_STEPS, _USUAL_STEPS * max(0.4, DEFAULT_PRECISION / width) ** 2)
     exact_steps = _exact_steps(model) if exact else model.exact_steps
     if exact or exact_steps < max(_FEW_STEPS, 2 * (model.rates.steps + model.pilot.effort)):
-        return _exactly(model, seed, precision, steps)
+        has_luck = max(model.luck().values(), default=0) > probe_error(width, is_random=False)
+        return _exactly(model, seed, precision, steps, has_luck)
 
     chances = Estimates([model.pilot], {}).chances()
     timelines = _most_runs(model.pilot, steps)
@@ -50,7 +54,9 @@ def simulate(scenario: Scenario, seed: int = 0, exact: bool = False, precision: 
     most_error = max(wanted_error, probe_error(width, is_random=False))  # more would by itself pass the width
     if exact_runs and _exact_is_better(model, most_error, chances, timelines, exact_runs):
         # Half a run to spare, as each may have more steps than the pilot thought.
-        return _exactly(model, seed, precision, max(steps, (exact_runs + 1 / 2) * (exact_steps + _FEW_STEPS)))
+        return _exactly(
+            model, seed, precision, max(steps, (exact_runs + 1 / 2) * (exact_steps + _FEW_STEPS)), has_luck=True
+        )
     estimates = _replicate(model.run, lambda runs: model.shares(runs).errors(), precision, steps, has_luck=False)
     return _approximate(estimates, model, seed)
 
@@ -95,7 +101,7 @@ def _exact_is_better(
     return False
 
 
-def _exactly(model: Decomposition, seed: int, precision: float | None, steps: float) -> Result:
+def _exactly(model: Decomposition, seed: int, precision: float | None, steps: float, has_luck: bool) -> Result:
     luck = model.luck()
 
     def make(number: int) -> Run:
@@ -106,7 +112,6 @@ def _exactly(model: Decomposition, seed: int, precision: float | None, steps: fl
     def errors(runs: list[Run]) -> dict[str, float]:
         return {job: each / math.sqrt(len(runs)) for job, each in luck.items() if len(runs) < FEWEST_RUNS}
 
-    has_luck = max(luck.values(), default=0) > probe_error(precision or DEFAULT_PRECISION, is_random=False)
     estimates = _replicate(make, errors, precision, steps, has_luck)
     return assemble(estimates, Method(seed, True, 1, round(sum(run.effort for run in estimates.runs))))
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from pqsim.model.approximation.decomposition import Decomposition
-from pqsim.model.simulation import simulate, sketch, steps_if_exact
+from pqsim.model.simulation import simulate, sketch
 from pqsim.model.workload.run import Run
 from pqsim.oracle.program import Placement
 from pqsim.oracle.review.survey import survey
@@ -35,8 +35,8 @@ def trial(seed, scenario=None):
     """
     scenario = scenario or scenario_of(seed)
     survey(scenario)
-    # With little memory, every row may be a page fault.
-    exact = seed % 2 == 0 and (scenario.hardware.memory_bytes > 2**26 or steps_if_exact(scenario) < 280_000)
+    # A small scenario may still be long: every row may be a page fault, or a join may multiply its rows.
+    exact = seed % 2 == 0 and Decomposition(Site(scenario), 0).pilot.database.steps < 10**6
     # A small scenario is run exactly unless it is sketched. Most need not be repeated until their intervals are narrow.
     precision = None if seed % 50 == 19 else 1
     result = sketch(scenario, seed) if seed % 10 in (1, 3, 7) else simulate(scenario, seed, exact, precision)

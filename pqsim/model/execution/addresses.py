@@ -110,7 +110,7 @@ class AddressGenerator:
         self._pieces = files.pieces(segment, node, isinstance(io.target, Allocation) or io.order == "log")
         self.remote_share = self._pieces.remote_share
         self._requests = requests
-        self.progress = 0.0  # the share of its requests that it has made, if they are in order
+        self._progress = 0.0  # the share of its requests that it has made, if they are in order
         self._piece_number = float(first_piece)  # its fraction is how full the current extent is
         space = files.site.scenario.database.tablespaces.get(segment.tablespace)
         self._requests_per_extent = space.next_bytes / io.request_bytes if space else math.inf
@@ -163,13 +163,15 @@ class AddressGenerator:
                 cause = stream.slowest.cause
         return end_s, cause
 
+    def move_on(self, count: float, batch: float) -> None:
+        """Past so many requests in order. A batch of them is in one datafile, even if it is more than an extent."""
+        self._progress += count / self._requests
+        self._piece_number += count / max(batch, self._requests_per_extent)
+
     def _next_in_order(self, count: float) -> tuple[Piece, float]:
         """The piece and offset for the next `count` requests. It then moves past them."""
-        share = self.progress % 1
-        self.progress += count / self._requests
-        if not self._is_spread:
-            return self._pieces.at(share)
+        share = self._progress % 1
         pieces = self._pieces.pieces
         piece = pieces[int(self._piece_number + 1e-9) % len(pieces)]
-        self._piece_number += min(1.0, count / self._requests_per_extent)
-        return piece, share * piece.size_bytes
+        self.move_on(count, count)
+        return (piece, share * piece.size_bytes) if self._is_spread else self._pieces.at(share)

@@ -1,6 +1,6 @@
 """Control variates: how far the work that a job was offered by chance was from what it is offered on average.
 
-Each has a mean of zero, and a job's times move with it. So regression on them takes much of a run's luck out of its
+Each has a mean of zero, and a job's times move with it. So regression on them takes much of a run's chance out of its
 figures. They are the work variables of Lavenberg, Moeller and Welch (1982).
 """
 
@@ -16,6 +16,7 @@ Controls = NDArray[np.float64]
 """A row for each part of each run, with like parts together, and a column for each control."""
 
 _FEWEST_EXECUTIONS = 200  # in all runs; with fewer, the regression would add more noise than it takes out
+_FEWEST_OF_A_STATEMENT = 20  # or a few batches would hold them all
 _MOST_DEVIATIONS = 4  # that chance can explain
 
 
@@ -42,28 +43,28 @@ def controls(jobs: Sequence[JobRun], runs: Sequence[Times], parts: int) -> Contr
     return found[:, is_usable] / found[:, is_usable].std(axis=0) if is_usable.any() else None
 
 
-def explained(influences: Column, found: Controls, batches: NDArray[np.int64]) -> Column:
+def explained(influences: Column, variates: Controls, batches: NDArray[np.int64]) -> Column:
     """What the controls explain of each part's influence on a figure. `batches` has the batch of each part.
 
-    Each part is compared with the next, so that a change of load is not taken for chance. The slopes for a batch are
-    fitted without it, or they would explain its own noise and bias the figure.
+    Least squares on the differences between neighbouring parts, so that a change of load is not taken for chance.
+    A batch's slopes are fitted with that batch left out, or they would explain its own noise and bias the figure.
     """
-    steps = np.diff(np.column_stack([found, influences]), axis=0)
-    products = steps[:, :-1, None] * steps[:, None, :]  # each step's share of the normal equations
-    own = np.zeros((batches.max() + 1, *products.shape[1:]))
-    np.add.at(own, batches[:-1], products)
-    is_between = batches[1:] != batches[:-1]
-    np.add.at(own, batches[1:][is_between], products[is_between])
-    others = products.sum(axis=0) - own
-    slopes = np.linalg.pinv(others[:, :, :-1]) @ others[:, :, -1:]
-    return np.asarray((found * slopes[batches, :, 0]).sum(axis=1))
+    differences = np.diff(np.column_stack([variates, influences]), axis=0)
+    terms = differences[:, :-1, None] * differences[:, None, :]  # of the normal equations, with their right side last
+    left_out = np.zeros((batches.max() + 1, *terms.shape[1:]))  # for each batch, the terms that it has a part in
+    np.add.at(left_out, batches[:-1], terms)
+    spans_two = batches[1:] != batches[:-1]
+    np.add.at(left_out, batches[1:][spans_two], terms[spans_two])
+    equations = terms.sum(axis=0) - left_out
+    slopes = np.linalg.pinv(equations[:, :, :-1]) @ equations[:, :, -1:]
+    return np.asarray((variates * slopes[batches, :, 0]).sum(axis=1))
 
 
 def _sizes_s(times: Times, mix: list[float]) -> Column:
     """Each statement's mean time, less the mean of the mix."""
     numbers = times.statement.astype(int)
     executions = np.bincount(numbers, times.weight, len(mix))
-    if len(mix) < 2 or not executions.all():
+    if len(mix) < 2 or executions.min() < _FEWEST_OF_A_STATEMENT:
         return np.zeros(len(executions))
     means_s = np.bincount(numbers, times.weight * times.elapsed_s, len(mix)) / executions
     return np.asarray(means_s - np.average(means_s, weights=mix))

@@ -2,7 +2,7 @@
 
 The times are cut into batches: each run is one, or several if the runs are few. A figure's variance is that of the
 batches' influences on it. Each batch is compared with the next, so that a change of load is not taken for chance.
-First, regression on a job's control variates takes out the luck that they explain.
+First, regression on a job's control variates takes out the chance that they explain.
 """
 
 import math
@@ -24,6 +24,11 @@ class Interval(NamedTuple):
     def widened(self, share: float) -> "Interval":
         """By an independent error, of this share of the value."""
         return Interval(self.value, math.hypot(self.margin, share * self.value))
+
+
+class _Chance(NamedTuple):
+    explained: float  # by the controls, and so to be taken off the figure
+    margin: float  # for the rest
 
 
 def student(batches: int) -> float:
@@ -85,14 +90,14 @@ class Batches:
         done = self._by_part(self._times.weight * self._times.is_done)
         per_s = float(done.sum()) / span_s
         parts = PARTS * self._slices
-        luck = self._luck((done - per_s * np.tile(self._spans_s, parts) / parts) / span_s)
-        return Interval(max(0, per_s - luck.value), luck.margin)
+        chance = self._chance((done - per_s * np.tile(self._spans_s, parts) / parts) / span_s)
+        return Interval(max(0, per_s - chance.explained), chance.margin)
 
     def mean_s(self, column: Column | None = None) -> Interval:
         times_s = self._times.elapsed_s if column is None else column
         mean_s = float(self._shares @ times_s)
-        luck = self._luck(self._by_part(self._shares * (times_s - mean_s)))
-        return Interval(max(mean_s / 2, mean_s - luck.value), luck.margin)
+        chance = self._chance(self._by_part(self._shares * (times_s - mean_s)))
+        return Interval(max(mean_s / 2, mean_s - chance.explained), chance.margin)
 
     def queued_s(self) -> tuple[float, list[float]]:
         """The mean and the percentiles."""
@@ -113,33 +118,44 @@ class Batches:
             return float(times_s[order[min(len(order) - 1, int(np.searchsorted(below, share - 1e-9)))]])
 
         found = []
-        least = 0.0
+        level = 0.0  # the share, corrected for chance. It never falls, or the percentiles might be out of order
         for share in 0.5, 0.95, 0.99:
             is_below = times_s <= quantile(share)
             influences = self._shares * (is_below - self._shares @ is_below)
-            luck = self._luck(self._by_part(influences))
-            margin = math.hypot(luck.margin, self._probes_margin(influences))
+            chance = self._chance(self._by_part(influences))
+            margin = math.hypot(chance.margin, self._probes_margin(influences))
             margin = math.hypot(margin, unseen * (1 - share))  # the slow spells may be that much longer
             if self._is_random:  # the longest of a few times says little of how long others might be
                 margin = max(margin, float(self._shares[order[-1]]))
-            least = max(least, share + luck.value)
-            value_s = quantile(least)
-            found.append(Interval(value_s, max(quantile(least + margin) - value_s, value_s - quantile(least - margin))))
+            level = max(level, share + chance.explained)
+            value_s = quantile(level)
+            found.append(Interval(value_s, max(quantile(level + margin) - value_s, value_s - quantile(level - margin))))
         return found
 
     def _by_part(self, values: Column) -> Column:
         return np.bincount(self._part, values, PARTS * self._count).astype(float)
 
-    def _luck(self, influences: Column) -> Interval:
-        """How much of a figure the controls put down to chance, and the margin for the rest of its chance."""
+    def _chance(self, influences: Column) -> _Chance:
+        """In a figure, given each part's influence on it.
+
+        The controls are passed over unless they narrow the margin, and move the figure by less than chance could.
+        """
         if not self._is_random or self._count < 3:
-            return Interval(0, 0)
+            return _Chance(0, 0)
         runs = len(self._spans_s)
-        parts = np.arange(len(influences))
-        batches = parts // (PARTS * runs) * runs + parts % runs
-        lucky = 0 * influences if self._controls is None else explained(influences, self._controls, batches)
-        variance = self._count * np.mean(np.diff(np.bincount(batches, influences - lucky)) ** 2) / 2
-        return Interval(float(lucky.sum()), student(self._count) * math.sqrt(variance))
+        slices, run_numbers = np.divmod(np.arange(len(influences)), runs)
+        batches = slices // PARTS * runs + run_numbers  # of each part
+
+        def margin(by_part: Column) -> float:
+            by_batch = np.bincount(batches, by_part)
+            return student(self._count) * math.sqrt(self._count * np.mean(np.diff(by_batch) ** 2) / 2)
+
+        plain = _Chance(0, margin(influences))
+        if self._controls is None:
+            return plain
+        by_controls = explained(influences, self._controls, batches)
+        controlled = _Chance(float(by_controls.sum()), margin(influences - by_controls))
+        return controlled if controlled.margin < plain.margin > abs(controlled.explained) / 2 else plain
 
     def _probes_margin(self, influences: Column) -> float:
         """Calls that were measured apart are the same in every run, so only their own batches show their luck."""

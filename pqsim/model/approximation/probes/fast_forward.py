@@ -13,6 +13,7 @@ from statistics import fmean
 from typing import Any
 
 from pqsim.model.approximation.probes.skipping import Skipper, take_turns
+from pqsim.model.execution.io_streams import IoStream
 from pqsim.model.execution.phase_run import PhaseOutcome, PhaseRun
 from pqsim.model.execution.process import Process, Tally
 from pqsim.model.execution.server import Server
@@ -118,6 +119,10 @@ class FastForward:
                 self._stretch(process, end_s - process.end_s)
                 process.start_s = start_s
                 process.end_s = end_s
+        for queue in self.run.queues:  # a skip only estimates the rows that a scan keeps, and their total is known
+            sent_bytes = math.fsum(outlet.sent_bytes for outlet in queue.outlets)
+            for outlet in queue.outlets:
+                outlet.sent_bytes *= queue.size_bytes / sent_bytes if sent_bytes else 1.0
         outcome = self.run.outcome(now_s + skipped_s[-1])
         if self._has_passed_servers:
             self._share_out_turns()
@@ -212,6 +217,7 @@ class FastForward:
 
     def _count(self, skippers: list[Skipper]) -> None:
         wanted_bytes = 0.0
+        own_counts: dict[IoStream, float] = {}
         for skipper in skippers:
             server = skipper.server
             self._skips_made[server] = len(self.skips_s) + 1
@@ -219,9 +225,10 @@ class FastForward:
             self._skipped_bytes[server] += own_bytes
             self._skipped_work_s[server] += skipper.skipped_bytes * server.source.cpu_s_per_byte
             wanted_bytes += own_bytes
+            own_counts |= {stream: own_bytes * stream.per_byte for stream in server.streams}
         share = wanted_bytes / self._input_bytes
         for _, transfer in self.run.transfers:
-            transfer.addresses.progress += share
+            transfer.addresses.move_on(own_counts.get(transfer, share * transfer.count), transfer.batch)
 
     def _add_skipped_work(self, server: Server) -> None:
         """Its rows and its CPU time are known, and need no estimate."""

@@ -55,7 +55,19 @@ class PhaseError:
         # The skip before a lasting change may have gone past it, by an even chance of any share of its length.
         skips_s2 += sum((a.skipped_s * (b.server_s_per_slice / a.server_s_per_slice - 1)) ** 2 / 3 for a, b in changes)
         convoys_s2 = self._convoy_variance() * sum(self._run.skips_s) ** 2
-        return unskipped_s2 + skips_s2 + convoys_s2 + self._straggling_s() ** 2, unskipped_s2
+        return (
+            unskipped_s2 + skips_s2 + convoys_s2 + self._straggling_s() ** 2 + self._scattering_s() ** 2,
+            unskipped_s2,
+        )
+
+    def _scattering_s(self) -> float:
+        """What a scan of several datafiles may gain or lose by its last long skip.
+
+        That takes servers to other datafiles at their old rates, and so leaves them more or less even for the tail.
+        """
+        scan = self._work.phase.stages[0].scan
+        is_scattered = scan and len(scan.segment.pieces) > 1 and len(scan.cycles) > 1
+        return max(self._run.skips_s, default=0) / 4 if is_scattered else 0
 
     def _least_variance_per_slice(self) -> float:
         """A floor for a striped scan, which counts all the slices on one stripe unit as one observation.
@@ -100,14 +112,14 @@ class PhaseError:
     def granule_variance(self, has_company: bool) -> float:
         """The relative variance of a parallel scan of several datafiles, with each granule as one observation.
 
-        Which scans share a controller, a link or a disk changes only when one of them takes another granule.
+        Which scans share a controller, a link or a disk, or are on a slow one, changes only with a server's granule.
         """
         source = self._servers[0].source
         scan = self._work.phase.stages[0].scan
         if not (isinstance(source, Scanner) and scan and len(scan.segment.pieces) > 1 and len(scan.cycles) > 1):
             return 0
         shared = ["controller", "interconnect"]
-        if has_company:
+        if has_company or self._site.outage.slow:
             shared.append("disk")
         return self._variance_of_sharing(*shared) / max(source.scheduler.granules, len(scan.segment.pieces))
 

@@ -158,7 +158,8 @@ class Phases(Member):
             spread_s = float(durations_s.std(ddof=1))
             autocorrelation = 0.0  # at lag 1
             if spread_s > 1e-6 * mean_s and len(outcomes) > BATCHES:
-                autocorrelation = max(0, float(np.corrcoef(durations_s[1:], durations_s[:-1])[0, 1]))
+                deviations_s = durations_s - mean_s
+                autocorrelation = max(0, float(deviations_s[1:] @ deviations_s[:-1] / (deviations_s @ deviations_s)))
             # The standard error of the mean of an AR(1) series.
             inflation = (1 + autocorrelation) / max(1 - autocorrelation, 1 / len(outcomes))
             error_s = spread_s * math.sqrt(inflation / len(outcomes))

@@ -8,6 +8,7 @@ from pqsim.model.approximation.loads import Load, PhaseLoad
 from pqsim.model.approximation.probes.counters import Pools, Row, Table
 from pqsim.model.approximation.probes.measurement import Measurement, pooled
 from pqsim.model.approximation.probes.probe import Probed
+from pqsim.model.execution.writer import WRITER
 from pqsim.model.workload.times import Column
 from pqsim.oracle.program import Io
 
@@ -23,6 +24,7 @@ class Profile:
     critical: Column  # the share of its time for which each pool sets its pace
     hidden: Column  # by cause: the share of its time that would be left if that alone set the pace
     processes: Column  # on each node
+    writer_s: Column  # on each node: its time held up by the database writers, who then do nothing else
     io_utilization: float  # of the busiest pool that carries its bytes
 
 
@@ -33,6 +35,8 @@ def profile(probes: list[Probed], pools: Pools) -> Profile:
     each = [_per_unit(probed, probed.measurements[load], pools) for probed in probes]
     counters = np.mean([table for table, _ in each], axis=0)
     busiest_s = (counters[Row.BUSY] / pools.capacities)[np.isin(pools.kinds, _IO_KINDS)].max()
+    processes = _processes(load, int(pools.is_cpu.sum()))
+    causes_s = measurement.time.causes_s
     return Profile(
         probes,
         measurement,
@@ -40,7 +44,8 @@ def profile(probes: list[Probed], pools: Pools) -> Profile:
         np.mean([asked_bytes for _, asked_bytes in each], axis=0),
         _critical(measurement, counters, pools),
         _hidden(load, measurement, counters, pools),
-        _processes(load, int(pools.is_cpu.sum())),
+        processes,
+        (processes > 0) * measurement.time_s * causes_s.get(WRITER, 0) / (sum(causes_s.values()) or 1),
         min(1, float(busiest_s) / (measurement.time_s or 1)),
     )
 

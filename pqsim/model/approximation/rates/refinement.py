@@ -100,7 +100,10 @@ class Shares:
             for (mix, number), share in shares.items():
                 load, count = mix.members[number]
                 alone = self._rates.profile(load, mix.spent).measurement
-                by_load[load] += share * (alone.spread_in_company if count * len(mix.members) > 1 else alone.spread)
+                spread = alone.spread_in_company if count * len(mix.members) > 1 else alone.spread
+                if isinstance(load, PhaseLoad) and mix in self._rates.probed:
+                    spread = max(spread, self._rates.probed[mix].measurements[load].spread)
+                by_load[load] += share * spread
             luck[job] = math.hypot(*by_load.values())
         return luck
 

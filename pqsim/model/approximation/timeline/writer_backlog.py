@@ -48,13 +48,11 @@ class WriterBacklog:
         """
         self._load = load = self._load_of(work)
         excess = max(0, found_blocks + blocks - self._most_blocks)
-        self._standing_blocks = min(self._standing_blocks + blocks, self._most_blocks + excess)
+        self._standing_blocks = min(self._standing_blocks + blocks, self._most_blocks)
         self._phases -= 1
-        if self._phases:
-            self._standing_blocks = max(0, self._standing_blocks - excess)
-        else:
+        if not self._phases:
             self._lane = Lane(load)
-            self._flows.start(self._lane, self._standing_blocks)
+            self._flows.start(self._lane, self._standing_blocks + excess)  # the excess is written during the wait
             self._standing_blocks = 0
         if excess:
             yield self._env.timeout(excess * self._rates.profile(load, self._flows.credits.spent).measurement.time_s)
