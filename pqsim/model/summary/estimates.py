@@ -74,6 +74,8 @@ class Estimates:
             0 if spec.arrivals_per_s or spec.every_s else mean_s.value / (mean_s.value + (spec.think_time_s or 0) or 1)
         )
         throughput = batches.throughput_per_s().widened(max(LEAST_MARGIN, working * unseen))
+        if not batches.shows_chance and job in self._random_jobs:  # so take its count to be Poisson
+            throughput = throughput.widened(min(1, 2 / math.sqrt(batches.executions * len(self.runs) or 1)))
         if batches.executions <= 1:
             percentiles_s = [mean_s] * 3
         else:

@@ -107,7 +107,10 @@ class PhaseError:
         file = scan.segment.pieces[0].file
         simulated_bytes = sum(server.done_bytes for server in self._servers) / len(scan.cycles)
         unseen = max(0, 1 - simulated_bytes / (2 * file.unit_bytes * len(file.columns))) * (len(file.columns) > 1)
-        return self._variance_of_sharing("disk") * (unseen / 3) ** 2
+        # The gap between two scans is a random walk, which takes about the square of its length to close.
+        gap = len(file.columns) / len(scan.cycles)
+        meeting = min(1, scan.segment.size_bytes / scan.read_bytes / len(scan.cycles) / gap**2)
+        return self._variance_of_sharing("disk") * (unseen / 3) ** 2 * meeting
 
     def granule_variance(self, has_company: bool) -> float:
         """The relative variance of a parallel scan of several datafiles, with each granule as one observation.
