@@ -1,10 +1,11 @@
 """The tables of a run's jobs and executions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 from pqsim.model.result import Execution, Job, Responses, Result
 from pqsim.report.common.document import Table
-from pqsim.report.common.words import estimate, moment, plus_minus, size_or_blank
+from pqsim.report.common.words import estimate, listed, moment, plus_minus, size_or_blank
 from pqsim.spec.display import format_seconds
 from pqsim.studies.measures import DONE, status, total
 from pqsim.studies.running.executor import group_alike, mean_execution
@@ -13,14 +14,17 @@ _MOST_EXECUTIONS = 8  # listed one by one
 _HOUR_S = 3600
 
 
+class _Row(NamedTuple):
+    name: str
+    runs: float
+    figures: Job | Responses
+
+
 def jobs_table(result: Result) -> Table | None:
     """A row for each job and, below it, for each statement of its mix."""
     if sum(job.executions for job in result.jobs) <= 1:
         return None  # the headline says it all
-    rows: list[tuple[str, Job | Responses]] = []
-    for job in result.jobs:
-        rows.append((f"{job.name} (overloaded)" if job.overloaded else job.name, job))
-        rows += [(f"{job.name}: {each.statement}", each) for each in job.statements]
+    rows = list(_rows(result))
 
     def if_repeated(cell: Callable[[Job | Responses], str]) -> Callable[[Job | Responses], str]:
         """A job that runs once has a time, but no rate or percentiles."""
@@ -31,9 +35,8 @@ def jobs_table(result: Result) -> Table | None:
 
     is_by_the_clock = any(job.start_s >= _HOUR_S for job in result.jobs)
     figures = Table.of(
-        (row for _, row in rows),
+        (row.figures for row in rows),
         {
-            "Runs": lambda row: f"{row.executions:,.0f}",
             "Failed": of_job(lambda job: f"{job.failed:,.0f}" if job.failed else ""),
             "An hour": if_repeated(
                 lambda row: plus_minus(row.throughput_per_s * _HOUR_S, row.throughput_uncertainty_per_s * _HOUR_S)
@@ -46,7 +49,22 @@ def jobs_table(result: Result) -> Table | None:
             "Ends at": of_job(lambda job: moment(job.end_s) if is_by_the_clock else format_seconds(job.end_s)),
         },
     )
-    return Table.of(rows, {"Job": lambda row: row[0]}).beside(figures)
+    table = Table.of(rows, {"Job": lambda row: row.name, "Runs": lambda row: f"{row.runs:,.0f}"}).beside(figures)
+    return table.noting(_typical_run_note(rows) if any(job.statements for job in result.jobs) else "")
+
+
+def _rows(result: Result) -> Iterator[_Row]:
+    for job in result.jobs:
+        yield _Row(f"{job.name} (overloaded)" if job.overloaded else job.name, job.executions, job)
+        for each in job.statements:
+            runs = sum(e.weight for e in result.executions if (e.job, e.statement) == (job.name, each.statement))
+            yield _Row(f"{job.name}: {each.statement}", runs, each)
+
+
+def _typical_run_note(rows: Sequence[_Row]) -> str:
+    note = "Runs are counted in one typical simulation. Rates and times are long-run values, over all that were made."
+    rare = [row.name for row in rows if row.figures.mean_s and not round(row.runs)]
+    return f"{note} Too rare to have run in that one: {listed(rare)}." if rare else note
 
 
 def executions_table(result: Result) -> Table:
