@@ -91,6 +91,22 @@ def test_the_guesses_of_disks_that_got_no_request_are_not_listed():
     assert listed(plan="[{scan: t}, sort]", parameters__workarea_size_policy="manual")
 
 
+def test_the_layout_of_a_tablespace_is_listed_only_if_it_is_read_or_written():
+    def listed(**settings):
+        result = run(tablespaces__users="{striping: asm}", tablespaces__temp="{striping: asm, temp: true}", **settings)
+        return {each.key.split(".")[2] for each in result.assumed if each.key.endswith(".stripe_size")}
+
+    assert listed() == {"users"}
+    assert listed(plan="[{scan: t}, sort]", parameters__workarea_size_policy="manual") == {"users", "temp"}
+
+
+def test_a_default_in_kilobytes_says_so():
+    # An instance's servers may have half of the PGA target.
+    result = run(plan="[{scan: t}, sort]", dop=2, parameters__pga_aggregate_target="4G")
+    assumed = {each.key: each.value for each in result.assumed}
+    assert assumed["database.parameters._smm_px_max_size"] == f"{2 * 2**20} KB (2 GiB)"
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_a_result_is_the_same_without_the_settings_that_are_called_unused(seed):
     scenario = random_scenario(seed)

@@ -5,9 +5,10 @@ it can have no effect or the run never touched its part. Last come the defaults 
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
-from pqsim.oracle.parameter_values import Default, is_size
+from pqsim.oracle.parameter_values import KB, Default, is_size
 from pqsim.oracle.review.unused import unused_keys
 from pqsim.oracle.site import Cursor, Site
 from pqsim.spec import checks, plan
@@ -42,10 +43,17 @@ def assumptions(site: Site, programs: Sequence["Program"], busy_devices: Mapping
     # This comes first, since what follows reads settings too.
     found = _read_by_engine(site)
     left_out = {each.key for each in unused_keys(site)} | set(_untouched(site, programs, busy_devices))
-    found = _guessed_keys(site, left_out) | database_defaults(site) | found
+    # A tablespace's guessed keys are all about how it grows. Its layout matters as soon as it is read.
+    not_grown = _tablespace_keys(site, without=_grown(programs))
+    found = _guessed_keys(site, left_out | not_grown) | database_defaults(site) | found
     found |= _rebuild_rate(site) | _tablespace_roles(site, programs) | _estimated_sizes(site, programs)
     found |= _statement_defaults(site)
-    return {key: taken for key, taken in found.items() if key not in left_out}
+    return {key: taken for key, taken in found.items() if left_out.isdisjoint(_with_parents(key))}
+
+
+def _with_parents(key: str) -> Iterator[str]:
+    """From `a.b.c`: `a`, `a.b` and `a.b.c`."""
+    return accumulate(key.split("."), "{}.{}".format)
 
 
 def _read_by_engine(site: Site) -> Assumed:
@@ -57,7 +65,7 @@ def _read_by_engine(site: Site) -> Assumed:
 
 
 def _untouched(site: Site, programs: Sequence["Program"], busy_devices: Mapping[str, str]) -> Iterator[str]:
-    """The keys of what the run did not use, such as a device that got no request or a tablespace that did not grow."""
+    """The keys of what the run did not use, such as a device or a tablespace that got no request."""
     database = site.scenario.database
     groups = {drive.group for drive in site.layout.drives if busy_devices.keys() & {drive.name, drive.controller}}
     yield from (f"hardware.storage.{name}" for name in site.scenario.hardware.storage if name not in groups)
@@ -69,11 +77,20 @@ def _untouched(site: Site, programs: Sequence["Program"], busy_devices: Mapping[
         yield "failures.slowdown"
     if not any(program.areas for program in programs):
         yield "database.parameters.pga_aggregate_limit"
-    grown = {each.tablespace for program in programs for phase in program.phases for each in phase.allocations}
-    yield from (f"database.tablespaces.{name}" for name in database.tablespaces if name not in grown)
+    stages = (stage for program in programs for phase in program.phases for stage in phase.stages)
+    scanned = {stage.scan.segment.tablespace for stage in stages if stage.scan}
+    yield from _tablespace_keys(site, scanned | _grown(programs) | {io.target.tablespace for io in _ios(programs)})
     used = {line.name for program in programs for line in program.lines}
     used |= {io.cached.name for io in _ios(programs) if io.cached}
     yield from (f"database.indexes.{name}" for name in database.indexes if name not in used)
+
+
+def _grown(programs: Sequence["Program"]) -> set[str]:
+    return {each.tablespace for program in programs for phase in program.phases for each in phase.allocations}
+
+
+def _tablespace_keys(site: Site, without: Collection[str]) -> set[str]:
+    return {f"database.tablespaces.{name}" for name in site.scenario.database.tablespaces if name not in without}
 
 
 def _ios(programs: Sequence["Program"]) -> list["Io"]:
@@ -119,6 +136,8 @@ def parameter_defaults(defaults: Mapping[str, Default]) -> Assumed:
     for field_name, (value, basis, is_oracles) in defaults.items():
         name = init_ora_name(field_name)
         text = format_size(value) if is_size(name) else str(value).lower()
+        if name.startswith("_smm"):  # which Oracle counts in kilobytes, as a scenario must
+            text = f"{value} KB ({format_size(value * KB)})"
         found[f"database.parameters.{name}"] = Taken(text, basis, is_oracles)
     return found
 
