@@ -33,7 +33,7 @@ def advice_document(name: str, advice: Advice) -> Document:
             Section("Changes that give up safety or support (never in -o)", _ranked(advice.risks)),
             Section("Purchases", [buying, *_ranked(advice.purchases)] if advice.purchases else []),
             Section("DOP, with everything else as given", [b for curve in advice.curves for b in _curve(curve)]),
-            Section("Tried, and not worth it", [Table.of(advice.rejected, {"Change": _title, "Result": _verdict})]),
+            Section("Tried, and not worth it", [_rejected(advice.rejected)]),
             assumptions([advice.base.result]),
         ],
     )
@@ -78,6 +78,14 @@ def _answer(advice: Advice) -> list[str]:
             lines.append(f"DOP {curve.knee} for {curve.statement} is a knife edge. At DOP {edge}: {drop}.")
     cut = f" (leaving out {advice.skipped} more, to save time)" if advice.skipped else ""
     return [*lines, f"From {counted(advice.simulations, 'simulation')}{cut}."]
+
+
+def _rejected(gains: Sequence[Gain]) -> Table:
+    return Table.of(gains, {"Change": _title, "Result": _verdict, "Note": lambda gain: _coarse(gain.after)})
+
+
+def _coarse(case: Case) -> str:
+    return "coarse run" if case.is_coarse else ""
 
 
 def _state(case: Case) -> str:
@@ -206,7 +214,7 @@ def _plan(advice: Advice) -> list[Block]:
 def _curve(curve: Curve) -> list[Block]:
     def note(dop: int) -> str:
         marks = ["as given" if dop == curve.dop else "", "lowest near the best" if dop == curve.knee else ""]
-        return ", ".join(filter(None, [*marks, trouble(curve.cases[dop].result)]))
+        return ", ".join(filter(None, [*marks, _coarse(curve.cases[dop]), trouble(curve.cases[dop].result)]))
 
     def time(name: str, dop: int) -> str:
         found = objectives(curve.cases[dop]).get(name)
@@ -283,6 +291,7 @@ def _case_dict(case: Case) -> dict[str, Any]:
         "uncertainty_s": result.uncertainty_s,
         "status": status(result),
         "bottleneck": result.bottleneck,
+        "coarse": case.is_coarse,
         "verdict": joint_verdict(result.targets),
         "targets": targets_data(result.targets),
     }
@@ -319,7 +328,7 @@ def _time_change_dict(time_change: TimeChange) -> dict[str, Any]:
 
 
 def _row(gain: Gain) -> dict[str, Any]:
-    nested = "settings", "judged_by", "jobs", "targets"
+    nested = "settings", "judged_by", "jobs", "targets", "coarse"
     piece = {key: value for key, value in _gain_dict(gain).items() if key not in nested}
     # A cell that began with `--` would get an apostrophe, to keep a spreadsheet from running it.
     piece["set"] = f"pqsim run SCENARIO {piece['set']}".strip()

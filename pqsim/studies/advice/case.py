@@ -35,6 +35,8 @@ class Case:
     site: Site
     result: Result
     aim: Aim
+    is_coarse: bool = False
+    """Whether it was simulated at low precision: enough to reject a change, but never to advise one."""
 
     @property
     def scenario(self) -> Scenario:

@@ -1,6 +1,7 @@
 """Simulates changes to one scenario: each combination once, and within a budget."""
 
 from collections.abc import Iterable, Sequence
+from statistics import fmean
 
 from pqsim.model.result import Result
 from pqsim.oracle.site import Site
@@ -26,11 +27,13 @@ class ChangeRunner:
         self._cached = cached
         self._aim = aim
         self._results: dict[str, Result] = {}
+        self._coarse: set[str] = set()
         self._budget = 0.0
         self._over_budget: set[str] = set()
         site = Site(scenario)
         self._results[_key(site)] = cached.settle(scenario, *cached.run([scenario]))
         self.base = Case((), site, self._results[_key(site)], aim)
+        self._efforts = [_effort(self.base.result)]  # of first passes, which are what a budget buys
         self._first_pass = cached.coarse() if is_costly(scenario, self.base.result) else cached
 
     def __len__(self) -> int:
@@ -61,7 +64,22 @@ class ChangeRunner:
             self._over_budget.update(list(new)[kept:])
             new = dict(list(new.items())[:kept])
         self._simulate(new)
-        return [Case(*keyed[key], self._results[key], self._aim) for key in keyed if key in self._results]
+        return [self._case(*keyed[key]) for key in keyed if key in self._results]
+
+    def confirm(self, cases: Iterable[Case]) -> bool:
+        """Simulates the coarse ones again at the usual precision, whatever the budget. False if none was coarse."""
+        coarse = {_key(case.site): case.scenario for case in cases if case.is_coarse}
+        self._results.update(zip(coarse, self._cached.run(list(coarse.values())), strict=True))
+        self._coarse -= coarse.keys()
+        return bool(coarse)
+
+    def latest(self, case: Case) -> Case:
+        """With its most precise result so far."""
+        return self._case(case.changes, case.site) if case.is_coarse else case
+
+    def _case(self, changes: tuple[Change, ...], site: Site) -> Case:
+        key = _key(site)
+        return Case(changes, site, self._results[key], self._aim, is_coarse=key in self._coarse)
 
     def _site(self, changes: Sequence[Change]) -> Site | None:
         try:
@@ -74,13 +92,16 @@ class ChangeRunner:
         results = self._first_pass.run([site.scenario for _, site in new.values()])
         for (key, (changes, site)), result in zip(new.items(), results, strict=True):
             if self._first_pass is not self._cached:
-                gain = Gain(self._before(changes), Case(changes, site, result, self._aim))
-                is_unsure = gain.may_pay or self._makes_close_call(result)
-                self._results[key] = self._cached.run([site.scenario])[0] if is_unsure else result
+                self._results[key] = result
+                self._coarse.add(key)
+                case = self._case(changes, site)
+                if Gain(self._before(changes), case).may_pay or self._makes_close_call(result):
+                    self.confirm([case])
             elif self._makes_close_call(result):
                 self._results[key] = self._cached.settle(site.scenario, result)
             else:
                 self._results[key] = result
+        self._efforts += map(_effort, results)
         self._budget -= sum(map(_effort, results))
 
     def _before(self, changes: tuple[Change, ...]) -> Case:
@@ -100,7 +121,7 @@ class ChangeRunner:
         )
 
     def _mean_effort(self) -> float:
-        return sum(map(_effort, self._results.values())) / len(self)
+        return fmean(self._efforts)
 
 
 def _key(site: Site) -> str:

@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from pqsim.studies.advice.case import Case
 from pqsim.studies.advice.change_runner import ChangeRunner
 from pqsim.studies.advice.generators import degree
-from pqsim.studies.advice.judging import Gain, overall_s, tightest, used
+from pqsim.studies.advice.judging import Gain, overall_high_s, overall_s, tightest, used
 from pqsim.studies.grid.knife_edges import is_much_worse
 from pqsim.studies.ranking import KNEE_SHARE
 
 _MOST_STEPS = 6
 _MOST_DOP_PER_CORE = 16
 _FINEST_STEP = 1.2  # DOPs closer than this differ by little more than the uncertainty
+_MOST_DOUBT = 1.2  # times the best, that the slow end of an interval may be for a DOP to be near the best; a guess
 
 
 @dataclass(frozen=True)
@@ -30,9 +31,11 @@ class Curve:
         if not (times_s := self._times_s):
             return None
         cases = self.cases
-        best = min(times_s, key=times_s.__getitem__)
+        highs_s = {dop: overall_high_s(cases[dop]) for dop in times_s}
+        sure = [dop for dop in times_s if highs_s[dop] <= _MOST_DOUBT * min(highs_s.values())]
+        best = min(sure, key=times_s.__getitem__)
         own_s = {dop: cases[dop].mean_s(self.statement) for dop in times_s}
-        near = [dop for dop in times_s if all(each[dop] <= (1 + KNEE_SHARE) * each[best] for each in (times_s, own_s))]
+        near = [dop for dop in sure if all(each[dop] <= (1 + KNEE_SHARE) * each[best] for each in (times_s, own_s))]
         # With several objectives, being near on their mean can hide a large loss on one.
         return min(dop for dop in near if not Gain(cases[dop], cases[best]).pays)
 
@@ -77,8 +80,8 @@ class Curve:
         """At each DOP that could be advised, and that misses no target which another of those meets."""
         gains = {dop: Gain(self.cases[self.dop], case) for dop, case in self.cases.items()}
         fit = {dop: gain for dop, gain in gains.items() if not (gain.after.troubles or gain.objection)}
-        fewest = min((gain.surely_missed for gain in fit.values()), default=0)
-        return {dop: overall_s(gain.after) for dop, gain in fit.items() if gain.surely_missed == fewest}
+        fewest = min((gain.misses for gain in fit.values()), default=0)
+        return {dop: overall_s(gain.after) for dop, gain in fit.items() if gain.misses == fewest}
 
 
 def dop_curves(runner: ChangeRunner) -> list[Curve]:

@@ -11,12 +11,13 @@ from typing import NamedTuple
 from pqsim.model.result import Target
 from pqsim.studies.advice.case import Case
 from pqsim.studies.advice.change import Change, in_effect
-from pqsim.studies.measures import MISSED, count_with
+from pqsim.studies.measures import MISSED, error_codes
 from pqsim.studies.pricing import extra_cost
 from pqsim.studies.ranking import MATERIAL_SHARE, Objective, Time
 
 TIGHTEST = "share of the tightest target"
 WORTHWHILE_SHARE = 0.10  # a smaller gain would not repay the work, nor survive the model's assumptions
+_NARROW_MISS = 0.10  # of a limit; a guess
 
 
 def objectives(case: Case) -> dict[str, Time]:
@@ -38,6 +39,11 @@ def objectives(case: Case) -> dict[str, Time]:
 def overall_s(case: Case) -> float:
     """The geometric mean of the objectives, in which a tenth off any of them counts the same."""
     return geometric_mean([time.value_s for time in objectives(case).values()] or [math.inf])
+
+
+def overall_high_s(case: Case) -> float:
+    """The same, at the slow end of each objective's interval."""
+    return geometric_mean([time.high_s for time in objectives(case).values()] or [math.inf])
 
 
 def responses(case: Case) -> dict[str, Time]:
@@ -133,15 +139,16 @@ class Gain:
         return TimeChange(TIGHTEST, used(before), used(after)).speedup if before and after and not before.met else 1
 
     @property
-    def surely_missed(self) -> int:
-        """How many targets are still missed, by more than the uncertainty."""
-        return count_with(self.after.result, MISSED)
+    def misses(self) -> int:
+        """How many targets are still missed. A close call is not counted, unless only a wide ± makes it one."""
+        targets = self.after.result.targets
+        return sum(each.verdict == MISSED or each.margin < -_NARROW_MISS for each in targets)
 
     @property
     def rank(self) -> tuple[int, int, float, float]:
         """Sorts the best first, of those that start from one case."""
-        worst_target_speedup = self.worst_target_speedup if self.surely_missed else 1
-        return len(self.after.troubles), self.surely_missed, -worst_target_speedup, overall_s(self.after)
+        worst_target_speedup = self.worst_target_speedup if self.misses else 1
+        return len(self.after.troubles), self.misses, -worst_target_speedup, overall_s(self.after)
 
     @property
     def objection(self) -> str:
@@ -158,6 +165,8 @@ class Gain:
             return "the machine pages"
         if self.worst_target_speedup < 1 and not self.met and (worst := tightest(after)):
             return f"{worst.job} misses its {worst.measure} by more"
+        if set(error_codes(before.result)) - after.troubles:
+            return ""  # a target that was met only while other work failed is no loss
         lost = self._flipped_targets(met=False)
         return next((f"{t.job} {'may miss' if t.is_close else 'misses'} its {t.measure}" for t in lost), "")
 

@@ -1,7 +1,7 @@
 """The greedy search behind `advise`: each change alone, then the free ones combined, then purchases on top."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pqsim.spec.loading import override
 from pqsim.spec.scenario import Scenario
@@ -11,6 +11,7 @@ from pqsim.studies.advice.change_runner import ChangeRunner
 from pqsim.studies.advice.dop_search import Curve, dop_curves
 from pqsim.studies.advice.generators import degree, hints, memory, placement, purchases, server_pool
 from pqsim.studies.advice.judging import WORTHWHILE_SHARE, Gain
+from pqsim.studies.measures import error_codes
 from pqsim.studies.running.executor import CachedExecutor, Executor
 
 _GENERATORS = (memory.changes, server_pool.changes, hints.changes, placement.changes, degree.changes)
@@ -123,9 +124,15 @@ def each_alone(runner: ChangeRunner) -> tuple[list[Gain], list[Curve]]:
     singles = runner.run([change] for change in _proposals(base))
     runner.set_budget(*_DOP_BUDGET)
     curves = dop_curves(runner)
-    # The knee goes first, so that it wins a tie.
-    at_dops = [curve.cases[dop] for curve in curves for dop in sorted(curve.cases, key=lambda dop: dop != curve.knee)]
-    return _best_by_topic(base, [case for case in at_dops if case.changes] + singles), curves
+    while True:
+        # The knee goes first, so that it wins a tie.
+        at_dops = [c.cases[dop] for c in curves for dop in sorted(c.cases, key=lambda dop: dop != c.knee)]
+        cases = [case for case in at_dops if case.changes] + singles
+        gains = _best_by_topic(base, map(runner.latest, cases))
+        named = [curve.cases[dop] for curve in curves for dop in (curve.knee, curve.knife_edge) if dop]
+        if not runner.confirm([*named, *(gain.after for gain in paying(gains))]):
+            return gains, curves
+        curves = [replace(c, cases={dop: runner.latest(case) for dop, case in c.cases.items()}) for c in curves]
 
 
 def _proposals(case: Case) -> list[Change]:
@@ -160,7 +167,13 @@ def _best_by_topic(before: Case, cases: Iterable[Case]) -> list[Gain]:
 
 
 def _try_on(runner: ChangeRunner, case: Case, changes: Iterable[Change], optional: bool = True) -> list[Gain]:
-    return _best_by_topic(case, runner.run(([*case.changes, change] for change in changes), optional))
+    """The best change on each topic, on top of a case. None that pays rests on a coarse simulation."""
+    optional = optional and not error_codes(case.result)  # the budget must not be why an error has no cure
+    tried = runner.run(([*case.changes, change] for change in changes), optional)
+    while True:
+        gains = _best_by_topic(case, map(runner.latest, tried))
+        if not runner.confirm(gain.after for gain in paying(gains)):
+            return gains
 
 
 def _steps(runner: ChangeRunner, gains: list[Gain]) -> list[Gain]:
@@ -220,4 +233,8 @@ def _try_together(runner: ChangeRunner, case: Case, gains: Sequence[Gain], rival
         for fewer in runner.run([[each for each in kept.changes if each is not change]]):
             if Gain(rival, fewer).pays and not Gain(fewer, whole).pays:
                 kept = fewer
-    return [Gain(case, kept)]
+    for choice in kept, whole:
+        runner.confirm([runner.latest(choice)])
+        if Gain(rival, runner.latest(choice)).pays:
+            return [Gain(case, runner.latest(choice))]
+    return []
