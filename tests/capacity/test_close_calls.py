@@ -2,13 +2,20 @@
 
 import json
 import random
+from dataclasses import replace
 
 import pytest
 
-from pqsim.studies.capacity.forecasting import forecast
+from pqsim.report.capacity.forecast import forecast_document
+from pqsim.report.capacity.headroom import headroom_document
+from pqsim.studies.advice.change_runner import ChangeRunner
+from pqsim.studies.advice.dop_search import Curve
+from pqsim.studies.advice.search import advise
+from pqsim.studies.capacity import forecasting
+from pqsim.studies.capacity.forecasting import Event, forecast
 from pqsim.studies.capacity.growth import read_growth
 from pqsim.studies.capacity.headroom import dimensions, headroom
-from pqsim.studies.running.executor import Executor
+from pqsim.studies.running.executor import COARSE_PRECISION, CachedExecutor, Executor
 from tests.cli.running import pqsim
 from tests.studies.made_up import HALF_THE_DEFAULT, engine, target
 
@@ -60,7 +67,7 @@ def test_the_steps_beside_a_precise_one_are_read_off_the_curve(scan, monkeypatch
     assert room.trials[room.most].is_projected
     assert room.trials[room.most].targets[0].actual == pytest.approx(30 * 1.02**34)
     assert calls.count(HALF_THE_DEFAULT) == 1
-    assert len(calls) == sum(not trial.is_projected for trial in room.trials.values())
+    assert len(calls) - calls.count("sketch") == sum(not trial.is_projected for trial in room.trials.values())
 
 
 def test_a_cliff_in_a_noisy_curve_is_simulated_on_both_sides(scan, monkeypatch):
@@ -105,6 +112,111 @@ def test_headroom_gives_the_whole_range_that_is_too_close_to_call(scan, monkeypa
     # 60 s is within 4% of 30 g from g = 1.923 to 2.083, which holds the steps 1.02^34 to 1.02^37.
     assert [room.doubtful[end] / room.dimension.today for end in (0, -1)] == pytest.approx([1.02**34, 1.02**37])
     assert room.most <= 2 * room.dimension.today < room.first_miss
+
+
+def test_headroom_goes_on_until_the_range_in_doubt_has_an_end(scan, monkeypatch):
+    # From g = 1.8 the interval is wider than the figure, so no trend shows a sure miss. From g = 3 it overloads.
+    def targets(scenario, seed, precision):
+        return [target(30 * grown(scenario), uncertainty=1 if grown(scenario) < 1.8 else 400)]
+
+    engine(monkeypatch, targets, status=lambda each: "done" if grown(each) < 3 else "unfinished")
+    scenario = scan(USERS)
+    (room,) = headroom(scenario, dimensions(scenario, ["data"]), Executor())
+
+    assert room.doubtful[-1] < room.sure_miss
+    assert 3 <= room.sure_miss / room.dimension.today <= 3 * 1.6
+    assert "it surely misses" in " ".join(headroom_document("", [room]).answer)
+
+
+def temp_ends_at(size):
+    return lambda scenario: "done" if grown(scenario) < size else "ORA-01652"
+
+
+@pytest.mark.parametrize("month", range(9, 17))
+def test_no_error_is_overlooked_beside_a_precise_step(scan, monkeypatch, month):
+    # 40 s x 1.03^m passes 60 s at m = 13.7, give or take the noise, and the work fails from `month` on.
+    engine(
+        monkeypatch, lambda each, *_: [target(40 * grown(each), 60, 4 * grown(each))], temp_ends_at(1.03**month - 0.01)
+    )
+    monkeypatch.setattr(forecasting, "upgrades", lambda *_: [])
+    scenario = scan(USERS)
+    found = forecast(scenario, read_growth(scenario, ["3%/month"]), 60, Executor())
+    (room,) = headroom(scenario, dimensions(scenario, ["data"]), Executor())
+
+    assert found.first.month == min(month, 14)
+    assert room.most / room.dimension.today < min(1.03**month - 0.01, 1.5) < room.first_miss / room.dimension.today
+    assert all(each < month for each, trial in found.months.items() if trial.is_projected)
+
+
+def test_a_forecast_stops_where_the_work_fails(scan, monkeypatch):
+    # 1.03^m passes 1.25 at m = 7.5. A stride is twelve months at most.
+    engine(monkeypatch, lambda *_: [target(30, uncertainty=1)], temp_ends_at(1.25))
+    scenario = scan(USERS)
+    found = forecast(scenario, read_growth(scenario, ["3%/month"]), 60, Executor())
+
+    assert (found.first.month, found.broken_month) == (8, 8)
+    assert max(found.months) <= 12
+    assert Event(("report", "p95"), None, None, None) in found.events
+    assert "From month 8, the p95 of report cannot be judged" in " ".join(forecast_document("", found).answer)
+
+
+@pytest.mark.parametrize(("size", "month"), [(1.25, 8), (0, 0)])
+@pytest.mark.parametrize(("today_s", "lasts_to"), [(40, 14), (59, None)])
+def test_a_free_cure_for_an_error_is_always_offered(scan, monkeypatch, size, month, today_s, lasts_to):
+    # Sketches are 60% too slow, so by them alone no month after the cure meets the target. From 40 s, month 14 is the
+    # first to miss it. From 59 s, in month 8 or today, the cure ends the error and buys next to no time.
+    def targets(scenario, seed, precision):
+        is_cured = not scenario.database.tablespaces["users"].size_bytes
+        actual_s = today_s * grown(scenario) if is_cured else 40 * grown(scenario)
+        return [target(actual_s * (1.6 if precision == "sketch" else 1) * 4 / scenario.hardware.cpu.cores)]
+
+    def status(scenario):
+        return temp_ends_at(size)(scenario) if scenario.database.tablespaces["users"].size_bytes else "done"
+
+    engine(monkeypatch, targets, status)
+    scenario = scan(USERS | {"database.tablespaces.users.size": "500G"})
+    found = forecast(scenario, read_growth(scenario, ["3%/month"]), 60, Executor())
+    (free,) = (upgrade for upgrade in found.upgrades if upgrade.is_free)
+    answer = " ".join(forecast_document("", found).answer)
+
+    assert (found.first.month, free.cures, free.month) == (month, "ORA-01652", lasts_to or max(month, 1))
+    assert "Without buying anything: Let users grow past 500 GiB" in answer
+    assert "after the free changes (let users grow past 500 GiB)" in answer
+
+
+def test_an_upgrade_is_not_followed_past_an_error_by_its_trend(scan, monkeypatch):
+    # With twice the cores 20 s x 1.03^m would pass 60 s at m = 37.2, but 1.03^m passes 2.85 at m = 35.4.
+    engine(monkeypatch, lambda each, *_: [target(160 * grown(each) / each.hardware.cpu.cores)], temp_ends_at(2.85))
+    scenario = scan(USERS)
+
+    assert forecast(scenario, read_growth(scenario, ["3%/month"]), 60, Executor()).upgrades[0].month == 36
+
+
+def test_no_advice_rests_on_a_coarse_simulation(scan, monkeypatch):
+    # Only coarse simulations say that a higher DOP meets the target.
+    def targets(scenario, seed, precision):
+        is_lucky = precision == COARSE_PRECISION and scenario.statements["total"].dop > 4
+        return [target(30 if is_lucky else 90, uncertainty=1)]
+
+    calls = engine(monkeypatch, targets)
+    advice = advise(scan(USERS), Executor())
+
+    assert COARSE_PRECISION in calls
+    assert (advice.free, advice.steps, advice.purchases) == ([], [], [])
+    assert not any(curve.cases[curve.knee].is_coarse for curve in advice.curves)
+
+
+def test_a_dop_with_a_huge_interval_is_not_near_the_best(scan):
+    base = ChangeRunner(scan(), CachedExecutor(Executor())).base
+
+    def at(time_s, uncertainty_s):
+        deadline = target(time_s, 40, uncertainty_s, measure="deadline")
+        return replace(
+            base, result=replace(base.result, elapsed_s=time_s, uncertainty_s=uncertainty_s, targets=(deadline,))
+        )
+
+    assert Curve("total", 4, {4: at(140, 5), 7: at(140, 145), 16: at(100, 5)}).knee == 16
+    assert Curve("total", 4, {4: at(140, 5), 7: at(99, 145), 16: at(100, 5)}).knee == 16
 
 
 COMMANDS = {

@@ -60,3 +60,13 @@ def test_the_range_is_read_off_the_curve(searched):
 
     assert search.crossing(gauge, 0, END) == pytest.approx((61, 56, 66), abs=1)
     assert list(search.trials) == [0, 23, 46, 61]  # 1.02^23 is the last under 1.6
+
+
+@pytest.mark.parametrize(("uncertainty", "earliest"), [(0.5, 60), (0.02, 23)])
+def test_a_close_call_counts_unless_a_larger_step_shows_it_to_be_noise(searched, uncertainty, earliest):
+    # 0.3 x 1.02^n is 0.75 at n = 46, which rules out a miss at 23 unless the curve fell. It passes 0.98 at n = 59.8.
+    search = searched(SHAPES["in step with the data"], uncertainty=0.02)
+    search.trials[23].share = 0.99
+    search.trials[23].uncertainty = uncertainty
+
+    assert search.crossing(gauge, 0, END).earliest == earliest

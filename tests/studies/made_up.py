@@ -44,10 +44,10 @@ def target(actual, limit=60, uncertainty=0.0, job="report", measure="p95", unit=
     return Target(job, measure, unit, limit, actual, uncertainty, 1 - actual / limit, actual <= limit)
 
 
-def engine(monkeypatch, targets):
+def engine(monkeypatch, targets, status=lambda scenario: "done"):
     """Puts `targets(scenario, seed, precision)` in place of the simulation. A sketch's precision is "sketch".
 
-    Gives a list, which gains the precision of each call.
+    `status(scenario)` is how its executions end. Gives a list, which gains the precision of each call.
     """
     calls, template = [], []
 
@@ -57,7 +57,8 @@ def engine(monkeypatch, targets):
             template.append(true_simulate(override(scenario, {"workload": None})))
         (result,) = template
         jobs = tuple(replace(result.jobs[0], name=name) for name in scenario.workload) or result.jobs
-        return replace(result, jobs=jobs, targets=tuple(targets(scenario, seed, precision)))
+        executions = tuple(replace(each, status=status(scenario)) for each in result.executions)
+        return replace(result, jobs=jobs, executions=executions, targets=tuple(targets(scenario, seed, precision)))
 
     monkeypatch.setattr(executor, "simulate", simulate)
     monkeypatch.setattr(executor, "sketch", lambda scenario, seed: simulate(scenario, seed, precision="sketch"))

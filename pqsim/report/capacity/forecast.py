@@ -37,6 +37,7 @@ _SKETCHED = (
 def forecast_document(title: str, forecast: Forecast) -> Document:
     answer = _answer(forecast)
     months = forecast.months
+    is_screened = forecast.first and forecast.sketches and all(upgrade.is_rough for upgrade in forecast.upgrades)
     return Document(
         title,
         answer,
@@ -47,7 +48,7 @@ def forecast_document(title: str, forecast: Forecast) -> Document:
             ),
             Section(
                 "What buys time",
-                [_upgrade_bars(forecast), *_upgrades(forecast), _SKETCHED if forecast.sketches else ""],
+                [_upgrade_bars(forecast), *_upgrades(forecast), _SKETCHED if is_screened else ""],
             ),
             Section("Today", [targets_table(months[0].targets)]),
             Section("The months simulated", [_months(forecast)], detail=True),
@@ -61,6 +62,7 @@ def forecast_dict(forecast: Forecast, answer: Sequence[str]) -> dict[str, Any]:
         "answer": " ".join(answer),
         "first_miss_month": forecast.first and forecast.first.month,
         "verdict_today": forecast.months[0].verdict,
+        "broken_month": forecast.broken_month,
         "horizon_months": forecast.horizon_months,
         "monthly_factors": {"tables": forecast.growth.tables, "jobs": forecast.growth.jobs},
         "simulations": forecast.simulations,
@@ -74,7 +76,7 @@ def forecast_dict(forecast: Forecast, answer: Sequence[str]) -> dict[str, Any]:
         "steps": [{"month": month, "text": text} for month, text in _spill_months(forecast).items()],
         "upgrades": [
             {"name": _name(u), "free": u.is_free, "settings": merged(u.changes)}
-            | {"first_miss_month": u.month, "extra_cost": u.extra_cost}
+            | {"first_miss_month": u.month, "extra_cost": u.extra_cost, "cures": u.cures or None}
             for u in forecast.upgrades
         ],
         "months": forecast_rows(forecast),
@@ -117,12 +119,21 @@ def _answer(forecast: Forecast) -> list[str]:
         if forecast.months[0].is_close:
             sentences.insert(1, f"Already today it {verdict(forecast.months[0])}.")
     sentences += [text for month, text in _spill_months(forecast).items() if month <= first.month][-1:]
-    return sentences + _remedies(forecast)
+    return sentences + _not_judged(forecast) + _remedies(forecast)
+
+
+def _not_judged(forecast: Forecast) -> list[str]:
+    """Of the targets that still held when the work failed."""
+    names = [f"the {e.check[1]} of {e.check[0]}" for e in forecast.events if e.month is None and e.check[0]]
+    if not names or forecast.broken_month is None:
+        return []
+    when = f"From month {forecast.broken_month}" if forecast.broken_month else "Until that is cured"
+    return [f"{when}, {listed(names, 3)} cannot be judged, since not all the work gets done."]
 
 
 def _remedies(forecast: Forecast) -> list[str]:
     """The free changes, and a purchase only if it outlasts them."""
-    useful = [upgrade for upgrade in forecast.upgrades if _gain_months(forecast, upgrade)]
+    useful = [upgrade for upgrade in forecast.upgrades if _gain_months(forecast, upgrade) or upgrade.cures]
     if not useful:
         return ["No change that was tried buys any time."] if forecast.months[0].result else []
     free = next((upgrade for upgrade in useful if upgrade.is_free), None)
@@ -141,7 +152,10 @@ def _name(upgrade: Upgrade) -> str:
     bought = [change for change in upgrade.changes if change.price != "free"]
     if not bought:
         return titled(in_effect(upgrade.changes))
-    return f"{titled(bought)}, after the free changes" if len(bought) < len(upgrade.changes) else titled(bought)
+    if not (free := [change for change in upgrade.changes if change.price == "free"]):
+        return titled(bought)
+    named = titled(in_effect(free))
+    return f"{titled(bought)}, after the free changes ({named[0].lower()}{named[1:]})"
 
 
 def _rates(factors: Mapping[str, float], noun: str) -> Iterator[str]:
@@ -171,6 +185,8 @@ def _spill_months(forecast: Forecast) -> dict[int, str]:
     """The months in which a work area starts to spill, or takes another pass."""
     steps = {}
     for (last, before), (month, after) in pairwise(forecast.months.items()):
+        if before.status != DONE:
+            break
         was = spills(before)
         starts = "starts to spill too" if was else "starts to spill"
         changes = [
@@ -185,12 +201,14 @@ def _spill_months(forecast: Forecast) -> dict[int, str]:
 
 def _events(forecast: Forecast) -> Table:
     names = {SPACE: "Space for the data", WORK: "No errors or overload"}
-    last_simulated = max((month for month, trial in forecast.months.items() if trial.result), default=0)
+    broken = forecast.broken_month
 
     def when(event: Event) -> str:
         if event.month is not None:
             return f"month {event.month}"
-        return f"not by month {forecast.horizon_months if event.check == SPACE else last_simulated}"
+        if event.check == SPACE or broken is None:
+            return f"not by month {forecast.horizon_months}"
+        return f"not by month {broken - 1}; cannot be judged later" if broken else "cannot be judged"
 
     return Table.of(
         (event for event in forecast.events if event.month is not None or event.check != WORK),
@@ -206,6 +224,8 @@ def _events(forecast: Forecast) -> Table:
 def _lasts(forecast: Forecast, upgrade: Upgrade) -> str:
     if upgrade.month is None:
         return f"it lasts beyond month {forecast.horizon_months}"
+    if upgrade.cures and not _gain_months(forecast, upgrade):
+        return f"all the work gets done in month {upgrade.month}, but a target is missed"
     about = "about " if upgrade.is_rough else ""
     return f"it first fails in {about}month {upgrade.month}" if _gain_months(forecast, upgrade) else "it buys no time"
 

@@ -55,6 +55,7 @@ def headroom_dict(rooms: Sequence[Headroom], answer: Sequence[str]) -> dict[str,
             "most": room.most,
             "first_miss": room.first_miss,
             "doubtful": ends(room.doubtful),
+            "sure_miss": room.sure_miss,
             "knee": room.knee,
             "cause": miss and cause(miss),
             "bottleneck": miss and miss.bottleneck,
@@ -105,10 +106,7 @@ def _sentences(room: Headroom) -> list[str]:
         return [f"{opening} cutting this alone, as far as {least}, does not meet the targets."]
     most = _amount(room, room.most)
     ratio = room.most / today
-    doubtful = " to ".join(_amount(room, value) for value in ends(room.doubtful))
-    doubts = [f"{'From' if len(room.doubtful) > 1 else 'At'} {doubtful} it is {TOO_CLOSE}."] if doubtful else []
-    if list(room.doubtful) == [room.first_miss]:
-        doubts = [f"That miss is within the ±, and so {TOO_CLOSE}."]
+    doubts = _doubts(room)
     if room.first_miss is None:
         return [f"{opening} nothing is missed up to {most}, {times(ratio)} today's, where the search ends.", *doubts]
     if room.most > today:
@@ -119,6 +117,19 @@ def _sentences(room: Headroom) -> list[str]:
         room_for = f"no room beyond today's {most}" if ratio == 1 else less
     miss = f"At {_amount(room, room.first_miss)} the machine {cause(room.trials[room.first_miss])}."
     return [f"{opening} {room_for}.", miss, *doubts]
+
+
+def _doubts(room: Headroom) -> list[str]:
+    if not room.doubtful:
+        return []
+    if room.doubtful == [room.first_miss]:
+        return [f"That miss is within the ±, and so {TOO_CLOSE}."]
+    first = _amount(room, room.doubtful[0])
+    if len(room.doubtful) == 1:
+        return [f"At {first} it is {TOO_CLOSE}."]
+    if room.sure_miss is None:
+        return [f"From {first} to the end of the search it is {TOO_CLOSE}."]
+    return [f"From {first} it is {TOO_CLOSE}, and by {_amount(room, room.sure_miss)} it surely misses."]
 
 
 def _next_step(tightest: Headroom) -> str:

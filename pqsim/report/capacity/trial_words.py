@@ -87,7 +87,8 @@ def target_lines(trials: Mapping[float, Trial]) -> list[Series]:
 
 
 def targets_cell(trial: Trial) -> str:
-    return listed(f"{t.job} {t.measure} {marked(t)}" for t in trial.targets)
+    """Where work was left undone, the figures of the other jobs are not those of the whole workload."""
+    return listed(f"{t.job} {t.measure} {marked(t)}" for t in trial.targets if trial.status == DONE or not t.sound)
 
 
 def limit_cell(trial: Trial) -> str:

@@ -1,7 +1,7 @@
 """The month in which growth first breaks each target, and the upgrades that put that off."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -16,7 +16,7 @@ from pqsim.studies.advice.generators.purchases import more_disks
 from pqsim.studies.advice.search import remedies
 from pqsim.studies.capacity.growth import Growth
 from pqsim.studies.capacity.threshold_search import Gauge, ThresholdSearch
-from pqsim.studies.capacity.trials import NO_ROOM, Trial, lack_of_room, share_used, sketch_bias, spills, used
+from pqsim.studies.capacity.trials import NO_ROOM, Trial, lack_of_room, share_used, sketch_bias, spills, tried, used
 from pqsim.studies.measures import DONE, Check, by_check
 from pqsim.studies.pricing import cost, extra_cost
 from pqsim.studies.running.executor import CachedExecutor, Executor
@@ -33,7 +33,7 @@ SPACE = ("", "space")
 
 @dataclass(frozen=True)
 class Event:
-    """When a check first fails. A month of None is past the horizon, or past the day that space runs out."""
+    """When a check first fails. A month of None is past the horizon, or past the last month that can be judged."""
 
     check: Check
     month: int | None
@@ -53,6 +53,8 @@ class Upgrade:
     """None unless all that is bought has a price."""
     is_rough: bool
     """Whether its month comes from sketches."""
+    cures: str
+    """The failure of work that it ends in the month of the first failure, such as an ORA- code; or else empty."""
 
     @property
     def is_free(self) -> bool:
@@ -76,6 +78,11 @@ class Forecast:
     def first(self) -> Event | None:
         return next((event for event in self.events if event.month is not None), None)
 
+    @property
+    def broken_month(self) -> int | None:
+        """The first in which work fails or the data does not fit. No target can be judged from then on."""
+        return _broken_month(self.months)
+
 
 def forecast(scenario: Scenario, growth: Growth, horizon_months: int, executor: Executor) -> Forecast:
     cost(scenario)  # faulty prices are better refused now than after the simulations
@@ -95,10 +102,10 @@ def forecast(scenario: Scenario, growth: Growth, horizon_months: int, executor: 
     # Once every target is missed, there is nothing more to learn.
     search.find([gauges[WORK]], 0, max(search.trials))
     search.visit([] if full_month is None else [full_month])
-    events = [Event(check, *search.crossing(gauge, 0, last_month)) for check, gauge in gauges.items()]
+    events = [_event(search, check, last_month) for check in gauges]
     events.sort(key=lambda event: horizon_months + 1 if event.month is None else event.month)
     month = events[0].month
-    found = [] if month is None else upgrades(scenario, growth, search.trials[month], month, horizon_months, cached)
+    found = [] if month is None else upgrades(scenario, growth, search.trials, month, horizon_months, cached)
     return Forecast(
         growth, horizon_months, search.trials, events, found, len(cached) - cached.sketches, cached.sketches
     )
@@ -107,16 +114,36 @@ def forecast(scenario: Scenario, growth: Growth, horizon_months: int, executor: 
 def _fill_in_curve(search: ThresholdSearch, gauges: Sequence[Gauge], last_month: int) -> None:
     """Fills in the curve, and finds the very months in which spills start."""
     search.find(gauges, 0, last_month, thorough=True)
-    while months := [*_where_spills_start(search.trials), *_in_long_gaps(search.trials)]:
+    while True:
+        broken = _broken_month(search.trials)
+        curve = {month: trial for month, trial in search.trials.items() if broken is None or month <= broken}
+        if not (months := [*_where_spills_start(curve), *_in_long_gaps(curve)]):
+            return
         search.visit(months)
 
 
 def _used(check: Check, trial: Trial, error_bars: int) -> float:
-    """A gauge for one check."""
-    if target := by_check(trial.targets).get(check):
-        return share_used(target, error_bars)
-    broken = {NO_ROOM: SPACE, DONE: None}.get(trial.status, WORK)
-    return math.inf if check == broken else 0
+    """A gauge for one check. A target's also fails where work does, so that the search goes no further."""
+    if check in (WORK, SPACE):
+        broken = {NO_ROOM: SPACE, DONE: None}.get(trial.status, WORK)
+        return math.inf if check == broken else 0
+    return share_used(by_check(trial.targets)[check], error_bars) if trial.status == DONE else math.inf
+
+
+def _event(search: ThresholdSearch, check: Check, last_month: int) -> Event:
+    """Failed work misses its own job's targets. Of the other jobs' it says nothing."""
+    month, earliest, latest = search.crossing(partial(_used, check), 0, last_month)
+    broken = _broken_month(search.trials)
+    if broken is None or check in (WORK, SPACE):
+        return Event(check, month, earliest, latest)
+    target = by_check(search.trials[broken].targets).get(check)
+    if target and not target.sound:
+        return Event(check, month, earliest, latest)
+    return Event(check, *(None if each == broken else each for each in (month, earliest, latest)))
+
+
+def _broken_month(months: Mapping[int, Trial]) -> int | None:
+    return next((month for month, trial in months.items() if trial.status != DONE), None)
 
 
 def _in_long_gaps(months: Iterable[int]) -> Iterator[int]:
@@ -141,22 +168,34 @@ def _end_of_space(at: Callable[[int], Scenario], horizon_months: int) -> int | N
 
 
 def upgrades(
-    scenario: Scenario, growth: Growth, failure: Trial, month: int, horizon_months: int, cached: CachedExecutor
+    scenario: Scenario,
+    growth: Growth,
+    months: Mapping[int, Trial],
+    month: int,
+    horizon_months: int,
+    cached: CachedExecutor,
 ) -> list[Upgrade]:
     """For a scenario that first fails in `month`: the longest lasting first, then the cheapest, then the simplest.
 
-    There are dozens of changes to try, so costly scenarios are only sketched.
+    There are dozens of changes to try, so costly scenarios are only sketched. Only a trial that did its work shows the
+    sketches' bias: the last month that did or, if none did, the upgrade's own first.
     """
     found = []
-    bias = sketch_bias(failure, cached)
-    for changes in _remedies(partial(growth.after, scenario), month, cached, rough=bool(bias)):
+    failure = months[month]
+    last_done = [trial for each, trial in months.items() if each <= month and trial.status == DONE][-1:]
+    is_rough = all(sketch_bias(trial, cached) for trial in (failure, *last_done))
+    for changes in _remedies(partial(growth.after, scenario), month, cached, is_rough):
         try:
             upgraded = override(scenario, {"variants": None, **merged(changes)})
+            then = growth.after(upgraded, month)
+            bias = sketch_bias((last_done or tried(cached, [then]))[0], cached) if is_rough else None
             lasts_to = first_failure(upgraded, growth, month, horizon_months, cached, bias)
         except InputError:
             continue  # it would pass a limit of what a scenario can describe
-        if lasts_to != month or not bias:  # sketches are too rough to show a gain of less than a month
-            found.append(Upgrade(changes, lasts_to, extra_cost(scenario, upgraded), is_rough=bool(bias)))
+        (first,) = tried(cached.sketching() if bias else cached, [then])  # from the cache
+        cures = failure.status if failure.status != DONE and first.status == DONE else ""
+        if cures or lasts_to != month or not bias:  # sketches are too rough to show a gain of less than a month
+            found.append(Upgrade(changes, lasts_to, extra_cost(scenario, upgraded), bool(bias), cures))
         if found and found[-1].is_free and found[-1].month is None:
             break  # nothing need be bought
     return sorted(found, key=_rank)

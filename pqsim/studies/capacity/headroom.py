@@ -68,7 +68,9 @@ class Headroom:
     first_miss: float | None
     """None if the search reached its end without one."""
     doubtful: list[float]
-    """The steps that are too close to call, read off the curve."""
+    """The steps from the first that is too close to call, up to `sure_miss`."""
+    sure_miss: float | None
+    """The first that is known to miss by more than the uncertainty; None if the search reached its end without one."""
 
     @property
     def job(self) -> str | None:
@@ -144,12 +146,11 @@ def _room(scenario: Scenario, dimension: Dimension, cached: CachedExecutor) -> H
     end = len(amounts) - 1
     start = next((step for step in cuts if search.settle(step).met), None)
 
-    def found(most: float | None, first_miss: float | None, doubtful: list[float]) -> Headroom:
-        trials = {amounts[step]: trial for step, trial in search.trials.items()}
-        return Headroom(dimension, trials, most, first_miss, doubtful)
+    def trials() -> dict[float, Trial]:
+        return {amounts[step]: trial for step, trial in search.trials.items()}
 
     if start is None:
-        return found(None, dimension.today, [])
+        return Headroom(dimension, trials(), None, dimension.today, [], None)
     search.find([used], start, end, thorough=True)
     if (miss := search.first(used, start)) is not None:
         shares = (*_FOR_THE_CURVE, _PAST_THE_MISS) if dimension.unit == "sessions" else _FOR_THE_CURVE
@@ -160,6 +161,13 @@ def _room(scenario: Scenario, dimension: Dimension, cached: CachedExecutor) -> H
         )
         search.find([used], start, end, thorough=True)  # in case one of those has failed
     search.refine(used, start, end, _SURE_STEPS, thorough=True)
+    search.find_sure_failure(used, start, end)
     miss, earliest, latest = search.crossing(used, start, end)
-    doubtful = [] if earliest is None else amounts[earliest:latest]
-    return found(amounts[-1], None, doubtful) if miss is None else found(amounts[miss - 1], amounts[miss], doubtful)
+    return Headroom(
+        dimension,
+        trials(),
+        most=amounts[-1 if miss is None else miss - 1],
+        first_miss=None if miss is None else amounts[miss],
+        doubtful=[] if earliest is None else amounts[earliest:latest],
+        sure_miss=None if latest is None else amounts[latest],
+    )

@@ -8,7 +8,7 @@ bracket by false position, safeguarded by bisection. A trend is a power law: a s
 import math
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from pqsim.studies.capacity.steps import Steps
@@ -17,6 +17,7 @@ from pqsim.studies.capacity.trials import Trial
 LOG_STRIDE = math.log(1.6)
 """No step that is tried is more than 1.6 times as large as the one before, unless it is the very next."""
 _ROUNDING = 1e-9
+# Like the stride, each of these thresholds is a guess.
 _SMOOTH = 1.5  # the ratio between two neighbouring slopes, past which a cliff may lie between their points
 _RECHECKED = 3  # steps below a narrow miss, since a result that close to its limit need not be monotonic
 _NEAR = 1.4  # the ratio between a miss and a pass, within which `estimate` interpolates
@@ -72,8 +73,12 @@ class ThresholdSearch:
                 return self._interpolated(gauge, start, error_bars=0)
             if high is None and below * math.sqrt(_NEAR) >= 1 and gauge(self.trials[start], 0) * _NEAR <= below:
                 ahead = self._projected_failure(gauge, low, self._slope(gauge, start, low))
-                return ahead if ahead <= end else None
-            self.visit(wanted)
+                last = min(ahead - 1, end)
+                self.visit([last])  # no trend foretells an error or a cliff
+                if self.first(gauge, start) is None:
+                    return ahead if ahead <= end else None
+            else:
+                self.visit(wanted)
         return self.first(gauge, start)
 
     def refine(self, gauge: Gauge, start: int, end: int, most_steps: int, thorough: bool = False) -> None:
@@ -88,6 +93,14 @@ class ThresholdSearch:
         while wanted := self._next_steps(gauge, start, end, thorough):
             self.settle(*wanted)
 
+    def find_sure_failure(self, gauge: Gauge, start: int, end: int) -> None:
+        """After `find`. Strides on past a failure that is too close to call, until the range in doubt has an end."""
+        while (last := max(self.trials)) < end:
+            step, _, latest = self.crossing(gauge, start, end)
+            if step is None or latest is not None:
+                return
+            self._steps.simulate([min(self._stride_from(last), end)])
+
     def first(self, gauge: Gauge, start: int = 0, error_bars: int = 0) -> int | None:
         """The first step tried at which a gauge fails."""
         return next(
@@ -97,14 +110,35 @@ class ThresholdSearch:
     def crossing(self, gauge: Gauge, start: int, end: int) -> Crossing:
         """After `find`. The ends of the range are read off the curve, and cost no simulation."""
         step = self.first(gauge, start)
-        earliest, latest = (self._interpolated(gauge, start, error_bars) for error_bars in (1, -1))
-        if step is not None and latest is None:
-            steps = [each for each in self.trials if start <= each <= end]
-            # A slope between near steps is mostly noise, so it is taken from the last step that clearly passes.
-            clear = max((each for each in steps if gauge(self.trials[each], 1) <= 1), default=start)
-            ahead = self._projected_failure(gauge, steps[-1], self._slope(gauge, clear, steps[-1]), error_bars=-1)
-            latest = ahead if ahead <= end else None
+        earliest = self._interpolated(gauge, self._past_idle_doubts(gauge, start), error_bars=1)
+        latest = self._interpolated(gauge, start, error_bars=-1)
+        if (ahead := self._sure_failure_ahead(gauge, start, end)) is not None:
+            latest = ahead if latest is None else min(ahead, latest)
         return Crossing(step, earliest, latest)
+
+    def _past_idle_doubts(self, gauge: Gauge, start: int) -> int:
+        """The step from which close calls count. One does not if a larger step surely passes, with no fall between."""
+        passes = list(takewhile(lambda step: gauge(self.trials[step], 0) <= 1, (s for s in self.trials if s >= start)))
+        for step in reversed(passes):
+            most = gauge(self.trials[step], 1)
+            doubts = [self.trials[each] for each in passes if each < step and gauge(self.trials[each], 1) > 1]
+            if most <= 1 and all(gauge(trial, -1) <= most for trial in doubts):
+                return step
+        return start
+
+    def _sure_failure_ahead(self, gauge: Gauge, start: int, end: int) -> int | None:
+        """Where the trend passes the limit by its uncertainty, if no step did. It is followed one stride at most."""
+        within = (step for step in self.trials if start <= step <= end)
+        sized = list(takewhile(lambda step: math.isfinite(gauge(self.trials[step], 0)), within))
+        if not any(gauge(self.trials[step], 0) > 1 for step in sized):
+            return None
+        if any(gauge(self.trials[step], -1) > 1 for step in sized):
+            return None
+        last = sized[-1]
+        # A slope between near steps is mostly noise, so it is taken from the last step that clearly passes.
+        clear = max((step for step in sized if gauge(self.trials[step], 1) <= 1), default=start)
+        ahead = self._projected_failure(gauge, last, self._slope(gauge, clear, last), error_bars=-1)
+        return ahead if ahead <= min(end, self._stride_from(last)) else None
 
     def _interpolated(self, gauge: Gauge, start: int, error_bars: int) -> int | None:
         high = self.first(gauge, start, error_bars)
@@ -150,8 +184,10 @@ class ThresholdSearch:
         slope = max(self._slope(gauge, *spans[-1]), min(1, max(rises, default=0))) if spans else 1
         # A short first stride gives a noisy curve its trend, by which its one precise simulation is aimed.
         log_stride = LOG_STRIDE / 2 if self._steps.method == "noisy" and not spans else LOG_STRIDE
-        stride = bisect_right(self._log_sizes, self._log_sizes[low] + log_stride + _ROUNDING) - 1
-        return max(low + 1, min(stride, self._projected_failure(gauge, low, slope)))
+        return max(low + 1, min(self._stride_from(low, log_stride), self._projected_failure(gauge, low, slope)))
+
+    def _stride_from(self, step: int, log_stride: float = LOG_STRIDE) -> int:
+        return max(step + 1, bisect_right(self._log_sizes, self._log_sizes[step] + log_stride + _ROUNDING) - 1)
 
     def _surely_rises(self, gauge: Gauge, low: int, high: int) -> bool:
         return gauge(self.trials[high], -1) > gauge(self.trials[low], 1) + _LEAST_NOISE

@@ -198,18 +198,14 @@ class CachedExecutor:
         Sketches share their bias, so a difference between two is more accurate than either. Their targets are
         therefore given no uncertainty.
         """
-        view = copy(self)
-        view._executor = self._executor.sketching()
-        return view
+        return self._with(self._executor.sketching())
 
     def coarse(self) -> "CachedExecutor":
         """The same cache and count, at a quarter of the cost and with wider intervals. A user's precision holds."""
         executor = self._executor
         if executor.precision or executor.exact or executor.rough:
             return self
-        view = copy(self)
-        view._executor = replace(executor, precision=COARSE_PRECISION)
-        return view
+        return self._with(replace(executor, precision=COARSE_PRECISION))
 
     def run(self, scenarios: Sequence[Scenario], seed_offset: int = 0, rough: bool = False) -> list[Result]:
         """`seed_offset` is added to the executor's. If `rough`, they are only sketched."""
@@ -219,8 +215,18 @@ class CachedExecutor:
 
     def settle(self, scenario: Scenario, result: Result) -> Result:
         """As `Executor.settle`, for a result of the executor's own seed."""
+        precise = self.for_close_call(result)
+        return result if precise is None else precise.run([scenario])[0]
+
+    def for_close_call(self, result: Result) -> "CachedExecutor | None":
+        """The same cache and count, at the precision that could decide this result. None if no precision would help."""
         precision = tighter_precision(result, self._executor.precision)
-        return self._run([scenario], replace(self._executor, precision=precision))[0] if precision else result
+        return self._with(replace(self._executor, precision=precision)) if precision else None
+
+    def _with(self, executor: Executor) -> "CachedExecutor":
+        view = copy(self)
+        view._executor = executor
+        return view
 
     def _run(self, scenarios: Sequence[Scenario], executor: Executor) -> list[Result]:
         keys = [executor.key(scenario) for scenario in scenarios]
