@@ -99,18 +99,25 @@ class PhaseError:
     def _convoy_variance(self) -> float:
         """The relative variance of skipped time, for convoys that the probe was too short to show.
 
-        Scans of a striped volume take a pass or two over its disks to bunch up. Under ASM they never do.
+        Scans of a striped volume take a pass or two over its disks to bunch up. Under ASM they never do. A few scans
+        that share an arm slow each other, and so stay together for some 16 passes, as measured in exact runs.
         """
         scan = self._work.phase.stages[0].scan
-        if not scan or self._site.layout.tablespaces[scan.segment.tablespace].striping == "asm":
+        if not scan or len((file := scan.segment.pieces[0].file).columns) == 1:
             return 0
-        file = scan.segment.pieces[0].file
-        simulated_bytes = sum(server.done_bytes for server in self._servers) / len(scan.cycles)
-        unseen = max(0, 1 - simulated_bytes / (2 * file.unit_bytes * len(file.columns))) * (len(file.columns) > 1)
+        layout = self._site.layout
+        if layout.tablespaces[scan.segment.tablespace].striping == "asm":
+            return 0
+        servers = len(scan.cycles)
+        passes = sum(server.done_bytes for server in self._servers) / servers / (file.unit_bytes * len(file.columns))
+        unseen = (max(0, 1 - passes / 2) / 3) ** 2
+        gap = len(file.columns) / servers
+        disk = self._site.scenario.hardware.storage[layout.group(scan.segment.tablespace)].disk
+        if disk.is_spinning and servers > 1:  # with more scans than disks, they are always together
+            unseen = max(unseen, min(1, gap / 2) ** 2 / (2 * servers * (1 + passes / 16)))
         # The gap between two scans is a random walk, which takes about the square of its length to close.
-        gap = len(file.columns) / len(scan.cycles)
-        meeting = min(1, scan.segment.size_bytes / scan.read_bytes / len(scan.cycles) / gap**2)
-        return self._variance_of_sharing("disk") * (unseen / 3) ** 2 * meeting
+        meeting = min(1, scan.segment.size_bytes / scan.read_bytes / servers / gap**2)
+        return self._variance_of_sharing("disk") * unseen * meeting
 
     def granule_variance(self, has_company: bool) -> float:
         """The relative variance of a parallel scan of several datafiles, with each granule as one observation.

@@ -40,10 +40,13 @@ class Population(NamedTuple):
         return self.counters[:, Row.BUSY] / self.room
 
     def least_demands(self, pools: Pools) -> Table:
-        """The same, of the work that no company could spare it: others change its seeks, and which node reads what."""
-        return np.asarray(
-            (self.counters[:, Row.BUSY] - self.counters[:, Row.SEEK]) / self.room * (pools.kinds != "interconnect")
-        )
+        """The same, of the work that no company could spare it: others change its seeks, and which node does what.
+
+        So links are left out, and the CPUs of all nodes count as one more pool.
+        """
+        least_s = self.counters[:, Row.BUSY] - self.counters[:, Row.SEEK]
+        is_fixed = (pools.kinds != "interconnect") & ~pools.is_cpu
+        return np.column_stack([least_s / self.room * is_fixed, least_s @ pools.is_cpu / (self.room @ pools.is_cpu)])
 
 
 def population(mix: Mix, profiles: Sequence[Profile], pools: Pools, other_load: float) -> Population:
