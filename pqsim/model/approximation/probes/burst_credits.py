@@ -2,7 +2,7 @@
 
 The timeline counts the mean balance of each pool of like devices, and tells a probe only whether that is spent. Where
 the load is even that is enough, and the probe runs with either plenty or none. But a scan of datafiles on separate
-volumes empties the one that it is on, while the others save. Those volumes keep their own balances, through the skips.
+volumes empties the one that it is on, while the others save. Until the mean is spent, those keep their own balances.
 """
 
 import math
@@ -20,14 +20,15 @@ class BurstCredits:
         apart = {disks[drive] for segment in segments if can_burst for drive in _drives_apart(segment)}
         self._marks = {}  # what each bucket that keeps its balance had spent when the window opened
         for number, (device, _, bucket) in enumerate(buckets(database)):
-            if bucket.most and database.devices[device] in apart:
+            if number in spent or not bucket.most:
+                bucket.most = 0.0
+            elif database.devices[device] in apart:
                 self._marks[bucket] = 0.0
             else:
-                bucket.most = math.inf if bucket.most and number not in spent else 0.0
-            bucket.credits = 0.0 if number in spent else bucket.most
-        self.overdrawn_s = (
-            0.0  # what the volumes would need, in all, to serve what skips took on credits that they lacked
-        )
+                bucket.most = math.inf
+            bucket.credits = bucket.most
+        # The time that the volumes would need, in all, to serve what skips took on credits that they lacked.
+        self.overdrawn_s = 0.0
 
     def open_window(self) -> None:
         self._marks = {bucket: bucket.spent for bucket in self._marks}
