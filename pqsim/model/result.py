@@ -45,7 +45,7 @@ class Responses:
     """The executions of one statement in a job's mix. The fields mean what those of `Job` do."""
 
     statement: str
-    executions: float
+    executions: float  # in a run, on average; a job's are those of the run that is listed
     throughput_per_s: float
     throughput_uncertainty_per_s: float
     mean_s: float
