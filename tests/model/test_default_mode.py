@@ -272,6 +272,14 @@ def test_serial_scans_that_start_apart_do_not_follow_each_other_from_disk_to_dis
     assert median(times) == approx(exact_run(scenario).elapsed_s, rel=0.03)
 
 
+def test_serial_scans_that_start_together_on_datafiles_are_given_a_wide_margin():
+    """They follow each other from disk to disk until one happens to get clear, which skips cannot show."""
+    scenario = on_array("1T", statements__scan__dop=1, tablespaces__users__striping="oracle")
+    alone, together = (by_probes(case(scenario, workload__w=job("scan", sessions=count))) for count in (1, 3))
+    assert alone.uncertainty_s < 0.04 * alone.elapsed_s
+    assert together.uncertainty_s > 0.2 * together.elapsed_s
+
+
 def test_a_scan_empties_the_credits_of_the_volume_that_it_is_on():
     """Four servers ask less than twelve volumes earn, but each stays on one for longer than its credits last."""
     volume = "{transfer_rate: 60 MB/s, latency: 1 ms, burst: {rate: 250 MB/s, duration: 2 s}}"

@@ -39,6 +39,17 @@ class PhaseLoad(Load):
     work: PhaseWork
     home: int
 
+    @property
+    def scans_files_in_turn(self) -> bool:
+        """Whether one process reads several datafiles, one after another."""
+        scan = self.work.phase.stages[0].scan
+        return bool(scan and len(scan.shares) == 1 and len(scan.segment.pieces) > 1)
+
+    @property
+    def scanned_tablespace(self) -> str | None:
+        scan = self.work.phase.stages[0].scan
+        return scan.segment.tablespace if scan else None
+
 
 @dataclass(eq=False, kw_only=True)
 class CallLoad(Load):

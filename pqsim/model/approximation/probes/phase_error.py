@@ -120,18 +120,21 @@ class PhaseError:
         return self._variance_of_sharing("disk") * unseen * meeting
 
     def granule_variance(self, has_company: bool) -> float:
-        """The relative variance of a parallel scan of several datafiles, with each granule as one observation.
+        """The relative variance of a scan of several datafiles, with each granule as one observation.
 
         Which scans share a controller, a link or a disk, or are on a slow one, changes only with a server's granule.
         """
         source = self._servers[0].source
         scan = self._work.phase.stages[0].scan
-        if not (isinstance(source, Scanner) and scan and len(scan.segment.pieces) > 1 and len(scan.cycles) > 1):
+        if not (isinstance(source, Scanner) and scan and len(scan.segment.pieces) > 1):
             return 0
-        shared = ["controller", "interconnect"]
-        if has_company or self._site.outage.slow:
+        files = len(scan.segment.pieces)
+        servers = len(scan.cycles)
+        shared = ["controller", "interconnect"] if has_company or servers > 1 else []
+        # A statement's own servers keep to separate datafiles, until too few are left.
+        if has_company or (servers > 1 and (files <= servers or self._site.outage.slow)):
             shared.append("disk")
-        return self._variance_of_sharing(*shared) / max(source.scheduler.granules, len(scan.segment.pieces))
+        return self._variance_of_sharing(*shared) / max(source.scheduler.granules, files)
 
     def _variance_of_sharing(self, *kinds: str) -> float:
         """The relative variance of one observation, if waits for these kinds of device are doubled half of the time.

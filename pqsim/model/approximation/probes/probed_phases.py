@@ -52,7 +52,7 @@ class PhaseCopy:
         self._database = database
         self._work = _with_own_space(database, load.work)
         if has_company:
-            _start_elsewhere(database, self._work)
+            _start_elsewhere(database, load, self._work)
         self._home = load.home
         self._room = room
         self._is_ending = is_ending
@@ -233,24 +233,32 @@ def _with_own_space(database: Database, work: PhaseWork) -> PhaseWork:
     return own
 
 
-def start_of_serial_scan(work: PhaseWork) -> str:
-    """When its job starts, if one process scans several datafiles in order. Otherwise that makes no difference."""
-    scan = work.phase.stages[0].scan
-    job = work.cursor.job
-    is_serial = scan and len(scan.shares) == 1 and len(scan.segment.pieces) > 1
-    return f"start {job.after} {job.earliest_s}" if is_serial else ""
+def start_of_serial_scan(site: Site, load: PhaseLoad) -> str:
+    """When its job starts, if it scans several datafiles in order and may begin later than others. Otherwise empty."""
+    if not load.scans_files_in_turn:
+        return ""
+    job = load.work.cursor.job
+    is_late = job.is_steady or job.after or job.earliest_s > min(each.earliest_s for each in site.jobs.values())
+    return f"start {job.after} {job.earliest_s}" if is_late else ""
 
 
-def _start_elsewhere(database: Database, work: PhaseWork) -> None:
-    """Starts a serial scan in a datafile of its own, unless its job starts with another's.
+def _start_elsewhere(database: Database, load: PhaseLoad, work: PhaseWork) -> None:
+    """Starts each spill in a datafile of its own. So too a serial scan, unless its job starts with another's.
 
-    All the members of a probe begin at once, and would otherwise follow each other from disk to disk.
+    All the members of a probe begin at one instant, and would otherwise follow each other from disk to disk.
     """
+    work.segments = {
+        allocation: _rotated(segment, database.files.random()) if segment.spread else segment
+        for allocation, segment in work.segments.items()
+    }
     first, *later = work.phase.stages
-    if not (first.scan and (start := start_of_serial_scan(work))):
+    if not (first.scan and (start := start_of_serial_scan(database.site, load))):
         return
     random = database.files.random if work.cursor.job.is_steady else database.rng(start).random
-    pieces = first.scan.segment.pieces
-    number = int(random() * len(pieces))
-    scan = replace(first.scan, segment=replace(first.scan.segment, pieces=pieces[number:] + pieces[:number]))
+    scan = replace(first.scan, segment=_rotated(first.scan.segment, random()))
     work.phase = replace(work.phase, stages=[replace(first, scan=scan), *later])
+
+
+def _rotated(segment: Segment, share: float) -> Segment:
+    first = int(share * len(segment.pieces))
+    return replace(segment, pieces=segment.pieces[first:] + segment.pieces[:first])

@@ -47,7 +47,7 @@ class Reuse:
         is_worth_it = self._has_company or any(_is_downgraded(load) for load, _ in phases)
         if not is_worth_it or len(phases) < len(mix.members):
             return make()
-        key = self._database(), how, mix.spent, *((_key(load), count) for load, count in phases)
+        key = self._database(), how, mix.spent, *((_key(self._site, load), count) for load, count in phases)
         if probed := _kept.get(key):
             _kept.move_to_end(key)
             measurements: dict[Load, Measurement] = {
@@ -73,7 +73,7 @@ def _is_downgraded(load: PhaseLoad) -> bool:
     return 0 < load.work.servers < cursor.request.dop * cursor.sets
 
 
-def _key(load: PhaseLoad) -> Hashable:
+def _key(site: Site, load: PhaseLoad) -> Hashable:
     work = load.work
     job = work.cursor.job
     stages = [
@@ -82,5 +82,5 @@ def _key(load: PhaseLoad) -> Hashable:
     ]
     places = [(piece.start_bytes, piece.size_bytes) for segment in load.segments for piece in segment.pieces]
     session = repr(job.parameters), job.temp_tablespace, job.is_steady, bool(job.arrivals_per_s or job.think_time_s)
-    start = start_of_serial_scan(work)
+    start = start_of_serial_scan(site, load)
     return load.name, load.home, work.servers, work.enlists, work.scan_miss_share, start, *session, *stages, *places

@@ -47,7 +47,7 @@ class Shares:
         variances = {job: sum(each.values()) + of_mixes[job] for job, each in self._profile_variances().items()}
         # No error is taken to be more than the prior's twice over, which makes an interval as wide as its figure.
         return {
-            job: min(2 * PRIOR_ERROR, math.sqrt(variance) * self._feedback(job) + self._overload_error(job))
+            job: min(2 * PRIOR_ERROR, math.sqrt(variance) * self._feedback(job) + self._bias(job))
             for job, variance in variances.items()
         }
 
@@ -67,12 +67,15 @@ class Shares:
         variances = np.maximum(0, (sample.weights @ covariance * sample.weights).sum(axis=1))
         return dict(zip(self._of_jobs, variances.tolist(), strict=True))
 
-    def _overload_error(self, job: str) -> float:
-        """The backlog of overloaded calls is taken to be steady, where in truth it builds and drains."""
-        shares = self._of_jobs[job].items()
-        return (
-            2 * PRIOR_ERROR * sum(share for (mix, number), share in shares if self._rates.of(mix).is_overloaded(number))
-        )
+    def _bias(self, job: str) -> float:
+        """What no number of probes would cure, as a share. Both sizes are guesses."""
+        bias = 0.0
+        for (mix, number), share in self._of_jobs[job].items():
+            if self._rates.of(mix).is_overloaded(number):
+                bias += 2 * PRIOR_ERROR * share  # its backlog is taken to be steady, but builds and drains
+            elif _may_follow_others(mix, mix.members[number][0]):
+                bias += PRIOR_ERROR / 2 * share
+        return bias
 
     def _feedback(self, job: str) -> float:
         """Slower phases overlap more, which slows them further: by the slowdown itself, under processor sharing.
@@ -140,6 +143,7 @@ class Shares:
                     break
                 gains: defaultdict[Mix, float] = defaultdict(float)
                 narrowing = (with_jobs[variances > error**2] ** 2).sum(axis=0) / (covariance.diagonal() + error**2)
+                narrowing *= narrowing > narrowing.max() / 100  # too little to risk a probe that may overrun
                 for each, gain in zip(sample.mixes, narrowing.tolist(), strict=True):
                     gains[each] += gain / max(self._events(each), least_events[each])
                 mix = max(gains, key=gains.__getitem__)
@@ -212,6 +216,14 @@ def _next_events(probes: list[Probed], excess: float) -> float:
     if is_luck or (len(probes) == 1 and excess < 2):
         return last.wanted_events
     return max(FIRST_EVENTS, sum(each.events for each in probes)) * min(max(3, 1.5 * excess), 16)
+
+
+def _may_follow_others(mix: Mix, load: Load) -> bool:
+    """Whether it is a serial scan that meets others disk by disk, for a time that hangs on just where each is."""
+    if not (isinstance(load, PhaseLoad) and load.scans_files_in_turn):
+        return False
+    scans = [(other.scanned_tablespace, count) for other, count in mix.members if isinstance(other, PhaseLoad)]
+    return sum(count for tablespace, count in scans if tablespace == load.scanned_tablespace) > 1
 
 
 def _names(mix: Mix) -> frozenset[tuple[str, int]]:

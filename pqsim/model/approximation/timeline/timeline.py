@@ -110,10 +110,20 @@ class Timeline(Run):
         read_scale, write_scale = np.divide(planned, self._asked_bytes, out=np.ones(2), where=is_seen).tolist()
         unseen_bytes = float(planned @ ~is_seen)  # so rare that no probe saw any
         machine = self.database.machine
-        for device in machine.devices:
+        for device, rebuilt_bytes in zip(self.database.devices, self._rebuilt_bytes().tolist(), strict=True):
             if device.cause.kind in ("disk", "controller", "adapter"):
-                read_bytes = max(0.0, device.moved_bytes - device.written_bytes)
+                read_bytes = max(0.0, device.moved_bytes - device.written_bytes - rebuilt_bytes)
                 device.written_bytes *= write_scale
-                device.moved_bytes = read_scale * read_bytes + device.written_bytes
+                device.moved_bytes = read_scale * read_bytes + device.written_bytes + rebuilt_bytes
         for disk in machine.disks:
             disk.moved_bytes += unseen_bytes / len(machine.disks)
+
+    def _rebuilt_bytes(self) -> PerDevice:
+        """What rebuilds moved, which no execution asked for."""
+        pools = self._rates.pools
+        by_pool = np.zeros(len(pools.sizes))
+        for rates, time_s in self.flows.mix_times_s().items() if self._rebuilding else ():
+            for number, (load, _) in enumerate(rates.mix.members):
+                if isinstance(load, Rebuilding):
+                    by_pool += time_s * rates.per_s[number] * rates.prediction.population.counters[number, Row.BYTES]
+        return np.asarray((by_pool / pools.sizes)[pools.of_device])
