@@ -113,8 +113,8 @@ class PhaseError:
         unseen = (max(0, 1 - passes / 2) / 3) ** 2
         gap = len(file.columns) / servers
         disk = self._site.scenario.hardware.storage[layout.group(scan.segment.tablespace)].disk
-        if disk.is_spinning and servers > 1:  # with more scans than disks, they are always together
-            unseen = max(unseen, min(1, gap / 2) ** 2 / (2 * servers * (1 + passes / 16)))
+        if disk.is_spinning and servers > 1 and gap > 1:  # with a scan for every disk, some are always together
+            unseen = max(unseen, min(1, gap - 1) ** 2 / (2 * servers * (1 + passes / 16)))
         # The gap between two scans is a random walk, which takes about the square of its length to close.
         meeting = min(1, scan.segment.size_bytes / scan.read_bytes / servers / gap**2)
         return self._variance_of_sharing("disk") * unseen * meeting

@@ -97,6 +97,14 @@ def _calls_in(rounds: int, running: int) -> int:
     return min(rounds * running, running + rounds * _MANY_CALLS)
 
 
+def least_slices(load: PhaseLoad) -> int:
+    """About the fewest slices of a long phase that a probe simulates when the phase has company."""
+    first = load.work.phase.stages[0]
+    servers = len(first.nodes)
+    has_most_windows = first.scan and len(first.scan.segment.pieces) > 1 and servers <= _FEW_SERVERS
+    return servers * (_ROUNDS * 4 * WINDOWS if has_most_windows else 2 * WINDOWS)
+
+
 class Probe:
     """Windows of true requests, with each long phase skipped ahead between them until it has been through once."""
 

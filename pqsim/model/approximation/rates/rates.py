@@ -19,8 +19,7 @@ import numpy as np
 from pqsim.model.approximation.loads import BackgroundReads, CallLoad, Load, Mix, PhaseLoad
 from pqsim.model.approximation.probes.counters import Pools, Row, Table
 from pqsim.model.approximation.probes.measurement import Measurement, pooled
-from pqsim.model.approximation.probes.probe import Arrangement, Probe, Probed
-from pqsim.model.approximation.probes.probed_phases import WINDOWS
+from pqsim.model.approximation.probes.probe import Arrangement, Probe, Probed, least_slices
 from pqsim.model.approximation.probes.reuse import Reuse
 from pqsim.model.approximation.rates import mva
 from pqsim.model.approximation.rates.correction import Correction, Points, distances, joined
@@ -174,8 +173,7 @@ class Rates:
         length_s = 0.0
         for (load, _), time_s in zip(mix.members, rates.times_s.tolist(), strict=True):
             if isinstance(load, PhaseLoad):
-                servers = len(load.work.phase.stages[0].nodes)
-                length_s = max(length_s, time_s * min(1, 2 * WINDOWS * servers / load.work.slices))
+                length_s = max(length_s, time_s * min(1, least_slices(load) / load.work.slices))
         return float(self._events_per_s(rates).sum()) * length_s
 
     def of(self, mix: Mix) -> MixRates:

@@ -143,7 +143,6 @@ class Shares:
                     break
                 gains: defaultdict[Mix, float] = defaultdict(float)
                 narrowing = (with_jobs[variances > error**2] ** 2).sum(axis=0) / (covariance.diagonal() + error**2)
-                narrowing *= narrowing > narrowing.max() / 100  # too little to risk a probe that may overrun
                 for each, gain in zip(sample.mixes, narrowing.tolist(), strict=True):
                     gains[each] += gain / max(self._events(each), least_events[each])
                 mix = max(gains, key=gains.__getitem__)
