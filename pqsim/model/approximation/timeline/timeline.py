@@ -112,9 +112,13 @@ class Timeline(Run):
         machine = self.database.machine
         for device, rebuilt_bytes in zip(self.database.devices, self._rebuilt_bytes().tolist(), strict=True):
             if device.cause.kind in ("disk", "controller", "adapter"):
-                read_bytes = max(0.0, device.moved_bytes - device.written_bytes - rebuilt_bytes)
-                device.written_bytes *= write_scale
-                device.moved_bytes = read_scale * read_bytes + device.written_bytes + rebuilt_bytes
+                read_bytes = read_scale * max(0.0, device.moved_bytes - device.written_bytes - rebuilt_bytes)
+                # A device that was full could have moved no more, so the rest of its writes are still to come.
+                transfer_s = device.busy_s - device.seek_s
+                most_bytes = device.moved_bytes * self.active_s / transfer_s if transfer_s > 0 else math.inf
+                room_bytes = max(0.0, most_bytes - read_bytes - rebuilt_bytes)
+                device.written_bytes = min(write_scale * device.written_bytes, room_bytes)
+                device.moved_bytes = read_bytes + device.written_bytes + rebuilt_bytes
         for disk in machine.disks:
             disk.moved_bytes += unseen_bytes / len(machine.disks)
 
