@@ -53,10 +53,10 @@ def simulate(scenario: Scenario, seed: int = 0, exact: bool = False, precision: 
     exact_runs = min(FEWEST_RUNS, _EXACT_BUDGETS * steps // exact_steps)
     most_error = max(wanted_error, probe_error(width, is_random=False))  # more would by itself pass the width
     if exact_runs and _exact_is_better(model, most_error, chances, timelines, exact_runs):
-        # Half a run to spare, as each may have more steps than the pilot thought.
-        return _exactly(
-            model, seed, precision, max(steps, (exact_runs + 1 / 2) * (exact_steps + _FEW_STEPS)), has_luck=True
-        )
+        # Half a run to spare, as each may have more steps than the pilot. A random workload would use up any more.
+        enough_steps = max(steps, (exact_runs + 1 / 2) * (exact_steps + _FEW_STEPS))
+        most_steps = enough_steps if model.pilot.is_random else max(enough_steps, _EXACT_BUDGETS * steps)
+        return _exactly(model, seed, precision, most_steps, has_luck=True)
     estimates = _replicate(model.run, lambda runs: model.shares(runs).errors(), precision, steps, has_luck=False)
     return _approximate(estimates, model, seed)
 

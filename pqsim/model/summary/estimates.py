@@ -42,11 +42,12 @@ class Estimates:
 
     @cached_property
     def typical(self) -> Run:
-        """The run whose length and mean times are nearest to the means of all."""
+        """The run whose length and mean times are nearest to the means. Of batch jobs, only its length counts."""
         figures = np.array([
             [run.active_s, *(times[number].weight @ times[number].elapsed_s for times in self._times.values())]
             for number, run in enumerate(self.runs)
         ])  # fmt: skip
+        figures = figures if self._random_jobs else figures[:, :1]
         run = self.runs[int(((figures / np.maximum(figures.mean(axis=0), 1e-300) - 1) ** 2).sum(axis=1).argmin())]
         run.complete()
         return run
