@@ -36,7 +36,8 @@ def fullest_controller_s(scenario):
     """One more disk can truly cost time, since the controller that gets it must carry more of the table."""
     group = scenario.hardware.storage["data"]
     share = math.ceil(group.disks / group.controllers) / group.disks
-    return share * scenario.database.tables["facts"].size_bytes / group.controller.bandwidth_bytes_per_s
+    size_bytes = scenario.workload["large"].sessions * scenario.database.tables["facts"].size_bytes
+    return share * size_bytes / group.controller.bandwidth_bytes_per_s
 
 
 def main():
