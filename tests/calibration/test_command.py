@@ -119,7 +119,7 @@ def test_validation_never_predicts_a_fitted_run():
 
 
 def test_the_page_is_of_the_cases_and_allowances_that_there_are():
-    page = (bundled.ROOT / "docs" / "validation.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "validation.md").read_text(encoding="utf-8")
     assert [name for name in load_cases() if f"| `{name}` |" not in page] == []
     measured, allowed = (
         re.search(r"own error is (\d+%), and (\d+%)", page),
