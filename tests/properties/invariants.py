@@ -202,7 +202,8 @@ def left_in_flight(scenario, result):
     """The most requests and bytes that nobody waits for: each writer's last batch, and each rebuild's last megabyte."""
     settings, rebuilds = Site(scenario).settings, len(scenario.failures.failed_disks)
     writes = scenario.hardware.nodes * settings.writers * scenario.costs.writer_batch
-    writes *= 8 * any(space.written_bytes for space in result.tablespaces)  # with copies, parity and inodes
+    has_written = "page fault" in result.waits_s or any(space.written_bytes for space in result.tablespaces)
+    writes *= 8 * has_written  # with copies, parity and inodes
     return 1 + writes + 6 * rebuilds, 1 + writes * settings.block_bytes + 6 * rebuilds * 2**20
 
 
