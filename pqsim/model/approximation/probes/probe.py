@@ -27,7 +27,7 @@ from pqsim.model.approximation.probes.burst_credits import BurstCredits
 from pqsim.model.approximation.probes.counters import Pools, Row, Table
 from pqsim.model.approximation.probes.dirty_room import DirtyRoom
 from pqsim.model.approximation.probes.measurement import Measurement, Member
-from pqsim.model.approximation.probes.probed_phases import WINDOWS, Phases, Skip, with_few_granules
+from pqsim.model.approximation.probes.probed_phases import WINDOWS, Phases, Skip, most_windows_of, with_few_granules
 from pqsim.model.approximation.probes.probed_traffic import Calls, Copying, Reads, Writing
 from pqsim.model.execution.buffer_cache import BufferCache
 from pqsim.model.execution.database import Database
@@ -99,10 +99,9 @@ def _calls_in(rounds: int, running: int) -> int:
 
 def least_slices(load: PhaseLoad) -> int:
     """About the fewest slices of a long phase that a probe simulates when the phase has company."""
-    first = load.work.phase.stages[0]
-    servers = len(first.nodes)
-    has_most_windows = first.scan and len(first.scan.segment.pieces) > 1 and servers <= _FEW_SERVERS
-    return servers * (_ROUNDS * 4 * WINDOWS if has_most_windows else 2 * WINDOWS)
+    servers = len(load.work.phase.stages[0].nodes)
+    windows = most_windows_of(load.work)
+    return servers * (_ROUNDS * windows if windows > WINDOWS and servers <= _FEW_SERVERS else 2 * WINDOWS)
 
 
 class Probe:

@@ -39,6 +39,11 @@ class Skip(NamedTuple):
     made: float
 
 
+def most_windows_of(work: PhaseWork) -> int:
+    scan = work.phase.stages[0].scan
+    return 4 * WINDOWS if scan and len(scan.segment.pieces) > 1 else WINDOWS
+
+
 class PhaseCopy:
     """One of the concurrent executions of a phase, run over and over. Only its first run has skips.
 
@@ -53,6 +58,7 @@ class PhaseCopy:
         self._work = _with_own_space(database, load.work)
         if has_company:
             _start_elsewhere(database, load, self._work)
+        self.most_windows = most_windows_of(load.work)
         self._home = load.home
         self._room = room
         self._is_ending = is_ending
@@ -64,11 +70,6 @@ class PhaseCopy:
         self._opened_slices = 0
         self.slices_per_window = 0.0  # a moving average, for a window of full size
         database.env.process(self._repeat())
-
-    @property
-    def most_windows(self) -> int:
-        scan = self._work.phase.stages[0].scan
-        return 4 * WINDOWS if scan and len(scan.segment.pieces) > 1 else WINDOWS
 
     @property
     def dirties_blocks(self) -> bool:

@@ -29,7 +29,7 @@ from pqsim.model.workload.times import Column
 from pqsim.oracle.site import Site
 
 FIRST_EVENTS = 3072
-"""The budget of a load's first probe, which takes about 15 ms and measures a plain scan to within 1%."""
+"""The budget of a load's first probe, which takes about 10 ms and measures a plain scan to within 1%."""
 
 NEGLIGIBLE_UTILIZATION = 0.005
 """Calls that take less than this share of every device hardly wait for each other, and may be made that often."""
