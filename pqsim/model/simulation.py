@@ -13,19 +13,20 @@ from collections.abc import Callable
 from pqsim.model.approximation.decomposition import Decomposition
 from pqsim.model.result import Result
 from pqsim.model.summary.assemble import Method, assemble
-from pqsim.model.summary.estimates import FEWEST_RUNS, Estimates, probe_error
+from pqsim.model.summary.estimates import FEWEST_RUNS, Estimates, probe_error, probes_margin
 from pqsim.model.workload.run import Run
 from pqsim.oracle.site import Site
 from pqsim.spec.errors import InputError
 from pqsim.spec.scenario import Scenario
 
 MOST_EXACT_STEPS = 2 * 10**9
+MOST_EXECUTIONS = 2_000_000  # that the default mode takes one by one, in some minutes and a gigabyte
 
 DEFAULT_PRECISION = 0.03
 _USUAL_STEPS = 250_000  # the most for probes, and again for replications, at the default precision
 _MOST_STEPS = 10**8  # at any precision
 _FEW_STEPS = 5_000  # a run that has no more is no quicker by probes
-_EXACT_BUDGETS = 3  # times the probes' most may go on exact runs, where probes leave a figure too unsure
+_EXACT_BUDGETS = 3  # times the probes' most may go on exact runs, where luck or the probes leave a figure too unsure
 
 
 def simulate(scenario: Scenario, seed: int = 0, exact: bool = False, precision: float | None = None) -> Result:
@@ -33,7 +34,7 @@ def simulate(scenario: Scenario, seed: int = 0, exact: bool = False, precision: 
 
     `precision` is how narrow the intervals on the targets, or else on the times, should be, as a share either way.
     """
-    model = Decomposition(Site(scenario), seed)
+    model = _decomposed(scenario, seed)
     width = precision or DEFAULT_PRECISION
     # An interval narrows with the root of the effort.
     steps = min(_MOST_STEPS, _USUAL_STEPS * max(0.4, DEFAULT_PRECISION / width) ** 2)
@@ -53,23 +54,29 @@ def simulate(scenario: Scenario, seed: int = 0, exact: bool = False, precision: 
     exact_runs = min(FEWEST_RUNS, _EXACT_BUDGETS * steps // exact_steps)
     most_error = max(wanted_error, probe_error(width, is_random=False))  # more would by itself pass the width
     if exact_runs and _exact_is_better(model, most_error, chances, timelines, exact_runs):
-        # Half a run to spare, as each may have more steps than the pilot. A random workload would use up any more.
-        enough_steps = max(steps, (exact_runs + 1 / 2) * (exact_steps + _FEW_STEPS))
-        most_steps = enough_steps if model.pilot.is_random else max(enough_steps, _EXACT_BUDGETS * steps)
-        return _exactly(model, seed, precision, most_steps, has_luck=True)
-    estimates = _replicate(model.run, lambda runs: model.shares(runs).errors(), precision, steps, has_luck=False)
-    return _approximate(estimates, model, seed)
+        return _exactly(model, seed, precision, steps, has_luck=True)
+
+    def margins(runs: list[Run]) -> dict[str, float]:
+        shares = model.shares(runs)
+        probes = shares.probes_behind()
+        return {job: probes_margin(error, probes[job]) for job, error in shares.errors().items()}
+
+    return _approximate(_replicate(model.run, margins, precision, steps, has_luck=False), model, seed)
 
 
 def sketch(scenario: Scenario, seed: int = 0) -> Result:
     """The pilot alone. It may be well out, but errs alike for like scenarios, so it shows what a change does."""
-    model = Decomposition(Site(scenario), seed)
+    model = _decomposed(scenario, seed)
     return _approximate(Estimates([model.pilot], {}), model, seed)
 
 
 def steps_if_exact(scenario: Scenario) -> float:
     """Roughly what an exact run would cost. Refuses one that is past the limit."""
-    return _exact_steps(Decomposition(Site(scenario), 0))
+    return _exact_steps(_decomposed(scenario, 0))
+
+
+def _decomposed(scenario: Scenario, seed: int) -> Decomposition:
+    return Decomposition(Site(scenario), seed, MOST_EXECUTIONS)
 
 
 def _exact_steps(model: Decomposition) -> float:
@@ -109,10 +116,12 @@ def _exactly(model: Decomposition, seed: int, precision: float | None, steps: fl
         run.run()
         return run
 
-    def errors(runs: list[Run]) -> dict[str, float]:
-        return {job: each / math.sqrt(len(runs)) for job, each in luck.items() if len(runs) < FEWEST_RUNS}
+    def margins(runs: list[Run]) -> dict[str, float]:
+        if len(runs) >= FEWEST_RUNS:
+            return {}
+        return {job: probes_margin(each / math.sqrt(len(runs))) for job, each in luck.items()}
 
-    estimates = _replicate(make, errors, precision, steps, has_luck)
+    estimates = _replicate(make, margins, precision, steps, has_luck)
     return assemble(estimates, Method(seed, True, 1, round(sum(run.effort for run in estimates.runs))))
 
 
@@ -122,26 +131,32 @@ def _most_runs(run: Run, steps: float) -> int:
 
 def _replicate(
     make: Callable[[int], Run],
-    errors: Callable[[list[Run]], dict[str, float]],
+    margins: Callable[[list[Run]], dict[str, float]],
     precision: float | None,
     steps: float,
     has_luck: bool,
 ) -> Estimates:
     """Repeats a run whose workload is random, or that `has_luck` enough in its requests to matter.
 
-    `errors` gives each job's standard error that the replications do not show, as a share.
+    `margins` gives each job's margin that the replications do not show, as a share.
     """
     runs = [make(0)]
-    most = _most_runs(runs[0], steps) if runs[0].is_random or has_luck else 1
+    is_random = runs[0].is_random
+    usual = _most_runs(runs[0], steps) if is_random or has_luck else 1
+    most = max(usual, _most_runs(runs[0], _EXACT_BUDGETS * steps)) if has_luck else usual
     if has_luck:
         runs += [make(number) for number in range(1, min(most, FEWEST_RUNS))]
     while len(runs) < most:
         width = Estimates(runs, {}).excess_width(precision, DEFAULT_PRECISION)
-        if width <= 1 or all(any(job.is_overloaded for job in run.jobs.values()) for run in runs):
+        # Few random workloads ever reach the aim, so they have the larger budget only while they are far from it.
+        allowed = usual if is_random and width < 2 else most
+        if width <= 1 or len(runs) >= allowed:
             break
-        wanted = min(most, math.ceil(len(runs) * min(4, max(1.5, width**2))))
+        if all(any(job.is_overloaded for job in run.jobs.values()) for run in runs):
+            break
+        wanted = min(allowed, math.ceil(len(runs) * min(4, max(1.5, width**2))))
         runs += [make(number) for number in range(len(runs), wanted)]
-    return Estimates(runs, errors(runs))
+    return Estimates(runs, margins(runs))
 
 
 def _approximate(estimates: Estimates, model: Decomposition, seed: int) -> Result:

@@ -1,118 +1,25 @@
-"""The default mode against exact runs and against the laws that any answer must keep."""
+"""The default mode against the laws that any answer must keep."""
 
 import builtins
-import math
 from functools import cache
-from pathlib import Path
-from statistics import fmean, median
-from unittest.mock import patch
 
 import numpy as np
 import pytest
 from pytest import approx
 
-from pqsim.model import simulation
 from pqsim.model.simulation import simulate, sketch, steps_if_exact
-from pqsim.model.summary.intervals import across
 from pqsim.spec.errors import InputError
-from pqsim.spec.loading import load
-from tests.model.cases import GB, MB, case, causes, devices, exact_run, only
-from tests.round_costs import ROUND_COSTS
-
-SCENARIOS = Path(__file__).parent / "scenarios"
-ARRAY, LOCK_STEP, ONE_MORE_DISK, FLASH_SCAN, SMALL_PARTITIONS, P95_BY_SEED, BI_DAY = (
-    load(SCENARIOS / f"{name}.yaml", overrides={"costs": ROUND_COSTS})
-    for name in (
-        *("array", "lock-step", "one-more-disk", "default-against-exact"),
-        *("small-partitions", "p95-by-seed", "bi-day-fixed-hours"),
-    )
+from tests.model.agreement import (
+    BI_DAY,
+    FLASH_SCAN,
+    LOCK_STEP,
+    P95_BY_SEED,
+    assert_agrees,
+    by_probes,
+    job,
+    on_array,
 )
-
-
-def job(statement, **keys):
-    return {"statement": statement, **keys}
-
-
-def on_array(size="30G", **settings):
-    """One of the statements of array.yaml, or a `workload` of them."""
-    if statement := settings.pop("statement", None):
-        settings["workload__w"] = job(statement)
-    return case(ARRAY, tables__large__size=size, **settings)
-
-
-def by_probes(scenario, seed=0, precision=None):
-    with patch.object(simulation, "_EXACT_BUDGETS", 0):  # or the hardest cases would be run exactly
-        result = simulate(scenario, seed, precision=precision)
-    assert not result.exact, "too small to say anything of the default mode"
-    return result
-
-
-def assert_agrees(value, margin, exact_values, widest=0.1):
-    """Within the stated margin plus that of the exact runs' mean. Together they must be at most a share of it."""
-    exact = across(exact_values)
-    assert margin + exact.margin < widest * exact.value, "too noisy to prove anything"
-    assert value == approx(exact.value, abs=margin + exact.margin)
-
-
-def times_s(run, name):
-    return [execution.elapsed_s for execution in run.recorder.executions[name]]
-
-
-def checked(scenario, runs=3, widest=0.1, precision=None):
-    """The default's result and some exact runs, once each job's mean time is found to agree."""
-    result = by_probes(scenario, precision=precision)
-    exact = [exact_run(scenario, seed) for seed in range(runs)]
-    for each in result.jobs:
-        assert_agrees(each.mean_s, each.uncertainty_s, [fmean(times_s(run, each.name)) for run in exact], widest)
-    return result, exact
-
-
-@pytest.mark.parametrize(
-    ("statement", "striping"), [("scan", "none"), ("scan", "oracle"), ("scan", "os"), ("sort", "both"), ("join", "asm")]
-)
-def test_one_statement_agrees_with_exact_runs(statement, striping):
-    result, (run, *_) = checked(on_array("20G", statement=statement, tablespaces__users__striping=striping))
-    (exact,) = run.recorder.executions["w"]
-    assert result.bottleneck == "disk"
-    for measure in "read_bytes", "temp_written_bytes", "temp_read_bytes":
-        assert getattr(only(result), measure) == approx(getattr(exact, measure))
-
-
-def test_scans_that_start_together_have_no_luck_that_lasts_the_run():
-    scenario = on_array("10G", statements__scan__dop=2, workload__w=job("scan", sessions=3))
-    result, exact = checked(scenario)
-    assert [run.elapsed_s for run in exact] == approx([result.elapsed_s] * 3, abs=2 * result.uncertainty_s)
-
-
-def test_granules_that_are_whole_rounds_of_the_stripe_set():
-    """Each of 26 granules is 12 rounds of 12 disks."""
-    flash = case(FLASH_SCAN, storage__data__disks=12, tablespaces__users="{striping: os, stripe_size: 8M}", dop=2)
-    checked(case(flash, tables__sales__size=26 * 12 * 12 * 8 * MB))
-
-
-def test_short_calls_that_are_slow_only_while_a_scan_runs():
-    calls = job("lookup", arrivals="100/s", duration="1 min")
-    result, exact = checked(on_array("15G", workload={"scan": job("scan"), "calls": calls}), widest=0.15)
-    calls = result.jobs[1]
-    assert max(execution.weight for execution in result.executions) > 1
-    assert_agrees(
-        calls.p95_s, calls.p95_uncertainty_s, [np.quantile(times_s(run, "calls"), 0.95) for run in exact], 0.2
-    )
-
-
-def test_a_serial_scan_of_many_disks_beside_busy_lookups():
-    """At the default precision, a case this small would be run exactly."""
-    jobs = {"scan": job("scan"), "calls": job("lookup", arrivals="400/s")}
-    checked(on_array("2G", storage__array__disks=16, statements__scan__dop=1, workload=jobs), precision=0.029)
-
-
-def test_partitions_of_only_a_few_reads_each():
-    checked(case(SMALL_PARTITIONS, tables__s="{size: 12.5G, partitions: 5000}"), runs=4)
-
-
-def test_a_few_servers_that_read_a_spill_from_many_disks():
-    result, _ = checked(on_array("20G", statement="sort", storage__array__disks=24, statements__sort__dop=2))
-    assert only(result).temp_read_bytes > GB
+from tests.model.cases import GB, case, devices, exact_run, only
 
 
 def test_each_of_a_days_many_jobs_has_its_true_count():
@@ -122,20 +29,6 @@ def test_each_of_a_days_many_jobs_has_its_true_count():
     for each in result.jobs:
         assert each.executions == approx(400, abs=4 * 20)
         assert each.throughput_per_s == approx(400 / 86_400, abs=2 * each.throughput_uncertainty_per_s)
-
-
-def test_one_percent_more_data_makes_no_jump():
-    times = [checked(case(LOCK_STEP, tables__sales__size=size))[0].elapsed_s for size in ("29.7G", "30G", "30.3G")]
-    assert max(times) < 1.05 * min(times)
-
-
-def test_one_more_disk_is_no_slower():
-    eight, nine = (checked(case(ONE_MORE_DISK, storage__data__disks=disks))[0] for disks in (8, 9))
-    assert nine.elapsed_s < eight.elapsed_s + math.hypot(eight.uncertainty_s, nine.uncertainty_s)
-
-
-def test_a_scan_of_large_stripe_units_on_flash():
-    checked(case(FLASH_SCAN, tables__sales__size="50G"))
 
 
 def test_73000_partitions_change_nothing_and_cost_no_more_than_their_number(monkeypatch):
@@ -235,78 +128,6 @@ def test_a_result_follows_from_its_seed():
     assert first.jobs != other.jobs
 
 
-SCAN_AFTER_UPDATE = on_array(
-    "10G",
-    parameters__db_cache_size="1G",
-    statements={"scan": {"dop": 2}, "update": {"dop": 4, "plan": [{"scan": "small"}, {"update": "small"}]}},
-    workload={"update": job("update"), "scan": job("scan", after=["update"])},
-)
-
-
-def test_the_writers_backlog_slows_the_job_that_comes_next():
-    """The update leaves up to a quarter of the cache dirty, and those blocks are written while the scan runs."""
-    after = by_probes(SCAN_AFTER_UPDATE).jobs[1]
-    (alone,) = by_probes(on_array("10G", statement="scan", statements__scan__dop=2)).jobs
-    assert after.mean_s - after.uncertainty_s > alone.mean_s + alone.uncertainty_s
-
-
-def test_the_writers_backlog_costs_what_it_does_in_exact_runs():
-    checked(SCAN_AFTER_UPDATE, widest=0.15)
-
-
-def test_a_second_update_finds_the_cache_still_full_of_dirty_blocks():
-    """The one writer is the limit, so the second run must wait for what the first left as well as for its own."""
-    update = {"dop": 4, "plan": [{"scan": "large"}, {"update": "large"}]}
-    scenario = on_array("600M", parameters__db_cache_size="1G", statements__update=update)
-    scenario = case(scenario, workload__w=job("update", repeat=2))
-    first, second = (each.elapsed_s for each in sketch(scenario).executions)
-    assert second > 1.1 * first
-    assert [first, second] == approx(times_s(exact_run(scenario), "w"), rel=0.1)
-
-
-def test_serial_scans_that_start_apart_do_not_follow_each_other_from_disk_to_disk():
-    jobs = {"first": job("scan"), "second": job("scan", start="100 s")}
-    disks = {"storage__array__disks": 48, "tablespaces__users__striping": "oracle"}
-    scenario = on_array("60G", statements__scan__dop=1, workload=jobs, **disks)
-    times = [by_probes(scenario, seed).elapsed_s for seed in range(3)]
-    assert median(times) == approx(exact_run(scenario).elapsed_s, rel=0.03)
-
-
-def test_serial_scans_that_start_together_on_datafiles_are_given_a_wide_margin():
-    """They follow each other from disk to disk until one happens to get clear, which skips cannot show."""
-    scenario = on_array("1T", statements__scan__dop=1, tablespaces__users__striping="oracle")
-    alone, together = (by_probes(case(scenario, workload__w=job("scan", sessions=count))) for count in (1, 3))
-    assert alone.uncertainty_s < 0.04 * alone.elapsed_s
-    assert together.uncertainty_s > 0.2 * together.elapsed_s
-
-
-def test_a_scan_empties_the_credits_of_the_volume_that_it_is_on():
-    """Four servers ask less than twelve volumes earn, but each stays on one for longer than its credits last."""
-    volume = "{transfer_rate: 60 MB/s, latency: 1 ms, burst: {rate: 250 MB/s, duration: 2 s}}"
-    layout = {"storage__data__disks": 12, "storage__data__disk": volume, "tablespaces__users__striping": "oracle"}
-    result, _ = checked(case(tables__t__size="40G", dop=4, **layout), runs=4, widest=0.25)
-    assert result.elapsed_s > 1.1 * 40 * GB / (4 * 250e6)
-
-
-def test_volumes_run_out_of_credits_in_the_second_of_two_scans():
-    """Four volumes do 1,600 reads a second for 15 s and then 400. Each scan is 16,000 reads."""
-    volume = "{transfer_rate: 10 GB/s, iops: 100, burst: {iops: 400, duration: 15 s}}"
-    jobs = {"first": job("q"), "second": job("q", after=["first"])}
-    result, _ = checked(case(storage__data__disk=volume, tables__t__size=16_000 * MB, dop=32, workload=jobs))
-    assert [each.mean_s for each in result.jobs] == approx([10, 5 + 20], rel=0.05)
-    assert "burst_credits" in causes(result)
-
-
-def test_many_sessions_on_full_disks_keep_them_full():
-    """A disk with twenty streams never idles, so the run takes as long as its busiest disk works."""
-    scenario = on_array("10G", workload__w=job("scan", sessions=20))
-    result, run = by_probes(scenario), exact_run(scenario)
-    busy_s = max(disk.busy_s for disk in run.database.machine.disks)
-    assert busy_s > 0.98 * run.elapsed_s
-    assert result.elapsed_s == approx(run.elapsed_s, abs=result.uncertainty_s)
-    assert max(disk.utilization for disk in devices(result, "disk")) == approx(busy_s / run.elapsed_s, abs=0.02)
-
-
 def test_a_wide_stripe_set_is_loaded_evenly():
     wide = {"dop": 160, "cpu__cores": 160, "storage__array__disks": 240, "tablespaces__users__striping": "asm"}
     moved = [disk.moved_bytes for disk in devices(by_probes(on_array("1T", statement="scan", **wide)), "disk")]
@@ -318,12 +139,6 @@ def test_extra_threads_cannot_get_more_through_a_full_memory_bus():
     cpu = "{threads_per_core: 2, thread_yield: 0.5, memory_bus_load: 2}"
     scenario = on_array(statement="scan", cpu=cpu, dop=16, statements__scan__plan__0__scan__cpu_time="4000 s")
     assert 1000 <= by_probes(scenario).elapsed_s < 1100
-
-
-def test_a_small_statement_after_a_huge_one_is_still_measured_closely():
-    after = by_probes(on_array("10T", workload={"huge": job("scan"), "w": job("brief", after=["huge"])})).jobs[1]
-    alone = [exact_run(on_array(statement="brief"), seed).elapsed_s for seed in range(10)]
-    assert after.mean_s == approx(fmean(alone), rel=0.15)
 
 
 def test_waiting_for_the_clock_adds_no_uncertainty():
@@ -359,6 +174,13 @@ def test_thinking_sessions_keep_to_the_response_time_law(sessions, think_s):
     assert users.throughput_per_s == approx(sessions / (think_s + users.mean_s), abs=users.throughput_uncertainty_per_s)
 
 
+def test_sessions_that_are_stopped_between_long_statements_count_only_the_calls_that_they_made():
+    """Each of 400 sessions has time for about six executions."""
+    users = {"mix": {"lookup": 9, "brief": 1}, "sessions": 400, "think_time": "600 s", "duration": "1 h"}
+    (users,) = by_probes(on_array("3T", workload__w=users)).jobs
+    assert users.throughput_per_s == approx(400 / (600 + users.mean_s), rel=0.025)
+
+
 def test_thinking_sessions_end_with_the_unluckiest_of_them():
     """Each pauses for Gamma(25) x 10 s. The longest of 400 such sums is 38 to 49 pauses, 19 times in 20."""
     result = by_probes(on_array("3T", workload__w=job("lookup", sessions=400, think_time="10 s", repeat=25)))
@@ -370,21 +192,6 @@ def test_short_calls_end_after_their_repeats():
     result = by_probes(on_array("3T", workload__w=job("lookup", repeat=50_000, think_time="10 ms")))
     assert result.jobs[0].executions == approx(50_000, abs=1)
     assert result.elapsed_s == approx(50_000 * (0.01 + result.jobs[0].mean_s), rel=0.03)
-
-
-def beside_rare_lookups(size):
-    jobs = {"scan": job("scan"), "calls": job("lookup", arrivals="2/s")}
-    return on_array(size, statements__scan__dop=1, statements__lookup__plan__0__index_lookup__rows=1, workload=jobs)
-
-
-def test_rare_lookups_slow_a_serial_scan_by_only_their_own_seeks():
-    """Each of two lookups a second can cost it a read and a seek back, or some 20 ms: 4% at most."""
-    alone = by_probes(on_array("3T", statement="scan", statements__scan__dop=1))
-    assert by_probes(beside_rare_lookups("3T")).jobs[0].mean_s == approx(1.02 * alone.elapsed_s, rel=0.03)
-
-
-def test_rare_lookups_beside_a_serial_scan_agree_with_exact_runs():
-    checked(beside_rare_lookups("100G"), runs=4)
 
 
 def test_a_swamped_job_runs_to_its_horizon_and_refuses_the_excess():

@@ -7,11 +7,11 @@ from random import Random
 import pytest
 from pytest import approx
 
-from pqsim.model.execution.granules import BlockScheduler, PartitionScheduler
+from pqsim.model.execution.granules import BlockScheduler, Extents, PartitionScheduler
 from pqsim.oracle.program import Line, TableScan
 from pqsim.oracle.site import Site
 from pqsim.oracle.storage.layout import Datafile, Piece, Segment
-from tests.model.cases import MB, case
+from tests.model.cases import MB, case, exact_run
 
 SITES = {release: Site(case(release=release, parameters=None)) for release in ("7.1", "7.3", "19")}
 
@@ -119,6 +119,26 @@ def test_a_server_reads_its_own_node_first_and_leaves_others_a_granule_for_each_
     scheduler = blocks(table([130, 130], homes=[0, 1]), (0, 1))
     assert [granule.piece.file.node for granule in iter(lambda: scheduler.take(1, 1), None)] == [1] * 13 + [0] * 12
     assert [granule.piece.file.node for granule in iter(lambda: scheduler.take(0, 0), None)] == [0]
+
+
+def test_scans_before_7_2_all_start_on_the_first_file():
+    scan = table([130] * 4)
+    assert {blocks(scan, (0,), "7.1", seed).take(0, 0).piece for seed in range(20)} == {scan.segment.pieces[0]}
+
+
+def test_a_serial_scan_takes_an_extent_from_each_file_in_rounds_of_differing_order():
+    """An extent is 64 reads, so each file has five and a half."""
+    scan = table([352] * 4, shares=(1,))
+    extents = Extents(scan, Random(0).random)
+    rounds = [[extents.next() for _ in range(4)] for _ in range(6)]
+    assert_every_byte_once(scan, rounds)
+    assert [{size_mb(extent) for extent in each} for each in rounds] == [{64}] * 5 + [{32}]
+    assert len({tuple(extent.piece for extent in each) for each in rounds}) > 3
+
+
+def test_a_serial_scan_reads_as_much_from_each_disk():
+    run = exact_run(case(dop=1, tables__t__size="1410M", tablespaces__users__striping="oracle"))
+    assert [disk.moved_bytes / MB for disk in run.database.machine.disks] == approx([352.5] * 4)
 
 
 def test_partitions_go_largest_first():

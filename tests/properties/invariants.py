@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from pqsim.model.approximation.decomposition import Decomposition
-from pqsim.model.simulation import simulate, sketch
+from pqsim.model.simulation import MOST_EXECUTIONS, simulate, sketch
 from pqsim.model.workload.run import Run
 from pqsim.oracle.program import Placement
 from pqsim.oracle.review.survey import survey
@@ -36,7 +36,7 @@ def trial(seed, scenario=None):
     scenario = scenario or scenario_of(seed)
     survey(scenario)
     # A small scenario may still be long: every row may be a page fault, or a join may multiply its rows.
-    exact = seed % 2 == 0 and Decomposition(Site(scenario), 0).pilot.database.steps < 10**6
+    exact = seed % 2 == 0 and Decomposition(Site(scenario), 0, MOST_EXECUTIONS).pilot.database.steps < 10**6
     # A small scenario is run exactly unless it is sketched. Most need not be repeated until their intervals are narrow.
     precision = None if seed % 50 == 19 else 1
     result = sketch(scenario, seed) if seed % 10 in (1, 3, 7) else simulate(scenario, seed, exact, precision)
@@ -230,7 +230,7 @@ def check_run(scenario, seed, exact):
         run = Run(site, str(seed))
         run.run()
     else:
-        run = Decomposition(site, seed).pilot
+        run = Decomposition(site, seed, MOST_EXECUTIONS).pilot
     for utilizations in run.utilizations, run.gauge.peaks, run.gauge.working_utilizations():
         assert -1e-6 <= utilizations.min() <= utilizations.max() <= 1 + 1e-6
     database = run.database

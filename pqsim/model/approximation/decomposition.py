@@ -4,8 +4,9 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable
 
+from pqsim.model.approximation.constants import FIRST_EVENTS
 from pqsim.model.approximation.loads import Mix
-from pqsim.model.approximation.rates.rates import FIRST_EVENTS, Rates
+from pqsim.model.approximation.rates.rates import Rates
 from pqsim.model.approximation.rates.refinement import Shares
 from pqsim.model.approximation.timeline.call_plans import MANY, call_plans
 from pqsim.model.approximation.timeline.timeline import Timeline
@@ -14,12 +15,12 @@ from pqsim.oracle.site import Site
 
 
 class Decomposition:
-    def __init__(self, site: Site, seed: int) -> None:
-        """Makes a pilot timeline, from a first probe of each load alone."""
+    def __init__(self, site: Site, seed: int, most_executions: int) -> None:
+        """Makes a pilot timeline, from a first probe of each load alone. Refuses one of more executions."""
         self._site = site
         self._seed = seed
         self.rates = Rates(site, str(seed))
-        self._plans = call_plans(site, self.rates)
+        self._plans = call_plans(site, self.rates, most_executions)
         self._is_fresh = True  # whether the pilot has the latest rates
         self.pilot = self._timeline(0)
         # A backlog that builds and drains is no steady state, so its calls are taken one by one if few enough.

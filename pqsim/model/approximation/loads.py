@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
 
+from pqsim.model.execution.granules import reads_files_in_turn
 from pqsim.model.execution.phase_work import PhaseWork
 from pqsim.oracle.program import Allocation, Io, Phase
 from pqsim.oracle.site import Cursor
@@ -41,9 +42,8 @@ class PhaseLoad(Load):
 
     @property
     def scans_files_in_turn(self) -> bool:
-        """Whether one process reads several datafiles, one after another."""
         scan = self.work.phase.stages[0].scan
-        return bool(scan and len(scan.shares) == 1 and len(scan.segment.pieces) > 1)
+        return bool(scan and reads_files_in_turn(scan, self.work.release))
 
     @property
     def scanned_tablespace(self) -> str | None:

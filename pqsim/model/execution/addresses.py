@@ -106,6 +106,7 @@ class AddressGenerator:
         self._write = io.write
         self._request_bytes = float(io.request_bytes)
         self._is_random = io.order == "random"
+        self._is_by_writer = io.by_writer
         self._is_spread = segment.spread
         self._pieces = files.pieces(segment, node, isinstance(io.target, Allocation) or io.order == "log")
         self.remote_share = self._pieces.remote_share
@@ -149,6 +150,8 @@ class AddressGenerator:
                 stream.offset_bytes = offset_bytes - offset_bytes % self._request_bytes
             else:
                 piece, offset_bytes = self._next_in_order(count)
+                if self._is_by_writer:  # or how one batch fell across stripe units would hold for them all
+                    stream.offset_bytes += self._request_bytes * int(self._files.random() * requests)
             if piece.file is not stream.path.file:
                 stream.path = self._files.machine.path(piece.file, self._node, self._write)
             stream.arm_bytes = piece.start_bytes + offset_bytes * piece.file.bytes_per_column

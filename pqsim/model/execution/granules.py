@@ -6,11 +6,15 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable
 from heapq import heappop, heappush
 from itertools import accumulate
+from typing import Final
 
 from pqsim.oracle.program import TableScan
 from pqsim.oracle.release import Release
 from pqsim.oracle.site import Site
 from pqsim.oracle.storage.layout import Piece, Segment
+
+EXTENT_READS: Final = 64
+"""Multiblock reads in one extent of a table. A guess: at 1M a read, it is the largest that Oracle picks by itself."""
 
 
 class Granule:
@@ -24,6 +28,7 @@ class Granule:
 
 class GranuleScheduler(ABC):
     granules: int
+    extents: "Extents | None" = None  # if they say where each read falls, in place of its granule
 
     def __init__(self, scan: TableScan, release: Release, first_share: float) -> None:
         """The scan starts `first_share` of the way through its stripe units, and wraps round."""
@@ -129,8 +134,7 @@ class BlockScheduler(GranuleScheduler):
         if file.taken < len(file.ends_bytes):
             next_bytes = file.ends_bytes[file.taken] - file.taken_bytes
             left_bytes = file.piece.size_bytes - file.taken_bytes + next_bytes * self._random() / 2
-            turn = (file.number / len(self._files) - self._first_share) % 1
-            rank = (file.scanners, -left_bytes) if self._spreads else (0, turn)
+            rank = (file.scanners, -left_bytes) if self._spreads else (0, 0.0)
             heappush(self._heaps[file.home], (*rank, file.number, file.offer))
 
 
@@ -156,6 +160,66 @@ class PartitionScheduler(GranuleScheduler):
                 return None
             self._scanning[server] = deque(bundles.popleft())
         return self._scanning[server].popleft()
+
+
+class Extents:
+    """A table's extents, as one process meets them: a round has one in each datafile, in an order drawn by chance.
+
+    In one order for ever, scans that once met on a disk would follow each other to the end, as real ones do not.
+    """
+
+    def __init__(self, scan: TableScan, random: Callable[[], float]) -> None:
+        self._pieces = scan.segment.pieces
+        self._random = random
+        self.size_bytes = float(scan.read_bytes * scan.depth * math.ceil(EXTENT_READS / scan.depth))
+        self._round: list[Piece] = []
+        self._start_bytes = -self.size_bytes  # of this round, in each piece
+
+    def next(self) -> Granule:
+        if not self._round:
+            self._round = sorted(self._pieces, key=lambda _: self._random())
+            self._start_bytes += self.size_bytes
+            if self._start_bytes >= self._pieces[0].size_bytes:  # only rounding can leave a crumb to read
+                self._start_bytes = 0.0
+        piece = self._round.pop()
+        return Granule(piece, self._start_bytes, min(piece.size_bytes, self._start_bytes + self.size_bytes))
+
+
+class SerialScheduler(GranuleScheduler):
+    """One process reads the whole of a table that is spread over datafiles, extent by extent."""
+
+    def __init__(self, scan: TableScan, release: Release, first_share: float, random: Callable[[], float]) -> None:
+        super().__init__(scan, release, first_share)
+        segment = scan.segment
+        whole = Piece(segment.pieces[0].file, segment.size_bytes, 0)
+        self.wanted_from_bytes = {whole: self.wanted_from_bytes[segment.pieces[0]]}
+        self._left = [Granule(whole, 0.0, segment.size_bytes)]
+        self.extents = extents = Extents(scan, random)
+        self.granules = sum(math.ceil(piece.size_bytes / extents.size_bytes) for piece in segment.pieces)
+
+    def take(self, server: object, node: int) -> Granule | None:
+        return self._left.pop() if self._left else None
+
+
+def scheduler_for(
+    scan: TableScan, site: Site, nodes: tuple[int, ...], first_share: float, random: Callable[[], float]
+) -> GranuleScheduler:
+    if not scan.shares:
+        return BlockScheduler(scan, site, nodes, first_share, random)
+    if goes_by_extents(scan):
+        return SerialScheduler(scan, site.release, first_share, random)
+    return PartitionScheduler(scan, site.release, first_share, random)
+
+
+def goes_by_extents(scan: TableScan) -> bool:
+    return len(scan.shares) == 1 and len(scan.segment.pieces) > 1 and scan.segment.spread
+
+
+def reads_files_in_turn(scan: TableScan, release: Release) -> bool:
+    """Whether it reads one of several datafiles to the end before it starts on the next."""
+    if len(scan.segment.pieces) == 1 or goes_by_extents(scan):
+        return False
+    return len(scan.shares) == 1 if scan.shares else not release.has("round-robin datafiles")
 
 
 def _whole_granules(segment: Segment, shares: Iterable[float]) -> list[list[Granule]]:

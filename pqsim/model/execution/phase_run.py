@@ -10,7 +10,7 @@ import simpy
 from pqsim.model.execution.accounts import TimeSheet, Traffic, Use
 from pqsim.model.execution.addresses import AddressGenerator
 from pqsim.model.execution.database import Database
-from pqsim.model.execution.granules import BlockScheduler, GranuleScheduler, PartitionScheduler
+from pqsim.model.execution.granules import scheduler_for
 from pqsim.model.execution.io_streams import Dirtying, IoStream, Locking, Transfer, Waiting
 from pqsim.model.execution.phase_work import DueIo, PhaseWork
 from pqsim.model.execution.process import Process, Steps
@@ -160,12 +160,7 @@ class PhaseRun:
     def _scanners(self, scan: TableScan, nodes: tuple[int, ...], processes: list[Process]) -> list[Source]:
         database = self._database
         site = database.site
-        first_share = database.files.next_scan_start()
-        scheduler: GranuleScheduler = (
-            PartitionScheduler(scan, site.release, first_share, database.files.random)
-            if scan.shares
-            else BlockScheduler(scan, site, nodes, first_share, database.files.random)
-        )
+        scheduler = scheduler_for(scan, site, nodes, database.files.next_scan_start(), database.files.random)
         cycles = float(scan.cycles.sum())
         if len(processes) > 1:
             cycles += scheduler.granules * database.scenario.costs.granule_cycles

@@ -51,6 +51,7 @@ class PhaseWork:
     ) -> None:
         """Its execution has so many `servers`, which the coordinator `enlists` before the first phase."""
         self._database = database
+        self.release = database.site.release
         self.cursor = cursor
         self.phase = phase
         self.segments = segments

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Generator
 
-from pqsim.model.execution.granules import Granule, GranuleScheduler
+from pqsim.model.execution.granules import Extents, Granule, GranuleScheduler
 from pqsim.model.execution.process import Process
 from pqsim.model.hardware.device import Cause
 from pqsim.model.hardware.disk import SequentialRun
@@ -77,7 +77,8 @@ class Scanner(Source):
         self.granule: Granule | None = None
         self.at_bytes = 0.0  # in the granule's piece
         self._end_bytes = 0.0  # of the granule
-        self._piece_start_bytes = 0.0  # on its disks
+        self._extent: Granule | None = None  # what is left of the one that it is in, if it goes by extents
+        self._arm_start_bytes = 0.0  # on its disks
         self.stream: Stream | None = None
         self._ahead: tuple[Chunk, float, Cause] | None = None
         self._issued_s = math.inf
@@ -107,17 +108,17 @@ class Scanner(Source):
             return None
         self.at_bytes = granule.start_bytes
         self._end_bytes = granule.end_bytes
-        self._piece_start_bytes = granule.piece.start_bytes
         if not (last and granule.piece is last.piece and granule.start_bytes == last.end_bytes):
-            self.open_stream(granule.piece)
+            self.open_stream(granule.piece, self.at_bytes)
         return granule
 
-    def open_stream(self, piece: Piece) -> None:
+    def open_stream(self, piece: Piece, at_bytes: float) -> None:
+        self._arm_start_bytes = piece.start_bytes
         if self.stream and self.stream.path.file is piece.file:
             path = self.stream.path
         else:
             path = self._machine.path(piece.file, self._process.node, False)
-        offset_bytes = self.scheduler.offset_bytes(piece, self.at_bytes // self.chunk_bytes * self.chunk_bytes)
+        offset_bytes = self.scheduler.offset_bytes(piece, at_bytes // self.chunk_bytes * self.chunk_bytes)
         self.stream = Stream(path, offset_bytes, SequentialRun())
         self.stream.offload_s_per_byte = self._offload_s_per_byte
         self.stream.returned_share = self._scan.returned_share
@@ -125,10 +126,13 @@ class Scanner(Source):
     def _issue(self) -> tuple[Chunk, float, Cause] | None:
         if not (self.has_more and self.at_bytes < self._end_bytes) and not self.take_granule():
             return None
+        at_bytes = in_piece_bytes = self.at_bytes
+        size_bytes = self.chunk_bytes
+        if extents := self.scheduler.extents:
+            size_bytes = self._go_on_in_extent(extents)
+            in_piece_bytes /= len(self._scan.segment.pieces)
         stream = self.stream
         assert stream
-        at_bytes = self.at_bytes
-        size_bytes = self.chunk_bytes
         self.at_bytes += size_bytes
         if self.at_bytes > self._end_bytes - 1e-6 * size_bytes:
             size_bytes = self._end_bytes - at_bytes
@@ -143,10 +147,20 @@ class Scanner(Source):
             return chunk, 0.0, stream.slowest.cause
         self._misses -= 1
         requests = self._depth if size_bytes >= self.chunk_bytes else math.ceil(size_bytes / self._scan.read_bytes)
-        stream.arm_bytes = self._piece_start_bytes + at_bytes * stream.path.bytes_per_column
+        stream.arm_bytes = self._arm_start_bytes + in_piece_bytes * stream.path.bytes_per_column
         ready_s = stream.transfer(self._process.end_s, False, size_bytes / requests, requests)
         self.reads += requests
         self.read_bytes += size_bytes
         if stream.path.is_remote:
             self.remote_bytes += size_bytes * stream.returned_share
         return chunk, ready_s, stream.slowest.cause
+
+    def _go_on_in_extent(self, extents: Extents) -> float:
+        """Returns the size of the next chunk, which never crosses into another extent."""
+        extent = self._extent
+        if extent is None or extent.start_bytes >= extent.end_bytes:
+            self._extent = extent = extents.next()
+            self.open_stream(extent.piece, extent.start_bytes)
+        size_bytes = min(self.chunk_bytes, extent.end_bytes - extent.start_bytes)
+        extent.start_bytes += self.chunk_bytes
+        return size_bytes

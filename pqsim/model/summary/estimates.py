@@ -26,11 +26,16 @@ def probe_error(width: float, is_random: bool) -> float:
     return math.sqrt(max(width**2 - LEAST_MARGIN**2, width**2 / 4) / (1 + is_random)) / 2
 
 
+def probes_margin(error: float, probes: int = 1) -> float:
+    """For a standard error that so many probes gave, each from a few batches."""
+    return student(probes * BATCHES // 2) * error
+
+
 class Estimates:
-    def __init__(self, runs: list[Run], errors: dict[str, float]) -> None:
-        """`errors` has each job's standard error that the runs do not show, as a share of its times."""
+    def __init__(self, runs: list[Run], margins: dict[str, float]) -> None:
+        """`margins` has each job's margin that the runs do not show, as a share of its times."""
         self.runs = runs
-        self._errors = errors
+        self._margins = margins
         self.site = runs[0].site
         slices = slices_for(len(runs))
         self._times = {name: [_measured(run, name, slices) for run in runs] for name in self.site.jobs}
@@ -53,8 +58,8 @@ class Estimates:
         return run
 
     def unseen(self, job: str) -> float:
-        """The margin on a job's times that the runs do not show, as a share. It rests on a few batches."""
-        return math.hypot(LEAST_MARGIN, student(BATCHES // 2) * self._errors.get(job, 0))
+        """The margin on a job's times that the runs do not show, as a share."""
+        return math.hypot(LEAST_MARGIN, self._margins.get(job, 0))
 
     def over_runs(self, figure: Callable[[Run], float], jobs: list[str]) -> Interval:
         """A figure that each run has one of. From too few runs, it is taken to be as unsure as these jobs' work."""

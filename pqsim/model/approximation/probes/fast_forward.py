@@ -96,8 +96,10 @@ class FastForward:
             skipper.stop(skip_s, self._random())
         if self._in_turn and not going_on:
             skip_s += self._pass_servers(skippers[0], times * window_s - skip_s)
-        self.has_moved = sum(skipper.keep_stream() for skipper in skippers) < len(skippers) or self._has_passed_servers
         self.has_stopped = len(going_on) < len(skippers)
+        kept_streams = sum(skipper.keep_stream() for skipper in skippers)
+        # A server's turn starts slowly, and a window that began with it would count that start many times over.
+        self.has_moved = kept_streams < len(skippers) or (self._in_turn and self.has_stopped)
         self._count(skippers)
         self.skips_at_s.append(now_s)
         self.skips_s.append(skip_s)
@@ -186,6 +188,10 @@ class FastForward:
 
         Luck grows with the root of the time. Were it multiplied in full, like servers would drift apart.
         """
+        if self._in_turn:  # the window may have held several servers' turns, and the rate is that of them all
+            working = [server for server in self._servers if server.slice_bytes and not server.is_finished]
+            all_bytes = math.fsum([server.done_bytes for server in self._servers]) - math.fsum(self._marks_bytes)
+            return dict.fromkeys(working, all_bytes)
         alike: defaultdict[Hashable, dict[Server, float]] = defaultdict(dict)
         for server, mark_bytes in zip(self._servers, self._marks_bytes, strict=True):
             if server.slice_bytes and not server.is_finished:

@@ -16,9 +16,6 @@ from pqsim.model.execution.phase_run import PhaseOutcome
 from pqsim.model.workload.times import Column
 from pqsim.oracle.site import Cursor
 
-EXAMPLES = 200
-"""Executions that are kept whole, of each statement in a probe. They fill the lists and views, and no statistic."""
-
 
 class CallTimes(NamedTuple):
     """The executions of one statement."""
@@ -28,7 +25,7 @@ class CallTimes(NamedTuple):
     is_done: Column
     weight: Column  # adding up to 1
     batch: Column
-    examples: list[tuple[Coordinator, float]]  # with their elapsed times
+    examples: list[tuple[Coordinator, float]]  # with their elapsed times; they fill lists and views, and no statistic
     mean_cpu_s: float
 
 

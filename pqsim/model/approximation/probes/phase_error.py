@@ -9,6 +9,7 @@ from statistics import fmean, median
 from typing import NamedTuple
 
 from pqsim.model.approximation.probes.fast_forward import FastForward
+from pqsim.model.execution.granules import goes_by_extents
 from pqsim.model.execution.phase_run import PhaseOutcome
 from pqsim.model.execution.sources import Scanner
 from pqsim.model.workload.times import BATCHES
@@ -48,7 +49,7 @@ class PhaseError:
         by_batch = _variance_per_slice(windows, BATCHES, changes)
         by_long_batch = _variance_per_slice(windows, BATCHES // 3, changes)
         # Autocorrelation shows only in long batches. So does a trend, which is an error only where it is skipped over.
-        per_slice = max(fmean([by_batch, by_long_batch]), self._least_variance_per_slice())
+        per_slice = max(fmean([by_batch, by_long_batch]), self._least_variance_per_slice(has_company))
         unskipped_s2 = max(math.sqrt(by_window * by_batch) / self._work.slices, self.granule_variance(has_company))
         unskipped_s2 *= self._outcome.duration_s**2
         skips_s2 = per_slice * sum(w.skipped_s * (w.length_s + w.skipped_s) / w.slices for w in windows)
@@ -69,12 +70,14 @@ class PhaseError:
         is_scattered = scan and len(scan.segment.pieces) > 1 and len(scan.cycles) > 1
         return max(self._run.skips_s, default=0) / 4 if is_scattered else 0
 
-    def _least_variance_per_slice(self) -> float:
+    def _least_variance_per_slice(self, has_company: bool) -> float:
         """A floor for a striped scan, which counts all the slices on one stripe unit as one observation.
 
         Which scans share a disk changes only from one stripe unit to the next, and a short probe may see no change.
         """
         scan = self._work.phase.stages[0].scan
+        if scan and goes_by_extents(scan):
+            return self._work.slices * self.granule_variance(has_company)
         if not scan or len((file := scan.segment.pieces[0].file).columns) == 1:
             return 0
         return file.unit_bytes / scan.segment.size_bytes * self._work.slices * self._variance_of_sharing("disk")

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pqsim.model.approximation.constants import CROWD, FIRST_EVENTS, ROUNDS, WINDOWS
 from pqsim.model.approximation.loads import (
     BackgroundReads,
     CallLoad,
@@ -27,33 +28,15 @@ from pqsim.model.approximation.probes.burst_credits import BurstCredits
 from pqsim.model.approximation.probes.counters import Pools, Row, Table
 from pqsim.model.approximation.probes.dirty_room import DirtyRoom
 from pqsim.model.approximation.probes.measurement import Measurement, Member
-from pqsim.model.approximation.probes.probed_phases import WINDOWS, Phases, Skip, most_windows_of, with_few_granules
+from pqsim.model.approximation.probes.probed_phases import Phases, Skip, most_windows_of, with_few_granules
 from pqsim.model.approximation.probes.probed_traffic import Calls, Copying, Reads, Writing
 from pqsim.model.execution.buffer_cache import BufferCache
 from pqsim.model.execution.database import Database
 from pqsim.model.hardware.disk import SpinningDisk
-from pqsim.model.workload.times import Column
+from pqsim.model.workload.times import BATCHES, Column
 from pqsim.oracle.site import Site
 from pqsim.oracle.storage.dictionary import Stored
 from pqsim.oracle.storage.layout import Segment
-
-_ROUNDS = 4
-"""The fewest rounds in a window, and the number run to settle after a skip has moved a server to another disk.
-A table queue holds three batches for each consumer and one is in hand, so back-pressure takes this many to be felt."""
-
-_MANY_SERVERS = 256
-"""So many are at every point of their cycles at once, and need only half as many rounds."""
-
-_MANY_CALLS = 64
-"""Likewise for calls: once each has run, this many more count as a round."""
-
-_BUDGET_PER_WARM_UP = 8  # the warm-up takes at least an eighth of the budget
-_MOST_OVERRUN = 32  # times its budget, while it waits for a crowd of long calls
-_FEW_SERVERS = 64  # up to this many can afford the most windows, whatever the budget
-_LEAST_WINDOW_SIZE = 1 / 32  # of a full window
-_EVENTS_PER_RUN = 32  # of the budget, for each run that a short phase must make
-_LEAST_EVENTS_PER_CHECK = 4
-_USUAL_EVENTS_PER_CHECK = 32
 
 
 class Arrangement(NamedTuple):
@@ -78,6 +61,12 @@ class Probed(NamedTuple):
     steps: float  # its cost, as `Database.steps` counts it
 
 
+class _Plan(NamedTuple):
+    windows: int
+    full_events: float  # in one window
+    least_events: float  # that its rounds take in any case
+
+
 class _FrozenCache(BufferCache):
     """A probe is too short to change what the cache holds."""
 
@@ -92,16 +81,16 @@ class _FrozenCache(BufferCache):
         pass
 
 
-def _calls_in(rounds: int, running: int) -> int:
-    """How many calls must end to make so many rounds."""
-    return min(rounds * running, running + rounds * _MANY_CALLS)
+def _rounds_of(processes: int, rounds: int) -> float:
+    """How many rounds so many processes need to show as much as `rounds` of a few. Each must still have one."""
+    return min(rounds, 1 + rounds * CROWD / max(1, processes))
 
 
 def least_slices(load: PhaseLoad) -> int:
     """About the fewest slices of a long phase that a probe simulates when the phase has company."""
     servers = len(load.work.phase.stages[0].nodes)
     windows = most_windows_of(load.work)
-    return servers * (_ROUNDS * windows if windows > WINDOWS and servers <= _FEW_SERVERS else 2 * WINDOWS)
+    return servers * (ROUNDS * windows if windows > WINDOWS and servers <= CROWD else 2 * WINDOWS)
 
 
 class Probe:
@@ -139,7 +128,7 @@ class Probe:
         }
         self._copies = [copy for each in self._members.values() if isinstance(each, Phases) for copy in each.copies]
         servers = max((len(copy.first_run.run.work.phase.stages[0].nodes) for copy in self._copies), default=0)
-        self._rounds = _ROUNDS if servers < _MANY_SERVERS else _ROUNDS // 2
+        self._rounds = math.ceil(_rounds_of(servers, ROUNDS))
         self._calls = [each for each in self._members.values() if isinstance(each, Calls)]
         # What the skips would have added:
         self._skipped_counters = np.zeros((len(Row), len(pools.sizes)))
@@ -149,15 +138,18 @@ class Probe:
 
     def run(self) -> Probed:
         self._warm_up()
-        windows, full_events = self._plan()
+        plan = self._plan()
         size = 1.0
         while not self._is_over():
-            size = self._window(windows, size, full_events)
+            size = self._window(plan, size)
         return self._probed()
 
     def _warm_up(self) -> None:
-        """Lets queues fill, and drops the calls made meanwhile. A load that is alone keeps them, as it has no queue."""
-        self._advance(self._wanted_events / _BUDGET_PER_WARM_UP, _ROUNDS + self._rounds)
+        """Lets queues fill, and drops the calls made meanwhile. A load that is alone keeps them, as it has no queue.
+
+        It takes at least one batch's worth of the budget, as is usual with batch means.
+        """
+        self._advance(self._wanted_events / BATCHES, ROUNDS + self._rounds)
         self._warm_events = 0
         if not self._is_alone:
             self._warm_events = self._events
@@ -166,10 +158,10 @@ class Probe:
         for load, member in self._members.items():
             if isinstance(load, CallLoad) and isinstance(member, Calls):
                 # The probe makes only this share of the job's calls, so it may dirty only that share of the cache.
-                self._room.keep(_BUDGET_PER_WARM_UP * member.ended / load.calls)
+                self._room.keep(BATCHES * member.ended / load.calls)
 
-    def _plan(self) -> tuple[int, float]:
-        """Returns how many windows the budget allows and the events in a full one, going by what the warm-up cost.
+    def _plan(self) -> _Plan:
+        """The windows that the budget allows, going by what the warm-up cost.
 
         It also tells each phase how much to expect of a window, and staggers the I/O of those that will be skipped.
         """
@@ -181,14 +173,14 @@ class Probe:
         most_windows = max((copy.most_windows for copy in self._copies), default=WINDOWS)
         windows = min(most_windows, max(3, int(self._wanted_events / least_events)))
         servers = sum(copy.first_run.at_work for copy in self._copies)
-        if not self._is_alone and servers <= _FEW_SERVERS and most_windows > WINDOWS:
+        if not self._is_alone and servers <= CROWD and most_windows > WINDOWS:
             windows = most_windows  # which scans share a datafile changes with each granule, and needs many samples
         full_events = max(self._wanted_events / windows, least_events)
         for copy, rate in slices_per_event.items():
             copy.slices_per_window = rate * full_events
             if not copy.outcomes and copy.times_to_skip(windows) >= 1:
                 copy.first_run.stagger()
-        return windows, full_events
+        return _Plan(windows, full_events, least_events)
 
     def _place_arms(self, segments: Iterable[Segment]) -> None:
         """Starts each arm among the data in use. With thousands of disks, long first seeks would distort a probe."""
@@ -211,11 +203,12 @@ class Probe:
         assert isinstance(load, Rebuilding)
         return Copying(self._database, load)
 
-    def _window(self, windows: int, size: float, full_events: float) -> float:
-        """Simulates one window, of `size` times `full_events`, and skips ahead. Returns the size for the next.
+    def _window(self, plan: _Plan, size: float) -> float:
+        """Simulates one window, of `size` times a full one, and skips ahead. Returns the size for the next.
 
         If every skip was cut short, as in a phase's tail, the next window is smaller in proportion.
         """
+        windows, full_events, least_events = plan
         unfinished = [copy for copy in self._copies if not copy.outcomes]
         if any(copy.first_run.has_moved for copy in unfinished):
             self._advance(0, self._rounds)
@@ -243,7 +236,7 @@ class Probe:
             self._time_weights.append(1 + skipped * (now_s - opened_s) / (now_s - self._window_ends_s[-1]))
             self._window_ends_s.append(now_s)
         reached = max((skip.made / skip.planned for skip in skips if skip.planned >= 1), default=1)
-        return min(1, 2 * size) if reached > 1 / 2 else max(size * reached, _LEAST_WINDOW_SIZE)
+        return min(1, 2 * size) if reached > 1 / 2 else max(size * reached, least_events / full_events)
 
     def _advance(self, events: float, rounds: int) -> None:
         """Simulates at least so many events, and so many rounds of each unfinished phase.
@@ -256,23 +249,28 @@ class Probe:
         goal = self._events + events
         while True:
             # The check below costs about an event for each server, so it is made only after a block of events.
+            # The root balances that cost against the events by which the last block overshoots.
             servers = len(self._copies) + sum(copy.first_run.at_work for copy, _ in copies)
-            block = max(_LEAST_EVENTS_PER_CHECK, min(int(goal - self._events), _USUAL_EVENTS_PER_CHECK), servers)
+            block = max(ROUNDS, servers, math.isqrt(max(0, int(servers * (goal - self._events)))))
             env.advance(block)
             self._events += block
             if self._is_over() or (
                 self._events >= goal
                 and all(copy.first_run.slices_done - done >= rounds * copy.first_run.at_work for copy, done in copies)
                 and (
-                    self._has_overrun or all(each.ended - was >= _calls_in(rounds, each.running) for each, was in calls)
+                    self._has_overrun
+                    or all(each.ended - was >= each.running * _rounds_of(each.running, rounds) for each, was in calls)
                 )
             ):
                 return
 
     @property
     def _has_overrun(self) -> bool:
-        """Whether it has waited long enough for calls to end. Those that it has not measured are left to prediction."""
-        return self._events > _MOST_OVERRUN * self._wanted_events
+        """Whether it has waited for calls to end for as long as if each window had taken the whole budget.
+
+        Those that it has not measured are left to prediction.
+        """
+        return self._events > WINDOWS * self._wanted_events
 
     def _is_ending(self) -> bool:
         return all(copy.is_in_tail for copy in self._copies)
@@ -289,8 +287,8 @@ class Probe:
                 return all(member.units for member in self._members.values())
             # Many long calls at once may use all the events before any of them has ended.
             return self._has_overrun or all(each.units >= each.running for each in self._calls)
-        # A short phase need not use all the events to be measured well.
-        runs = self._wanted_events / _EVENTS_PER_RUN
+        # A short phase need not use all the events to be measured well. Three runs show their scatter.
+        runs = 3 * self._wanted_events / FIRST_EVENTS
         return not self._calls and bool(self._copies) and all(copy.has_run_enough(runs) for copy in self._copies)
 
     def _asked_bytes(self) -> Column:

@@ -13,10 +13,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pqsim.model.approximation.constants import SAMPLE, WINDOWS
 from pqsim.model.approximation.loads import PhaseLoad
 from pqsim.model.approximation.probes.dirty_room import DirtyRoom
 from pqsim.model.approximation.probes.fast_forward import FastForward
-from pqsim.model.approximation.probes.measurement import EXAMPLES, Measurement, Member
+from pqsim.model.approximation.probes.measurement import Measurement, Member
 from pqsim.model.approximation.probes.phase_error import PhaseError, Window
 from pqsim.model.execution.accounts import TimeSheet
 from pqsim.model.execution.database import Database
@@ -26,10 +27,6 @@ from pqsim.model.execution.process import Steps
 from pqsim.model.workload.times import BATCHES, Column
 from pqsim.oracle.site import Site
 from pqsim.oracle.storage.layout import Segment
-
-WINDOWS = 32
-"""The most windows that are planned for a phase. A server has 13 granules or more, so a skip passes under half of one.
-A scan of several datafiles has up to four times as many, since each granule puts it beside other scans."""
 
 
 class Skip(NamedTuple):
@@ -76,10 +73,10 @@ class PhaseCopy:
         return any(io.by_writer for io in self._work.miss_shares)
 
     def has_run_enough(self, runs: float) -> bool:
-        """All the `runs` are needed only if some reads happen by chance, and may be rare."""
+        """Never, if some reads happen by chance: they may be rare."""
         if self.dirty_blocks:
             return True  # later runs would be slowed by the writers' backlog, and are not counted
-        return len(self.outcomes) >= (runs if self._work.has_chance_reads else runs / WINDOWS)
+        return len(self.outcomes) >= runs and not self._work.has_chance_reads
 
     @property
     def is_in_tail(self) -> bool:
@@ -154,7 +151,7 @@ class Phases(Member):
         outcomes = [outcome for each in runs for outcome in each]
         durations_s = np.array([outcome.duration_s for outcome in outcomes])
         mean_s = float(durations_s.mean())
-        variety = durations_s[:EXAMPLES] / (durations_s[:EXAMPLES].mean() or 1)
+        variety = durations_s[:SAMPLE] / (durations_s[:SAMPLE].mean() or 1)
         if len(outcomes) > 2 * len(self.copies) and mean_s:
             spread_s = float(durations_s.std(ddof=1))
             autocorrelation = 0.0  # at lag 1
@@ -234,8 +231,8 @@ def _with_own_space(database: Database, work: PhaseWork) -> PhaseWork:
     return own
 
 
-def start_of_serial_scan(site: Site, load: PhaseLoad) -> str:
-    """When its job starts, if it scans several datafiles in order and may begin later than others. Otherwise empty."""
+def late_start(site: Site, load: PhaseLoad) -> str:
+    """When its job starts, if it scans several datafiles in turn and may begin later than others. Otherwise empty."""
     if not load.scans_files_in_turn:
         return ""
     job = load.work.cursor.job
@@ -244,7 +241,8 @@ def start_of_serial_scan(site: Site, load: PhaseLoad) -> str:
 
 
 def _start_elsewhere(database: Database, load: PhaseLoad, work: PhaseWork) -> None:
-    """Starts each spill in a datafile of its own. So too a serial scan, unless its job starts with another's.
+    """Starts each spill in a datafile of its own. So too a scan of datafiles in turn, unless its job starts with
+    another's.
 
     All the members of a probe begin at one instant, and would otherwise follow each other from disk to disk.
     """
@@ -253,7 +251,7 @@ def _start_elsewhere(database: Database, load: PhaseLoad, work: PhaseWork) -> No
         for allocation, segment in work.segments.items()
     }
     first, *later = work.phase.stages
-    if not (first.scan and (start := start_of_serial_scan(database.site, load))):
+    if not (first.scan and (start := late_start(database.site, load))):
         return
     random = database.files.random if work.cursor.job.is_steady else database.rng(start).random
     scan = replace(first.scan, segment=_rotated(first.scan.segment, random()))

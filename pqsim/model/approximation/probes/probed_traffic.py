@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 import simpy
 
+from pqsim.model.approximation.constants import SAMPLE
 from pqsim.model.approximation.loads import BackgroundReads, CallLoad, DirtyBlocks, Rebuilding
-from pqsim.model.approximation.probes.measurement import EXAMPLES, CallTimes, Measurement, Member
+from pqsim.model.approximation.probes.measurement import CallTimes, Measurement, Member
 from pqsim.model.execution.addresses import AddressGenerator
 from pqsim.model.execution.coordinator import Coordinator
 from pqsim.model.execution.database import Database
@@ -114,7 +115,7 @@ class Calls(Member):
         elapsed_s = self._env.now - execution.start_s
         is_done = execution.status == "done"
         self._ended[cursor].append((self._env.now, elapsed_s, execution.queued_s, is_done, execution.time.cpu_s))
-        if len(self._examples[cursor]) < EXAMPLES:
+        if len(self._examples[cursor]) < SAMPLE:
             self._examples[cursor].append((execution, elapsed_s))
 
     def _run_phase(self, database: Database, work: PhaseWork, home: int) -> Generator[simpy.Event, Any, PhaseOutcome]:
@@ -122,7 +123,7 @@ class Calls(Member):
         if not work.segments:  # the cache is frozen, so like phases need be worked out only once
             work = self._works.setdefault((work.phase, *work.paged_shares.items()), work)
         outcome = yield from run_requests(database, work, home)
-        if len(self._examples[work.cursor]) >= EXAMPLES and work.phase in self._io_bytes[work.cursor]:
+        if len(self._examples[work.cursor]) >= SAMPLE and work.phase in self._io_bytes[work.cursor]:
             return outcome
         self._io_bytes[work.cursor][work.phase] = work.io_bytes
         return outcome._replace(traffic=work.traffic)

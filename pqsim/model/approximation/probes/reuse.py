@@ -6,24 +6,23 @@ A probe follows from what its key holds and from nothing else, so a result is th
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 
+from pqsim.model.approximation.constants import FIRST_EVENTS, SAMPLE
 from pqsim.model.approximation.loads import Load, Mix, PhaseLoad
 from pqsim.model.approximation.probes.measurement import Measurement
 from pqsim.model.approximation.probes.probe import Probed
-from pqsim.model.approximation.probes.probed_phases import start_of_serial_scan
+from pqsim.model.approximation.probes.probed_phases import late_start
 from pqsim.oracle.site import Site
-
-_MOST_STEPS = 1_000_000  # of all the probes that are kept, which holds their memory to some tens of megabytes
 
 
 class _Kept(OrderedDict[Hashable, Probed]):
-    """The probes that were used most recently."""
+    """The probes that were used most recently, up to the size of a few hundred first ones: some tens of megabytes."""
 
     steps = 0.0
 
     def add(self, key: Hashable, probed: Probed) -> None:
         self[key] = probed
         self.steps += probed.steps
-        while self.steps > _MOST_STEPS:
+        while self.steps > SAMPLE * FIRST_EVENTS:
             self.steps -= self.popitem(last=False)[1].steps
 
     def clear(self) -> None:
@@ -82,5 +81,5 @@ def _key(site: Site, load: PhaseLoad) -> Hashable:
     ]
     places = [(piece.start_bytes, piece.size_bytes) for segment in load.segments for piece in segment.pieces]
     session = repr(job.parameters), job.temp_tablespace, job.is_steady, bool(job.arrivals_per_s or job.think_time_s)
-    start = start_of_serial_scan(site, load)
+    start = late_start(site, load)
     return load.name, load.home, work.servers, work.enlists, work.scan_miss_share, start, *session, *stages, *places

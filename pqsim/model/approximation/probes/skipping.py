@@ -3,15 +3,11 @@
 import math
 from collections import defaultdict
 from heapq import heapify, heappop, heapreplace
-from typing import Final
 
+from pqsim.model.approximation.constants import MOST_CHANGED
 from pqsim.model.execution.server import Server
 from pqsim.model.execution.sources import OwnRows, Scanner
 from pqsim.oracle.storage.layout import Datafile
-
-MOST_CHANGED: Final = 0.2
-"""A skip ends once this share of the servers has run out of work or joined others on a datafile, as the rates then
-change. Until then they are out by half of it on average, and only for a small part of the phase."""
 
 
 class Skipper:
@@ -65,12 +61,14 @@ class Skipper:
         source = self._source
         if not (isinstance(source, Scanner) and source.granule and source.stream and self._stream):
             return True
+        if source.scheduler.extents:
+            return True
         file = source.granule.piece.file
         # Granules that are smaller than a stripe unit share their disks, which only their true places show.
         if file is self._stream.path.file and source.granule.end_bytes - source.granule.start_bytes >= file.unit_bytes:
             source.stream = self._stream
         elif source.stream is not self._stream:
-            source.open_stream(source.granule.piece)
+            source.open_stream(source.granule.piece, source.at_bytes)
         return source.stream is self._stream
 
     @property

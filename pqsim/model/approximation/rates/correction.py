@@ -11,12 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pqsim.model.approximation.constants import PRIOR_ERROR
 from pqsim.model.workload.times import Column
 
 Matrix = NDArray[np.float64]
-
-PRIOR_ERROR = 0.2
-"""The standard deviation of a residual on a busy machine, before any probe. The probes soon replace it."""
 
 
 class Points(NamedTuple):

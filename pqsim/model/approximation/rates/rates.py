@@ -13,9 +13,11 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
+from pqsim.model.approximation.constants import FIRST_EVENTS, NEGLIGIBLE
 from pqsim.model.approximation.loads import BackgroundReads, CallLoad, Load, Mix, PhaseLoad
 from pqsim.model.approximation.probes.counters import Pools, Row, Table
 from pqsim.model.approximation.probes.measurement import Measurement, pooled
@@ -27,12 +29,6 @@ from pqsim.model.approximation.rates.profile import Profile, profile
 from pqsim.model.execution.database import Database
 from pqsim.model.workload.times import Column
 from pqsim.oracle.site import Site
-
-FIRST_EVENTS = 3072
-"""The budget of a load's first probe, which takes about 10 ms and measures a plain scan to within 1%."""
-
-NEGLIGIBLE_UTILIZATION = 0.005
-"""Calls that take less than this share of every device hardly wait for each other, and may be made that often."""
 
 
 @dataclass(eq=False)
@@ -46,10 +42,19 @@ class Prediction:
     asked_bytes: Table  # read and written by one unit
 
 
+class _Nearest(NamedTuple):
+    """The probed mix that is most like another."""
+
+    probed: Probed
+    cpu_growth: float  # its members' CPU work, over what they need alone. Busy cores slow each other
+
+
 class MixRates:
     """The prediction for one mix, corrected by the probes and held within the devices' capacity."""
 
-    def __init__(self, prediction: Prediction, residuals: Column | float, pools: Pools, nearest: Probed | None) -> None:
+    def __init__(
+        self, prediction: Prediction, residuals: Column | float, pools: Pools, nearest: _Nearest | None
+    ) -> None:
         self.mix = prediction.mix
         self.prediction = prediction
         self._pools = pools
@@ -74,10 +79,12 @@ class MixRates:
     def counters_per_s(self) -> Table:
         """The devices' counters for one second of this mix.
 
-        They are summed from the profiles, but with the seek and wait per request of the nearest mix that was probed.
+        They are summed from the profiles, but seeks, waits and CPU work are as in the nearest mix that was probed.
         """
         counters = np.tensordot(self.per_s, self.prediction.population.counters, 1)
-        if probed := self._nearest:
+        if self._nearest:
+            probed, cpu_growth = self._nearest
+            counters[Row.BUSY, self._pools.is_cpu] *= cpu_growth
             seen = (probed.counters[Row.REQUESTS] > 0) & (counters[Row.REQUESTS] > 0)
             each = probed.counters / np.maximum(probed.counters[Row.REQUESTS], 1e-30) * counters[Row.REQUESTS]
             counters[Row.WAIT] = np.where(seen, each[Row.WAIT], counters[Row.WAIT])
@@ -112,6 +119,7 @@ class Rates:
         self._profiles: dict[tuple[Load, frozenset[int]], Profile] = {}
         self.probes: dict[Mix, list[Probed]] = {}
         self.probed: dict[Mix, Probed] = {}  # each mix's last probe, with the measurements of all pooled
+        self._cpu_growths: dict[Mix, float] = {}
         self._attempts: Counter[Mix] = Counter()  # so that each probe of a mix has a new seed
         self._predictions: dict[Mix, Prediction] = {}
         self._rates: dict[Mix, MixRates] = {}
@@ -165,6 +173,7 @@ class Rates:
             load: [each.measurements[load] for each in probes if load in each.measurements] for load, _ in mix.members
         }
         self.probed[mix] = probes[-1]._replace(measurements={load: pooled(each) for load, each in seen.items() if each})
+        self._cpu_growths[mix] = _cpu_growth(rates, self.probed[mix], self.pools)
         self._drop_corrected_rates()
 
     def least_events(self, mix: Mix) -> float:
@@ -183,7 +192,8 @@ class Rates:
             nearest = None
             if self.probed and prediction.points.exposure.any() and self.correction and self._seen:
                 residuals = self.correction.residuals(prediction.points)
-                nearest = self.probed.get(mix) or self._seen[self._distances(prediction.points).sum(axis=0).argmin()][0]
+                probed = self.probed.get(mix) or self._seen[self._distances(prediction.points).sum(axis=0).argmin()][0]
+                nearest = _Nearest(probed, self._cpu_growths[probed.mix])
             self._rates[mix] = rates = MixRates(prediction, residuals, self.pools, nearest)
         return rates
 
@@ -310,11 +320,23 @@ def _boosts(rates: MixRates, events_per_s: Column) -> dict[Load, float]:
     for number, ((load, _), per_s) in enumerate(zip(rates.mix.members, rates.per_s.tolist(), strict=True)):
         if isinstance(load, CallLoad):
             utilization = per_s * demands[number].max()
-            boost = min(NEGLIGIBLE_UTILIZATION / (utilization or 1), 1 / (2 * per_s * rates.times_s[number] or 1))
+            boost = min(NEGLIGIBLE / (utilization or 1), 1 / (2 * per_s * rates.times_s[number] or 1))
             boost = min(boost, events_per_s.sum() / (events_per_s[number] or 1))
             if boost > 3:
                 boosts[load] = float(boost)
     return boosts
+
+
+def _cpu_growth(rates: MixRates, probed: Probed, pools: Pools) -> float:
+    """A process is on CPU for longer than it works where threads share a core, so that part is taken out."""
+    alone_s = rates.prediction.population.counters[:, Row.BUSY] @ pools.is_cpu
+    work_s, sharing_s = probed.counters[[Row.BUSY, Row.LATENCY]] @ pools.is_cpu
+    found = expected = 0.0
+    for (load, _), per_s, each_s in zip(rates.mix.members, rates.per_s, alone_s, strict=True):
+        if load in probed.measurements:
+            found += per_s * probed.measurements[load].time.cpu_s
+            expected += per_s * each_s
+    return float(found / expected * work_s / (work_s + sharing_s)) if expected and work_s else 1
 
 
 def _arrangements(rates: MixRates, boosts: dict[Load, float]) -> list[Arrangement]:

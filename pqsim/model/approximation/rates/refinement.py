@@ -6,15 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pqsim.model.approximation.constants import ALIKE, FIRST_EVENTS, PRIOR_ERROR, SAMPLE
 from pqsim.model.approximation.loads import CallLoad, Load, Mix, PhaseLoad
 from pqsim.model.approximation.probes.probe import Probed
-from pqsim.model.approximation.probes.probed_phases import WINDOWS
-from pqsim.model.approximation.rates.correction import PRIOR_ERROR, Matrix, Points, joined
-from pqsim.model.approximation.rates.rates import FIRST_EVENTS, Rates
+from pqsim.model.approximation.rates.correction import Matrix, Points, joined
+from pqsim.model.approximation.rates.rates import Rates
 from pqsim.model.workload.times import Column
-
-POINTS = 256
-"""A day's thousands of mixes are judged by a systematic sample of this many. The cost goes with its square."""
 
 
 class _Sample(NamedTuple):
@@ -49,6 +46,13 @@ class Shares:
         return {
             job: min(2 * PRIOR_ERROR, math.sqrt(variance) * self._feedback(job) + self._bias(job))
             for job, variance in variances.items()
+        }
+
+    def probes_behind(self) -> dict[str, int]:
+        """How many probed mixes each job's time rests on. If most of it is in one, the others add little."""
+        return {
+            job: max(1, min(len(self._rates.probed), int(1 / sum(share**2 for share in shares.values()))))
+            for job, shares in self._of_jobs.items()
         }
 
     def profiles_share(self) -> float:
@@ -161,7 +165,7 @@ class Shares:
         seen = {_names(mix) for mix in self._rates.probed}
         for shares in self._of_jobs.values():
             for (mix, number), share in shares.items():
-                if share > 1 / WINDOWS and isinstance(mix.members[number][0], CallLoad) and _names(mix) not in seen:
+                if share > ALIKE and isinstance(mix.members[number][0], CallLoad) and _names(mix) not in seen:
                     return mix
         return None
 
@@ -183,9 +187,10 @@ class Shares:
         }
 
     def _sample(self) -> _Sample | None:
+        """A systematic sample of the members of mixes, since judging them costs the square of their number."""
         numbers: dict[tuple[Mix, int], int] = {}
         rows: list[Column] = []
-        each = max(4, POINTS // max(1, len(self._of_jobs)))
+        each = max(4, SAMPLE // max(1, len(self._of_jobs)))
         for shares in self._of_jobs.values():
             members = list(shares)
             weights = np.array(list(shares.values()))
@@ -218,11 +223,17 @@ def _next_events(probes: list[Probed], excess: float) -> float:
 
 
 def _may_follow_others(mix: Mix, load: Load) -> bool:
-    """Whether it is a serial scan that meets others disk by disk, for a time that hangs on just where each is."""
+    """Whether it reads datafiles in turn, and meets other scans there for a time that hangs on just where each is.
+
+    A batch job's sessions do not count, as they start together in a probe too.
+    """
     if not (isinstance(load, PhaseLoad) and load.scans_files_in_turn):
         return False
-    scans = [(other.scanned_tablespace, count) for other, count in mix.members if isinstance(other, PhaseLoad)]
-    return sum(count for tablespace, count in scans if tablespace == load.scanned_tablespace) > 1
+    return any(
+        other.job != load.job or (load.work.cursor.job.is_steady and (other is not load or count > 1))
+        for other, count in mix.members
+        if isinstance(other, PhaseLoad) and other.scanned_tablespace == load.scanned_tablespace
+    )
 
 
 def _names(mix: Mix) -> frozenset[tuple[str, int]]:

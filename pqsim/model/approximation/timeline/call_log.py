@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from pqsim.model.approximation.constants import SAMPLE
 from pqsim.model.approximation.loads import CallLoad
-from pqsim.model.approximation.probes.measurement import EXAMPLES, CallTimes, Measurement
+from pqsim.model.approximation.probes.measurement import CallTimes, Measurement
 from pqsim.model.approximation.rates.rates import MixRates, Rates
 from pqsim.model.approximation.timeline.flow_jobs import FlowJob
 from pqsim.model.approximation.timeline.flows import Flows
@@ -86,7 +87,7 @@ class CallLog:
     def record(self, database: Database, recorder: Recorder, gauge: Gauge) -> None:
         """Lists some of the calls, each standing for many."""
         for group in self._groups(1, same_load=True).values():
-            examples = group.seen.examples[: math.ceil(group.calls * min(1, EXAMPLES / self._calls.made))]
+            examples = group.seen.examples[: math.ceil(group.calls * min(1, SAMPLE / self._calls.made))]
             for number, (execution, elapsed_s) in enumerate(examples):
                 start_s = group.start_s + max(0, group.end_s - group.start_s - elapsed_s) * number / len(examples)
                 weight = group.calls / len(examples)

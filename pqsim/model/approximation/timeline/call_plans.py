@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pqsim.model.approximation.constants import FEW, FIRST_EVENTS
 from pqsim.model.approximation.probes.counters import Row
-from pqsim.model.approximation.rates.rates import FIRST_EVENTS, Rates
+from pqsim.model.approximation.rates.rates import Rates
 from pqsim.model.approximation.timeline.flows import Flows
 from pqsim.model.approximation.timeline.phase_flows import PhaseFlows
 from pqsim.model.approximation.timeline.short_calls import CallPlan
@@ -17,12 +18,7 @@ from pqsim.model.workload.jobs import DEFAULT_HORIZON_S, FAILURE_PAUSE_S, repeat
 from pqsim.oracle.site import Cursor, Site
 from pqsim.spec.errors import InputError
 
-FEW = 16
-"""A probe shows a steady state, which a session or a job does not reach in fewer calls. A short call has fewer bursts
-of CPU than the square of this, so that a first probe holds a dozen of them."""
-
 MANY = FEW**4  # executions, which would take over ten seconds one by one
-MOST_EXECUTIONS = 2_000_000  # that are simulated one by one; a limit, of some minutes and a gigabyte
 
 
 class _Alone(NamedTuple):
@@ -31,7 +27,7 @@ class _Alone(NamedTuple):
     busiest_s: float  # its work on the pool of devices that it uses most
 
 
-def call_plans(site: Site, rates: Rates) -> dict[str, CallPlan]:
+def call_plans(site: Site, rates: Rates, most_executions: int) -> dict[str, CallPlan]:
     """For the jobs that have any short calls. Counts are judged by each statement's time on an idle machine."""
     if not any(job.is_steady or repeats(job) * job.sessions > FEW**2 for job in site.jobs.values()):
         return {}
@@ -43,10 +39,10 @@ def call_plans(site: Site, rates: Rates) -> dict[str, CallPlan]:
     # Calls take their servers from a probe's pool, where they would never meet those of a flow.
     if any(cursor.request.dop > 1 and cursor not in calls for cursor in shares):
         calls = {cursor for cursor in calls if cursor.request.dop == 1}
-    if (flows := sum(count for cursor, count in counts.items() if cursor not in calls)) > MOST_EXECUTIONS:
+    if (flows := sum(count for cursor, count in counts.items() if cursor not in calls)) > most_executions:
         raise InputError(
             f"this workload has about {flows:,.0f} executions that must be simulated one by one, and the limit is "
-            f"{MOST_EXECUTIONS:,}; simulate a shorter time"
+            f"{most_executions:,}; simulate a shorter time"
         )
     plans = {}
     for name, (executions, length_s) in extents.items():

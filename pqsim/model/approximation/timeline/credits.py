@@ -2,16 +2,17 @@
 
 import math
 
+from pqsim.model.approximation.constants import NEGLIGIBLE
 from pqsim.model.approximation.probes.counters import Pools, buckets
 from pqsim.model.approximation.rates.rates import MixRates
 from pqsim.model.execution.database import Database
 
-USEFUL_CREDITS = 0.01
-"""Of a full balance. An empty bucket bursts again once it has saved this much, and is looked at no sooner than after
-this share of the time since it first ran out. That bounds how often it switches."""
-
 
 class Credits:
+    """An empty bucket bursts again once what it has saved is no longer negligible. It is looked at no sooner than after
+    the same share of the time since it first ran out. That bounds how often it switches.
+    """
+
     def __init__(self, database: Database, pools: Pools) -> None:
         self._buckets = [
             (number, row, int(pools.of_device[device]), float(pools.sizes[pools.of_device[device]]), bucket)
@@ -31,7 +32,7 @@ class Credits:
                 self.spent |= {number}
                 if bucket.ran_out_at_s is None:
                     bucket.ran_out_at_s = since_s + elapsed_s
-            elif bucket.credits >= USEFUL_CREDITS * bucket.most * (1 - 1e-9):
+            elif bucket.credits >= NEGLIGIBLE * bucket.most * (1 - 1e-9):
                 self.spent -= {number}
 
     def next_change_s(self, rates: MixRates, now_s: float) -> float:
@@ -40,8 +41,8 @@ class Credits:
         for number, row, pool, devices, bucket in self._buckets:
             saved_per_s = bucket.per_s - float(rates.counters_per_s[row, pool]) / devices
             if number in self.spent and saved_per_s > 0:
-                saving_s = (USEFUL_CREDITS * bucket.most - bucket.credits) / saved_per_s
-                wait_s = min(wait_s, max(saving_s, USEFUL_CREDITS * (now_s - (bucket.ran_out_at_s or 0))))
+                saving_s = (NEGLIGIBLE * bucket.most - bucket.credits) / saved_per_s
+                wait_s = min(wait_s, max(saving_s, NEGLIGIBLE * (now_s - (bucket.ran_out_at_s or 0))))
             elif number not in self.spent and saved_per_s < 0:
                 wait_s = min(wait_s, bucket.credits / -saved_per_s)
         return wait_s

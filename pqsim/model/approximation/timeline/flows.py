@@ -4,11 +4,11 @@ import math
 from collections import defaultdict
 from heapq import heappop, heappush
 from itertools import count
-from typing import Final
 
 import numpy as np
 import simpy
 
+from pqsim.model.approximation.constants import STEPS_PER_FLOW
 from pqsim.model.approximation.loads import Load, Mix
 from pqsim.model.approximation.rates.rates import MixRates, Rates
 from pqsim.model.approximation.timeline.credits import Credits
@@ -16,8 +16,6 @@ from pqsim.model.execution.database import Database
 from pqsim.model.execution.process import Steps
 from pqsim.model.hardware.environment import Timer
 from pqsim.model.workload.gauge import PerDevice
-
-_STEPS_PER_FLOW: Final = 12  # what one costs to simulate; measured
 
 
 class Lane:
@@ -55,7 +53,7 @@ class Flows:
     def start(self, lane: Lane, units: float) -> simpy.Event:
         """The event's value is the units that were left, which is none unless the lane is stopped."""
         self.change()
-        self.effort += _STEPS_PER_FLOW
+        self.effort += STEPS_PER_FLOW
         done = simpy.Event(self._env)
         heappush(lane.goals, (lane.progress + units, next(self._order), done))
         self._lanes[lane] = None

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import simpy
 
+from pqsim.model.approximation.constants import ALIKE
 from pqsim.model.approximation.loads import Load, PhaseLoad, segments_of
 from pqsim.model.approximation.probes.measurement import Measurement
 from pqsim.model.approximation.rates.rates import Rates
@@ -18,10 +19,6 @@ from pqsim.model.execution.phase_run import PhaseOutcome
 from pqsim.model.execution.phase_work import PhaseWork
 from pqsim.model.execution.process import ON_CPU
 from pqsim.oracle.program import Io, Phase
-
-ALIKE = 1 / 32
-"""Phases share their probes if their amounts of work differ by less than about this share. Each is still given its own
-bytes, and a day has dozens of loads where it might have thousands."""
 
 
 class _Known(NamedTuple):
@@ -142,6 +139,7 @@ def rounded(share: float) -> int:
 
 
 def _signature(work: PhaseWork) -> Hashable:
+    """The same for phases that are alike enough to share their probes. Each is still given its own bytes."""
     shares = work.scan_miss_share, *work.miss_shares.values(), *work.paged_shares.values()
     return work.cursor, work.servers, work.enlists, _shape(work.phase), tuple(work.paged_shares), *map(rounded, shares)
 

@@ -7,8 +7,8 @@ import math
 from collections import defaultdict
 from typing import NamedTuple
 
+from pqsim.model.approximation.constants import ALIKE
 from pqsim.model.approximation.loads import CallLoad, MissShares, segments_of
-from pqsim.model.approximation.probes.probed_phases import WINDOWS
 from pqsim.model.approximation.rates.rates import Rates
 from pqsim.model.approximation.timeline.flows import Flows, Lane
 from pqsim.model.approximation.timeline.phase_flows import rounded
@@ -67,7 +67,8 @@ class CallLane:
             self.made = lane.units
         else:
             units_left = yield self._flows.start(lane, units)
-            self.made += calls * (1 - units_left / units)
+            # The last call ends with the flow, so one that was stopped has made only its share of the others.
+            self.made += (calls - 1) * (1 - units_left / units) if units_left else calls
 
     def stop(self) -> None:
         self.is_stopped = True
@@ -76,8 +77,8 @@ class CallLane:
 
     def _next_calls(self) -> float:
         """How many calls are taken to find the cache alike. It changes fastest at first."""
-        most = self._plan.calls / WINDOWS
-        return min(most, max(most / WINDOWS, self._admitted / 2))
+        most = ALIKE * self._plan.calls
+        return min(most, max(ALIKE * most, self._admitted / 2))
 
     def _follow_memory(self, lane: Lane) -> Steps:
         """Now and then, puts the calls' blocks in the cache, and sees what they now miss and what is paged out."""

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from pqsim.model.approximation.constants import TAIL_MARGIN
 from pqsim.model.approximation.loads import Rebuilding
 from pqsim.model.approximation.probes.counters import Row
 from pqsim.model.approximation.rates.rates import Rates
@@ -20,9 +21,7 @@ from pqsim.oracle.site import Site
 
 
 class Timeline(Run):
-    # A flow is slowed by the mean of what its company does, where a real execution now and then collides with it far
-    # worse. A guess, from how far flows' 95th percentiles fall short of those of exact runs.
-    tail_margin = 0.04
+    tail_margin = TAIL_MARGIN
 
     def __init__(self, site: Site, seed: str, rates: Rates, plans: dict[str, CallPlan]) -> None:
         super().__init__(site, seed)

@@ -1,0 +1,214 @@
+"""The default mode against exact runs, in cases that are hard for it."""
+
+import math
+from statistics import fmean
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from pqsim.model.approximation.decomposition import Decomposition
+from pqsim.model.simulation import sketch
+from pqsim.oracle.site import Site
+from tests.model.agreement import (
+    FLASH_SCAN,
+    LOCK_STEP,
+    ONE_MORE_DISK,
+    SMALL_PARTITIONS,
+    assert_agrees,
+    by_probes,
+    checked,
+    job,
+    on_array,
+    times_s,
+)
+from tests.model.cases import GB, MB, case, causes, devices, exact_run, only
+
+
+@pytest.mark.parametrize(
+    ("statement", "striping"), [("scan", "none"), ("scan", "oracle"), ("scan", "os"), ("sort", "both"), ("join", "asm")]
+)
+def test_one_statement_agrees_with_exact_runs(statement, striping):
+    result, (run, *_) = checked(on_array("20G", statement=statement, tablespaces__users__striping=striping))
+    (exact,) = run.recorder.executions["w"]
+    assert result.bottleneck == "disk"
+    for measure in "read_bytes", "temp_written_bytes", "temp_read_bytes":
+        assert getattr(only(result), measure) == approx(getattr(exact, measure))
+
+
+def test_scans_that_start_together_have_no_luck_that_lasts_the_run():
+    scenario = on_array("10G", statements__scan__dop=2, workload__w=job("scan", sessions=3))
+    result, exact = checked(scenario)
+    assert [run.elapsed_s for run in exact] == approx([result.elapsed_s] * 3, abs=2 * result.uncertainty_s)
+
+
+def test_granules_that_are_whole_rounds_of_the_stripe_set():
+    """Each of 26 granules is 12 rounds of 12 disks."""
+    flash = case(FLASH_SCAN, storage__data__disks=12, tablespaces__users="{striping: os, stripe_size: 8M}", dop=2)
+    checked(case(flash, tables__sales__size=26 * 12 * 12 * 8 * MB))
+
+
+def test_short_calls_that_are_slow_only_while_a_scan_runs():
+    calls = job("lookup", arrivals="100/s", duration="1 min")
+    result, exact = checked(on_array("15G", workload={"scan": job("scan"), "calls": calls}), widest=0.15)
+    calls = result.jobs[1]
+    assert max(execution.weight for execution in result.executions) > 1
+    assert_agrees(
+        calls.p95_s, calls.p95_uncertainty_s, [np.quantile(times_s(run, "calls"), 0.95) for run in exact], 0.2
+    )
+
+
+def test_a_serial_scan_of_many_disks_beside_busy_lookups():
+    jobs = {"scan": job("scan"), "calls": job("lookup", arrivals="400/s")}
+    checked(on_array("6G", storage__array__disks=16, statements__scan__dop=1, workload=jobs))
+
+
+def test_partitions_of_only_a_few_reads_each():
+    checked(case(SMALL_PARTITIONS, tables__s="{size: 12.5G, partitions: 5000}"), runs=4)
+
+
+def test_a_few_servers_that_read_a_spill_from_many_disks():
+    result, _ = checked(on_array("20G", statement="sort", storage__array__disks=24, statements__sort__dop=2))
+    assert only(result).temp_read_bytes > GB
+
+
+def test_one_percent_more_data_makes_no_jump():
+    times = [checked(case(LOCK_STEP, tables__sales__size=size))[0].elapsed_s for size in ("29.7G", "30G", "30.3G")]
+    assert max(times) < 1.05 * min(times)
+
+
+def test_one_more_disk_is_no_slower():
+    eight, nine = (checked(case(ONE_MORE_DISK, storage__data__disks=disks))[0] for disks in (8, 9))
+    assert nine.elapsed_s < eight.elapsed_s + math.hypot(eight.uncertainty_s, nine.uncertainty_s)
+
+
+def test_a_scan_of_large_stripe_units_on_flash():
+    checked(case(FLASH_SCAN, tables__sales__size="50G"))
+
+
+SCAN_AFTER_UPDATE = on_array(
+    "10G",
+    parameters__db_cache_size="1G",
+    statements={"scan": {"dop": 2}, "update": {"dop": 4, "plan": [{"scan": "small"}, {"update": "small"}]}},
+    workload={"update": job("update"), "scan": job("scan", after=["update"])},
+)
+
+
+def test_the_writers_backlog_slows_the_job_that_comes_next():
+    """The update leaves up to a quarter of the cache dirty, and those blocks are written while the scan runs."""
+    after = by_probes(SCAN_AFTER_UPDATE).jobs[1]
+    (alone,) = by_probes(on_array("10G", statement="scan", statements__scan__dop=2)).jobs
+    assert after.mean_s - after.uncertainty_s > alone.mean_s + alone.uncertainty_s
+
+
+def test_the_writers_backlog_costs_what_it_does_in_exact_runs():
+    checked(SCAN_AFTER_UPDATE, widest=0.15)
+
+
+def test_how_the_writers_batches_fall_across_stripe_units_is_no_luck_that_lasts_the_run():
+    """A batch of eight blocks lies on one disk or on two, and the writer is the limit."""
+    insert = {"dop": 1, "plan": [{"scan": "small"}, {"insert": {"table": "large"}}]}
+    small = {"tablespaces__users__stripe_size": "64k", "parameters__db_cache_size": "16M"}
+    scenario = on_array(statements__insert=insert, statement="insert", **small)
+    times = [exact_run(scenario, seed).elapsed_s for seed in range(5)]
+    assert max(times) < 1.05 * min(times)
+
+
+def test_a_second_update_finds_the_cache_still_full_of_dirty_blocks():
+    """The one writer is the limit, so the second run must wait for what the first left as well as for its own."""
+    update = {"dop": 4, "plan": [{"scan": "large"}, {"update": "large"}]}
+    scenario = on_array("600M", parameters__db_cache_size="1G", statements__update=update)
+    scenario = case(scenario, workload__w=job("update", repeat=2))
+    first, second = (each.elapsed_s for each in sketch(scenario).executions)
+    assert second > 1.1 * first
+    assert [first, second] == approx(times_s(exact_run(scenario), "w"), rel=0.1)
+
+
+@pytest.mark.parametrize("start", ["0 s", "20 s"])
+def test_serial_scans_of_a_datafile_on_each_disk(start):
+    jobs = {"first": job("scan", sessions=2), "second": job("scan", start=start)}
+    checked(on_array("40G", statements__scan__dop=1, workload=jobs, tablespaces__users__striping="oracle"))
+
+
+def in_release_7_1(size, workload):
+    """Each scan reads one datafile after another."""
+    others = {f"statements__{name}": None for name in ("sort", "join")}
+    old = {"release": "7.1", "parameters": None, "tablespaces__users__striping": "oracle", "statements__scan__dop": 4}
+    return on_array(size, workload=workload, **old, **others)
+
+
+def test_scans_of_datafiles_in_turn_that_start_together():
+    _, exact = checked(in_release_7_1("4G", {"w": job("scan", sessions=2)}), runs=4)
+    assert max(run.elapsed_s for run in exact) < 1.05 * min(run.elapsed_s for run in exact)
+
+
+def test_scans_of_datafiles_in_turn_that_start_apart_are_given_a_wide_margin():
+    """Whether they meet hangs on just where each is, which a flow does not know."""
+    result = by_probes(in_release_7_1("100G", {"first": job("scan"), "second": job("scan", start="30 s")}))
+    assert result.uncertainty_s > 0.2 * result.elapsed_s
+
+
+def test_the_final_merge_of_a_sort_by_many_servers():
+    """Each server's turn is only a few windows long."""
+    scenario = on_array("60G", statement="sort", statements__sort__dop=32, parameters__pga_aggregate_target="500M")
+    merges_s = [sketch_phases(scenario, seed)[-1].duration_s for seed in range(4)]
+    assert fmean(merges_s) == approx(exact_run(scenario).longest[0].phases[-1].duration_s, rel=0.03)
+
+
+def sketch_phases(scenario, seed):
+    return Decomposition(Site(scenario), seed, 1).pilot.longest[0].phases
+
+
+def test_busy_cores_that_slow_each_other_are_shown_as_busy_as_in_an_exact_run():
+    """One core alone is a third quicker than all eight."""
+    jobs = {"w": job("lookup", sessions=7, repeat=2000)}
+    scenario = on_array(cpu__turbo=1 / 3, statements__lookup__plan__0__index_lookup__cpu_time="0.1 s", workload=jobs)
+    assert devices(by_probes(scenario), "cpu")[0].utilization == approx(exact_run(scenario).utilizations[0], rel=0.02)
+
+
+def test_a_scan_empties_the_credits_of_the_volume_that_it_is_on():
+    """Four servers ask less than twelve volumes earn, but each stays on one for longer than its credits last."""
+    volume = "{transfer_rate: 60 MB/s, latency: 1 ms, burst: {rate: 250 MB/s, duration: 2 s}}"
+    layout = {"storage__data__disks": 12, "storage__data__disk": volume, "tablespaces__users__striping": "oracle"}
+    result, _ = checked(case(tables__t__size="40G", dop=4, **layout), runs=4, widest=0.25)
+    assert result.elapsed_s > 1.1 * 40 * GB / (4 * 250e6)
+
+
+def test_volumes_run_out_of_credits_in_the_second_of_two_scans():
+    """Four volumes do 1,600 reads a second for 15 s and then 400. Each scan is 16,000 reads."""
+    volume = "{transfer_rate: 10 GB/s, iops: 100, burst: {iops: 400, duration: 15 s}}"
+    jobs = {"first": job("q"), "second": job("q", after=["first"])}
+    result, _ = checked(case(storage__data__disk=volume, tables__t__size=16_000 * MB, dop=32, workload=jobs))
+    assert [each.mean_s for each in result.jobs] == approx([10, 5 + 20], rel=0.05)
+    assert "burst_credits" in causes(result)
+
+
+def test_many_sessions_on_full_disks_keep_them_full():
+    """A disk with twenty streams never idles, so the run takes as long as its busiest disk works."""
+    scenario = on_array("10G", workload__w=job("scan", sessions=20))
+    result, run = by_probes(scenario), exact_run(scenario)
+    busy_s = max(disk.busy_s for disk in run.database.machine.disks)
+    assert busy_s > 0.98 * run.elapsed_s
+    assert result.elapsed_s == approx(run.elapsed_s, abs=result.uncertainty_s)
+    assert max(disk.utilization for disk in devices(result, "disk")) == approx(busy_s / run.elapsed_s, abs=0.02)
+
+
+def test_a_small_statement_after_a_huge_one_is_still_measured_closely():
+    after = by_probes(on_array("10T", workload={"huge": job("scan"), "w": job("brief", after=["huge"])})).jobs[1]
+    alone = [exact_run(on_array(statement="brief"), seed).elapsed_s for seed in range(10)]
+    assert after.mean_s == approx(fmean(alone), rel=0.15)
+
+
+def beside_rare_lookups(size):
+    jobs = {"scan": job("scan"), "calls": job("lookup", arrivals="2/s")}
+    return on_array(size, statements__scan__dop=1, statements__lookup__plan__0__index_lookup__rows=1, workload=jobs)
+
+
+def test_rare_lookups_slow_a_serial_scan_by_only_their_own_seeks():
+    """Each of two lookups a second can cost it a read and a seek back, or some 20 ms: 4% at most."""
+    alone = by_probes(on_array("3T", statement="scan", statements__scan__dop=1))
+    assert by_probes(beside_rare_lookups("3T")).jobs[0].mean_s == approx(1.02 * alone.elapsed_s, rel=0.03)
+
+
+def test_rare_lookups_beside_a_serial_scan_agree_with_exact_runs():
+    checked(beside_rare_lookups("100G"), runs=4)
