@@ -138,7 +138,7 @@ def in_release_7_1(size, workload):
 
 
 def test_scans_of_datafiles_in_turn_that_start_together():
-    _, exact = checked(in_release_7_1("4G", {"w": job("scan", sessions=2)}), runs=4)
+    _, exact = checked(in_release_7_1("4G", {"w": job("scan", sessions=2)}), runs=4, widest=0.25)
     assert max(run.elapsed_s for run in exact) < 1.05 * min(run.elapsed_s for run in exact)
 
 

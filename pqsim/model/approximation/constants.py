@@ -9,7 +9,7 @@ FIRST_EVENTS: Final = 3072
 
 WINDOWS: Final = 32
 """The most windows that are planned for a phase. A server has 13 granules or more, so a skip passes under half of one.
-A scan of several datafiles has up to four times as many, since each granule puts it beside other scans."""
+A scan of several datafiles has four times as many or more, since each granule puts it beside other scans."""
 
 ROUNDS: Final = 4
 """The fewest rounds in a window, and the number run to settle after a skip has moved a server to another disk.

@@ -88,6 +88,10 @@ def segments_of(phases: Iterable[Phase], allocated: Mapping[Allocation, Segment]
     return (*(stage.scan.segment for stage in stages if stage.scan), *filter(None, found))
 
 
+Places = dict[Load, tuple[float, ...]]
+"""For the phases that scan datafiles in turn: how far through each is, as a share."""
+
+
 class Mix(NamedTuple):
     members: tuple[tuple[Load, int], ...]  # each with how many phases or sessions of it
     spent: frozenset[int]  # the token buckets that have no credits left

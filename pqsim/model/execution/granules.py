@@ -216,10 +216,11 @@ def goes_by_extents(scan: TableScan) -> bool:
 
 
 def reads_files_in_turn(scan: TableScan, release: Release) -> bool:
-    """Whether it reads one of several datafiles to the end before it starts on the next."""
-    if len(scan.segment.pieces) == 1 or goes_by_extents(scan):
+    """Whether its servers each read one of several datafiles to the end before they start on the next."""
+    files = len(scan.segment.pieces)
+    if files == 1 or goes_by_extents(scan):
         return False
-    return len(scan.shares) == 1 if scan.shares else not release.has("round-robin datafiles")
+    return len(scan.shares) <= files if scan.shares else not release.has("round-robin datafiles")
 
 
 def _whole_granules(segment: Segment, shares: Iterable[float]) -> list[list[Granule]]:

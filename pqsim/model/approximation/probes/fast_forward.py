@@ -6,13 +6,13 @@ less input is left. So queues need not build up afresh after each skip, and its 
 
 import math
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
 from itertools import accumulate
 from statistics import fmean
 from typing import Any
 
-from pqsim.model.approximation.probes.skipping import Skipper, take_turns
+from pqsim.model.approximation.probes.skipping import Skipper, file_of, take_turns
 from pqsim.model.execution.io_streams import IoStream
 from pqsim.model.execution.phase_run import PhaseOutcome, PhaseRun
 from pqsim.model.execution.process import Process, Tally
@@ -197,7 +197,7 @@ class FastForward:
             if server.slice_bytes and not server.is_finished:
                 source = server.source
                 if isinstance(source, Scanner):
-                    kind: Hashable = source.stream and source.stream.path.file, server.richness > 0
+                    kind: Hashable = file_of(server), server.richness > 0
                 else:
                     kind = round(math.log(server.slice_bytes), 1), round(math.log(server.effort.cpu_s_per_byte or 1), 1)
                 alike[server.process.node, kind][server] = server.done_bytes - mark_bytes
@@ -207,19 +207,19 @@ class FastForward:
             mean_bytes = math.fsum(done.values()) / len(done)
             for server, own_bytes in done.items():
                 steady[server] = mean_bytes + (own_bytes - mean_bytes) / root
-        if len(nodes := {server.process.node for server in steady}) > 1 and (mean_bytes := fmean(steady.values())):
-            luck = {node: self._node_luck(node, steady, mean_bytes) ** (1 - 1 / root) for node in nodes}
+        if len({server.process.node for server in steady}) > 1:
+            luck = {node: self._node_luck(node, pace) ** (1 - 1 / root) for node, pace in _node_paces(steady).items()}
             steady = {server: size_bytes / luck[server.process.node] for server, size_bytes in steady.items()}
         return steady
 
-    def _node_luck(self, node: int, done_bytes: dict[Server, float], mean_bytes: float) -> float:
+    def _node_luck(self, node: int, pace: float) -> float:
         """How much faster than the others a node was, unless it has been so too steadily for that to be chance."""
         paces = self._node_paces[node]
-        paces.append(fmean([size for server, size in done_bytes.items() if server.process.node == node]) / mean_bytes)
+        paces.append(pace)
         mean = fmean(paces)
         variance = fmean([(pace - mean) ** 2 for pace in paces]) / max(1, len(paces) - 1)
-        is_chance = (mean - 1) ** 2 < 9 * variance and 1 / 2 < paces[-1] < 2
-        return paces[-1] if is_chance else 1
+        is_chance = (mean - 1) ** 2 < 9 * variance and 1 / 2 < pace < 2
+        return pace if is_chance else 1
 
     def _count(self, skippers: list[Skipper]) -> None:
         wanted_bytes = 0.0
@@ -257,6 +257,20 @@ class FastForward:
         for counts, first in zip(_counts(process), firsts, strict=True):
             for key, time_s in counts.as_dict().items():
                 counts.add(key, skipped_s * (time_s - first.get(key, 0.0)) / (later_s or 1))
+
+
+def _node_paces(done_bytes: dict[Server, float]) -> dict[int, float]:
+    """Each node's progress, against that of servers that have as many others beside them on their datafile."""
+    crowds = Counter([file_of(server) for server in done_bytes])
+    by_crowd: defaultdict[int, list[float]] = defaultdict(list)
+    for server, size_bytes in done_bytes.items():
+        by_crowd[crowds[file_of(server)]].append(size_bytes)
+    means_bytes = {crowd: fmean(sizes_bytes) for crowd, sizes_bytes in by_crowd.items()}
+    paces: defaultdict[int, list[float]] = defaultdict(list)
+    for server, size_bytes in done_bytes.items():
+        mean_bytes = means_bytes[crowds[file_of(server)]]
+        paces[server.process.node].append(size_bytes / mean_bytes if mean_bytes else 1.0)
+    return {node: fmean(each) for node, each in paces.items()}
 
 
 def _counts(process: Process) -> list[Tally[Any]]:

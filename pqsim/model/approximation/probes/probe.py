@@ -9,6 +9,7 @@ due. A *round* is a slice for each working server of a phase's first stage, or a
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import cycle, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +29,13 @@ from pqsim.model.approximation.probes.burst_credits import BurstCredits
 from pqsim.model.approximation.probes.counters import Pools, Row, Table
 from pqsim.model.approximation.probes.dirty_room import DirtyRoom
 from pqsim.model.approximation.probes.measurement import Measurement, Member
-from pqsim.model.approximation.probes.probed_phases import Phases, Skip, most_windows_of, with_few_granules
+from pqsim.model.approximation.probes.probed_phases import (
+    Phases,
+    Skip,
+    scans_several_files,
+    windows_for_files,
+    with_few_granules,
+)
 from pqsim.model.approximation.probes.probed_traffic import Calls, Copying, Reads, Writing
 from pqsim.model.execution.buffer_cache import BufferCache
 from pqsim.model.execution.database import Database
@@ -45,6 +52,7 @@ class Arrangement(NamedTuple):
     sessions: int  # 0 for an open load, whose calls arrive at a set rate
     think_s: float  # for an open load, the mean time between arrivals
     running: int  # calls under way at the start, so that queues need not build up
+    places: tuple[float, ...] = ()  # how far each phase is through its scan, if that decides which others it meets
 
 
 class Probed(NamedTuple):
@@ -89,8 +97,8 @@ def _rounds_of(processes: int, rounds: int) -> float:
 def least_slices(load: PhaseLoad) -> int:
     """About the fewest slices of a long phase that a probe simulates when the phase has company."""
     servers = len(load.work.phase.stages[0].nodes)
-    windows = most_windows_of(load.work)
-    return servers * (ROUNDS * windows if windows > WINDOWS and servers <= CROWD else 2 * WINDOWS)
+    has_many_windows = scans_several_files(load.work) and servers <= CROWD
+    return servers * (ROUNDS * windows_for_files(0) if has_many_windows else 2 * WINDOWS)
 
 
 class Probe:
@@ -105,7 +113,9 @@ class Probe:
         """
         calls = [load for load, _ in mix.members if isinstance(load, CallLoad)]
         cache = _FrozenCache({key: share for load in calls for key, share in load.miss_shares.items()})
-        self._database = database = Database(site if arrangements is None else with_few_granules(site), seed, cache)
+        if arrangements is not None:
+            site = with_few_granules(site, windows_for_files(events))
+        self._database = database = Database(site, seed, cache)
         self._env = database.env
         self._pools = pools
         self._mix = mix
@@ -170,11 +180,13 @@ class Probe:
             (copy.first_run.at_work / rate for copy, rate in slices_per_event.items() if rate), default=0
         )
         least_events = self._rounds * round_events or 1
-        most_windows = max((copy.most_windows for copy in self._copies), default=WINDOWS)
+        has_files = any(copy.scans_several_files for copy in self._copies)
+        most_windows = windows_for_files(self._wanted_events) if has_files else WINDOWS
         windows = min(most_windows, max(3, int(self._wanted_events / least_events)))
         servers = sum(copy.first_run.at_work for copy in self._copies)
-        if not self._is_alone and servers <= CROWD and most_windows > WINDOWS:
-            windows = most_windows  # which scans share a datafile changes with each granule, and needs many samples
+        if not self._is_alone and servers <= CROWD and has_files:
+            # Which scans share a datafile changes with each granule, and needs many samples.
+            windows = max(windows, windows_for_files(0))
         full_events = max(self._wanted_events / windows, least_events)
         for copy, rate in slices_per_event.items():
             copy.slices_per_window = rate * full_events
@@ -193,9 +205,10 @@ class Probe:
 
     def _member(self, load: Load, count: int, arrangement: Arrangement) -> Member:
         if isinstance(load, PhaseLoad):
-            return Phases(self._database, load, count, not self._is_alone, self._room, self._is_ending)
+            places = [None] if self._is_alone else list(islice(cycle(arrangement.places or [0.0]), count))
+            return Phases(self._database, load, places, self._room, self._is_ending)
         if isinstance(load, CallLoad):
-            return Calls(self._database, load, *arrangement)
+            return Calls(self._database, load, arrangement.sessions, arrangement.think_s, arrangement.running)
         if isinstance(load, BackgroundReads):
             return Reads(self._database, load, self._is_alone, is_overload=arrangement.sessions > 0)
         if isinstance(load, DirtyBlocks):

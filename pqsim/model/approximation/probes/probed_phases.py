@@ -5,7 +5,7 @@ scatter gives the error. A long one is measured by its first run, with skips, an
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cache
@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pqsim.model.approximation.constants import SAMPLE, WINDOWS
+from pqsim.model.approximation.constants import FIRST_EVENTS, SAMPLE, WINDOWS
 from pqsim.model.approximation.loads import PhaseLoad
 from pqsim.model.approximation.probes.dirty_room import DirtyRoom
 from pqsim.model.approximation.probes.fast_forward import FastForward
@@ -26,7 +26,7 @@ from pqsim.model.execution.phase_work import PhaseWork
 from pqsim.model.execution.process import Steps
 from pqsim.model.workload.times import BATCHES, Column
 from pqsim.oracle.site import Site
-from pqsim.oracle.storage.layout import Segment
+from pqsim.oracle.storage.layout import Piece, Segment
 
 
 class Skip(NamedTuple):
@@ -36,9 +36,17 @@ class Skip(NamedTuple):
     made: float
 
 
-def most_windows_of(work: PhaseWork) -> int:
+def scans_several_files(work: PhaseWork) -> bool:
     scan = work.phase.stages[0].scan
-    return 4 * WINDOWS if scan and len(scan.segment.pieces) > 1 else WINDOWS
+    return bool(scan and len(scan.segment.pieces) > 1)
+
+
+def windows_for_files(events: float) -> int:
+    """The most for a scan of several datafiles, whose rate changes whenever a server moves to another.
+
+    Long skips miss those changes and short windows are noisy, so a larger budget is shared between the two.
+    """
+    return round(4 * WINDOWS * math.sqrt(max(1, events / (3 * FIRST_EVENTS))))
 
 
 class PhaseCopy:
@@ -49,13 +57,14 @@ class PhaseCopy:
     """
 
     def __init__(
-        self, database: Database, load: PhaseLoad, has_company: bool, room: DirtyRoom, is_ending: Callable[[], bool]
+        self, database: Database, load: PhaseLoad, place: float | None, room: DirtyRoom, is_ending: Callable[[], bool]
     ) -> None:
+        """`place` is how far through its scan it starts, as a share. It is None if the phase is alone."""
         self._database = database
         self._work = _with_own_space(database, load.work)
-        if has_company:
-            _start_elsewhere(database, load, self._work)
-        self.most_windows = most_windows_of(load.work)
+        if place is not None:
+            _start_elsewhere(database, self._work, place)
+        self.scans_several_files = scans_several_files(load.work)
         self._home = load.home
         self._room = room
         self._is_ending = is_ending
@@ -125,21 +134,21 @@ class PhaseCopy:
 
 
 class Phases(Member):
-    """All the concurrent copies of one phase. `has_company` is false when it is probed alone."""
+    """All the concurrent copies of one phase."""
 
     def __init__(
         self,
         database: Database,
         load: PhaseLoad,
-        copies: int,
-        has_company: bool,
+        places: Sequence[float | None],
         room: DirtyRoom,
         is_ending: Callable[[], bool],
     ) -> None:
+        """There is a copy for each of the `places`."""
         super().__init__(database)
         self._work = load.work
-        self._has_company = has_company
-        self.copies = [PhaseCopy(database, load, has_company, room, is_ending) for _ in range(copies)]
+        self._has_company = None not in places
+        self.copies = [PhaseCopy(database, load, place, room, is_ending) for place in places]
 
     @property
     def units(self) -> int:
@@ -197,8 +206,8 @@ class Phases(Member):
         )
 
 
-def with_few_granules(site: Site) -> Site:
-    """A copy of the site in which scans of several datafiles have larger granules, each lasting for many windows.
+def with_few_granules(site: Site, windows: int) -> Site:
+    """A copy of the site in which scans of several datafiles have larger granules, each lasting for a dozen windows.
 
     Scans that meet on a disk slow each other, and so stay there longer. Skips of a whole granule would scatter them and
     hide most of that. The last granules of each datafile stay small, so that the tail is as before.
@@ -210,7 +219,7 @@ def with_few_granules(site: Site) -> Site:
 
     def granule_ends(segment: Segment, dop: int, read_bytes: int) -> list[list[float]]:
         ends = site.granule_ends(segment, dop, read_bytes)
-        joined = round(sum(map(len, ends)) / (dop * WINDOWS / 3)) if len(ends) > 1 else 1
+        joined = round(sum(map(len, ends)) / (dop * windows / 12)) if len(ends) > 1 else 1
         if joined < 2:
             return ends
         return [each[joined - 1 : -(joined // 2) : joined] + each[-(joined // 2) :] for each in ends]
@@ -231,33 +240,34 @@ def _with_own_space(database: Database, work: PhaseWork) -> PhaseWork:
     return own
 
 
-def late_start(site: Site, load: PhaseLoad) -> str:
-    """When its job starts, if it scans several datafiles in turn and may begin later than others. Otherwise empty."""
-    if not load.scans_files_in_turn:
-        return ""
-    job = load.work.cursor.job
-    is_late = job.is_steady or job.after or job.earliest_s > min(each.earliest_s for each in site.jobs.values())
-    return f"start {job.after} {job.earliest_s}" if is_late else ""
-
-
-def _start_elsewhere(database: Database, load: PhaseLoad, work: PhaseWork) -> None:
-    """Starts each spill in a datafile of its own. So too a scan of datafiles in turn, unless its job starts with
-    another's.
+def _start_elsewhere(database: Database, work: PhaseWork, place: float) -> None:
+    """Starts each spill in a datafile of its own, and the scan at its place.
 
     All the members of a probe begin at one instant, and would otherwise follow each other from disk to disk.
     """
     work.segments = {
-        allocation: _rotated(segment, database.files.random()) if segment.spread else segment
+        allocation: _from_file(segment, database.files.random()) if segment.spread else segment
         for allocation, segment in work.segments.items()
     }
     first, *later = work.phase.stages
-    if not (first.scan and (start := late_start(database.site, load))):
-        return
-    random = database.files.random if work.cursor.job.is_steady else database.rng(start).random
-    scan = replace(first.scan, segment=_rotated(first.scan.segment, random()))
-    work.phase = replace(work.phase, stages=[replace(first, scan=scan), *later])
+    if first.scan and place:
+        scan = replace(first.scan, segment=_from_byte(first.scan.segment, place))
+        work.phase = replace(work.phase, stages=[replace(first, scan=scan), *later])
 
 
-def _rotated(segment: Segment, share: float) -> Segment:
+def _from_file(segment: Segment, share: float) -> Segment:
     first = int(share * len(segment.pieces))
     return replace(segment, pieces=segment.pieces[first:] + segment.pieces[:first])
+
+
+def _from_byte(segment: Segment, share: float) -> Segment:
+    """The same bytes, with so much of them moved from the front to the end."""
+    front, rest = [], []
+    left_bytes = share * segment.size_bytes
+    for piece in segment.pieces:
+        cut_bytes = min(piece.size_bytes, max(0, left_bytes))
+        left_bytes -= piece.size_bytes
+        front.append(replace(piece, size_bytes=cut_bytes))
+        start_bytes = piece.start_bytes + cut_bytes * piece.file.bytes_per_column
+        rest.append(Piece(piece.file, piece.size_bytes - cut_bytes, start_bytes))
+    return replace(segment, pieces=tuple(piece for piece in rest + front if piece.size_bytes >= 1))

@@ -10,7 +10,6 @@ from pqsim.model.approximation.constants import FIRST_EVENTS, SAMPLE
 from pqsim.model.approximation.loads import Load, Mix, PhaseLoad
 from pqsim.model.approximation.probes.measurement import Measurement
 from pqsim.model.approximation.probes.probe import Probed
-from pqsim.model.approximation.probes.probed_phases import late_start
 from pqsim.oracle.site import Site
 
 
@@ -46,7 +45,7 @@ class Reuse:
         is_worth_it = self._has_company or any(_is_downgraded(load) for load, _ in phases)
         if not is_worth_it or len(phases) < len(mix.members):
             return make()
-        key = self._database(), how, mix.spent, *((_key(self._site, load), count) for load, count in phases)
+        key = self._database(), how, mix.spent, *((_key(load), count) for load, count in phases)
         if probed := _kept.get(key):
             _kept.move_to_end(key)
             measurements: dict[Load, Measurement] = {
@@ -72,7 +71,7 @@ def _is_downgraded(load: PhaseLoad) -> bool:
     return 0 < load.work.servers < cursor.request.dop * cursor.sets
 
 
-def _key(site: Site, load: PhaseLoad) -> Hashable:
+def _key(load: PhaseLoad) -> Hashable:
     work = load.work
     job = work.cursor.job
     stages = [
@@ -81,5 +80,4 @@ def _key(site: Site, load: PhaseLoad) -> Hashable:
     ]
     places = [(piece.start_bytes, piece.size_bytes) for segment in load.segments for piece in segment.pieces]
     session = repr(job.parameters), job.temp_tablespace, job.is_steady, bool(job.arrivals_per_s or job.think_time_s)
-    start = late_start(site, load)
-    return load.name, load.home, work.servers, work.enlists, work.scan_miss_share, start, *session, *stages, *places
+    return load.name, load.home, work.servers, work.enlists, work.scan_miss_share, *session, *stages, *places

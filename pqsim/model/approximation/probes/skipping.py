@@ -10,6 +10,12 @@ from pqsim.model.execution.sources import OwnRows, Scanner
 from pqsim.oracle.storage.layout import Datafile
 
 
+def file_of(server: Server) -> Datafile | None:
+    """The datafile that it is scanning."""
+    source = server.source
+    return source.granule.piece.file if isinstance(source, Scanner) and source.granule else None
+
+
 class Skipper:
     """One server of the first stage, during one skip."""
 
@@ -31,8 +37,7 @@ class Skipper:
 
     @property
     def file(self) -> Datafile | None:
-        source = self._source
-        return source.granule.piece.file if isinstance(source, Scanner) and source.granule else None
+        return file_of(self.server)
 
     @property
     def has_input(self) -> bool:

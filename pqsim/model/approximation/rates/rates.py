@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pqsim.model.approximation.constants import FIRST_EVENTS, NEGLIGIBLE
-from pqsim.model.approximation.loads import BackgroundReads, CallLoad, Load, Mix, PhaseLoad
+from pqsim.model.approximation.loads import BackgroundReads, CallLoad, Load, Mix, PhaseLoad, Places
 from pqsim.model.approximation.probes.counters import Pools, Row, Table
 from pqsim.model.approximation.probes.measurement import Measurement, pooled
 from pqsim.model.approximation.probes.probe import Arrangement, Probe, Probed, least_slices
@@ -117,6 +117,7 @@ class Rates:
         self._pools: Pools | None = None
         self.loads: dict[object, Load] = {}  # by a signature, so that like work in any timeline is one load
         self._profiles: dict[tuple[Load, frozenset[int]], Profile] = {}
+        self.places: dict[Mix, Places] = {}  # as each mix began, in the latest timeline that met it
         self.probes: dict[Mix, list[Probed]] = {}
         self.probed: dict[Mix, Probed] = {}  # each mix's last probe, with the measurements of all pooled
         self._cpu_growths: dict[Mix, float] = {}
@@ -163,10 +164,11 @@ class Rates:
 
     def probe(self, mix: Mix, events: float) -> None:
         rates = self.of(mix)
-        probed = self._probe(mix, _arrangements(rates, {}), events)
+        places = self.places.get(mix, {})
+        probed = self._probe(mix, _arrangements(rates, places, {}), events)
         # Rare calls are seen too seldom, so a second probe makes them more often. Only their figures come from it.
         if boosts := _boosts(rates, self._events_per_s(rates)):
-            again = self._probe(mix, _arrangements(rates, boosts), events).measurements
+            again = self._probe(mix, _arrangements(rates, places, boosts), events).measurements
             probed.measurements.update({load: again[load] for load in boosts if load in again})
         probes = self.probes[mix] = _with_probe(self.probes.get(mix, []), probed)
         seen = {
@@ -339,14 +341,15 @@ def _cpu_growth(rates: MixRates, probed: Probed, pools: Pools) -> float:
     return float(found / expected * work_s / (work_s + sharing_s)) if expected and work_s else 1
 
 
-def _arrangements(rates: MixRates, boosts: dict[Load, float]) -> list[Arrangement]:
+def _arrangements(rates: MixRates, places: Places, boosts: dict[Load, float]) -> list[Arrangement]:
     population = rates.prediction.population
     arrangements = []
     for number, (load, _) in enumerate(rates.mix.members):
         running = round(rates.per_s[number] * rates.times_s[number])  # Little's law
         is_open = bool(population.arrivals_per_s[number])
         pause_s = (1 / load.arrivals_per_s if is_open else load.think_s) / boosts.get(load, 1)
-        arrangements.append(Arrangement(0 if is_open else int(population.sessions[number]), pause_s, running))
+        sessions = 0 if is_open else int(population.sessions[number])
+        arrangements.append(Arrangement(sessions, pause_s, running, places.get(load, ())))
     return arrangements
 
 

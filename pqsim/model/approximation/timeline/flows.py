@@ -9,7 +9,7 @@ import numpy as np
 import simpy
 
 from pqsim.model.approximation.constants import STEPS_PER_FLOW
-from pqsim.model.approximation.loads import Load, Mix
+from pqsim.model.approximation.loads import Load, Mix, PhaseLoad
 from pqsim.model.approximation.rates.rates import MixRates, Rates
 from pqsim.model.approximation.timeline.credits import Credits
 from pqsim.model.execution.database import Database
@@ -23,6 +23,7 @@ class Lane:
 
     def __init__(self, load: Load) -> None:
         self.load = load
+        self.has_places = isinstance(load, PhaseLoad) and load.scans_files_in_turn
         self.per_s = 0.0
         self.progress = 0.0  # of any one flow, in units
         self.units = 0.0  # of all together
@@ -31,6 +32,11 @@ class Lane:
     @property
     def units_left(self) -> float:
         return math.fsum(goal - self.progress for goal, _, _ in self.goals)
+
+    @property
+    def places(self) -> tuple[float, ...]:
+        """A phase is about one unit."""
+        return tuple([max(0.0, 1 - (goal - self.progress)) for goal, _, _ in self.goals])
 
 
 class Flows:
@@ -41,6 +47,7 @@ class Flows:
         self.credits = Credits(database, self._pools)
         self._lanes: dict[Lane, None] = {}  # those with any flow
         self._order = count()
+        self._placed: set[Mix] = set()
         self.current: MixRates | None = None
         self._since_s = 0.0
         self._timer: Timer | None = None
@@ -116,6 +123,9 @@ class Flows:
         members = tuple([(lane.load, _rounded(len(lane.goals))) for lane in lanes])
         self.current = rates = self._rates.of(Mix(members, self.credits.spent)) if lanes else None
         if rates:
+            if any(lane.has_places for lane in lanes) and rates.mix not in self._placed:
+                self._placed.add(rates.mix)
+                self._rates.places[rates.mix] = {lane.load: lane.places for lane in lanes if lane.has_places}
             now_s = self._env.now_s
             wait_s = self.credits.next_change_s(rates, now_s) + 1e-12 * now_s  # or the clock might not move
             for lane in lanes:
