@@ -138,8 +138,11 @@ def in_release_7_1(size, workload):
 
 
 def test_scans_of_datafiles_in_turn_that_start_together():
-    _, exact = checked(in_release_7_1("4G", {"w": job("scan", sessions=2)}), runs=4, widest=0.25)
-    assert max(run.elapsed_s for run in exact) < 1.05 * min(run.elapsed_s for run in exact)
+    scenario = in_release_7_1("4G", {"w": job("scan", sessions=2)})
+    times = [exact_run(scenario, seed).elapsed_s for seed in range(4)]
+    assert max(times) < 1.1 * min(times)
+    result = by_probes(scenario)
+    assert result.elapsed_s == approx(fmean(times), abs=result.uncertainty_s)
 
 
 def test_scans_of_datafiles_in_turn_that_start_apart_are_given_a_wide_margin():

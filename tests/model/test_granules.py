@@ -13,7 +13,7 @@ from pqsim.oracle.site import Site
 from pqsim.oracle.storage.layout import Datafile, Piece, Segment
 from tests.model.cases import MB, case, exact_run
 
-SITES = {release: Site(case(release=release, parameters=None)) for release in ("7.1", "7.3", "19")}
+SITES = {release: Site(case(release=release, parameters=None)) for release in ("7.1", "7.2", "7.3", "19")}
 
 
 def table(sizes_mb, homes=None, shares=(), wanted_share=1):
@@ -119,6 +119,12 @@ def test_a_server_reads_its_own_node_first_and_leaves_others_a_granule_for_each_
     scheduler = blocks(table([130, 130], homes=[0, 1]), (0, 1))
     assert [granule.piece.file.node for granule in iter(lambda: scheduler.take(1, 1), None)] == [1] * 13 + [0] * 12
     assert [granule.piece.file.node for granule in iter(lambda: scheduler.take(0, 0), None)] == [0]
+
+
+def test_oracle_7_takes_datafiles_in_order_and_one_on_each_node_first():
+    scan = table([130] * 4, homes=[0, 0, 1, 1])
+    scheduler = BlockScheduler(scan, SITES["7.2"], (0,) * 4, 0.25, Random(0).random)
+    assert [scan.segment.pieces.index(scheduler.take(server, 0).piece) for server in range(4)] == [2, 1, 3, 0]
 
 
 def test_scans_before_7_2_all_start_on_the_first_file():

@@ -78,7 +78,7 @@ class Datafiles:
         self.random = random
         self.pieces = lru_cache(maxsize=4096)(Pieces)
         self.logs: dict[tuple[Segment, int], RedoLog] = {}  # by node, as each instance writes its own
-        self._scan_start = random()
+        self._scan_start = 0.0
 
     def next_scan_start(self) -> float:
         """How far through its segment a new scan starts, as a share.

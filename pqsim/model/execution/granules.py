@@ -86,6 +86,7 @@ class BlockScheduler(GranuleScheduler):
     ) -> None:
         super().__init__(scan, site.release, first_share)
         self._random = random
+        self._turns = _round_robin(scan.segment) if site.release.is_oracle7 else []
         self._spreads = site.release.has("round-robin datafiles")
         chunk_bytes = scan.read_bytes * scan.depth
         least_bytes = chunk_bytes if scan.segment.size_bytes > 13 * len(nodes) * chunk_bytes else scan.read_bytes
@@ -129,13 +130,29 @@ class BlockScheduler(GranuleScheduler):
                 return self._files[number]
 
     def _offer(self, file: _File) -> None:
-        """Of equally busy files, the fullest goes first. Chance keeps like statements from moving in step."""
+        """Of equally busy files, the fullest goes first.
+
+        Oracle 7 takes equally full ones in order, from the scan's start. Later releases have granules enough for like
+        statements to move in step that way, so chance decides.
+        """
         file.offer += 1
         if file.taken < len(file.ends_bytes):
             next_bytes = file.ends_bytes[file.taken] - file.taken_bytes
-            left_bytes = file.piece.size_bytes - file.taken_bytes + next_bytes * self._random() / 2
+            turn = (self._turns[file.number] - self._first_share) % 1 if self._turns else self._random()
+            left_bytes = file.piece.size_bytes - file.taken_bytes + next_bytes * (1 - turn) / 2
             rank = (file.scanners, -left_bytes) if self._spreads else (0, 0.0)
             heappush(self._heaps[file.home], (*rank, file.number, file.offer))
+
+
+def _round_robin(segment: Segment) -> list[float]:
+    """How far through a round each piece's turn comes. A DBA adds a datafile on each node before a second on any."""
+    counts: Counter[int | None] = Counter()
+    ranks = []
+    for piece in segment.pieces:
+        ranks.append((counts[piece.file.node], piece.file.node or 0))
+        counts[piece.file.node] += 1
+    turns = {rank: number / len(ranks) for number, rank in enumerate(sorted(ranks))}
+    return [turns[rank] for rank in ranks]
 
 
 class PartitionScheduler(GranuleScheduler):
