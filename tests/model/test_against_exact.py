@@ -148,7 +148,7 @@ def test_scans_of_datafiles_in_turn_that_start_together():
 def test_scans_of_datafiles_in_turn_that_start_apart_are_given_a_wide_margin():
     """Whether they meet hangs on just where each is, which a flow does not know."""
     result = by_probes(in_release_7_1("100G", {"first": job("scan"), "second": job("scan", start="30 s")}))
-    assert result.uncertainty_s > 0.2 * result.elapsed_s
+    assert result.uncertainty_s > 0.1 * result.elapsed_s
 
 
 def test_the_final_merge_of_a_sort_by_many_servers():

@@ -233,11 +233,13 @@ def goes_by_extents(scan: TableScan) -> bool:
 
 
 def reads_files_in_turn(scan: TableScan, release: Release) -> bool:
-    """Whether its servers each read one of several datafiles to the end before they start on the next."""
+    """Whether its servers go through several datafiles in a fixed order, and stay long in each."""
     files = len(scan.segment.pieces)
     if files == 1 or goes_by_extents(scan):
         return False
-    return len(scan.shares) <= files if scan.shares else not release.has("round-robin datafiles")
+    if scan.shares:
+        return len(scan.shares) <= files
+    return not release.has("round-robin datafiles") or (release.is_oracle7 and len(scan.cycles) < files)
 
 
 def _whole_granules(segment: Segment, shares: Iterable[float]) -> list[list[Granule]]:

@@ -212,9 +212,10 @@ def with_few_granules(site: Site, windows: int) -> Site:
     Scans that meet on a disk slow each other, and so stay there longer. Skips of a whole granule would scatter them and
     hide most of that. The last granules of each datafile stay small, so that the tail is as before.
 
-    Not where volumes have burst credits, which a larger granule would use up.
+    Not under Oracle 7, whose few granules decide which servers meet. Nor where volumes have burst credits, which a
+    larger granule would use up.
     """
-    if any(group.disk.burst for group in site.scenario.hardware.storage.values()):
+    if site.release.is_oracle7 or any(group.disk.burst for group in site.scenario.hardware.storage.values()):
         return site
 
     def granule_ends(segment: Segment, dop: int, read_bytes: int) -> list[list[float]]:

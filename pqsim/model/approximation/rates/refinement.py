@@ -78,7 +78,7 @@ class Shares:
             if self._rates.of(mix).is_overloaded(number):
                 bias += 2 * PRIOR_ERROR * share  # its backlog is taken to be steady, but builds and drains
             elif _may_follow_others(mix, mix.members[number][0]):
-                bias += PRIOR_ERROR / 2 * share
+                bias += PRIOR_ERROR / 4 * share
         return bias
 
     def _feedback(self, job: str) -> float:
@@ -223,17 +223,11 @@ def _next_events(probes: list[Probed], excess: float) -> float:
 
 
 def _may_follow_others(mix: Mix, load: Load) -> bool:
-    """Whether it reads datafiles in turn, and meets other scans there for a time that hangs on just where each is.
-
-    A batch job's sessions do not count, as they start together in a probe too.
-    """
+    """Whether it reads datafiles in turn and meets other scans there, for a time that hangs on just where each is."""
     if not (isinstance(load, PhaseLoad) and load.scans_files_in_turn):
         return False
-    return any(
-        other.job != load.job or (load.work.cursor.job.is_steady and (other is not load or count > 1))
-        for other, count in mix.members
-        if isinstance(other, PhaseLoad) and other.scanned_tablespace == load.scanned_tablespace
-    )
+    scans = [(other.scanned_tablespace, count) for other, count in mix.members if isinstance(other, PhaseLoad)]
+    return sum(count for tablespace, count in scans if tablespace == load.scanned_tablespace) > 1
 
 
 def _names(mix: Mix) -> frozenset[tuple[str, int]]:
