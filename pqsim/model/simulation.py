@@ -40,8 +40,7 @@ def simulate(scenario: Scenario, seed: int = 0, exact: bool = False, precision: 
     steps = min(_MOST_STEPS, _USUAL_STEPS * max(0.4, DEFAULT_PRECISION / width) ** 2)
     exact_steps = _exact_steps(model) if exact else model.exact_steps
     if exact or exact_steps < max(_FEW_STEPS, 2 * (model.rates.steps + model.pilot.effort)):
-        has_luck = max(model.luck().values(), default=0) > probe_error(width, is_random=False)
-        return _exactly(model, seed, precision, steps, has_luck)
+        return _exactly(model, seed, precision, steps)
 
     chances = Estimates([model.pilot], {}).chances()
     timelines = _most_runs(model.pilot, steps)
@@ -51,10 +50,10 @@ def simulate(scenario: Scenario, seed: int = 0, exact: bool = False, precision: 
     # Where one run would be enough, probes are not worth more than an exact one.
     model.refine(wanted_error, steps if model.pilot.is_random else min(steps, exact_steps))
 
-    exact_runs = min(FEWEST_RUNS, _EXACT_BUDGETS * steps // exact_steps)
+    exact_runs = min(FEWEST_RUNS, _EXACT_BUDGETS * steps // (exact_steps + _FEW_STEPS))
     most_error = max(wanted_error, probe_error(width, is_random=False))  # more would by itself pass the width
     if exact_runs and _exact_is_better(model, most_error, chances, timelines, exact_runs):
-        return _exactly(model, seed, precision, steps, has_luck=True)
+        return _exactly(model, seed, precision, steps)
 
     def margins(runs: list[Run]) -> dict[str, float]:
         shares = model.shares(runs)
@@ -108,8 +107,9 @@ def _exact_is_better(
     return False
 
 
-def _exactly(model: Decomposition, seed: int, precision: float | None, steps: float, has_luck: bool) -> Result:
+def _exactly(model: Decomposition, seed: int, precision: float | None, steps: float) -> Result:
     luck = model.luck()
+    has_luck = max(luck.values(), default=0) > probe_error(precision or DEFAULT_PRECISION, is_random=False)
 
     def make(number: int) -> Run:
         run = Run(model.pilot.site, f"{seed} {number}")

@@ -130,6 +130,25 @@ def test_serial_scans_of_a_datafile_on_each_disk(start):
     checked(on_array("40G", statements__scan__dop=1, workload=jobs, tablespaces__users__striping="oracle"))
 
 
+def test_a_serial_scan_meets_the_one_slow_disk_among_a_hundred():
+    """A hundredth of the table takes twenty times as long."""
+    sound = on_array("2T", statement="scan", dop=1, storage__array__disks=100, tablespaces__users__striping="oracle")
+    slow = case(sound, failures__slow_disks="array.disk3", failures__slowdown=20)
+    for seed in range(3):
+        assert by_probes(slow, seed).elapsed_s == approx(1.19 * sketch(sound).elapsed_s, rel=0.05)
+
+
+def test_a_serial_scan_spends_the_credits_of_its_volumes_evenly():
+    volume = "{transfer_rate: 30 MB/s, latency: 1 ms, burst: {rate: 250 MB/s, duration: 10 s}}"
+    checked(case(tables__t__size="100G", dop=1, tablespaces__users__striping="oracle", storage__data__disk=volume))
+
+
+def test_scans_of_fixed_ranges_that_start_apart():
+    scan = {"dop": 4, "plan": [{"scan": {"table": "large", "granules": "fixed"}}, "aggregate"]}
+    jobs = {"first": job("scan"), "second": job("scan", start="60 s")}
+    checked(on_array("80G", statements__scan=scan, workload=jobs, tablespaces__users__striping="oracle"), widest=0.4)
+
+
 def in_release_7_1(size, workload):
     """Each scan reads one datafile after another."""
     others = {f"statements__{name}": None for name in ("sort", "join")}

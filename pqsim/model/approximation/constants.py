@@ -9,14 +9,14 @@ FIRST_EVENTS: Final = 3072
 
 WINDOWS: Final = 32
 """The most windows that are planned for a phase. A server has 13 granules or more, so a skip passes under half of one.
-A scan of several datafiles has four times as many or more, since each granule puts it beside other scans."""
+A scan of several datafiles may have four times as many or more, since each granule puts it beside other scans."""
 
 ROUNDS: Final = 4
-"""The fewest rounds in a window, and the number run to settle after a skip has moved a server to another disk.
+"""The rounds in a short window, and the number run to settle after a skip has moved a server to another disk.
 A table queue holds three batches for each consumer and one is in hand, so back-pressure takes this many to be felt."""
 
 CROWD: Final = 64
-"""So many processes are at every point of their cycles at once, and more add nothing to a round. A guess."""
+"""So many processes are at every point of their cycles at once, so more of them need fewer rounds. A guess."""
 
 MOST_CHANGED: Final = 0.2
 """A skip ends once this share of the servers has run out of work or joined others on a datafile, as the rates then

@@ -16,7 +16,7 @@ from pqsim.oracle.site import Site
 
 class Decomposition:
     def __init__(self, site: Site, seed: int, most_executions: int) -> None:
-        """Makes a pilot timeline, from a first probe of each load alone. Refuses one of more executions."""
+        """Makes a pilot timeline, from a first probe of each load alone. It may have `most_executions` flows."""
         self._site = site
         self._seed = seed
         self.rates = Rates(site, str(seed))

@@ -31,7 +31,7 @@ class GranuleScheduler(ABC):
     extents: "Extents | None" = None  # if they say where each read falls, in place of its granule
 
     def __init__(self, scan: TableScan, release: Release, first_share: float) -> None:
-        """The scan starts `first_share` of the way through its stripe units, and wraps round."""
+        """The scan starts `first_share` of the way through its stripe units and Oracle 7's round, and wraps round."""
         self._first_share = first_share
         self._has_affinity = release.has("node affinity")
         self._wanted_share = scan.wanted_share
@@ -203,7 +203,7 @@ class Extents:
 
 
 class SerialScheduler(GranuleScheduler):
-    """One process reads the whole of a table that is spread over datafiles, extent by extent."""
+    """One process reads all of a table that is spread over datafiles. It is one granule, whose extents place it."""
 
     def __init__(self, scan: TableScan, release: Release, first_share: float, random: Callable[[], float]) -> None:
         super().__init__(scan, release, first_share)
@@ -211,8 +211,8 @@ class SerialScheduler(GranuleScheduler):
         whole = Piece(segment.pieces[0].file, segment.size_bytes, 0)
         self.wanted_from_bytes = {whole: self.wanted_from_bytes[segment.pieces[0]]}
         self._left = [Granule(whole, 0.0, segment.size_bytes)]
-        self.extents = extents = Extents(scan, random)
-        self.granules = sum(math.ceil(piece.size_bytes / extents.size_bytes) for piece in segment.pieces)
+        self.extents = Extents(scan, random)
+        self.granules = 1
 
     def take(self, server: object, node: int) -> Granule | None:
         return self._left.pop() if self._left else None

@@ -130,7 +130,7 @@ class Scanner(Source):
         size_bytes = self.chunk_bytes
         if extents := self.scheduler.extents:
             size_bytes = self._go_on_in_extent(extents)
-            in_piece_bytes /= len(self._scan.segment.pieces)
+            in_piece_bytes /= len(self._scan.segment.pieces)  # it goes through them all together
         stream = self.stream
         assert stream
         self.at_bytes += size_bytes

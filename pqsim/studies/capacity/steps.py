@@ -13,6 +13,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from typing import Literal
 
+from pqsim.model.simulation import DEFAULT_PRECISION
 from pqsim.spec.scenario import Scenario
 from pqsim.studies.capacity.projection import projected, regime
 from pqsim.studies.capacity.trials import Trial, lack_of_room, settled, spills, tried
@@ -24,6 +25,7 @@ _LOG_NEAR = math.log(1.3)  # how far in size a step may be from the one that it 
 _MOST_MOVED = 0.5  # of its limit, that a target may move in a projection
 _AT_THE_LIMIT = 0.2  # the margin within which a step is expected to be the one that the answer hangs on
 _STEEPEST = 4  # a target that moves faster than this power of the size is taken to have a cliff
+_NARROW = (DEFAULT_PRECISION + COARSE_PRECISION) / 2  # an interval that is nearer to the usual aim than to the coarse
 _LOG_APART = math.log(1.1)  # the least difference in size between two steps that give a trend
 
 
@@ -70,7 +72,7 @@ class Steps:
 
     def _choose_method(self, first: Trial) -> None:
         if first.is_costly and self._cached.coarse() is not self._cached:
-            is_narrow = all(target.uncertainty < COARSE_PRECISION * target.actual for target in first.targets)
+            is_narrow = all(target.uncertainty < _NARROW * target.actual for target in first.targets)
             self.method = "coarse" if is_narrow else "noisy"
 
     def _keep(self, step: int, trial: Trial) -> None:
@@ -108,11 +110,13 @@ class Steps:
     def _expected(self, step: int) -> Trial | None:
         """Projected from the two nearest simulations that give a trend. None if a cliff may lie between those."""
         nearest = self._nearest_simulated(step)
-        far = next((other for other in nearest if self._distance(other, nearest[0]) >= _LOG_APART), None)
-        if far is None:
+        apart = [other for other in nearest if self._distance(other, nearest[0]) >= _LOG_APART]
+        if not apart:
             return None
         near = nearest[0]
         ours = self.trials[near]
+        # A slope between two figures that chance could explain is mostly noise.
+        far = next((other for other in apart if _surely_differ(ours, self.trials[other])), apart[0])
         theirs = self.trials[far]
         most_ratio = math.exp(_STEEPEST * self._distance(near, far))
         pairs = [sorted((a.actual, b.actual)) for a, b in zip(ours.targets, theirs.targets, strict=True)]
@@ -151,3 +155,12 @@ class Steps:
             now.is_close and abs(now.actual - earlier.actual) < now.uncertainty
             for now, earlier in zip(trial.targets, before.targets, strict=True)
         )
+
+
+def _surely_differ(one: Trial, other: Trial) -> bool:
+    """In every target that is near its limit, by twice what their intervals could explain."""
+    return all(
+        abs(ours.actual - theirs.actual) > 2 * math.hypot(ours.uncertainty, theirs.uncertainty)
+        for ours, theirs in zip(one.targets, other.targets, strict=True)
+        if abs(ours.margin) <= _AT_THE_LIMIT
+    )

@@ -1,23 +1,26 @@
 """Burst credits in a probe.
 
 The timeline counts the mean balance of each pool of like devices, and tells a probe only whether that is spent. Where
-the load is even that is enough, and the probe runs with either plenty or none. But a scan of datafiles on separate
-volumes empties the one that it is on, while the others save. Until the mean is spent, those keep their own balances.
+the load is even that is enough, and the probe runs with either plenty or none. But a parallel scan of datafiles on
+separate volumes empties those that it is on, while the others save. Until the mean is spent, they keep their own.
 """
 
 import math
 from collections.abc import Iterable
 
+from pqsim.model.approximation.loads import Load, PhaseLoad
 from pqsim.model.approximation.probes.counters import buckets
 from pqsim.model.execution.database import Database
+from pqsim.model.execution.granules import goes_by_extents
 from pqsim.oracle.storage.layout import Segment
 
 
 class BurstCredits:
-    def __init__(self, database: Database, segments: Iterable[Segment], spent: frozenset[int]) -> None:
+    def __init__(self, database: Database, loads: Iterable[Load], spent: frozenset[int]) -> None:
         disks = database.machine.disks
         can_burst = any(group.disk.burst for group in database.scenario.hardware.storage.values())
-        apart = {disks[drive] for segment in segments if can_burst for drive in _drives_apart(segment)}
+        segments = [segment for load in loads if can_burst for segment in _read_apart(load)]
+        apart = {disks[drive] for segment in segments for drive in _drives_apart(segment)}
         self._marks = {}  # what each bucket that keeps its balance had spent when the window opened
         for number, (device, _, bucket) in enumerate(buckets(database)):
             if number in spent or not bucket.most:
@@ -39,6 +42,12 @@ class BurstCredits:
             balance = max(0.0, bucket.credits) + times * (bucket.per_s * window_s - (bucket.spent - mark))
             self.overdrawn_s += max(0.0, -balance) / bucket.per_s
             bucket.credits = min(bucket.most, max(0.0, balance))
+
+
+def _read_apart(load: Load) -> tuple[Segment, ...]:
+    """Its segments, but for one that it scans by extents, which loads all the volumes evenly."""
+    scan = load.work.phase.stages[0].scan if isinstance(load, PhaseLoad) else None
+    return tuple(each for each in load.segments if not (scan and each is scan.segment and goes_by_extents(scan)))
 
 
 def _drives_apart(segment: Segment) -> set[int]:

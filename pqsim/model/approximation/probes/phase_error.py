@@ -9,7 +9,6 @@ from statistics import fmean, median
 from typing import NamedTuple
 
 from pqsim.model.approximation.probes.fast_forward import FastForward
-from pqsim.model.execution.granules import goes_by_extents
 from pqsim.model.execution.phase_run import PhaseOutcome
 from pqsim.model.execution.sources import Scanner
 from pqsim.model.workload.times import BATCHES
@@ -37,6 +36,8 @@ class PhaseError:
         self._servers = run.run.servers[0]
         self._windows = windows
         self._outcome = outcome
+        source = self._servers[0].source
+        self._extents = source.scheduler.extents if isinstance(source, Scanner) else None
 
     def variance_s2(self, has_company: bool) -> tuple[float, float]:
         """Two variances of its time: of this estimate, skips included, and of a run with no skips.
@@ -56,6 +57,7 @@ class PhaseError:
         # The skip before a lasting change may have gone past it, by an even chance of any share of its length.
         skips_s2 += sum((a.skipped_s * (b.server_s_per_slice / a.server_s_per_slice - 1)) ** 2 / 3 for a, b in changes)
         convoys_s2 = self._convoy_variance() * sum(self._run.skips_s) ** 2
+        skips_s2 += self._slow_disk_variance() * self._outcome.duration_s**2
         return (
             unskipped_s2 + skips_s2 + convoys_s2 + self._straggling_s() ** 2 + self._scattering_s() ** 2,
             unskipped_s2,
@@ -76,7 +78,7 @@ class PhaseError:
         Which scans share a disk changes only from one stripe unit to the next, and a short probe may see no change.
         """
         scan = self._work.phase.stages[0].scan
-        if scan and goes_by_extents(scan):
+        if self._extents:
             return self._work.slices * self.granule_variance(has_company)
         if not scan or len((file := scan.segment.pieces[0].file).columns) == 1:
             return 0
@@ -137,7 +139,22 @@ class PhaseError:
         # A statement's own servers keep to separate datafiles, until too few are left.
         if has_company or (servers > 1 and (files <= servers or self._site.outage.slow)):
             shared.append("disk")
-        return self._variance_of_sharing(*shared) / max(source.scheduler.granules, files)
+        granules = scan.segment.size_bytes / self._extents.size_bytes if self._extents else source.scheduler.granules
+        return self._variance_of_sharing(*shared) / max(granules, files)
+
+    def _slow_disk_variance(self) -> float:
+        """The relative variance of a scan by extents, whose probe may meet a slow disk too seldom, or never.
+
+        A whole round of the datafiles meets each once. Only the last, unfinished round is left to chance.
+        """
+        scan = self._work.phase.stages[0].scan
+        if not (scan and self._extents and self._run.skips_s):
+            return 0
+        pieces = scan.segment.pieces
+        slow = sum(any(column[0] in self._site.outage.slow for column in piece.file.columns) for piece in pieces)
+        excess = self._site.scenario.failures.slowdown - 1
+        rounds = self._servers[0].done_bytes / self._extents.size_bytes / len(pieces)
+        return slow * min(rounds, 1 / 4) * (excess / (len(pieces) + slow * excess) / rounds) ** 2
 
     def _variance_of_sharing(self, *kinds: str) -> float:
         """The relative variance of one observation, if waits for these kinds of device are doubled half of the time.

@@ -89,9 +89,9 @@ class _FrozenCache(BufferCache):
         pass
 
 
-def _rounds_of(processes: int, rounds: int) -> float:
-    """How many rounds so many processes need to show as much as `rounds` of a few. Each must still have one."""
-    return min(rounds, 1 + rounds * CROWD / max(1, processes))
+def _calls_in(rounds: int, running: int) -> int:
+    """How many calls must end to make so many rounds. Once each has run, a crowd of them counts as a round."""
+    return min(rounds * running, running + rounds * CROWD)
 
 
 def least_slices(load: PhaseLoad) -> int:
@@ -126,7 +126,7 @@ class Probe:
         for node in database.machine.nodes:
             node.cpu.add_background(site.scenario.hardware.cpu.other_load)
         segments = dict.fromkeys(segment for load, _ in mix.members for segment in load.segments)
-        self._credits = BurstCredits(database, segments, mix.spent)
+        self._credits = BurstCredits(database, [load for load, _ in mix.members], mix.spent)
         for load in calls:
             for node, used_bytes in zip(database.machine.nodes, load.memory_bytes, strict=True):
                 node.memory.take(max(0, used_bytes - node.memory.used_bytes))
@@ -138,7 +138,7 @@ class Probe:
         }
         self._copies = [copy for each in self._members.values() if isinstance(each, Phases) for copy in each.copies]
         servers = max((len(copy.first_run.run.work.phase.stages[0].nodes) for copy in self._copies), default=0)
-        self._rounds = math.ceil(_rounds_of(servers, ROUNDS))
+        self._rounds = ROUNDS if servers < ROUNDS * CROWD else ROUNDS // 2
         self._calls = [each for each in self._members.values() if isinstance(each, Calls)]
         # What the skips would have added:
         self._skipped_counters = np.zeros((len(Row), len(pools.sizes)))
@@ -219,7 +219,7 @@ class Probe:
     def _window(self, plan: _Plan, size: float) -> float:
         """Simulates one window, of `size` times a full one, and skips ahead. Returns the size for the next.
 
-        If every skip was cut short, as in a phase's tail, the next window is smaller in proportion.
+        If every skip was cut short, as in a phase's tail, the next is smaller in proportion, down to its rounds.
         """
         windows, full_events, least_events = plan
         unfinished = [copy for copy in self._copies if not copy.outcomes]
@@ -271,8 +271,7 @@ class Probe:
                 self._events >= goal
                 and all(copy.first_run.slices_done - done >= rounds * copy.first_run.at_work for copy, done in copies)
                 and (
-                    self._has_overrun
-                    or all(each.ended - was >= each.running * _rounds_of(each.running, rounds) for each, was in calls)
+                    self._has_overrun or all(each.ended - was >= _calls_in(rounds, each.running) for each, was in calls)
                 )
             ):
                 return

@@ -82,10 +82,10 @@ class PhaseCopy:
         return any(io.by_writer for io in self._work.miss_shares)
 
     def has_run_enough(self, runs: float) -> bool:
-        """Never, if some reads happen by chance: they may be rare."""
+        """If some reads happen by chance, they may be rare, and it needs a run for each window too."""
         if self.dirty_blocks:
             return True  # later runs would be slowed by the writers' backlog, and are not counted
-        return len(self.outcomes) >= runs and not self._work.has_chance_reads
+        return len(self.outcomes) >= runs * (WINDOWS if self._work.has_chance_reads else 1)
 
     @property
     def is_in_tail(self) -> bool:
@@ -252,7 +252,9 @@ def _start_elsewhere(database: Database, work: PhaseWork, place: float) -> None:
     }
     first, *later = work.phase.stages
     if first.scan and place:
-        scan = replace(first.scan, segment=_from_byte(first.scan.segment, place))
+        # Servers that each have a range of their own go through them side by side.
+        share = place / len(first.nodes) if first.scan.shares else place
+        scan = replace(first.scan, segment=_from_byte(first.scan.segment, share))
         work.phase = replace(work.phase, stages=[replace(first, scan=scan), *later])
 
 

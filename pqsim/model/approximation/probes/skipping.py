@@ -11,7 +11,7 @@ from pqsim.oracle.storage.layout import Datafile
 
 
 def file_of(server: Server) -> Datafile | None:
-    """The datafile that it is scanning."""
+    """The datafile of its granule. For a scan that goes by extents, that is always the first."""
     source = server.source
     return source.granule.piece.file if isinstance(source, Scanner) and source.granule else None
 

@@ -50,10 +50,11 @@ class Shares:
 
     def probes_behind(self) -> dict[str, int]:
         """How many probed mixes each job's time rests on. If most of it is in one, the others add little."""
-        return {
-            job: max(1, min(len(self._rates.probed), int(1 / sum(share**2 for share in shares.values()))))
-            for job, shares in self._of_jobs.items()
-        }
+        found = {}
+        for job, shares in self._of_jobs.items():
+            probed = sum(any(load.job == job for load, _ in mix.members) for mix in self._rates.probed)
+            found[job] = max(1, min(probed, int(1 / sum(share**2 for share in shares.values()))))
+        return found
 
     def profiles_share(self) -> float:
         """Of a budget, for probes of loads alone: in proportion to the error that they leave (Neyman allocation).
