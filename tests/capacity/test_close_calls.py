@@ -54,6 +54,17 @@ def test_a_forecast_of_a_queue_needs_few_simulations_and_any_seed_will_do(scan, 
     assert max(months) - min(months) <= 2
 
 
+def test_a_trend_is_not_taken_from_a_step_that_differs_only_by_chance(scan, monkeypatch):
+    # 30 g^2 is 60 s in month 11.7. Month 6 comes out 15% too slow, which would flatten a trend that was taken from it.
+    def targets(scenario, seed, precision):
+        actual = 30 * grown(scenario) ** 2 * (1.15 if grown(scenario) == pytest.approx(1.03**6, rel=0.01) else 1)
+        return [target(actual, uncertainty=(0.08 if isinstance(precision, float) else 0.15) * actual)]
+
+    engine(monkeypatch, targets)
+    scenario = scan(USERS)
+    assert forecast(scenario, read_growth(scenario, ["3%/month"]), 60, Executor()).first.month == 12
+
+
 def test_the_steps_beside_a_precise_one_are_read_off_the_curve(scan, monkeypatch):
     # 30 g^2 is 60 s at g = 1.414, which lies between the steps 1.02^17 and 1.02^18. No precision gets within 8%.
     def targets(scenario, seed, precision):

@@ -105,6 +105,12 @@ def test_the_writers_backlog_costs_what_it_does_in_exact_runs():
     checked(SCAN_AFTER_UPDATE, widest=0.15)
 
 
+def test_calls_that_only_read_leave_the_cache_its_room_for_dirty_blocks():
+    update = {"dop": 4, "plan": [{"scan": "large"}, {"update": "large"}]}
+    jobs = {"update": job("update"), "calls": job("lookup", arrivals="100/s")}
+    checked(on_array("600M", parameters__db_cache_size="1G", statements__update=update, workload=jobs), widest=0.25)
+
+
 def test_how_the_writers_batches_fall_across_stripe_units_is_no_luck_that_lasts_the_run():
     """A batch of eight blocks lies on one disk or on two, and the writer is the limit."""
     insert = {"dop": 1, "plan": [{"scan": "small"}, {"insert": {"table": "large"}}]}

@@ -62,6 +62,11 @@ class CallLoad(Load):
     calls: float  # about how many there are in all
     length_s: float
 
+    @property
+    def dirties_blocks(self) -> bool:
+        phases = [phase for cursor in self.shares for phase in cursor.alone.phases]
+        return any(io.by_writer for phase in phases for io, _ in phase.buffered_requests)
+
 
 @dataclass(eq=False, kw_only=True)
 class BackgroundReads(Load):

@@ -166,7 +166,7 @@ class Probe:
             for member in self._members.values():
                 member.warmed_up()
         for load, member in self._members.items():
-            if isinstance(load, CallLoad) and isinstance(member, Calls):
+            if isinstance(load, CallLoad) and isinstance(member, Calls) and load.dirties_blocks:
                 # The probe makes only this share of the job's calls, so it may dirty only that share of the cache.
                 self._room.keep(BATCHES * member.ended / load.calls)
 
