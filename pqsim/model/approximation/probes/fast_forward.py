@@ -208,7 +208,7 @@ class FastForward:
             for server, own_bytes in done.items():
                 steady[server] = mean_bytes + (own_bytes - mean_bytes) / root
         if len({server.process.node for server in steady}) > 1:
-            luck = {node: self._node_luck(node, pace) ** (1 - 1 / root) for node, pace in _node_paces(steady).items()}
+            luck = {node: self._node_luck(node, pace) ** (1 - 1 / root) for node, pace in _paces(steady).items()}
             steady = {server: size_bytes / luck[server.process.node] for server, size_bytes in steady.items()}
         return steady
 
@@ -259,7 +259,7 @@ class FastForward:
                 counts.add(key, skipped_s * (time_s - first.get(key, 0.0)) / (later_s or 1))
 
 
-def _node_paces(done_bytes: dict[Server, float]) -> dict[int, float]:
+def _paces(done_bytes: dict[Server, float]) -> dict[int, float]:
     """Each node's progress, against that of servers that have as many others beside them on their datafile."""
     crowds = Counter([file_of(server) for server in done_bytes])
     by_crowd: defaultdict[int, list[float]] = defaultdict(list)

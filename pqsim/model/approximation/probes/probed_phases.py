@@ -82,7 +82,7 @@ class PhaseCopy:
         return any(io.by_writer for io in self._work.miss_shares)
 
     def has_run_enough(self, runs: float) -> bool:
-        """If some reads happen by chance, they may be rare, and it needs a run for each window too."""
+        """Reads that happen by chance may be rare, so a phase that has any needs `WINDOWS` times as many runs."""
         if self.dirty_blocks:
             return True  # later runs would be slowed by the writers' backlog, and are not counted
         return len(self.outcomes) >= runs * (WINDOWS if self._work.has_chance_reads else 1)

@@ -330,7 +330,10 @@ def _boosts(rates: MixRates, events_per_s: Column) -> dict[Load, float]:
 
 
 def _cpu_growth(rates: MixRates, probed: Probed, pools: Pools) -> float:
-    """A process is on CPU for longer than it works where threads share a core, so that part is taken out."""
+    """The CPU work of a probed mix, over what its members need alone.
+
+    A process is on CPU for longer than it works where threads share a core, so that part is taken out.
+    """
     alone_s = rates.prediction.population.counters[:, Row.BUSY] @ pools.is_cpu
     work_s, sharing_s = probed.counters[[Row.BUSY, Row.LATENCY]] @ pools.is_cpu
     found = expected = 0.0

@@ -35,7 +35,7 @@ class Lane:
 
     @property
     def places(self) -> tuple[float, ...]:
-        """A phase is about one unit."""
+        """How far through its phase each flow is, as a share. A phase is about one unit."""
         return tuple([max(0.0, 1 - (goal - self.progress)) for goal, _, _ in self.goals])
 
 
