@@ -111,6 +111,13 @@ def test_calls_that_only_read_leave_the_cache_its_room_for_dirty_blocks():
     checked(on_array("600M", parameters__db_cache_size="1G", statements__update=update, workload=jobs), widest=0.25)
 
 
+def test_a_short_query_beside_an_update_that_outruns_the_writer():
+    """It is slowest in the first moments, before the cache is full of dirty blocks and holds the update back."""
+    update = {"dop": 8, "plan": [{"scan": "large"}, {"update": "large"}]}
+    jobs = {"update": job("update"), "short": job("brief", think_time="1 s")}
+    checked(on_array("600M", parameters__db_cache_size="100M", statements__update=update, workload=jobs), widest=0.15)
+
+
 def test_how_the_writers_batches_fall_across_stripe_units_is_no_luck_that_lasts_the_run():
     """A batch of eight blocks lies on one disk or on two, and the writer is the limit."""
     insert = {"dop": 1, "plan": [{"scan": "small"}, {"insert": {"table": "large"}}]}

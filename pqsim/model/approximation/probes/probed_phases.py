@@ -126,7 +126,7 @@ class PhaseCopy:
         database = self._database
         yield from self.first_run.run.run()
         self.outcomes.append(self.first_run.outcome(database.env.now))
-        self.dirty_blocks = self._room.backlog_blocks
+        self.dirty_blocks = self._room.backlog_blocks if self.dirties_blocks else 0
         if self.first_run.skips_s and self._is_ending():
             return
         while self.outcomes[-1].duration_s:
