@@ -87,7 +87,7 @@ class Estimates:
         else:
             percentiles_s = batches.percentiles_s(unseen=max(map(self.unseen, self.site.jobs)))
         mean_s, p50_s, *upper_s = (each.widened(unseen) for each in (mean_s, *percentiles_s))
-        if self._random_jobs and batches.has_own_executions:
+        if self._meets_flows_by_chance(batches):
             share = self.runs[0].tail_margin
             upper_s = [
                 Interval(value, max(margin, min(share * value, value - p50_s.value))) for value, margin in upper_s
@@ -134,6 +134,11 @@ class Estimates:
     @cached_property
     def _random_jobs(self) -> list[str]:
         return [name for name, job in self.runs[0].jobs.items() if job.is_random]
+
+    def _meets_flows_by_chance(self, batches: Batches) -> bool:
+        """Short calls do so only if the flows beside them come and go at random."""
+        others = (self._batches[name] for name in self._random_jobs)
+        return any(batches.has_own_executions or other.has_own_executions for other in others)
 
     def _chance(self, job: str) -> float:
         """How far chance moves a job's time, as a share, if too few runs can say: as far as the work beside it."""
