@@ -1,7 +1,8 @@
 """Control variates: how far the work that a job was offered by chance was from what it is offered on average.
 
 Each has a mean of zero, and a job's times move with it. So regression on them takes much of a run's chance out of its
-figures. They are the work variables of Lavenberg, Moeller and Welch (1982).
+figures. Some count the starts of each statement: the work variables of Lavenberg, Moeller and Welch (1982). One more
+asks whether those starts met more work under way than is usual, and is a martingale, as in Henderson and Glynn (2002).
 """
 
 from collections.abc import Sequence
@@ -17,76 +18,108 @@ Controls = NDArray[np.float64]
 
 _FEWEST_EXECUTIONS = 200  # in all runs; with fewer, the regression would add more noise than it takes out
 _FEWEST_OF_A_STATEMENT = 20  # or a few batches would hold them all
+_MOST_COUNTS = 4  # each adds noise, so past this many, statements of like size are counted together
 _MOST_DEVIATIONS = 4  # that chance can explain
 
 
-def part_numbers(times: Times, span_s: tuple[float, float], parts: int) -> NDArray[np.int64]:
-    """In which of so many equal parts of a job's time each execution started."""
+def part_numbers(moments_s: Column, span_s: tuple[float, float], parts: int) -> NDArray[np.int64]:
+    """In which of so many equal parts of a job's time each moment is."""
     start_s, end_s = span_s
-    return np.clip(parts * (times.start_s - start_s) // (end_s - start_s or 1), 0, parts - 1).astype(np.int64)
+    return np.clip(parts * (moments_s - start_s) // (end_s - start_s or 1), 0, parts - 1).astype(np.int64)
 
 
 def controls(jobs: Sequence[JobRun], runs: Sequence[Times], parts: int) -> Controls | None:
     """Of one job, in each of its runs. There are none if chance has no part in it, or if it could not keep up."""
-    times = joined(runs)
     if not jobs[0].is_random or any(job.is_overloaded or job.has_had_failures for job in jobs):
         return None
-    if (times.measurement == ITSELF).sum() < _FEWEST_EXECUTIONS:
+    times = joined(runs)
+    own = times.rows(times.measurement == ITSELF)
+    if len(own.weight) < _FEWEST_EXECUTIONS:
         return None
-    sizes_s = _sizes_s(times, list((jobs[0].spec.mix or {}).values()))
-    by_run = [
-        np.column_stack([_choices(job, each, parts, sizes_s), _starts(job, each, parts)])
-        for job, each in zip(jobs, runs, strict=True)
-    ]
+    sizes_s = _sizes_s(own, len(jobs[0].shares))
+    by_run = [_of_run(job, each, parts, sizes_s) for job, each in zip(jobs, runs, strict=True)]
     found = np.stack(by_run, axis=1).reshape(parts * len(runs), -1)
     is_usable = abs(found.sum(axis=0)) < _MOST_DEVIATIONS * found.std(axis=0) * np.sqrt(len(found))
+    is_usable &= found.std(axis=0) > 1e-9 * sizes_s.max()  # or it is only rounding
     return found[:, is_usable] / found[:, is_usable].std(axis=0) if is_usable.any() else None
 
 
-def explained(influences: Column, variates: Controls, batches: NDArray[np.int64]) -> Column:
+def explained(influences: Column, variates: Controls, batches: NDArray[np.int64], runs: int) -> Column:
     """What the controls explain of each part's influence on a figure. `batches` has the batch of each part.
 
-    Least squares on the differences between neighbouring parts, so that a change of load is not taken for chance.
-    A batch's slopes are fitted with that batch left out, or they would explain its own noise and bias the figure.
+    Least squares on the differences between like parts, so that a change of load is not taken for chance. A batch's
+    slopes are fitted with that batch left out, or they would explain its own noise and bias the figure.
     """
-    differences = np.diff(np.column_stack([variates, influences]), axis=0)
+    firsts = np.arange(len(batches) - 1)
+    firsts = firsts[(firsts + 1) % runs > 0] if runs > 1 else firsts  # of the pairs: in two runs, or else in a row
+    table = np.column_stack([variates, influences])
+    differences = table[firsts + 1] - table[firsts]
     terms = differences[:, :-1, None] * differences[:, None, :]  # of the normal equations, with their right side last
     left_out = np.zeros((batches.max() + 1, *terms.shape[1:]))  # for each batch, the terms that it has a part in
-    np.add.at(left_out, batches[:-1], terms)
-    spans_two = batches[1:] != batches[:-1]
-    np.add.at(left_out, batches[1:][spans_two], terms[spans_two])
+    np.add.at(left_out, batches[firsts], terms)
+    spans_two = batches[firsts + 1] != batches[firsts]
+    np.add.at(left_out, batches[firsts + 1][spans_two], terms[spans_two])
     equations = terms.sum(axis=0) - left_out
     slopes = np.linalg.pinv(equations[:, :, :-1]) @ equations[:, :, -1:]
     return np.asarray((variates * slopes[batches, :, 0]).sum(axis=1))
 
 
-def _sizes_s(times: Times, mix: list[float]) -> Column:
-    """Each statement's mean time, less the mean of the mix."""
+def _sizes_s(times: Times, statements: int) -> Column:
+    """Each statement's mean time, or 0 if it is too rare to count."""
     numbers = times.statement.astype(int)
-    executions = np.bincount(numbers, times.weight, len(mix))
-    if len(mix) < 2 or executions.min() < _FEWEST_OF_A_STATEMENT:
-        return np.zeros(len(executions))
-    means_s = np.bincount(numbers, times.weight * times.elapsed_s, len(mix)) / executions
-    return np.asarray(means_s - np.average(means_s, weights=mix))
+    executions = np.bincount(numbers, minlength=statements)
+    total_s = np.bincount(numbers, times.elapsed_s, statements)
+    return np.where(executions >= _FEWEST_OF_A_STATEMENT, total_s / np.maximum(1, executions), 0)
 
 
-def _choices(job: JobRun, times: Times, parts: int, sizes_s: Column) -> Column:
-    """How much longer the statements that were drawn are than the mix would have them."""
-    numbers = part_numbers(times, (job.start_s, job.end_s), parts)
-    return np.bincount(numbers, times.weight * sizes_s[times.statement.astype(int)], parts).astype(float)
+def _of_run(job: JobRun, times: Times, parts: int, sizes_s: Column) -> Controls:
+    """In each part, the work that started less the work that was due: of each statement, and then by what it met."""
+    own = times.rows(times.measurement == ITSELF)
+    numbers = own.statement.astype(int)
+    due_s, due = _due(job, times, parts)
+    span_s = job.start_s, job.end_s
+
+    def excess(work_s: Column, met_at_starts: Column | float = 1, met_when_due: Column | float = 1) -> Column:
+        started_s = np.bincount(part_numbers(own.start_s, span_s, parts), work_s[numbers] * met_at_starts, parts)
+        expected = np.bincount(part_numbers(due_s, span_s, parts), due * met_when_due, parts)
+        return np.asarray(started_s - expected * np.average(work_s, weights=job.shares))
+
+    counted = [number for number in np.argsort(sizes_s) if sizes_s[number]]
+    groups = np.array_split(counted, max(1, min(len(counted), _MOST_COUNTS)))
+    counts = [excess(sizes_s * np.isin(np.arange(len(sizes_s)), group)) for group in groups]
+    work_s = sizes_s[numbers]
+    met = [_under_way(own, work_s, at_s) / (sizes_s.max() or 1) for at_s in (own.start_s, due_s)]
+    return np.column_stack([*counts, excess(sizes_s, *met)])
 
 
-def _starts(job: JobRun, times: Times, parts: int) -> Column:
-    """How many more executions started than were due, given the time for which it had sessions thinking."""
+def _due(job: JobRun, times: Times, parts: int) -> tuple[Column, Column]:
+    """Some moments, and how many starts were to be expected about each.
+
+    Only arrivals and pauses that have no memory start at a known rate. Otherwise the starts are taken as they came, and
+    just the choice of statement is chance.
+    """
     spec = job.spec
-    numbers = part_numbers(times, (job.start_s, job.end_s), parts)
-    open_s = np.diff(np.minimum(np.linspace(job.start_s, job.end_s, parts + 1), job.stopped_s))
-    started = np.bincount(numbers, times.weight, parts)
-    if spec.arrivals_per_s and not spec.repeat:
-        return np.asarray(started - spec.arrivals_per_s * open_s)
-    if spec.think_time_s and not spec.repeat:
-        running_s = np.bincount(
-            numbers, times.weight * np.minimum(times.elapsed_s, job.stopped_s - times.start_s), parts
-        )
-        return np.asarray(started - (spec.sessions * open_s - running_s) / spec.think_time_s)
-    return np.zeros(parts)
+    is_own = times.measurement == ITSELF
+    own = times.rows(is_own)
+    calls_s = times.weight @ (times.elapsed_s * ~is_own)  # for which some sessions were not thinking, nobody knows when
+    is_thinking_known = calls_s < spec.sessions * (job.end_s - job.start_s) / 100
+    if spec.repeat or not (spec.arrivals_per_s or (spec.think_time_s and is_thinking_known)):
+        return own.start_s, own.weight
+    changes_s = np.concatenate(
+        [np.linspace(job.start_s, job.end_s, parts + 1), own.start_s, own.start_s + own.elapsed_s]
+    )
+    changes_s = np.unique(np.minimum(changes_s, job.stopped_s))
+    middles_s = (changes_s[1:] + changes_s[:-1]) / 2
+    thinking = spec.sessions - _under_way(own, own.weight, middles_s) - calls_s / (job.end_s - job.start_s)
+    per_s = spec.arrivals_per_s or thinking / (spec.think_time_s or 1)
+    return middles_s, sum(job.shares) * per_s * np.diff(changes_s)
+
+
+def _under_way(times: Times, amounts: Column, at_s: Column) -> Column:
+    """The sum of the amounts of the executions that were under way just before each moment."""
+
+    def before(moments_s: Column) -> Column:
+        order = moments_s.argsort()
+        return np.append(0, amounts[order].cumsum())[np.searchsorted(moments_s[order], at_s)]
+
+    return before(times.start_s) - before(times.start_s + times.elapsed_s)

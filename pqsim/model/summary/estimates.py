@@ -9,7 +9,7 @@ import numpy as np
 
 from pqsim.model.result import Job, Responses
 from pqsim.model.summary.controls import controls
-from pqsim.model.summary.intervals import PARTS, Batches, Interval, across, slices_for, student
+from pqsim.model.summary.intervals import Batches, Interval, across, parts_for, slices_for, student
 from pqsim.model.workload.jobs import JobRun
 from pqsim.model.workload.run import Run
 from pqsim.model.workload.times import BATCHES, ITSELF, Times
@@ -37,12 +37,13 @@ class Estimates:
         self.runs = runs
         self._margins = margins
         self.site = runs[0].site
-        slices = slices_for(len(runs))
-        self._times = {name: [_measured(run, name, slices) for run in runs] for name in self.site.jobs}
-        self._controls = {
-            name: controls([run.jobs[name] for run in runs], times, PARTS * slices)
-            for name, times in self._times.items()
-        }
+        self._times = {}
+        self._controls = {}
+        for name, job in runs[0].jobs.items():
+            parts = parts_for(len(runs[0].recorder.executions[name]), len(runs))
+            times = [_measured(run, name, parts if job.is_random else slices_for(len(runs))) for run in runs]
+            self._times[name] = times
+            self._controls[name] = controls([run.jobs[name] for run in runs], times, parts)
         self._batches = {name: self._batches_of(name, times) for name, times in self._times.items()}
 
     @cached_property
@@ -189,13 +190,13 @@ class Estimates:
         )
 
 
-def _measured(run: Run, name: str, slices: int) -> Times:
+def _measured(run: Run, name: str, parts: int) -> Times:
     """Without a warm-up, if its sessions start together and so meet as they never will again.
 
     Arrivals, schedules and sessions that think first have no such wave. What a passing job does to them is real.
     """
     job = run.jobs[name]
-    times = run.times(name, PARTS * slices if job.is_random else slices)
+    times = run.times(name, parts)
     starts_s = times.start_s[times.measurement == ITSELF]
     spec = job.spec
     starts_together = spec.is_steady and not (spec.arrivals_per_s or spec.every_s or spec.think_time_s)

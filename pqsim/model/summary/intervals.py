@@ -1,8 +1,9 @@
 """Figures from response times, each with its interval at 95% confidence.
 
 The times are cut into batches: each run is one, or several if the runs are few. A figure's variance is that of the
-batches' influences on it. Each batch is compared with the next, so that a change of load is not taken for chance.
-First, regression on a job's control variates takes out the chance that they explain.
+batches' influences on it. A batch is compared with its like in the other runs, or with the next if there are none, so
+that a change of load is not taken for chance. First, regression on a job's control variates takes out the chance that
+they explain.
 """
 
 import math
@@ -14,7 +15,8 @@ import numpy as np
 from pqsim.model.summary.controls import Controls, explained, part_numbers
 from pqsim.model.workload.times import BATCHES, ITSELF, Column, Times, joined
 
-PARTS = 4  # of a batch, for the regression, which needs more points than there are batches
+_PARTS = range(4, 17)  # of a batch, for the regression, which needs more points than there are batches
+_EXECUTIONS_IN_A_PART = 50  # with fewer, much of a start's effect would fall in the next part
 
 
 class Interval(NamedTuple):
@@ -44,7 +46,13 @@ def across(values: Sequence[float]) -> Interval:
 
 def slices_for(runs: int) -> int:
     """How many batches each run is cut into."""
-    return math.ceil(BATCHES / 2 / runs) if runs > 1 else BATCHES
+    return math.ceil(BATCHES / 2 / (runs - 1)) if runs > 1 else BATCHES
+
+
+def parts_for(executions: float, runs: int) -> int:
+    """How many parts each run is cut into, if a job has so many executions in one."""
+    slices = slices_for(runs)
+    return slices * min(_PARTS[-1], max(_PARTS[0], int(executions / slices / _EXECUTIONS_IN_A_PART)))
 
 
 class Batches:
@@ -64,10 +72,11 @@ class Batches:
         has_enough = controls is not None or min(len(each.weight) for each in runs) >= BATCHES
         self._slices = slices = slices_for(len(runs)) if has_enough else 1
         self._count = slices * len(runs)
+        self._parts = 1 if controls is None else len(controls) // self._count  # of a batch
         self._spans_s = np.array([end_s - start_s for start_s, end_s in spans_s])
         # Like parts of different runs are neighbours.
         self._part = np.concatenate([
-            part_numbers(each, span_s, PARTS * slices) * len(runs) + number
+            part_numbers(each.start_s, span_s, self._parts * slices) * len(runs) + number
             for number, (each, span_s) in enumerate(zip(runs, spans_s, strict=True))
         ])  # fmt: skip
         self.executions = float(times.weight.sum()) / len(runs)
@@ -89,7 +98,7 @@ class Batches:
             return Interval(0, 0)
         done = self._by_part(self._times.weight * self._times.is_done)
         per_s = float(done.sum()) / span_s
-        parts = PARTS * self._slices
+        parts = self._parts * self._slices
         chance = self._chance((done - per_s * np.tile(self._spans_s, parts) / parts) / span_s)
         return Interval(max(0, per_s - chance.explained), chance.margin)
 
@@ -133,7 +142,7 @@ class Batches:
         return found
 
     def _by_part(self, values: Column) -> Column:
-        return np.bincount(self._part, values, PARTS * self._count).astype(float)
+        return np.bincount(self._part, values, self._parts * self._count).astype(float)
 
     def _chance(self, influences: Column) -> _Chance:
         """In a figure, given each part's influence on it.
@@ -144,16 +153,19 @@ class Batches:
             return _Chance(0, 0)
         runs = len(self._spans_s)
         slices, run_numbers = np.divmod(np.arange(len(influences)), runs)
-        batches = slices // PARTS * runs + run_numbers  # of each part
+        batches = slices // self._parts * runs + run_numbers  # of each part
 
         def margin(by_part: Column) -> float:
             by_batch = np.bincount(batches, by_part)
-            return student(self._count) * math.sqrt(self._count * np.mean(np.diff(by_batch) ** 2) / 2)
+            if runs == 1:
+                return student(self._count) * math.sqrt(self._count * np.mean(np.diff(by_batch) ** 2) / 2)
+            variance = runs * by_batch.reshape(-1, runs).var(axis=1, ddof=1).sum()
+            return student(self._count - self._slices + 1) * math.sqrt(variance)
 
         plain = _Chance(0, margin(influences))
         if self._controls is None:
             return plain
-        by_controls = explained(influences, self._controls, batches)
+        by_controls = explained(influences, self._controls, batches, runs)
         controlled = _Chance(float(by_controls.sum()), margin(influences - by_controls))
         return controlled if controlled.margin < plain.margin > abs(controlled.explained) / 2 else plain
 

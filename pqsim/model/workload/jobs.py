@@ -60,6 +60,8 @@ class JobRun:
         self.name = name
         self.spec = spec
         self._cursors = list(shares)
+        # Of each of the job's statements. One that is not started from here has 0.
+        self.shares = [shares.get(cursor, 0) for cursor in database.site.cursors[name].values()]
         self._cumulative_shares = list(accumulate(shares.values()))
         self._run_phase = run_phase
         self._listener = listener

@@ -129,6 +129,7 @@ class Rates:
         self._seen: list[tuple[Probed, Load]] = []  # the observations of the regression; `correction` sets both
         self._seen_points: Points | None = None
         self._correction: Correction | None = None
+        self._nearest_calls: dict[tuple[MixRates, int, bool], Measurement] = {}
         self.measurement_numbers: dict[Measurement, int] = {}
         # The cost of all its probes:
         self.events = 0
@@ -242,6 +243,8 @@ class Rates:
 
         Unless `same_load`, it may be of another load of the same name: the same calls, with other cache misses.
         """
+        if best := self._nearest_calls.get((rates, number, same_load)):
+            return best
         load = rates.mix.members[number][0]
         best = self.profile(load, rates.mix.spent).measurement
         if self.probed and self.correction:
@@ -254,6 +257,7 @@ class Rates:
                     if distance < least:
                         least = distance
                         best = seen
+        self._nearest_calls[rates, number, same_load] = best
         return best
 
     def _events_per_s(self, rates: MixRates) -> Column:
@@ -270,6 +274,7 @@ class Rates:
 
     def _drop_corrected_rates(self) -> None:
         self._rates.clear()
+        self._nearest_calls.clear()
         self._correction = None
 
     def _probe(self, mix: Mix, arrangements: list[Arrangement] | None, events: float) -> Probed:

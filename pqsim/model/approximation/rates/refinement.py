@@ -17,7 +17,7 @@ from pqsim.model.workload.times import Column
 class _Sample(NamedTuple):
     mixes: list[Mix]
     points: Points
-    weights: Matrix  # of each job's time, a row for each job
+    weights: Matrix  # how far each moves a job's time, a row for each job
 
 
 class Shares:
@@ -37,16 +37,14 @@ class Shares:
             for job, members in times_s.items()
             for total_s in [sum(members.values())]
         }
+        self._feedbacks = {job: self._feedback(job) for job in self._of_jobs}
 
     def errors(self) -> dict[str, float]:
         """The standard error of each job's time that the probes leave, as a share."""
         of_mixes = self._mix_variances()
         variances = {job: sum(each.values()) + of_mixes[job] for job, each in self._profile_variances().items()}
         # No error is taken to be more than the prior's twice over, which makes an interval as wide as its figure.
-        return {
-            job: min(2 * PRIOR_ERROR, math.sqrt(variance) * self._feedback(job) + self._bias(job))
-            for job, variance in variances.items()
-        }
+        return {job: min(2 * PRIOR_ERROR, math.sqrt(variance) + self._bias(job)) for job, variance in variances.items()}
 
     def probes_behind(self) -> dict[str, int]:
         """How many probed mixes each job's time rests on. If most of it is in one, the others add little."""
@@ -94,7 +92,8 @@ class Shares:
             if spec and (spec.arrivals_per_s or spec.think_time_s):
                 rates = self._rates.of(mix)
                 slowdown = float(rates.times_s[number] / rates.prediction.population.alone_s[number])
-                running = sum(count for other, count in mix.members if other.job == job)
+                phases = [(other.job, count) for other, count in mix.members if isinstance(other, PhaseLoad)]
+                running = sum(count for other_job, count in phases if other_job == job)
                 thinking = 1 if spec.arrivals_per_s else max(0, 1 - running / spec.sessions)
                 share *= 1 / (1 - thinking * (1 - 1 / max(1, slowdown)))
             feedback += share
@@ -183,7 +182,10 @@ class Shares:
     def _profile_variances(self) -> dict[str, dict[tuple[Load, frozenset[int]], float]]:
         """A mix that was probed itself does not rest on the profiles."""
         return {
-            job: {key: (share * self._rates.profile(*key).measurement.error) ** 2 for key, share in shares.items()}
+            job: {
+                key: (self._feedbacks[job] * share * self._rates.profile(*key).measurement.error) ** 2
+                for key, share in shares.items()
+            }
             for job, shares in self._by_profile().items()
         }
 
@@ -192,13 +194,14 @@ class Shares:
         numbers: dict[tuple[Mix, int], int] = {}
         rows: list[Column] = []
         each = max(4, SAMPLE // max(1, len(self._of_jobs)))
-        for shares in self._of_jobs.values():
+        for job, shares in self._of_jobs.items():
             members = list(shares)
             weights = np.array(list(shares.values()))
             if len(members) > each:
                 order = weights.argsort()
                 picks = order[np.searchsorted(weights[order].cumsum(), (np.arange(each) + 0.5) / each)]
                 weights = np.bincount(picks, minlength=len(members)) / each
+            weights *= self._feedbacks[job]
             rows.append(
                 np.array([(numbers.setdefault(members[n], len(numbers)), weights[n]) for n in np.flatnonzero(weights)])
             )

@@ -116,20 +116,23 @@ def _with_luck(work: PhaseWork, times: float) -> dict[Use, Traffic]:
 
 
 def stretched(time: TimeSheet, times: float) -> TimeSheet:
-    """The same work in so many times the time. The difference is in the waits."""
+    """The same work in so many times the time. The difference is in the waits, for as long as there are any."""
+    work_times = min(1.0, times * math.fsum(time.causes_s.values()) / (time.leading_cpu_s or 1))
+    work_times = max(min(1.0, times), work_times)
     found = TimeSheet()
     found.add(time, times)
-    if times > 1:
-        more_s = (times - 1) * time.waits_s[ON_CPU]
-        found.cpu_s = time.cpu_s
-        found.leading_cpu_s = time.leading_cpu_s
+    if times != work_times:
+        more_s = (times - work_times) * time.waits_s[ON_CPU]
+        found.cpu_s = work_times * time.cpu_s
+        found.leading_cpu_s = work_times * time.leading_cpu_s
         found.waits_s[ON_CPU] = 0.0
-        if waited_s := sum(found.waits_s.values()):
+        if waited_s := math.fsum(found.waits_s.values()):
+            more_s = max(more_s, -waited_s)
             found.io_wait_s *= 1 + more_s / waited_s
             add_times(found.waits_s, dict(found.waits_s), more_s / waited_s)
         else:
-            found.waits_s[CPU_QUEUE] = more_s
-        found.waits_s[ON_CPU] = time.waits_s[ON_CPU]
+            found.waits_s[CPU_QUEUE] = max(0.0, more_s)
+        found.waits_s[ON_CPU] = work_times * time.waits_s[ON_CPU]
     return found
 
 
