@@ -28,7 +28,7 @@ class Cpu(Device):
         self._outputs = [float(output(spec, n)) for n in running]
         self.capacity = self._outputs[-1]
         self._time_sliced = self.capacity / (1 + switch_cycles / spec.cycles_per_s / spec.time_slice_s)
-        self._slowdowns = _slowdowns(machine, node)
+        self.slowdowns = _slowdowns(machine, node)
         self._progress_s = self._since_s = 0.0
         self._goals_s: list[float] = []
         self._waiters: list[tuple[float, int, Task]] = []
@@ -74,7 +74,7 @@ class Cpu(Device):
         self._advance(start_s)
         running = len(goals_s) + 1
         threads = running if running < self._threads else self._threads
-        work_s *= self._slowdowns[threads]
+        work_s *= self.slowdowns[threads]
         goal_s = self._progress_s + work_s
         heappush(goals_s, goal_s)
         self.requests += 1

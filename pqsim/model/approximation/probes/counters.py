@@ -55,6 +55,7 @@ class Pools:
         self.by_cause = np.array([[device.cause == cause for cause in self.causes] for device in examples], dtype=float)
         self.kinds = np.array([device.cause.kind for device in examples])
         self.is_cpu = self.kinds == "cpu"  # these come first, in the order of their nodes
+        self.cpu_slowdowns = np.array([node.cpu.slowdowns for node in database.machine.nodes])  # by busy threads
         self.seeks = np.array([isinstance(device, SpinningDisk) for device in examples])
         self._metered = any(buckets(database))
         # For each counter of each device, its place among the pools' counters when those are laid end to end.

@@ -76,8 +76,8 @@ def population(mix: Mix, profiles: Sequence[Profile], pools: Pools, other_load: 
     return found
 
 
-def slowdowns(found: Population, profiles: Sequence[Profile], pools: Pools, other_load: float) -> Column:
-    """How many times as long as alone each member's unit takes."""
+def times_s(found: Population, profiles: Sequence[Profile], pools: Pools, other_load: float) -> Column:
+    """How long each member's unit takes."""
     requests = found.counters[:, Row.REQUESTS] + _TINY
     busy_s = found.counters[:, Row.BUSY]
     latency_s = found.counters[:, Row.LATENCY]
@@ -95,6 +95,10 @@ def slowdowns(found: Population, profiles: Sequence[Profile], pools: Pools, othe
     own_cpu = present_s[:, :cpus] / (found.alone_s[:, None] + _TINY)
     cpu_alone = _sharing(np.maximum(0, own_cpu - 1), pools.capacities[:cpus] * (1 - other_load))
 
+    def slowdown_at(stretch: Table) -> Column:
+        exposed = (hidden * ((present_s * stretch) @ pools.by_cause) / cause_s).max(axis=1)
+        return np.asarray(np.maximum(np.maximum(1, exposed), 1 + (critical * (stretch - 1)).sum(axis=1)))
+
     stretch = np.ones_like(busy_s)  # of a request's response at each pool
     slowdown = np.ones(len(profiles))
     for _ in range(100):
@@ -109,12 +113,21 @@ def slowdowns(found: Population, profiles: Sequence[Profile], pools: Pools, othe
         )
         stretch[:, :cpus] = _sharing(rivals, found.room[:cpus]) / cpu_alone
         stretch = np.where(present_s > 0, np.minimum(stretch, 1e9), 1)
-        exposed = (hidden * ((present_s * stretch) @ pools.by_cause) / cause_s).max(axis=1)
         before = slowdown
-        slowdown = np.maximum(np.maximum(1, exposed), 1 + (critical * (stretch - 1)).sum(axis=1))
+        slowdown = slowdown_at(stretch)
         if abs(slowdown / before - 1).max() < 2e-3 and _:
             break
-    return slowdown
+    growth = np.ones_like(busy_s)  # of the work itself, since busy cores slow each other
+    growth[:, :cpus] = _cpu_slowdowns(pools, 1 + rivals) / _cpu_slowdowns(pools, np.maximum(1, own_cpu))
+    demands = np.hstack([found.demands * growth, [profile.writer_s for profile in profiles]])
+    return within_capacity(found, found.alone_s * slowdown_at(stretch * growth), demands)
+
+
+def _cpu_slowdowns(pools: Pools, threads: Table) -> Table:
+    """With so many busy threads on each node, which need not be whole."""
+    nodes, length = pools.cpu_slowdowns.shape
+    places = np.minimum(threads, length - 1) + length * np.arange(nodes)
+    return np.asarray(np.interp(places, np.arange(nodes * length), pools.cpu_slowdowns.ravel()))
 
 
 def _sharing(rivals: Table, cores: Column) -> Table:

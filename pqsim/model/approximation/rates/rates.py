@@ -205,9 +205,11 @@ class Rates:
             profiles = [self.profile(load, mix.spent) for load, _ in mix.members]
             population = mva.population(mix, profiles, self.pools, self._other_load)
             is_alone = len(profiles) == 1 and mix.members[0][1] == 1 and isinstance(mix.members[0][0], PhaseLoad)
-            slowdowns = np.ones(1) if is_alone else mva.slowdowns(population, profiles, self.pools, self._other_load)
-            demands = np.hstack([population.demands, [each.writer_s for each in profiles]])
-            times_s = mva.within_capacity(population, population.alone_s * slowdowns, demands)
+            if is_alone:
+                demands = np.hstack([population.demands, [each.writer_s for each in profiles]])
+                times_s = mva.within_capacity(population, population.alone_s, demands)
+            else:
+                times_s = mva.times_s(population, profiles, self.pools, self._other_load)
             points = self._points(mix, population, times_s, is_alone)
             self._predictions[mix] = prediction = Prediction(
                 mix, population, times_s, points, np.array([each.asked_bytes for each in profiles])
