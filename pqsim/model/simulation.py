@@ -44,11 +44,11 @@ def simulate(scenario: Scenario, seed: int = 0, exact: bool = False, precision: 
 
     chances = Estimates([model.pilot], {}).chances()
     timelines = _most_runs(model.pilot, steps)
-    # Stop probing once the probes' error is below half of what chance will leave after all the timelines.
+    # Stop probing once the probes' error is below a quarter of what chance will leave after all the timelines.
     least_chance = min(chances.values(), default=0) / math.sqrt(timelines)
-    wanted_error = max(probe_error(width, model.pilot.is_random), least_chance / 2)
-    # Where one run would be enough, probes are not worth more than an exact one.
-    model.refine(wanted_error, steps if model.pilot.is_random else min(steps, exact_steps))
+    wanted_error = max(probe_error(width, model.pilot.is_random), least_chance / 4)
+    # A random day has many mixes to learn. Where one run would be enough, probes are not worth more than an exact one.
+    model.refine(wanted_error, 2 * steps if model.pilot.is_random else min(steps, exact_steps))
 
     exact_runs = min(FEWEST_RUNS, _EXACT_BUDGETS * steps // (exact_steps + _FEW_STEPS))
     most_error = max(wanted_error, probe_error(width, is_random=False))  # more would by itself pass the width

@@ -45,7 +45,7 @@ class Decomposition:
         most_events = rates.events + steps * rates.events / (rates.steps or 1)
         for _ in range(3):
             pilots = [self.pilot]  # and more, if one is too short to meet the mixes that matter
-            while self.pilot.is_random and sum(each.effort + FIRST_EVENTS for each in pilots) < steps / 8:
+            while self.pilot.is_random and sum(each.effort + FIRST_EVENTS for each in pilots) < steps / 16:
                 pilots.append(self._timeline(len(pilots)))
             shares = self.shares(pilots)
             left_events = most_events - rates.events

@@ -11,33 +11,48 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pqsim.model.workload.jobs import JobRun
+from pqsim.model.workload.run import Run
 from pqsim.model.workload.times import ITSELF, Column, Times, joined
 
 Controls = NDArray[np.float64]
 """A row for each part of each run, with like parts together, and a column for each control."""
 
-_FEWEST_EXECUTIONS = 200  # in all runs; with fewer, the regression would add more noise than it takes out
+Span = tuple[float, float]
+"""A job's start and end in one run."""
+
+FEWEST_EXECUTIONS = 200  # in all runs; with fewer, the regression would add more noise than it takes out
 _FEWEST_OF_A_STATEMENT = 20  # or a few batches would hold them all
 _MOST_COUNTS = 4  # each adds noise, so past this many, statements of like size are counted together
 _MOST_DEVIATIONS = 4  # that chance can explain
 
 
-def part_numbers(moments_s: Column, span_s: tuple[float, float], parts: int) -> NDArray[np.int64]:
+def part_numbers(moments_s: Column, span_s: Span, parts: int) -> NDArray[np.int64]:
     """In which of so many equal parts of a job's time each moment is."""
     start_s, end_s = span_s
     return np.clip(parts * (moments_s - start_s) // (end_s - start_s or 1), 0, parts - 1).astype(np.int64)
 
 
-def controls(jobs: Sequence[JobRun], runs: Sequence[Times], parts: int) -> Controls | None:
-    """Of one job, in each of its runs. There are none if chance has no part in it, or if it could not keep up."""
-    if not jobs[0].is_random or any(job.is_overloaded or job.has_had_failures for job in jobs):
+def leading_job(runs: Sequence[Run], name: str) -> str | None:
+    """The job whose chance is to explain this one's times: itself, or else the busiest that has controls."""
+
+    def work_s(job: str) -> float:
+        executions = [execution for run in runs for execution in run.recorder.executions[job]]
+        is_sound = not any(run.jobs[job].is_overloaded or run.jobs[job].has_had_failures for run in runs)
+        has_controls = runs[0].jobs[job].is_random and is_sound and len(executions) >= FEWEST_EXECUTIONS
+        return sum(execution.elapsed_s for execution in executions) if has_controls else 0
+
+    if work_s(name):
+        return name
+    if not runs[0].jobs[name].spec.is_steady:
         return None
+    return max(filter(work_s, runs[0].jobs), key=work_s, default=None)
+
+
+def controls(jobs: Sequence[JobRun], runs: Sequence[Times], spans_s: Sequence[Span], parts: int) -> Controls | None:
+    """Of a leading job in each of its runs, in so many parts of the spans of the job that it explains."""
     times = joined(runs)
-    own = times.rows(times.measurement == ITSELF)
-    if len(own.weight) < _FEWEST_EXECUTIONS:
-        return None
-    sizes_s = _sizes_s(own, len(jobs[0].shares))
-    by_run = [_of_run(job, each, parts, sizes_s) for job, each in zip(jobs, runs, strict=True)]
+    sizes_s = _sizes_s(times.rows(times.measurement == ITSELF), len(jobs[0].shares))
+    by_run = [_of_run(*each, parts, sizes_s) for each in zip(jobs, runs, spans_s, strict=True)]
     found = np.stack(by_run, axis=1).reshape(parts * len(runs), -1)
     is_usable = abs(found.sum(axis=0)) < _MOST_DEVIATIONS * found.std(axis=0) * np.sqrt(len(found))
     is_usable &= found.std(axis=0) > 1e-9 * sizes_s.max()  # or it is only rounding
@@ -72,45 +87,43 @@ def _sizes_s(times: Times, statements: int) -> Column:
     return np.where(executions >= _FEWEST_OF_A_STATEMENT, total_s / np.maximum(1, executions), 0)
 
 
-def _of_run(job: JobRun, times: Times, parts: int, sizes_s: Column) -> Controls:
+def _of_run(job: JobRun, times: Times, span_s: Span, parts: int, sizes_s: Column) -> Controls:
     """In each part, the work that started less the work that was due: of each statement, and then by what it met."""
-    own = times.rows(times.measurement == ITSELF)
+    is_own = times.measurement == ITSELF
+    own = times.rows(is_own)
     numbers = own.statement.astype(int)
-    due_s, due = _due(job, times, parts)
-    span_s = job.start_s, job.end_s
+    in_calls = times.weight @ (times.elapsed_s * ~is_own) / (job.end_s - job.start_s or 1)  # sessions, on average
+    edges_s = np.linspace(*span_s, parts + 1)
+    due_s, due = _due(job, own, in_calls, edges_s)
 
     def excess(work_s: Column, met_at_starts: Column | float = 1, met_when_due: Column | float = 1) -> Column:
-        started_s = np.bincount(part_numbers(own.start_s, span_s, parts), work_s[numbers] * met_at_starts, parts)
-        expected = np.bincount(part_numbers(due_s, span_s, parts), due * met_when_due, parts)
+        started_s, _ = np.histogram(own.start_s, edges_s, weights=work_s[numbers] * met_at_starts)
+        expected, _ = np.histogram(due_s, edges_s, weights=due * met_when_due)
         return np.asarray(started_s - expected * np.average(work_s, weights=job.shares))
 
     counted = [number for number in np.argsort(sizes_s) if sizes_s[number]]
     groups = np.array_split(counted, max(1, min(len(counted), _MOST_COUNTS)))
-    counts = [excess(sizes_s * np.isin(np.arange(len(sizes_s)), group)) for group in groups]
-    work_s = sizes_s[numbers]
-    met = [_under_way(own, work_s, at_s) / (sizes_s.max() or 1) for at_s in (own.start_s, due_s)]
-    return np.column_stack([*counts, excess(sizes_s, *met)])
+    found = [excess(sizes_s * np.isin(np.arange(len(sizes_s)), group)) for group in groups]
+    # Nobody knows just when sessions were in short calls, and so not thinking. It must be too seldom to matter.
+    if job.spec.arrivals_per_s or in_calls < job.spec.sessions / 100:
+        met = [_under_way(own, sizes_s[numbers], at_s) / (sizes_s.max() or 1) for at_s in (own.start_s, due_s)]
+        return np.column_stack([*found, excess(sizes_s, *met)])
+    return np.column_stack([*found, np.zeros(parts)])
 
 
-def _due(job: JobRun, times: Times, parts: int) -> tuple[Column, Column]:
+def _due(job: JobRun, own: Times, in_calls: float, edges_s: Column) -> tuple[Column, Column]:
     """Some moments, and how many starts were to be expected about each.
 
-    Only arrivals and pauses that have no memory start at a known rate. Otherwise the starts are taken as they came, and
+    Only arrivals and pauses, which have no memory, start at a known rate. Other starts are taken as they came, so that
     just the choice of statement is chance.
     """
     spec = job.spec
-    is_own = times.measurement == ITSELF
-    own = times.rows(is_own)
-    calls_s = times.weight @ (times.elapsed_s * ~is_own)  # for which some sessions were not thinking, nobody knows when
-    is_thinking_known = calls_s < spec.sessions * (job.end_s - job.start_s) / 100
-    if spec.repeat or not (spec.arrivals_per_s or (spec.think_time_s and is_thinking_known)):
+    if spec.repeat or not (spec.arrivals_per_s or spec.think_time_s):
         return own.start_s, own.weight
-    changes_s = np.concatenate(
-        [np.linspace(job.start_s, job.end_s, parts + 1), own.start_s, own.start_s + own.elapsed_s]
-    )
-    changes_s = np.unique(np.minimum(changes_s, job.stopped_s))
+    changes_s = np.concatenate([[job.start_s], edges_s, own.start_s, own.start_s + own.elapsed_s])
+    changes_s = np.unique(np.clip(changes_s, job.start_s, job.stopped_s))
     middles_s = (changes_s[1:] + changes_s[:-1]) / 2
-    thinking = spec.sessions - _under_way(own, own.weight, middles_s) - calls_s / (job.end_s - job.start_s)
+    thinking = spec.sessions - _under_way(own, own.weight, middles_s) - in_calls
     per_s = spec.arrivals_per_s or thinking / (spec.think_time_s or 1)
     return middles_s, sum(job.shares) * per_s * np.diff(changes_s)
 

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from pqsim.model.result import Job, Responses
-from pqsim.model.summary.controls import controls
+from pqsim.model.summary.controls import FEWEST_EXECUTIONS, Controls, Span, controls, leading_job
 from pqsim.model.summary.intervals import Batches, Interval, across, parts_for, slices_for, student
 from pqsim.model.workload.jobs import JobRun
 from pqsim.model.workload.run import Run
@@ -37,13 +37,13 @@ class Estimates:
         self.runs = runs
         self._margins = margins
         self.site = runs[0].site
-        self._times = {}
-        self._controls = {}
-        for name, job in runs[0].jobs.items():
-            parts = parts_for(len(runs[0].recorder.executions[name]), len(runs))
-            times = [_measured(run, name, parts if job.is_random else slices_for(len(runs))) for run in runs]
-            self._times[name] = times
-            self._controls[name] = controls([run.jobs[name] for run in runs], times, parts)
+        leaders = {name: leading_job(runs, name) for name in self.site.jobs}
+        parts = {
+            name: parts_for(len(runs[0].recorder.executions[leader]), len(runs)) if leader else slices_for(len(runs))
+            for name, leader in leaders.items()
+        }
+        self._times = {name: [_measured(run, name, parts[name]) for run in runs] for name in self.site.jobs}
+        self._controls = {name: self._controls_of(name, leader, parts[name]) for name, leader in leaders.items()}
         self._batches = {name: self._batches_of(name, times) for name, times in self._times.items()}
 
     @cached_property
@@ -128,9 +128,17 @@ class Estimates:
             shares += [margin / value for value, margin in wanted.values() if value]
         return max(shares, default=0) / (2 * probe_error(precision or default, is_random=True))
 
+    def _controls_of(self, job: str, leader: str | None, parts: int) -> Controls | None:
+        if leader is None or sum(times.weight.sum() for times in self._times[job]) < FEWEST_EXECUTIONS:
+            return None
+        return controls([run.jobs[leader] for run in self.runs], self._times[leader], self._spans_s(job), parts)
+
     def _batches_of(self, job: str, times: list[Times]) -> Batches:
-        spans_s = [(run.jobs[job].start_s, run.jobs[job].end_s) for run in self.runs]
-        return Batches(times, spans_s, bool(self._random_jobs) or len(self.runs) >= FEWEST_RUNS, self._controls[job])
+        is_random = bool(self._random_jobs) or len(self.runs) >= FEWEST_RUNS
+        return Batches(times, self._spans_s(job), is_random, self._controls[job])
+
+    def _spans_s(self, job: str) -> list[Span]:
+        return [(run.jobs[job].start_s, run.jobs[job].end_s) for run in self.runs]
 
     @cached_property
     def _random_jobs(self) -> list[str]:
