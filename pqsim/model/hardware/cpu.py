@@ -25,8 +25,8 @@ class Cpu(Device):
         self._env = env
         self._threads = threads = spec.cores * spec.threads_per_core
         running = range(threads + 1)
-        self._outputs = [float(output(spec, n)) for n in running]
-        self.capacity = self._outputs[-1]
+        self.outputs = [float(output(spec, n)) for n in running]
+        self.capacity = self.outputs[-1]
         self._time_sliced = self.capacity / (1 + switch_cycles / spec.cycles_per_s / spec.time_slice_s)
         self.slowdowns = _slowdowns(machine, node)
         self._progress_s = self._since_s = 0.0
@@ -47,7 +47,7 @@ class Cpu(Device):
         self._background += share
         self._background_at_zero_s = used_s - min(MOST_BACKGROUND_CPU, self._background) * self._env.now_s
         left = 1 - min(MOST_BACKGROUND_CPU, self._background)
-        self._speeds = [min(output, left * self.capacity) / n if n else 1.0 for n, output in enumerate(self._outputs)]
+        self._speeds = [min(output, left * self.capacity) / n if n else 1.0 for n, output in enumerate(self.outputs)]
         self._sliced_speed = left * self._time_sliced  # of all bursts together, once they outnumber the threads
         self._uncrowded = sum(speed == 1 for speed in self._speeds) - 1
         self._crowded_at_s = self._env.now_s if share else self._crowded_at_s
@@ -95,7 +95,7 @@ class Cpu(Device):
             yield UNTIL_WOKEN
         elapsed_s = env.now_s - start_s
         # The threads that slowed it at first may have ended since.
-        on_cpu_s = min(elapsed_s, work_s * threads / self._outputs[threads])
+        on_cpu_s = min(elapsed_s, work_s * threads / self.outputs[threads])
         self.latency_s += on_cpu_s - work_s
         self.wait_s += elapsed_s - on_cpu_s
         return on_cpu_s

@@ -15,6 +15,7 @@ import numpy as np
 from pqsim.model.summary.controls import Controls, explained, part_numbers
 from pqsim.model.workload.times import BATCHES, ITSELF, Column, Times, joined
 
+_FEWEST_DEGREES = 8  # of freedom, past which Student's t gains little
 _PARTS = range(4, 17)  # of a batch, for the regression, which needs more points than there are batches
 _EXECUTIONS_IN_A_PART = 50  # with fewer, much of a start's effect would fall in the next part
 
@@ -46,7 +47,7 @@ def across(values: Sequence[float]) -> Interval:
 
 def slices_for(runs: int) -> int:
     """How many batches each run is cut into."""
-    return math.ceil(BATCHES / 2 / (runs - 1)) if runs > 1 else BATCHES
+    return math.ceil(_FEWEST_DEGREES / (runs - 1)) if runs > 1 else BATCHES
 
 
 def parts_for(executions: float, runs: int) -> int:

@@ -55,7 +55,9 @@ class Pools:
         self.by_cause = np.array([[device.cause == cause for cause in self.causes] for device in examples], dtype=float)
         self.kinds = np.array([device.cause.kind for device in examples])
         self.is_cpu = self.kinds == "cpu"  # these come first, in the order of their nodes
-        self.cpu_slowdowns = np.array([node.cpu.slowdowns for node in database.machine.nodes])  # by busy threads
+        # For each number of busy threads: the work that they do in cores, and on each node how much that work grows.
+        self.cpu_outputs = np.array(database.machine.nodes[0].cpu.outputs)
+        self.cpu_slowdowns = np.array([node.cpu.slowdowns for node in database.machine.nodes])
         self.seeks = np.array([isinstance(device, SpinningDisk) for device in examples])
         self._metered = any(buckets(database))
         # For each counter of each device, its place among the pools' counters when those are laid end to end.

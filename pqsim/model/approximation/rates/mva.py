@@ -18,6 +18,7 @@ from pqsim.model.workload.times import Column
 from pqsim.spec.workload import MOST_BACKGROUND_CPU
 
 _TINY = 1e-30
+_EITHER_WAY = np.array([-1, 1]).reshape(2, 1, 1)
 
 
 class Population(NamedTuple):
@@ -93,7 +94,10 @@ def times_s(found: Population, profiles: Sequence[Profile], pools: Pools, other_
     cause_s = present_s @ pools.by_cause + _TINY
     own = np.where(found.arrivals_per_s > 0, 0, 1 / found.sessions)[:, None]  # a unit does not meet itself
     own_cpu = present_s[:, :cpus] / (found.alone_s[:, None] + _TINY)
-    cpu_alone = _sharing(np.maximum(0, own_cpu - 1), pools.capacities[:cpus] * (1 - other_load))
+    leading_s = np.array([profile.measurement.time.leading_cpu_s for profile in profiles])[:, None]
+    own_rivals = np.maximum(0, own_cpu - 1)
+    pausing = np.maximum(0, 1 - leading_s / (found.alone_s[:, None] + _TINY))
+    cpu_alone = _sharing(pools, own_rivals, own_rivals * pausing, pools.capacities[:cpus] * (1 - other_load))
 
     def slowdown_at(stretch: Table) -> Column:
         exposed = (hidden * ((present_s * stretch) @ pools.by_cause) / cause_s).max(axis=1)
@@ -108,10 +112,12 @@ def times_s(found: Population, profiles: Sequence[Profile], pools: Pools, other_
         crowding = stretch / slowdown[:, None]  # of a unit's own requests, against when it is alone
         stretch = 1 + own_wait * (crowding - 1) + (ahead_s.sum(axis=0) - own * ahead_s) / response_s
         on_cpu = np.minimum(queued[:, :cpus], processes * found.sessions[:, None])
-        rivals = (
-            on_cpu.sum(axis=0) - own * on_cpu + np.maximum(0, np.minimum(own_cpu * crowding[:, :cpus], processes) - 1)
-        )
-        stretch[:, :cpus] = _sharing(rivals, found.room[:cpus]) / cpu_alone
+        own_rivals = np.maximum(0, np.minimum(own_cpu * crowding[:, :cpus], processes) - 1)
+        rivals = on_cpu.sum(axis=0) - own * on_cpu + own_rivals
+        # The number on CPU is binomial, and so varies less if each process seldom pauses.
+        pausing = np.maximum(0, 1 - own * per_s * leading_s * cpu_alone * stretch[:, :cpus])
+        variances = (on_cpu * pausing).sum(axis=0) + (own_rivals - own * on_cpu) * pausing
+        stretch[:, :cpus] = _sharing(pools, rivals, variances, found.room[:cpus]) / cpu_alone
         stretch = np.where(present_s > 0, np.minimum(stretch, 1e9), 1)
         before = slowdown
         slowdown = slowdown_at(stretch)
@@ -130,10 +136,18 @@ def _cpu_slowdowns(pools: Pools, threads: Table) -> Table:
     return np.asarray(np.interp(places, np.arange(nodes * length), pools.cpu_slowdowns.ravel()))
 
 
-def _sharing(rivals: Table, cores: Column) -> Table:
-    """How much longer a burst takes among so many others. Exact for one core; the more cores, the sharper the knee."""
-    power = 1 + np.log2(np.maximum(1, cores))
-    return np.asarray((np.maximum(1, 1 / cores) ** power + (rivals / cores) ** power) ** (1 / power))
+def _sharing(pools: Pools, rivals: Table, variances: Table, room: Column) -> Table:
+    """How much longer a burst takes among a number of others with this mean and variance.
+
+    It is the mean over the two numbers of Gauss's rule, for a distribution that is skewed as a Poisson one is.
+    """
+    variances = np.maximum(variances, _TINY)
+    skew = variances / (rivals + _TINY) / 2
+    spread = np.sqrt(variances + skew**2)
+    threads = 1 + rivals + skew + spread * _EITHER_WAY
+    outputs = np.interp(threads, np.arange(len(pools.cpu_outputs)), pools.cpu_outputs)
+    fewer, more = threads / np.minimum(outputs, room)
+    return np.asarray(fewer + (more - fewer) * (1 - skew / spread) / 2)
 
 
 def within_capacity(found: Population, times_s: Column, demands: Table) -> Column:
