@@ -201,6 +201,27 @@ def test_busy_cores_that_slow_each_other_are_shown_as_busy_as_in_an_exact_run():
     assert devices(by_probes(scenario), "cpu")[0].utilization == approx(exact_run(scenario).utilizations[0], rel=0.02)
 
 
+@pytest.mark.parametrize("sessions", [3, 4, 9])
+def test_scans_that_never_pause_are_predicted_to_share_four_cores_as_they_do(sessions):
+    """A sketch probes no mix. Three scans leave a core idle, and each busy core slows the others at the memory bus."""
+    plan = "[{scan: {table: t, cpu_time: 100 s}}, aggregate]"
+    scenario = case(cpu__cores=4, cpu__memory_bus_load=0.6, plan=plan, workload__w=job("q", sessions=sessions))
+    assert sketch(scenario).elapsed_s == approx(exact_run(scenario).elapsed_s, rel=0.01)
+
+
+def test_calls_are_predicted_to_queue_at_a_controller_that_a_scan_fills():
+    """Alone they wait only for disks."""
+    jobs = {"scan": job("scan"), "calls": job("lookup", arrivals="20/s")}
+    scenario = on_array("4G", storage__array__controller__bandwidth="100 MB/s", workload=jobs)
+    assert sketch(scenario).jobs[1].mean_s == approx(fmean(times_s(exact_run(scenario), "calls")), rel=0.3)
+
+
+def test_an_execution_has_all_its_cpu_time_however_few_it_shares_the_cores_with():
+    plan = "[{scan: {table: t, cpu_time: 100 s}}, aggregate]"
+    scenario = case(cpu__cores=2, plan=plan, workload__w=job("q", sessions=8, think_time="500 s", duration="10 h"))
+    assert min(each.cpu_s for each in by_probes(scenario).executions) > 0.99 * 100
+
+
 def test_a_scan_empties_the_credits_of_the_volume_that_it_is_on():
     """Four servers ask less than twelve volumes earn, but each stays on one for longer than its credits last."""
     volume = "{transfer_rate: 60 MB/s, latency: 1 ms, burst: {rate: 250 MB/s, duration: 2 s}}"

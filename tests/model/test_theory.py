@@ -99,3 +99,17 @@ def test_control_variates_take_luck_out_of_a_run_and_add_no_bias(job, mean_s, pe
     assert fmean(errors_s) == pytest.approx(0, abs=4 * np.std(errors_s) / math.sqrt(len(runs)))
     assert fmean(abs(each.mean_s - mean_s) <= each.uncertainty_s for each in jobs) > 0.8
     assert fmean(each.throughput_per_s for each in jobs) == pytest.approx(per_s, rel=0.01)
+
+
+def test_control_variates_at_least_halve_the_scatter_of_a_busy_core():
+    """At a load of 0.7 it matters when the statements came, as well as how many."""
+    site = sharing_a_core(duration="250 s", arrivals="4/s")
+    runs = [Run(site, str(seed)) for seed in range(40)]
+    for run in runs:
+        run.run()
+    mean_s = 0.175 / (1 - 0.7)
+    groups = [runs[first::8] for first in range(8)]
+    plain_s = [fmean(each.elapsed_s for run in group for each in run.recorder.executions["v"]) for group in groups]
+    controlled_s = [Estimates(group, {}).jobs[0].mean_s for group in groups]
+    assert np.std(controlled_s) < 0.5 * np.std(plain_s)
+    assert fmean(controlled_s) == pytest.approx(mean_s, rel=0.04)

@@ -12,7 +12,8 @@ from pqsim.model.execution.writer import WRITER
 from pqsim.model.workload.times import Column
 from pqsim.oracle.program import Io
 
-_IO_KINDS = "disk", "controller", "adapter", "storage_cpu", "log_writer"
+_PATH_KINDS = "disk", "controller", "adapter", "storage_cpu"
+_IO_KINDS = *_PATH_KINDS, "log_writer"
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +84,19 @@ def _critical(measurement: Measurement, counters: Table, pools: Pools) -> Column
                 cause.kind
             )
         critical += time_s * where * present_s / (where @ present_s or 1)
-    return critical / (sum(causes_s.values()) or 1)
+    return _along_the_path(critical, present_s, pools) / (sum(causes_s.values()) or 1)
+
+
+def _along_the_path(critical: Column, present_s: Column, pools: Pools) -> Column:
+    """A wait for I/O is blamed on one device, but a queue at any other that it passes through would lengthen it too."""
+    on_path = np.isin(pools.kinds, _PATH_KINDS)
+    found = critical * ~on_path
+    for kind in _PATH_KINDS:
+        is_kind = pools.kinds == kind
+        weights = is_kind * (critical if critical @ is_kind else present_s)
+        share = present_s @ is_kind / (present_s @ on_path or 1)
+        found += share * (critical @ on_path) * weights / (weights.sum() or 1)
+    return found
 
 
 def _hidden(load: Load, measurement: Measurement, counters: Table, pools: Pools) -> Column:
