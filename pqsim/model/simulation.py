@@ -25,6 +25,7 @@ MOST_EXECUTIONS = 2_000_000  # that the default mode takes one by one, in some m
 DEFAULT_PRECISION = 0.03
 _USUAL_STEPS = 250_000  # the most for probes, and again for replications, at the default precision
 _MOST_STEPS = 10**8  # at any precision
+_FAR = 2  # times the aim
 _FEW_STEPS = 5_000  # a run that has no more is no quicker by probes
 _EXACT_BUDGETS = 3  # times the probes' most may go on exact runs, where luck or the probes leave a figure too unsure
 
@@ -54,6 +55,8 @@ def simulate(scenario: Scenario, seed: int = 0, exact: bool = False, precision: 
     most_error = max(wanted_error, probe_error(width, is_random=False))  # more would by itself pass the width
     if exact_runs and _exact_is_better(model, most_error, chances, timelines, exact_runs):
         return _exactly(model, seed, precision, steps)
+    if not model.pilot.is_random:
+        model.refine(_FAR * most_error, (_EXACT_BUDGETS - 1) * steps)
 
     def margins(runs: list[Run]) -> dict[str, float]:
         shares = model.shares(runs)

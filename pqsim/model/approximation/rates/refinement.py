@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +11,10 @@ from pqsim.model.approximation.constants import ALIKE, FIRST_EVENTS, PRIOR_ERROR
 from pqsim.model.approximation.loads import CallLoad, Load, Mix, PhaseLoad
 from pqsim.model.approximation.probes.probe import Probed
 from pqsim.model.approximation.rates.correction import Matrix, Points, joined
-from pqsim.model.approximation.rates.rates import Rates
+from pqsim.model.approximation.rates.rates import MixRates, Rates
+from pqsim.model.workload.jobs import repeats
 from pqsim.model.workload.times import Column
+from pqsim.spec.workload import Job
 
 
 class _Sample(NamedTuple):
@@ -20,24 +23,29 @@ class _Sample(NamedTuple):
     weights: Matrix  # how far each moves a job's time, a row for each job
 
 
+class _Stay(NamedTuple):
+    """Of one load in one mix."""
+
+    time_s: float  # of all its executions
+    slowdown: float
+    thinking: float  # the share of its job's sessions. 1 if its executions arrive, and 0 if they never pause
+    job: Job
+
+
 class Shares:
-    """The share of each job's time that each of its loads spends in each mix."""
+    """The share of each job's figures that hangs on each of its loads in each mix."""
 
     def __init__(self, rates: Rates, mix_times_s: dict[Mix, float]) -> None:
         self._rates = rates
-        times_s: defaultdict[str, dict[tuple[Mix, int], float]] = defaultdict(dict)
+        stays: defaultdict[str, dict[tuple[Mix, int], _Stay]] = defaultdict(dict)
         for mix, time_s in mix_times_s.items():
-            each = rates.of(mix)
-            for number, running in enumerate((each.per_s * each.times_s).tolist()):
-                load = mix.members[number][0]
-                if isinstance(load, PhaseLoad | CallLoad) and running * time_s:
-                    times_s[load.job][mix, number] = running * time_s
-        self._of_jobs = {
-            job: {member: time_s / total_s for member, time_s in members.items()}
-            for job, members in times_s.items()
-            for total_s in [sum(members.values())]
+            for number, stay in _stays(rates.of(mix), time_s):
+                stays[mix.members[number][0].job][mix, number] = stay
+        self._of_jobs = {job: dict(zip(each, _shares(each.values()), strict=True)) for job, each in stays.items()}
+        self._feedbacks = {
+            job: sum(share * _feedback(mix.members[n][0], stays[job][mix, n]) for (mix, n), share in shares.items())
+            for job, shares in self._of_jobs.items()
         }
-        self._feedbacks = {job: self._feedback(job) for job in self._of_jobs}
 
     def errors(self) -> dict[str, float]:
         """The standard error of each job's time that the probes leave, as a share."""
@@ -79,25 +87,6 @@ class Shares:
             elif _may_follow_others(mix, mix.members[number][0]):
                 bias += PRIOR_ERROR / 4 * share
         return bias
-
-    def _feedback(self, job: str) -> float:
-        """Slower phases overlap more, which slows them further: by the slowdown itself, under processor sharing.
-
-        Not so if a fixed number run at once, nor of calls, whose probes have their overlap in them.
-        """
-        feedback = 0.0
-        for (mix, number), share in self._of_jobs[job].items():
-            load = mix.members[number][0]
-            spec = load.work.cursor.job if isinstance(load, PhaseLoad) else None
-            if spec and (spec.arrivals_per_s or spec.think_time_s):
-                rates = self._rates.of(mix)
-                slowdown = float(rates.times_s[number] / rates.prediction.population.alone_s[number])
-                phases = [(other.job, count) for other, count in mix.members if isinstance(other, PhaseLoad)]
-                running = sum(count for other_job, count in phases if other_job == job)
-                thinking = 1 if spec.arrivals_per_s else max(0, 1 - running / spec.sessions)
-                share *= 1 / (1 - thinking * (1 - 1 / max(1, slowdown)))
-            feedback += share
-        return feedback
 
     def luck(self) -> dict[str, float]:
         """How far chance in its requests moves one execution of each job: the standard deviation, as a share."""
@@ -212,6 +201,40 @@ class Shares:
             return None
         table = np.array([np.bincount(row[:, 0].astype(int), row[:, 1], len(numbers)) for row in rows])
         return _Sample([mix for mix, _ in numbers], points, table.astype(float))
+
+
+def _stays(rates: MixRates, time_s: float) -> Iterator[tuple[int, _Stay]]:
+    """For the members that are a job's executions, each with its number."""
+    loads = [load for load, _ in rates.mix.members]
+    running = (rates.per_s * rates.times_s).tolist()
+    slowdowns = (rates.times_s / (rates.prediction.population.alone_s + 1e-30)).tolist()
+    for number, load in enumerate(loads):
+        if isinstance(load, PhaseLoad | CallLoad) and running[number] * time_s:
+            job = (load.work.cursor if isinstance(load, PhaseLoad) else next(iter(load.shares))).job
+            at_work = sum(each for other, each in zip(loads, running, strict=True) if other.job == load.job)
+            thinking = 1 if job.arrivals_per_s else max(0, 1 - at_work / job.sessions) * bool(job.think_time_s)
+            yield number, _Stay(running[number] * time_s, slowdowns[number], thinking, job)
+
+
+def _shares(stays: Collection[_Stay]) -> list[float]:
+    """By time. But sessions that go on without a pause do more executions in a quick mix, so there it is by work."""
+    mean_slowdown = sum(stay.time_s for stay in stays) / sum(stay.time_s / stay.slowdown for stay in stays)
+    weights = [
+        stay.time_s * (stay.thinking + (1 - stay.thinking) * mean_slowdown / stay.slowdown)
+        if repeats(stay.job) == math.inf and not stay.job.every_s
+        else stay.time_s
+        for stay in stays
+    ]
+    total = sum(weights)
+    return [weight / total for weight in weights]
+
+
+def _feedback(load: Load, stay: _Stay) -> float:
+    """Slower phases overlap more, which slows them further: by the slowdown itself, under processor sharing.
+
+    Not so if a fixed number run at once, nor of calls, whose probes have their overlap in them.
+    """
+    return 1 / (1 - stay.thinking * (1 - 1 / max(1, stay.slowdown))) if isinstance(load, PhaseLoad) else 1
 
 
 def _next_events(probes: list[Probed], excess: float) -> float:
