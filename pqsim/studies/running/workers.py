@@ -7,11 +7,12 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from concurrent.futures import BrokenExecutor, CancelledError, Future, as_completed
+from concurrent.futures import BrokenExecutor, CancelledError, Future
 from contextlib import contextmanager, suppress
 from functools import partial
 from importlib import import_module
 from multiprocessing import resource_tracker
+from queue import SimpleQueue
 from typing import Any, TypeVar
 
 import loky
@@ -84,12 +85,17 @@ def _on_pool(tasks: Mapping[int, Callable[[], T]], workers: int) -> Generator[tu
     """Returns, in order, the tasks that were lost to a dead worker."""
     lost = dict(tasks)
     running: dict[Future[T], int] = {}
+    # Not `as_completed`: Ctrl-C could catch it holding the futures' locks, and the pool would then never stop.
+    finished: SimpleQueue[Future[T]] = SimpleQueue()
     try:
         with _signals_deferred(), _workers_ignoring_ctrl_c(), suppress(BrokenExecutor):
             pool = _pool(workers)
             for number, task in tasks.items():
-                running[pool.submit(task)] = number
-        for future in as_completed(running):
+                future = pool.submit(task)
+                running[future] = number
+                future.add_done_callback(finished.put)
+        while running:
+            future = finished.get()
             number = running.pop(future)
             if not isinstance(future.exception(), BrokenExecutor):
                 del lost[number]
