@@ -23,11 +23,11 @@ MOST_EXACT_STEPS = 2 * 10**9
 MOST_EXECUTIONS = 2_000_000  # that the default mode takes one by one, in some minutes and a gigabyte
 
 DEFAULT_PRECISION = 0.03
-_USUAL_STEPS = 250_000  # the most for probes, and again for replications, at the default precision
+_USUAL_STEPS = 250_000  # the budget for probes, and again for replications, at the default precision
 _MOST_STEPS = 10**8  # at any precision
-_FAR = 2  # times the aim
 _FEW_STEPS = 5_000  # a run that has no more is no quicker by probes
-_EXACT_BUDGETS = 3  # times the probes' most may go on exact runs, where luck or the probes leave a figure too unsure
+_FAR = 2  # times the aim: a figure that is this unsure is worth more than one budget
+_MOST_BUDGETS = 3  # that such a figure may have, of probes or of exact runs
 
 
 def simulate(scenario: Scenario, seed: int = 0, exact: bool = False, precision: float | None = None) -> Result:
@@ -51,12 +51,12 @@ def simulate(scenario: Scenario, seed: int = 0, exact: bool = False, precision: 
     # A random day has many mixes to learn. Where one run would be enough, probes are not worth more than an exact one.
     model.refine(wanted_error, 2 * steps if model.pilot.is_random else min(steps, exact_steps))
 
-    exact_runs = min(FEWEST_RUNS, _EXACT_BUDGETS * steps // (exact_steps + _FEW_STEPS))
+    exact_runs = min(FEWEST_RUNS, _MOST_BUDGETS * steps // (exact_steps + _FEW_STEPS))
     most_error = max(wanted_error, probe_error(width, is_random=False))  # more would by itself pass the width
     if exact_runs and _exact_is_better(model, most_error, chances, timelines, exact_runs):
         return _exactly(model, seed, precision, steps)
     if not model.pilot.is_random:
-        model.refine(_FAR * most_error, (_EXACT_BUDGETS - 1) * steps)
+        model.refine(_FAR * most_error, (_MOST_BUDGETS - 1) * steps)
 
     def margins(runs: list[Run]) -> dict[str, float]:
         shares = model.shares(runs)
@@ -146,13 +146,13 @@ def _replicate(
     runs = [make(0)]
     is_random = runs[0].is_random
     usual = _most_runs(runs[0], steps) if is_random or has_luck else 1
-    most = max(usual, _most_runs(runs[0], _EXACT_BUDGETS * steps)) if has_luck else usual
+    most = max(usual, _most_runs(runs[0], _MOST_BUDGETS * steps)) if has_luck else usual
     if has_luck:
         runs += [make(number) for number in range(1, min(most, FEWEST_RUNS))]
     while len(runs) < most:
         width = Estimates(runs, {}).excess_width(precision, DEFAULT_PRECISION)
         # Few random workloads ever reach the aim, so they have the larger budget only while they are far from it.
-        allowed = usual if is_random and width < 2 else most
+        allowed = usual if is_random and width < _FAR else most
         if width <= 1 or len(runs) >= allowed:
             break
         if all(any(job.is_overloaded for job in run.jobs.values()) for run in runs):

@@ -35,7 +35,7 @@ def on_array(size="30G", **settings):
 
 
 def by_probes(scenario, seed=0, precision=None):
-    with patch.object(simulation, "_EXACT_BUDGETS", 0):  # or the hardest cases would be run exactly
+    with patch.object(simulation, "_exact_is_better", return_value=False):  # or the hardest cases would be run exactly
         result = simulate(scenario, seed, precision=precision)
     assert not result.exact, "too small to say anything of the default mode"
     return result

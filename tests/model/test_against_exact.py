@@ -177,10 +177,13 @@ def test_scans_of_datafiles_in_turn_that_start_together():
     assert result.elapsed_s == approx(fmean(times), abs=result.uncertainty_s)
 
 
-def test_scans_of_datafiles_in_turn_that_start_apart_are_given_a_wide_margin():
-    """Whether they meet hangs on just where each is, which a flow does not know."""
-    result = by_probes(in_release_7_1("100G", {"first": job("scan"), "second": job("scan", start="30 s")}))
-    assert result.uncertainty_s > 0.1 * result.elapsed_s
+def test_a_scan_that_outlasts_another_is_as_unsure_as_the_time_that_it_loses_beside_it():
+    """The second is serial, and crawls until the first has ended. The first's time is hard to measure."""
+    scenario = in_release_7_1("100G", {"first": job("scan"), "second": job("scan", start="30 s")})
+    exact_s = exact_run(scenario).elapsed_s
+    for seed in range(2):
+        result = by_probes(scenario, seed)
+        assert result.elapsed_s == approx(exact_s, abs=result.uncertainty_s)
 
 
 def test_the_final_merge_of_a_sort_by_many_servers():

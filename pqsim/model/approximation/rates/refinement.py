@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pqsim.model.approximation.constants import ALIKE, FIRST_EVENTS, PRIOR_ERROR, SAMPLE
+from pqsim.model.approximation.constants import ALIKE, FIRST_EVENTS, NEGLIGIBLE, PRIOR_ERROR, SAMPLE
 from pqsim.model.approximation.loads import CallLoad, Load, Mix, PhaseLoad
 from pqsim.model.approximation.probes.probe import Probed
 from pqsim.model.approximation.rates.correction import Matrix, Points, joined
@@ -46,13 +46,34 @@ class Shares:
             job: sum(share * _feedback(mix.members[n][0], stays[job][mix, n]) for (mix, n), share in shares.items())
             for job, shares in self._of_jobs.items()
         }
+        self._stays = stays
 
     def errors(self) -> dict[str, float]:
         """The standard error of each job's time that the probes leave, as a share."""
         of_mixes = self._mix_variances()
         variances = {job: sum(each.values()) + of_mixes[job] for job, each in self._profile_variances().items()}
+        own = np.array([math.sqrt(variance) + self._bias(job) for job, variance in variances.items()])
         # No error is taken to be more than the prior's twice over, which makes an interval as wide as its figure.
-        return {job: min(2 * PRIOR_ERROR, math.sqrt(variance) + self._bias(job)) for job, variance in variances.items()}
+        own = np.minimum(2 * PRIOR_ERROR, own)
+        errors = np.minimum(2 * PRIOR_ERROR, np.sqrt(own**2 + self._delays() ** 2 @ own**2))
+        return dict(zip(variances, errors.tolist(), strict=True))
+
+    def _delays(self) -> Matrix:
+        """The share of each job's time (a row) that is lost beside each other job, and so grows with that one's time.
+
+        It is none if the other is there throughout.
+        """
+        columns = {mix: n for n, mix in enumerate({mix: None for each in self._stays.values() for mix, _ in each})}
+        times_s, alone_s = np.zeros((2, len(self._stays), len(columns)))
+        for row, stays in enumerate(self._stays.values()):
+            for (mix, _), stay in stays.items():
+                times_s[row, columns[mix]] += stay.time_s
+                alone_s[row, columns[mix]] += stay.time_s / stay.slowdown
+        is_absent = (times_s == 0).T
+        totals_s = times_s.sum(axis=1, keepdims=True)
+        apart_s = times_s @ is_absent
+        without_s = alone_s.sum(axis=1, keepdims=True) * apart_s / (alone_s @ is_absent + 1e-30)
+        return np.where(apart_s > NEGLIGIBLE * totals_s, np.maximum(0, 1 - without_s / totals_s), 0)
 
     def probes_behind(self) -> dict[str, int]:
         """How many probed mixes each job's time rests on. If most of it is in one, the others add little."""
