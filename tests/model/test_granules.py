@@ -179,3 +179,12 @@ def test_each_scan_starts_at_a_unit_of_its_own_and_wraps_round():
 def test_rows_in_the_last_quarter_are_four_times_as_dense_there(number, start_mb, end_mb, richness):
     scan = table([50, 50], wanted_share=0.25)
     assert blocks(scan, (0,)).richness(scan.segment.pieces[number], start_mb * MB, end_mb * MB) == approx(richness)
+
+
+@pytest.mark.parametrize("striping", ["os", "asm"])
+@pytest.mark.parametrize("disks", [2, 4])
+def test_granules_of_one_read_each_fall_evenly_on_the_disks(striping, disks):
+    """Their servers would read two at a time, and neighbouring granules must not both read the first of the two."""
+    layout = {"storage__data__disks": disks, "tablespaces__users": {"striping": striping, "stripe_size": "1M"}}
+    run = exact_run(case(dop=8, tables__t__size="100M", parameters__db_cache_size="16M", **layout))
+    assert [disk.moved_bytes / MB for disk in run.database.machine.disks] == approx([100 / disks] * disks, abs=1)

@@ -118,7 +118,7 @@ class Scanner(Source):
             path = self.stream.path
         else:
             path = self._machine.path(piece.file, self._process.node, False)
-        offset_bytes = self.scheduler.offset_bytes(piece, at_bytes // self.chunk_bytes * self.chunk_bytes)
+        offset_bytes = self.scheduler.offset_bytes(piece, at_bytes - at_bytes % self._scan.read_bytes)
         self.stream = Stream(path, offset_bytes, SequentialRun())
         self.stream.offload_s_per_byte = self._offload_s_per_byte
         self.stream.returned_share = self._scan.returned_share

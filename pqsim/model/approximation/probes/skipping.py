@@ -73,7 +73,8 @@ class Skipper:
         if file is self._stream.path.file and source.granule.end_bytes - source.granule.start_bytes >= file.unit_bytes:
             source.stream = self._stream
         elif source.stream is not self._stream:
-            source.open_stream(source.granule.piece, source.at_bytes)
+            into_chunk_bytes = (source.at_bytes - source.granule.start_bytes) % source.chunk_bytes
+            source.open_stream(source.granule.piece, source.at_bytes - into_chunk_bytes)
         return source.stream is self._stream
 
     @property
