@@ -1,6 +1,7 @@
 """Whole simulations against queueing formulas. Each result's own interval gives the tolerance."""
 
 import math
+from random import Random
 from statistics import fmean
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 
 from pqsim.model.simulation import simulate
 from pqsim.model.summary.estimates import Estimates
+from pqsim.model.workload.pauses import Pauses
 from pqsim.model.workload.run import Run
 from pqsim.oracle.site import Site
 from tests.model.cases import case
@@ -113,3 +115,20 @@ def test_control_variates_at_least_halve_the_scatter_of_a_busy_core():
     controlled_s = [Estimates(group, {}).jobs[0].mean_s for group in groups]
     assert np.std(controlled_s) < 0.5 * np.std(plain_s)
     assert fmean(controlled_s) == pytest.approx(mean_s, rel=0.04)
+
+
+@pytest.mark.parametrize("sessions", [16, 400])
+@pytest.mark.parametrize("seed", [0, 1])
+def test_a_crowd_that_runs_once_ends_when_its_last_session_does_on_average(sessions, seed):
+    """The longest of n exponential pauses is 1 + 1/2 + ... + 1/n times their mean."""
+    scenario = on_one_core({"sessions": sessions, "think_time": "1000 s", "repeat": 1})
+    longest_s = 1000 * sum(1 / n for n in range(1, sessions + 1))
+    assert simulate(scenario, seed).elapsed_s == pytest.approx(longest_s, rel=0.01)
+
+
+def test_the_pauses_of_a_crowd_are_still_exponential():
+    sessions = [Pauses(Random(number), number, sessions=400, executions=20) for number in range(400)]
+    pauses = np.array([[session.next() for _ in range(20)] for session in sessions])
+    assert pauses.mean() == pytest.approx(1, abs=0.005)
+    assert [(pauses > times).mean() for times in (0.5, 1, 3)] == pytest.approx(np.exp([-0.5, -1, -3]), abs=0.015)
+    assert np.corrcoef(pauses[:, :-1].ravel(), pauses[:, 1:].ravel())[0, 1] == pytest.approx(0, abs=0.04)

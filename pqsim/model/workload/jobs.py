@@ -11,6 +11,7 @@ from pqsim.model.execution.database import Database
 from pqsim.model.execution.process import Steps
 from pqsim.model.workload.background import BackgroundLoad, is_overload
 from pqsim.model.workload.backlog import MOST_AT_ONCE, Backlog
+from pqsim.model.workload.pauses import Pauses
 from pqsim.oracle.site import Cursor, Site
 from pqsim.oracle.storage.outage import nodes_for
 from pqsim.spec.workload import Job
@@ -29,6 +30,7 @@ class Listener(Protocol):
 class Session:
     home: int
     rng: Random  # its own, so that it runs the same statements after the same pauses on any machine
+    pauses: Pauses
     executions_left: float
     retained_bytes: float = 0
 
@@ -142,7 +144,8 @@ class JobRun:
 
     def _session(self, number: int) -> Steps:
         home = self._nodes[number % len(self._nodes)]
-        session = Session(home, self._database.rng(f"{self.name} session {number}"), repeats(self.spec))
+        rng = self._database.rng(f"{self.name} session {number}")
+        session = Session(home, rng, Pauses(rng, number, self.spec.sessions, repeats(self.spec)), repeats(self.spec))
         while session.executions_left and not self._stop.triggered:
             yield from self._turn(session)
         self._retain(session, 0)
@@ -151,7 +154,7 @@ class JobRun:
         """A pause for thought, and one execution."""
         since_s = self._env.now
         if self.spec.think_time_s:
-            yield self._env.timeout(self.spec.think_time_s * session.rng.expovariate(1))
+            yield self._env.timeout(self.spec.think_time_s * session.pauses.next())
             if self._stop.triggered:
                 return
         self._retain(session, 0)

@@ -51,8 +51,8 @@ class FlowJob(JobRun):
             if calls:
                 think_s = self.spec.think_time_s or 0
                 thinking = think_s / (think_s + self.calls.alone_s) if think_s and calls < math.inf else 0
-                # Its pauses add up to a gamma variable, whose distance from the mean counts as more or less work.
-                luck = thinking and thinking * (session.rng.gammavariate(calls, 1) - calls)
+                # The distance of its pauses from their mean counts as more or less work.
+                luck = thinking and thinking * (session.pauses.next(calls) - calls)
                 yield from self.calls.make(calls, calls + luck)
                 session.executions_left = 0 if calls == math.inf else session.executions_left - calls
         if session.executions_left and not self._stop.triggered:
