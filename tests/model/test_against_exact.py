@@ -271,3 +271,12 @@ def test_rare_lookups_slow_a_serial_scan_by_only_their_own_seeks():
 
 def test_rare_lookups_beside_a_serial_scan_agree_with_exact_runs():
     checked(beside_rare_lookups("100G"), runs=4)
+
+
+def test_sessions_that_never_pause_have_the_tail_of_the_company_that_they_keep():
+    """Beside each other and the lookups, their times vary far more than those of one alone."""
+    scan = {"tables__small__size": "40M", "statements__brief__plan__0__scan": {"table": "small", "cpu_time": "0.4 s"}}
+    jobs = {"w": job("brief", sessions=2, repeat=500), "calls": job("lookup", arrivals="200/s")}
+    scenario = on_array(parameters__db_cache_size="16M", workload=jobs, **scan)
+    exact_s = np.percentile(times_s(exact_run(scenario), "w"), 95)
+    assert by_probes(scenario).jobs[0].p95_s == approx(exact_s, rel=0.03)

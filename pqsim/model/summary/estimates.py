@@ -146,8 +146,7 @@ class Estimates:
 
     def _meets_flows_by_chance(self, batches: Batches) -> bool:
         """Short calls do so only if the flows beside them come and go at random."""
-        others = (self._batches[name] for name in self._random_jobs)
-        return any(batches.has_own_executions or other.has_own_executions for other in others)
+        return batches.has_own_executions or any(self._batches[name].has_own_executions for name in self._random_jobs)
 
     def _chance(self, job: str) -> float:
         """How far chance moves a job's time, as a share, if too few runs can say: as far as the work beside it."""

@@ -160,7 +160,10 @@ class Phases(Member):
         outcomes = [outcome for each in runs for outcome in each]
         durations_s = np.array([outcome.duration_s for outcome in outcomes])
         mean_s = float(durations_s.mean())
-        variety = durations_s[:SAMPLE] / (durations_s[:SAMPLE].mean() or 1)
+        # In company the first runs all start at one instant, and collide as later ones do not.
+        later = [outcome for each in runs for outcome in each[1:]] if self._has_company else []
+        variety = np.array([outcome.duration_s for outcome in (later or outcomes)[:SAMPLE]])
+        variety /= variety.mean() or 1
         if len(outcomes) > 2 * len(self.copies) and mean_s:
             spread_s = float(durations_s.std(ddof=1))
             autocorrelation = 0.0  # at lag 1

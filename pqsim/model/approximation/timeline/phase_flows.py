@@ -37,6 +37,7 @@ class PhaseFlows:
         self._rng = database.rng("phase times")
         self._known: dict[Hashable, _Known] = {}
         self._lanes: dict[Load, Lane] = {}
+        self._lately_s: dict[Lane, float] = {}  # that a unit took, in the last flow that ended
         self.backlog = WriterBacklog(database, rates, flows)
         self.starts = 0.0  # had every request been simulated
 
@@ -58,12 +59,12 @@ class PhaseFlows:
             # Any bytes that it has beyond those of the phase that was probed take their time on the busiest device.
             units = 1 + profile.io_utilization * (known.io_bytes / alone.io_bytes - 1) if alone.io_bytes else 1.0
             if varies:
-                lately_s = 1 / known.lane.per_s if known.lane.per_s else alone.time_s
-                variety = _nearest(known.measurements, lately_s).variety
+                variety = _nearest(known.measurements, self._lately_s.get(known.lane, alone.time_s)).variety
                 luck = variety.item(int(self._rng.random() * len(variety)))
                 units *= luck
                 traffic = _with_luck(known.work, luck)
             yield self._flows.start(known.lane, units)
+            self._lately_s[known.lane] = (database.env.now_s - start_s) / (units or 1)
         if alone.dirty_blocks:
             yield from self.backlog.leave(work, alone.dirty_blocks, found_blocks)
         taken_s = database.env.now_s - start_s
