@@ -9,10 +9,10 @@ import pytest
 
 from pqsim.model.simulation import simulate
 from pqsim.model.summary.estimates import Estimates
-from pqsim.model.workload.pauses import Pauses
+from pqsim.model.workload.pauses import Pauses, pause_totals
 from pqsim.model.workload.run import Run
 from pqsim.oracle.site import Site
-from tests.model.cases import case
+from tests.model.cases import case, exact_run
 
 FREE = dict.fromkeys(("block", "block_byte", "row", "call", "latch", "copy_byte"), 0)
 # One block of 8,192 bytes takes 10 ms, and the table is too large for the cache to hold any of it.
@@ -118,17 +118,33 @@ def test_control_variates_at_least_halve_the_scatter_of_a_busy_core():
 
 
 @pytest.mark.parametrize("sessions", [16, 400])
-@pytest.mark.parametrize("seed", [0, 1])
-def test_a_crowd_that_runs_once_ends_when_its_last_session_does_on_average(sessions, seed):
-    """The longest of n exponential pauses is 1 + 1/2 + ... + 1/n times their mean."""
+def test_a_crowd_that_runs_once_ends_when_its_last_session_does_on_average(sessions):
+    """The longest of n exponential pauses is 1 + 1/2 + ... + 1/n times their mean, give or take 1.28 times it."""
     scenario = on_one_core({"sessions": sessions, "think_time": "1000 s", "repeat": 1})
-    longest_s = 1000 * sum(1 / n for n in range(1, sessions + 1))
-    assert simulate(scenario, seed).elapsed_s == pytest.approx(longest_s, rel=0.01)
+    ends_s = [exact_run(scenario, seed).elapsed_s for seed in range(40)]
+    assert fmean(ends_s) == pytest.approx(1000 * sum(1 / n for n in range(1, sessions + 1)), rel=0.025)
+    assert np.std(ends_s) < 250
+
+
+def crowd(seed, sessions, repeat):
+    """Each session's pauses."""
+    job = on_one_core({"sessions": sessions, "think_time": "1 s", "repeat": repeat}).workload["w"]
+    rng = Random(seed)
+    each = [Pauses(rng, repeat, total) for total in pause_totals(rng, job, repeat)]
+    return np.array([[session.next() for _ in range(repeat)] for session in each])
+
+
+def test_the_sessions_of_crowds_meet_as_often_as_independent_ones():
+    """The gap between two exponential times is itself exponential, so 1 - exp(-0.05) of all pairs are within 0.05."""
+    starts = np.array([crowd(seed, sessions=16, repeat=1).ravel() for seed in range(200)])
+    is_pair = ~np.eye(16, dtype=bool)
+    in_one = abs(starts[:, :, None] - starts[:, None, :])[:, is_pair]
+    between_two = abs(starts[1:, :, None] - starts[:-1, None, :])
+    assert [(gaps < 0.05).mean() for gaps in (in_one, between_two)] == pytest.approx([1 - math.exp(-0.05)] * 2, rel=0.1)
 
 
 def test_the_pauses_of_a_crowd_are_still_exponential():
-    sessions = [Pauses(Random(number), number, sessions=400, executions=20) for number in range(400)]
-    pauses = np.array([[session.next() for _ in range(20)] for session in sessions])
-    assert pauses.mean() == pytest.approx(1, abs=0.005)
+    pauses = crowd(0, sessions=1000, repeat=20)
+    assert pauses.mean() == pytest.approx(1, abs=0.02)
     assert [(pauses > times).mean() for times in (0.5, 1, 3)] == pytest.approx(np.exp([-0.5, -1, -3]), abs=0.015)
     assert np.corrcoef(pauses[:, :-1].ravel(), pauses[:, 1:].ravel())[0, 1] == pytest.approx(0, abs=0.04)

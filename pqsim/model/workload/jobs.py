@@ -1,6 +1,7 @@
 """Jobs: the sessions and arrivals that start executions, and when they stop."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 from random import Random
@@ -11,7 +12,7 @@ from pqsim.model.execution.database import Database
 from pqsim.model.execution.process import Steps
 from pqsim.model.workload.background import BackgroundLoad, is_overload
 from pqsim.model.workload.backlog import MOST_AT_ONCE, Backlog
-from pqsim.model.workload.pauses import Pauses
+from pqsim.model.workload.pauses import Pauses, pause_totals
 from pqsim.oracle.site import Cursor, Site
 from pqsim.oracle.storage.outage import nodes_for
 from pqsim.spec.workload import Job
@@ -135,17 +136,20 @@ class JobRun:
         elif self.spec.every_s:
             yield from self._keep_schedule(self.spec.every_s, repeats(self.spec))
         else:
-            yield self._env.all_of([self._env.process(self._session(number)) for number in range(self.spec.sessions)])
+            yield self._env.all_of([self._env.process(self._take_turns(session)) for session in self._sessions()])
         self._has_started_all = not self._stop.triggered
         self.stop()
 
     def _read_in_background(self, load: BackgroundLoad) -> Steps:
         return load.run(self._stop, self.is_overloaded)
 
-    def _session(self, number: int) -> Steps:
-        home = self._nodes[number % len(self._nodes)]
-        rng = self._database.rng(f"{self.name} session {number}")
-        session = Session(home, rng, Pauses(rng, number, self.spec.sessions, repeats(self.spec)), repeats(self.spec))
+    def _sessions(self) -> Iterator[Session]:
+        executions = repeats(self.spec)
+        for number, total in enumerate(pause_totals(self._database.rng(f"{self.name} pauses"), self.spec, executions)):
+            rng = self._database.rng(f"{self.name} session {number}")
+            yield Session(self._nodes[number % len(self._nodes)], rng, Pauses(rng, executions, total), executions)
+
+    def _take_turns(self, session: Session) -> Steps:
         while session.executions_left and not self._stop.triggered:
             yield from self._turn(session)
         self._retain(session, 0)
