@@ -55,7 +55,7 @@ def simulate(scenario: Scenario, seed: int = 0, exact: bool = False, precision: 
     most_error = max(wanted_error, probe_error(width, is_random=False))  # more would by itself pass the width
     if exact_runs and _exact_is_better(model, most_error, chances, timelines, exact_runs):
         return _exactly(model, seed, precision, steps)
-    if not model.pilot.is_random:
+    if not model.pilot.is_random:  # exact runs are no way out, so a figure that is far from its aim gets more probes
         model.refine(_FAR * most_error, (_MOST_BUDGETS - 1) * steps)
 
     def margins(runs: list[Run]) -> dict[str, float]:

@@ -108,7 +108,7 @@ def _of_run(job: JobRun, times: Times, span_s: Span, parts: int, sizes_s: Column
     if job.spec.arrivals_per_s or in_calls < job.spec.sessions / 100:
         met = [_under_way(own, sizes_s[numbers], at_s) / (sizes_s.max() or 1) for at_s in (own.start_s, due_s)]
         return np.column_stack([*found, excess(sizes_s, *met)])
-    return np.column_stack([*found, np.zeros(parts)])
+    return np.column_stack([*found, np.zeros(parts)])  # so that every run has the same columns
 
 
 def _due(job: JobRun, own: Times, in_calls: float, edges_s: Column) -> tuple[Column, Column]:

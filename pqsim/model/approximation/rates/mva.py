@@ -96,8 +96,8 @@ def times_s(found: Population, profiles: Sequence[Profile], pools: Pools, other_
     own_cpu = present_s[:, :cpus] / (found.alone_s[:, None] + _TINY)
     leading_s = np.array([profile.measurement.time.leading_cpu_s for profile in profiles])[:, None]
     own_rivals = np.maximum(0, own_cpu - 1)
-    pausing = np.maximum(0, 1 - leading_s / (found.alone_s[:, None] + _TINY))
-    cpu_alone = _sharing(pools, own_rivals, own_rivals * pausing, pools.capacities[:cpus] * (1 - other_load))
+    off_cpu_alone = np.maximum(0, 1 - leading_s / (found.alone_s[:, None] + _TINY))  # a process's share of its time
+    cpu_alone = _sharing(pools, own_rivals, own_rivals * off_cpu_alone, pools.capacities[:cpus] * (1 - other_load))
 
     def slowdown_at(stretch: Table) -> Column:
         exposed = (hidden * ((present_s * stretch) @ pools.by_cause) / cause_s).max(axis=1)
@@ -115,8 +115,8 @@ def times_s(found: Population, profiles: Sequence[Profile], pools: Pools, other_
         own_rivals = np.maximum(0, np.minimum(own_cpu * crowding[:, :cpus], processes) - 1)
         rivals = on_cpu.sum(axis=0) - own * on_cpu + own_rivals
         # The number on CPU is binomial, and so varies less if each process seldom pauses.
-        pausing = np.maximum(0, 1 - own * per_s * leading_s * cpu_alone * stretch[:, :cpus])
-        variances = (on_cpu * pausing).sum(axis=0) + (own_rivals - own * on_cpu) * pausing
+        off_cpu = np.maximum(0, 1 - own * per_s * leading_s * cpu_alone * stretch[:, :cpus])
+        variances = (on_cpu * off_cpu).sum(axis=0) + (own_rivals - own * on_cpu) * off_cpu
         stretch[:, :cpus] = _sharing(pools, rivals, variances, found.room[:cpus]) / cpu_alone
         stretch = np.where(present_s > 0, np.minimum(stretch, 1e9), 1)
         before = slowdown
@@ -142,12 +142,12 @@ def _sharing(pools: Pools, rivals: Table, variances: Table, room: Column) -> Tab
     It is the mean over the two numbers of Gauss's rule, for a distribution that is skewed as a Poisson one is.
     """
     variances = np.maximum(variances, _TINY)
-    skew = variances / (rivals + _TINY) / 2
-    spread = np.sqrt(variances + skew**2)
-    threads = 1 + rivals + skew + spread * _EITHER_WAY
+    shift = variances / (rivals + _TINY) / 2  # of the two numbers' midpoint, above the mean
+    spread = np.sqrt(variances + shift**2)
+    threads = 1 + rivals + shift + spread * _EITHER_WAY
     outputs = np.interp(threads, np.arange(len(pools.cpu_outputs)), pools.cpu_outputs)
     fewer, more = threads / np.minimum(outputs, room)
-    return np.asarray(fewer + (more - fewer) * (1 - skew / spread) / 2)
+    return np.asarray(fewer + (more - fewer) * (1 - shift / spread) / 2)
 
 
 def within_capacity(found: Population, times_s: Column, demands: Table) -> Column:

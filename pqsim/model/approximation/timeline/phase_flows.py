@@ -118,6 +118,7 @@ def _with_luck(work: PhaseWork, times: float) -> dict[Use, Traffic]:
 
 def stretched(time: TimeSheet, times: float) -> TimeSheet:
     """The same work in so many times the time. The difference is in the waits, for as long as there are any."""
+    # The work stays whole, unless it would not fit into the time. Even then it shrinks no more than the time does.
     work_times = min(1.0, times * math.fsum(time.causes_s.values()) / (time.leading_cpu_s or 1))
     work_times = max(min(1.0, times), work_times)
     found = TimeSheet()
