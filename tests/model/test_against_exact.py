@@ -8,12 +8,14 @@ import pytest
 from pytest import approx
 
 from pqsim.model.approximation.decomposition import Decomposition
-from pqsim.model.simulation import sketch
+from pqsim.model.simulation import simulate, sketch
 from pqsim.oracle.site import Site
+from pqsim.spec.loading import load
 from tests.model.agreement import (
     FLASH_SCAN,
     LOCK_STEP,
     ONE_MORE_DISK,
+    SCENARIOS,
     SMALL_PARTITIONS,
     assert_agrees,
     by_probes,
@@ -46,6 +48,16 @@ def test_granules_that_are_whole_rounds_of_the_stripe_set():
     """Each of 26 granules is 12 rounds of 12 disks."""
     flash = case(FLASH_SCAN, storage__data__disks=12, tablespaces__users="{striping: os, stripe_size: 8M}", dop=2)
     checked(case(flash, tables__sales__size=26 * 12 * 12 * 8 * MB))
+
+
+def test_granules_that_share_a_stripe_spread_their_servers_over_its_disks():
+    """A stripe is 2G, and a granule under a tenth of that."""
+    scans = {"statements__scan__dop": 32, "workload__w": job("scan", sessions=2), "cpu__cores": 32}
+    scenario = on_array(
+        "64G", storage__array__disks=32, tablespaces__users="{striping: asm, stripe_size: 64M}", **scans
+    )
+    exact_s = fmean(exact_run(scenario, seed).elapsed_s for seed in range(4))
+    assert [by_probes(scenario, seed).elapsed_s for seed in range(3)] == approx([exact_s] * 3, rel=0.05)
 
 
 def test_short_calls_that_are_slow_only_while_a_scan_runs():
@@ -184,6 +196,13 @@ def test_a_scan_that_outlasts_another_is_as_unsure_as_the_time_that_it_loses_bes
     for seed in range(2):
         result = by_probes(scenario, seed)
         assert result.elapsed_s == approx(exact_s, abs=result.uncertainty_s)
+
+
+def test_scans_of_two_nodes_without_node_affinity():
+    """Where they start decides whether their servers read their own node's disks throughout, or the other's."""
+    scenario = load(SCENARIOS / "no-node-affinity.yaml")
+    exact_s = fmean(exact_run(scenario, seed).elapsed_s for seed in range(4))
+    assert [simulate(scenario, seed).elapsed_s for seed in range(2)] == approx([exact_s] * 2, rel=0.08)
 
 
 def test_the_final_merge_of_a_sort_by_many_servers():

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
 
-from pqsim.model.execution.granules import reads_files_in_turn
+from pqsim.model.execution.granules import meets_nodes_by_luck, reads_files_in_turn
 from pqsim.model.execution.phase_work import PhaseWork
 from pqsim.oracle.program import Allocation, Io, Phase
 from pqsim.oracle.site import Cursor
@@ -44,6 +44,11 @@ class PhaseLoad(Load):
     def scans_files_in_turn(self) -> bool:
         scan = self.work.phase.stages[0].scan
         return bool(scan and reads_files_in_turn(scan, self.work.release))
+
+    @property
+    def meets_nodes_by_luck(self) -> bool:
+        scan = self.work.phase.stages[0].scan
+        return bool(scan and meets_nodes_by_luck(scan, self.work.release))
 
     @property
     def scanned_tablespace(self) -> str | None:

@@ -242,6 +242,13 @@ def reads_files_in_turn(scan: TableScan, release: Release) -> bool:
     return not release.has("round-robin datafiles") or (release.is_oracle7 and len(scan.cycles) < files)
 
 
+def meets_nodes_by_luck(scan: TableScan, release: Release) -> bool:
+    """Whether the place where it starts decides which of its servers stay on their own node's disks."""
+    if release.has("node affinity") or goes_by_extents(scan):
+        return False
+    return len({piece.file.node for piece in scan.segment.pieces}) > 1
+
+
 def _whole_granules(segment: Segment, shares: Iterable[float]) -> list[list[Granule]]:
     """A segment cut in address order into partitions or fixed ranges, each of which one server reads whole."""
     bundles = []

@@ -69,8 +69,9 @@ class Skipper:
         if source.scheduler.extents:
             return True
         file = source.granule.piece.file
-        # Granules that are smaller than a stripe unit share their disks, which only their true places show.
-        if file is self._stream.path.file and source.granule.end_bytes - source.granule.start_bytes >= file.unit_bytes:
+        # Granules that are smaller than a stripe share it out, disk by disk, which only their true places show.
+        stripe_bytes = file.unit_bytes * len(file.columns)
+        if file is self._stream.path.file and source.granule.end_bytes - source.granule.start_bytes >= stripe_bytes:
             source.stream = self._stream
         elif source.stream is not self._stream:
             into_chunk_bytes = (source.at_bytes - source.granule.start_bytes) % source.chunk_bytes

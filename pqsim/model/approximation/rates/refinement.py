@@ -28,7 +28,7 @@ class _Stay(NamedTuple):
 
     time_s: float  # of all its executions
     slowdown: float
-    thinking: float  # the share of its job's sessions. 1 if its executions arrive, and 0 if they never pause
+    thinking: float  # the share of its job's sessions that are between executions. 1 if they arrive from outside
     job: Job
 
 
@@ -105,7 +105,7 @@ class Shares:
         for (mix, number), share in self._of_jobs[job].items():
             if self._rates.of(mix).is_overloaded(number):
                 bias += 2 * PRIOR_ERROR * share  # its backlog is taken to be steady, but builds and drains
-            elif _may_follow_others(mix, mix.members[number][0]):
+            elif _hangs_on_its_place(mix, mix.members[number][0]):
                 bias += PRIOR_ERROR / 4 * share
         return bias
 
@@ -238,7 +238,11 @@ def _stays(rates: MixRates, time_s: float) -> Iterator[tuple[int, _Stay]]:
 
 
 def _shares(stays: Collection[_Stay]) -> list[float]:
-    """By time. But sessions that go on without a pause do more executions in a quick mix, so there it is by work."""
+    """How much each stay weighs in its job's mean time.
+
+    Mostly that is its time. But sessions that run for a set time and seldom think fit more executions into a quick mix,
+    so for them it is the work done there.
+    """
     mean_slowdown = sum(stay.time_s for stay in stays) / sum(stay.time_s / stay.slowdown for stay in stays)
     weights = [
         stay.time_s * (stay.thinking + (1 - stay.thinking) * mean_slowdown / stay.slowdown)
@@ -270,12 +274,13 @@ def _next_events(probes: list[Probed], excess: float) -> float:
     return max(FIRST_EVENTS, sum(each.events for each in probes)) * min(max(3, 1.5 * excess), 16)
 
 
-def _may_follow_others(mix: Mix, load: Load) -> bool:
-    """Whether it reads datafiles in turn and meets other scans there, for a time that hangs on just where each is."""
-    if not (isinstance(load, PhaseLoad) and load.scans_files_in_turn):
+def _hangs_on_its_place(mix: Mix, load: Load) -> bool:
+    """Whether its time depends on just where a scan is: on which node, or beside which others on a datafile."""
+    if not isinstance(load, PhaseLoad):
         return False
     scans = [(other.scanned_tablespace, count) for other, count in mix.members if isinstance(other, PhaseLoad)]
-    return sum(count for tablespace, count in scans if tablespace == load.scanned_tablespace) > 1
+    has_company = sum(count for tablespace, count in scans if tablespace == load.scanned_tablespace) > 1
+    return load.meets_nodes_by_luck or (load.scans_files_in_turn and has_company)
 
 
 def _names(mix: Mix) -> frozenset[tuple[str, int]]:
