@@ -54,7 +54,8 @@ def simulate(scenario: Scenario, seed: int = 0, exact: bool = False, precision: 
     exact_runs = min(FEWEST_RUNS, _MOST_BUDGETS * steps // (exact_steps + _FEW_STEPS))
     most_error = max(wanted_error, probe_error(width, is_random=False))  # more would by itself pass the width
     if exact_runs and _exact_is_better(model, most_error, chances, timelines, exact_runs):
-        return _exactly(model, seed, precision, steps)
+        # What unsettles probes is often luck that they understate, so the run is repeated if that is affordable.
+        return _exactly(model, seed, precision, steps, has_luck=exact_runs == FEWEST_RUNS)
     if not model.pilot.is_random:  # exact runs are no way out, so a figure that is far from its aim gets more probes
         model.refine(_FAR * most_error, (_MOST_BUDGETS - 1) * steps)
 
@@ -110,9 +111,9 @@ def _exact_is_better(
     return False
 
 
-def _exactly(model: Decomposition, seed: int, precision: float | None, steps: float) -> Result:
+def _exactly(model: Decomposition, seed: int, precision: float | None, steps: float, has_luck: bool = False) -> Result:
     luck = model.luck()
-    has_luck = max(luck.values(), default=0) > probe_error(precision or DEFAULT_PRECISION, is_random=False)
+    has_luck |= max(luck.values(), default=0) > probe_error(precision or DEFAULT_PRECISION, is_random=False)
 
     def make(number: int) -> Run:
         run = Run(model.pilot.site, f"{seed} {number}")

@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 
 from pqsim.model.approximation.decomposition import Decomposition
-from pqsim.model.simulation import simulate, sketch
+from pqsim.model.simulation import sketch
 from pqsim.oracle.site import Site
 from pqsim.spec.loading import load
 from tests.model.agreement import (
@@ -117,6 +117,24 @@ def test_the_writers_backlog_costs_what_it_does_in_exact_runs():
     checked(SCAN_AFTER_UPDATE, widest=0.15)
 
 
+def test_updates_at_once_share_the_room_for_dirty_blocks():
+    """One alone fits into a quarter of the cache. The pilot probes only that, and must foresee the wait of three."""
+    three = case(SCAN_AFTER_UPDATE, parameters__db_cache_size="2G", workload={"update": job("update", sessions=3)})
+    three = case(three, workload__scan=None)
+    assert sketch(three).elapsed_s == approx(exact_run(three).elapsed_s, rel=0.1)
+
+
+def test_calls_queue_behind_the_rows_that_a_sort_sends_between_nodes():
+    """The pilot has probed each only alone, when a lookup's time on the links is next to nothing."""
+    nodes = {"hardware__architecture": "mpp", "hardware__nodes": 2, "hardware__interconnect": "{bandwidth: 20 MB/s}"}
+    jobs = {"sort": job("sort"), "calls": job("lookup", sessions=16, think_time="1 s")}
+    scenario = on_array("10G", workload=jobs, **nodes)
+    alone_s = sketch(on_array("10G", workload__w=job("lookup", repeat=50), **nodes)).jobs[0].mean_s
+    exact_s = fmean(times_s(exact_run(scenario), "calls"))
+    assert exact_s > 4 * alone_s
+    assert exact_s / 2 < sketch(scenario).jobs[1].mean_s < 3 * exact_s
+
+
 def test_calls_that_only_read_leave_the_cache_its_room_for_dirty_blocks():
     update = {"dop": 4, "plan": [{"scan": "large"}, {"update": "large"}]}
     jobs = {"update": job("update"), "calls": job("lookup", arrivals="100/s")}
@@ -199,10 +217,10 @@ def test_a_scan_that_outlasts_another_is_as_unsure_as_the_time_that_it_loses_bes
 
 
 def test_scans_of_two_nodes_without_node_affinity():
-    """Where they start decides whether their servers read their own node's disks throughout, or the other's."""
-    scenario = load(SCENARIOS / "no-node-affinity.yaml")
-    exact_s = fmean(exact_run(scenario, seed).elapsed_s for seed in range(4))
-    assert [simulate(scenario, seed).elapsed_s for seed in range(2)] == approx([exact_s] * 2, rel=0.08)
+    """A server reads its own node's disks or the other's by chance, so exact runs differ by a tenth."""
+    scenario = case(load(SCENARIOS / "no-node-affinity.yaml"), tables__facts="{size: 1G}")
+    exact_s = fmean(exact_run(scenario, seed).elapsed_s for seed in range(20))
+    assert fmean(by_probes(scenario, seed).elapsed_s for seed in range(3)) == approx(exact_s, rel=0.1)
 
 
 def test_the_final_merge_of_a_sort_by_many_servers():

@@ -4,12 +4,12 @@ Each advances in units: a whole phase, a call, or a request.
 """
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
 
-from pqsim.model.execution.granules import meets_nodes_by_luck, reads_files_in_turn
+from pqsim.model.execution.granules import reads_files_in_turn
 from pqsim.model.execution.phase_work import PhaseWork
 from pqsim.oracle.program import Allocation, Io, Phase
 from pqsim.oracle.site import Cursor
@@ -46,11 +46,6 @@ class PhaseLoad(Load):
         return bool(scan and reads_files_in_turn(scan, self.work.release))
 
     @property
-    def meets_nodes_by_luck(self) -> bool:
-        scan = self.work.phase.stages[0].scan
-        return bool(scan and meets_nodes_by_luck(scan, self.work.release))
-
-    @property
     def scanned_tablespace(self) -> str | None:
         scan = self.work.phase.stages[0].scan
         return scan.segment.tablespace if scan else None
@@ -83,12 +78,41 @@ class Rebuilding(Load):
     drive: int
 
 
+class Dirtying(NamedTuple):
+    """One kind of block that a phase leaves for the database writers, such as a table's or its undo."""
+
+    io: Io
+    segment: Segment
+    blocks: float
+    homes: tuple[int, ...]  # of the processes that dirty them
+
+
 @dataclass(eq=False, kw_only=True)
 class DirtyBlocks(Load):
     """What phases have left for the database writers. A unit is a block on each of the nodes."""
 
-    io: Io
+    kinds: tuple[Dirtying, ...]
     nodes: tuple[int, ...]
+
+    @property
+    def signature(self) -> Hashable:
+        return tuple((kind.segment.tablespace, kind.io.order, tuple(sorted(kind.homes))) for kind in self.kinds)
+
+
+def dirty_blocks_of(work: PhaseWork) -> DirtyBlocks:
+    kinds = tuple(
+        Dirtying(io, work.segments[io.target] if isinstance(io.target, Allocation) else io.target, blocks, stage.nodes)
+        for stage, demands in zip(work.phase.stages, work.demands, strict=True)
+        for due in demands
+        if isinstance(io := due.request, Io) and io.by_writer and (blocks := sum(due.counts))
+    )
+    return DirtyBlocks(
+        name=f"dirty blocks of {max(kinds, key=lambda kind: kind.blocks).segment.tablespace}",
+        job="",
+        segments=tuple(kind.segment for kind in kinds),
+        kinds=kinds,
+        nodes=tuple(sorted({node for kind in kinds for node in kind.homes})),
+    )
 
 
 def segments_of(phases: Iterable[Phase], allocated: Mapping[Allocation, Segment]) -> tuple[Segment, ...]:

@@ -86,7 +86,7 @@ class BlockScheduler(GranuleScheduler):
     ) -> None:
         super().__init__(scan, site.release, first_share)
         self._random = random
-        self._turns = _round_robin(scan.segment) if site.release.is_oracle7 else []
+        self._turns = _round_robin(scan.segment) if _keeps_order(scan, site.release) else []
         self._spreads = site.release.has("round-robin datafiles")
         chunk_bytes = scan.read_bytes * scan.depth
         least_bytes = chunk_bytes if scan.segment.size_bytes > 13 * len(nodes) * chunk_bytes else scan.read_bytes
@@ -132,8 +132,7 @@ class BlockScheduler(GranuleScheduler):
     def _offer(self, file: _File) -> None:
         """Of equally busy files, the fullest goes first.
 
-        Oracle 7 takes equally full ones in order, from the scan's start. Later releases have granules enough for like
-        statements to move in step that way, so chance decides.
+        Equally full ones go in order from the scan's start, if it `_keeps_order`, and otherwise by chance.
         """
         file.offer += 1
         if file.taken < len(file.ends_bytes):
@@ -142,6 +141,16 @@ class BlockScheduler(GranuleScheduler):
             left_bytes = file.piece.size_bytes - file.taken_bytes + next_bytes * (1 - turn) / 2
             rank = (file.scanners, -left_bytes) if self._spreads else (0, 0.0)
             heappush(self._heaps[file.home], (*rank, file.number, file.offer))
+
+
+def _keeps_order(scan: TableScan, release: Release) -> bool:
+    """Whether it takes equally full datafiles in turn, as Oracle 7 does. That can be more regular than life.
+
+    Later releases have granules enough for like statements to move in step. And without node affinity, a server would
+    meet only its own node's disks throughout, or only another's.
+    """
+    nodes = {piece.file.node for piece in scan.segment.pieces}
+    return release.is_oracle7 and (len(nodes) == 1 or release.has("node affinity"))
 
 
 def _round_robin(segment: Segment) -> list[float]:
@@ -240,13 +249,6 @@ def reads_files_in_turn(scan: TableScan, release: Release) -> bool:
     if scan.shares:
         return len(scan.shares) <= files
     return not release.has("round-robin datafiles") or (release.is_oracle7 and len(scan.cycles) < files)
-
-
-def meets_nodes_by_luck(scan: TableScan, release: Release) -> bool:
-    """Whether the place where it starts decides which of its servers stay on their own node's disks."""
-    if release.has("node affinity") or goes_by_extents(scan):
-        return False
-    return len({piece.file.node for piece in scan.segment.pieces}) > 1
 
 
 def _whole_granules(segment: Segment, shares: Iterable[float]) -> list[list[Granule]]:

@@ -1,9 +1,10 @@
 """Loads in a probe that go on steadily: short calls, background reads, a rebuild and the database writers."""
 
 import math
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Generator, Hashable
-from itertools import count
+from itertools import accumulate, count
 from typing import Any
 
 import numpy as np
@@ -173,13 +174,18 @@ class Writing(Member):
         super().__init__(database)
         self._nodes = len(load.nodes)
         self._blocks = 0
-        (segment,) = load.segments
         for node in load.nodes:
-            addresses = AddressGenerator(
-                database.files, node, load.io, segment, 0, segment.size_bytes / load.io.request_bytes
-            )
+            # Each process dirties blocks in a place of its own, so a writer goes from one to another.
+            places = {
+                AddressGenerator(
+                    database.files, node, io, segment, number, segment.size_bytes / io.request_bytes
+                ): blocks / len(homes)
+                for io, segment, blocks, homes in load.kinds
+                for number, home in enumerate(homes)
+                if home == node
+            }
             for _ in range(database.site.settings.writers):
-                self._env.process(self._write(addresses))
+                self._env.process(self._write(list(places), list(accumulate(places.values()))))
 
     @property
     def units(self) -> int:
@@ -188,9 +194,10 @@ class Writing(Member):
     def measurement(self, weigh: Callable[[Column], Column]) -> Measurement:
         return Measurement(self._env.now / self.units, 1 / math.sqrt(self.units))
 
-    def _write(self, addresses: AddressGenerator) -> Steps:
+    def _write(self, places: list[AddressGenerator], cumulative_blocks: list[float]) -> Steps:
         """A writer that never runs out of blocks."""
         batch = self._database.writer_batch
         while True:
+            addresses = places[bisect_left(cumulative_blocks, self._database.files.random() * cumulative_blocks[-1])]
             yield self._env.timeout(addresses.issue(self._env.now, batch)[0] - self._env.now)
             self._blocks += batch

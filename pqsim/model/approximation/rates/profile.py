@@ -43,7 +43,7 @@ def profile(probes: list[Probed], pools: Pools) -> Profile:
         measurement,
         counters,
         np.mean([asked_bytes for _, asked_bytes in each], axis=0),
-        _critical(measurement, counters, pools),
+        _critical(load, measurement, counters, pools),
         _hidden(load, measurement, counters, pools),
         processes,
         (processes > 0) * measurement.time_s * causes_s.get(WRITER, 0) / (sum(causes_s.values()) or 1),
@@ -70,7 +70,7 @@ def _per_unit(probed: Probed, measurement: Measurement, pools: Pools) -> tuple[T
     return counters, io_scale * np.array([read_bytes, written_bytes])
 
 
-def _critical(measurement: Measurement, counters: Table, pools: Pools) -> Column:
+def _critical(load: Load, measurement: Measurement, counters: Table, pools: Pools) -> Column:
     present_s = counters[[Row.BUSY, Row.LATENCY, Row.WAIT]].sum(axis=0)
     causes_s = measurement.time.causes_s
     if not causes_s:  # it has no process, only requests
@@ -84,14 +84,16 @@ def _critical(measurement: Measurement, counters: Table, pools: Pools) -> Column
                 cause.kind
             )
         critical += time_s * where * present_s / (where @ present_s or 1)
-    return _along_the_path(critical, present_s, pools) / (sum(causes_s.values()) or 1)
+    # A phase's links mostly carry its rows, for which a read does not wait.
+    path = _PATH_KINDS if isinstance(load, PhaseLoad) else (*_PATH_KINDS, "interconnect")
+    return _along_the_path(path, critical, present_s, pools) / (sum(causes_s.values()) or 1)
 
 
-def _along_the_path(critical: Column, present_s: Column, pools: Pools) -> Column:
+def _along_the_path(path: tuple[str, ...], critical: Column, present_s: Column, pools: Pools) -> Column:
     """A wait for I/O is blamed on one device, but a queue at any other that it passes through would lengthen it too."""
-    on_path = np.isin(pools.kinds, _PATH_KINDS)
+    on_path = np.isin(pools.kinds, path)
     found = critical * ~on_path
-    for kind in _PATH_KINDS:
+    for kind in path:
         is_kind = pools.kinds == kind
         weights = is_kind * (critical if critical @ is_kind else present_s)
         share = present_s @ is_kind / (present_s @ on_path or 1)

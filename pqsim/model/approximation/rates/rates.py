@@ -18,7 +18,16 @@ from typing import NamedTuple
 import numpy as np
 
 from pqsim.model.approximation.constants import FIRST_EVENTS, NEGLIGIBLE
-from pqsim.model.approximation.loads import BackgroundReads, CallLoad, Load, Mix, PhaseLoad, Places
+from pqsim.model.approximation.loads import (
+    BackgroundReads,
+    CallLoad,
+    DirtyBlocks,
+    Load,
+    Mix,
+    PhaseLoad,
+    Places,
+    dirty_blocks_of,
+)
 from pqsim.model.approximation.probes.counters import Pools, Row, Table
 from pqsim.model.approximation.probes.measurement import Measurement, pooled
 from pqsim.model.approximation.probes.probe import Arrangement, Probe, Probed, least_slices
@@ -26,7 +35,10 @@ from pqsim.model.approximation.probes.reuse import Reuse
 from pqsim.model.approximation.rates import mva
 from pqsim.model.approximation.rates.correction import Correction, Points, distances, joined
 from pqsim.model.approximation.rates.profile import Profile, profile
+from pqsim.model.approximation.rates.shared_room import sharing_the_room
 from pqsim.model.execution.database import Database
+from pqsim.model.execution.phase_work import PhaseWork
+from pqsim.model.execution.writer import most_dirty_blocks
 from pqsim.model.workload.times import Column
 from pqsim.oracle.site import Site
 
@@ -149,6 +161,12 @@ class Rates:
         """Probes the load alone, if that has not been done."""
         return self._profiles.get((load, spent)) or self.probe_alone(load, spent, FIRST_EVENTS)
 
+    def left_by(self, work: PhaseWork) -> DirtyBlocks:
+        load = dirty_blocks_of(work)
+        known = self.loads.setdefault(load.signature, load)
+        assert isinstance(known, DirtyBlocks)
+        return known
+
     def probe_alone(self, load: Load, spent: frozenset[int], events: float) -> Profile:
         mix = Mix(((load, 1),), spent)
         if isinstance(load, BackgroundReads) and not load.arrivals_per_s:  # only CPU load, so nothing to probe
@@ -209,7 +227,7 @@ class Rates:
                 demands = np.hstack([population.demands, [each.writer_s for each in profiles]])
                 times_s = mva.within_capacity(population, population.alone_s, demands)
             else:
-                times_s = mva.times_s(population, profiles, self.pools, self._other_load)
+                times_s = mva.times_s(population, self._in_company(mix, profiles), self.pools, self._other_load)
             points = self._points(mix, population, times_s, is_alone)
             self._predictions[mix] = prediction = Prediction(
                 mix, population, times_s, points, np.array([each.asked_bytes for each in profiles])
@@ -261,6 +279,18 @@ class Rates:
                         best = seen
         self._nearest_calls[rates, number, same_load] = best
         return best
+
+    def _in_company(self, mix: Mix, profiles: list[Profile]) -> list[Profile]:
+        block_times_s = [
+            self.profile(self.left_by(load.work), mix.spent).measurement.time_s
+            if isinstance(load, PhaseLoad) and alone.measurement.dirty_blocks
+            else 0
+            for (load, _), alone in zip(mix.members, profiles, strict=True)
+        ]
+        if not any(block_times_s):
+            return profiles
+        counts = [count for _, count in mix.members]
+        return sharing_the_room(profiles, counts, block_times_s, most_dirty_blocks(self._site.settings))
 
     def _events_per_s(self, rates: MixRates) -> Column:
         """What each member would cost a probe of the mix."""

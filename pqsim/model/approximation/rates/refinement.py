@@ -105,7 +105,7 @@ class Shares:
         for (mix, number), share in self._of_jobs[job].items():
             if self._rates.of(mix).is_overloaded(number):
                 bias += 2 * PRIOR_ERROR * share  # its backlog is taken to be steady, but builds and drains
-            elif _hangs_on_its_place(mix, mix.members[number][0]):
+            elif _may_follow_others(mix, mix.members[number][0]):
                 bias += PRIOR_ERROR / 4 * share
         return bias
 
@@ -274,13 +274,12 @@ def _next_events(probes: list[Probed], excess: float) -> float:
     return max(FIRST_EVENTS, sum(each.events for each in probes)) * min(max(3, 1.5 * excess), 16)
 
 
-def _hangs_on_its_place(mix: Mix, load: Load) -> bool:
-    """Whether its time depends on just where a scan is: on which node, or beside which others on a datafile."""
-    if not isinstance(load, PhaseLoad):
+def _may_follow_others(mix: Mix, load: Load) -> bool:
+    """Whether it reads datafiles in turn and meets other scans there, for a time that hangs on just where each is."""
+    if not (isinstance(load, PhaseLoad) and load.scans_files_in_turn):
         return False
     scans = [(other.scanned_tablespace, count) for other, count in mix.members if isinstance(other, PhaseLoad)]
-    has_company = sum(count for tablespace, count in scans if tablespace == load.scanned_tablespace) > 1
-    return load.meets_nodes_by_luck or (load.scans_files_in_turn and has_company)
+    return sum(count for tablespace, count in scans if tablespace == load.scanned_tablespace) > 1
 
 
 def _names(mix: Mix) -> frozenset[tuple[str, int]]:

@@ -7,7 +7,6 @@ from pqsim.model.execution.database import Database
 from pqsim.model.execution.phase_work import PhaseWork
 from pqsim.model.execution.process import Steps
 from pqsim.model.execution.writer import most_dirty_blocks
-from pqsim.oracle.program import Allocation, Io
 
 
 class WriterBacklog:
@@ -19,6 +18,7 @@ class WriterBacklog:
     def __init__(self, database: Database, rates: Rates, flows: Flows) -> None:
         self._env = database.env
         self._most_blocks = most_dirty_blocks(database.site.settings)
+        self._block_bytes = database.site.settings.block_bytes
         self._rates = rates
         self._flows = flows
         self._load: DirtyBlocks | None = None
@@ -31,7 +31,7 @@ class WriterBacklog:
         if not self._load:
             return 0
         blocks = self._standing_blocks + (self._lane.units_left if self._lane else 0)
-        return blocks * len(self._load.nodes) * self._load.io.request_bytes
+        return blocks * len(self._load.nodes) * self._block_bytes
 
     def enter(self) -> float:
         """A phase begins that will outrun the writers. Returns the blocks that it finds waiting."""
@@ -44,9 +44,9 @@ class WriterBacklog:
     def leave(self, work: PhaseWork, blocks: float, found_blocks: float) -> Steps:
         """The phase waits here for the room that it lacked, since its probes began with no dirty blocks.
 
-        They did have those of the phases beside it, so it has already waited for them.
+        Its rate allowed for those of the phases beside it, so it has already waited for them.
         """
-        self._load = load = self._load_of(work)
+        self._load = load = self._rates.left_by(work)
         excess = max(0, found_blocks + blocks - self._most_blocks)
         self._standing_blocks = min(self._standing_blocks + blocks, self._most_blocks)
         self._phases -= 1
@@ -56,20 +56,3 @@ class WriterBacklog:
             self._standing_blocks = 0
         if excess:
             yield self._env.timeout(excess * self._rates.profile(load, self._flows.credits.spent).measurement.time_s)
-
-    def _load_of(self, work: PhaseWork) -> DirtyBlocks:
-        writes = [
-            (sum(due.counts), stage.nodes, io)
-            for stage, demands in zip(work.phase.stages, work.demands, strict=True)
-            for due in demands
-            if isinstance(io := due.request, Io) and io.by_writer
-        ]
-        _, nodes, io = max(writes, key=lambda write: write[0])
-        segment = work.segments[io.target] if isinstance(io.target, Allocation) else io.target
-        nodes = tuple(sorted(set(nodes)))
-        load = DirtyBlocks(
-            name=f"dirty blocks of {segment.tablespace}", job="", io=io, segments=(segment,), nodes=nodes
-        )
-        known = self._rates.loads.setdefault((load.name, io.order, nodes), load)
-        assert isinstance(known, DirtyBlocks)
-        return known
