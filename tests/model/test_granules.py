@@ -121,10 +121,16 @@ def test_a_server_reads_its_own_node_first_and_leaves_others_a_granule_for_each_
     assert [granule.piece.file.node for granule in iter(lambda: scheduler.take(0, 0), None)] == [0]
 
 
-def test_oracle_7_takes_datafiles_in_order_and_one_on_each_node_first():
-    scan = table([130] * 4, homes=[0, 0, 1, 1])
+def test_oracle_7_takes_datafiles_in_order_from_the_scans_start():
+    scan = table([130] * 4)
     scheduler = BlockScheduler(scan, SITES["7.2"], (0,) * 4, 0.25, Random(0).random)
-    assert [scan.segment.pieces.index(scheduler.take(server, 0).piece) for server in range(4)] == [2, 1, 3, 0]
+    assert [scan.segment.pieces.index(scheduler.take(server, 0).piece) for server in range(4)] == [1, 2, 3, 0]
+
+
+def test_without_node_affinity_a_server_is_as_likely_to_start_on_either_node():
+    scan = table([130] * 4, homes=[0, 0, 1, 1])
+    schedulers = [BlockScheduler(scan, SITES["7.2"], (0, 1), 0.25, Random(seed).random) for seed in range(400)]
+    assert 170 < sum(scheduler.take(0, 0).piece.file.node for scheduler in schedulers) < 230
 
 
 def test_scans_before_7_2_all_start_on_the_first_file():
