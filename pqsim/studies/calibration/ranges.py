@@ -124,7 +124,7 @@ def estimate_range(
 ) -> Range | None:
     """None unless the run did all its work. With no executor nothing is simulated, and the range is rougher.
 
-    With one, the largest guesses are checked by sketches, for about as long again as the result took. A calibrated
+    With one, the largest guesses are checked by sketches, for about half as long as the result took. A calibrated
     scenario also takes a sketch for each fitted input that matters, and so does each end of a guess with no `devices`.
     """
     objective = objective or headline_objective(scenario, result)
@@ -191,7 +191,7 @@ class _Sensitivity:
         self.scenario = scenario
         self.result = result
         self.time_s = objective.time(result).value_s
-        self._spare_steps = max(_SPARE_STEPS, result.steps)
+        self._spare_steps = max(_SPARE_STEPS, result.steps // 2)
         self._last_steps = 0
         self._objective = objective
         self._executor = executor.sketching() if executor else None
