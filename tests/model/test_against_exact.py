@@ -94,6 +94,15 @@ def test_one_more_disk_is_no_slower():
     assert nine.elapsed_s < eight.elapsed_s + math.hypot(eight.uncertainty_s, nine.uncertainty_s)
 
 
+def test_no_number_of_asm_disks_is_lucky():
+    """Fewer scans meet on a disk as disks are added, whether their number is round or prime."""
+    asm = case(FLASH_SCAN, tablespaces__users="{striping: asm, stripe_size: 2M}", tables__sales__size="20G", dop=8)
+    volume = "{capacity: 4 TB, iops: 3000, latency: 1 ms, transfer_rate: 125 MB/s}"
+    asm = case(asm, storage__data__disk=volume)
+    elapsed_s = [exact_run(case(asm, storage__data__disks=disks)).elapsed_s for disks in (11, 12, 13, 14)]
+    assert elapsed_s == sorted(elapsed_s, reverse=True)
+
+
 def test_a_scan_of_large_stripe_units_on_flash():
     checked(case(FLASH_SCAN, tables__sales__size="50G"))
 

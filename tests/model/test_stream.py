@@ -1,7 +1,9 @@
 """Where a datafile's requests go: striping, splitting, mirrors and parity."""
 
 from collections import Counter
+from itertools import pairwise
 from random import Random
+from statistics import fmean
 
 import pytest
 from pytest import approx
@@ -52,8 +54,12 @@ def test_each_round_has_one_unit_on_each_disk(width, is_asm):
 
 
 def test_asm_deals_rounds_in_different_orders():
-    """Seven disks have 7 starts and 6 strides. A thousand rounds miss one of the 42 once in a billion times."""
-    assert len(set(rounds(7, 1000))) == 42
+    """Two rounds have no more in common than two shuffles: each of 11 steps from disk to disk recurs once in 12."""
+    orders = rounds(12, 1000)
+    steps = [set(pairwise(order)) for order in orders]
+    shared = [len(one & other) for one, other in pairwise(steps)]
+    assert fmean(shared) == approx(11 / 12, abs=0.15)
+    assert sum(count > 5 for count in shared) < 10
 
 
 def test_no_disk_is_favoured_to_start_a_round():

@@ -28,16 +28,21 @@ class Striping:
     def __init__(self, width: int, unit_bytes: int, is_asm: bool, draws: list[int]) -> None:
         self._width = width
         self._draws = draws
-        self._strides: tuple[int, ...] = _coprimes(width) if is_asm else (1,)
+        self._orders = _shuffled_orders(width) if is_asm else []
         self._units_alike = width * (1 if is_asm else math.ceil(_EXTENT_BYTES / (unit_bytes * width)))
 
     def column(self, unit: int) -> int:
         draw = self._draws[unit // self._units_alike % len(self._draws)]
-        stride = self._strides[draw // self._width % len(self._strides)]
-        return (draw + unit * stride) % self._width
+        if self._orders:
+            unit = self._orders[draw // self._width % len(self._orders)][unit % self._width]
+        return (draw + unit) % self._width
 
 
 @cache
-def _coprimes(width: int) -> tuple[int, ...]:
-    """The strides that visit every disk once in a round."""
-    return tuple(stride for stride in range(1, width + 1) if math.gcd(stride, width) == 1)
+def _shuffled_orders(width: int) -> list[list[int]]:
+    """Some orders of the disks. Each may start on any disk, so that there are about as many ways as distinct rounds.
+
+    They are shuffled, since an order with a pattern in it would suit some numbers of disks better than others.
+    """
+    rng = Random(width)
+    return [rng.sample(range(width), width) for _ in range(math.ceil(_DISTINCT_ROUNDS / width))]
