@@ -133,6 +133,13 @@ def test_updates_at_once_share_the_room_for_dirty_blocks():
     assert sketch(three).elapsed_s == approx(exact_run(three).elapsed_s, rel=0.1)
 
 
+def test_the_writer_catches_up_while_a_phase_is_held_up():
+    """Flows do not see that, so the interval must allow for it."""
+    scenario = load(SCENARIOS / "writer-catches-up.yaml")
+    large = by_probes(scenario).jobs[0]
+    assert large.mean_s == approx(exact_run(scenario).elapsed_s, abs=large.uncertainty_s)
+
+
 def test_calls_queue_behind_the_rows_that_a_sort_sends_between_nodes():
     """The pilot has probed each only alone, when a lookup's time on the links is next to nothing."""
     nodes = {"hardware__architecture": "mpp", "hardware__nodes": 2, "hardware__interconnect": "{bandwidth: 20 MB/s}"}

@@ -100,14 +100,22 @@ class Shares:
         return dict(zip(self._of_jobs, variances.tolist(), strict=True))
 
     def _bias(self, job: str) -> float:
-        """What no number of probes would cure, as a share. Both sizes are guesses."""
+        """What no number of probes would cure, as a share. The sizes are guesses."""
         bias = 0.0
         for (mix, number), share in self._of_jobs[job].items():
             if self._rates.of(mix).is_overloaded(number):
                 bias += 2 * PRIOR_ERROR * share  # its backlog is taken to be steady, but builds and drains
             elif _may_follow_others(mix, mix.members[number][0]):
                 bias += PRIOR_ERROR / 4 * share
+            elif self._may_catch_up(mix, mix.members[number][0]):
+                bias += share * max(0, 1 - 1 / self._stays[job][mix, number].slowdown) / 2  # half the time that it lost
         return bias
+
+    def _may_catch_up(self, mix: Mix, load: Load) -> bool:
+        """Whether it waits for the database writers, who make room whenever a job that comes and goes holds it up."""
+        others = [other for other, _ in mix.members if isinstance(other, PhaseLoad) and other.job != load.job]
+        is_held_up = any(other.work.cursor.job.is_steady for other in others)
+        return is_held_up and isinstance(load, PhaseLoad) and bool(self._rates.profile(load, mix.spent).writer_s.any())
 
     def luck(self) -> dict[str, float]:
         """How far chance in its requests moves one execution of each job: the standard deviation, as a share."""
